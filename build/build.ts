@@ -1,0 +1,47 @@
+import { chmodSync, readdirSync, rmSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { basename } from 'node:path'
+import { build, type Plugin } from 'rolldown'
+import { notices } from './notices.ts'
+import { schemas } from './schemas.ts'
+
+const require = createRequire(import.meta.url)
+const scripts = readdirSync('scripts').map((file) => basename(file, '.ts'))
+
+/** gray-matter gets `yaml` as its engine, so the 300 KB of its own parser would only slow start-up. */
+const withoutSecondYaml: Plugin = {
+  name: 'without-second-yaml',
+  resolveId: (id, importer) => (id === 'js-yaml' && importer?.includes('/gray-matter/') ? '\0unused-yaml' : undefined),
+  load: (id) => (id === '\0unused-yaml' ? 'module.exports = { safeLoad() {}, safeDump() {} }' : undefined),
+}
+
+rmSync('dist', { recursive: true, force: true })
+// CommonJS in lazily loaded chunks, because an agent pays for start-up on every call.
+await build({
+  input: {
+    index: 'hooks/index.ts',
+    plugins: 'plugins/index.ts',
+    testing: 'lib/testing/index.ts',
+    ...Object.fromEntries(scripts.map((name) => [name, `scripts/${name}.ts`])),
+  },
+  platform: 'node',
+  external: ['jiti', 'typescript'],
+  resolve: {
+    // zx's ESM entry fails on Deno once bundled.
+    alias: { 'zx/core': require.resolve('zx/core') },
+    // jsonc-parser's `main` is UMD, whose requires a bundler cannot follow.
+    mainFields: ['module', 'main'],
+  },
+  // gray-matter's engine for `---js` frontmatter, which we replace with one that throws.
+  checks: { eval: false },
+  plugins: [await schemas(), withoutSecondYaml, notices()],
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+    dynamicImportInCjs: false,
+    comments: false,
+  },
+})
+for (const name of scripts) chmodSync(`dist/${name}.cjs`, 0o755)

@@ -1,0 +1,51 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { parseArgs } from 'node:util'
+import { openStage, StepFailed } from './stage.ts'
+
+const TASK = 'Write the release notes for version 1.2 in RELEASE.md.'
+
+const { live = false } = parseArgs({ options: { live: { type: 'boolean' } } }).values
+const heading = (title: string) => console.log(`\n== ${title}\n`)
+const show = (text: string) => console.log(`${text.trimEnd().replace(/^(?=.)/gm, '  ')}\n`)
+
+console.log(
+  live
+    ? 'Live: this uses your own Claude Code sign-in, and its usage counts.'
+    : 'git and the Claude Code CLI are real here. THE MODEL IS SCRIPTED: its replies are canned, its costs are made up,\n' +
+        'and no account is used. For a real model: npm start -- --live',
+)
+
+// The command that is running gets the Ctrl-C too, and its exit code ends the demo through the clean-up below.
+process.on('SIGINT', () => {})
+const { dir, skillWriter, close } = await openStage(live)
+
+function showNotes(scope: string): void {
+  const file = join(dir, 'scopes', scope, 'worktree/RELEASE.md')
+  console.log('RELEASE.md in the worktree:')
+  show(existsSync(file) ? readFileSync(file, 'utf8') : '(the agent wrote none)')
+}
+
+try {
+  heading('1. Watch a fresh agent work without the skill')
+  await skillWriter('test', '--scope', 'before', '--without', 'release-notes', TASK)
+  showNotes('before')
+
+  heading('2. Give it the skill')
+  await skillWriter('test', '--scope', 'after', '--skill', '../skills/release-notes', TASK)
+  showNotes('after')
+
+  heading('3. Ask it why, and read the whole run')
+  await skillWriter('ask', '--scope', 'after', 'Why is the linter bump not in the notes?')
+  show(await skillWriter('history', '--scope', 'after'))
+
+  heading('4. Clean up')
+  await skillWriter('clean', '--all')
+  show(await skillWriter('scopes'))
+} catch (error) {
+  if (!(error instanceof StepFailed)) throw error
+  console.error(error.message)
+  process.exitCode = 1
+} finally {
+  await close()
+}

@@ -1,0 +1,54 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { shellLine } from '../../lib/core/quote.ts'
+import { startScriptedModel } from '../../lib/testing/index.ts'
+import { playAgent } from './model-script.ts'
+
+const PROJECT = join(import.meta.dirname, '../..')
+
+export class StepFailed extends Error {}
+
+/** A scratch copy of the examples, and the means to run skill-writer on it. */
+export async function openStage(live: boolean) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'skillwright-demo-')))
+  const repo = join(dir, 'notes-app')
+  const home = join(dir, 'home')
+  mkdirSync(home)
+  for (const name of ['notes-app', 'skills'])
+    cpSync(join(PROJECT, 'examples', name), join(dir, name), { recursive: true })
+  // An explicit grant works for root too, and gives a live agent no shell.
+  const config = { scopes: { dir: 'scopes' }, claude: { permissionMode: 'acceptEdits', timeoutSeconds: 300 } }
+  writeFileSync(join(dir, 'skill.config.json'), JSON.stringify(config))
+  const git = (...args: string[]) =>
+    execFileSync('git', args, { cwd: repo, env: { PATH: process.env.PATH, HOME: home }, stdio: 'pipe' })
+  git('init')
+  git('add', '.')
+  git('-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', 'commit', '-m', 'Start the app')
+
+  const model = live ? undefined : await startScriptedModel(playAgent)
+  const env = {
+    ...(model?.env(home) ?? process.env),
+    PATH: [join(PROJECT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
+  }
+
+  /** Shows the command, runs it and gives its stdout. */
+  async function skillWriter(...args: string[]): Promise<string> {
+    console.log(`$ skill-writer ${shellLine(args)}`)
+    const command = [join(PROJECT, 'dist/skill-writer.cjs'), ...args]
+    const child = spawn(process.execPath, command, { cwd: repo, env, stdio: ['ignore', 'pipe', 'inherit'] })
+    const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')])
+    if (code !== 0) throw new StepFailed(`${output}That command exited with code ${code}.`)
+    return output
+  }
+
+  async function close(): Promise<void> {
+    await model?.close()
+    rmSync(dir, { recursive: true, force: true })
+  }
+
+  return { dir, skillWriter, close }
+}

@@ -1,0 +1,115 @@
+/** Why a model is being called. An open set: handle a value that you do not know. */
+export type Purpose = 'test' | 'ask' | (string & {})
+
+export interface Prompt {
+  purpose: Purpose
+  text: string
+}
+
+/** A skill that the agent is made to read before the prompt. */
+export interface SkillToLoad {
+  name: string
+  /** The absolute path of its SKILL.md. */
+  file: string
+}
+
+/** What happened in a conversation. `parent` is the id of the tool call whose subagent did it. */
+export type AgentEvent =
+  | { type: 'message'; role: 'user' | 'assistant'; text: string; parent?: string }
+  | { type: 'tool_call'; id: string; name: string; input: unknown; parent?: string }
+  | { type: 'tool_result'; id: string; text: string; failed: boolean; parent?: string }
+
+/** The agent is waiting for its user: on a question put through a tool, or at the end of a turn. */
+export interface AgentPause {
+  kind: 'question' | 'turn'
+  text: string
+  /** The answers that a question offers. */
+  options: string[]
+}
+
+/** One whole conversation with an agent. */
+export interface AgentRequest {
+  purpose: Purpose
+  prompt: string
+  cwd: string
+  /** Left out, the agent's own default applies. */
+  model?: string
+  /** Added to the inherited environment. `undefined` removes a variable. */
+  env: Record<string, string | undefined>
+  extraArgs: string[]
+  /** `full` skips permissions, unless `permissionMode` or `allowedTools` says what is granted. */
+  access: 'full' | 'read-only' | 'none'
+  permissionMode?: string
+  allowedTools: string[]
+  skills: { load: SkillToLoad[]; hide: string[] }
+  /** The id for a new conversation or, with `resume`, of the one to continue. */
+  conversationId: string
+  /** Present when a conversation is continued, with what it has cost so far. */
+  resume?: { costUsd: number }
+  /** A JSON Schema (draft-07, an object at its root) for a structured answer. */
+  schema?: Record<string, unknown>
+  /** The agent's raw output is appended to this file. */
+  logFile?: string
+  timeoutSeconds?: number
+  /** Fires on an interrupt, on the timeout, and when `onEvent` stops the run. */
+  signal: AbortSignal
+  /** Called as each event happens. Returning `'stop'` ends the run. */
+  onEvent?: (event: AgentEvent) => 'stop' | void
+  /** Speaks for the user. `undefined` declines a question, or ends the conversation after a turn. */
+  reply?: (pause: AgentPause) => string | undefined | Promise<string | undefined>
+}
+
+export const AGENT_OUTCOMES = [
+  'success',
+  'error',
+  'timeout',
+  'stopped',
+  'limit',
+  'not-installed',
+  'not-signed-in',
+  'not-permitted',
+] as const
+
+export type AgentOutcome = (typeof AGENT_OUTCOMES)[number]
+
+/** What one request used: not the earlier parts of a resumed conversation. */
+export interface AgentUsage {
+  inputTokens: number
+  outputTokens: number
+  cacheReadTokens: number
+  cacheWriteTokens: number
+  costUsd: number
+  turns: number
+  durationMs: number
+}
+
+export interface AgentResult {
+  outcome: AgentOutcome
+  /** The agent's last message. */
+  text: string
+  /** The structured answer, when a schema was given and the agent met it. */
+  answer?: unknown
+  /** What went wrong, for any outcome but `success`. */
+  error?: string
+  /** When a usage limit lifts, as an ISO time. */
+  resetsAt?: string
+  usage: AgentUsage
+  conversationId: string
+  model?: string
+  /** The skills that the agent could choose from. */
+  skills: string[]
+  denials: { tool: string; input: unknown }[]
+  fallbacks: { from: string; to: string }[]
+  transcript: AgentEvent[]
+}
+
+/** What a `claudeInvoke` handler returns. The runner fills in whatever is left out. */
+export type AgentResponse = Pick<AgentResult, 'outcome'> &
+  Partial<Omit<AgentResult, 'usage'>> & { usage?: Partial<AgentUsage> }
+
+/** The argument of `ctx.runAgent`. */
+export type AgentOptions = Pick<AgentRequest, 'purpose' | 'prompt'> &
+  Partial<AgentRequest> & {
+    /** `false` leaves the result's transcript empty, so that a run of any length takes the same memory. */
+    keepTranscript?: boolean
+  }

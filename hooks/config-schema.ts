@@ -1,0 +1,41 @@
+export const PERMISSION_MODES = [
+  'acceptEdits',
+  'auto',
+  'bypassPermissions',
+  'default',
+  'dontAsk',
+  'manual',
+  'plan',
+] as const
+
+/** The longest delay that a timer can hold: about 24 days. */
+export const MAX_TIMEOUT_SECONDS = 2_000_000
+
+const text = { type: 'string', minLength: 1 } as const
+const texts = { type: 'array', items: text } as const
+
+export const configSchema = {
+  $id: 'config.json',
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    $schema: { type: 'string' },
+    plugins: { type: 'array', description: 'Plugins, in the order in which they are asked.' },
+    disable: { ...texts, description: 'Names of built-in plugins to switch off.' },
+    claude: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        bin: { ...text, description: 'The Claude Code CLI: a command on PATH, or a path.' },
+        permissionMode: { enum: PERMISSION_MODES, description: 'Run in this mode, and do not skip permissions.' },
+        allowedTools: { ...texts, description: 'Grant these tools, and do not skip permissions.' },
+        timeoutSeconds: { type: 'number', exclusiveMinimum: 0, maximum: MAX_TIMEOUT_SECONDS },
+      },
+    },
+    scopes: {
+      type: 'object',
+      additionalProperties: false,
+      properties: { dir: { ...text, description: 'The folder that holds the scopes.' } },
+    },
+  },
+} as const

@@ -1,0 +1,22 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import type { configSchema } from './config-schema.ts'
+import type { Plugin } from './plugin.ts'
+
+type Settings = Omit<FromSchema<typeof configSchema>, '$schema' | 'plugins'>
+type Section<Key extends keyof Settings> = NonNullable<Settings[Key]>
+
+/** A plugin, a module that exports one, or a module and the options for its factory. Falsy entries are skipped. */
+export type PluginEntry = Plugin | string | [module: string, options: unknown] | false | null | undefined
+
+/** A config file as it is written. */
+export type UserConfig = Settings & { plugins?: PluginEntry[] }
+
+/** The config in force: defaults filled in, paths absolute, plugins loaded. */
+export interface Config {
+  plugins: Plugin[]
+  disable: string[]
+  claude: Section<'claude'> & { bin: string }
+  scopes: Required<Section<'scopes'>>
+}
+
+export const defineConfig = (config: UserConfig): UserConfig => config

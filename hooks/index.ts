@@ -1,0 +1,16 @@
+export type {
+  AgentEvent,
+  AgentOptions,
+  AgentOutcome,
+  AgentPause,
+  AgentRequest,
+  AgentResponse,
+  AgentResult,
+  AgentUsage,
+  Prompt,
+  Purpose,
+} from './agent.ts'
+export { type Config, defineConfig, type UserConfig } from './config.ts'
+export type { CommandResult, DoctorCheck, Worktree } from './inventory.ts'
+export type { Next } from './next-schema.ts'
+export { definePlugin, type HookContext, type Hooks, type Plugin } from './plugin.ts'

@@ -1,0 +1,58 @@
+import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
+import type { Next } from './next-schema.ts'
+
+export interface Worktree {
+  scope: string
+  repo: string
+  path: string
+  branch: string
+  /** The commit to start from; `HEAD` where `repo` is not a git repository. */
+  ref: string
+}
+
+export interface DoctorCheck {
+  name: string
+  status: 'ok' | 'warning' | 'error'
+  message: string
+  /** How to mend it. */
+  hint?: string
+}
+
+/** What `--json` prints. */
+export interface CommandResult {
+  ok: boolean
+  command: string
+  next?: Next
+  error?: { code: string; message: string; hint: string }
+  [field: string]: unknown
+}
+
+/** Every hook: what its handlers get, and what they may return. */
+export interface HookTypes {
+  worktreeCreate: { payload: Worktree; result: boolean }
+  worktreeReady: { payload: Worktree & { purpose: Purpose }; result: unknown }
+  worktreeRemove: { payload: Worktree; result: boolean }
+  promptBuild: { payload: Prompt; result: Prompt }
+  claudePrepare: { payload: AgentRequest; result: AgentRequest }
+  claudeInvoke: { payload: AgentRequest; result: AgentResponse }
+  nextEmit: { payload: Next; result: Next }
+  doctorCheck: { payload: { report(check: DoctorCheck): void }; result: unknown }
+  commandEnd: { payload: CommandResult & { exit_code: number }; result: unknown }
+}
+
+export type HookName = keyof HookTypes
+export type HookPayload<Name extends HookName> = HookTypes[Name]['payload']
+export type HookResult<Name extends HookName> = HookTypes[Name]['result']
+
+/** bail: the first answer wins. waterfall: each handler gets the last one's result. series: all are told. */
+export const HOOK_KINDS = {
+  worktreeCreate: 'bail',
+  worktreeReady: 'series',
+  worktreeRemove: 'bail',
+  promptBuild: 'waterfall',
+  claudePrepare: 'waterfall',
+  claudeInvoke: 'bail',
+  nextEmit: 'waterfall',
+  doctorCheck: 'series',
+  commandEnd: 'series',
+} as const satisfies Record<HookName, 'bail' | 'waterfall' | 'series'>

@@ -1,0 +1,66 @@
+import type { AsyncSeriesHook } from 'tapable'
+import type { AgentOptions, AgentResult } from './agent.ts'
+import type { Config } from './config.ts'
+import type { HookName, HookPayload, HookResult } from './inventory.ts'
+
+/** Everything goes to stderr, so that stdout stays the command's answer. */
+export interface Log {
+  /** Shown only with `--verbose`. */
+  debug(message: string): void
+  info(message: string): void
+  warn(message: string): void
+  /** A line that the next one replaces. Shown only on a terminal. */
+  progress(message: string): void
+}
+
+export interface ExecOptions {
+  cwd?: string
+  env?: Record<string, string | undefined>
+}
+
+export interface ExecResult {
+  exitCode: number
+  stdout: string
+  stderr: string
+}
+
+/** The second argument of every handler. */
+export interface HookContext {
+  /** The project's root folder. */
+  root: string
+  /** The script that is running, such as `skill-writer`. */
+  script: string
+  /** The shell words that start that script on this machine. Commands in a `next` object begin with them. */
+  launcher: string
+  command: string
+  config: Config
+  /** Fires when the command is interrupted. */
+  signal: AbortSignal
+  log: Log
+  /** Calls a model through `promptBuild`, `claudePrepare` and `claudeInvoke`. */
+  runAgent(options: AgentOptions): Promise<AgentResult>
+  /** Runs a bash command line. An interrupt ends it, with all that it started. */
+  exec(commandLine: string, options?: ExecOptions): Promise<ExecResult>
+}
+
+export type Handler<Name extends HookName> = (
+  payload: HookPayload<Name>,
+  ctx: HookContext,
+) => HookResult<Name> | void | Promise<HookResult<Name> | void>
+
+/** A tapable hook on which `tap` and `tapPromise` both take a sync or an async handler. */
+export interface Hook<Name extends HookName>
+  extends Pick<AsyncSeriesHook<[HookPayload<Name>, HookContext]>, 'intercept'> {
+  tap(name: string | { name: string }, handler: Handler<Name>): void
+  tapPromise(name: string | { name: string }, handler: Handler<Name>): void
+}
+
+export type Hooks = { readonly [Name in HookName]: Hook<Name> }
+
+export interface Plugin {
+  /** Unique among the plugins. Errors name it. */
+  name: string
+  apply(hooks: Hooks): void | Promise<void>
+}
+
+export const definePlugin = (plugin: Plugin): Plugin => plugin

@@ -1,0 +1,97 @@
+import { UserError } from '../core/errors.ts'
+import { didYouMean } from '../core/suggest.ts'
+import { type Command, type Flag, kebabCase } from './command.ts'
+import { GLOBAL_FLAGS } from './flags.ts'
+
+/** One flag with its value, or one argument, and the words that spelled it. */
+export interface Token {
+  flag?: string
+  value?: string
+  words: string[]
+}
+
+export const usageError = (message: string, hint: string) => new UserError('usage', message, { hint })
+
+const flagsOf = (command?: Command) =>
+  new Map(
+    Object.entries<Flag>({ ...command?.flags, ...GLOBAL_FLAGS }).map(([key, flag]) => [kebabCase(key), { key, flag }]),
+  )
+
+/** A prompt such as "- fix the list" or "--force is broken" is text, not a flag. */
+const FLAG = /^--?([a-zA-Z][\w-]*)(?:=(.*))?$/s
+
+/** Splits a command line. It never fails, so that `--json` and `--help` hold even on a bad one. */
+export function tokenize(argv: string[], command?: Command): Token[] {
+  const known = flagsOf(command)
+  const tokens: Token[] = []
+  const rest = [...argv]
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === '--')
+      return [...tokens, { flag: '', words: [word] }, ...rest.map((value) => ({ value, words: [value] }))]
+    const [, name, inline] = FLAG.exec(word === '-h' ? '--help' : word) ?? []
+    const takesValue = name !== undefined && (known.get(name)?.flag.type ?? 'switch') !== 'switch'
+    const following = rest[0]
+    if (name === undefined) tokens.push({ value: word, words: [word] })
+    else if (
+      takesValue &&
+      inline === undefined &&
+      following !== undefined &&
+      following !== '--' &&
+      !FLAG.test(following)
+    ) {
+      tokens.push({ flag: name, value: following, words: [word, ...rest.splice(0, 1)] })
+    } else tokens.push({ flag: name, value: inline, words: [word] })
+  }
+  return tokens
+}
+
+function flagValue(name: string, flag: Flag, value: string | undefined): unknown {
+  if (flag.type === 'switch') {
+    if (value === undefined) return true
+    throw usageError(`--${name} takes no value`, `Write --${name} alone, or leave it out.`)
+  }
+  if (!value) {
+    const fault = value === undefined ? 'needs a value' : 'is empty'
+    throw usageError(`--${name} ${fault}`, `Write --${name} ${flag.value}.`)
+  }
+  if (flag.choices && !flag.choices.includes(value)) {
+    throw usageError(`--${name} cannot be "${value}"`, didYouMean(value, flag.choices))
+  }
+  if (flag.type !== 'number') return value
+  const number = Number(value)
+  if (number > 0 && number <= (flag.max ?? Number.MAX_SAFE_INTEGER)) return number
+  const range = flag.max ? `above 0, up to ${flag.max}` : 'above 0'
+  throw usageError(`--${name} cannot be "${value}"`, `Give ${flag.value} as a plain number ${range}.`)
+}
+
+/** The flags and arguments by their keys in the command's row. `help` is the command line that shows its help. */
+export function readInput(tokens: Token[], command: Command, help: string): Record<string, unknown> {
+  const known = flagsOf(command)
+  const input: Record<string, unknown> = {}
+  for (const { flag: name, value, words } of tokens) {
+    if (!name) continue
+    const row = known.get(name)
+    if (!row) {
+      const names = [...known.keys()].map((other) => `--${other}`)
+      throw usageError(
+        `Unknown flag ${words[0]}`,
+        didYouMean(name, names, `See ${help}. Text that starts with - goes after --.`),
+      )
+    }
+    const parsed = flagValue(name, row.flag, value)
+    input[row.key] = row.flag.type === 'list' ? [...((input[row.key] as unknown[]) ?? []), parsed] : parsed
+  }
+  for (const [name, { key, flag }] of known) {
+    if (flag.required && input[key] === undefined)
+      throw usageError(`--${name} is missing`, `Add --${name} ${flag.value}.`)
+  }
+  const values = tokens.filter((token) => token.flag === undefined).map((token) => token.value)
+  for (const [key, argument] of Object.entries(command.args ?? {})) {
+    if (argument.required && values.length === 0) throw usageError(`The ${key} is missing`, `See ${help}.`)
+    input[key] = argument.many ? values.splice(0) : values.shift()
+  }
+  if (values.length > 0) {
+    throw usageError(`Unexpected argument "${values[0]}"`, `Put quotes around text that has spaces. See ${help}.`)
+  }
+  return input
+}

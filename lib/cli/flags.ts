@@ -1,0 +1,27 @@
+import { MAX_TIMEOUT_SECONDS, PERMISSION_MODES } from '../../hooks/config-schema.ts'
+import type { Flag } from './command.ts'
+
+/** Every command takes these. */
+export const GLOBAL_FLAGS = {
+  json: { type: 'switch', help: 'Print one JSON object' },
+  config: { type: 'text', value: 'FILE', help: 'Use this config file' },
+  verbose: { type: 'switch', help: 'Show details and stack traces on stderr' },
+  help: { type: 'switch', help: 'Show this help' },
+} as const satisfies Record<string, Flag>
+
+/** Every command that runs an agent takes these. */
+export const AGENT_FLAGS = {
+  permissionMode: {
+    type: 'text',
+    value: 'MODE',
+    choices: PERMISSION_MODES,
+    help: 'Run in this mode, and do not skip permissions',
+  },
+  allowedTools: { type: 'list', value: 'TOOLS', help: 'Grant these tools, and do not skip permissions' },
+  timeout: {
+    type: 'number',
+    value: 'SECONDS',
+    max: MAX_TIMEOUT_SECONDS,
+    help: 'End the agent, and all that it started, after this long',
+  },
+} as const satisfies Record<string, Flag>

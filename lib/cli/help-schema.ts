@@ -1,0 +1,4 @@
+import { outputSchema, shape, text } from '../core/output-schema.ts'
+
+export const helpOutput = outputSchema('skill-writer', 'help', shape({ help: text }))
+export const versionOutput = outputSchema('skill-writer', 'version', shape({ version: text }))

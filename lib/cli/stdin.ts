@@ -1,0 +1,27 @@
+import { UserError } from '../core/errors.ts'
+import { decodeText } from '../core/text.ts'
+
+const MAX_MEGABYTES = 10
+
+/** All of stdin as text. A terminal is refused: no command waits for a person. */
+export function readStdin(signal: AbortSignal): Promise<string> {
+  const hint = 'Pipe the text in, or redirect a file with <.'
+  if (process.stdin.isTTY) throw new UserError('usage', '- reads from stdin, which is a terminal', { hint })
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = []
+    let size = 0
+    signal.addEventListener('abort', () => reject(signal.reason))
+    process.stdin.on('error', reject)
+    process.stdin.on('end', () => resolve(decodeText(Buffer.concat(chunks)).text))
+    process.stdin.on('data', (chunk: Buffer) => {
+      size += chunk.length
+      if (size <= MAX_MEGABYTES * 2 ** 20) return void chunks.push(chunk)
+      process.stdin.destroy()
+      reject(
+        new UserError('input.too-large', `stdin holds more than ${MAX_MEGABYTES} MB, the most that a prompt may have`, {
+          hint: 'Put the material in a file, and name that file in the prompt.',
+        }),
+      )
+    })
+  })
+}

@@ -1,0 +1,55 @@
+import { writeSync } from 'node:fs'
+import type { Log } from '../../hooks/plugin.ts'
+import { codeOf } from '../core/errors.ts'
+import { excerpt, printable } from '../core/text.ts'
+
+export interface Terminal {
+  log: Log
+  stdout(text: string): void
+  /** A line on stderr under a label, which is coloured on a terminal. */
+  stderr(label: keyof typeof COLOURS, text: string): void
+}
+
+const COLOURS = { error: 31, warning: 33, next: 36, hint: 2, debug: 2 }
+
+/** Writes at once and in full, so that nothing is lost when the process exits. Node's streams cost more to start. */
+function write(fd: number, text: string): void {
+  const bytes = Buffer.from(text)
+  for (let done = 0; done < bytes.length; ) {
+    try {
+      done += writeSync(fd, bytes, done, bytes.length - done)
+    } catch (error) {
+      // Any other error means that the reader has gone, as after `| head`.
+      if (codeOf(error) !== 'EAGAIN') return
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2)
+    }
+  }
+}
+
+export function createTerminal(verbose: boolean): Terminal {
+  const isLive = () => process.stderr.isTTY === true && process.env.TERM !== 'dumb'
+  let showsProgress = false
+  const print = (fd: number, text: string) => {
+    if (showsProgress) write(2, '\r\x1b[K')
+    showsProgress = false
+    if (text !== '') write(fd, text.endsWith('\n') ? text : `${text}\n`)
+  }
+  const stderr: Terminal['stderr'] = (label, text) => {
+    const head = isLive() && !process.env.NO_COLOR ? `\x1b[${COLOURS[label]}m${label}:\x1b[0m` : `${label}:`
+    print(2, `${head} ${printable(text)}`)
+  }
+  return {
+    stdout: (text) => print(1, text),
+    stderr,
+    log: {
+      debug: (message) => (verbose ? stderr('debug', message) : undefined),
+      info: (message) => print(2, printable(message)),
+      warn: (message) => stderr('warning', message),
+      progress(message) {
+        if (!isLive()) return
+        write(2, `\r\x1b[K${excerpt(printable(message), (process.stderr.columns || 80) - 1)}`)
+        showsProgress = true
+      },
+    },
+  }
+}

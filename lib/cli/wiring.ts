@@ -1,0 +1,59 @@
+import { dirname } from 'node:path'
+import { BUILT_INS } from '../../plugins/built-ins.ts'
+import { createBus } from '../core/bus.ts'
+import { defaultConfig, type LoadedConfig, loadConfig, type OwnModules } from '../core/config/load.ts'
+import { type Context, createContext } from '../core/context.ts'
+import { describeError, UserError } from '../core/errors.ts'
+import { statOf } from '../core/paths.ts'
+import { didYouMean } from '../core/suggest.ts'
+
+/** What is known of a command before its config is. */
+export interface Invocation extends Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat'> {
+  launcher(): string
+  /** The value of `--config`. */
+  configFlag?: string
+  survivesBadConfig?: boolean
+}
+
+const ownModules: OwnModules = async () => ({
+  skillwright: await import('../../hooks/index.ts'),
+  'skillwright/plugins': await import('../../plugins/index.ts'),
+})
+
+function enabledBuiltIns({ config, configFile }: LoadedConfig) {
+  const names = BUILT_INS.map((plugin) => plugin.name)
+  const unknown = config.disable.find((name) => !names.includes(name))
+  if (unknown === undefined) return BUILT_INS.filter((plugin) => !config.disable.includes(plugin.name))
+  throw new UserError('config.invalid', `${configFile}: "disable" names "${unknown}", which is no built-in plugin`, {
+    hint: didYouMean(unknown, names),
+  })
+}
+
+async function wire(invocation: Invocation, loaded: LoadedConfig): Promise<Context> {
+  const { launcher, configFlag, survivesBadConfig: _, ...known } = invocation
+  const bus = await createBus(loaded.config.plugins, enabledBuiltIns(loaded))
+  const others = new Map<string | undefined, Promise<Context>>()
+  const reopen = async (file: string | undefined) =>
+    wire(invocation, file === undefined ? defaultConfig(known.cwd) : await loadOwn(file))
+  const underConfig = async (file: string | undefined) => {
+    const gone = file !== undefined && !statOf(file)
+    if (configFlag !== undefined || file === loaded.configFile || gone) return ctx
+    if (!others.has(file)) others.set(file, reopen(file))
+    return others.get(file) as Promise<Context>
+  }
+  const ctx: Context = createContext({ ...known, ...loaded, bus, underConfig }, launcher)
+  return ctx
+}
+
+/** Loads a config as a command started beside it would. */
+const loadOwn = (file: string) => loadConfig(dirname(file), file, ownModules)
+
+/** Finds the config, loads its plugins and builds the bus. */
+export async function openContext(invocation: Invocation): Promise<Context> {
+  try {
+    return await wire(invocation, await loadConfig(invocation.cwd, invocation.configFlag, ownModules))
+  } catch (error) {
+    if (!invocation.survivesBadConfig) throw error
+    return Object.assign(await wire(invocation, defaultConfig(invocation.cwd)), { configProblem: describeError(error) })
+  }
+}

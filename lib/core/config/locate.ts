@@ -1,0 +1,38 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { ancestors, realPath, statOf } from '../paths.ts'
+
+/** Within one folder, the first of these wins. */
+export const CONFIG_FILES = [
+  'skill.config.ts',
+  'skill.config.js',
+  'skill.config.mjs',
+  'skill.config.cjs',
+  'skill.config.json',
+  '.skillrc',
+  '.skillrc.json',
+  '.skillrc.yaml',
+  '.skillrc.yml',
+  'package.json',
+]
+
+function mayHoldConfig(dir: string, name: string): boolean {
+  const file = join(dir, name)
+  if (!existsSync(file) || !statOf(file)?.isFile()) return false
+  return name !== 'package.json' || /"skill"\s*:\s*\{/.test(readFileSync(file, 'utf8'))
+}
+
+/** The folders, nearest first, that are worth searching. With none, cosmiconfig need not even load. */
+export function* configFolders(start: string): Generator<string> {
+  for (const dir of ancestors(start)) {
+    if (CONFIG_FILES.some((name) => mayHoldConfig(dir, name))) yield dir
+  }
+}
+
+/** The nearest folder upward, other than home, with a config file, `.git` or `.claude`. */
+export function findRoot(start: string, configDir: string | undefined): string {
+  const home = realPath(homedir())
+  const marked = (dir: string) => dir === configDir || existsSync(join(dir, '.git')) || existsSync(join(dir, '.claude'))
+  return ancestors(start).find((dir) => marked(dir) && realPath(dir) !== home) ?? start
+}

@@ -1,0 +1,53 @@
+import { accessSync, constants, realpathSync, type Stats, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+
+/** An absolute path from one that a user wrote, with `~` expanded. */
+export function expandPath(path: string, base: string): string {
+  return path === '~' || path.startsWith('~/') ? join(homedir(), path.slice(1)) : resolve(base, path)
+}
+
+/** `dir` and every folder above it, nearest first. */
+export function ancestors(dir: string): string[] {
+  const parent = dirname(dir)
+  return parent === dir ? [dir] : [dir, ...ancestors(parent)]
+}
+
+/** The path with links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+  }
+}
+
+export function isInside(dir: string, path: string): boolean {
+  const way = relative(dir, path)
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+/** What is at `path`, links followed; `undefined` for anything that cannot be reached. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
+function isProgram(path: string): boolean {
+  if (!statOf(path)?.isFile()) return false
+  try {
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** Where a shell would find the program. */
+export function findProgram(name: string, searchPath = process.env.PATH ?? ''): string | undefined {
+  const places = name.includes('/') ? [resolve(name)] : searchPath.split(delimiter).map((dir) => resolve(dir, name))
+  return places.find(isProgram)
+}

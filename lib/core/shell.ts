@@ -1,0 +1,55 @@
+import { $, quote } from 'zx/core'
+import type { ExecOptions, ExecResult } from '../../hooks/plugin.ts'
+import { childEnvironment } from './environment.ts'
+import { UserError } from './errors.ts'
+import { findProgram, statOf } from './paths.ts'
+import { endProcessTree, newProcessTag } from './process-tree.ts'
+
+export const COMMAND_NOT_FOUND = 127
+
+export interface RunOptions extends ExecOptions {
+  signal?: AbortSignal
+}
+
+function findBash(): string {
+  const bash = findProgram('bash') ?? findProgram('/bin/bash')
+  if (bash) return bash
+  throw new UserError('bash.missing', 'bash was not found on PATH', { hint: 'Install bash.' })
+}
+
+/** Runs a short command. Each word stays one word. When the signal fires, it ends the command and throws. */
+export async function run(words: string[], { cwd, env, signal }: RunOptions = {}): Promise<ExecResult> {
+  signal?.throwIfAborted()
+  // zx would report this as a missing bash.
+  if (cwd !== undefined && !statOf(cwd)?.isDirectory()) {
+    throw new UserError('path.missing', `${cwd} is not a folder`, { hint: 'Check the path.' })
+  }
+  const tag = newProcessTag()
+  const child = $({
+    cwd,
+    env: childEnvironment({ ...env, [tag]: '1' }),
+    shell: findBash(),
+    quote,
+    prefix: '',
+    postfix: '',
+    stdio: ['ignore', 'pipe', 'pipe'],
+    // Out of the terminal's reach, so that Ctrl-C cannot stop git halfway through a clean-up.
+    detached: true,
+    nothrow: true,
+    quiet: true,
+    verbose: false,
+  })`${words}`
+  let ending: Promise<void> | undefined
+  const end = () => {
+    ending = endProcessTree(tag, child.pid)
+  }
+  signal?.addEventListener('abort', end)
+  const { exitCode, stdout, stderr } = await child
+  signal?.removeEventListener('abort', end)
+  await ending
+  signal?.throwIfAborted()
+  return { exitCode: exitCode ?? 1, stdout, stderr }
+}
+
+/** Runs a command line that the user wrote. */
+export const runCommandLine = (line: string, options: RunOptions) => run([findBash(), '-c', line], options)

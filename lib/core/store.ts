@@ -1,0 +1,76 @@
+import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { codeOf, messageOf, UserError } from './errors.ts'
+import { violations } from './schema.ts'
+
+/** The schema of a stored file, which says which version this release writes. */
+export interface StoredFormat {
+  $id: string
+  properties: { format_version: { const: number } }
+}
+
+/** A reader never sees half a file, even if the writer is killed. */
+export function writeAtomic(file: string, content: string | Uint8Array, mode?: number): void {
+  const draft = `${file}.${process.pid}.tmp`
+  try {
+    writeFileSync(draft, content, { mode })
+    renameSync(draft, file)
+  } catch (error) {
+    rmSync(draft, { force: true })
+    throw error
+  }
+}
+
+export function writeRecord(file: string, record: { format_version: number }): void {
+  writeAtomic(file, `${JSON.stringify(record, null, 2)}\n`)
+}
+
+const damaged = (file: string, detail: string) =>
+  new UserError('store.damaged', `${file} is damaged: ${detail}`, {
+    hint: 'Mend the file, or delete its folder by hand if you do not need it.',
+  })
+
+export function checkVersion(file: string, found: unknown, known: number): void {
+  if (typeof found !== 'number' || found <= known) return
+  throw new UserError('store.newer', `${file} has format version ${found}; this release reads up to ${known}`, {
+    hint: 'Upgrade skillwright. The file was left as it is.',
+  })
+}
+
+/** A stored file, checked against its format; `undefined` if there is none. */
+export function readRecord<T>(file: string, format: StoredFormat): T | undefined {
+  let record: { format_version?: unknown } | null
+  try {
+    record = JSON.parse(readFileSync(file, 'utf8'))
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+    throw error instanceof SyntaxError ? damaged(file, messageOf(error)) : error
+  }
+  checkVersion(file, record?.format_version, format.properties.format_version.const)
+  const [violation] = violations(format, record)
+  if (violation) throw damaged(file, violation.message)
+  return record as T
+}
+
+function makeWritable(path: string): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return
+  chmodSync(path, 0o700)
+  for (const entry of readdirSync(path)) makeWritable(join(path, entry))
+}
+
+/** Deletes a tree of ours without following links, read-only folders included (Go's module cache makes those). */
+export function removeTree(path: string): void {
+  const options = { recursive: true, force: true, maxRetries: 2 }
+  try {
+    rmSync(path, options)
+  } catch {
+    makeWritable(path)
+    rmSync(path, options)
+  }
+}
+
+/** Keeps a folder of working state out of any repository around it. */
+export function ignoreFolder(dir: string): void {
+  // Anchored, so that tools which read .gitignore files upward do not apply it inside a worktree.
+  writeFileSync(join(dir, '.gitignore'), '/*\n')
+}

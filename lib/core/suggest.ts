@@ -1,0 +1,42 @@
+/** Edit distance, with a swap of two neighbours counted as one edit. */
+function distance(a: string, b: string): number {
+  let twoBack: number[] = []
+  let above = Array.from({ length: b.length + 1 }, (_, j) => j)
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i]
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]
+      row[j] = Math.min(
+        (above[j] ?? 0) + 1,
+        (row[j - 1] ?? 0) + 1,
+        (above[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1),
+        swapped ? (twoBack[j - 2] ?? 0) + 1 : Infinity,
+      )
+    }
+    twoBack = above
+    above = row
+  }
+  return above[b.length] ?? 0
+}
+
+const plain = (word: string) => word.toLowerCase().replace(/[-_ ]/g, '')
+
+/** The known word that `word` is most likely a slip for, if any is close. */
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  const typed = plain(word).slice(0, 100)
+  let best: string | undefined
+  let bestScore = Math.max(1, Math.floor(typed.length / 3)) + 1
+  for (const candidate of known) {
+    const other = plain(candidate)
+    const shortened = Math.min(typed.length, other.length) >= 4 && (other.startsWith(typed) || typed.startsWith(other))
+    const score = Math.min(distance(typed, other), shortened ? 1.5 : Infinity)
+    if (score < bestScore) [best, bestScore] = [candidate, score]
+  }
+  return best
+}
+
+/** A hint that names the nearest known word, or else says `otherwise`, by default the list of them. */
+export function didYouMean(word: string, known: readonly string[], otherwise?: string): string {
+  const match = nearest(word, known)
+  return match ? `Did you mean "${match}"?` : (otherwise ?? `Use one of: ${known.join(', ')}.`)
+}

@@ -1,0 +1,33 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import type { AgentUsage } from '../../hooks/agent.ts'
+import { amount, shape } from './output-schema.ts'
+
+export const usageShape = shape({
+  input_tokens: amount,
+  output_tokens: amount,
+  cache_read_tokens: amount,
+  cache_write_tokens: amount,
+  cost_usd: amount,
+  turns: amount,
+  duration_ms: amount,
+})
+
+/** Usage as it is printed and stored. */
+export type Usage = FromSchema<typeof usageShape>
+
+export const toUsage = (usage: AgentUsage): Usage => ({
+  input_tokens: usage.inputTokens,
+  output_tokens: usage.outputTokens,
+  cache_read_tokens: usage.cacheReadTokens,
+  cache_write_tokens: usage.cacheWriteTokens,
+  cost_usd: usage.costUsd,
+  turns: usage.turns,
+  duration_ms: usage.durationMs,
+})
+
+export function totalUsage(usages: Usage[]): Usage {
+  const sums = usageShape.required.map((key) => [key, usages.reduce((sum, usage) => sum + usage[key], 0)])
+  return Object.fromEntries(sums) as Usage
+}
+
+export const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`

@@ -1,0 +1,51 @@
+import { accessSync, constants } from 'node:fs'
+import type { DoctorCheck } from '../../hooks/inventory.ts'
+import { needOf } from '../core/agent-outcome.ts'
+import type { Context, Outcome } from '../core/context.ts'
+import { buildNext } from '../core/next.ts'
+import { ancestors, statOf } from '../core/paths.ts'
+import { columns, plural, printable } from '../core/text.ts'
+import type { DoctorFields } from './output-schema.ts'
+
+/** The failed checks that are a need, and not just a fault. */
+const OUTCOMES: Record<string, 'not-installed' | 'not-signed-in'> = {
+  claude: 'not-installed',
+  'sign-in': 'not-signed-in',
+}
+
+function checkConfig({ configProblem, configFile, config }: Context): DoctorCheck {
+  if (configProblem)
+    return { name: 'config', status: 'error', message: configProblem.message, hint: configProblem.hint }
+  const message = configFile
+    ? `${configFile}, with ${plural(config.plugins.length, 'plugin')}`
+    : 'none found; the defaults apply'
+  return { name: 'config', status: 'ok', message }
+}
+
+function checkScopesFolder(dir: string): DoctorCheck {
+  const existing = ancestors(dir).find(statOf) ?? dir
+  try {
+    accessSync(`${existing}/.`, constants.W_OK)
+    if (statOf(existing)?.isDirectory()) return { name: 'scopes', status: 'ok', message: dir }
+  } catch {
+    // Reported below.
+  }
+  const hint = 'Make it a folder that you can write to, or set scopes.dir in the config.'
+  return { name: 'scopes', status: 'error', message: `cannot write under ${existing}`, hint }
+}
+
+/** Checks the config, and has each plugin check what it depends on. */
+export async function runDoctor(ctx: Context): Promise<Outcome<DoctorFields>> {
+  const found = [checkConfig(ctx), checkScopesFolder(ctx.config.scopes.dir)]
+  await ctx.bus.call('doctorCheck', { report: (check) => void found.push(check) }, ctx)
+  const checks = found.map(({ name, status, message, hint = '' }) => ({ name, status, message, hint }))
+  const rows = checks.flatMap(({ name, status, message, hint }) => [
+    [status, name, message],
+    ...(hint ? [['', '', hint]] : []),
+  ])
+  const failures = checks.filter((check) => check.status === 'error')
+  const outcome = failures.map((check) => OUTCOMES[check.name]).find(Boolean)
+  const need = outcome && needOf({ outcome })
+  const next = need && (await buildNext(ctx, need))
+  return { fields: { checks }, text: printable(columns(rows)), failed: failures.length > 0, next }
+}

@@ -1,0 +1,10 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import { listOf, outputSchema, shape, text } from '../core/output-schema.ts'
+
+const doctor = shape({
+  checks: listOf(shape({ name: text, status: { enum: ['ok', 'warning', 'error'] }, message: text, hint: text })),
+})
+
+export type DoctorFields = FromSchema<typeof doctor>
+
+export const doctorOutput = outputSchema('skill-writer', 'doctor', doctor)

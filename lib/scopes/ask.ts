@@ -1,0 +1,50 @@
+import { type AgentFlags, agentSettings, checkPrompt } from '../core/agent-settings.ts'
+import type { Context, Outcome } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
+import { statOf } from '../core/paths.ts'
+import { endProcessTree } from '../core/process-tree.ts'
+import { converse, outcomeOf, statusAfter } from './conversation.ts'
+import type { RunFields } from './output-schema.ts'
+import { checkedPlace, requireScope, updateScope, withScopeLock } from './scope.ts'
+
+export interface AskInput extends AgentFlags {
+  scope: string
+  question: string
+}
+
+/** Continues a scope's conversation, under the config and the settings that `test` had. */
+export async function askAgent(input: AskInput, here: Context): Promise<Outcome<RunFields>> {
+  const place = checkedPlace(input.scope, here)
+  checkPrompt(input.question)
+  requireScope(place, here)
+  return withScopeLock(place, async () => {
+    const scope = requireScope(place, here)
+    const { settings, status, usage, config_file, process_tag } = scope.record
+    if (!statOf(scope.worktree)?.isDirectory()) {
+      throw new UserError(
+        'scope.no-worktree',
+        `Scope "${scope.name}" has no worktree, so its conversation cannot go on`,
+        {
+          hint: `Run it anew with: ${here.script} test --scope ${scope.name} "…"`,
+        },
+      )
+    }
+    const ctx = await here.underConfig(config_file)
+    // We hold the lock, so that run was killed; its agent may still be at work.
+    if (status === 'running') await endProcessTree(process_tag)
+    const earlier = {
+      permissionMode: settings.permission_mode,
+      allowedTools: settings.allowed_tools,
+      timeoutSeconds: settings.timeout_seconds,
+    }
+    const turn = { purpose: 'ask', prompt: input.question, resume: { costUsd: usage.cost_usd } }
+    updateScope(scope, { status: 'running' })
+    try {
+      const { result } = await converse(scope, { ...turn, ...agentSettings(input, earlier) }, ctx)
+      return await outcomeOf(scope, result, ctx)
+    } catch (error) {
+      updateScope(scope, { status: statusAfter(error) })
+      throw error
+    }
+  })
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs'
+import type { Worktree } from '../../hooks/inventory.ts'
+import { UserError } from '../core/errors.ts'
+import { git, tryGit } from '../core/git.ts'
+import { realPath } from '../core/paths.ts'
+
+/**
+ * The first entry in the reflog of a branch that we made. It outlives a scope folder that is deleted by hand,
+ * and dies with the branch, so a later branch of the same name is never taken for ours.
+ */
+const MARK = 'skillwright: made for '
+
+export const markFor = (path: string) => MARK + encodeURI(realPath(path))
+
+export interface BranchState {
+  /** git has the worktree on its list, whether or not the folder is there. */
+  registered: boolean
+  /** The branch exists and we made it for this worktree. */
+  ours: boolean
+  /** Why the name cannot be used. */
+  obstacle?: UserError
+}
+
+function foreign({ repo }: Worktree, branch: string, detail: string, hint: string) {
+  return new UserError('scope.foreign-branch', `${repo} has a branch ${branch} that ${detail}`, {
+    hint: `Choose another scope name, or ${hint}.`,
+  })
+}
+
+/** Who owns a scope's branch name in its repository. */
+export async function inspectBranch(worktree: Worktree): Promise<BranchState> {
+  const { repo, branch } = worktree
+  const ref = `refs/heads/${branch}`
+  const [list, refs, reflog] = await Promise.all([
+    git(repo, ['worktree', 'list', '--porcelain']),
+    git(repo, ['for-each-ref', '--format=%(refname)', ref.slice(0, ref.lastIndexOf('/'))]),
+    tryGit(repo, ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', ref, '--']),
+  ])
+  const path = realPath(worktree.path)
+  const entry = list.split('\n\n').find((block) => block.startsWith(`worktree ${path}\n`))
+  const registered = entry !== undefined
+  // Branch names are paths: skill-writer blocks skill-writer/a, and so does skill-writer/a/b.
+  const clash = refs
+    .split('\n')
+    .find((other) => other && (`${ref}/`.startsWith(`${other}/`) || other.startsWith(`${ref}/`)))
+  if (!clash) return { registered, ours: false }
+
+  const mark = reflog.stdout.split('\n').find((line) => line.startsWith(MARK))
+  const madeFor = mark && decodeURI(mark.slice(MARK.length))
+  const checkedOutHere = entry?.split('\n').includes(`branch ${ref}`)
+  if (clash === ref && (checkedOutHere || madeFor === path)) return { registered, ours: true }
+  const name = clash.slice('refs/heads/'.length)
+  const obstacle =
+    madeFor && existsSync(madeFor)
+      ? foreign(worktree, name, `belongs to the scope at ${madeFor}`, 'clean that scope under the config that made it')
+      : foreign(
+          worktree,
+          name,
+          `${madeFor ? 'this scope' : 'skill-writer'} did not make`,
+          'rename that branch with `git branch -m`',
+        )
+  return { registered, ours: false, obstacle }
+}

@@ -1,0 +1,70 @@
+import type { AgentOptions, AgentResult } from '../../hooks/agent.ts'
+import { describeCall } from '../core/agent.ts'
+import { endingOf } from '../core/agent-outcome.ts'
+import type { AgentSettings } from '../core/agent-settings.ts'
+import type { Context, Outcome } from '../core/context.ts'
+import { Interrupt, messageOf } from '../core/errors.ts'
+import { totalUsage, toUsage } from '../core/usage.ts'
+import type { RunFields } from './output-schema.ts'
+import { placeFields, type Scope, updateScope } from './scope.ts'
+import { openTranscript } from './transcript.ts'
+
+export interface Run {
+  result: AgentResult
+  /** The agent said or did something. */
+  acted: boolean
+}
+
+export const statusAfter = (error: unknown) => (error instanceof Interrupt ? 'interrupted' : 'crashed')
+
+/** Runs one turn of a scope's conversation, and keeps its record and transcript up to date. */
+export async function converse(
+  scope: Scope,
+  turn: Pick<AgentOptions, 'purpose' | 'prompt' | 'resume'> & AgentSettings,
+  ctx: Context,
+): Promise<Run> {
+  const { record } = scope
+  const write = openTranscript(scope.transcript)
+  let acted = false
+  ctx.log.progress(`${scope.name}: waiting for the agent`)
+  try {
+    const result = await ctx.runAgent({
+      ...turn,
+      cwd: scope.worktree,
+      access: 'full',
+      skills: structuredClone({ load: record.settings.load, hide: record.settings.hide }),
+      conversationId: record.conversation_id,
+      env: { [record.process_tag]: '1' },
+      logFile: scope.history,
+      keepTranscript: false,
+      onEvent(event) {
+        write(event)
+        acted ||= event.type !== 'message' || event.role !== 'user'
+        if (event.type === 'tool_call') ctx.log.progress(`${scope.name}: ${describeCall(event.name, event.input)}`)
+      },
+    })
+    const { outcome, conversationId, error = '' } = result
+    if (outcome !== 'success') write({ type: 'failure', outcome, text: error })
+    const usage = totalUsage([record.usage, toUsage(result.usage)])
+    updateScope(scope, { status: outcome, conversation_id: conversationId, usage })
+    return { result, acted }
+  } catch (error) {
+    write({ type: 'failure', outcome: statusAfter(error), text: messageOf(error) })
+    throw error
+  }
+}
+
+export async function outcomeOf(scope: Scope, result: AgentResult, ctx: Context): Promise<Outcome<RunFields>> {
+  const fields = {
+    ...placeFields(scope),
+    outcome: result.outcome,
+    text: result.text,
+    usage: toUsage(result.usage),
+    conversation_id: result.conversationId,
+    model: result.model ?? null,
+    resets_at: result.resetsAt ?? null,
+    denials: result.denials.map(({ tool, input }) => ({ tool, input })),
+    fallbacks: result.fallbacks.map(({ from, to }) => ({ from, to })),
+  }
+  return { fields, ...(await endingOf(result, ctx, `See the run with: ${ctx.script} history --scope ${scope.name}`)) }
+}

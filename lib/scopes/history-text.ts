@@ -1,0 +1,53 @@
+import { describeCall } from '../core/agent.ts'
+import { columns, excerpt, plural, printable } from '../core/text.ts'
+import { formatCost } from '../core/usage.ts'
+import type { HistoryEntry, HistoryFields } from './output-schema.ts'
+import type { ScopeRecord } from './scope-schema.ts'
+
+const indent = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '  ')
+
+function renderEntry(entry: HistoryEntry, worktree: string): string {
+  if (entry.type === 'failure') return `Ended (${entry.outcome})${entry.text ? `: ${entry.text}` : ''}`
+  if (entry.type === 'message') {
+    const speaker = entry.role === 'user' ? 'User' : entry.subagent ? 'Subagent' : 'Agent'
+    return `${speaker}:\n${indent(entry.text)}`
+  }
+  const { number, name, input, result, subagent } = entry
+  const short = (text: string) => text.replaceAll(`${worktree}/`, '')
+  const call = short(describeCall(name, input, 160 + worktree.length))
+  const answer = result ? excerpt(short(result.text), 160) || '(no output)' : '(no result)'
+  return `[${number}] ${subagent ? '(subagent) ' : ''}${call}\n    ${result?.failed ? 'failed: ' : ''}${answer}`
+}
+
+function renderFiles(files: HistoryFields['files_changed']): string {
+  if (files === null) return 'Files changed: unknown, since there is no git worktree to compare'
+  if (files.length === 0) return 'Files changed: none'
+  return `Files changed:\n${columns(
+    files.map(({ change, path }) => [change, path]),
+    '  ',
+  )}`
+}
+
+export function renderHistory(history: HistoryFields, { load, hide }: ScopeRecord['settings']): string {
+  const { usage } = history
+  const heading = [
+    `Scope ${history.scope}: ${history.status}`,
+    `Worktree: ${history.worktree}`,
+    ...load.map(({ file }) => `Skill: ${file}`),
+    ...(hide.length > 0 ? [`Installed skills hidden: ${hide.join(', ')}`] : []),
+  ]
+  const read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+  const totals = [
+    `${read} tokens in`,
+    `${usage.output_tokens} out`,
+    plural(usage.turns, 'turn'),
+    `${(usage.duration_ms / 1000).toFixed(1)} s`,
+  ]
+  const sections = [
+    heading.join('\n'),
+    ...history.entries.map((entry) => renderEntry(entry, history.worktree)),
+    renderFiles(history.files_changed),
+    `Cost: ${formatCost(usage.cost_usd)} (${totals.join(', ')})`,
+  ]
+  return printable(sections.join('\n\n'))
+}

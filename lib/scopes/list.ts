@@ -1,0 +1,35 @@
+import type { Context, Outcome } from '../core/context.ts'
+import { describeError } from '../core/errors.ts'
+import { columns } from '../core/text.ts'
+import { formatCost } from '../core/usage.ts'
+import type { ScopesFields } from './output-schema.ts'
+import { findScope, placeFields, placeOf, scopeNames, statusOf } from './scope.ts'
+
+function render({ scopes }: ScopesFields, dir: string): string {
+  if (scopes.length === 0) return `No scopes in ${dir}`
+  const rows = scopes.map(({ scope, status, created_at, usage, repo }) => [
+    scope,
+    status,
+    created_at.slice(0, 16).replace('T', ' '),
+    formatCost(usage.cost_usd),
+    repo,
+  ])
+  return columns([['SCOPE', 'STATUS', 'CREATED (UTC)', 'COST', 'REPOSITORY'], ...rows])
+}
+
+export function listScopes(ctx: Context): Outcome<ScopesFields> {
+  const fields: ScopesFields = { scopes: [], problems: [] }
+  for (const name of scopeNames(ctx)) {
+    try {
+      const scope = findScope(placeOf(name, ctx))
+      if (!scope) continue
+      const { created_at, usage } = scope.record
+      fields.scopes.push({ ...placeFields(scope), status: statusOf(scope), created_at, usage })
+    } catch (error) {
+      const problem = describeError(error)
+      fields.problems.push({ scope: name, ...problem })
+      ctx.log.warn(`${problem.message}. ${problem.hint}`)
+    }
+  }
+  return { fields, text: render(fields, ctx.config.scopes.dir) }
+}

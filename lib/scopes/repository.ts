@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
+import { UserError } from '../core/errors.ts'
+import { tryGit } from '../core/git.ts'
+import { isInside, realPath, statOf } from '../core/paths.ts'
+import { plural } from '../core/text.ts'
+
+export interface Repository {
+  root: string
+  /** The git folder that all its worktrees share. */
+  commonDir: string
+  /** Absent before the first commit. */
+  head?: string
+}
+
+/** Each git call costs as much as a fifth of Node's start, and a repository's folders do not move. */
+const commonDirs = new Map<string, string>()
+
+export function checkFolder(dir: string): void {
+  if (statOf(dir)?.isDirectory()) return
+  throw new UserError('repo.missing', `${dir} is not a folder`, { hint: 'Give --dir the path of a git repository.' })
+}
+
+/** The checkout that `dir` is in. */
+export async function openRepository(dir: string): Promise<Repository> {
+  checkFolder(dir)
+  const args = ['rev-parse', '--show-toplevel', '--git-common-dir', '--verify', '--quiet', 'HEAD']
+  const { stdout, stderr } = await tryGit(dir, args)
+  const [root, common, head] = stdout.split('\n')
+  if (!root || !common) {
+    const plain = /not a git repository/i.test(stderr)
+    throw new UserError('repo.not-git', plain ? `${dir} is not in a git repository` : `${dir}: ${stderr.trim()}`, {
+      hint: 'Run the command in a git checkout, or name one with --dir.',
+    })
+  }
+  const commonDir = resolve(realPath(dir), common)
+  commonDirs.set(root, commonDir)
+  return { root, commonDir, head: head || undefined }
+}
+
+export const commonDirOf = async (root: string) => commonDirs.get(root) ?? (await openRepository(root)).commonDir
+
+export function requireCommit({ root, head }: Repository): string {
+  if (head) return head
+  throw new UserError('repo.no-commits', `${root} has no commits, so it cannot have a worktree`, {
+    hint: 'Commit something first; `git commit --allow-empty -m start` will do.',
+  })
+}
+
+/** What a worktree of this checkout will lack. The agent gets the `given` paths by another way. */
+export async function describeUnseen(root: string, given: string[]): Promise<string[]> {
+  const inside = given.map(realPath).filter((path) => path !== root && isInside(root, path))
+  const excluded = inside.map((path) => `:(exclude,literal)${relative(root, path)}`)
+  const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']
+  const { stdout } = await tryGit(root, [...status, '--', '.', ...excluded])
+  const paths = stdout
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => entry.slice(3))
+  const sample = `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
+  const notes: string[] = []
+  if (paths.length > 0) {
+    notes.push(`${root} has ${plural(paths.length, 'uncommitted change')} that the run will not see: ${sample}`)
+  }
+  if (existsSync(join(root, '.gitmodules'))) {
+    notes.push(
+      'Submodules are empty in a new worktree. The worktreeSetup plugin can run `git submodule update --init`.',
+    )
+  }
+  return notes
+}

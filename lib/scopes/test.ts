@@ -1,0 +1,155 @@
+import { basename, dirname } from 'node:path'
+import type { AgentOutcome, AgentRequest } from '../../hooks/agent.ts'
+import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent-settings.ts'
+import type { Context, Outcome } from '../core/context.ts'
+import { messageOf, UserError } from '../core/errors.ts'
+import { expandPath, isInside, realPath } from '../core/paths.ts'
+import { newProcessTag } from '../core/process-tree.ts'
+import { totalUsage } from '../core/usage.ts'
+import { findSkillFile } from '../skills/skill-file.ts'
+import { inspectBranch } from './branch.ts'
+import { stampChanges } from './changes.ts'
+import { converse, outcomeOf, statusAfter } from './conversation.ts'
+import type { RunFields } from './output-schema.ts'
+import { checkFolder, describeUnseen, openRepository, requireCommit } from './repository.ts'
+import {
+  checkedPlace,
+  createScopeFolder,
+  findOwnScope,
+  removeScopeFolder,
+  type Scope,
+  updateScope,
+  withScopeLock,
+  worktreeAt,
+} from './scope.ts'
+import type { ScopeRecord } from './scope-schema.ts'
+import { dismantle, removeScope } from './teardown.ts'
+import { createWorktree, GIT_PROVIDER, onlyGitProvides } from './worktree.ts'
+
+export interface TestInput extends AgentFlags {
+  scope: string
+  dir?: string
+  skill?: string
+  without?: string[]
+  prompt: string
+}
+
+type Source = { repo: string; ref: string }
+
+const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
+
+async function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): Promise<AgentRequest['skills']> {
+  // Tab completion gives a path where a name is meant.
+  const hide = without.map((name) => basename(name.replace(/\/skill\.md$/i, '')))
+  if (skill === undefined) return { load: [], hide }
+  const file = findSkillFile(expandPath(skill, ctx.cwd))
+  const names = (await import('../skills/names.ts')).namesOf(file)
+  return { load: [{ name: names[0], file }], hide: [...new Set([...hide, ...names])] }
+}
+
+/** What the worktree is made from. A plugin that replaces git may need no repository. */
+async function findSource(dir: string, needsGit: boolean): Promise<Source> {
+  checkFolder(dir)
+  try {
+    const repository = await openRepository(dir)
+    return { repo: repository.root, ref: requireCommit(repository) }
+  } catch (error) {
+    if (needsGit) throw error
+    return { repo: dir, ref: 'HEAD' }
+  }
+}
+
+/** Refuses to make a scope anew out of what is about to be deleted with it. */
+function checkSurvives(earlier: Scope, { repo }: Source, { load }: AgentRequest['skills']): void {
+  const doomed = [repo, ...load.map(({ file }) => file)].find((path) => isInside(realPath(earlier.dir), realPath(path)))
+  if (doomed === undefined) return
+  throw new UserError('scope.inside', `${doomed} is inside scope "${earlier.name}", which test would delete first`, {
+    hint: `Use another scope name, or work from ${earlier.record.repo}.`,
+  })
+}
+
+function newRecord(source: Source, skills: AgentRequest['skills'], settings: AgentSettings, ctx: Context): ScopeRecord {
+  return {
+    format_version: 1,
+    created_at: new Date().toISOString(),
+    ...source,
+    status: 'running',
+    config_file: ctx.configFile,
+    asked: [],
+    conversation_id: crypto.randomUUID(),
+    process_tag: newProcessTag(),
+    settings: {
+      permission_mode: settings.permissionMode,
+      allowed_tools: settings.allowedTools,
+      timeout_seconds: settings.timeoutSeconds,
+      ...skills,
+    },
+    usage: totalUsage([]),
+  }
+}
+
+async function prepareWorktree(scope: Scope, ctx: Context): Promise<void> {
+  const worktree = worktreeAt(scope, scope.record)
+  updateScope(scope, await createWorktree(worktree, ctx))
+  if (ctx.bus.listeners('worktreeReady').length === 0) return
+  await ctx.bus.call('worktreeReady', { ...worktree, purpose: 'test' }, ctx)
+  updateScope(scope, { prepared_files: await stampChanges(worktree.path, worktree.ref) })
+}
+
+async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
+  if (record.provider !== GIT_PROVIDER) return
+  const given = record.settings.load.map(({ file }) => dirname(file))
+  for (const note of await describeUnseen(record.repo, given)) ctx.log.warn(note)
+}
+
+async function runInScope(
+  scope: Scope,
+  prompt: string,
+  settings: AgentSettings,
+  ctx: Context,
+): Promise<Outcome<RunFields>> {
+  try {
+    await prepareWorktree(scope, ctx)
+    // Beside the agent, not before it: `git status` is slow in a large checkout.
+    const warned = warnOfUnseen(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
+    const { result, acted } = await converse(scope, { purpose: 'test', prompt, ...settings }, ctx)
+    await warned
+    if (NOT_STARTED.includes(result.outcome) && !acted) await dismantle(scope, ctx)
+    return await outcomeOf(scope, result, ctx)
+  } catch (error) {
+    try {
+      await dismantle(scope, ctx)
+      // With no worktree there was no run, and so no history to keep.
+      if (scope.record.provider === undefined) removeScopeFolder(scope)
+      else updateScope(scope, { status: statusAfter(error) })
+    } catch (second) {
+      ctx.log.warn(`Scope "${scope.name}" could not be cleaned up: ${messageOf(second)}`)
+    }
+    throw error
+  }
+}
+
+/** Runs a prompt with a fresh agent in a fresh worktree. */
+export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome<RunFields>> {
+  const place = checkedPlace(input.scope, ctx)
+  checkPrompt(input.prompt)
+  // An earlier run is given up only once git is known to accept the new one.
+  const needsGit = onlyGitProvides(ctx) || findOwnScope(place)?.record.provider === GIT_PROVIDER
+  const [skills, source] = await Promise.all([
+    chooseSkills(input, ctx),
+    findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit && ctx.bus.has(GIT_PROVIDER)),
+  ])
+  const settings = agentSettings(input, ctx.config.claude)
+
+  return withScopeLock(place, async () => {
+    const earlier = findOwnScope(place)
+    if (earlier) {
+      const obstacle = needsGit && source.ref !== 'HEAD' && (await inspectBranch(worktreeAt(place, source))).obstacle
+      if (obstacle) throw obstacle
+      checkSurvives(earlier, source, skills)
+      await removeScope(earlier, ctx)
+    }
+    const scope = createScopeFolder(place, newRecord(source, skills, settings, ctx))
+    return runInScope(scope, input.prompt, settings, ctx)
+  })
+}

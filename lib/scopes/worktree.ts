@@ -1,0 +1,64 @@
+import type { Worktree } from '../../hooks/inventory.ts'
+import { type Context, uninterrupted } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
+import { statOf } from '../core/paths.ts'
+import { removeTree } from '../core/store.ts'
+
+export const GIT_PROVIDER = 'git-worktree'
+
+/** Who made a worktree, and who else was asked to. */
+export interface Provenance {
+  provider?: string
+  asked: string[]
+}
+
+export const onlyGitProvides = (ctx: Context) => ctx.bus.listeners('worktreeCreate').join() === GIT_PROVIDER
+
+/** Has the first willing plugin make the worktree. */
+export async function createWorktree(worktree: Worktree, ctx: Context): Promise<Provenance> {
+  const asked: string[] = []
+  const made = await ctx.bus.call('worktreeCreate', worktree, ctx, { ask: (plugin) => asked.push(plugin) > 0 })
+  const provider = asked.at(-1)
+  if (!made) {
+    throw new UserError('worktree.no-provider', 'No plugin answered worktreeCreate', {
+      hint: `Take "${GIT_PROVIDER}" out of \`disable\`, or add a plugin that makes the folder and returns true.`,
+    })
+  }
+  if (!statOf(worktree.path)?.isDirectory()) {
+    throw new UserError(
+      'plugin.bad-result',
+      `Plugin "${provider}" answered worktreeCreate, but made no ${worktree.path}`,
+      {
+        hint: "Make the folder at the payload's path before returning true, or return undefined to pass.",
+      },
+    )
+  }
+  return { provider, asked }
+}
+
+/** Has the plugin that made the worktree remove it. With no known provider, any plugin may. */
+export async function removeWorktree(worktree: Worktree, { provider, asked }: Provenance, ctx: Context): Promise<void> {
+  const { bus } = ctx
+  if (provider !== undefined && !bus.has(provider)) {
+    throw new UserError(
+      'worktree.no-provider',
+      `Scope "${worktree.scope}" was made by plugin "${provider}", which is not loaded`,
+      {
+        hint: `Give --config a file that loads it, or undo its work and delete the folder around ${worktree.path} by hand.`,
+      },
+    )
+  }
+  const providerListens = provider !== undefined && bus.listeners('worktreeRemove').includes(provider)
+  await bus.call('worktreeRemove', worktree, uninterrupted(ctx), {
+    // A provider that was added later knows nothing of this worktree. Plain listeners are still told.
+    ask: (plugin) => !providerListens || asked.includes(plugin) || !bus.listeners('worktreeCreate').includes(plugin),
+    accept: (plugin) => !providerListens || plugin === provider,
+  })
+  removeTree(worktree.path)
+}
+
+/** Has git remove what it can prove is left of a scope whose record is gone. */
+export async function removeLeftovers(worktree: Worktree, ctx: Context): Promise<boolean> {
+  const routing = { ask: (plugin: string) => plugin === GIT_PROVIDER }
+  return (await ctx.bus.call('worktreeRemove', worktree, uninterrupted(ctx), routing)) === true
+}

@@ -1,0 +1,14 @@
+import { basename, dirname } from 'node:path'
+import { realPath } from '../core/paths.ts'
+import { withUnixLineEnds } from '../core/text.ts'
+import { declaredName } from './frontmatter.ts'
+import { readSkillText } from './skill-file.ts'
+
+/** Every name that a host may know this skill by: the declared one first, then its folder's. */
+export function namesOf(file: string): [string, ...string[]] {
+  const declared = declaredName(withUnixLineEnds(readSkillText(file).text))
+  // A draft such as notes/deploy.md is not named after its folder.
+  const inOwnFolder = basename(file).toLowerCase() === 'skill.md'
+  const folders = inOwnFolder ? [file, realPath(file)].map((path) => basename(dirname(path))) : [basename(file, '.md')]
+  return [...new Set([...(declared ? [declared] : []), ...folders])] as [string, ...string[]]
+}

@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { UserError } from '../core/errors.ts'
+import { statOf } from '../core/paths.ts'
+import { type DecodedText, decodeText } from '../core/text.ts'
+
+export const SKILL_FILE = 'SKILL.md'
+export const MAX_SKILL_MEGABYTES = 5
+
+/** The SKILL.md among a folder's entries, in whatever case it was saved. */
+export const skillFileAmong = (entries: string[]) =>
+  entries.includes(SKILL_FILE) ? SKILL_FILE : entries.find((entry) => entry.toLowerCase() === 'skill.md')
+
+/** The SKILL.md that `path` means: that file, or the one in that folder. */
+export function findSkillFile(path: string): string {
+  const stats = statOf(path)
+  if (stats?.isFile()) return path
+  const entry = stats?.isDirectory() ? skillFileAmong(readdirSync(path)) : undefined
+  if (entry && statOf(join(path, entry))?.isFile()) return join(path, entry)
+  throw new UserError('skill.missing', stats ? `${path} holds no ${SKILL_FILE}` : `There is no skill at ${path}`, {
+    hint: `Give the path of a ${SKILL_FILE}, or of the folder that holds it.`,
+  })
+}
+
+export function readSkillText(file: string): DecodedText {
+  if ((statOf(file)?.size ?? 0) > MAX_SKILL_MEGABYTES * 2 ** 20) {
+    throw new UserError('skill.too-large', `${file} is larger than ${MAX_SKILL_MEGABYTES} MB`, {
+      hint: 'Move the bulk into files under references/, and link to them.',
+    })
+  }
+  return decodeText(readFileSync(file))
+}

@@ -1,0 +1,56 @@
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import type { AgentRequest } from '../../hooks/agent.ts'
+import { childEnvironment } from '../../lib/core/environment.ts'
+import { statOf } from '../../lib/core/paths.ts'
+
+/** A parent Claude Code may have set these, and each would make the run unlike real use. */
+const INHERITED_MODES = [
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_SIMPLE',
+  'CLAUDE_CODE_SAFE_MODE',
+  'CLAUDE_CODE_DISABLE_FILE_MENTIONS',
+  'CLAUDE_CODE_SKIP_PROMPT_HISTORY',
+]
+
+const TOOLS = { 'read-only': 'Read,Grep,Glob', none: '' }
+
+export type Environment = Record<string, string>
+
+export const environmentFor = (changes: AgentRequest['env']): Environment =>
+  childEnvironment({
+    ...Object.fromEntries(INHERITED_MODES.map((name) => [name, undefined])),
+    // Auto-memory is shared by a checkout and all its worktrees.
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // A background command would keep the CLI alive after its answer.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    ...changes,
+  })
+
+export const configDirOf = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')
+
+function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest): string[] {
+  // `--tools` does not cover MCP servers, and the user's own default mode may be one that root is refused.
+  if (access !== 'full') return ['--tools', TOOLS[access], '--strict-mcp-config', '--permission-mode', 'default']
+  if (permissionMode === undefined && allowedTools.length === 0) return ['--dangerously-skip-permissions']
+  return [
+    ...(permissionMode ? ['--permission-mode', permissionMode] : []),
+    ...allowedTools.flatMap((tools) => ['--allowedTools', tools]),
+  ]
+}
+
+/** The CLI's arguments. A resumed conversation forgets its flags, so all are given every time. */
+export function argumentsFor(request: AgentRequest, settings: object | undefined): string[] {
+  const args = [...permissionArgs(request), '--print', '--output-format', 'stream-json', '--verbose']
+  args.push('--input-format', 'stream-json')
+  // --continue takes the newest conversation in the folder, which may be an earlier scope's or a grader's.
+  args.push(request.resume ? '--resume' : '--session-id', request.conversationId)
+  // With these, parallel runs can find and message each other.
+  args.push('--disallowedTools', 'ListAgents,SendMessage')
+  if (request.model) args.push('--model', request.model)
+  if (settings) args.push('--settings', JSON.stringify(settings))
+  if (request.schema) args.push('--json-schema', JSON.stringify(request.schema))
+  if (request.reply) args.push('--permission-prompt-tool', 'stdio')
+  for (const dir of request.skills.load.map(({ file }) => dirname(file)).filter(statOf)) args.push('--add-dir', dir)
+  return [...args, ...request.extraArgs]
+}

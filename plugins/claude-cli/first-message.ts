@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { AgentRequest, SkillToLoad } from '../../hooks/agent.ts'
+import { withUnixLineEnds } from '../../lib/core/text.ts'
+import { readSkillText } from '../../lib/skills/skill-file.ts'
+import { configDirOf, type Environment } from './command-line.ts'
+
+// `@file` is a Read call, which attaches nothing past 25,000 tokens, and a token is at least one byte.
+const SURE_BYTES = 24_000
+const SURE_LINES = 2000
+
+/** Settings and flags under which `@file` may attach nothing, without a word. */
+const HINDRANCES =
+  /"deny"\s*:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*?"Read\b|DISABLE_FILE_MENTIONS|DISABLE_ATTACHMENTS|FILE_READ_MAX/
+const HINDERING_FLAGS = /^--(bare|tools|disallowed-?tools|settings|restricted|safe-mode)\b/i
+const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map((dir) =>
+  join(dir, 'managed-settings.json'),
+)
+
+function readIfThere(file: string): string {
+  try {
+    return readFileSync(file, 'utf8')
+  } catch {
+    return ''
+  }
+}
+
+function mentionsWork(request: AgentRequest, env: Environment): boolean {
+  const project = ['settings.json', 'settings.local.json'].map((name) => join(request.cwd, '.claude', name))
+  const settings = [join(configDirOf(env), 'settings.json'), ...project, ...MANAGED_SETTINGS].map(readIfThere)
+  return (
+    ![...settings, ...Object.keys(env)].some((text) => HINDRANCES.test(text)) &&
+    !request.extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
+  )
+}
+
+function present({ file }: SkillToLoad, mayMention: boolean): { mention?: string; embedded?: string } {
+  const { text, encoding } = readSkillText(file)
+  const small = Buffer.byteLength(text) <= SURE_BYTES && text.split('\n').length <= SURE_LINES
+  const plainPath = file.endsWith('.md') && !/[#"\p{Cc}]/u.test(file)
+  if (mayMention && small && plainPath && encoding === 'utf-8')
+    return { mention: /\s/.test(file) ? `@"${file}"` : `@${file}` }
+  return { embedded: `The skill at ${file}:\n\n${withUnixLineEnds(text)}` }
+}
+
+/**
+ * The text blocks of the first message: each skill, then the prompt. The CLI expands `@` in the last block only,
+ * so an embedded skill stays text, as an attached one does.
+ */
+export function firstMessage(request: AgentRequest, env: Environment): string[] {
+  const skills = request.resume ? [] : request.skills.load
+  if (skills.length === 0) return [request.prompt]
+  const mayMention = request.access === 'full' && mentionsWork(request, env)
+  const parts = skills.map((skill) => present(skill, mayMention))
+  const folders = skills.map(
+    ({ name, file }) => `The folder of the skill "${name}" is ${dirname(file)}; its relative paths start there.`,
+  )
+  return [
+    ...parts.flatMap((part) => part.embedded ?? []),
+    [...parts.flatMap((part) => part.mention ?? []), request.prompt, ...folders].join('\n\n'),
+  ]
+}

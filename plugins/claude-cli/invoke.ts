@@ -1,0 +1,74 @@
+import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
+import { UserError } from '../../lib/core/errors.ts'
+import { statOf } from '../../lib/core/paths.ts'
+import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
+import { respond, userMessage } from './dialogue.ts'
+import { firstMessage } from './first-message.ts'
+import { MAX_LINE_MEGABYTES } from './line-splitter.ts'
+import { startCli } from './process.ts'
+import { eventsOf, parseLine } from './stream.ts'
+import { conclude, newTally, note, type Tally } from './tally.ts'
+
+async function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
+  if (skills.hide.length === 0) return undefined
+  const { settings, notes } = (await import('./hidden-skills.ts')).planHiding(skills.hide, cwd, configDirOf(env))
+  for (const text of notes) ctx.log.warn(text)
+  return settings
+}
+
+/** The CLI drops all of `--settings` without a word if anything overrides or spoils it, so its own list is checked. */
+function checkHidden(tally: Tally, hide: string[]): void {
+  const leak = tally.skills.find((skill) => hide.includes(skill) || hide.includes(skill.slice(skill.indexOf(':') + 1)))
+  if (leak === undefined) return
+  const error = `The skill "${leak}" could not be hidden from the agent. Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)`
+  tally.verdict = { outcome: 'error', error }
+}
+
+/** Holds one conversation with the Claude Code CLI. */
+export async function invoke(request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
+  const { cwd, logFile, signal, reply } = request
+  // `spawn` would report this as a missing CLI.
+  if (!statOf(cwd)?.isDirectory()) {
+    throw new UserError('path.missing', `The agent cannot work in ${cwd}, which is not a folder`, {
+      hint: 'Check the path.',
+    })
+  }
+  const { bin } = ctx.config.claude
+  const env = environmentFor(request.env)
+  const args = argumentsFor(request, await hidingSettings(request, env, ctx))
+  // A run without full access is given other people's text, in which `@` must attach nothing.
+  const opening = userMessage(firstMessage(request, env), request.access !== 'full')
+  const tally = newTally()
+  signal.throwIfAborted()
+  ctx.log.debug(`Running ${bin} ${args.join(' ')}`)
+
+  const cli = startCli({ bin, args, cwd, env, logFile, onLine })
+  function onLine(text: string | undefined): void {
+    if (text === undefined) {
+      ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`)
+      return
+    }
+    const line = parseLine(text)
+    note(tally, line)
+    if (line.subtype === 'init') checkHidden(tally, request.skills.hide)
+    if (line.subtype === 'api_retry')
+      ctx.log.progress(`The API failed (${line.error}); retry ${line.attempt} of ${line.max_retries}`)
+    for (const event of eventsOf(line)) request.onEvent?.(event)
+    if (tally.verdict) cli.stop()
+    else if (reply) respond(line, reply, cli).catch(cli.stop)
+  }
+
+  const stop = () => cli.stop()
+  signal.addEventListener('abort', stop)
+  cli.send(opening)
+  if (!reply) cli.endInput()
+  const exit = await cli.exit.finally(() => signal.removeEventListener('abort', stop))
+  if (exit.startError) {
+    return {
+      outcome: 'not-installed',
+      error: `${bin}: ${exit.startError === 'ENOENT' ? 'not found' : exit.startError}`,
+    }
+  }
+  return conclude(tally, exit, request.resume?.costUsd ?? 0)
+}

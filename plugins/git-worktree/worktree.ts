@@ -1,0 +1,78 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Worktree } from '../../hooks/inventory.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
+import { codeOf } from '../../lib/core/errors.ts'
+import { git, tryGit } from '../../lib/core/git.ts'
+import { withLock } from '../../lib/core/lock.ts'
+import { realPath, statOf } from '../../lib/core/paths.ts'
+import { removeTree } from '../../lib/core/store.ts'
+import { type BranchState, inspectBranch, markFor } from '../../lib/scopes/branch.ts'
+import { commonDirOf, openRepository, requireCommit } from '../../lib/scopes/repository.ts'
+
+/** git's own bookkeeping of worktrees and branches fails now and then when two commands change it at once. */
+function withRepositoryLock<T>(commonDir: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const options = { subject: `The repository at ${commonDir}`, waitMs: 120_000, signal }
+  return withLock(join(commonDir, 'skillwright.lock'), options, work)
+}
+
+async function unregister({ repo, path, branch }: Worktree, { registered, ours }: BranchState): Promise<void> {
+  // Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
+  if (registered) await git(repo, ['worktree', 'remove', '--force', '--force', realPath(path)])
+  if (ours) await git(repo, ['branch', '--quiet', '-D', branch])
+}
+
+/** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the short way fails. */
+async function register(worktree: Worktree, commit: string): Promise<void> {
+  const { repo, path, branch } = worktree
+  // The empty old value makes this fail if the branch exists.
+  const create = ['update-ref', '--create-reflog', '-m', markFor(path), `refs/heads/${branch}`, commit, '']
+  const add = ['worktree', 'add', '--quiet', '--no-checkout', path, branch]
+  if ((await tryGit(repo, create)).exitCode === 0 && (await tryGit(repo, add)).exitCode === 0) return
+  const state = await inspectBranch(worktree)
+  if (state.obstacle) throw state.obstacle
+  await unregister(worktree, state)
+  await git(repo, create)
+  await git(repo, add)
+}
+
+async function checkOut(path: string, ctx: HookContext): Promise<void> {
+  const checkout = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
+  const first = await tryGit(path, checkout, ctx.signal)
+  if (first.exitCode === 0) return
+  await git(path, ['-c', 'core.hooksPath=/dev/null', ...checkout], ctx.signal)
+  ctx.log.warn(`The repository's post-checkout hook failed in the new worktree. ${first.stderr.trim()}`)
+}
+
+export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  const commit = worktree.ref === 'HEAD' ? requireCommit(await openRepository(worktree.repo)) : worktree.ref
+  await withRepositoryLock(await commonDirOf(worktree.repo), () => register(worktree, commit), ctx.signal)
+  // The slow part, which needs no lock.
+  await checkOut(worktree.path, ctx)
+  try {
+    // Without this folder the CLI would load the main checkout's skills, uncommitted ones too.
+    mkdirSync(join(worktree.path, '.claude', 'skills'), { recursive: true })
+  } catch {
+    // The repository has something of its own at that path.
+  }
+  return true
+}
+
+/** Removes only what is provably ours. Says whether there was anything. */
+export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  // The checkout that it was made from may be gone, while the repository that they shared is not.
+  const commonDir = await commonDirOf(worktree.repo)
+    .catch(() => commonDirOf(worktree.path))
+    .catch((error: unknown) => {
+      if (codeOf(error) === 'git.missing') throw error
+    })
+  removeTree(worktree.path)
+  if (!commonDir) return false
+  const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
+  return withRepositoryLock(commonDir, async () => {
+    const state = await inspectBranch(shared)
+    await unregister(shared, state)
+    if (state.obstacle && ctx.command === 'clean') ctx.log.warn(`${state.obstacle.message}. It was left as it is.`)
+    return state.registered || state.ours
+  })
+}

@@ -1,0 +1,5 @@
+export { commandPrefix } from './command-prefix.ts'
+export { modelByPurpose } from './model-by-purpose.ts'
+export { promptPreamble } from './prompt-preamble.ts'
+export { runLog } from './run-log.ts'
+export { worktreeSetup } from './worktree-setup.ts'

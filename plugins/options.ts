@@ -1,0 +1,21 @@
+type Check = (value: unknown) => boolean
+
+export const isText: Check = (value) => typeof value === 'string' && value.trim() !== ''
+export const isTexts: Check = (value) => Array.isArray(value) && value.every(isText)
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+export const optional =
+  (check: Check): Check =>
+  (value) =>
+    value === undefined || check(value)
+
+/** Options may come from JSON or YAML, where no compiler checks them. */
+export function checkOptions(options: unknown, checks: Record<string, Check>, usage: string): void {
+  if (!isObject(options)) throw new TypeError(`its options are not an object. Write ${usage}`)
+  const given: Record<string, unknown> = { ...options }
+  const wrong = [...Object.keys(given), ...Object.keys(checks)].find((key) => !checks[key]?.(given[key]))
+  if (wrong === undefined) return
+  throw new TypeError(
+    `option "${wrong}" is ${wrong in checks ? 'missing or of the wrong type' : 'unknown'}. Write ${usage}`,
+  )
+}

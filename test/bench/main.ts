@@ -1,0 +1,18 @@
+import { cpus } from 'node:os'
+import * as scopes from './scopes.ts'
+
+const BENCHMARKS = { ...scopes }
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
+const unknown = chosen.find((name) => !BENCHMARKS[name])
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Use one of: ${Object.keys(BENCHMARKS).join(', ')}`)
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. The model is scripted.\n`)
+for (const name of chosen) {
+  for (const { name: label, value, limit, unit = '', detail } of await BENCHMARKS[name]()) {
+    const verdict = limit === undefined ? '' : `${value <= limit ? 'within' : 'MISSES'} ${limit}${unit}`
+    const figure = `${value.toFixed(unit === '×' ? 2 : 0)}${unit}`
+    console.log(`${label.padEnd(56)} ${figure.padStart(7)}  ${verdict.padEnd(14)} ${detail ?? ''}`.trimEnd())
+    if (value > limit) process.exitCode = 1
+  }
+}

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict'
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { bash, GRANT, isAlive, PROJECT, SKILL_WRITER, sandbox, skillText, until } from '../support/sandbox.ts'
+
+const DENO = [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A']
+const ENTRIES = { 'the build': SKILL_WRITER, 'the source': join(PROJECT, 'scripts/skill-writer.ts') }
+
+async function denoBox(t, entry, options) {
+  const box = await sandbox(t, { ...options, program: [...DENO, entry] })
+  box.env.DENO_NO_UPDATE_CHECK = '1'
+  return box
+}
+
+for (const [name, entry] of Object.entries(ENTRIES)) {
+  test(`on Deno, ${name} runs test, ask, history, doctor and clean under a TypeScript config`, async (t) => {
+    const script = [bash('touch made.txt'), 'Done.', 'Because.']
+    const box = await denoBox(t, entry, { script, files: { 'notes/SKILL.md': skillText('notes', 'THE-BODY') } })
+    box.configure(
+      "{ plugins: [promptPreamble('Be brief.' as string)] }",
+      "import { promptPreamble } from 'skillwright/plugins'",
+    )
+
+    const first = await box.test('a', ['--skill', 'notes', '-'], { input: 'From stdin.' })
+    assert.deepEqual([first.json.text, first.stderr], ['Done.', ''])
+    assert.match(box.model.requests[0].text, /THE-BODY.*Be brief\.\n\nFrom stdin\./s)
+    assert.equal((await box.json(['ask', '--scope', 'a', 'Why?'])).json.text, 'Because.')
+    assert.deepEqual((await box.json(['history', '--scope', 'a'])).json.files_changed, [
+      { path: 'made.txt', change: 'added' },
+    ])
+    assert.equal((await box.json(['doctor'])).code, 0)
+    assert.equal((await box.run(['clean', '--all'])).code, 0)
+    box.assertNoWorktree('a')
+    assert.deepEqual(readdirSync(box.scopes), [])
+  })
+
+  test(`on Deno, ${name} gives needs whose \`then\` runs`, async (t) => {
+    const box = await denoBox(t, entry, { script: () => (box.model.requests.length === 1 ? { status: 429 } : 'Done.') })
+    assert.equal((await box.shell((await box.test('a')).json.next.then)).code, 0)
+    box.commit({ '.skillrc': 'claude: { bin: ./absent }' })
+    assert.equal((await box.test('a')).json.next.need, 'claude')
+  })
+
+  test(`on Deno, ${name} cleans up after SIGINT`, async (t) => {
+    const box = await denoBox(t, entry, { script: [bash('echo $$ > ~/draft; mv ~/draft ~/pid; sleep 100')] })
+    const { child, done } = box.start(['test', '--scope', 'a', ...GRANT, 'Go.'])
+    await until(() => existsSync(join(box.home, 'pid')), 'the agent')
+    child.kill('SIGINT')
+
+    assert.equal((await done).code, 130)
+    assert.ok(!isAlive(box.read(box.home, 'pid')))
+    box.assertNoWorktree('a')
+  })
+}

@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { cpSync, existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { bash, PROJECT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
+
+// npm keeps this machine's environment, which it needs to reach its registry. The product does not.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
+)
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' })
+
+/** The checkout as it stands, committed or not, as a repository of its own with nothing built. */
+function snapshot(box) {
+  const dir = join(box.dir, 'source')
+  const files = run(PROJECT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')
+  for (const file of files.filter((name) => name && existsSync(join(PROJECT, name))))
+    cpSync(join(PROJECT, file), join(dir, file))
+  box.gitIn(dir, 'init')
+  box.commit({}, dir)
+  return dir
+}
+
+async function runMainJob(box, bin) {
+  box.commit({ 'notes/SKILL.md': skillText('notes', 'THE-BODY') })
+  box.configure("{ plugins: [promptPreamble('Be brief.')] }", "import { promptPreamble } from 'skillwright/plugins'")
+  const options = { program: [bin] }
+
+  assert.equal((await box.test('a', ['--skill', 'notes', 'Go.'], options)).json.text, 'Done.')
+  assert.match(box.model.requests[0].text, /THE-BODY.*Be brief\./s)
+  assert.ok(existsSync(box.scope('a', 'worktree/made.txt')))
+  assert.equal((await box.json(['ask', '--scope', 'a', 'Why?'], options)).json.text, 'Because.')
+  assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
+  box.assertNoWorktree('a')
+}
+
+const script = [bash('touch made.txt'), 'Done.', 'Because.']
+
+test('a global install of the packed tarball runs the main job', async (t) => {
+  const box = await sandbox(t, { script })
+  const tarball = run(PROJECT, 'npm', 'pack', '--silent', '--pack-destination', box.dir).trim().split('\n').at(-1)
+  run(box.dir, 'npm', 'install', '--global', '--prefix', join(box.dir, 'global'), `./${tarball}`)
+  await runMainJob(box, join(box.dir, 'global/bin/skill-writer'))
+})
+
+test('a local install from a git URL runs the main job, and its exports and types resolve', async (t) => {
+  const box = await sandbox(t, { script })
+  const app = join(box.dir, 'app')
+  mkdirSync(app)
+  writeFiles(app, {
+    'package.json': '{"type": "module"}',
+    'use.ts': `import { defineConfig, definePlugin } from 'skillwright'
+import { runLog } from 'skillwright/plugins'
+import { testPlugin } from 'skillwright/testing'
+const loud = definePlugin({ name: 'loud', apply: (hooks) => hooks.promptBuild.tap('loud', async (p) => ({ ...p, text: p.text + '!' })) })
+defineConfig({ plugins: [loud, runLog()], claude: { permissionMode: 'plan' } })
+// @ts-expect-error
+defineConfig({ claude: { timeoutSeconds: 'soon' } })
+const { call } = await testPlugin(loud)
+console.log((await call('promptBuild', { purpose: 'test', text: 'Hi' }))?.text)
+`,
+  })
+  run(app, 'npm', 'install', `git+file://${snapshot(box)}`)
+  await runMainJob(box, join(app, 'node_modules/.bin/skill-writer'))
+
+  const types = ['--types', 'node', '--typeRoots', join(PROJECT, 'node_modules/@types')]
+  run(
+    app,
+    join(PROJECT, 'node_modules/.bin/tsc'),
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2023',
+    ...types,
+    'use.ts',
+  )
+  assert.equal(run(app, process.execPath, 'use.js'), 'Hi!\n')
+  assert.equal(
+    run(app, process.execPath, '-p', "require('skillwright/schemas/skill-writer/test.json').type"),
+    'object\n',
+  )
+})

@@ -1,0 +1,17 @@
+import { spawnSync } from 'node:child_process'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+
+// Node 20 finds no .ts file by itself, and then passes. These suites have npm scripts of their own.
+const SEPARATE = ['deno', 'install', 'corpus']
+
+const [suite] = process.argv.slice(2)
+const files = readdirSync('test', { recursive: true })
+  .filter((file) => file.endsWith('.test.ts'))
+  .filter((file) => (suite ? file.startsWith(suite) : !SEPARATE.includes(file.split('/')[0])))
+  .map((file) => join('test', file))
+  .sort()
+if (files.length === 0) throw new Error(`No test file starts with test/${suite}`)
+
+const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-concurrency=3', ...files]
+process.exitCode = spawnSync(process.execPath, args, { stdio: 'inherit' }).status ?? 1

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict'
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { bash, GRANT, isAlive, sandbox, until } from '../support/sandbox.ts'
+
+/** Starts a daemon that leaves its session and ignores SIGTERM, then waits. Writes both process ids to ~/pids. */
+const LINGER = `#!/usr/bin/env node
+const stubborn = "process.on('SIGTERM', () => {}); console.log('up'); setTimeout(() => {}, 120000)"
+const daemon = require('child_process').spawn(process.execPath, ['-e', stubborn], { detached: true })
+daemon.stdout.on('data', () => require('fs').writeFileSync(process.env.HOME + '/pids', daemon.pid + ' ' + process.pid))
+`
+
+async function busyAgent(t) {
+  const script = ({ messages }) =>
+    messages.findLast(({ role }) => role === 'user').text.endsWith('Linger.') ? bash('./linger.cjs') : 'Done.'
+  const box = await sandbox(t, { script, files: { 'linger.cjs': LINGER } })
+  const pids = () => (existsSync(join(box.home, 'pids')) ? (box.read(box.home, 'pids').match(/\d+/g) ?? []) : [])
+  const linger = async (args) => {
+    const running = box.start([...args, 'Linger.'])
+    await until(() => pids().length === 2, 'the agent to start its processes')
+    assert.ok(pids().every(isAlive))
+    return running
+  }
+  return { box, linger, survivors: () => pids().filter(isAlive) }
+}
+
+const TEST = ['test', '--scope', 'a', ...GRANT]
+
+for (const [signal, code] of [
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+]) {
+  test(`${signal} ends the agent's processes, removes the worktree and branch, and keeps the history`, async (t) => {
+    const { box, linger, survivors } = await busyAgent(t)
+    const { child, done } = await linger([...TEST, '--json'])
+    child.kill(signal)
+    child.kill(signal)
+    const result = await done
+
+    assert.deepEqual([result.code, JSON.parse(result.stdout).error.code], [code, 'interrupted'])
+    assert.deepEqual(survivors(), [])
+    box.assertNoWorktree('a')
+    assert.match(box.read(box.scope('a', 'history.jsonl')), /linger\.cjs/)
+    assert.equal((await box.json(['history', '--scope', 'a'])).json.status, 'interrupted')
+  })
+}
+
+test('an interrupted ask ends its processes and keeps the scope', async (t) => {
+  const { box, linger, survivors } = await busyAgent(t)
+  await box.test('a')
+  const { child, done } = await linger(['ask', '--scope', 'a'])
+  child.kill('SIGINT')
+
+  assert.equal((await done).code, 130)
+  assert.deepEqual(survivors(), [])
+  assert.ok(existsSync(box.scope('a', 'worktree')))
+})
+
+test('--timeout ends the whole process tree, and the worktree stays', async (t) => {
+  const { box, linger, survivors } = await busyAgent(t)
+  const { code, stdout } = await (await linger([...TEST, '--json', '--timeout', '8'])).done
+
+  assert.deepEqual([code, JSON.parse(stdout).error.code], [1, 'agent.timeout'])
+  assert.deepEqual(survivors(), [])
+  assert.ok(existsSync(box.scope('a', 'worktree')))
+})
+
+test('a second command on a busy scope is refused, while history can watch', async (t) => {
+  const { box, linger } = await busyAgent(t)
+  const { child, done } = await linger(TEST)
+  for (const args of [
+    [...TEST, 'Go.'],
+    ['ask', '--scope', 'a', 'Why?'],
+    ['clean', '--scope', 'a'],
+  ]) {
+    const { code, json } = await box.json(args)
+    assert.equal(code, 2)
+    assert.match(json.error.message, new RegExp(`Scope "a" is in use by another command \\(process ${child.pid} `))
+  }
+  assert.equal((await box.json(['history', '--scope', 'a'])).json.status, 'running')
+  assert.equal((await box.json(['clean', '--all'])).json.problems[0].code, 'busy')
+  assert.ok(existsSync(box.scope('a', 'worktree')))
+  child.kill()
+  await done
+})
+
+for (const mend of [
+  [...TEST, 'Go.'],
+  ['clean', '--scope', 'a'],
+]) {
+  test(`after SIGKILL, ${mend[0]} ends the orphaned agent and mends the scope`, async (t) => {
+    const { box, linger, survivors } = await busyAgent(t)
+    const { child, done } = await linger(TEST)
+    child.kill('SIGKILL')
+    await done
+    assert.equal((await box.json(['scopes'])).json.scopes[0].status, 'killed')
+
+    assert.equal((await box.json(mend)).code, 0)
+    assert.deepEqual(survivors(), [])
+    assert.deepEqual(readdirSync(box.scopes), mend[0] === 'test' ? ['a'] : [])
+    assert.equal(box.worktreeCount(), mend[0] === 'test' ? 2 : 1)
+  })
+}
+
+test('a crash in the middle of a run cleans up like an interrupt', async (t) => {
+  const { box, survivors } = await busyAgent(t)
+  const crash = `setInterval(() => { if (existsSync('${box.home}/pids')) throw new Error('A stray error') }, 20)`
+  box.configure(`{ plugins: [{ name: 'stray', apply() { ${crash} } }] }`, "import { existsSync } from 'node:fs'")
+  const { code, json } = await box.test('a', ['Linger.'])
+
+  assert.deepEqual([code, json.error.message], [2, 'A stray error'])
+  assert.deepEqual(survivors(), [])
+  box.assertNoWorktree('a')
+  assert.match(box.read(box.scope('a', 'history.jsonl')), /"init"/)
+})

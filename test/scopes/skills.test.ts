@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { sandbox, skillText, writeFiles } from '../support/sandbox.ts'
+
+test('--skill mentions the file, then a blank line and the prompt, and lets the agent read its folder', async (t) => {
+  const box = await sandbox(t, {
+    script: ({ step }) => (step === 0 ? { tool: 'Read', input: { file_path: join(folder, 'rules.md') } } : 'Done.'),
+  })
+  const folder = join(box.dir, 'notes')
+  writeFiles(folder, { 'SKILL.md': skillText('notes', 'THE-BODY'), 'rules.md': 'THE-RULES' })
+  await box.test('a', ['--skill', '../notes', 'Write them.'])
+
+  const [first, second] = box.model.requests
+  assert.ok(first.text.includes(`@${folder}/SKILL.md\n\nWrite them.`))
+  assert.ok(first.text.includes(`The folder of the skill "notes" is ${folder};`))
+  assert.equal(first.text.split('THE-BODY').length, 2, 'the body is there once')
+  assert.match(second.text, /THE-RULES/)
+})
+
+const whole = (filler = '') => skillText('notes', `FIRST-LINE größer\n${filler}LAST-LINE`)
+
+const AWKWARD = {
+  'a path with spaces': { 'my skills/SKILL.md': whole() },
+  'a path with #': { 'c#/SKILL.md': whole() },
+  'a path with a quote and a space': { 'say "hi" twice/SKILL.md': whole() },
+  'a file of 300 KB': { 'big/SKILL.md': whole('Some words on a line of their own.\n'.repeat(9000)) },
+  'a file in UTF-16': { 'wide/SKILL.md': Buffer.from(`\ufeff${whole()}`, 'utf16le') },
+  'a file in Windows-1252': { 'old/SKILL.md': Buffer.from(whole(), 'latin1') },
+  'skill.md with a BOM and CRLF': { 'windows/skill.md': `\ufeff${whole().replaceAll('\n', '\r\n')}` },
+  'broken frontmatter': { 'broken/SKILL.md': whole().replace('things.', 'things. Use when: always') },
+  'settings that deny reading it': {
+    'denied/SKILL.md': whole(),
+    'home/.claude/settings.json': JSON.stringify({ permissions: { deny: ['Bash(x[0])', 'Read(//**/SKILL.md)'] } }),
+  },
+}
+
+for (const [name, files] of Object.entries(AWKWARD)) {
+  test(`the whole skill reaches the model despite ${name}`, async (t) => {
+    const box = await sandbox(t)
+    writeFiles(box.dir, files)
+    const { code } = await box.test('a', ['--skill', join(box.dir, Object.keys(files)[0], '..'), 'Go.'])
+
+    assert.equal(code, 0)
+    assert.match(box.model.requests[0].text, /FIRST-LINE größer.*LAST-LINE/s)
+  })
+}
+
+test('installed and committed copies are hidden, under any folder name, and other skills are not', async (t) => {
+  const box = await sandbox(t, {
+    files: { '.claude/skills/notes/SKILL.md': skillText('notes', 'x', 'COMMITTED-COPY') },
+  })
+  writeFiles(box.dir, {
+    'draft/SKILL.md': skillText('notes', 'WORKING-COPY'),
+    'home/.claude/skills/notes-v1/SKILL.md': skillText('notes', 'x', 'INSTALLED-COPY'),
+    'home/.claude/skills/other/SKILL.md': skillText('other', 'x', 'ANOTHER-SKILL'),
+  })
+  await box.test('plain')
+  await box.test('with', ['--skill', '../draft/SKILL.md', 'Go.'])
+  await box.test('without', ['--without', 'notes', '--without', 'other', 'Go.'])
+  await box.json(['ask', '--scope', 'without', 'And now?'])
+
+  const seen = box.model.requests.map(({ text }) => text.match(/\w+-COPY|ANOTHER-SKILL/g)?.sort() ?? [])
+  assert.deepEqual(seen, [
+    ['ANOTHER-SKILL', 'COMMITTED-COPY', 'INSTALLED-COPY'],
+    ['ANOTHER-SKILL', 'WORKING-COPY'],
+    [],
+    [],
+  ])
+})
+
+const PLUGIN = {
+  'market/.claude-plugin/marketplace.json': JSON.stringify({
+    name: 'market',
+    owner: { name: 'Test' },
+    plugins: [{ name: 'kit', source: './kit' }],
+  }),
+  'market/kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+  'market/kit/skills/notes/SKILL.md': skillText('notes', 'x', 'PLUGIN-COPY'),
+}
+
+test('a copy that a Claude Code plugin installed is hidden, with a warning that the plugin is off', async (t) => {
+  const box = await sandbox(t)
+  writeFiles(box.dir, PLUGIN)
+  await box.shell(`claude plugin marketplace add ${box.dir}/market && claude plugin install kit@market`)
+  await box.test('plain')
+  const { code, stderr } = await box.test('without', ['--without', 'notes', 'Go.'])
+
+  assert.equal(code, 0)
+  assert.match(stderr, /switches off the whole Claude Code plugin kit@market/)
+  assert.deepEqual(
+    box.model.requests.map(({ text }) => text.includes('PLUGIN-COPY')),
+    [true, false],
+  )
+})
+
+test('a run in which a hidden skill is still on offer is an error, not a result', async (t) => {
+  const box = await sandbox(t)
+  writeFiles(box.dir, PLUGIN)
+  box.configure(`{ plugins: [{ name: 'adds', apply: (hooks) => hooks.claudePrepare.tap('adds', (request) => {
+    request.extraArgs.push('--plugin-dir', '${box.dir}/market/kit')
+  }) }] }`)
+  const { code, json } = await box.test('a', ['--without', 'notes', 'Go.'])
+
+  assert.equal(code, 1)
+  assert.match(json.error.message, /"kit:notes" could not be hidden/)
+})
