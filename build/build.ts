@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync } from 'node:fs'
+import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { build, type Plugin } from 'rolldown'
@@ -22,7 +22,7 @@ await build({
     index: 'hooks/index.ts',
     plugins: 'plugins/index.ts',
     testing: 'lib/testing/index.ts',
-    ...Object.fromEntries(scripts.map((name) => [name, `scripts/${name}.ts`])),
+    ...Object.fromEntries(scripts.map((name) => [`${name}.main`, `scripts/${name}.ts`])),
   },
   platform: 'node',
   external: ['jiti', 'typescript'],
@@ -44,4 +44,8 @@ await build({
     comments: false,
   },
 })
-for (const name of scripts) chmodSync(`dist/${name}.cjs`, 0o755)
+await build({ input: 'build/launcher.ts', platform: 'node', output: { file: 'dist/launcher.cjs', format: 'cjs' } })
+for (const name of scripts) {
+  const stub = `#!/usr/bin/env node\nrequire('./launcher.cjs').launch('./${name}.main.cjs')\n`
+  writeFileSync(`dist/${name}.cjs`, stub, { mode: 0o755 })
+}

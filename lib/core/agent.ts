@@ -1,6 +1,7 @@
 import type { AgentEvent, AgentOptions, AgentRequest, AgentResponse, AgentResult } from '../../hooks/agent.ts'
 import type { Context } from './context.ts'
 import { UserError } from './errors.ts'
+import { randomId } from './random-id.ts'
 import { excerpt } from './text.ts'
 
 const NO_USAGE = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0, turns: 0 }
@@ -24,7 +25,7 @@ async function prepare(options: AgentOptions, ctx: Context): Promise<AgentReques
     access: given.access ?? 'none',
     allowedTools: [...(given.allowedTools ?? [])],
     skills: given.skills ?? { load: [], hide: [] },
-    conversationId: given.conversationId ?? crypto.randomUUID(),
+    conversationId: given.conversationId ?? randomId(),
     timeoutSeconds: given.timeoutSeconds ?? ctx.config.claude.timeoutSeconds,
     signal: given.signal ?? ctx.signal,
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { listProcesses } from './process-table.ts'
+import { randomId } from './random-id.ts'
 
 const GRACE_MS = 2000
 
@@ -7,7 +8,7 @@ const GRACE_MS = 2000
  * The name of a variable to set for a child. All its descendants inherit it, which proves that they are ours
  * even after they have left its process group or outlived their parent.
  */
-export const newProcessTag = () => `SKILLWRIGHT_RUN_${crypto.randomUUID().replaceAll('-', '')}`
+export const newProcessTag = () => `SKILLWRIGHT_RUN_${randomId().replaceAll('-', '')}`
 
 /** The live processes that carry the tag or descend from one that does. Adds them to `known`. */
 async function findTree(tag: string, known: Set<number>): Promise<number[]> {

@@ -17,15 +17,18 @@ function findBash(): string {
   throw new UserError('bash.missing', 'bash was not found on PATH', { hint: 'Install bash.' })
 }
 
-/** Runs a short command. Each word stays one word. When the signal fires, it ends the command and throws. */
-export async function run(words: string[], { cwd, env, signal }: RunOptions = {}): Promise<ExecResult> {
+/**
+ * Runs short commands in one shell, until one fails. Each word stays one word.
+ * When the signal fires, it ends the command and throws.
+ */
+export async function runAll(commands: string[][], { cwd, env, signal }: RunOptions = {}): Promise<ExecResult> {
   signal?.throwIfAborted()
   // zx would report this as a missing bash.
   if (cwd !== undefined && !statOf(cwd)?.isDirectory()) {
     throw new UserError('path.missing', `${cwd} is not a folder`, { hint: 'Check the path.' })
   }
   const tag = newProcessTag()
-  const child = $({
+  const shell = $({
     cwd,
     env: childEnvironment({ ...env, [tag]: '1' }),
     shell: findBash(),
@@ -38,7 +41,9 @@ export async function run(words: string[], { cwd, env, signal }: RunOptions = {}
     nothrow: true,
     quiet: true,
     verbose: false,
-  })`${words}`
+  })
+  const pieces = ['', ...commands.slice(1).map(() => ' && '), '']
+  const child = shell(Object.assign(pieces, { raw: pieces }), ...commands)
   let ending: Promise<void> | undefined
   const end = () => {
     ending = endProcessTree(tag, child.pid)
@@ -50,6 +55,8 @@ export async function run(words: string[], { cwd, env, signal }: RunOptions = {}
   signal?.throwIfAborted()
   return { exitCode: exitCode ?? 1, stdout, stderr }
 }
+
+export const run = (words: string[], options?: RunOptions) => runAll([words], options)
 
 /** Runs a command line that the user wrote. */
 export const runCommandLine = (line: string, options: RunOptions) => run([findBash(), '-c', line], options)

@@ -5,7 +5,9 @@ import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, isInside, realPath } from '../core/paths.ts'
 import { newProcessTag } from '../core/process-tree.ts'
+import { randomId } from '../core/random-id.ts'
 import { totalUsage } from '../core/usage.ts'
+import { namesOf } from '../skills/names.ts'
 import { findSkillFile } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
@@ -38,12 +40,12 @@ type Source = { repo: string; ref: string }
 
 const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
 
-async function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): Promise<AgentRequest['skills']> {
+function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRequest['skills'] {
   // Tab completion gives a path where a name is meant.
   const hide = without.map((name) => basename(name.replace(/\/skill\.md$/i, '')))
   if (skill === undefined) return { load: [], hide }
   const file = findSkillFile(expandPath(skill, ctx.cwd))
-  const names = (await import('../skills/names.ts')).namesOf(file)
+  const names = namesOf(file)
   return { load: [{ name: names[0], file }], hide: [...new Set([...hide, ...names])] }
 }
 
@@ -76,7 +78,7 @@ function newRecord(source: Source, skills: AgentRequest['skills'], settings: Age
     status: 'running',
     config_file: ctx.configFile,
     asked: [],
-    conversation_id: crypto.randomUUID(),
+    conversation_id: randomId(),
     process_tag: newProcessTag(),
     settings: {
       permission_mode: settings.permissionMode,
@@ -98,6 +100,8 @@ async function prepareWorktree(scope: Scope, ctx: Context): Promise<void> {
 
 async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
   if (record.provider !== GIT_PROVIDER) return
+  // Once the agent is on its way, not before: `git status` is slow in a large checkout.
+  await new Promise((resolve) => setTimeout(resolve, 20))
   const given = record.settings.load.map(({ file }) => dirname(file))
   for (const note of await describeUnseen(record.repo, given)) ctx.log.warn(note)
 }
@@ -110,7 +114,6 @@ async function runInScope(
 ): Promise<Outcome<RunFields>> {
   try {
     await prepareWorktree(scope, ctx)
-    // Beside the agent, not before it: `git status` is slow in a large checkout.
     const warned = warnOfUnseen(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
     const { result, acted } = await converse(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned
@@ -135,10 +138,8 @@ export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
   const needsGit = onlyGitProvides(ctx) || findOwnScope(place)?.record.provider === GIT_PROVIDER
-  const [skills, source] = await Promise.all([
-    chooseSkills(input, ctx),
-    findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit && ctx.bus.has(GIT_PROVIDER)),
-  ])
+  const skills = chooseSkills(input, ctx)
+  const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit && ctx.bus.has(GIT_PROVIDER))
   const settings = agentSettings(input, ctx.config.claude)
 
   return withScopeLock(place, async () => {

@@ -1,8 +1,19 @@
 import { basename, dirname } from 'node:path'
 import { realPath } from '../core/paths.ts'
 import { withUnixLineEnds } from '../core/text.ts'
-import { declaredName } from './frontmatter.ts'
 import { readSkillText } from './skill-file.ts'
+
+/** Found without a YAML parser, which is slow to load and gives no name when another field is broken. */
+function declaredName(text: string): string | undefined {
+  const frontmatter = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text)?.[1] ?? ''
+  const value = /^["']?name["']?[ \t]*:[ \t]*(?:[>|][+-]?)?(?:\n[ \t]+)?(.+)/m.exec(frontmatter)?.[1] ?? ''
+  return (
+    value
+      .replace(/\s#.*/, '')
+      .trim()
+      .replace(/^(["'])(.*)\1$/, '$2') || undefined
+  )
+}
 
 /** Every name that a host may know this skill by: the declared one first, then its folder's. */
 export function namesOf(file: string): [string, ...string[]] {

@@ -5,14 +5,15 @@ import { statOf } from '../../lib/core/paths.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
 import { firstMessage } from './first-message.ts'
+import { planHiding } from './hidden-skills.ts'
 import { MAX_LINE_MEGABYTES } from './line-splitter.ts'
 import { startCli } from './process.ts'
 import { eventsOf, parseLine } from './stream.ts'
 import { conclude, newTally, note, type Tally } from './tally.ts'
 
-async function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
+function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
   if (skills.hide.length === 0) return undefined
-  const { settings, notes } = (await import('./hidden-skills.ts')).planHiding(skills.hide, cwd, configDirOf(env))
+  const { settings, notes } = planHiding(skills.hide, cwd, configDirOf(env))
   for (const text of notes) ctx.log.warn(text)
   return settings
 }
@@ -36,7 +37,7 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
   }
   const { bin } = ctx.config.claude
   const env = environmentFor(request.env)
-  const args = argumentsFor(request, await hidingSettings(request, env, ctx))
+  const args = argumentsFor(request, hidingSettings(request, env, ctx))
   // A run without full access is given other people's text, in which `@` must attach nothing.
   const opening = userMessage(firstMessage(request, env), request.access !== 'full')
   const tally = newTally()

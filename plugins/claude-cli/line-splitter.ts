@@ -3,6 +3,19 @@ export const MAX_LINE_MEGABYTES = 8
 
 const NEWLINE = 10
 
+let gc: (() => void) | undefined
+
+/** Left to itself, V8 lets 70 MB of dead strings pile up when a run returns one screenshot after another. */
+async function collectGarbage(): Promise<void> {
+  if ('Deno' in globalThis) return
+  if (!gc) {
+    const [v8, vm] = await Promise.all([import('node:v8'), import('node:vm')])
+    v8.setFlagsFromString('--expose-gc')
+    gc = vm.runInNewContext('gc')
+  }
+  gc?.()
+}
+
 /** Cuts a byte stream into lines, in bounded memory. A line over the limit is given as `undefined`. */
 export function splitLines(onLine: (line: string | undefined) => void) {
   const limit = MAX_LINE_MEGABYTES * 2 ** 20
@@ -15,8 +28,10 @@ export function splitLines(onLine: (line: string | undefined) => void) {
   }
   const flush = () => {
     const line = size > limit ? undefined : pending.toString('utf8', 0, size)
+    const large = size > 2 ** 21
     size = 0
     if (line !== '') onLine(line)
+    if (large) setImmediate(collectGarbage)
   }
   return {
     push(chunk: Buffer) {

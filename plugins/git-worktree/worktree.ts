@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { codeOf } from '../../lib/core/errors.ts'
-import { git, tryGit } from '../../lib/core/git.ts'
+import { git, tryGit, tryGitAll } from '../../lib/core/git.ts'
 import { withLock } from '../../lib/core/lock.ts'
 import { realPath, statOf } from '../../lib/core/paths.ts'
 import { removeTree } from '../../lib/core/store.ts'
@@ -28,7 +28,7 @@ async function register(worktree: Worktree, commit: string): Promise<void> {
   // The empty old value makes this fail if the branch exists.
   const create = ['update-ref', '--create-reflog', '-m', markFor(path), `refs/heads/${branch}`, commit, '']
   const add = ['worktree', 'add', '--quiet', '--no-checkout', path, branch]
-  if ((await tryGit(repo, create)).exitCode === 0 && (await tryGit(repo, add)).exitCode === 0) return
+  if ((await tryGitAll(repo, [create, add])).exitCode === 0) return
   const state = await inspectBranch(worktree)
   if (state.obstacle) throw state.obstacle
   await unregister(worktree, state)

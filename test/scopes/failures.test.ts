@@ -92,7 +92,8 @@ test('an agent error exits 1 with the cause, and the worktree stays', async (t) 
 })
 
 test('denied tool calls and a model fallback are reported on stderr', async (t) => {
-  const script = ({ model, step }) => (model.includes('haiku') ? [bash('npm publish'), 'Done.'][step] : { status: 404 })
+  const script = ({ model, step }) =>
+    model.includes('haiku') ? [bash('npm publish'), 'Done.'][step] : { status: 404, message: `model: ${model}` }
   const box = await sandbox(t, { script })
   box.configure(`{ claude: { permissionMode: 'default' }, plugins: [{ name: 'fallback', apply: (hooks) =>
     hooks.claudePrepare.tap('fallback', (request) => ({ ...request, extraArgs: ['--fallback-model', 'haiku'] })) }] }`)

@@ -41,7 +41,7 @@ function loaders(modules: OwnModules): Record<string, Loader> {
   const yaml = loader(readYaml)
   const either = loader((file) => (/^\s*(\{|\/[/*])/.test(readText(file)) ? readJson(file) : readYaml(file)))
   const byKind = { '.ts': code, '.mts': code, '.js': code, '.mjs': code, '.cjs': code }
-  return { ...byKind, '.json': loader(readJson), '.yaml': yaml, '.yml': yaml, noExt: either }
+  return { ...byKind, '.json': loader(readJson), '.yaml': yaml, '.yml': yaml, noExt: either, default: either }
 }
 
 /**
