@@ -8,7 +8,7 @@ import { schemas } from './schemas.ts'
 const require = createRequire(import.meta.url)
 const scripts = readdirSync('scripts').map((file) => basename(file, '.ts'))
 
-/** gray-matter gets `yaml` as its engine, so the 300 KB of its own parser would only slow start-up. */
+/** gray-matter gets our parser as its engine, so the 300 KB of its own older one would only slow start-up. */
 const withoutSecondYaml: Plugin = {
   name: 'without-second-yaml',
   resolveId: (id, importer) => (id === 'js-yaml' && importer?.includes('/gray-matter/') ? '\0unused-yaml' : undefined),

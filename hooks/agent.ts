@@ -1,5 +1,5 @@
 /** Why a model is being called. An open set: handle a value that you do not know. */
-export type Purpose = 'test' | 'ask' | (string & {})
+export type Purpose = 'test' | 'ask' | 'run' | (string & {})
 
 export interface Prompt {
   purpose: Purpose
@@ -41,6 +41,14 @@ export interface AgentRequest {
   access: 'full' | 'read-only' | 'none'
   permissionMode?: string
   allowedTools: string[]
+  /** With `full` access: the only tools that the agent has. Left out, it has them all. */
+  tools?: string[]
+  disallowedTools?: string[]
+  /** Folders outside `cwd` that the agent may use. */
+  extraDirs?: string[]
+  /** The kind of agent, such as `Explore`. */
+  agent?: string
+  effort?: string
   skills: { load: SkillToLoad[]; hide: string[] }
   /** The id for a new conversation or, with `resume`, of the one to continue. */
   conversationId: string

@@ -32,6 +32,23 @@ export const configSchema = {
         timeoutSeconds: { type: 'number', exclusiveMinimum: 0, maximum: MAX_TIMEOUT_SECONDS },
       },
     },
+    skills: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        extraDirs: { ...texts, description: 'More folders of skills, lowest precedence first.' },
+        managedDir: { ...text, description: "The user's own skills." },
+        projectDir: { ...text, description: "The project's skills." },
+        settings: { type: 'object', description: "What a skill's requires.config looks in." },
+        apiKeys: { type: 'object', description: "By skillKey or name: the value for a skill's primaryEnv." },
+        rules: { type: 'object', additionalProperties: { enum: ['off', 'warning', 'error'] } },
+        toolNames: {
+          type: 'object',
+          additionalProperties: text,
+          description: "Other hosts' tool names, mapped to the CLI's.",
+        },
+      },
+    },
     scopes: {
       type: 'object',
       additionalProperties: false,

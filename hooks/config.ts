@@ -16,6 +16,7 @@ export interface Config {
   plugins: Plugin[]
   disable: string[]
   claude: Section<'claude'> & { bin: string }
+  skills: Required<Section<'skills'>>
   scopes: Required<Section<'scopes'>>
 }
 

@@ -1,5 +1,6 @@
 import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
 import type { Next } from './next-schema.ts'
+import type { Finding, Skill, Target } from './skill.ts'
 
 export interface Worktree {
   scope: string
@@ -36,6 +37,7 @@ export interface HookTypes {
   claudePrepare: { payload: AgentRequest; result: AgentRequest }
   claudeInvoke: { payload: AgentRequest; result: AgentResponse }
   nextEmit: { payload: Next; result: Next }
+  skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
   doctorCheck: { payload: { report(check: DoctorCheck): void }; result: unknown }
   commandEnd: { payload: CommandResult & { exit_code: number }; result: unknown }
 }
@@ -53,6 +55,7 @@ export const HOOK_KINDS = {
   claudePrepare: 'waterfall',
   claudeInvoke: 'bail',
   nextEmit: 'waterfall',
+  skillValidate: 'series',
   doctorCheck: 'series',
   commandEnd: 'series',
 } as const satisfies Record<HookName, 'bail' | 'waterfall' | 'series'>

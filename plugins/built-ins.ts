@@ -26,4 +26,16 @@ const claudeCli = definePlugin({
   },
 })
 
-export const BUILT_INS: Plugin[] = [gitWorktree, claudeCli]
+const skillRules = definePlugin({
+  name: 'skill-rules',
+  apply(hooks) {
+    // Fired once for each of thousands of skills, where even a cached import would add up.
+    let rules: Promise<typeof import('./skill-rules/rules.ts')> | undefined
+    hooks.skillValidate.tap('skill-rules', async (subject) => {
+      rules ??= import('./skill-rules/rules.ts')
+      return (await rules).runRules(subject)
+    })
+  },
+})
+
+export const BUILT_INS: Plugin[] = [gitWorktree, claudeCli, skillRules]

@@ -19,7 +19,7 @@ export function runLog(options: string | { file?: string } = {}) {
         const ignore = join(dirname(file), '.gitignore')
         if (settings.file === undefined && !existsSync(ignore)) writeFileSync(ignore, '/*\n')
         const line = { format_version: 1, time: new Date().toISOString(), script: ctx.script, command, ok, exit_code }
-        // Only a command that ran an agent has a `model`; others may report usage that was logged before.
+        // Only a command that can run an agent has a `model`; others may report usage that was logged before.
         const details = {
           scope,
           model,

@@ -1,14 +1,86 @@
 #!/usr/bin/env node
 import { command } from '../lib/cli/command.ts'
-import { AGENT_FLAGS } from '../lib/cli/flags.ts'
+import { AGENT_FLAGS, TARGET_FLAG as target } from '../lib/cli/flags.ts'
 import { main } from '../lib/cli/main.ts'
 
 const scope = { type: 'text', value: 'NAME', required: true, help: 'The name of the scope' } as const
+const skill = { required: true, help: "A skill's name, alias or path" } as const
 
 void main({
   name: 'skill-writer',
-  summary: 'Write agent skills, and test them with a fresh agent.',
+  summary: 'Write, check and package agent skills, and test them with a fresh agent.',
   commands: {
+    create: command({
+      summary: "Write a new skill's folder",
+      example: 'release-notes --pattern workflow --resources references',
+      args: { name: { required: true, help: 'Lowercase letters, digits and hyphens' } },
+      flags: {
+        pattern: {
+          type: 'text',
+          value: 'PATTERN',
+          choices: ['workflow', 'task', 'reference'],
+          help: 'The shape of the body; the first is the default',
+        },
+        description: { type: 'text', value: 'TEXT', help: 'What it does, and when to use it' },
+        resources: { type: 'list', value: 'KINDS', help: 'Folders to start, from scripts,references,assets' },
+        context: { type: 'text', value: 'CONTEXT', choices: ['inline', 'fork'], help: 'fork runs it in a subagent' },
+        path: { type: 'text', value: 'DIR', help: "Where its folder goes (default: the project's .claude/skills)" },
+        overwrite: { type: 'switch', help: "Replace an existing skill's SKILL.md" },
+      },
+      run: async (input, ctx) => (await import('../lib/skills/author/create.ts')).createSkill(input, ctx),
+    }),
+    validate: command({
+      summary: 'Find the faults in skills, or in whole trees of them',
+      example: '.claude/skills --target claude-code --fix',
+      args: { path: { many: true, help: 'A skill, or a folder to search (default: the current one)' } },
+      flags: {
+        target,
+        fix: { type: 'switch', help: 'Mend what is mechanical' },
+        strict: { type: 'switch', help: 'Exit 1 on a warning too' },
+        format: { type: 'text', value: 'FORMAT', choices: ['text', 'github'], help: 'github prints annotations' },
+      },
+      run: async (input, ctx) => (await import('../lib/skills/check/validate.ts')).validateSkills(input, ctx),
+    }),
+    catalog: command({
+      summary: 'List the installed skills as an agent will see them',
+      example: '--host claude-code',
+      flags: {
+        host: {
+          type: 'text',
+          value: 'NAME',
+          choices: ['claude-code', 'hope', 'codex', 'openclaw'],
+          help: "Use this host's folders, order and budget",
+        },
+        prompt: { type: 'switch', help: 'Print only the text to hand to a model' },
+      },
+      run: async (input, ctx) => (await import('../lib/skills/catalog/catalog.ts')).showCatalog(input, ctx),
+    }),
+    show: command({
+      summary: "Print a skill's body or a bundled file, with the tokens of each tier",
+      example: 'release-notes references/format.md',
+      args: { name: skill, resource: { help: "A file's path within the skill" } },
+      run: async (input, ctx) => (await import('../lib/skills/catalog/show.ts')).showSkill(input, ctx),
+    }),
+    run: command({
+      summary: 'Invoke a skill as a slash command would',
+      example: 'release-notes 1.2',
+      args: {
+        name: skill,
+        args: { many: true, help: "The skill's arguments; put -- before any that look like flags" },
+      },
+      flags: AGENT_FLAGS,
+      run: async (input, ctx) => (await import('../lib/skills/invoke/run.ts')).runSkill(input, ctx),
+    }),
+    package: command({
+      summary: 'Validate a skill and write its .skill archive',
+      example: './release-notes --target claude-upload --out dist',
+      args: { skill },
+      flags: {
+        target,
+        out: { type: 'text', value: 'DIR', help: 'Where the archive goes (default: the current folder)' },
+      },
+      run: async (input, ctx) => (await import('../lib/skills/author/package.ts')).packageSkill(input, ctx),
+    }),
     test: command({
       summary: 'Run a prompt with a fresh agent in a new git worktree',
       example: '--scope notes --skill ./release-notes "Write the notes for 1.2"',

@@ -1,4 +1,5 @@
 import { MAX_TIMEOUT_SECONDS, PERMISSION_MODES } from '../../hooks/config-schema.ts'
+import { TARGETS } from '../../hooks/skill.ts'
 import type { Flag } from './command.ts'
 
 /** Every command takes these. */
@@ -25,3 +26,10 @@ export const AGENT_FLAGS = {
     help: 'End the agent, and all that it started, after this long',
   },
 } as const satisfies Record<string, Flag>
+
+export const TARGET_FLAG = {
+  type: 'text',
+  value: 'HOST',
+  choices: TARGETS,
+  help: "Add this host's rules",
+} as const satisfies Flag

@@ -41,6 +41,11 @@ export const requestSchema = {
     access: { enum: ['full', 'read-only', 'none'] },
     permissionMode: text,
     allowedTools: texts,
+    tools: texts,
+    disallowedTools: texts,
+    extraDirs: texts,
+    agent: text,
+    effort: text,
     skills: {
       type: 'object',
       required: ['load', 'hide'],

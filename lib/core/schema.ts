@@ -63,5 +63,7 @@ function explain(error: ErrorObject, schema: object, value: unknown): Violation 
 /** Every way in which `value` breaks `schema`, in words. The schema must be exported by a `*-schema.ts` file. */
 export function violations(schema: { $id: string }, value: unknown): Violation[] {
   const validate = compile(schema)
-  return validate(value) ? [] : (validate.errors ?? []).map((error) => explain(error, schema, value))
+  return validate(value)
+    ? []
+    : (validate.errors ?? []).filter(({ keyword }) => keyword !== 'if').map((error) => explain(error, schema, value))
 }

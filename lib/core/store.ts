@@ -14,6 +14,8 @@ export function writeAtomic(file: string, content: string | Uint8Array, mode?: n
   const draft = `${file}.${process.pid}.tmp`
   try {
     writeFileSync(draft, content, { mode })
+    // The umask has had its say in that.
+    if (mode !== undefined) chmodSync(draft, mode)
     renameSync(draft, file)
   } catch (error) {
     rmSync(draft, { force: true })

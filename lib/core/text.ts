@@ -1,4 +1,4 @@
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252'
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252' | 'damaged-utf-8'
 
 export interface DecodedText {
   /** Without the byte order mark; line endings are as they were. */
@@ -35,6 +35,8 @@ export function decodeText(bytes: Buffer): DecodedText {
   }
   const text = content.toString('utf8')
   if (!text.includes('\ufffd') || Buffer.from(text).equals(content)) return { text, encoding, bom }
+  // One stray byte among good UTF-8 must not turn all the rest into another alphabet.
+  if (bom || /[^\0-\x7f\ufffd]/.test(text)) return { text, encoding: 'damaged-utf-8', bom }
   const legacy = content.toString('latin1').replace(/[\x80-\x9f]/g, (c) => WINDOWS_1252.charAt(c.charCodeAt(0) - 0x80))
   return { text: legacy, encoding: 'windows-1252', bom }
 }

@@ -4,7 +4,8 @@ import { withUnixLineEnds } from '../core/text.ts'
 import { readSkillText } from './skill-file.ts'
 
 /** Found without a YAML parser, which is slow to load and gives no name when another field is broken. */
-function declaredName(text: string): string | undefined {
+export function declaredName(file: string): string | undefined {
+  const text = withUnixLineEnds(readSkillText(file).text)
   const frontmatter = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text)?.[1] ?? ''
   const value = /^["']?name["']?[ \t]*:[ \t]*(?:[>|][+-]?)?(?:\n[ \t]+)?(.+)/m.exec(frontmatter)?.[1] ?? ''
   return (
@@ -17,7 +18,7 @@ function declaredName(text: string): string | undefined {
 
 /** Every name that a host may know this skill by: the declared one first, then its folder's. */
 export function namesOf(file: string): [string, ...string[]] {
-  const declared = declaredName(withUnixLineEnds(readSkillText(file).text))
+  const declared = declaredName(file)
   // A draft such as notes/deploy.md is not named after its folder.
   const inOwnFolder = basename(file).toLowerCase() === 'skill.md'
   const folders = inOwnFolder ? [file, realPath(file)].map((path) => basename(dirname(path))) : [basename(file, '.md')]

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { statOf } from '../core/paths.ts'
@@ -23,7 +23,11 @@ export function findSkillFile(path: string): string {
 }
 
 export function readSkillText(file: string): DecodedText {
-  if ((statOf(file)?.size ?? 0) > MAX_SKILL_MEGABYTES * 2 ** 20) {
+  const stats = statSync(file)
+  // Reading a pipe would wait for ever.
+  if (!stats.isFile())
+    throw new UserError('skill.missing', `${file} is not a regular file`, { hint: 'Replace it with one.' })
+  if (stats.size > MAX_SKILL_MEGABYTES * 2 ** 20) {
     throw new UserError('skill.too-large', `${file} is larger than ${MAX_SKILL_MEGABYTES} MB`, {
       hint: 'Move the bulk into files under references/, and link to them.',
     })

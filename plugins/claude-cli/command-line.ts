@@ -13,7 +13,7 @@ const INHERITED_MODES = [
   'CLAUDE_CODE_SKIP_PROMPT_HISTORY',
 ]
 
-const TOOLS = { 'read-only': 'Read,Grep,Glob', none: '' }
+const TOOLS = { 'read-only': ['Read', 'Grep', 'Glob'], none: [] }
 
 export type Environment = Record<string, string>
 
@@ -29,9 +29,15 @@ export const environmentFor = (changes: AgentRequest['env']): Environment =>
 
 export const configDirOf = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')
 
+/** `--tools` does not cover MCP servers, so they are left out unless a tool of theirs is named. */
+function restrictionArgs(tools: string[]): string[] {
+  const builtIn = tools.filter((tool) => !tool.startsWith('mcp__'))
+  return ['--tools', builtIn.join(','), ...(builtIn.length === tools.length ? ['--strict-mcp-config'] : [])]
+}
+
 function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest): string[] {
-  // `--tools` does not cover MCP servers, and the user's own default mode may be one that root is refused.
-  if (access !== 'full') return ['--tools', TOOLS[access], '--strict-mcp-config', '--permission-mode', 'default']
+  // The user's own default mode may be one that root is refused.
+  if (access !== 'full') return [...restrictionArgs(TOOLS[access]), '--permission-mode', 'default']
   if (permissionMode === undefined && allowedTools.length === 0) return ['--dangerously-skip-permissions']
   return [
     ...(permissionMode ? ['--permission-mode', permissionMode] : []),
@@ -46,11 +52,15 @@ export function argumentsFor(request: AgentRequest, settings: object | undefined
   // --continue takes the newest conversation in the folder, which may be an earlier scope's or a grader's.
   args.push(request.resume ? '--resume' : '--session-id', request.conversationId)
   // With these, parallel runs can find and message each other.
-  args.push('--disallowedTools', 'ListAgents,SendMessage')
+  args.push('--disallowedTools', 'ListAgents,SendMessage', ...(request.disallowedTools ?? []))
+  if (request.tools && request.access === 'full') args.push(...restrictionArgs(request.tools))
+  if (request.agent) args.push('--agent', request.agent)
+  if (request.effort) args.push('--effort', request.effort)
   if (request.model) args.push('--model', request.model)
   if (settings) args.push('--settings', JSON.stringify(settings))
   if (request.schema) args.push('--json-schema', JSON.stringify(request.schema))
   if (request.reply) args.push('--permission-prompt-tool', 'stdio')
-  for (const dir of request.skills.load.map(({ file }) => dirname(file)).filter(statOf)) args.push('--add-dir', dir)
+  const dirs = [...request.skills.load.map(({ file }) => dirname(file)), ...(request.extraDirs ?? [])]
+  for (const dir of dirs.filter(statOf)) args.push('--add-dir', dir)
   return [...args, ...request.extraArgs]
 }

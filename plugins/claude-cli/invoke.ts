@@ -8,7 +8,7 @@ import { firstMessage } from './first-message.ts'
 import { planHiding } from './hidden-skills.ts'
 import { MAX_LINE_MEGABYTES } from './line-splitter.ts'
 import { startCli } from './process.ts'
-import { eventsOf, parseLine } from './stream.ts'
+import { eventsOf, type Fields, listOf, parseLine, textOf } from './stream.ts'
 import { conclude, newTally, note, type Tally } from './tally.ts'
 
 function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
@@ -18,12 +18,17 @@ function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: Ho
   return settings
 }
 
-/** The CLI drops all of `--settings` without a word if anything overrides or spoils it, so its own list is checked. */
-function checkHidden(tally: Tally, hide: string[]): void {
-  const leak = tally.skills.find((skill) => hide.includes(skill) || hide.includes(skill.slice(skill.indexOf(':') + 1)))
-  if (leak === undefined) return
-  const error = `The skill "${leak}" could not be hidden from the agent. Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)`
-  tally.verdict = { outcome: 'error', error }
+/** The CLI passes over an unknown `--agent` and a spoiled `--settings` without a word, so its own lists are checked. */
+function findIgnored(init: Fields, { agent, skills: { hide } }: AgentRequest): Tally['verdict'] {
+  const agents = listOf(init.agents).map(textOf)
+  if (agent && !agents.includes(agent))
+    return { outcome: 'error', error: `Claude Code has no agent "${agent}". It has: ${agents.join(', ')}` }
+  const leak = listOf(init.skills)
+    .map(textOf)
+    .find((skill) => hide.includes(skill) || hide.includes(skill.slice(skill.indexOf(':') + 1)))
+  if (leak === undefined) return undefined
+  const remedy = 'Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)'
+  return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }
 }
 
 /** Holds one conversation with the Claude Code CLI. */
@@ -52,7 +57,7 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
     }
     const line = parseLine(text)
     note(tally, line)
-    if (line.subtype === 'init') checkHidden(tally, request.skills.hide)
+    if (line.subtype === 'init') tally.verdict ??= findIgnored(line, request)
     if (line.subtype === 'api_retry')
       ctx.log.progress(`The API failed (${line.error}); retry ${line.attempt} of ${line.max_retries}`)
     for (const event of eventsOf(line)) request.onEvent?.(event)

@@ -19,14 +19,26 @@ export interface LoadedConfig {
   root: string
 }
 
-/** The config in force for these settings, whose paths are relative to `base`. */
-export function resolveConfig({ disable = [], claude, scopes }: UserConfig, plugins: Plugin[], base: string): Config {
+/** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
+export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
+  const { disable = [], claude, scopes, skills } = settings
   const bin = claude?.bin ?? 'claude'
+  const path = (given: string | undefined, fallback: string) =>
+    given ? expandPath(given, base) : expandPath(fallback, root)
   return {
     plugins,
     disable,
     claude: { ...claude, bin: bin.includes('/') ? expandPath(bin, base) : bin },
-    scopes: { dir: expandPath(scopes?.dir ?? '~/local/tmp/claude/skill-writer', base) },
+    scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
+    skills: {
+      extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
+      managedDir: path(skills?.managedDir, '~/.claude/skills'),
+      projectDir: path(skills?.projectDir, '.claude/skills'),
+      settings: skills?.settings ?? {},
+      apiKeys: skills?.apiKeys ?? {},
+      rules: skills?.rules ?? {},
+      toolNames: skills?.toolNames ?? {},
+    },
   }
 }
 
@@ -39,11 +51,10 @@ export function defaultConfig(cwd: string): LoadedConfig {
 export async function loadConfig(cwd: string, file: string | undefined, modules: OwnModules): Promise<LoadedConfig> {
   const read = async (place: { file: string } | { dir: string }) =>
     (await import('./read.ts')).readConfig(place, modules)
-  const loaded = (found: ConfigFile, foundIn?: string) => ({
-    config: resolveConfig(found.settings, found.plugins, dirname(found.file)),
-    configFile: found.file,
-    root: findRoot(cwd, foundIn),
-  })
+  const loaded = ({ file: configFile, settings, plugins }: ConfigFile, foundIn?: string) => {
+    const root = findRoot(cwd, foundIn)
+    return { config: resolveConfig(settings, plugins, dirname(configFile), root), configFile, root }
+  }
   const given = file === undefined ? undefined : await read({ file: expandPath(file, cwd) })
   if (given) return loaded(given, configFolders(cwd).next().value)
   for (const dir of configFolders(cwd)) {

@@ -1,0 +1,106 @@
+import { mkdirSync, readFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { type Zippable, zipSync } from 'fflate'
+import type { Target } from '../../../hooks/skill.ts'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { expandPath, statOf } from '../../core/paths.ts'
+import { writeAtomic } from '../../core/store.ts'
+import { plural } from '../../core/text.ts'
+import { resolveSkill } from '../catalog/installed.ts'
+import { checkSkill } from '../check/check.ts'
+import { findingText, shortPath } from '../check/findings-text.ts'
+import { applyEdits } from '../check/fix.ts'
+import type { PackageFields } from '../output-schema.ts'
+import { isReadBy } from '../read/keys.ts'
+import { type LoadedSkill, loadSkill, skillFromText } from '../read/load.ts'
+import { findSkillFile, SKILL_FILE } from '../skill-file.ts'
+import { nameFault } from '../spec.ts'
+
+const MAX_MEGABYTES = 100
+
+/** Warnings elsewhere, but an archive with one of these would leak something or lack something. */
+const REFUSED = ['secret', 'link-outside', 'link-loop', 'link-broken', 'file-unreadable', 'too-many-files']
+
+/** Faults of how the SKILL.md was saved, which its copy in the archive does not have. */
+const TIDIED = ['leading-blank', 'delimiter']
+
+/** A zip holds local time, so a local date gives the same bytes in every time zone. */
+const MTIME = new Date(2000, 0, 1, 12)
+
+/** The skill as the archive will hold it, and the keys that were dropped for the target. */
+function prepare(
+  skill: LoadedSkill,
+  target: Target | undefined,
+): { packed: LoadedSkill; dropped: string[]; lineMap: number[] } {
+  if (!skill.source || skill.faults.some(({ rule }) => rule === 'not-utf-8'))
+    return { packed: skill, dropped: [], lineMap: [] }
+  const refused = target === 'claude-upload' ? skill.document.entries.filter(({ key }) => !isReadBy(target, key)) : []
+  const edits = [
+    ...skill.faults.flatMap(({ rule, edit }) => (edit && TIDIED.includes(rule) ? [edit] : [])),
+    ...refused.map(({ start, end }) => ({ start, end, lines: [] })),
+  ]
+  const packed = skillFromText(skill.path, applyEdits(skill.source.text, edits))
+  // The archive holds what a link leads to, and no link.
+  packed.bundle.links.length = 0
+  const isCut = (at: number) => edits.some(({ start, end, lines }) => at >= start + lines.length && at < end)
+  const lineMap = skill.text.split('\n').flatMap((_, at) => (isCut(at) ? [] : [at + 1]))
+  return { packed, dropped: refused.map(({ key }) => key), lineMap }
+}
+
+function archive(skill: LoadedSkill, name: string): { bytes: Uint8Array; files: string[] } {
+  const entries: Zippable = {}
+  const add = (path: string, content: Uint8Array, executable: boolean) => {
+    // The system (3 is Unix) and the mode, which is how a script stays executable.
+    entries[`${name}/${path}`] = [content, { os: 3, attrs: (executable ? 0o100755 : 0o100644) * 2 ** 16 }]
+  }
+  const recoded = skill.source?.encoding === 'utf-8' ? Buffer.from(skill.source.text) : readFileSync(skill.path)
+  add(SKILL_FILE, recoded, false)
+  for (const { path, executable } of skill.bundle.files) add(path, readFileSync(join(skill.dir, path)), executable)
+  return { bytes: zipSync(entries, { level: 9, mtime: MTIME }), files: Object.keys(entries) }
+}
+
+function checkSize({ bundle, dir }: LoadedSkill): void {
+  if (bundle.files.reduce((sum, { size }) => sum + size, 0) <= MAX_MEGABYTES * 2 ** 20) return
+  throw new UserError('skill.too-large', `${dir} holds more than ${MAX_MEGABYTES} MB, the most that a package may`, {
+    hint: 'Have a script of the skill fetch large files when they are needed.',
+  })
+}
+
+/** Validates a skill and writes its `.skill` archive. */
+export async function packageSkill(
+  input: { skill: string; target?: Target; out?: string },
+  ctx: Context,
+): Promise<Outcome<PackageFields>> {
+  const given = expandPath(input.skill, ctx.cwd)
+  const skill = statOf(given) ? loadSkill(findSkillFile(given)) : (await resolveSkill(input.skill, ctx)).skill
+  const { packed, dropped, lineMap } = prepare(skill, input.target)
+  checkSize(packed)
+  const findings = (await checkSkill(packed, input.target, ctx)).map((finding) => ({
+    ...finding,
+    line: (finding.file === skill.path && lineMap[finding.line - 1]) || finding.line,
+    severity: REFUSED.includes(finding.rule) ? 'error' : finding.severity,
+  }))
+  const lines = findings.map((finding) => findingText(finding, ctx.cwd))
+  const fields: PackageFields = { path: null, files: [], dropped_keys: dropped, findings }
+  const errors = findings.filter(({ severity }) => severity === 'error').length
+  if (errors > 0) {
+    const error = {
+      code: 'package.refused',
+      message: `Nothing was written: the skill has ${plural(errors, 'error')}`,
+      hint: 'Mend each one, then package it again.',
+    }
+    return { fields, text: lines.join('\n'), error }
+  }
+
+  // With the name's rules switched off, it must still not become a path.
+  const name = packed.fields.name && !nameFault(packed.fields.name) ? packed.fields.name : basename(skill.dir)
+  const { bytes, files } = archive(packed, name)
+  const out = expandPath(input.out ?? '.', ctx.cwd)
+  const path = join(out, `${name}.skill`)
+  mkdirSync(out, { recursive: true })
+  writeAtomic(path, bytes)
+  if (dropped.length > 0) lines.push(`Dropped the keys that the upload refuses: ${dropped.join(', ')}`)
+  lines.push(`Wrote ${shortPath(path, ctx.cwd)}: ${plural(files.length, 'file')}, ${bytes.length} bytes`)
+  return { fields: { ...fields, path, files }, text: lines.join('\n') }
+}

@@ -1,0 +1,114 @@
+import { basename, dirname } from 'node:path'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { expandPath, realPath, statOf } from '../../core/paths.ts'
+import { shellWord } from '../../core/quote.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { breaksLoading } from '../check/rules.ts'
+import type { Source } from '../output-schema.ts'
+import { discoverSkills, type Found } from '../read/discover.ts'
+import { type LoadedSkill, loadSkill } from '../read/load.ts'
+import { findSkillFile, SKILL_FILE } from '../skill-file.ts'
+import { type Host, OWN_HOST } from './hosts.ts'
+
+/** Deeper than any host looks, so that a skill which is too deep for one is reported. */
+const SEARCH_DEPTH = 3
+
+export interface Installed {
+  name: string
+  source: Source
+  skill: LoadedSkill
+  /** Why the host cannot load it. */
+  defects: string[]
+  /** The skills of the same name that it takes the place of, nearest first. */
+  shadows: Installed[]
+}
+
+/** Why a host never reads a file that is in one of its folders. */
+function whyUnseen({ depth, linked, path }: Found, index: number, host: Host): string[] {
+  const { title, maxPerRoot = Infinity, maxFileBytes = Infinity } = host
+  const misnamed = host.target !== undefined && basename(path) !== SKILL_FILE
+  return [
+    depth > host.depth && `it is deeper in the skills folder than ${title} looks`,
+    linked && host.skipsLinks && `${title} does not follow symbolic links`,
+    index >= maxPerRoot && `${title} reads only ${maxPerRoot} skills in one folder`,
+    (statOf(path)?.size ?? 0) > maxFileBytes && `${title} skips a file of more than ${maxFileBytes / 1024} KiB`,
+    misnamed && `${title} looks for ${SKILL_FILE}, not ${basename(path)}`,
+  ].filter((reason) => typeof reason === 'string')
+}
+
+function defectsOf(skill: LoadedSkill, host: Host): string[] {
+  const faults = skill.faults.filter((fault) => !fault.silent && breaksLoading(fault.rule, host.target))
+  if (faults.length > 0) return faults.map(({ message, line }) => (line ? `line ${line}: ${message}` : message))
+  return host.needs.filter((field) => !skill.fields[field]).map((field) => `it has no ${field}`)
+}
+
+/** The skills in a host's folders, by name, with those that they shadow. */
+export async function findInstalled(host: Host, ctx: Context): Promise<Installed[]> {
+  const winners = new Map<string, Installed>()
+  const unloaded: Installed[] = []
+  // Started in the home folder, a project's folder is also the user's.
+  const roots = host
+    .roots(ctx)
+    .filter(([, dir], index, all) => all.findIndex(([, other]) => realPath(other) === realPath(dir)) === index)
+  for (const [source, dir] of roots) {
+    if (!statOf(dir)?.isDirectory()) {
+      if (source === 'extra') ctx.log.warn(`skills.extraDirs names ${dir}, which is not a folder.`)
+      continue
+    }
+    for (const [index, found] of (await discoverSkills([dir], ctx.signal, SEARCH_DEPTH)).entries()) {
+      const skill = loadSkill(found.path)
+      const folder = basename(found.fault ? found.path : dirname(found.path))
+      const name = (!host.namesByFolder && skill.fields.name) || folder
+      const unseen = found.fault ? [found.fault.message] : whyUnseen(found, index, host)
+      const defects = unseen.length > 0 ? unseen : defectsOf(skill, host)
+      const earlier = winners.get(name)
+      const entry: Installed = { name, source, skill, defects, shadows: [] }
+      if (unseen.length > 0 || (defects.length > 0 && !host.brokenShadows)) unloaded.push(entry)
+      else winners.set(name, { ...entry, shadows: earlier ? [earlier, ...earlier.shadows] : [] })
+    }
+  }
+  return [...winners.values(), ...unloaded].sort((a, b) => (a.name === b.name ? 0 : a.name < b.name ? -1 : 1))
+}
+
+/** Hosts differ on case and punctuation in a command's name. */
+const commandName = (name: string) =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]/gu, '_')
+
+/** The skill that a name, an alias or a path means. A name outranks another skill's alias. */
+export async function resolveSkill(reference: string, ctx: Context): Promise<{ name: string; skill: LoadedSkill }> {
+  const path = expandPath(reference, ctx.cwd)
+  const atPath = () => {
+    const skill = loadSkill(findSkillFile(path))
+    return { name: skill.fields.name ?? basename(skill.dir), skill }
+  }
+  const name = reference.replace(/^\//, '')
+  if (/^[.~]|\//.test(name)) return atPath()
+  const installed = await findInstalled(OWN_HOST, ctx)
+  const wanted = commandName(name)
+  const match =
+    installed.find((entry) => entry.name === name) ??
+    installed.find((entry) => commandName(entry.name) === wanted) ??
+    installed.find(({ skill }) =>
+      skill.fields.aliases?.some((alias) => commandName(alias.replace(/^\//, '')) === wanted),
+    )
+  if (match) return match
+  if (statOf(path)) return atPath()
+  const names = installed.flatMap((entry) => [entry.name, ...(entry.skill.fields.aliases ?? [])])
+  throw new UserError('skill.missing', `There is no skill "${name}"`, {
+    hint: didYouMean(name, names, `${ctx.script} catalog lists them. A path to a skill works too.`),
+  })
+}
+
+/** Like `resolveSkill`, for a command that acts on the frontmatter and so must have understood all of it. */
+export async function resolveReadableSkill(reference: string, ctx: Context): ReturnType<typeof resolveSkill> {
+  const { name, skill } = await resolveSkill(reference, ctx)
+  const [defect] = defectsOf(skill, OWN_HOST)
+  const hint = `See what is wrong with: ${ctx.script} validate ${shellWord(skill.path)}`
+  if (!skill.document.understood) throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint })
+  if (defect) ctx.log.warn(`${skill.path}: ${defect}. ${hint}`)
+  return { name, skill }
+}

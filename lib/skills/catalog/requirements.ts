@@ -1,0 +1,84 @@
+import type { Config } from '../../../hooks/config.ts'
+import type { InstallStep, SkillFields } from '../../../hooks/skill.ts'
+import { findProgram } from '../../core/paths.ts'
+import { shellLine } from '../../core/quote.ts'
+import { mappingOf } from '../read/fields.ts'
+
+export interface Unmet {
+  kind: 'os' | 'bins' | 'env' | 'config'
+  reason: string
+  /** The command that would meet it on this system. It is shown, never run. */
+  install?: string
+}
+
+const SYSTEMS: Record<string, string> = { mac: 'darwin', macos: 'darwin', windows: 'win32' }
+
+const INSTALLERS: Record<string, { command: string[]; field: 'formula' | 'package' | 'module' }> = {
+  brew: { command: ['brew', 'install'], field: 'formula' },
+  node: { command: ['npm', 'install', '-g'], field: 'package' },
+  go: { command: ['go', 'install'], field: 'module' },
+  uv: { command: ['uv', 'tool', 'install'], field: 'package' },
+}
+
+const runsHere = (systems: string[] = []) =>
+  systems.length === 0 ||
+  systems.some((name) => (SYSTEMS[name.toLowerCase()] ?? name.toLowerCase()) === process.platform)
+
+/** The command for one of these programs: from a step that names it if there is one, by an installer that is here. */
+function installCommand(steps: InstallStep[], programs: string[]): string | undefined {
+  const usable = steps.filter((step) => runsHere(step.os) && Object.hasOwn(INSTALLERS, step.kind))
+  const naming = usable.filter((step) => step.bins?.some((bin) => programs.includes(bin)))
+  const commands = (naming.length > 0 ? naming : usable.filter((step) => !step.bins?.length)).flatMap((step) => {
+    const installer = INSTALLERS[step.kind]
+    const subject = installer && step[installer.field]
+    return subject && !subject.startsWith('-') ? [[...installer.command, subject]] : []
+  })
+  const words = commands.find(([program = '']) => findProgram(program)) ?? commands[0]
+  return words && shellLine(words)
+}
+
+/** The API key that the config holds for a skill's `primaryEnv`. */
+export function storedKey(
+  { skillKey, primaryEnv }: SkillFields,
+  name: string,
+  { skills }: Config,
+): Record<string, string> {
+  const key = skills.apiKeys[skillKey ?? name]
+  return primaryEnv && typeof key === 'string' && key !== '' && !process.env[primaryEnv] ? { [primaryEnv]: key } : {}
+}
+
+function isSet(settings: Record<string, unknown>, path: string): boolean {
+  const own = (value: unknown, key: string) =>
+    Object.hasOwn(mappingOf(value), key) ? mappingOf(value)[key] : undefined
+  return Boolean(own(settings, path) ?? path.split('.').reduce(own, settings))
+}
+
+/** The prerequisites of a skill that this machine does not meet. */
+export function unmetRequirements(fields: SkillFields, name: string, config: Config): Unmet[] {
+  if (fields.always) return []
+  const { bins, anyBins, env, config: paths, os } = fields.requires
+  if (!runsHere(os)) return [{ kind: 'os', reason: `runs only on ${os.join(' or ')}` }]
+  const stored = storedKey(fields, name, config)
+  const keyHint = (variable: string) =>
+    variable === fields.primaryEnv ? `, or skills.apiKeys.${fields.skillKey ?? name} in the config` : ''
+  const choices = [...bins.map((bin) => [bin]), ...(anyBins.length > 0 ? [anyBins] : [])]
+  return [
+    ...choices
+      .filter((programs) => !programs.some((program) => findProgram(program)))
+      .map(
+        (programs): Unmet => ({
+          kind: 'bins',
+          reason: `needs ${programs.join(' or ')} on PATH`,
+          install: installCommand(fields.install, programs),
+        }),
+      ),
+    ...env
+      .filter((variable) => !process.env[variable] && !stored[variable])
+      .map((variable): Unmet => ({ kind: 'env', reason: `needs ${variable} in the environment${keyHint(variable)}` })),
+    ...paths
+      .filter((path) => !isSet(config.skills.settings, path))
+      .map((path): Unmet => ({ kind: 'config', reason: `needs skills.settings.${path} in the config` })),
+  ]
+}
+
+export const installCommands = (unmet: Unmet[]) => [...new Set(unmet.flatMap(({ install }) => install ?? []))]

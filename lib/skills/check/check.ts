@@ -1,0 +1,48 @@
+import { resolve } from 'node:path'
+import type { Finding, Target } from '../../../hooks/skill.ts'
+import type { Context } from '../../core/context.ts'
+import { violations } from '../../core/schema.ts'
+import { nearest } from '../../core/suggest.ts'
+import type { ReportedFinding } from '../output-schema.ts'
+import { type Fault, isFixable } from '../read/fault.ts'
+import type { LoadedSkill } from '../read/load.ts'
+import { findingSchema } from './finding-schema.ts'
+import { RULES, severityOf } from './rules.ts'
+
+/** A finding as it is reported: complete, and at the severity that the config gives its rule. */
+export function settle(finding: Finding & Fault, path: string, dir: string, ctx: Context): ReportedFinding[] {
+  const { rule, message, line = 1, column = null, hint = '' } = finding
+  const severity = ctx.config.skills.rules[rule] ?? finding.severity ?? 'warning'
+  const file = finding.file === undefined ? path : resolve(dir, finding.file)
+  return severity === 'off' ? [] : [{ rule, severity, message, file, line, column, hint, fixable: isFixable(finding) }]
+}
+
+export const withSeverity = (fault: Fault, target: Target | undefined) => ({
+  ...fault,
+  severity: severityOf(fault.rule, target),
+})
+
+/** Runs every rule on a skill, through `skillValidate`. */
+export async function checkSkill(
+  skill: LoadedSkill,
+  target: Target | undefined,
+  ctx: Context,
+): Promise<ReportedFinding[]> {
+  const findings: ReportedFinding[] = []
+  const report = (finding: Finding) => {
+    const [violation] = violations(findingSchema, finding)
+    if (violation) throw new TypeError(`it reported a bad finding: ${violation.message}`)
+    findings.push(...settle(finding, skill.path, skill.dir, ctx))
+  }
+  await ctx.bus.call('skillValidate', { skill, target, report }, ctx)
+  const order = (finding: ReportedFinding) => (finding.file === skill.path ? '' : finding.file)
+  return findings.sort((a, b) => (order(a) === order(b) ? a.line - b.line : order(a) < order(b) ? -1 : 1))
+}
+
+/** A plugin may have rules of any name, so only a near miss of one of ours is taken for a slip. */
+export function warnOfMistypedRules(ctx: Context): void {
+  for (const id of Object.keys(ctx.config.skills.rules)) {
+    const meant = Object.hasOwn(RULES, id) ? undefined : nearest(id, Object.keys(RULES))
+    if (meant) ctx.log.warn(`skills.rules names "${id}", which is no built-in rule. Did you mean "${meant}"?`)
+  }
+}

@@ -1,0 +1,30 @@
+import { relative } from 'node:path'
+import { isInside } from '../../core/paths.ts'
+import { printable } from '../../core/text.ts'
+import type { ReportedFinding } from '../output-schema.ts'
+
+export const shortPath = (path: string, base: string) => (isInside(base, path) ? relative(base, path) || '.' : path)
+
+/** In the form that editors and terminals turn into links. */
+export function findingText(
+  { file, line, column, severity, message, rule, hint }: ReportedFinding,
+  cwd: string,
+): string {
+  const place = `${shortPath(file, cwd)}:${line}${column ? `:${column}` : ''}`
+  // One line each, so that no text from a skill can pass for a CI command.
+  const oneLine = (text: string) => printable(text).replaceAll('\n', ' ')
+  return oneLine(`${place}: ${severity}: ${message} [${rule}]`) + (hint ? `\n  hint: ${oneLine(hint)}` : '')
+}
+
+const escaped = (text: string, special: RegExp) => text.replace(special, (character) => encodeURIComponent(character))
+
+/** A GitHub Actions workflow command. */
+export function findingAnnotation(
+  { file, line, column, severity, message, rule, hint }: ReportedFinding,
+  base: string,
+): string {
+  const properties = Object.entries({ file: shortPath(file, base), line, col: column, title: rule })
+    .filter(([, value]) => value !== null)
+    .map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`)
+  return `::${severity} ${properties.join(',')}::${escaped(hint ? `${message}. ${hint}` : message, /[%\r\n]/g)}`
+}

@@ -1,0 +1,40 @@
+import { statSync } from 'node:fs'
+import { realPath } from '../../core/paths.ts'
+import { writeAtomic } from '../../core/store.ts'
+import type { DecodedText } from '../../core/text.ts'
+import { type Edit, type Fault, isFixable } from '../read/fault.ts'
+import { type LoadedSkill, loadSkill } from '../read/load.ts'
+
+/** The text with the edits made. Every other line stays as it is, its ending included. */
+export function applyEdits(text: string, edits: Edit[]): string {
+  const lines = text.split(/(?<=\n|\r(?!\n))/)
+  // Two faults on one line are mended one after the other: the later edit was worked out from the earlier.
+  const latest = new Map(edits.map((edit) => [edit.start, edit]))
+  for (const { start, end, lines: replacement } of [...latest.values()].sort((a, b) => b.start - a.start)) {
+    const ending = /[\r\n]*$/.exec(lines[end - 1] ?? '')?.[0]
+    lines.splice(start, end - start, ...replacement.map((line) => line + ending))
+  }
+  return lines.join('')
+}
+
+function encode(text: string, { encoding, bom }: DecodedText): Buffer {
+  const marked = bom ? `\ufeff${text}` : text
+  if (encoding === 'utf-8') return Buffer.from(marked)
+  return encoding === 'utf-16le' ? Buffer.from(marked, 'utf16le') : Buffer.from(marked, 'utf16le').swap16()
+}
+
+/** Mends the faults of the rules that `wanted` accepts. Gives the skill as it then is, and those faults. */
+export function fixSkill(
+  skill: LoadedSkill,
+  wanted: (rule: string) => boolean,
+): { skill: LoadedSkill; fixed: Fault[] } {
+  const fixed = skill.faults.filter((fault) => isFixable(fault) && wanted(fault.rule))
+  if (!skill.source || fixed.length === 0) return { skill, fixed: [] }
+  const text = applyEdits(
+    skill.source.text,
+    fixed.flatMap((fault) => fault.edit ?? []),
+  )
+  const file = realPath(skill.path)
+  writeAtomic(file, fixed.some((fault) => fault.recode) ? text : encode(text, skill.source), statSync(file).mode)
+  return { skill: loadSkill(skill.path), fixed }
+}

@@ -1,0 +1,104 @@
+import { lstatSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import type { Target } from '../../../hooks/skill.ts'
+import type { Context, Outcome } from '../../core/context.ts'
+import { messageOf, UserError } from '../../core/errors.ts'
+import { createPacer } from '../../core/pace.ts'
+import { expandPath, statOf } from '../../core/paths.ts'
+import { plural } from '../../core/text.ts'
+import type { SkillResult, ValidateFields } from '../output-schema.ts'
+import { discoverSkills, type Found } from '../read/discover.ts'
+import { type LoadedSkill, loadSkill } from '../read/load.ts'
+import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
+import { checkSkill, settle, warnOfMistypedRules, withSeverity } from './check.ts'
+import { findingAnnotation, findingText, shortPath } from './findings-text.ts'
+import { fixSkill } from './fix.ts'
+
+export interface ValidateInput {
+  path: string[]
+  target?: Target
+  fix?: boolean
+  strict?: boolean
+  format?: 'text' | 'github'
+}
+
+async function findAll(given: string[], ctx: Context): Promise<Pick<Found, 'path' | 'fault'>[]> {
+  const paths = [...new Set((given.length > 0 ? given : ['.']).map((path) => expandPath(path, ctx.cwd)))]
+  const hint = `Give a ${SKILL_FILE}, a skill's folder, or a folder to search.`
+  const absent = paths.find(
+    (path) => !statOf(dirname(path))?.isDirectory() || !lstatSync(path, { throwIfNoEntry: false }),
+  )
+  if (absent) throw new UserError('skill.missing', `There is nothing at ${absent}`, { hint })
+  const folders = paths.filter((path) => statOf(path)?.isDirectory())
+  const found = await discoverSkills(folders, ctx.signal)
+  const known = new Set([...folders, ...found.map(({ path }) => path)])
+  const files = paths.filter((path) => !known.has(path))
+  if (found.length + files.length === 0)
+    throw new UserError('skill.missing', `There is no ${SKILL_FILE} under ${paths.join(' or ')}`, { hint })
+  // Were it checked, --fix would rewrite a file that is no skill.
+  const other = files.find((path) => statOf(path) && !skillFileAmong([basename(path)]))
+  if (other) throw new UserError('skill.missing', `${other} is not a ${SKILL_FILE}`, { hint })
+  return [...files.map((path) => ({ path })), ...found]
+}
+
+function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
+  try {
+    return fixSkill(skill, (rule) => ctx.config.skills.rules[rule] !== 'off')
+  } catch (error) {
+    ctx.log.warn(`${skill.path} could not be mended: ${messageOf(error)}`)
+    return { skill, fixed: [] }
+  }
+}
+
+async function validateOne(
+  { path, fault }: Pick<Found, 'path' | 'fault'>,
+  input: ValidateInput,
+  ctx: Context,
+): Promise<SkillResult> {
+  if (fault) {
+    return {
+      path,
+      name: null,
+      description: null,
+      findings: settle(withSeverity(fault, input.target), path, path, ctx),
+      fixed: [],
+    }
+  }
+  const { skill, fixed } = input.fix ? tryFix(loadSkill(path), ctx) : { skill: loadSkill(path), fixed: [] }
+  const { name = null, description = null } = skill.fields
+  return {
+    path,
+    name,
+    description,
+    findings: await checkSkill(skill, input.target, ctx),
+    fixed: fixed.map(({ rule }) => rule),
+  }
+}
+
+function render({ results, errors, warnings }: ValidateFields, { format }: ValidateInput, cwd: string): string {
+  const findings = results.flatMap((result) => result.findings)
+  const base = process.env.GITHUB_WORKSPACE || cwd
+  const fixable = findings.filter((finding) => finding.fixable).length
+  return [
+    ...results
+      .filter(({ fixed }) => fixed.length > 0)
+      .map(({ path, fixed }) => `Mended ${shortPath(path, cwd)}: ${[...new Set(fixed)].join(', ')}`),
+    ...findings.map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),
+    `${plural(results.length, 'skill')}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.${fixable > 0 ? ` --fix mends ${fixable}.` : ''}`,
+  ].join('\n')
+}
+
+/** Checks skills, or whole trees of them. */
+export async function validateSkills(input: ValidateInput, ctx: Context): Promise<Outcome<ValidateFields>> {
+  warnOfMistypedRules(ctx)
+  const pace = createPacer(ctx.signal)
+  const results: SkillResult[] = []
+  for (const found of await findAll(input.path, ctx)) {
+    await pace()
+    results.push(await validateOne(found, input, ctx))
+  }
+  const findings = results.flatMap((result) => result.findings)
+  const errors = findings.filter((finding) => finding.severity === 'error').length
+  const fields = { results, errors, warnings: findings.length - errors }
+  return { fields, text: render(fields, input, ctx.cwd), failed: (input.strict ? findings.length : errors) > 0 }
+}

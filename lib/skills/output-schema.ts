@@ -1,0 +1,98 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import { count, flag, listOf, outputSchema, shape, text, textOrNull } from '../core/output-schema.ts'
+import { usageShape } from '../core/usage.ts'
+
+const orNull = <const Shape extends object>(inner: Shape) => ({ oneOf: [inner, { type: 'null' }] }) as const
+
+const finding = shape({
+  rule: text,
+  severity: { enum: ['error', 'warning'] },
+  message: text,
+  file: text,
+  line: count,
+  column: orNull(count),
+  hint: text,
+  fixable: flag,
+})
+const result = shape({
+  path: text,
+  name: textOrNull,
+  description: textOrNull,
+  findings: listOf(finding),
+  fixed: { ...listOf(text), description: 'The rules whose findings --fix mended.' },
+})
+const validate = shape({ results: listOf(result), errors: count, warnings: count })
+
+const create = shape({ name: text, path: text, dir: text, files: listOf(text) })
+
+const pack = shape({
+  path: { ...textOrNull, description: 'null if the skill was refused.' },
+  files: listOf(text),
+  dropped_keys: listOf(text),
+  findings: listOf(finding),
+})
+
+const source = { enum: ['bundled', 'extra', 'managed', 'project'] } as const
+const catalogSkill = shape({
+  name: text,
+  description: text,
+  source,
+  path: text,
+  eligible: flag,
+  broken: flag,
+  reasons: listOf(text),
+  install: listOf(text),
+  shadows: listOf(shape({ source, path: text })),
+  aliases: listOf(text),
+  user_invocable: flag,
+  model_invocable: flag,
+  listed: {
+    enum: ['whole', 'cut', 'name-only', 'over-budget', 'hidden'],
+    description: 'How much of it the model sees.',
+  },
+})
+const catalog = shape({
+  host: textOrNull,
+  skills: listOf(catalogSkill),
+  size: shape({ needed: count, budget: orNull(count), unit: { enum: ['characters', 'bytes'] } }),
+  warnings: listOf(text),
+  prompt: text,
+})
+
+const show = shape({
+  name: text,
+  path: text,
+  resource: textOrNull,
+  content: text,
+  tokens: shape({ catalog: count, body: count, resources: count }),
+  resources: listOf(shape({ path: text, bytes: count, tokens: orNull(count) })),
+})
+
+const run = shape({
+  name: text,
+  path: text,
+  mode: { enum: ['inline', 'tool', 'fork'] },
+  prompt: { ...textOrNull, description: 'inline: the prompt to follow.' },
+  tool_call: orNull(shape({ tool: text, input: { type: 'object' } })),
+  summary: { ...textOrNull, description: "fork: the subagent's last message." },
+  model: textOrNull,
+  usage: orNull(usageShape),
+})
+
+export type ReportedFinding = FromSchema<typeof finding>
+export type SkillResult = FromSchema<typeof result>
+export type ValidateFields = FromSchema<typeof validate>
+export type CreateFields = FromSchema<typeof create>
+export type PackageFields = FromSchema<typeof pack>
+export type Source = FromSchema<typeof source>
+export type CatalogSkill = FromSchema<typeof catalogSkill>
+export type CatalogFields = FromSchema<typeof catalog>
+export type ShowFields = FromSchema<typeof show>
+export type RunSkillFields = FromSchema<typeof run>
+
+export const validateOutput = outputSchema('skill-writer', 'validate', validate)
+export const createOutput = outputSchema('skill-writer', 'create', create)
+export const packageOutput = outputSchema('skill-writer', 'package', pack)
+export const catalogOutput = outputSchema('skill-writer', 'catalog', catalog)
+export const showOutput = outputSchema('skill-writer', 'show', show)
+export const runOutput = outputSchema('skill-writer', 'run', run)

@@ -1,0 +1,144 @@
+import { parseYaml, YamlError } from '../../core/yaml.ts'
+import { type Entry, entriesOf, entryAt, foldedValue } from './entries.ts'
+import type { Fault } from './fault.ts'
+import { mappingOf } from './fields.ts'
+import { KNOWN_KEYS } from './keys.ts'
+
+function quoted(text: string): string {
+  // Line-based hosts strip quotes but read no escapes, so choose the kind that needs none.
+  return /["\\]/.test(text) && !/['\p{Cc}]/u.test(text) ? `'${text}'` : JSON.stringify(text)
+}
+
+const quoting = (entry: Entry, text: string) => ({
+  start: entry.start,
+  end: entry.end,
+  lines: [`${entry.head} ${quoted(text)}`],
+})
+
+/** An entry's value, parsed without the rest of the frontmatter. */
+function parseAlone(lines: string[], { head, indent, start, end }: Entry): unknown {
+  const first = `${' '.repeat(indent)}${head.slice(indent)}${lines[start]?.slice(head.length)}`
+  try {
+    return Object.values(mappingOf(parseYaml([first, ...lines.slice(start + 1, end)].join('\n'))))[0]
+  } catch (error) {
+    if (error instanceof YamlError) return error
+    throw error
+  }
+}
+
+/** The text that an entry which YAML cannot read was meant to hold, where that is beyond doubt. */
+function meantText(lines: string[], entry: Entry, prose: boolean): string | undefined {
+  const more = lines.slice(entry.start + 1, entry.end)
+  const holdsKeys = more.some(
+    (line) => /^\s*- /.test(line) || KNOWN_KEYS.has(/^\s*([\w-]+):(\s|$)/.exec(line)?.[1] ?? ''),
+  )
+  if (more.length > 0 && (!prose || holdsKeys)) return undefined
+  const text = foldedValue(lines, entry)
+  if (/^[|>][+\-\d]*(\s+#.*)?$/.test(entry.value) || (!prose && /^[[{]/.test(text))) return undefined
+  const quote = /^["']/.exec(text)?.[0]
+  if (!quote) return text
+  const inner = text.slice(1, -1)
+  // `"a" or "b"` starts and ends with a quote, but is not wrapped in them.
+  const wrapped = text.length > 1 && text.endsWith(quote) && !new RegExp(`^[^${quote}]*\\S${quote}[\\s,]`).test(inner)
+  if (wrapped) return inner
+  return text.includes(quote, 1) ? text : undefined
+}
+
+function causeOf(text: string, error: YamlError): string {
+  if (/^["']/.test(text)) return 'its quotes or backslashes do not pair up'
+  if (/^[[{*&!%@`|>]/.test(text)) return `it starts with ${text[0]}`
+  return /:(\s|$)/.test(text) ? 'it holds a colon before a space or a line end' : error.reason
+}
+
+function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: YamlError): Fault[] {
+  const text = meantText(lines, entry, prose)
+  if (text === undefined) return []
+  return [
+    {
+      rule: 'yaml-invalid',
+      message: `"${entry.key}" is not valid YAML: ${causeOf(foldedValue(lines, entry), error)}. Strict hosts drop the skill`,
+      line: Math.min(entry.start + error.line, entry.end),
+      column: error.column,
+      hint: 'Put the value in quotes.',
+      edit: quoting(entry, text),
+    },
+  ]
+}
+
+/** Prose that is valid YAML, but is not read as the text that was written. */
+function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
+  const text = meantText(lines, entry, true)
+  if (!text || /^["'&*!]/.test(foldedValue(lines, entry))) return []
+  const at = { line: entry.start + 1, hint: 'Put the value in quotes.', edit: quoting(entry, text) }
+  // "# note" is a comment that somebody meant; "#finance" is not.
+  const hash = /(^|\s)#[^\s#]\S*/.exec(text.split(/(?:^|\s)#+\s/)[0] ?? '')
+  if (hash && entry.key !== 'name' && (value === null || typeof value === 'string')) {
+    const column = (lines[entry.start]?.indexOf(hash[0].trim(), entry.head.length) ?? -1) + 1
+    const message = `YAML cuts "${entry.key}" at ${hash[0].trim()}, and takes the rest for a comment`
+    return [{ ...at, rule: 'yaml-comment', message, column: column || undefined }]
+  }
+  if (value === null || typeof value === 'string') return []
+  const bare = typeof value === 'object' ? text : text.replace(/\s+#.*/, '')
+  // Claude Code documents the form `argument-hint: [file]`.
+  const accepted = KNOWN_KEYS.get(entry.key)?.key === 'argument-hint'
+  const kind = Array.isArray(value) ? 'list' : typeof value === 'object' ? 'mapping' : typeof value
+  const rule = entry.key === 'name' || entry.key === 'description' ? 'not-text' : 'field-type'
+  return [
+    {
+      ...at,
+      rule,
+      message: `YAML reads "${entry.key}" as a ${kind}, not as text`,
+      edit: quoting(entry, bare),
+      silent: accepted,
+    },
+  ]
+}
+
+const isProse = (entry: Entry) => KNOWN_KEYS.get(entry.key)?.kind === 'prose'
+
+/** The faults of valid YAML that is misread. `data` is what it parsed to. */
+export function findMisreadings(lines: string[], entries: Entry[], data: Record<string, unknown>): Fault[] {
+  const suspect = ({ key, start, end }: Entry) =>
+    typeof data[key] !== 'string' || lines.slice(start, end).some((line) => line.includes('#'))
+  return entries
+    .filter((entry) => isProse(entry) && suspect(entry))
+    .flatMap((entry) => repairMeaning(lines, entry, parseAlone(lines, entry)))
+}
+
+/** The values that make YAML invalid and that quotes would mend, at any depth. */
+export function findUnquoted(lines: string[], from: number, to: number, depth = 0): Fault[] {
+  const anchors = new Set(lines.slice(from, to).flatMap((line) => /[:-] +&(\S+)/.exec(line)?.[1] ?? []))
+  const usesAlias = ({ start, end }: Entry) =>
+    lines
+      .slice(start, end)
+      .some((line) => [...line.matchAll(/\*([^\s,\]}]+)/g)].some((alias) => anchors.has(alias[1] ?? '')))
+  return entriesOf(lines, from, to).flatMap((entry) => {
+    const value = parseAlone(lines, entry)
+    if (!(value instanceof YamlError) || usesAlias(entry)) return []
+    const prose = depth === 0 && isProse(entry)
+    if (entry.value !== '' || prose) return repairSyntax(lines, entry, prose, value)
+    return depth < 4 ? findUnquoted(lines, entry.start + 1, entry.end, depth + 1) : []
+  })
+}
+
+/** Known keys whose colon is full-width, or has no plain space after it. */
+export function findCrampedKeys(lines: string[], from: number, to: number): Fault[] {
+  return lines.slice(from, to).flatMap((line, offset): Fault[] => {
+    const [, key = '', value] = /^([\w-]+)(?:：\s*|:[\u00a0\u3000]+|:(?=\S))(.*)$/.exec(line) ?? []
+    if (!KNOWN_KEYS.has(key)) return []
+    const start = from + offset
+    const edit = { start, end: start + 1, lines: [`${key}: ${value}`.trimEnd()] }
+    const message = `"${key}" is not followed by a plain colon and a plain space, so YAML sees no key there`
+    return [{ rule: 'yaml-invalid', message, line: start + 1, column: key.length + 1, hint: `Write "${key}: ".`, edit }]
+  })
+}
+
+/** The entries that can be read when the whole cannot. */
+export function salvage(lines: string[], entries: Entry[]): Record<string, unknown> {
+  const readable = entries.map((entry) => {
+    const whole = parseAlone(lines, entry)
+    const firstLine = entryAt(lines, entry.start, entry.start + 1) ?? entry
+    return [entry.key, whole instanceof YamlError ? parseAlone(lines, firstLine) : whole] as const
+  })
+  return Object.fromEntries(readable.filter(([, value]) => !(value instanceof YamlError)))
+}

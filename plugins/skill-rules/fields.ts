@@ -1,0 +1,64 @@
+import { violations } from '../../lib/core/schema.ts'
+import { didYouMean } from '../../lib/core/suggest.ts'
+import { excerpt } from '../../lib/core/text.ts'
+import { canonicalData } from '../../lib/skills/read/fields.ts'
+import { frontmatterSchema } from '../../lib/skills/read/frontmatter-schema.ts'
+import { isReadBy, KEYS, KNOWN_KEYS } from '../../lib/skills/read/keys.ts'
+import type { Check } from './rule.ts'
+
+const MAIN_SPELLINGS = KEYS.map(({ key }) => key)
+
+const checkKeys: Check = (skill, report) => {
+  const spelled = new Map<string, string>()
+  for (const key of Object.keys(skill.frontmatter)) {
+    const main = KNOWN_KEYS.get(key)?.key
+    const earlier = main && spelled.get(main)
+    if (!main) {
+      const hint = didYouMean(key, MAIN_SPELLINGS, 'Put data of your own under "metadata".')
+      report('unknown-key', `No host knows the key "${excerpt(key, 80)}"`, hint, { line: skill.lineOf(key) })
+    } else if (earlier) {
+      report('field-conflict', `"${earlier}" and "${key}" are the same field`, 'Keep one of them.', {
+        line: skill.lineOf(key),
+      })
+    } else spelled.set(main, key)
+  }
+}
+
+const checkTypes: Check = (skill, report, target) => {
+  for (const { path, message, hint } of violations(frontmatterSchema, canonicalData(skill.frontmatter))) {
+    const [main = '', inner] = path
+    // Their own rules report these.
+    if (main === 'name' || main === 'description') continue
+    const key = Object.keys(skill.frontmatter).find((spelling) => KNOWN_KEYS.get(spelling)?.key === main) ?? main
+    const gated = main === 'metadata' && inner !== undefined
+    const matters = target && (gated ? target === 'hope' || target === inner : isReadBy(target, key))
+    report(
+      'field-type',
+      message.replace(/^./, (letter) => letter.toUpperCase()),
+      hint,
+      { line: skill.lineOf(key), severity: matters ? 'error' : 'warning' },
+    )
+  }
+}
+
+const checkDispatch: Check = (skill, report) => {
+  const { commandDispatch, commandTool, context } = skill.fields
+  if (commandDispatch !== 'tool') return
+  const at = { line: Math.max(skill.lineOf('command-dispatch'), skill.lineOf('command_dispatch')) }
+  if (!commandTool)
+    report('field-conflict', 'command-dispatch is "tool", but no tool is named', 'Add command-tool.', at)
+  if (context === 'fork')
+    report(
+      'field-conflict',
+      '"context: fork" outranks command-dispatch, so the tool is never called',
+      'Keep one of them.',
+      at,
+    )
+}
+
+/** Every other field, in any dialect. */
+export const checkFields: Check = (...args) => {
+  checkKeys(...args)
+  checkTypes(...args)
+  checkDispatch(...args)
+}

@@ -1,0 +1,60 @@
+import { basename, extname } from 'node:path'
+
+const WORD = /[\w.\-/@+]+/g
+const IMPORTABLE = ['.py', '.js', '.mjs', '.cjs', '.ts', '.rb']
+
+/** The words by which a text may mean a file: its name, its module's name, or a folder that it is in. */
+function wordsFor(file: string): string[] {
+  const folders = file.split('/').slice(0, -1)
+  const stem = IMPORTABLE.includes(extname(file)) ? [`import:${basename(file, extname(file))}`] : []
+  // "scripts" alone is an ordinary word, but "assets/fonts" is not.
+  return [
+    basename(file),
+    ...stem,
+    ...folders.flatMap((folder, at) => [`${folder}/`, ...(at > 0 ? [`${folders[at - 1]}/${folder}`] : [])]),
+  ]
+}
+
+function* wordsIn(text: string, isCode: boolean): Generator<string> {
+  for (const [match] of text.matchAll(WORD)) {
+    let end = match.length
+    while (match[end - 1] === '.') end--
+    const parts = match.slice(0, end).split('/')
+    const last = parts.at(-1) ?? ''
+    yield last === '' ? `${parts.at(-2)}/` : last
+    if (parts.length > 1) yield parts.slice(-2).join('/')
+    if (isCode || parts[0]?.startsWith('scripts.')) for (const name of last.split('.')) yield `import:${name}`
+  }
+}
+
+/** Tracks which bundled files are mentioned, in time that grows with the texts and not with the pairs of files. */
+export function createMentions(files: string[]) {
+  const unmentioned = new Set(files)
+  const byWord = new Map<string, Set<string>>()
+  for (const file of files)
+    for (const word of wordsFor(file)) byWord.set(word, (byWord.get(word) ?? new Set()).add(file))
+  // A name with a space or in another script is not one word, and is looked for whole.
+  const odd = new Set(files.filter((file) => basename(file).match(WORD)?.[0] !== basename(file)))
+
+  return {
+    /** `self` is the file that the text is from, whose mention of itself does not count. */
+    read(text: string, self?: string): void {
+      if (unmentioned.size === 0) return
+      const strike = (from: Set<string>, file: string) => file !== self && from.delete(file) && unmentioned.delete(file)
+      for (const word of wordsIn(text, IMPORTABLE.includes(extname(self ?? '')))) {
+        const meant = byWord.get(word)
+        if (meant) for (const file of meant) strike(meant, file)
+      }
+      for (const file of odd) {
+        const name = basename(file)
+        if (
+          [name, name.normalize('NFC'), encodeURI(name), name.replaceAll(' ', '%20')].some((form) =>
+            text.includes(form),
+          )
+        )
+          strike(odd, file)
+      }
+    },
+    unmentioned: () => [...unmentioned],
+  }
+}
