@@ -44,8 +44,8 @@ export interface AgentRequest {
   /** With `full` access: the only tools that the agent has. Left out, it has them all. */
   tools?: string[]
   disallowedTools?: string[]
-  /** Folders outside `cwd` that the agent may use. */
-  extraDirs?: string[]
+  /** Folders outside `cwd` that the agent may read. */
+  readDirs?: string[]
   /** The kind of agent, such as `Explore`. */
   agent?: string
   effort?: string

@@ -14,6 +14,8 @@ export function runLog(options: string | { file?: string } = {}) {
     name: 'run-log',
     apply(hooks) {
       hooks.commandEnd.tap('run-log', ({ command, ok, exit_code, scope, model, usage, next, error }, ctx) => {
+        // `clean`, run from inside a worktree, has just deleted the root.
+        if (!existsSync(ctx.root)) return
         const file = resolve(ctx.root, settings.file?.replace(/^~(?=\/)/, () => homedir()) ?? DEFAULT_FILE)
         mkdirSync(dirname(file), { recursive: true })
         const ignore = join(dirname(file), '.gitignore')

@@ -39,7 +39,20 @@ try {
   await skillWriter('ask', '--scope', 'after', 'Why is the linter bump not in the notes?')
   show(await skillWriter('history', '--scope', 'after'))
 
-  heading('4. Clean up')
+  heading('4. Start a skill of your own, and check it')
+  show(
+    await skillWriter(
+      'create',
+      'triage',
+      '--pattern',
+      'reference',
+      '--description',
+      'Sorts bug reports. Use when: one comes in.',
+    ),
+  )
+  show(await skillWriter('validate', '.claude/skills/triage', '../skills/release-notes'))
+
+  heading('5. Clean up')
   await skillWriter('clean', '--all')
   show(await skillWriter('scopes'))
 } catch (error) {

@@ -79,6 +79,9 @@ export function readInput(tokens: Token[], command: Command, help: string): Reco
       )
     }
     const parsed = flagValue(name, row.flag, value)
+    if (row.flag.type !== 'list' && (input[row.key] ?? parsed) !== parsed) {
+      throw usageError(`--${name} is given twice`, 'It takes one value: keep one of them.')
+    }
     input[row.key] = row.flag.type === 'list' ? [...((input[row.key] as unknown[]) ?? []), parsed] : parsed
   }
   for (const [name, { key, flag }] of known) {

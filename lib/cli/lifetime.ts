@@ -26,8 +26,10 @@ export function watchProcess(): AbortSignal {
   return controller.signal
 }
 
-/** Sends a plugin's `console.log` to stderr, since stdout is the command's answer. */
+/** Sends whatever a plugin prints to stderr, since stdout is the command's answer. */
 export function reserveStdout(): void {
+  Object.defineProperty(process, 'stdout', { get: () => process.stderr, configurable: true })
+  // Deno's console does not go through `process`.
   const toStderr = (...values: unknown[]) => console.error(...values)
   Object.assign(console, { log: toStderr, info: toStderr, debug: toStderr })
 }

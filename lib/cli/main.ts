@@ -19,7 +19,10 @@ interface CommandLine {
 
 function readCommandLine(script: Script, argv: string[]): CommandLine {
   const outline = tokenize(argv)
-  const first = outline.find((token) => token.flag === undefined)
+  const words = outline.filter((token) => token.flag === undefined)
+  // In `--config x test`, the first word is a flag's value.
+  const afterFlag = outline[0]?.flag && words.find(({ value = '' }) => Object.hasOwn(script.commands, value))
+  const first = afterFlag || words[0]
   if (first?.value === 'help') return readCommandLine(script, ['--help', ...argv.toSpliced(argv.indexOf('help'), 1)])
   const name = first?.value ?? ''
   const command = Object.hasOwn(script.commands, name) ? script.commands[name] : undefined
@@ -78,7 +81,7 @@ async function runCommand(script: Script, { name, tokens }: CommandLine, command
   const ctx = await Promise.race([opening, aborted])
   try {
     const outcome = await command.run(input as never, ctx)
-    return await announce(reportOf(name, outcome), ctx)
+    return await announce(reportOf(name, outcome), outcome.ranUnder ?? ctx)
   } catch (error) {
     return announce(reportOfError(name, error), ctx)
   }

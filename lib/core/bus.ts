@@ -88,7 +88,8 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
       if (result === undefined || result === false || routing?.accept?.(plugin) === false) return undefined
       return result
     }
-    return { ...tap, type: 'promise', fn }
+    // Without tapable's `stage` and `before`: there is one order.
+    return { name: tap.name, type: 'promise', fn }
   }
 
   const hooks = {} as Record<HookName, TapableHook>

@@ -29,6 +29,8 @@ export interface Outcome<Fields extends object = object> {
   failed?: boolean
   error?: Problem
   next?: Next
+  /** The context whose plugins hear `commandEnd`, if the work was done under another config. */
+  ranUnder?: Context
 }
 
 export function createContext(parts: Omit<Context, 'runAgent' | 'exec' | 'launcher'>, launcher: () => string): Context {

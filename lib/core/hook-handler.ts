@@ -17,7 +17,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },
 }
 
-const GRACE_MS = 3000
+const GRACE_MS = 4000
 
 /** Gives a handler a little time to wind up after the signal, so that one which ignores it cannot hang the command. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {

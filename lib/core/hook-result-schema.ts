@@ -43,7 +43,7 @@ export const requestSchema = {
     allowedTools: texts,
     tools: texts,
     disallowedTools: texts,
-    extraDirs: texts,
+    readDirs: texts,
     agent: text,
     effort: text,
     skills: {

@@ -1,3 +1,6 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { $, quote } from 'zx/core'
 import type { ExecOptions, ExecResult } from '../../hooks/plugin.ts'
 import { childEnvironment } from './environment.ts'
@@ -58,5 +61,17 @@ export async function runAll(commands: string[][], { cwd, env, signal }: RunOpti
 
 export const run = (words: string[], options?: RunOptions) => runAll([words], options)
 
-/** Runs a command line that the user wrote. */
-export const runCommandLine = (line: string, options: RunOptions) => run([findBash(), '-c', line], options)
+/** Runs a command line that the user wrote. Its output goes to files: a server that it starts would hold a pipe open. */
+export async function runCommandLine(line: string, options: RunOptions): Promise<ExecResult> {
+  const dir = mkdtempSync(join(tmpdir(), 'skillwright-'))
+  const [out, err] = [join(dir, 'stdout'), join(dir, 'stderr')]
+  try {
+    const { exitCode } = await run(
+      [findBash(), '-c', 'exec "$BASH" -c "$1" >"$2" 2>"$3"', 'bash', line, out, err],
+      options,
+    )
+    return { exitCode, stdout: readFileSync(out, 'utf8'), stderr: readFileSync(err, 'utf8') }
+  } finally {
+    rmSync(dir, { recursive: true, force: true })
+  }
+}

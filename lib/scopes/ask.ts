@@ -30,6 +30,11 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
       )
     }
     const ctx = await here.underConfig(config_file)
+    if (config_file !== undefined && !statOf(config_file)) {
+      ctx.log.warn(
+        `${config_file}, which test used, is gone. This turn runs under ${ctx.configFile ?? 'the defaults'}.`,
+      )
+    }
     // We hold the lock, so that run was killed; its agent may still be at work.
     if (status === 'running') await endProcessTree(process_tag)
     const earlier = {
@@ -41,7 +46,7 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     updateScope(scope, { status: 'running' })
     try {
       const { result } = await converse(scope, { ...turn, ...agentSettings(input, earlier) }, ctx)
-      return await outcomeOf(scope, result, ctx)
+      return { ...(await outcomeOf(scope, result, ctx)), ranUnder: ctx }
     } catch (error) {
       updateScope(scope, { status: statusAfter(error) })
       throw error

@@ -1,12 +1,12 @@
 import type { Context, Outcome } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
-import { expandPath } from '../core/paths.ts'
+import { expandPath, statOf } from '../core/paths.ts'
 import { plural } from '../core/text.ts'
 import type { CleanFields } from './output-schema.ts'
 import { checkFolder, openRepository } from './repository.ts'
 import { checkedPlace, findOwnScope, type Place, placeOf, scopeNames, withScopeLock, worktreeAt } from './scope.ts'
 import { removeScope } from './teardown.ts'
-import { onlyGitProvides, removeLeftovers } from './worktree.ts'
+import { GIT_PROVIDER, onlyGitProvides, removeLeftovers } from './worktree.ts'
 
 export interface CleanInput {
   scope?: string
@@ -29,11 +29,17 @@ async function findRepo(dir: string | undefined, ctx: Context): Promise<string |
 function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promise<boolean> {
   return withScopeLock(place, async () => {
     const scope = findOwnScope(place)
-    const repo = scope && dir === undefined ? undefined : await findRepo(dir, ctx)
+    const lost = scope !== undefined && !statOf(scope.record.repo)
+    const repo = scope && !lost && dir === undefined ? undefined : await findRepo(dir, ctx)
     if (scope) await removeScope(scope, ctx)
-    if (repo === undefined || repo === scope?.record.repo) return scope !== undefined
     // Only git leaves a proof of ownership outside the scope's folder.
-    const swept = await removeLeftovers(worktreeAt(place, { repo, ref: 'HEAD' }), ctx)
+    const elsewhere = repo !== undefined && repo !== scope?.record.repo
+    const swept = elsewhere && (await removeLeftovers(worktreeAt(place, { repo, ref: 'HEAD' }), ctx))
+    if (lost && !swept && scope.record.provider === GIT_PROVIDER) {
+      ctx.log.warn(
+        `${scope.record.repo} is gone. If it has moved, run clean --scope ${place.name} there to remove the branch.`,
+      )
+    }
     return swept || scope !== undefined
   })
 }

@@ -8,6 +8,7 @@ import { totalUsage, toUsage } from '../core/usage.ts'
 import type { RunFields } from './output-schema.ts'
 import { placeFields, type Scope, updateScope } from './scope.ts'
 import { openTranscript } from './transcript.ts'
+import { shieldWorktree } from './worktree.ts'
 
 export interface Run {
   result: AgentResult
@@ -26,6 +27,8 @@ export async function converse(
   const { record } = scope
   const write = openTranscript(scope.transcript)
   let acted = false
+  // On every turn, since `git clean` removes empty folders.
+  shieldWorktree(scope.worktree)
   ctx.log.progress(`${scope.name}: waiting for the agent`)
   try {
     const result = await ctx.runAgent({

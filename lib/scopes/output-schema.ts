@@ -4,7 +4,7 @@ import { count, flag, listOf, outputSchema, problemShape, shape, text, textOrNul
 import { usageShape } from '../core/usage.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
-const place = { scope: text, dir: text, worktree: text, history: text, branch: text, repo: text }
+const place = { scope: text, scope_dir: text, worktree: text, history: text, branch: text, repo: text }
 const status = { enum: [...SCOPE_STATUSES, 'killed'] } as const
 
 const run = shape({

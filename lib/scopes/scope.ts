@@ -127,7 +127,7 @@ export const worktreeAt = (place: Place, { repo, ref }: { repo: string; ref: str
 /** The fields by which every command's JSON names a scope. */
 export const placeFields = ({ name, dir, worktree, history, branch, record }: Scope) => ({
   scope: name,
-  dir,
+  scope_dir: dir,
   worktree,
   history,
   branch,

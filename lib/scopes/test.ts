@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, isInside, realPath } from '../core/paths.ts'
 import { newProcessTag } from '../core/process-tree.ts'
 import { randomId } from '../core/random-id.ts'
+import { nearest } from '../core/suggest.ts'
 import { totalUsage } from '../core/usage.ts'
 import { namesOf } from '../skills/names.ts'
 import { findSkillFile } from '../skills/skill-file.ts'
@@ -42,7 +43,9 @@ const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-perm
 
 function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRequest['skills'] {
   // Tab completion gives a path where a name is meant.
-  const hide = without.map((name) => basename(name.replace(/\/skill\.md$/i, '')))
+  const hide = without
+    .flatMap((list) => list.split(','))
+    .map((name) => basename(name.trim().replace(/\/skill\.md$/i, '')))
   if (skill === undefined) return { load: [], hide }
   const file = findSkillFile(expandPath(skill, ctx.cwd))
   const names = namesOf(file)
@@ -94,7 +97,10 @@ async function prepareWorktree(scope: Scope, ctx: Context): Promise<void> {
   const worktree = worktreeAt(scope, scope.record)
   updateScope(scope, await createWorktree(worktree, ctx))
   if (ctx.bus.listeners('worktreeReady').length === 0) return
-  await ctx.bus.call('worktreeReady', { ...worktree, purpose: 'test' }, ctx)
+  // A server that set-up starts belongs to the scope, and ends with it.
+  const exec: Context['exec'] = (line, options) =>
+    ctx.exec(line, { ...options, env: { ...options?.env, [scope.record.process_tag]: '1' } })
+  await ctx.bus.call('worktreeReady', { ...worktree, purpose: 'test' }, { ...ctx, exec })
   updateScope(scope, { prepared_files: await stampChanges(worktree.path, worktree.ref) })
 }
 
@@ -104,6 +110,19 @@ async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
   await new Promise((resolve) => setTimeout(resolve, 20))
   const given = record.settings.load.map(({ file }) => dirname(file))
   for (const note of await describeUnseen(record.repo, given)) ctx.log.warn(note)
+}
+
+/** Hiding a skill that is not installed yet is usual, so only a near miss of one that is gets a warning. */
+function warnOfSlips({ hide, load }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
+  for (const name of load.length > 0 ? [] : hide) {
+    const plain = offered.map((skill) => skill.slice(skill.indexOf(':') + 1))
+    const meant = nearest(
+      name,
+      plain.filter((skill) => Math.abs(skill.length - name.length) <= 2),
+    )
+    if (meant)
+      ctx.log.warn(`--without named "${name}", and the agent still had the skill "${meant}". Did you mean that one?`)
+  }
 }
 
 async function runInScope(
@@ -117,6 +136,7 @@ async function runInScope(
     const warned = warnOfUnseen(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
     const { result, acted } = await converse(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned
+    warnOfSlips(scope.record.settings, result.skills, ctx)
     if (NOT_STARTED.includes(result.outcome) && !acted) await dismantle(scope, ctx)
     return await outcomeOf(scope, result, ctx)
   } catch (error) {

@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import { type Context, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
@@ -61,4 +63,16 @@ export async function removeWorktree(worktree: Worktree, { provider, asked }: Pr
 export async function removeLeftovers(worktree: Worktree, ctx: Context): Promise<boolean> {
   const routing = { ask: (plugin: string) => plugin === GIT_PROVIDER }
   return (await ctx.bus.call('worktreeRemove', worktree, uninterrupted(ctx), routing)) === true
+}
+
+/** Where a git worktree lacks one of these folders, Claude Code uses the main checkout's, uncommitted files and all. */
+export function shieldWorktree(path: string): void {
+  if (!statOf(join(path, '.git'))?.isFile()) return
+  for (const folder of ['skills', 'commands', 'agents']) {
+    try {
+      mkdirSync(join(path, '.claude', folder), { recursive: true })
+    } catch {
+      // The repository has something of its own at that path.
+    }
+  }
 }

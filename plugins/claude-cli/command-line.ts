@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { AgentRequest } from '../../hooks/agent.ts'
 import { childEnvironment } from '../../lib/core/environment.ts'
-import { statOf } from '../../lib/core/paths.ts'
+import { realPath } from '../../lib/core/paths.ts'
 
 /** A parent Claude Code may have set these, and each would make the run unlike real use. */
 const INHERITED_MODES = [
@@ -39,14 +39,25 @@ function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest):
   // The user's own default mode may be one that root is refused.
   if (access !== 'full') return [...restrictionArgs(TOOLS[access]), '--permission-mode', 'default']
   if (permissionMode === undefined && allowedTools.length === 0) return ['--dangerously-skip-permissions']
+  // With no mode named, the user's settings could still skip permissions.
   return [
-    ...(permissionMode ? ['--permission-mode', permissionMode] : []),
+    '--permission-mode',
+    permissionMode ?? 'default',
     ...allowedTools.flatMap((tools) => ['--allowedTools', tools]),
   ]
 }
 
+/** `--add-dir` would also let the agent edit the skill, and load whatever skills that folder holds. */
+function readRules({ skills, readDirs = [] }: AgentRequest): string[] {
+  const dirs = [...skills.load.map(({ file }) => dirname(file)), ...readDirs].flatMap((dir) => [dir, realPath(dir)])
+  // A rule is a glob, in which ? stands for any character that would be special.
+  return [...new Set(dirs)].map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
+}
+
 /** The CLI's arguments. A resumed conversation forgets its flags, so all are given every time. */
-export function argumentsFor(request: AgentRequest, settings: object | undefined): string[] {
+export function argumentsFor(request: AgentRequest, hiding: object | undefined): string[] {
+  const allow = readRules(request)
+  const settings = allow.length > 0 ? { ...hiding, permissions: { allow } } : hiding
   const args = [...permissionArgs(request), '--print', '--output-format', 'stream-json', '--verbose']
   args.push('--input-format', 'stream-json')
   // --continue takes the newest conversation in the folder, which may be an earlier scope's or a grader's.
@@ -60,7 +71,5 @@ export function argumentsFor(request: AgentRequest, settings: object | undefined
   if (settings) args.push('--settings', JSON.stringify(settings))
   if (request.schema) args.push('--json-schema', JSON.stringify(request.schema))
   if (request.reply) args.push('--permission-prompt-tool', 'stdio')
-  const dirs = [...request.skills.load.map(({ file }) => dirname(file)), ...(request.extraDirs ?? [])]
-  for (const dir of dirs.filter(statOf)) args.push('--add-dir', dir)
   return [...args, ...request.extraArgs]
 }

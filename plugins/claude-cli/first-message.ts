@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../hooks/agent.ts'
 import { withUnixLineEnds } from '../../lib/core/text.ts'
 import { readSkillText } from '../../lib/skills/skill-file.ts'
@@ -10,8 +10,8 @@ const SURE_BYTES = 24_000
 const SURE_LINES = 2000
 
 /** Settings and flags under which `@file` may attach nothing, without a word. */
-const HINDRANCES =
-  /"deny"\s*:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*?"Read\b|DISABLE_FILE_MENTIONS|DISABLE_ATTACHMENTS|FILE_READ_MAX/
+const HINDERING_RULE = /"(?:deny|ask)"\s*:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*?"(?:Read\b|\w*\*)/
+const HINDERING_VARIABLE = /DISABLE_FILE_MENTIONS|DISABLE_ATTACHMENTS|FILE_READ_MAX/
 const HINDERING_FLAGS = /^--(bare|tools|disallowed-?tools|settings|restricted|safe-mode)\b/i
 const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map((dir) =>
   join(dir, 'managed-settings.json'),
@@ -25,12 +25,18 @@ function readIfThere(file: string): string {
   }
 }
 
-function mentionsWork(request: AgentRequest, env: Environment): boolean {
-  const project = ['settings.json', 'settings.local.json'].map((name) => join(request.cwd, '.claude', name))
+function mentionsWork({ cwd, extraArgs }: AgentRequest, env: Environment): boolean {
+  // A worktree's .git file leads to the main checkout, whose local settings apply too.
+  const main = /^gitdir: (.+)\/\.git\/worktrees\//.exec(readIfThere(join(cwd, '.git')))?.[1] ?? '.'
+  const project = [
+    join(cwd, '.claude/settings.json'),
+    ...['.', main].map((dir) => resolve(cwd, dir, '.claude/settings.local.json')),
+  ]
   const settings = [join(configDirOf(env), 'settings.json'), ...project, ...MANAGED_SETTINGS].map(readIfThere)
   return (
-    ![...settings, ...Object.keys(env)].some((text) => HINDRANCES.test(text)) &&
-    !request.extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
+    !settings.some((text) => HINDERING_RULE.test(text)) &&
+    ![...settings, ...Object.keys(env)].some((text) => HINDERING_VARIABLE.test(text)) &&
+    !extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
   )
 }
 

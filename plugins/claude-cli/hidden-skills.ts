@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { ancestors } from '../../lib/core/paths.ts'
+import { tryGit } from '../../lib/core/git.ts'
+import { ancestors, findProgram } from '../../lib/core/paths.ts'
 import { namesOf } from '../../lib/skills/names.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
 
@@ -43,12 +44,21 @@ function installedPlugins(configDir: string): [id: string, dirs: string[]][] {
   }
 }
 
+/** The CLI offers the skills of a subfolder once the agent works in it. */
+async function skillsOfSubfolders(cwd: string): Promise<string[]> {
+  if (!existsSync(join(cwd, '.git')) || !findProgram('git')) return []
+  const { stdout } = await tryGit(cwd, ['ls-files', '-z', '--', ':(glob)*/**/.claude/skills/*/SKILL.md'])
+  return stdout
+    .split('\0')
+    .filter(Boolean)
+    .map((file) => join(cwd, file))
+}
+
 /** The settings that hide every installed copy of these skills, under whatever folder name it was installed. */
-export function planHiding(names: string[], cwd: string, configDir: string): Hiding {
-  const roots = [configDir, ...ancestors(cwd).map((dir) => join(dir, '.claude'))]
-  const copies = [...new Set(roots)]
-    .flatMap((root) => skillFilesUnder(join(root, 'skills'), 1))
-    .filter((file) => goesBy(file, names))
+export async function planHiding(names: string[], cwd: string, configDir: string): Promise<Hiding> {
+  const roots = new Set([configDir, ...ancestors(cwd).map((dir) => join(dir, '.claude'))])
+  const installed = [...roots].flatMap((root) => skillFilesUnder(join(root, 'skills'), 1))
+  const copies = [...installed, ...(await skillsOfSubfolders(cwd))].filter((file) => goesBy(file, names))
   const folders = [...names, ...copies.map((file) => basename(dirname(file)))]
   const hiding: Hiding = {
     settings: { skillOverrides: Object.fromEntries(folders.map((name) => [name, 'off'])), enabledPlugins: {} },

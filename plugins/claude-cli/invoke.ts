@@ -2,6 +2,7 @@ import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { UserError } from '../../lib/core/errors.ts'
 import { statOf } from '../../lib/core/paths.ts'
+import { excerpt } from '../../lib/core/text.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
 import { firstMessage } from './first-message.ts'
@@ -11,21 +12,21 @@ import { startCli } from './process.ts'
 import { eventsOf, type Fields, listOf, parseLine, textOf } from './stream.ts'
 import { conclude, newTally, note, type Tally } from './tally.ts'
 
-function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
+async function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
   if (skills.hide.length === 0) return undefined
-  const { settings, notes } = planHiding(skills.hide, cwd, configDirOf(env))
+  const { settings, notes } = await planHiding(skills.hide, cwd, configDirOf(env))
   for (const text of notes) ctx.log.warn(text)
   return settings
 }
 
 /** The CLI passes over an unknown `--agent` and a spoiled `--settings` without a word, so its own lists are checked. */
-function findIgnored(init: Fields, { agent, skills: { hide } }: AgentRequest): Tally['verdict'] {
+function findIgnored(init: Fields, { agent, skills }: AgentRequest, folders: string[]): Tally['verdict'] {
   const agents = listOf(init.agents).map(textOf)
   if (agent && !agents.includes(agent))
     return { outcome: 'error', error: `Claude Code has no agent "${agent}". It has: ${agents.join(', ')}` }
   const leak = listOf(init.skills)
     .map(textOf)
-    .find((skill) => hide.includes(skill) || hide.includes(skill.slice(skill.indexOf(':') + 1)))
+    .find((skill) => folders.includes(skill) || skills.hide.includes(skill.slice(skill.indexOf(':') + 1)))
   if (leak === undefined) return undefined
   const remedy = 'Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)'
   return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }
@@ -42,7 +43,8 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
   }
   const { bin } = ctx.config.claude
   const env = environmentFor(request.env)
-  const args = argumentsFor(request, hidingSettings(request, env, ctx))
+  const hiding = await hidingSettings(request, env, ctx)
+  const args = argumentsFor(request, hiding)
   // A run without full access is given other people's text, in which `@` must attach nothing.
   const opening = userMessage(firstMessage(request, env), request.access !== 'full')
   const tally = newTally()
@@ -57,7 +59,7 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
     }
     const line = parseLine(text)
     note(tally, line)
-    if (line.subtype === 'init') tally.verdict ??= findIgnored(line, request)
+    if (line.subtype === 'init') tally.verdict ??= findIgnored(line, request, Object.keys(hiding?.skillOverrides ?? {}))
     if (line.subtype === 'api_retry')
       ctx.log.progress(`The API failed (${line.error}); retry ${line.attempt} of ${line.max_retries}`)
     for (const event of eventsOf(line)) request.onEvent?.(event)
@@ -76,5 +78,9 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
       error: `${bin}: ${exit.startError === 'ENOENT' ? 'not found' : exit.startError}`,
     }
   }
-  return conclude(tally, exit, request.resume?.costUsd ?? 0)
+  const response = conclude(tally, exit, request.resume?.costUsd ?? 0)
+  if (response.outcome === 'success' && tally.usage.turns === 0) {
+    ctx.log.warn(`The CLI answered by itself, and no model was called: ${excerpt(response.text ?? '', 200)}`)
+  }
+  return response
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf } from '../../lib/core/errors.ts'
 import { endProcessTree, newProcessTag } from '../../lib/core/process-tree.ts'
 import type { Environment } from './command-line.ts'
@@ -37,6 +38,8 @@ const STDERR_CHARACTERS = 4000
 /** How long to wait for more output once the CLI is gone: something that it started may hold the pipe open. */
 const DRAIN_MS = 500
 
+const INTERRUPT_MS = 700
+
 function openLog(file: string): number {
   const fd = openSync(file, 'a+')
   const { size } = fstatSync(fd)
@@ -57,9 +60,19 @@ export function startCli({ bin, args, cwd, env, logFile, onLine }: CliOptions): 
   let stderr = ''
   let stopping: Promise<void> | undefined
 
+  const isRunning = () => child.pid !== undefined && child.exitCode === null && child.signalCode === null
+
   function stop(error?: unknown) {
     if (error !== undefined) failures.push(error)
-    stopping ??= endProcessTree(tag, child.exitCode === null && child.signalCode === null ? child.pid : undefined)
+    stopping ??= interrupt().then(() => endProcessTree(tag, isRunning() ? child.pid : undefined))
+  }
+
+  /** On SIGINT the CLI still reports what the run has cost, which it does not on SIGTERM. */
+  async function interrupt(): Promise<void> {
+    if (!isRunning()) return
+    child.stdin?.end()
+    child.kill('SIGINT')
+    for (const start = Date.now(); isRunning() && Date.now() - start < INTERRUPT_MS; ) await sleep(10)
   }
 
   // It may exit before it has read its input; its exit says why.

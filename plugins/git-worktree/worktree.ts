@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
@@ -49,12 +48,6 @@ export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise
   await withRepositoryLock(await commonDirOf(worktree.repo), () => register(worktree, commit), ctx.signal)
   // The slow part, which needs no lock.
   await checkOut(worktree.path, ctx)
-  try {
-    // Without this folder the CLI would load the main checkout's skills, uncommitted ones too.
-    mkdirSync(join(worktree.path, '.claude', 'skills'), { recursive: true })
-  } catch {
-    // The repository has something of its own at that path.
-  }
   return true
 }
 

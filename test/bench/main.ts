@@ -1,7 +1,8 @@
 import { cpus } from 'node:os'
 import * as scopes from './scopes.ts'
+import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes }
+const BENCHMARKS = { ...scopes, ...skills }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

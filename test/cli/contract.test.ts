@@ -34,6 +34,7 @@ const MISTAKES = [
   [['test', '--scope', 'a', '--timeout', '5m', 'Go.'], /--timeout cannot be "5m"/, /plain number/],
   [['test', '--scope', 'a', '--timeout', '-1', 'Go.'], /--timeout cannot be "-1"/],
   [['test', '--scope', 'a', '--permission-mode', 'accept', 'Go.'], /cannot be "accept"/, /"acceptEdits"/],
+  [['test', '--scope', 'a', '--skill', 'x', '--skill', 'y', 'Go.'], /--skill is given twice/],
   [['clean'], /either --scope NAME or --all/],
   [['clean', '--all', '--scope', 'a'], /either --scope NAME or --all/],
   [['clean', '--all=false'], /--all takes no value/],

@@ -16,7 +16,7 @@ test('handlers run in the order listed, sync or async by any tap method, and und
     on('promptBuild', append('a'), 'a'),
     on('promptBuild', async (prompt) => append('b')(prompt), 'b'),
     on('promptBuild', () => undefined, 'silent'),
-    on('promptBuild', append('c'), 'c', 'tapPromise'),
+    { name: 'c', apply: (hooks) => hooks.promptBuild.tapPromise({ name: 'c', stage: -1 }, append('c')) },
     on('promptBuild', (prompt, _, done) => done(null, append('d')(prompt)), 'd', 'tapAsync'),
   ])
   assert.equal((await call('promptBuild', PROMPT)).text, 'abcd')

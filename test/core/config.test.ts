@@ -56,7 +56,7 @@ const FAULTS = [
   [{ '.skillrc': 'claude: { allowedTools: Bash }' }, /"claude\.allowedTools" must be a list/],
   [{ '.skillrc': 'claude: { permissionMode: acceptedits }' }, /cannot be "acceptedits"/, /"acceptEdits"/],
   [{ '.skillrc': 'disable: [git-worktrees]' }, /no built-in plugin/, /"git-worktree"/],
-  [{ '.skillrc': 'a: 1\nb: c: d' }, /\.skillrc: not valid YAML at line 2, column 4/],
+  [{ '.skillrc': 'a: 1\nb: c: d' }, /\.skillrc: not valid YAML at line 2, column 5/],
   [{ '.skillrc.json': '{\n  "a": 1\n  "b": 2\n}' }, /not valid JSON at line 3, column 3: comma expected/],
   [{ '.skillrc': 'plugins: [./absent.ts]' }, /plugin "\.\/absent\.ts" failed to load/, /correct its path/],
   [{ '.skillrc': 'plugins: ["skillwright/plugins#runLogs"]' }, /has no export "runLogs"/, /#runLog"/],

@@ -42,6 +42,20 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
     assert.equal((await box.test('a')).json.next.need, 'claude')
   })
 
+  test(`on Deno, ${name} creates, validates, lists, runs and packages a skill`, async (t) => {
+    const box = await denoBox(t, entry)
+    for (const args of [
+      ['create', 'notes', '--context', 'fork'],
+      ['validate'],
+      ['catalog'],
+      ['show', 'notes'],
+      ['run', 'notes'],
+      ['package', 'notes'],
+    ]) {
+      assert.equal((await box.json(args)).code, 0, args[0])
+    }
+  })
+
   test(`on Deno, ${name} cleans up after SIGINT`, async (t) => {
     const box = await denoBox(t, entry, { script: [bash('echo $$ > ~/draft; mv ~/draft ~/pid; sleep 100')] })
     const { child, done } = box.start(['test', '--scope', 'a', ...GRANT, 'Go.'])

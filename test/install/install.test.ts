@@ -33,6 +33,7 @@ async function runMainJob(box, bin) {
   assert.equal((await box.json(['ask', '--scope', 'a', 'Why?'], options)).json.text, 'Because.')
   assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
   box.assertNoWorktree('a')
+  for (const command of ['create', 'package']) assert.equal((await box.json([command, 'fresh'], options)).code, 0)
 }
 
 const script = [bash('touch made.txt'), 'Done.', 'Because.']

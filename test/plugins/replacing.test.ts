@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bash, ECHO_AGENT, sandbox, writeFiles } from '../support/sandbox.ts'
+import { bash, ECHO_AGENT, isAlive, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const FS = "import * as fs from 'node:fs'"
 
@@ -153,4 +153,24 @@ test("the CLI's output reaches the history byte for byte, whatever it is", async
   assert.equal(json.text, 'héllo')
   assert.ok(box.read(json.history) === output)
   assert.match(stderr, /An event of more than 8 MB is in the raw log/)
+})
+
+test('a server that set-up starts does not hold up the run, and ends with the scope', async (t) => {
+  const box = await sandbox(t)
+  const plugins = `[worktreeSetup({ run: 'sleep 100 & echo $! > ~/pid' }), runLog(), ${ECHO_AGENT}]`
+  box.configure(`{ plugins: ${plugins} }`, "import { runLog, worktreeSetup } from 'skillwright/plugins'")
+  await box.test('a')
+  assert.ok(isAlive(box.read(box.home, 'pid')))
+  await box.run(['ask', '--scope', 'a', 'Why?'], { cwd: box.home })
+  await box.run(['clean', '--scope', 'a'], { cwd: box.scope('a', 'worktree') })
+
+  assert.ok(!isAlive(box.read(box.home, 'pid')))
+  assert.deepEqual(readdirSync(box.scopes), [], 'runLog does not bring the deleted folder back')
+  assert.match(box.read(box.repo, '.skillwright/runs.jsonl'), /"test".*\n.*"ask"/)
+})
+
+test('nothing that a plugin prints gets into the JSON', async (t) => {
+  const box = await sandbox(t)
+  box.configure("{ plugins: [{ name: 'loud', apply() { console.dir({ a: 1 }); process.stdout.write('raw') } }] }")
+  assert.equal((await box.json(['scopes'])).stderr, '{ a: 1 }\nraw')
 })

@@ -79,7 +79,7 @@ test('clean copes with a repository that was moved or deleted', async (t) => {
   assert.equal((await box.run(['clean', '--scope', 'a', '--dir', 'moved'], { cwd: box.dir })).code, 0)
   assert.doesNotMatch(box.gitIn(join(box.dir, 'moved'), 'branch'), /skill-writer\/a/)
   rmSync(join(box.dir, 'moved'), { recursive: true })
-  assert.equal((await box.run(['clean', '--scope', 'b'], { cwd: box.dir })).code, 0)
+  assert.match((await box.run(['clean', '--scope', 'b'], { cwd: box.dir })).stderr, /^warning: .* is gone/)
   assert.deepEqual(readdirSync(box.scopes), [])
 })
 

@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, cpSync, existsSync, linkSync, mkdirSync, realp
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { findProgram } from '../../lib/core/paths.ts'
-import { bash, CLAUDE, PROJECT, sandbox } from '../support/sandbox.ts'
+import { bash, CLAUDE, PROJECT, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const isRoot = process.getuid() === 0
 
@@ -146,4 +146,11 @@ test('for an ordinary user permissions are skipped, and clean copes with read-on
   assert.ok(existsSync(box.scope('a', 'worktree/cache/a/b')))
   assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
   assert.ok(!existsSync(box.scope('a')))
+})
+
+test("--allowed-tools grants just those tools, whatever mode the user's settings choose", async (t) => {
+  const box = await sandbox(t, { script: [bash('touch made.txt'), 'Done.'] })
+  writeFiles(box.home, { '.claude/settings.json': '{"permissions": {"defaultMode": "acceptEdits"}}' })
+  const { json } = await box.json(['test', '--scope', 'a', '--allowed-tools', 'Read', 'Go.'])
+  assert.equal(json.denials.length, 1)
 })

@@ -62,6 +62,7 @@ test('--timeout ends the whole process tree, and the worktree stays', async (t) 
   const { code, stdout } = await (await linger([...TEST, '--json', '--timeout', '8'])).done
 
   assert.deepEqual([code, JSON.parse(stdout).error.code], [1, 'agent.timeout'])
+  assert.ok(JSON.parse(stdout).usage.cost_usd > 0, 'what was spent is still known')
   assert.deepEqual(survivors(), [])
   assert.ok(existsSync(box.scope('a', 'worktree')))
 })

@@ -29,6 +29,10 @@ const AWKWARD = {
   'a file in Windows-1252': { 'old/SKILL.md': Buffer.from(whole(), 'latin1') },
   'skill.md with a BOM and CRLF': { 'windows/skill.md': `\ufeff${whole().replaceAll('\n', '\r\n')}` },
   'broken frontmatter': { 'broken/SKILL.md': whole().replace('things.', 'things. Use when: always') },
+  "the main checkout's local settings": {
+    'local/SKILL.md': whole(),
+    'repo/.claude/settings.local.json': JSON.stringify({ permissions: { deny: ['R*'] } }),
+  },
   'settings that deny reading it': {
     'denied/SKILL.md': whole(),
     'home/.claude/settings.json': JSON.stringify({ permissions: { deny: ['Bash(x[0])', 'Read(//**/SKILL.md)'] } }),
@@ -104,4 +108,36 @@ test('a run in which a hidden skill is still on offer is an error, not a result'
 
   assert.equal(code, 1)
   assert.match(json.error.message, /"kit:notes" could not be hidden/)
+})
+
+test("the agent can read the skill's folder but not write to it, and a committed copy in a subfolder is hidden", async (t) => {
+  const files = { 'pkg/a.txt': 'a', 'pkg/.claude/skills/old/SKILL.md': skillText('notes', 'x', 'NESTED-COPY') }
+  const read = (file_path) => ({ tool: 'Read', input: { file_path } })
+  const script = ({ step }) =>
+    [
+      read('pkg/a.txt'),
+      read(join(folder, 'rules.md')),
+      { tool: 'Write', input: { file_path: join(folder, 'new.md'), content: 'x' } },
+    ][step] ?? 'Done.'
+  const box = await sandbox(t, { script, files })
+  const folder = join(box.dir, 'my [drafts] (2), old/notes')
+  writeFiles(folder, { 'SKILL.md': skillText('notes'), 'rules.md': 'THE-RULES' })
+  const { json } = await box.test('a', ['--skill', folder, 'Go.'])
+
+  assert.deepEqual(
+    json.denials.map(({ tool }) => tool),
+    ['Write'],
+  )
+  assert.match(box.model.requests.at(-1).text, /THE-RULES/)
+  assert.doesNotMatch(box.model.requests.at(-1).text, /NESTED-COPY/)
+})
+
+test('a --without that nearly names a skill on offer, and a run that calls no model, are pointed out', async (t) => {
+  const box = await sandbox(t, { files: { '.claude/skills/release-notes/SKILL.md': skillText('release-notes') } })
+  assert.match(
+    (await box.test('a', ['--without', 'release-note', 'Go.'])).stderr,
+    /still had the skill "release-notes"/,
+  )
+  assert.equal((await box.test('a', ['--without', 'not-written-yet,release-notes', 'Go.'])).stderr, '')
+  assert.match((await box.test('a', ['--without', 'release-notes', '/release-notes'])).stderr, /no model was called/)
 })

@@ -95,10 +95,16 @@ test('--dir names the repository, from anywhere and whatever GIT_DIR says', asyn
 test('uncommitted changes are named on stderr and do not reach the run', async (t) => {
   const box = await sandbox(t)
   box.write({ 'README.md': 'Edited.', '.claude/skills/draft/SKILL.md': skillText('draft', 'x', 'UNCOMMITTED') })
+  box.write({
+    '.claude/commands/c.md': skillText('c', 'x', 'UNCOMMITTED'),
+    '.claude/agents/g.md': skillText('g', 'x', 'UNCOMMITTED'),
+  })
   const { stderr } = await box.test('a')
+  box.gitIn(box.scope('a', 'worktree'), 'clean', '-fd')
+  await box.json(['ask', '--scope', 'a', 'And now?'])
 
   assert.match(stderr, /2 uncommitted changes that the run will not see: README\.md, \.claude\//)
-  assert.doesNotMatch(box.model.requests[0].text, /UNCOMMITTED/)
+  assert.doesNotMatch(box.model.requests[1].text, /UNCOMMITTED/)
 })
 
 test('an uncommitted skill that is given with --skill is not called unseen', async (t) => {

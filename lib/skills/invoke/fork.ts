@@ -33,7 +33,7 @@ export function runForked(
     allowedTools: [...new Set([...(granted ?? []), ...(settings.allowedTools ?? [])])],
     tools: granted && [...new Set(granted.map((tool) => tool.replace(/\(.*/s, '')))],
     disallowedTools: translate(disallowedTools),
-    extraDirs: [skill.dir],
+    readDirs: [skill.dir],
     model: model === 'inherit' ? undefined : model,
     effort: effort && cliEffort(effort, skill.path),
     agent,

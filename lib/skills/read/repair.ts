@@ -68,7 +68,8 @@ function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: Yaml
 /** Prose that is valid YAML, but is not read as the text that was written. */
 function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
   const text = meantText(lines, entry, true)
-  if (!text || /^["'&*!]/.test(foldedValue(lines, entry))) return []
+  // An alias, or text after an anchor or a tag, is YAML used on purpose.
+  if (!text || (typeof value === 'string' ? /^["'&!]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
   const at = { line: entry.start + 1, hint: 'Put the value in quotes.', edit: quoting(entry, text) }
   // "# note" is a comment that somebody meant; "#finance" is not.
   const hash = /(^|\s)#[^\s#]\S*/.exec(text.split(/(?:^|\s)#+\s/)[0] ?? '')

@@ -1,0 +1,215 @@
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import fc from 'fast-check'
+import matter from 'gray-matter'
+import { fixSkill } from '../../lib/skills/check/fix.ts'
+import { loadSkill } from '../../lib/skills/read/load.ts'
+import { scratchDir } from '../support/sandbox.ts'
+import { check, described, withKeys } from '../support/skills.ts'
+
+const fix = (skill) => fixSkill(skill, () => true).skill
+const saved = (skill) => readFileSync(skill.path, 'utf8')
+
+const MISREAD = [
+  ['description', 'Sorts receipts. Use when: tax time', 'error yaml-invalid', 38],
+  ['description', 'Posts to #finance each Friday', 'warning yaml-comment', 23],
+  ['description', '"Quick" notes, or "slow" ones', 'error yaml-invalid'],
+  ['description', '`git` helper', 'error yaml-invalid'],
+  ['description', '[Beta]', 'error not-text'],
+  ['argument-hint', '[month] [year]', 'error yaml-invalid'],
+  ['paths', '**/*.ts', 'error yaml-invalid'],
+]
+
+for (const [key, value, finding, column] of MISREAD) {
+  test(`${key}: ${value} is read as meant, reported in its place, and quoted by --fix`, async (t) => {
+    const { skill, summary, findings } = await check(
+      t,
+      key === 'description' ? described(value) : withKeys(`${key}: ${value}`),
+    )
+
+    assert.equal(skill.frontmatter[key], value)
+    assert.deepEqual(summary, [finding])
+    assert.equal(findings[0].line, key === 'description' ? 3 : 4)
+    if (column) assert.equal(findings[0].column, column)
+    assert.deepEqual(fix(skill).faults, [])
+    assert.equal(matter(saved(skill), {}).data[key], value, "gray-matter's own parser agrees")
+  })
+}
+
+test('wrapped, nested and badly quoted values are read as meant too', async (t) => {
+  const cases = [
+    [described('Sorts receipts.\n  Use when: tax time'), { description: 'Sorts receipts. Use when: tax time' }],
+    [described('\n  Use when: tax time'), { description: 'Use when: tax time' }],
+    [described(`'It's for notes'`), { description: "It's for notes" }],
+    [described('"Use for "quick" notes"'), { description: 'Use for "quick" notes' }],
+    ['---\nname:\u00a0notes\ndescription：Use when: asked\n---\n', { name: 'notes', description: 'Use when: asked' }],
+    [
+      withKeys('metadata:\n  short: Note: brief\n  text: |\n    a: b: c'),
+      { metadata: { short: 'Note: brief', text: 'a: b: c\n' } },
+    ],
+  ]
+  for (const [content, expected] of cases) {
+    const { skill, findings } = await check(t, content)
+    assert.ok(findings.length > 0 && findings.every(({ severity }) => severity === 'error'), content)
+    for (const [key, value] of Object.entries(expected)) assert.deepEqual(skill.frontmatter[key], value)
+    assert.deepEqual(fix(skill).faults, [], content)
+    assert.deepEqual(matter(saved(skill), {}).data, skill.frontmatter)
+  }
+})
+
+test('what cannot be mended without a guess is reported with its line, and left alone', async (t) => {
+  for (const content of [
+    '---\nname: notes\n  description: Indented.\n---\n',
+    withKeys('allowed-tools: [Read, Grep'),
+    withKeys('metadata:\n\ta: b'),
+  ]) {
+    const { skill, summary, findings } = await check(t, content)
+    assert.deepEqual(summary, ['error yaml-invalid'])
+    assert.ok(findings[0].line >= 3)
+    assert.equal(skill.fields.name, 'notes')
+    assert.equal(saved(fix(skill)), content)
+  }
+})
+
+const CLEAN = described('Größe, 日本語 and عربي.')
+const utf16 = Buffer.from(`\ufeff${CLEAN.replaceAll('\n', '\r\n')}`, 'utf16le')
+const SAVED = {
+  'a BOM': [`\ufeff${CLEAN}`, ['warning bom'], 'hope'],
+  CRLF: [CLEAN.replaceAll('\n', '\r\n'), []],
+  'UTF-16': [utf16, ['warning utf-16'], 'claude-code'],
+  'big-endian UTF-16 with no BOM': [Buffer.from(CLEAN, 'utf16le').swap16(), ['warning utf-16'], 'codex'],
+  'a blank line before ---': [`\n \n${CLEAN}`, ['warning leading-blank'], 'claude-code'],
+  'spaces after ---': [CLEAN.replaceAll('---', '--- \t'), ['warning delimiter', 'warning delimiter'], 'claude-upload'],
+}
+
+for (const [form, [content, expected, refuser]] of Object.entries(SAVED)) {
+  test(`a file with ${form} gives the same fields as a clean one`, async (t) => {
+    const clean = await check(t, CLEAN)
+    const { skill, summary } = await check(t, content)
+
+    assert.deepEqual([skill.fields, skill.body], [clean.skill.fields, clean.skill.body])
+    assert.deepEqual(summary, expected)
+    if (refuser) assert.match((await check(t, content, { target: refuser })).summary[0], /^error/)
+    assert.equal(saved(fix(skill)).replaceAll('\r', ''), CLEAN)
+  })
+}
+
+test('a file that is not UTF-8 is read, reported, and never rewritten', async (t) => {
+  const content = Buffer.from(described('Größe: wichtig'), 'latin1')
+  const { skill, summary } = await check(t, content)
+  assert.equal(skill.fields.description, 'Größe: wichtig')
+  assert.deepEqual(summary, ['warning not-utf-8', 'error yaml-invalid'])
+  assert.deepEqual(readFileSync(fix(skill).path), content)
+})
+
+test('--fix keeps every other byte: mixed line ends, comments, tabs, and no last line end', async (t) => {
+  const content =
+    '---\r\n# A comment\nname:   notes\r\ndescription: Use when: asked\r\n\nlicense: MIT  \n---\r\n\tBody  \r\nEnd'
+  const { skill } = await check(t, content)
+  assert.equal(saved(fix(skill)), content.replace('Use when: asked', '"Use when: asked"'))
+})
+
+test('valid forms raise no alarm', async (t) => {
+  const contents = [
+    described('>-\n  Sorts receipts,\n  #1: by month.'),
+    described('"Sorts --- then files"'),
+    described('🙂'.repeat(600)),
+    described('Writes C# and F#, see http://x.test/#top # a comment'),
+    described('&text Takes notes.\nwhen_to_use: *text'),
+    withKeys('argument-hint: [file]\nuser-invocable: no\nalways: 1\nversion: 1.0\nmodel:'),
+    '---\n{"name": "notes", "description": "In flow style."}\n---\n',
+  ]
+  for (const content of contents) assert.deepEqual((await check(t, content)).summary, [], content)
+  assert.deepEqual((await check(t, withKeys('', 'Body.', '会议-заметки'), { folder: '会议-заметки' })).summary, [])
+  assert.equal((await check(t, withKeys('argument-hint: [file]'))).skill.fields.argumentHint, '[file]')
+})
+
+test('frontmatter is never executed', async (t) => {
+  const proof = join(scratchDir(t), 'ran')
+  const code = `require('fs').writeFileSync('${proof}', '')`
+  for (const content of [
+    `---js\n{ name: ${code} }\n---\n`,
+    `---javascript\n${code}\n---\n`,
+    withKeys(`x: !!js/function "function () { ${code} }"`),
+  ]) {
+    assert.match((await check(t, content)).summary[0], /^error/)
+  }
+  assert.ok(!existsSync(proof))
+})
+
+const awkwardText = fc
+  .array(
+    fc.constantFrom(
+      'notes',
+      'a:',
+      ':',
+      '#tag',
+      '"q"',
+      "it's",
+      '[x]',
+      '{y}',
+      '*',
+      '&',
+      '!',
+      '\\',
+      '---',
+      '|',
+      '>',
+      '%',
+      '@',
+      '`',
+      'é日',
+      '🙂',
+      '12',
+      ' ',
+    ),
+    { minLength: 1, maxLength: 6 },
+  )
+  .map((words) => words.join(' ').trim())
+
+const form = fc.record({
+  description: awkwardText,
+  hint: awkwardText,
+  lead: fc.constantFrom('', '\n'),
+  pad: fc.constantFrom('', ' '),
+  eol: fc.constantFrom('\n', '\r\n'),
+  encoding: fc.constantFrom('utf8', 'bom', 'utf16le'),
+})
+
+test('--fix is idempotent, keeps the meaning and the body, and leaves nothing that it could mend', (t) => {
+  const path = join(scratchDir(t), 'SKILL.md')
+  const property = fc.property(form, ({ description, hint, lead, pad, eol, encoding }) => {
+    const body = `${eol}--- ${description}  ${eol}`
+    const text =
+      `${lead}---${pad}\nname: notes\ndescription: ${description}\nargument-hint: ${hint}\n---${pad}\n`.replaceAll(
+        '\n',
+        eol,
+      ) + body
+    writeFileSync(
+      path,
+      encoding === 'utf8' ? text : Buffer.from(`\ufeff${text}`, encoding === 'bom' ? 'utf8' : encoding),
+    )
+    const before = loadSkill(path)
+    const after = fix(before)
+    const once = readFileSync(path)
+
+    assert.deepEqual([after.fields, after.body], [before.fields, before.body])
+    assert.ok(once.toString().endsWith(body))
+    assert.deepEqual(fixSkill(after, () => true).fixed, [])
+    assert.deepEqual(readFileSync(path), once)
+    if (after.faults.length === 0)
+      assert.equal(matter(once.toString(), {}).data.description ?? '', after.frontmatter.description ?? '')
+  })
+  fc.assert(property, { seed: 3, numRuns: 1500 })
+})
+
+test('text that starts with a word is always read as it was written', (t) => {
+  const path = join(scratchDir(t), 'SKILL.md')
+  const property = fc.property(awkwardText, (text) => {
+    writeFileSync(path, described(`Does ${text}`))
+    assert.equal(loadSkill(path).fields.description, `Does ${text}`.trim())
+  })
+  fc.assert(property, { seed: 4, numRuns: 500 })
+})
