@@ -7,6 +7,7 @@ const denseCount = (text: string) => text.match(DENSE)?.length ?? 0
 export const estimateTokens = (text: string) => Math.ceil((text.length + 3 * denseCount(text)) / 4)
 
 /** Two characters of a script without spaces count as a word. */
-export const countWords = (text: string) =>
-  (text.replace(DENSE, ' ').match(/\S*[\w\u00c0-\u1fff\uac00-\ud7af]\S*/g)?.length ?? 0) +
-  Math.ceil(denseCount(text) / 2)
+export function countWords(text: string): number {
+  const spaced = text.replace(DENSE, ' ').split(/\s+/)
+  return spaced.filter((word) => /[\w\u00c0-\u1fff\uac00-\ud7af]/.test(word)).length + Math.ceil(denseCount(text) / 2)
+}

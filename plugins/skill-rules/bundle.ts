@@ -5,7 +5,7 @@ import { readBundledText } from '../../lib/skills/read/bundle.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
 import type { LoadedSkill } from '../../lib/skills/read/load.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
-import { localLinks } from './markdown.ts'
+import { deadLinks } from './markdown.ts'
 import { createMentions } from './mentions.ts'
 import type { Check, Report } from './rule.ts'
 import { findSecrets } from './secrets.ts'
@@ -20,9 +20,9 @@ const MAX_SUGGESTIONS = 20
 function checkLinks(skill: LoadedSkill, text: string, file: string | undefined, report: Report): void {
   const from = file === undefined ? '.' : dirname(file)
   let dead = 0
-  for (const { path, line } of localLinks(text)) {
-    // In a reference, a path may be meant from the skill's folder.
-    if ([from, '.'].some((base) => existsSync(join(skill.dir, base, path)))) continue
+  // In a reference, a path may be meant from the skill's folder.
+  const exists = (path: string) => [from, '.'].some((base) => existsSync(join(skill.dir, base, path)))
+  for (const { path, line } of deadLinks(text, exists)) {
     const files = ++dead <= MAX_SUGGESTIONS ? skill.files : []
     const hint = didYouMean(normalize(join(from, path)), files, 'Add the file, or correct the link.')
     report('dead-link', `The link to ${path} leads to nothing`, hint, {

@@ -12,21 +12,30 @@ export function proseLines(text: string): string[] {
   })
 }
 
-const LINK =
-  /\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?:\s+["'][^\n]{0,200}?["'])?\s*\)|^ {0,3}\[[^\]^]{1,200}\]:\s+<?([^\s>]{1,500})>?\s*$/g
+const INLINE_LINK =
+  /\]\(\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: +["'][^\n]{0,200}?["'])? ?\)/g
+const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: +<?([^\s>]{1,500})>? *$/gm
 
-/** The relative paths that a text links to, with their lines from 1. */
-export function localLinks(text: string): { path: string; line: number }[] {
-  if (!text.includes('](') && !text.includes(']: ')) return []
+/** Addresses, absolute paths and placeholders such as ({name}.md) are not ours to find. */
+const FOREIGN = /^([a-z][\w+.-]*:|www\.|[/~])|[{}<>$*…]|\.\.\./i
+
+function localPaths(text: string): string[] {
+  const matches = [...text.matchAll(INLINE_LINK), ...(text.includes(']: ') ? text.matchAll(DEFINITION) : [])]
+  return matches
+    .map(([, first, second]) => (first ?? second ?? '').replace(/^(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\/|[#?].*/g, ''))
+    .filter((path) => /[./]/.test(path) && !FOREIGN.test(path))
+    .map(decodePath)
+}
+
+/** The relative links, outside code, whose path fails `exists`. Lines count from 1. */
+export function deadLinks(text: string, exists: (path: string) => boolean): { path: string; line: number }[] {
+  const dead = new Set([...new Set(localPaths(text))].filter((path) => !exists(path)))
+  // Telling code from prose is the slow part, and most texts never need it.
+  if (dead.size === 0) return []
   return proseLines(text).flatMap((line, index) =>
-    [...(line.includes(']') ? line.matchAll(LINK) : [])].flatMap((match) => {
-      const path = (match[1] ?? match[2] ?? match[3] ?? '')
-        .replace(/^(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\//, '')
-        .replace(/[#?].*/, '')
-      // Addresses, absolute paths and placeholders such as (url) or ({name}.md) are not ours to find.
-      const foreign = /^([a-z][\w+.-]*:|www\.|[/~])|[{}<>$*…]|\.\.\./i.test(path) || !/[./]/.test(path)
-      return foreign ? [] : [{ path: decodePath(path), line: index + 1 }]
-    }),
+    localPaths(line)
+      .filter((path) => dead.has(path))
+      .map((path) => ({ path, line: index + 1 })),
   )
 }
 

@@ -22,7 +22,9 @@ export interface ValidateInput {
   format?: 'text' | 'github'
 }
 
-async function findAll(given: string[], ctx: Context): Promise<Pick<Found, 'path' | 'fault'>[]> {
+type Subject = Pick<Found, 'path' | 'fault' | 'entries'>
+
+async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
   const paths = [...new Set((given.length > 0 ? given : ['.']).map((path) => expandPath(path, ctx.cwd)))]
   const hint = `Give a ${SKILL_FILE}, a skill's folder, or a folder to search.`
   const absent = paths.find(
@@ -51,7 +53,7 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
 }
 
 async function validateOne(
-  { path, fault }: Pick<Found, 'path' | 'fault'>,
+  { path, fault, entries }: Subject,
   input: ValidateInput,
   ctx: Context,
 ): Promise<SkillResult> {
@@ -64,7 +66,8 @@ async function validateOne(
       fixed: [],
     }
   }
-  const { skill, fixed } = input.fix ? tryFix(loadSkill(path), ctx) : { skill: loadSkill(path), fixed: [] }
+  const loaded = loadSkill(path, entries)
+  const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
   const { name = null, description = null } = skill.fields
   return {
     path,

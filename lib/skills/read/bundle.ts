@@ -48,8 +48,8 @@ function follow(link: string, root: string, trail: string[]): string | Fault {
   return trail.some((dir) => isInside(target, dir)) ? loop : target
 }
 
-/** What a skill's folder holds. */
-export function listBundle(dir: string, skillFile: string): Bundle {
+/** What a skill's folder holds. `known` spares a second read of the folder itself. */
+export function listBundle(dir: string, skillFile: string, known?: Dirent[]): Bundle {
   const bundle: Bundle = { files: [], links: [], faults: [] }
   let root: string | undefined
   let seen = 0
@@ -57,7 +57,7 @@ export function listBundle(dir: string, skillFile: string): Bundle {
   function visit(prefix: string, trail: string[]): void {
     let entries: Dirent[] = []
     try {
-      entries = readdirSync(join(dir, prefix), { withFileTypes: true })
+      entries = prefix === '' && known ? known : readdirSync(join(dir, prefix), { withFileTypes: true })
     } catch (error) {
       bundle.faults.push({
         rule: 'file-unreadable',

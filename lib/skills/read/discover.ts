@@ -13,13 +13,15 @@ export interface Found {
   /** A SKILL.md or, with `fault`, the place that could not be searched. */
   path: string
   fault?: Fault
+  /** What the skill's folder holds. */
+  entries?: Dirent[]
   /** How many folders below the root its own is. */
   depth: number
   /** The way to it passes a symbolic link. */
   linked: boolean
 }
 
-interface Folder extends Omit<Found, 'fault'> {
+interface Folder extends Omit<Found, 'fault' | 'entries'> {
   real: string
   /** It lies within another skill, whose own rules report on its links. */
   inSkill: boolean
@@ -70,7 +72,8 @@ export async function discoverSkills(roots: string[], signal: AbortSignal, maxDe
   function search(folder: Folder, entries: Dirent[]): void {
     const { path, real, depth, linked } = folder
     const own = skillFileAmong(entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name))
-    if (own && (!folder.inSkill || standsAlone(join(path, own)))) found.push({ path: join(path, own), depth, linked })
+    if (own && (!folder.inSkill || standsAlone(join(path, own))))
+      found.push({ path: join(path, own), depth, linked, entries })
     if (depth >= maxDepth) return
     const inSkill = folder.inSkill || own !== undefined
     for (const entry of entries) {

@@ -1,3 +1,4 @@
+import type { Dirent } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import type { Skill } from '../../../hooks/skill.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
@@ -55,7 +56,7 @@ function readingFault(error: unknown): Fault {
   return { rule: 'unreadable', message: `It cannot be read: ${messageOf(error)}`, hint: 'Check its permissions.' }
 }
 
-function assemble(path: string, source: DecodedText | undefined, faults: Fault[]): LoadedSkill {
+function assemble(path: string, source: DecodedText | undefined, faults: Fault[], entries?: Dirent[]): LoadedSkill {
   const dir = dirname(path)
   const text = withUnixLineEnds(source?.text ?? '')
   const document = readDocument(text)
@@ -77,7 +78,7 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
       : faults,
     lineOf: (key) => (document.entries.findLast((entry) => entry.key === key)?.start ?? 0) + 1,
     get bundle() {
-      bundle ??= listBundle(dir, basename(path))
+      bundle ??= listBundle(dir, basename(path), entries)
       return bundle
     },
     get files() {
@@ -87,14 +88,14 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
 }
 
 /** Reads a SKILL.md. It never throws: a broken skill is one with faults. */
-export function loadSkill(path: string): LoadedSkill {
+export function loadSkill(path: string, entries?: Dirent[]): LoadedSkill {
   let source: DecodedText
   try {
     source = readSkillText(path)
   } catch (error) {
     return assemble(path, undefined, [readingFault(error)])
   }
-  return assemble(path, source, savingFaults(path, source))
+  return assemble(path, source, savingFaults(path, source), entries)
 }
 
 /** The skill that `path` would be if it held this text, cleanly saved. */
