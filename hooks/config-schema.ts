@@ -11,6 +11,8 @@ export const PERMISSION_MODES = [
 /** The longest delay that a timer can hold: about 24 days. */
 export const MAX_TIMEOUT_SECONDS = 2_000_000
 
+export const MAX_RUNS_AN_ARM = 500
+
 const text = { type: 'string', minLength: 1 } as const
 const texts = { type: 'array', items: text } as const
 
@@ -47,6 +49,18 @@ export const configSchema = {
           additionalProperties: text,
           description: "Other hosts' tool names, mapped to the CLI's.",
         },
+      },
+    },
+    evals: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        dir: { ...text, description: "Holds each skill's scenarios, runs and reports." },
+        runners: { type: 'integer', minimum: 1, maximum: MAX_RUNS_AN_ARM },
+        baselines: { type: 'integer', minimum: 0, maximum: MAX_RUNS_AN_ARM },
+        threshold: { type: 'number', minimum: 0, maximum: 1 },
+        maxReplies: { type: 'integer', minimum: 0, description: 'How often the simulated user answers in one run.' },
+        consent: { type: 'boolean', description: 'Run without --yes.' },
       },
     },
     scopes: {

@@ -17,6 +17,7 @@ export interface Config {
   disable: string[]
   claude: Section<'claude'> & { bin: string }
   skills: Required<Section<'skills'>>
+  evals: Required<Section<'evals'>>
   scopes: Required<Section<'scopes'>>
 }
 

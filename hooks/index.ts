@@ -11,7 +11,9 @@ export type {
   Purpose,
 } from './agent.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
+export type { Criterion, Grading, PersonaAnswer, PersonaQuestion, Reporting, TranscriptEntry } from './eval.ts'
 export type { CommandResult, DoctorCheck, Worktree } from './inventory.ts'
 export type { Next } from './next-schema.ts'
 export { definePlugin, type HookContext, type Hooks, type Plugin } from './plugin.ts'
+export type { EvalResults } from './results-schema.ts'
 export type { Finding, Skill, SkillFields, Target } from './skill.ts'

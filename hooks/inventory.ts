@@ -1,4 +1,5 @@
 import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
+import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { Finding, Skill, Target } from './skill.ts'
 
@@ -38,6 +39,9 @@ export interface HookTypes {
   claudeInvoke: { payload: AgentRequest; result: AgentResponse }
   nextEmit: { payload: Next; result: Next }
   skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
+  personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
+  evalGrade: { payload: Grading; result: unknown }
+  evalReport: { payload: Reporting; result: unknown }
   doctorCheck: { payload: { report(check: DoctorCheck): void }; result: unknown }
   commandEnd: { payload: CommandResult & { exit_code: number }; result: unknown }
 }
@@ -56,6 +60,9 @@ export const HOOK_KINDS = {
   claudeInvoke: 'bail',
   nextEmit: 'waterfall',
   skillValidate: 'series',
+  personaReply: 'bail',
+  evalGrade: 'series',
+  evalReport: 'series',
   doctorCheck: 'series',
   commandEnd: 'series',
 } as const satisfies Record<HookName, 'bail' | 'waterfall' | 'series'>

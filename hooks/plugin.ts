@@ -16,6 +16,8 @@ export interface Log {
 export interface ExecOptions {
   cwd?: string
   env?: Record<string, string | undefined>
+  /** After this long the command is ended, and `exec` rejects. */
+  timeoutSeconds?: number
 }
 
 export interface ExecResult {

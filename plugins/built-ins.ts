@@ -38,4 +38,40 @@ const skillRules = definePlugin({
   },
 })
 
-export const BUILT_INS: Plugin[] = [gitWorktree, claudeCli, skillRules]
+const persona = definePlugin({
+  name: 'persona',
+  apply(hooks) {
+    hooks.personaReply.tap('persona', async (question, ctx) =>
+      (await import('./persona/reply.ts')).replyInPersona(question, ctx),
+    )
+  },
+})
+
+const evalChecks = definePlugin({
+  name: 'eval-checks',
+  apply(hooks) {
+    hooks.evalGrade.tap('eval-checks', async (run, ctx) =>
+      (await import('./eval-checks/checks.ts')).runChecks(run, ctx),
+    )
+  },
+})
+
+const modelGrader = definePlugin({
+  name: 'model-grader',
+  apply(hooks) {
+    hooks.evalGrade.tap('model-grader', async (run, ctx) =>
+      (await import('./model-grader/grade.ts')).gradeByModel(run, ctx),
+    )
+  },
+})
+
+const evalReports = definePlugin({
+  name: 'eval-reports',
+  apply(hooks) {
+    hooks.evalReport.tap('eval-reports', async (reporting) =>
+      (await import('./eval-reports/reports.ts')).writeReports(reporting),
+    )
+  },
+})
+
+export const BUILT_INS: Plugin[] = [gitWorktree, claudeCli, skillRules, persona, evalChecks, modelGrader, evalReports]

@@ -1,14 +1,26 @@
 #!/usr/bin/env node
 import { command } from '../lib/cli/command.ts'
-import { AGENT_FLAGS, TARGET_FLAG as target } from '../lib/cli/flags.ts'
+import { AGENT_FLAGS, RUNS_FLAG, TARGET_FLAG as target } from '../lib/cli/flags.ts'
 import { main } from '../lib/cli/main.ts'
 
 const scope = { type: 'text', value: 'NAME', required: true, help: 'The name of the scope' } as const
 const skill = { required: true, help: "A skill's name, alias or path" } as const
+const threshold = {
+  type: 'number',
+  value: 'RATE',
+  min: 0,
+  max: 1,
+  help: 'The pass rate for Ready (default: 0.9)',
+} as const
+const out = {
+  type: 'text',
+  value: 'DIR',
+  help: 'Keep runs and reports here (default: ~/.claude/skill-tests/SKILL)',
+} as const
 
 void main({
   name: 'skill-writer',
-  summary: 'Write, check and package agent skills, and test them with a fresh agent.',
+  summary: 'Write, check and package agent skills, test them with a fresh agent, and measure whether they help.',
   commands: {
     create: command({
       summary: "Write a new skill's folder",
@@ -121,6 +133,43 @@ void main({
         dir: { type: 'text', value: 'REPO', help: "Where to look for the branch if the scope's folder is gone" },
       },
       run: async (input, ctx) => (await import('../lib/scopes/clean.ts')).cleanScopes(input, ctx),
+    }),
+    eval: command({
+      summary: 'Measure whether a skill helps, against a baseline without it',
+      example: './release-notes --runners 3 --baselines 3 --yes',
+      args: { skill },
+      flags: {
+        scenarios: { type: 'text', value: 'PATH', help: 'A scenario file, an evals.json or a folder of them' },
+        only: { type: 'list', value: 'GLOB', help: 'Run only the scenarios of this name' },
+        dir: { type: 'text', value: 'REPO', help: 'The repository (default: the current one, or an empty one)' },
+        runners: { ...RUNS_FLAG, help: 'Runs with the skill, for each scenario (default: 2)' },
+        baselines: { ...RUNS_FLAG, min: 0, help: 'Runs without it (default: 1)' },
+        baselineRef: { type: 'text', value: 'GIT_REF', help: "Add the skill's older version as an arm" },
+        threshold,
+        yes: { type: 'switch', help: 'Run it; without this, only the plan is shown' },
+        concurrency: {
+          type: 'number',
+          value: 'N',
+          whole: true,
+          max: 64,
+          help: 'Keep this many runs going, across scenarios',
+        },
+        maxCost: { type: 'number', value: 'USD', help: 'Start no run once this command has spent this much' },
+        resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
+        regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
+        run: { type: 'text', value: 'ID', help: 'The eval to resume or regrade, if not the latest' },
+        shard: { type: 'text', value: 'I/N', help: 'Run one part of the scenarios' },
+        out,
+        ...AGENT_FLAGS,
+      },
+      run: async (input, ctx) => (await import('../lib/evals/eval.ts')).evaluateSkill(input, ctx),
+    }),
+    report: command({
+      summary: "Write one report from an eval's shards",
+      example: '--merge shard-1 shard-2',
+      args: { dir: { required: true, many: true, help: 'A folder that holds evals' } },
+      flags: { merge: { type: 'switch', help: 'Merge the folders; this is also the default' }, threshold, out },
+      run: async (input, ctx) => (await import('../lib/evals/merge.ts')).mergeReports(input, ctx),
     }),
     doctor: command({
       summary: 'Check git, the Claude Code CLI, sign-in and the config',

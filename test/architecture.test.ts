@@ -34,6 +34,7 @@ const MAY_IMPORT = {
   scripts: ['cli', ...FEATURES],
   cli: ['built-in', 'opt-in', 'core', 'hooks'],
   ...Object.fromEntries(FEATURES.map((name) => [name, ['skills', 'core', 'hooks']])),
+  evals: ['scopes', 'skills', 'core', 'hooks'],
   core: ['hooks'],
   hooks: [],
   'built-in': [...FEATURES, 'core', 'hooks'],

@@ -59,9 +59,14 @@ function flagValue(name: string, flag: Flag, value: string | undefined): unknown
   }
   if (flag.type !== 'number') return value
   const number = Number(value)
-  if (number > 0 && number <= (flag.max ?? Number.MAX_SAFE_INTEGER)) return number
-  const range = flag.max ? `above 0, up to ${flag.max}` : 'above 0'
-  throw usageError(`--${name} cannot be "${value}"`, `Give ${flag.value} as a plain number ${range}.`)
+  const { min, max, whole } = flag
+  const inRange = (min === undefined ? number > 0 : number >= min) && number <= (max ?? Number.MAX_SAFE_INTEGER)
+  if (inRange && (!whole || Number.isInteger(number))) return number
+  const range = `${min === undefined ? 'above 0' : `from ${min}`}${max ? ` up to ${max}` : ''}`
+  throw usageError(
+    `--${name} cannot be "${value}"`,
+    `Give ${flag.value} as a ${whole ? 'whole' : 'plain'} number ${range}.`,
+  )
 }
 
 /** The flags and arguments by their keys in the command's row. `help` is the command line that shows its help. */

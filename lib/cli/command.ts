@@ -8,8 +8,10 @@ export interface Flag {
   help: string
   required?: boolean
   choices?: readonly string[]
-  /** For a number, which must be above zero in any case. */
+  /** For a number. With no `min` it must be above zero. */
+  min?: number
   max?: number
+  whole?: boolean
 }
 
 export interface Argument {

@@ -1,4 +1,4 @@
-import { MAX_TIMEOUT_SECONDS, PERMISSION_MODES } from '../../hooks/config-schema.ts'
+import { MAX_RUNS_AN_ARM, MAX_TIMEOUT_SECONDS, PERMISSION_MODES } from '../../hooks/config-schema.ts'
 import { TARGETS } from '../../hooks/skill.ts'
 import type { Flag } from './command.ts'
 
@@ -33,3 +33,6 @@ export const TARGET_FLAG = {
   choices: TARGETS,
   help: "Add this host's rules",
 } as const satisfies Flag
+
+/** How many runs an arm has in each scenario. */
+export const RUNS_FLAG = { type: 'number', value: 'N', whole: true, max: MAX_RUNS_AN_ARM } as const

@@ -1,4 +1,5 @@
-import { outputSchema, shape, text } from '../core/output-schema.ts'
+import { shape, text } from '../../hooks/shapes.ts'
+import { outputSchema } from '../core/output-schema.ts'
 
 export const helpOutput = outputSchema('skill-writer', 'help', shape({ help: text }))
 export const versionOutput = outputSchema('skill-writer', 'version', shape({ version: text }))

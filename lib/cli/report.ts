@@ -13,8 +13,8 @@ export interface Report {
   thrown?: unknown
 }
 
-export function reportOf(command: string, { fields, text, failed, error, next }: Outcome): Report {
-  const exitCode = next ? 3 : failed || error ? 1 : 0
+export function reportOf(command: string, outcome: Outcome): Report {
+  const { fields, text, failed, error, next, exitCode = next ? 3 : failed || error ? 1 : 0 } = outcome
   return { result: { ok: exitCode === 0, command, ...fields, next, error }, exitCode, text }
 }
 

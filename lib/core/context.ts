@@ -29,6 +29,8 @@ export interface Outcome<Fields extends object = object> {
   failed?: boolean
   error?: Problem
   next?: Next
+  /** For work that was interrupted, and still has something to say. */
+  exitCode?: number
   /** The context whose plugins hear `commandEnd`, if the work was done under another config. */
   ranUnder?: Context
 }

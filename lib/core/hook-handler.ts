@@ -2,7 +2,7 @@ import { HOOK_KINDS, type HookName } from '../../hooks/inventory.ts'
 import { nextSchema } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { Interrupt, messageOf, UserError } from './errors.ts'
-import { answerSchema, promptSchema, requestSchema, responseSchema } from './hook-result-schema.ts'
+import { answerSchema, personaSchema, promptSchema, requestSchema, responseSchema } from './hook-result-schema.ts'
 import { violations } from './schema.ts'
 
 export type RawHandler = (payload: object, ctx: HookContext) => unknown
@@ -14,6 +14,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   promptBuild: { schema: promptSchema },
   claudePrepare: { schema: requestSchema },
   claudeInvoke: { schema: responseSchema },
+  personaReply: { schema: personaSchema },
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },
 }
 

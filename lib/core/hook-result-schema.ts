@@ -107,3 +107,12 @@ export const responseSchema = {
     },
   },
 } as const
+
+export const personaSchema = {
+  $id: 'internal/persona-answer.json',
+  type: 'object',
+  additionalProperties: false,
+  minProperties: 1,
+  maxProperties: 1,
+  properties: { reply: text, done: { const: true } },
+} as const

@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { $, quote } from 'zx/core'
 import type { ExecOptions, ExecResult } from '../../hooks/plugin.ts'
@@ -7,6 +6,7 @@ import { childEnvironment } from './environment.ts'
 import { UserError } from './errors.ts'
 import { findProgram, statOf } from './paths.ts'
 import { endProcessTree, newProcessTag } from './process-tree.ts'
+import { withScratchDir } from './scratch.ts'
 
 export const COMMAND_NOT_FOUND = 127
 
@@ -24,7 +24,10 @@ function findBash(): string {
  * Runs short commands in one shell, until one fails. Each word stays one word.
  * When the signal fires, it ends the command and throws.
  */
-export async function runAll(commands: string[][], { cwd, env, signal }: RunOptions = {}): Promise<ExecResult> {
+export async function runAll(
+  commands: string[][],
+  { cwd, env, signal, timeoutSeconds }: RunOptions = {},
+): Promise<ExecResult> {
   signal?.throwIfAborted()
   // zx would report this as a missing bash.
   if (cwd !== undefined && !statOf(cwd)?.isDirectory()) {
@@ -52,26 +55,29 @@ export async function runAll(commands: string[][], { cwd, env, signal }: RunOpti
     ending = endProcessTree(tag, child.pid)
   }
   signal?.addEventListener('abort', end)
+  const timer = timeoutSeconds && setTimeout(end, timeoutSeconds * 1000)
   const { exitCode, stdout, stderr } = await child
+  clearTimeout(timer)
   signal?.removeEventListener('abort', end)
   await ending
   signal?.throwIfAborted()
+  if (ending)
+    throw new UserError('command.timeout', `it did not finish in ${timeoutSeconds} s`, {
+      hint: 'Find out why it is so slow.',
+    })
   return { exitCode: exitCode ?? 1, stdout, stderr }
 }
 
 export const run = (words: string[], options?: RunOptions) => runAll([words], options)
 
 /** Runs a command line that the user wrote. Its output goes to files: a server that it starts would hold a pipe open. */
-export async function runCommandLine(line: string, options: RunOptions): Promise<ExecResult> {
-  const dir = mkdtempSync(join(tmpdir(), 'skillwright-'))
-  const [out, err] = [join(dir, 'stdout'), join(dir, 'stderr')]
-  try {
+export function runCommandLine(line: string, options: RunOptions): Promise<ExecResult> {
+  return withScratchDir(async (dir) => {
+    const [out, err] = [join(dir, 'stdout'), join(dir, 'stderr')]
     const { exitCode } = await run(
       [findBash(), '-c', 'exec "$BASH" -c "$1" >"$2" 2>"$3"', 'bash', line, out, err],
       options,
     )
     return { exitCode, stdout: readFileSync(out, 'utf8'), stderr: readFileSync(err, 'utf8') }
-  } finally {
-    rmSync(dir, { recursive: true, force: true })
-  }
+  })
 }

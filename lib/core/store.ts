@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  chmodSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { codeOf, messageOf, UserError } from './errors.ts'
 import { violations } from './schema.ts'
@@ -10,10 +19,12 @@ export interface StoredFormat {
 }
 
 /** A reader never sees half a file, even if the writer is killed. */
-export function writeAtomic(file: string, content: string | Uint8Array, mode?: number): void {
+export function writeAtomic(file: string, content: string | Uint8Array | Iterable<string>, mode?: number): void {
   const draft = `${file}.${process.pid}.tmp`
   try {
-    writeFileSync(draft, content, { mode })
+    const whole = typeof content === 'string' || content instanceof Uint8Array
+    writeFileSync(draft, whole ? content : '', { mode })
+    if (!whole) for (const piece of content) appendFileSync(draft, piece)
     // The umask has had its say in that.
     if (mode !== undefined) chmodSync(draft, mode)
     renameSync(draft, file)
@@ -23,7 +34,7 @@ export function writeAtomic(file: string, content: string | Uint8Array, mode?: n
   }
 }
 
-export function writeRecord(file: string, record: { format_version: number }): void {
+export function writeRecord<T extends { format_version: number }>(file: string, record: T): void {
   writeAtomic(file, `${JSON.stringify(record, null, 2)}\n`)
 }
 

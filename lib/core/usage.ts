@@ -1,16 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import type { AgentUsage } from '../../hooks/agent.ts'
-import { amount, shape } from './output-schema.ts'
-
-export const usageShape = shape({
-  input_tokens: amount,
-  output_tokens: amount,
-  cache_read_tokens: amount,
-  cache_write_tokens: amount,
-  cost_usd: amount,
-  turns: amount,
-  duration_ms: amount,
-})
+import { usageShape } from '../../hooks/shapes.ts'
 
 /** Usage as it is printed and stored. */
 export type Usage = FromSchema<typeof usageShape>
@@ -31,3 +21,6 @@ export function totalUsage(usages: Usage[]): Usage {
 }
 
 export const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`
+
+export const tokensOf = (usage: Usage) =>
+  usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens + usage.output_tokens

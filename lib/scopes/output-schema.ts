@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
-import { count, flag, listOf, outputSchema, problemShape, shape, text, textOrNull } from '../core/output-schema.ts'
-import { usageShape } from '../core/usage.ts'
+import { changeShape, count, flag, listOf, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import { outputSchema, problemShape } from '../core/output-schema.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
 const place = { scope: text, scope_dir: text, worktree: text, history: text, branch: text, repo: text }
@@ -38,12 +38,11 @@ const entry = {
     shape({ type: { const: 'failure' }, outcome: text, text }),
   ],
 } as const
-const change = shape({ path: text, change: { enum: ['added', 'modified', 'deleted'] } })
 const history = shape({
   ...place,
   status,
   entries: listOf(entry),
-  files_changed: { oneOf: [listOf(change), { type: 'null' }], description: 'null where git cannot tell.' },
+  files_changed: { oneOf: [listOf(changeShape), { type: 'null' }], description: 'null where git cannot tell.' },
   usage: usageShape,
 })
 
@@ -52,7 +51,7 @@ export type CleanFields = FromSchema<typeof clean>
 export type ScopesFields = FromSchema<typeof scopes>
 export type HistoryFields = FromSchema<typeof history>
 export type HistoryEntry = FromSchema<typeof entry>
-export type FileChange = FromSchema<typeof change>
+export type FileChange = FromSchema<typeof changeShape>
 
 export const testOutput = outputSchema('skill-writer', 'test', run)
 export const askOutput = outputSchema('skill-writer', 'ask', run)

@@ -1,7 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
-import { listOf, shape, text } from '../core/output-schema.ts'
-import { usageShape } from '../core/usage.ts'
+import { listOf, shape, text, usageShape } from '../../hooks/shapes.ts'
 
 export const SCOPE_STATUSES = ['running', 'interrupted', 'crashed', ...AGENT_OUTCOMES] as const
 
@@ -27,6 +26,7 @@ export const scopeSchema = {
     repo: text,
     ref: text,
     status: { enum: SCOPE_STATUSES },
+    temporary: { type: 'boolean', description: 'Nobody wants it once its command has ended.' },
     config_file: text,
     provider: { ...text, description: 'The plugin that made the worktree.' },
     asked: { ...listOf(text), description: 'The plugins that were asked to make it.' },

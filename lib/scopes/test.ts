@@ -4,17 +4,14 @@ import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from 
 import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, isInside, realPath } from '../core/paths.ts'
-import { newProcessTag } from '../core/process-tree.ts'
-import { randomId } from '../core/random-id.ts'
 import { nearest } from '../core/suggest.ts'
-import { totalUsage } from '../core/usage.ts'
 import { namesOf } from '../skills/names.ts'
 import { findSkillFile } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
 import { converse, outcomeOf, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
-import { checkFolder, describeUnseen, openRepository, requireCommit } from './repository.ts'
+import { describeUnseen } from './repository.ts'
 import {
   checkedPlace,
   createScopeFolder,
@@ -26,8 +23,9 @@ import {
   worktreeAt,
 } from './scope.ts'
 import type { ScopeRecord } from './scope-schema.ts'
+import { findSource, newRecord, prepareWorktree, type Source } from './setup.ts'
 import { dismantle, removeScope } from './teardown.ts'
-import { createWorktree, GIT_PROVIDER, onlyGitProvides } from './worktree.ts'
+import { GIT_PROVIDER, onlyGitProvides } from './worktree.ts'
 
 export interface TestInput extends AgentFlags {
   scope: string
@@ -36,8 +34,6 @@ export interface TestInput extends AgentFlags {
   without?: string[]
   prompt: string
 }
-
-type Source = { repo: string; ref: string }
 
 const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
 
@@ -52,18 +48,6 @@ function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRe
   return { load: [{ name: names[0], file }], hide: [...new Set([...hide, ...names])] }
 }
 
-/** What the worktree is made from. A plugin that replaces git may need no repository. */
-async function findSource(dir: string, needsGit: boolean): Promise<Source> {
-  checkFolder(dir)
-  try {
-    const repository = await openRepository(dir)
-    return { repo: repository.root, ref: requireCommit(repository) }
-  } catch (error) {
-    if (needsGit) throw error
-    return { repo: dir, ref: 'HEAD' }
-  }
-}
-
 /** Refuses to make a scope anew out of what is about to be deleted with it. */
 function checkSurvives(earlier: Scope, { repo }: Source, { load }: AgentRequest['skills']): void {
   const doomed = [repo, ...load.map(({ file }) => file)].find((path) => isInside(realPath(earlier.dir), realPath(path)))
@@ -71,37 +55,6 @@ function checkSurvives(earlier: Scope, { repo }: Source, { load }: AgentRequest[
   throw new UserError('scope.inside', `${doomed} is inside scope "${earlier.name}", which test would delete first`, {
     hint: `Use another scope name, or work from ${earlier.record.repo}.`,
   })
-}
-
-function newRecord(source: Source, skills: AgentRequest['skills'], settings: AgentSettings, ctx: Context): ScopeRecord {
-  return {
-    format_version: 1,
-    created_at: new Date().toISOString(),
-    ...source,
-    status: 'running',
-    config_file: ctx.configFile,
-    asked: [],
-    conversation_id: randomId(),
-    process_tag: newProcessTag(),
-    settings: {
-      permission_mode: settings.permissionMode,
-      allowed_tools: settings.allowedTools,
-      timeout_seconds: settings.timeoutSeconds,
-      ...skills,
-    },
-    usage: totalUsage([]),
-  }
-}
-
-async function prepareWorktree(scope: Scope, ctx: Context): Promise<void> {
-  const worktree = worktreeAt(scope, scope.record)
-  updateScope(scope, await createWorktree(worktree, ctx))
-  if (ctx.bus.listeners('worktreeReady').length === 0) return
-  // A server that set-up starts belongs to the scope, and ends with it.
-  const exec: Context['exec'] = (line, options) =>
-    ctx.exec(line, { ...options, env: { ...options?.env, [scope.record.process_tag]: '1' } })
-  await ctx.bus.call('worktreeReady', { ...worktree, purpose: 'test' }, { ...ctx, exec })
-  updateScope(scope, { prepared_files: await stampChanges(worktree.path, worktree.ref) })
 }
 
 async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
@@ -132,7 +85,8 @@ async function runInScope(
   ctx: Context,
 ): Promise<Outcome<RunFields>> {
   try {
-    await prepareWorktree(scope, ctx)
+    if (await prepareWorktree(scope, 'test', ctx))
+      updateScope(scope, { prepared_files: await stampChanges(scope.worktree, scope.record.ref) })
     const warned = warnOfUnseen(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
     const { result, acted } = await converse(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned

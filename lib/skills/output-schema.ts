@@ -1,8 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { count, flag, listOf, outputSchema, shape, text, textOrNull } from '../core/output-schema.ts'
-import { usageShape } from '../core/usage.ts'
-
-const orNull = <const Shape extends object>(inner: Shape) => ({ oneOf: [inner, { type: 'null' }] }) as const
+import { count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import { outputSchema } from '../core/output-schema.ts'
 
 const finding = shape({
   rule: text,

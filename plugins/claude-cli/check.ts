@@ -1,6 +1,7 @@
 import type { DoctorCheck } from '../../hooks/inventory.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { INSTALL_CLAUDE } from '../../lib/core/agent-outcome.ts'
+import { messageOf } from '../../lib/core/errors.ts'
 import { findProgram } from '../../lib/core/paths.ts'
 import { run } from '../../lib/core/shell.ts'
 import { excerpt } from '../../lib/core/text.ts'
@@ -9,10 +10,9 @@ import { parseLine } from './stream.ts'
 const WAIT_SECONDS = 20
 
 async function askCli(words: string[], ctx: HookContext) {
-  const timeout = AbortSignal.timeout(WAIT_SECONDS * 1000)
-  return run(words, { signal: AbortSignal.any([ctx.signal, timeout]) }).catch((error: unknown) => {
-    if (!timeout.aborted) throw error
-    return { exitCode: 1, stdout: '', stderr: `no answer in ${WAIT_SECONDS} s` }
+  return run(words, { signal: ctx.signal, timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
+    ctx.signal.throwIfAborted()
+    return { exitCode: 1, stdout: '', stderr: messageOf(error) }
   })
 }
 

@@ -1,5 +1,5 @@
 import { isLiteralDollar } from '../../lib/skills/invoke/arguments.ts'
-import { proseLines } from './markdown.ts'
+import { proseLines } from '../../lib/skills/markdown.ts'
 import type { Check } from './rule.ts'
 
 const MAX_BODY_LINES = 500

@@ -21,7 +21,8 @@ export interface LoadedConfig {
 
 /** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
-  const { disable = [], claude, scopes, skills } = settings
+  const { disable = [], claude, scopes, skills, evals = {} } = settings
+  const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
   const bin = claude?.bin ?? 'claude'
   const path = (given: string | undefined, fallback: string) =>
     given ? expandPath(given, base) : expandPath(fallback, root)
@@ -30,6 +31,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
     disable,
     claude: { ...claude, bin: bin.includes('/') ? expandPath(bin, base) : bin },
     scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
+    evals: { dir: path(evals.dir, '~/.claude/skill-tests'), runners, baselines, threshold, maxReplies, consent },
     skills: {
       extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
       managedDir: path(skills?.managedDir, '~/.claude/skills'),

@@ -1,13 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { buildNext } from '../../core/next.ts'
-import { shippedPath } from '../../core/package-root.ts'
 import { expandPath, realPath } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { didYouMean } from '../../core/suggest.ts'
+import { fillTemplate } from '../../core/template.ts'
 import { shortPath } from '../check/findings-text.ts'
 import type { CreateFields } from '../output-schema.ts'
 import { formatSkill } from '../read/frontmatter.ts'
@@ -61,7 +61,7 @@ function chooseDescription(given: string | undefined): string {
 function draft(input: CreateInput): Map<string, string> {
   const { name, pattern = 'workflow', context } = input
   const title = name.replaceAll('-', ' ').replace(/^./u, (letter) => letter.toUpperCase())
-  const template = (file: string) => readFileSync(shippedPath('templates', file), 'utf8').replaceAll('{{title}}', title)
+  const template = (file: string) => fillTemplate(`skill/${file}`, { title })
   const resources = chooseResources(input)
   const links = resources.map(({ file, use }) => `- [${file}](${file}): ${use}.\n`)
   const body = `\n${template(`${pattern}.md`)}${links.length > 0 ? `\n## Resources\n\n${links.join('')}` : ''}`

@@ -1,0 +1,71 @@
+import type { EvalResults, Phase, Verdict } from './results-schema.ts'
+
+export interface Criterion {
+  id: string
+  text: string
+  /** Such as `Process`, `Outcome` or `Compliance`; may be empty. */
+  type: string
+  weight: number
+  /** A test that needs no model. Its other fields depend on `type`. */
+  check?: { type: string; [option: string]: unknown }
+}
+
+/** One numbered part of a conversation: a message, or a tool call with its result. */
+export interface TranscriptEntry {
+  number: number
+  kind: 'user' | 'agent' | 'tool'
+  /** The message, or the tool's result. */
+  text: string
+  tool?: string
+  input?: unknown
+  failed?: boolean
+}
+
+/** What a finished run left. */
+export interface RunRecord {
+  transcript: TranscriptEntry[]
+  /** The files that differ from when the agent started. */
+  files: { path: string; change: 'added' | 'modified' | 'deleted' }[]
+  /** Holds a copy of those files, less any over the limits. */
+  filesDir: string
+}
+
+/** A run to grade. It does not say which arm the run is from. */
+export interface Grading extends RunRecord {
+  scenario: { id: string; name: string; prompt: string; notes: string }
+  skill: { name: string; text: string }
+  /** The agent's last message. */
+  text: string
+  /** The agent's raw output; empty if its provider wrote none. */
+  logFile: string
+  /** The run's worktree. For a run graded later, one is rebuilt from the saved files. */
+  worktree(): Promise<string>
+  /** The criteria that have no verdict yet. */
+  pending(): Criterion[]
+  /** The first verdict on a criterion stands. With `error`, the run enters no rate. */
+  grade(id: string, verdict: (Pick<Verdict, 'passed'> & Partial<Omit<Verdict, 'criterion'>>) | { error: string }): void
+  /** Adds what was seen of the skill itself. */
+  observe(notes: { phases?: Phase[]; issues?: string[]; ambiguities?: string[] }): void
+}
+
+export interface PersonaQuestion {
+  persona: string
+  /** What this user asked the agent to do. */
+  task: string
+  /** `question` came through a tool; `turn` is a message that ends in a question. */
+  kind: 'question' | 'turn'
+  question: string
+  options: string[]
+  /** What this user has answered so far, in any run of the scenario. */
+  earlier: { question: string; answer: string }[]
+}
+
+export type PersonaAnswer = { reply: string } | { done: true }
+
+export interface Reporting {
+  results: EvalResults
+  /** Read from disk on each call, so that a report need hold only one run at a time. */
+  recordOf(runId: string): RunRecord
+  /** Writes `<timestamp>-<name>` in the reports folder. Content may come in pieces. */
+  emit(name: string, content: string | Iterable<string>): void
+}

@@ -1,0 +1,132 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import {
+  amount,
+  changeShape,
+  count,
+  flag,
+  listOf,
+  numberOrNull,
+  orNull,
+  shape,
+  text,
+  textOrNull,
+  usageShape,
+} from './shapes.ts'
+
+export const armShape = { enum: ['skill', 'previous', 'baseline'] } as const
+
+export const verdictShape = shape({
+  criterion: text,
+  passed: flag,
+  basis: {
+    enum: ['check', 'quote', 'absence', 'judgement', 'unverified'],
+    description:
+      "check: code decided. quote: code found the grader's quote. absence: a pass that no quote backs. judgement: the grader failed it. unverified: a pass whose evidence was not found, so a fail.",
+  },
+  reason: text,
+  quote: text,
+  entry: { ...orNull(count), description: 'The number of the cited transcript entry.' },
+  file: textOrNull,
+})
+
+export const phaseShape = shape({
+  name: text,
+  followed: { type: ['boolean', 'null'], description: 'null: it did not apply.' },
+})
+
+const run = shape({
+  id: text,
+  arm: armShape,
+  label: text,
+  status: { enum: ['graded', 'error', 'contaminated', 'pending'] },
+  detail: { ...text, description: 'Why it was not graded.' },
+  score: numberOrNull,
+  verdicts: listOf(verdictShape),
+  phases: listOf(phaseShape),
+  references_read: listOf(text),
+  files: listOf(changeShape),
+  tool_calls: count,
+  denials: count,
+  turns_capped: flag,
+  model: textOrNull,
+  usage: usageShape,
+})
+
+const criterion = shape({
+  id: text,
+  text,
+  type: text,
+  diagnosis: { enum: ['adds-value', 'too-easy', 'unrealistic', 'may-harm', 'mixed', 'unknown'] },
+  diverged: { ...flag, description: 'The runs with the skill disagree.' },
+})
+
+export const scenarioResultShape = shape({
+  id: text,
+  name: text,
+  type: text,
+  prompt: text,
+  criteria: listOf(criterion),
+  runs: listOf(run),
+})
+
+const arm = shape({
+  arm: armShape,
+  runs: count,
+  graded: count,
+  pass_rate: numberOrNull,
+  low: numberOrNull,
+  high: numberOrNull,
+  mean_tokens: numberOrNull,
+  mean_cost_usd: numberOrNull,
+  mean_seconds: numberOrNull,
+})
+
+const comparison = shape({
+  against: armShape,
+  difference: { type: 'number' },
+  low: { type: 'number' },
+  high: { type: 'number' },
+  effect: { enum: ['helps', 'harms', 'none', 'unclear'] },
+  runs_needed: { ...orNull(count), description: 'When unclear: the runs for each arm and scenario that would tell.' },
+})
+
+export const summaryShape = shape({
+  verdict: { enum: ['Ready', 'Needs Fixes', 'Broken', null] },
+  reason: text,
+  threshold: amount,
+  pass_rate: numberOrNull,
+  arms: listOf(arm),
+  comparisons: listOf(comparison),
+  caveats: listOf(text),
+  issues: listOf(text),
+  ambiguities: listOf(text),
+  recommendations: listOf(text),
+  cost_usd: { ...amount, description: 'Of the finished runs, with their simulated users and graders.' },
+})
+
+const head = shape({
+  format_version: { const: 1 },
+  run_id: text,
+  created_at: text,
+  skill: shape({ name: text, path: text }),
+  baseline_ref: textOrNull,
+  models: listOf(text),
+})
+
+export const resultsSchema = {
+  $id: 'eval-report.json',
+  ...shape({ ...head.properties, scenarios: listOf(scenarioResultShape), summary: summaryShape }),
+} as const
+
+export type Arm = FromSchema<typeof armShape>
+export type Verdict = FromSchema<typeof verdictShape>
+export type Phase = FromSchema<typeof phaseShape>
+export type RunResult = FromSchema<typeof run>
+export type CriterionResult = FromSchema<typeof criterion>
+export type ScenarioResult = FromSchema<typeof scenarioResultShape>
+export type ArmResult = FromSchema<typeof arm>
+export type Comparison = FromSchema<typeof comparison>
+export type Summary = FromSchema<typeof summaryShape>
+
+/** What the JSON report holds. */
+export type EvalResults = FromSchema<typeof head> & { scenarios: ScenarioResult[]; summary: Summary }

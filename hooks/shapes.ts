@@ -1,0 +1,33 @@
+// The parts from which the schemas of stored and printed JSON are built.
+
+export const text = { type: 'string' } as const
+export const textOrNull = { type: ['string', 'null'] } as const
+export const count = { type: 'integer', minimum: 0 } as const
+export const amount = { type: 'number', minimum: 0 } as const
+export const numberOrNull = { type: ['number', 'null'] } as const
+export const flag = { type: 'boolean' } as const
+
+export const listOf = <const Item extends object>(items: Item) => ({ type: 'array', items }) as const
+
+export const orNull = <const Inner extends object>(inner: Inner) => ({ oneOf: [inner, { type: 'null' }] }) as const
+
+/** An object that has all of these fields. */
+export const shape = <const Properties extends Record<string, object>>(properties: Properties) =>
+  ({
+    type: 'object',
+    additionalProperties: false,
+    required: Object.keys(properties) as (keyof Properties & string)[],
+    properties,
+  }) as const
+
+export const usageShape = shape({
+  input_tokens: amount,
+  output_tokens: amount,
+  cache_read_tokens: amount,
+  cache_write_tokens: amount,
+  cost_usd: amount,
+  turns: amount,
+  duration_ms: amount,
+})
+
+export const changeShape = shape({ path: text, change: { enum: ['added', 'modified', 'deleted'] } })

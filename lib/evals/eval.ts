@@ -1,0 +1,158 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Context, Outcome } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
+import { withLock } from '../core/lock.ts'
+import { buildNext } from '../core/next.ts'
+import { expandPath, realPath } from '../core/paths.ts'
+import { makeScratchDir } from '../core/scratch.ts'
+import { ignoreFolder } from '../core/store.ts'
+import { didYouMean } from '../core/suggest.ts'
+import { fillTemplate } from '../core/template.ts'
+import { describeUnseen } from '../scopes/repository.ts'
+import { resolveReadableSkill } from '../skills/catalog/installed.ts'
+import { namesOf } from '../skills/names.ts'
+import type { LoadedSkill } from '../skills/read/load.ts'
+import { execute } from './execute.ts'
+import { type EvalFields, NOTHING_RUN } from './output-schema.ts'
+import { makePlan, type PlanInput } from './plan.ts'
+import type { Plan, Scenario } from './plan-schema.ts'
+import { describePlan, planTotals, renderPlan } from './plan-text.ts'
+import { regradedPlan, resumedPlan } from './replan.ts'
+import type { Limits } from './run/schedule.ts'
+import { filesAtRef, filesOf, hashFiles, writeSkillFiles } from './skill-copy.ts'
+import { readPlan, runIdsIn, skillCopyOf, writePlan } from './store.ts'
+import { loadSuite, scenarioFolders, selectScenarios } from './suite/suite.ts'
+
+export interface EvalInput extends PlanInput, Limits {
+  skill: string
+  scenarios?: string
+  only?: string[]
+  out?: string
+  yes?: boolean
+  resume?: boolean
+  run?: string
+}
+
+interface Subject {
+  name: string
+  skill: LoadedSkill
+  /** Where its evals are kept. */
+  runsDir: string
+  loadScenarios(): Promise<Scenario[]>
+}
+
+type Result = Promise<Outcome<EvalFields>>
+
+const withRunLock = (dir: string, work: () => Result) =>
+  withLock(join(dir, 'lock'), { subject: `The eval ${basename(dir)}`, waitMs: 0 }, work)
+
+async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: Context): Result {
+  const write =
+    input.scenarios === undefined
+      ? (scenarioFolders(name, skill.dir, ctx)[0] ?? '')
+      : expandPath(input.scenarios, ctx.cwd)
+  const prompt = join(makeScratchDir(), 'design-scenarios.md')
+  writeFileSync(prompt, fillTemplate('prompts/scenarios.md', { skill: skill.path, folder: write }))
+  const reason = `Skill "${name}" has no scenarios to run.`
+  return {
+    fields: NOTHING_RUN,
+    next: await buildNext(ctx, { action: 'analyse', need: 'scenarios', reason, prompt, write }),
+  }
+}
+
+/** `undefined` if the developer has agreed already. */
+async function askForConsent(plan: Plan, input: EvalInput, ctx: Context): Promise<Outcome<EvalFields> | undefined> {
+  if (input.yes || ctx.config.evals.consent) return undefined
+  const fields = describePlan(plan, input.regrade)
+  const ask = `May I start ${planTotals(fields)} on your Claude account?`
+  const next = await buildNext(ctx, {
+    need: 'confirm',
+    reason: 'An eval calls a model many times, and nothing has run yet.',
+    ask,
+    flags: { yes: true },
+  })
+  return { fields: { ...NOTHING_RUN, plan: fields }, text: renderPlan(fields, plan), next }
+}
+
+async function startEval(subject: Subject, input: EvalInput, ctx: Context): Result {
+  const { name, skill, runsDir } = subject
+  const suite = await subject.loadScenarios()
+  if (suite.length === 0) return askForScenarios(subject, input, ctx)
+  const rubric_paths = [...new Set([join(skill.dir, 'evals'), ...suite.map(({ source }) => source)].map(realPath))]
+  const files = filesOf(skill, rubric_paths)
+  const previous =
+    input.baselineRef === undefined ? undefined : await filesAtRef(skill, input.baselineRef, rubric_paths)
+  const identity = { name, path: skill.path, names: namesOf(skill.path), hash: hashFiles(files) }
+  const plan = await makePlan(
+    { skill: identity, scenarios: selectScenarios(suite, input.only), rubric_paths },
+    input,
+    ctx,
+  )
+
+  for (const { file, message } of skill.bundle.faults)
+    ctx.log.warn(`The runs will not have ${file ?? 'all of the skill'}. ${message}.`)
+  if (previous && hashFiles(previous) === identity.hash)
+    ctx.log.warn(`The skill at ${input.baselineRef} is the same as this one.`)
+  const unseen =
+    plan.source && plan.source.ref !== 'HEAD'
+      ? await describeUnseen(plan.source.repo, [skill.dir, ...rubric_paths])
+      : []
+  for (const note of unseen) ctx.log.warn(note)
+  const refusal = await askForConsent(plan, input, ctx)
+  if (refusal) return refusal
+
+  const dir = join(runsDir, plan.run_id)
+  mkdirSync(dir, { recursive: true })
+  ignoreFolder(runsDir)
+  writeSkillFiles(skillCopyOf(dir, 'skill'), files)
+  if (previous) writeSkillFiles(skillCopyOf(dir, 'previous'), previous)
+  return withRunLock(dir, () => {
+    writePlan(dir, plan)
+    return execute(plan, dir, input, ctx)
+  })
+}
+
+function findEarlier({ name, runsDir }: Subject, wanted: string | undefined): string {
+  const ids = runIdsIn(runsDir)
+  const id = wanted ?? ids.at(-1)
+  if (id !== undefined && ids.includes(id)) return join(runsDir, id)
+  throw new UserError(
+    'eval.missing',
+    `There is no ${wanted ? `eval ${wanted}` : 'earlier eval'} of "${name}" in ${runsDir}`,
+    {
+      hint: ids.length > 0 ? didYouMean(wanted ?? '', ids.slice(-5)) : 'Run it without --resume and --regrade first.',
+    },
+  )
+}
+
+function continueEval(subject: Subject, input: EvalInput, ctx: Context): Result {
+  const dir = findEarlier(subject, input.run)
+  return withRunLock(dir, async () => {
+    const stored = readPlan(dir) as Plan
+    if (hashFiles(filesOf(subject.skill, stored.rubric_paths)) !== stored.skill.hash) {
+      ctx.log.warn(`The skill has changed since ${stored.created_at}. This eval goes on with its copy from then.`)
+    }
+    const resumed = resumedPlan(stored, input)
+    const plan = input.regrade ? regradedPlan(resumed, await subject.loadScenarios(), ctx) : resumed
+    const refusal = input.regrade ? await askForConsent(plan, input, ctx) : undefined
+    if (refusal) return refusal
+    writePlan(dir, plan)
+    return execute(plan, dir, input, ctx)
+  })
+}
+
+/** Measures a skill against a baseline. */
+export async function evaluateSkill(input: EvalInput, ctx: Context): Result {
+  const continues = input.resume || input.regrade
+  if (input.run !== undefined && !continues)
+    throw new UserError('usage', '--run names an earlier eval', { hint: 'Add --resume or --regrade.' })
+  const resolved = await resolveReadableSkill(input.skill, ctx)
+  const { skill } = resolved
+  // It becomes a folder's name.
+  const name = /^[^./][^/]*$/.test(resolved.name) ? resolved.name : basename(skill.dir)
+  const home = input.out === undefined ? join(ctx.config.evals.dir, name) : expandPath(input.out, ctx.cwd)
+  const loadScenarios = () => loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
+  const subject = { name, skill, runsDir: join(home, 'runs'), loadScenarios }
+  return continues ? continueEval(subject, input, ctx) : startEval(subject, input, ctx)
+}

@@ -1,0 +1,49 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import {
+  armShape,
+  type ScenarioResult,
+  type Summary,
+  scenarioResultShape,
+  summaryShape,
+} from '../../hooks/results-schema.ts'
+import { count, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { outputSchema } from '../core/output-schema.ts'
+
+const plan = shape({
+  skill: text,
+  repo: { ...textOrNull, description: 'null: each run gets an empty repository.' },
+  scenarios: listOf(
+    shape({ id: text, name: text, source: text, model: textOrNull, criteria: count, commands: listOf(text) }),
+  ),
+  arms: listOf(shape({ arm: armShape, runs: count })),
+  runs: count,
+  graders: count,
+})
+
+const head = shape({
+  run_id: textOrNull,
+  run_dir: textOrNull,
+  plan: orNull(plan),
+  reports: {
+    type: 'object',
+    additionalProperties: text,
+    description: 'markdown, json, html, junit, benchmark, and any of a plugin.',
+  },
+})
+
+const fields = shape({ ...head.properties, scenarios: listOf(scenarioResultShape), summary: orNull(summaryShape) })
+
+export type PlanFields = FromSchema<typeof plan>
+export type EvalFields = FromSchema<typeof head> & { scenarios: ScenarioResult[]; summary: Summary | null }
+
+export const NOTHING_RUN: EvalFields = {
+  run_id: null,
+  run_dir: null,
+  plan: null,
+  reports: {},
+  scenarios: [],
+  summary: null,
+}
+
+export const evalOutput = outputSchema('skill-writer', 'eval', fields)
+export const reportOutput = outputSchema('skill-writer', 'report', fields)

@@ -1,0 +1,85 @@
+import type { Criterion } from '../../../hooks/eval.ts'
+import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { totalUsage } from '../../core/usage.ts'
+import type { Job, Plan, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
+import { isGraded } from '../run/grading.ts'
+import { ARMS, verdictOf } from './wording.ts'
+
+export interface JobState {
+  job: Job
+  run?: StoredRun
+  /** Absent if it is from before a regrade. */
+  grade?: StoredGrade
+}
+
+const LABELS: Record<Arm, string> = { skill: 'Runner', previous: 'Previous', baseline: 'Baseline' }
+
+function statusOf(
+  { run, grade }: JobState,
+  scenario: Scenario,
+  plan: Pick<Plan, 'grading'>,
+): Pick<RunResult, 'status' | 'detail'> {
+  if (!run) return { status: 'pending', detail: 'It has not run yet' }
+  if (run.status !== 'finished') return { status: run.status, detail: run.detail }
+  if (isGraded(grade, scenario, plan)) return { status: 'graded', detail: '' }
+  return grade?.error
+    ? { status: 'error', detail: grade.error }
+    : { status: 'pending', detail: 'It has not been graded yet' }
+}
+
+function scoreOf(grade: StoredGrade | undefined, criteria: Criterion[]): number {
+  const weigh = (some: Criterion[]) => some.reduce((sum, { weight }) => sum + weight, 0)
+  return (
+    weigh(criteria.filter(({ id }) => grade?.verdicts.find(({ criterion }) => criterion === id)?.passed)) /
+    weigh(criteria)
+  )
+}
+
+function runResult(state: JobState, scenario: Scenario, alone: boolean): RunResult {
+  const { job, run, grade } = state
+  const { status, detail } = statusOf(state, scenario, { grading: grade?.grading ?? 0 })
+  const graded = status === 'graded' ? grade : undefined
+  return {
+    id: job.id,
+    arm: job.arm,
+    label: alone && job.arm !== 'skill' ? LABELS[job.arm] : `${LABELS[job.arm]} ${job.number}`,
+    status,
+    detail,
+    score: graded ? scoreOf(graded, scenario.criteria) : null,
+    verdicts: graded?.verdicts.toSorted((a, b) => Number(a.criterion) - Number(b.criterion)) ?? [],
+    phases: graded?.phases ?? [],
+    references_read: run?.references_read ?? [],
+    files: run?.files ?? [],
+    tool_calls: run?.tool_calls ?? 0,
+    denials: run?.denials ?? 0,
+    turns_capped: run?.turns_capped ?? false,
+    model: run?.model ?? null,
+    usage: run?.usage ?? totalUsage([]),
+  }
+}
+
+export function diagnose(withSkill: boolean[], without: boolean[]): CriterionResult['diagnosis'] {
+  if (withSkill.length === 0 || without.length === 0) return 'unknown'
+  if (!without.includes(true)) return withSkill.includes(true) ? 'adds-value' : 'unrealistic'
+  if (!withSkill.includes(true)) return 'may-harm'
+  return [...withSkill, ...without].includes(false) ? 'mixed' : 'too-easy'
+}
+
+export function scenarioResult(scenario: Scenario, states: JobState[]): ScenarioResult {
+  const runs = ARMS.flatMap((arm) => {
+    const own = states.filter(({ job }) => job.arm === arm)
+    return own.map((state) => runResult(state, scenario, own.length === 1))
+  })
+  const criteria = scenario.criteria.map(({ id, text, type }) => {
+    const passes = (arm: Arm) =>
+      runs.filter((run) => run.arm === arm).flatMap((run) => verdictOf(run, id)?.passed ?? [])
+    return {
+      id,
+      text,
+      type,
+      diagnosis: diagnose(passes('skill'), passes('baseline')),
+      diverged: new Set(passes('skill')).size > 1,
+    }
+  })
+  return { id: scenario.id, name: scenario.name, type: scenario.type, prompt: scenario.task.prompt, criteria, runs }
+}

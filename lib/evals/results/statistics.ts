@@ -1,0 +1,89 @@
+import type { Comparison } from '../../../hooks/results-schema.ts'
+
+/** One arm's scores from 0 to 1: a list of runs for each scenario. */
+export type Scores = number[][]
+
+const Z_95 = 1.959964
+const Z_POWER_80 = 0.841621
+
+/** A difference smaller than this is not worth telling from none. */
+export const NEGLIGIBLE = 0.1
+
+/** The difference to plan for when less than `NEGLIGIBLE` has been seen. */
+export const WORTH_FINDING = 0.2
+
+const MAX_RUNS_NEEDED = 10_000
+
+interface Sample {
+  mean: number
+  /** The mean of the squared scores. */
+  square: number
+  /** How many equally weighted runs it is worth. */
+  size: number
+}
+
+export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length
+
+/** Each scenario weighs the same, however many of its runs were graded. */
+function sampleOf(scores: Scores): Sample {
+  return {
+    mean: mean(scores.map(mean)),
+    square: mean(scores.map((runs) => mean(runs.map((score) => score ** 2)))),
+    size: scores.length / mean(scores.map((runs) => 1 / runs.length)),
+  }
+}
+
+/** Adds a run that scored 0 and one that scored 1 (Agresti and Caffo), so that a few runs that agree do not look certain. */
+const padded = ({ mean: centre, square, size }: Sample): Sample => ({
+  mean: (centre * size + 1) / (size + 2),
+  square: (square * size + 1) / (size + 2),
+  size: size + 2,
+})
+
+const standardError = (...samples: Sample[]) =>
+  Math.sqrt(samples.reduce((sum, sample) => sum + Math.max(0, sample.square - sample.mean ** 2) / sample.size, 0))
+
+/** An arm's pass rate with Wilson's 95% interval; `undefined` with no graded run. */
+export function passRate(scores: Scores): { rate: number; low: number; high: number } | undefined {
+  const graded = scores.filter((runs) => runs.length > 0)
+  if (graded.length === 0) return undefined
+  const { mean: rate, size } = sampleOf(graded)
+  const pull = Z_95 ** 2 / size
+  const centre = (rate + pull / 2) / (1 + pull)
+  const reach = Math.sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull)
+  return { rate, low: Math.max(0, Math.min(rate, centre - reach)), high: Math.min(1, Math.max(rate, centre + reach)) }
+}
+
+/** The runs for each arm and scenario with which a difference like the one seen would show four times in five. */
+function runsNeeded(ours: Sample, theirs: Sample, scenarios: number): number {
+  const seen = Math.abs(ours.mean - theirs.mean)
+  const gap = seen < NEGLIGIBLE ? WORTH_FINDING : seen
+  let runs = Math.floor(Math.min(ours.size, theirs.size) / scenarios + 1e-9) + 1
+  for (; runs < MAX_RUNS_NEEDED; runs++) {
+    const size = runs * scenarios
+    const error = standardError(padded({ ...ours, size }), padded({ ...theirs, size }))
+    if ((gap * size) / (size + 2) >= (Z_95 + Z_POWER_80) * error) break
+  }
+  return runs
+}
+
+/** The difference between two arms over the scenarios that both have a graded run of; `undefined` if there are none. */
+export function compareArms(ourScores: Scores, theirScores: Scores): Omit<Comparison, 'against'> | undefined {
+  const shared = (scores: Scores) => scores.filter((_, at) => ourScores[at]?.length && theirScores[at]?.length)
+  const scenarios = shared(ourScores).length
+  if (scenarios === 0) return undefined
+  const [ours, theirs] = [sampleOf(shared(ourScores)), sampleOf(shared(theirScores))]
+  const difference = ours.mean - theirs.mean
+  const centre = padded(ours).mean - padded(theirs).mean
+  const reach = Z_95 * standardError(padded(ours), padded(theirs))
+  const low = Math.max(-1, Math.min(difference, centre - reach))
+  const high = Math.min(1, Math.max(difference, centre + reach))
+  const effect = low > 0 ? 'helps' : high < 0 ? 'harms' : Math.max(-low, high) <= NEGLIGIBLE ? 'none' : 'unclear'
+  return {
+    difference,
+    low,
+    high,
+    effect,
+    runs_needed: effect === 'unclear' ? runsNeeded(ours, theirs, scenarios) : null,
+  }
+}

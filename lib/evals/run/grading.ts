@@ -1,0 +1,98 @@
+import type { Criterion, Grading } from '../../../hooks/eval.ts'
+import type { Context } from '../../core/context.ts'
+import { messageOf } from '../../core/errors.ts'
+import { violations } from '../../core/schema.ts'
+import { gradeSchema, type Plan, type Scenario, type StoredGrade, type StoredRun } from '../plan-schema.ts'
+import { jobStore } from '../store.ts'
+import { type Assignment, skillTextOf } from './runner.ts'
+import { isHalt, metered } from './session.ts'
+
+const commandOf = ({ check }: Criterion) => (check?.type === 'command' ? String(check.run) : undefined)
+
+export const isGraded = (grade: StoredGrade | undefined, { criteria }: Scenario, plan: Pick<Plan, 'grading'>) =>
+  grade?.grading === plan.grading &&
+  criteria.every(({ id }) => grade.verdicts.some(({ criterion }) => criterion === id))
+
+/** What still holds of an earlier grade. A command's verdict outlives a regrade: the real worktree is gone by then. */
+function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { grading }: Plan): StoredGrade {
+  if (earlier?.grading === grading) return { ...earlier, error: '' }
+  const grade: StoredGrade = {
+    format_version: 1,
+    grading,
+    verdicts: [],
+    commands: {},
+    error: '',
+    phases: [],
+    issues: [],
+    ambiguities: [],
+    cost_usd: 0,
+  }
+  for (const criterion of criteria) {
+    const command = commandOf(criterion)
+    const verdict = command && earlier?.verdicts.find((old) => earlier.commands[old.criterion] === command)
+    if (!verdict) continue
+    grade.verdicts.push({ ...verdict, criterion: criterion.id })
+    grade.commands[criterion.id] = command
+  }
+  return grade
+}
+
+/** Has the plugins grade whatever a run still lacks, and saves what they gave even if they were cut short. */
+export async function gradeRun(
+  { job, scenario, session }: Assignment,
+  run: StoredRun,
+  worktree: () => Promise<string>,
+  ctx: Context,
+): Promise<void> {
+  const store = jobStore(session.dir, job)
+  const grade = carryOver(store.readGrade(), scenario, session.plan)
+  const settled = new Set(grade.verdicts.map(({ criterion }) => criterion))
+  const errors: string[] = []
+  const pending = () => scenario.criteria.filter(({ id }) => !settled.has(id))
+  const accept = (changes: Partial<StoredGrade>) => {
+    const [violation] = violations(gradeSchema, { ...grade, ...changes })
+    if (violation) throw new TypeError(violation.message)
+    Object.assign(grade, changes)
+  }
+  const grading: Grading = {
+    ...store.readRecord(),
+    scenario: { id: scenario.id, name: scenario.name, prompt: scenario.task.prompt, notes: scenario.notes },
+    skill: { name: session.plan.skill.name, text: skillTextOf(session, 'skill') },
+    text: run.text,
+    logFile: store.logFile,
+    worktree,
+    pending,
+    grade(given, verdict) {
+      const criterion = scenario.criteria.find(({ id }) => id === String(given))
+      if (!criterion) throw new TypeError(`there is no criterion "${given}"`)
+      const { id } = criterion
+      if (settled.has(id)) return
+      if ('error' in verdict) errors.push(`Criterion ${id}: ${verdict.error}`)
+      else {
+        const { passed, basis = 'check', reason = '', quote = '', entry = null, file = null } = verdict
+        accept({ verdicts: [...grade.verdicts, { criterion: id, passed, basis, reason, quote, entry, file }] })
+        const command = commandOf(criterion)
+        if (command) grade.commands[id] = command
+      }
+      settled.add(id)
+    },
+    observe: ({ phases = grade.phases, issues = [], ambiguities = [] }) =>
+      accept({ phases, issues: [...grade.issues, ...issues], ambiguities: [...grade.ambiguities, ...ambiguities] }),
+  }
+  const graderCtx = metered(session, ctx, ({ usage }) => {
+    grade.cost_usd += usage.costUsd
+  })
+  try {
+    await ctx.bus.call('evalGrade', grading, graderCtx)
+    errors.push(
+      ...pending().map(
+        ({ id, check }) => `No plugin graded criterion ${id}${check ? `, whose check is "${check.type}"` : ''}`,
+      ),
+    )
+  } catch (error) {
+    if (isHalt(error) || ctx.signal.aborted) throw error
+    errors.push(messageOf(error))
+  } finally {
+    store.writeGrade({ ...grade, error: errors[0] ?? '' })
+  }
+}

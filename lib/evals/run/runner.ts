@@ -1,0 +1,162 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { AgentPause, AgentResult } from '../../../hooks/agent.ts'
+import type { TranscriptEntry } from '../../../hooks/eval.ts'
+import type { Arm } from '../../../hooks/results-schema.ts'
+import type { Context } from '../../core/context.ts'
+import { messageOf } from '../../core/errors.ts'
+import { removeTree } from '../../core/store.ts'
+import { toUsage } from '../../core/usage.ts'
+import type { Scope } from '../../scopes/scope.ts'
+import { shieldWorktree } from '../../scopes/worktree.ts'
+import { listBundle } from '../../skills/read/bundle.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import type { Job, Scenario, StoredRun } from '../plan-schema.ts'
+import { jobStore, skillCopyOf } from '../store.ts'
+import { numberEvents } from '../transcript.ts'
+import { findExposure, referencesRead, tellingLines } from './exposure.ts'
+import { isHalt, metered, type Session } from './session.ts'
+import { closingQuestions, type SimulatedUsers } from './simulated-user.ts'
+import { saveChanges, stampTree } from './workspace.ts'
+
+export interface Assignment {
+  job: Job
+  scenario: Scenario
+  session: Session
+  users: SimulatedUsers
+}
+
+export const purposeOf = ({ arm }: Job) => (arm === 'baseline' ? 'baseline' : 'runner')
+
+export const skillTextOf = ({ dir }: Session, arm: Arm) =>
+  arm === 'baseline' ? '' : readFileSync(join(skillCopyOf(dir, arm), SKILL_FILE), 'utf8')
+
+const bundledFiles = (dir: string) => listBundle(dir, SKILL_FILE).files.map(({ path }) => path)
+
+/** Gives a run its own copy of the skill, away from the criteria, at a path that is alike in every arm. */
+function stageSkill({ job, session }: Assignment, scope: Scope): string | undefined {
+  if (job.arm === 'baseline') return undefined
+  const dir = join(scope.dir, 'skills', session.plan.skill.name)
+  cpSync(skillCopyOf(session.dir, job.arm), dir, { recursive: true })
+  const modules = join(dirname(session.plan.skill.path), 'node_modules')
+  if (existsSync(modules)) symlinkSync(modules, join(dir, 'node_modules'))
+  return dir
+}
+
+/** What the run saw that its arm should not have, in words. */
+function findContamination(
+  { job, scenario, session }: Assignment,
+  result: AgentResult,
+  transcript: TranscriptEntry[],
+  ownDir?: string,
+) {
+  const { names } = session.plan.skill
+  const offered = result.skills.find((skill) => names.includes(skill.slice(skill.indexOf(':') + 1)))
+  if (offered) return `The installed skill "${offered}" was on offer`
+  const allowed = `${scenario.task.prompt}\n${skillTextOf(session, job.arm)}`
+  const source = `${basename(dirname(scenario.source))}/${basename(scenario.source)}`
+  const rubric = { paths: [source], lines: tellingLines(scenario.criteria.map(({ text }) => text).join('\n'), allowed) }
+  const sawRubric = findExposure(transcript, rubric)
+  if (sawRubric) return `It read the criteria, in entry ${sawRubric.number}`
+  if (job.arm === 'skill') return undefined
+  const files = [SKILL_FILE, ...bundledFiles(skillCopyOf(session.dir, 'skill'))]
+  const paths = names.flatMap((name) => files.map((file) => `${name}/${file}`))
+  const sawSkill = findExposure(
+    transcript,
+    { paths, lines: tellingLines(skillTextOf(session, 'skill'), allowed) },
+    ownDir,
+  )
+  return sawSkill && `It read the files of the skill under test, in entry ${sawSkill.number}`
+}
+
+/** The simulated user's side of one run. */
+function createDialogue({ scenario, session, users }: Assignment, ctx: Context) {
+  const state = { replies: 0, capped: false, costUsd: 0, failure: undefined as unknown }
+  const personaCtx = metered(session, ctx, ({ usage }) => {
+    state.costUsd += usage.costUsd
+  })
+  async function reply(pause: AgentPause): Promise<string | undefined> {
+    if (state.failure || (pause.kind === 'turn' && closingQuestions(pause.text).length === 0)) return undefined
+    state.capped ||= state.replies++ >= ctx.config.evals.maxReplies
+    if (state.capped) return undefined
+    return users(scenario, pause, personaCtx).catch((error: unknown) => {
+      state.failure = error
+      return undefined
+    })
+  }
+  return { state, reply }
+}
+
+function judgeRun(
+  result: AgentResult,
+  personaFailure: unknown,
+  contamination: string | undefined,
+): Pick<StoredRun, 'status' | 'detail'> {
+  const [fallback] = result.fallbacks
+  if (contamination) return { status: 'contaminated', detail: contamination }
+  if (personaFailure) return { status: 'error', detail: `The simulated user failed: ${messageOf(personaFailure)}` }
+  if (result.outcome !== 'success')
+    return { status: 'error', detail: result.error ?? `The agent ended in ${result.outcome}` }
+  if (fallback) return { status: 'error', detail: `The model fell back from ${fallback.from} to ${fallback.to}` }
+  return { status: 'finished', detail: '' }
+}
+
+/** Runs one job's agent in a furnished scope, and saves what it did. */
+export async function runJob(assignment: Assignment, scope: Scope, ctx: Context): Promise<StoredRun> {
+  const { job, scenario, session } = assignment
+  const { plan } = session
+  const { task } = scenario
+  const store = jobStore(session.dir, job)
+  removeTree(store.dir)
+  mkdirSync(store.dir, { recursive: true })
+  writeFileSync(store.logFile, '')
+  shieldWorktree(scope.worktree)
+  const skillDir = stageSkill(assignment, scope)
+  const before = stampTree(scope.worktree)
+  const { state, reply } = createDialogue(assignment, ctx)
+
+  const result = await metered(session, ctx).runAgent({
+    purpose: purposeOf(job),
+    prompt: task.prompt,
+    cwd: scope.worktree,
+    model: task.model ?? undefined,
+    access: 'full',
+    permissionMode: plan.permission_mode ?? undefined,
+    allowedTools: plan.allowed_tools,
+    skills: {
+      load: skillDir ? [{ name: plan.skill.name, file: join(skillDir, SKILL_FILE) }] : [],
+      hide: [...plan.skill.names],
+    },
+    env: { ...task.env, [scope.record.process_tag]: '1' },
+    extraArgs: [
+      ...(task.system_prompt ? ['--append-system-prompt', task.system_prompt] : []),
+      ...(task.max_turns ? ['--max-turns', String(task.max_turns)] : []),
+    ],
+    timeoutSeconds: task.timeout_seconds ?? undefined,
+    logFile: store.logFile,
+    reply,
+    onEvent: () => (state.failure ? 'stop' : undefined),
+  })
+  if (isHalt(state.failure)) throw state.failure
+
+  const transcript = numberEvents(result.transcript)
+  const { files, complete } = saveChanges(scope.worktree, before, store.filesDir)
+  const run: StoredRun = {
+    format_version: 1,
+    ...judgeRun(result, state.failure, findContamination(assignment, result, transcript, skillDir)),
+    text: result.text,
+    files,
+    files_complete: complete,
+    references_read: skillDir
+      ? referencesRead(transcript, skillDir, bundledFiles(skillCopyOf(session.dir, job.arm)))
+      : [],
+    tool_calls: transcript.filter(({ kind }) => kind === 'tool').length,
+    denials: result.denials.length,
+    turns_capped: state.capped,
+    model: result.model ?? null,
+    usage: toUsage(result.usage),
+    persona_cost_usd: state.costUsd,
+  }
+  store.writeRun(run, transcript)
+  return run
+}

@@ -1,0 +1,124 @@
+import { setMaxListeners } from 'node:events'
+import type { Context } from '../../core/context.ts'
+import { formatCost } from '../../core/usage.ts'
+import { withinScope } from '../../scopes/setup.ts'
+import { withTemporaryScope } from '../../scopes/temporary.ts'
+import { jobsOf, ownScenarios } from '../plan.ts'
+import type { StoredRun } from '../plan-schema.ts'
+import { jobStore } from '../store.ts'
+import { gradeRun, isGraded } from './grading.ts'
+import { type Assignment, purposeOf, runJob } from './runner.ts'
+import { isHalt, type Session } from './session.ts'
+import { createSimulatedUsers } from './simulated-user.ts'
+import { furnish, restoreChanges } from './workspace.ts'
+
+/** A scenario's runs all start at once, up to this many. */
+const MAX_PARALLEL = 8
+
+export interface Limits {
+  concurrency?: number
+  maxCost?: number
+  /** Grades only: starts no agent run. */
+  regrade?: boolean
+}
+
+/** Grades a run whose worktree is gone. One is rebuilt only if a grader asks for it. */
+async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context): Promise<void> {
+  const { job, scenario, session } = assignment
+  let release = () => {}
+  const released = new Promise<void>((resolve) => {
+    release = resolve
+  })
+  let lifetime: Promise<void> | undefined
+  let path: Promise<string> | undefined
+  const rebuild = () =>
+    new Promise<string>((resolve, reject) => {
+      if (!run.files_complete)
+        throw new Error('the run left more than could be saved, so its worktree cannot be rebuilt')
+      lifetime = withTemporaryScope(session.source, purposeOf(job), ctx, async (scope) => {
+        await furnish(scope.worktree, scenario, session, withinScope(scope, ctx))
+        restoreChanges(scope.worktree, jobStore(session.dir, job).readRecord())
+        resolve(scope.worktree)
+        await released
+      }).catch(reject)
+    })
+  const worktree = () => {
+    path ??= rebuild()
+    return path
+  }
+  try {
+    await gradeRun(assignment, run, worktree, ctx)
+  } finally {
+    release()
+    await lifetime
+  }
+}
+
+function carryOut(assignment: Assignment, ctx: Context): Promise<void> {
+  const { job, scenario, session } = assignment
+  const earlier = jobStore(session.dir, job).readRun()
+  if (earlier?.status === 'finished') return gradeLater(assignment, earlier, ctx)
+  return withTemporaryScope(session.source, purposeOf(job), ctx, async (scope) => {
+    const scoped = withinScope(scope, ctx)
+    await furnish(scope.worktree, scenario, session, scoped)
+    const run = await runJob(assignment, scope, scoped)
+    if (run.status === 'finished') await gradeRun(assignment, run, async () => scope.worktree, scoped)
+  })
+}
+
+/** The jobs that still need a run or a grade, by scenario. A run that ended in an error is tried again. */
+function findWork(session: Session, regrade = false): Assignment[][] {
+  const { plan, dir } = session
+  const users = createSimulatedUsers(dir)
+  return ownScenarios(plan).map((scenario) =>
+    jobsOf(plan, scenario)
+      .filter((job) => {
+        const store = jobStore(dir, job)
+        const status = store.readRun()?.status
+        return status === 'finished'
+          ? !isGraded(store.readGrade(), scenario, plan)
+          : status !== 'contaminated' && !regrade
+      })
+      .map((job) => ({ job, scenario, session, users })),
+  )
+}
+
+/** Works through what is left of an eval. Gives how many jobs it finished, and how many it did not. */
+export async function workThrough(
+  session: Session,
+  limits: Limits,
+  ctx: Context,
+): Promise<{ done: number; left: number }> {
+  const groups = findWork(session, limits.regrade)
+  const total = groups.flat().length
+  const failures: unknown[] = []
+  let done = 0
+  let active = 0
+  setMaxListeners(0, ctx.signal)
+  const mayStart = () =>
+    !ctx.signal.aborted && !session.need && failures.length === 0 && session.costUsd < (limits.maxCost ?? Infinity)
+  const show = ({ scenario }: Assignment) =>
+    ctx.log.progress(`${done}/${total} runs done, ${active} at work, ${formatCost(session.costUsd)}: ${scenario.id}`)
+
+  async function drain(queue: Assignment[]): Promise<void> {
+    for (let assignment = queue.shift(); assignment && mayStart(); assignment = queue.shift()) {
+      active++
+      show(assignment)
+      try {
+        await carryOut(assignment, ctx)
+        done++
+      } catch (error) {
+        if (!isHalt(error) && !ctx.signal.aborted) failures.push(error)
+      }
+      active--
+      show(assignment)
+    }
+  }
+
+  for (const queue of limits.concurrency ? [groups.flat()] : groups) {
+    const width = Math.min(limits.concurrency ?? MAX_PARALLEL, queue.length)
+    await Promise.all(Array.from({ length: width }, () => drain(queue)))
+  }
+  if (failures.length > 0) throw failures[0]
+  return { done, left: total - done }
+}

@@ -1,0 +1,44 @@
+import type { AgentResult } from '../../../hooks/agent.ts'
+import { needOf } from '../../core/agent-outcome.ts'
+import type { Context } from '../../core/context.ts'
+import type { Need } from '../../core/next.ts'
+import type { Source } from '../../scopes/setup.ts'
+import type { Plan } from '../plan-schema.ts'
+
+/** One command's work on an eval. */
+export interface Session {
+  plan: Plan
+  dir: string
+  source: Source
+  /** What this command has spent. */
+  costUsd: number
+  /** Once set, no model is called: a limit was met, or the CLI cannot run. */
+  need?: Need
+}
+
+/** Unwinds a run or a grading that could not go on through no fault of its own. It stays pending. */
+export class Halted extends Error {}
+
+/** Whether an error is a `Halted`, or a plugin's report of one. */
+export const isHalt = (error: unknown): boolean =>
+  error instanceof Halted || (error instanceof Error && isHalt(error.cause))
+
+/** A context whose model calls are counted, and stop once one of them has met a limit. */
+export function metered(session: Session, ctx: Context, onResult?: (result: AgentResult) => void): Context {
+  return {
+    ...ctx,
+    async runAgent(options) {
+      if (session.need) throw new Halted(session.need.reason)
+      const result = await ctx.runAgent({
+        ...options,
+        timeoutSeconds: options.timeoutSeconds ?? session.plan.timeout_seconds,
+      })
+      session.costUsd += result.usage.costUsd
+      onResult?.(result)
+      const need = needOf(result)
+      if (!need) return result
+      session.need ??= need
+      throw new Halted(need.reason)
+    },
+  }
+}

@@ -1,0 +1,112 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { basename, dirname, join, relative } from 'node:path'
+import type { RunRecord } from '../../../hooks/eval.ts'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { tryGit } from '../../core/git.ts'
+import { isInside, realPath } from '../../core/paths.ts'
+import { shellWord } from '../../core/quote.ts'
+import { excerpt } from '../../core/text.ts'
+import type { Scenario } from '../plan-schema.ts'
+import type { Session } from './session.ts'
+
+const MAX_SAVED_FILES = 500
+const MAX_SAVED_BYTES = 50 * 2 ** 20
+const UNWATCHED = ['.git', 'node_modules', '__pycache__', '.venv']
+
+type Stamps = Map<string, string>
+
+/** Takes the committed criteria out of a worktree, in a way that `git status` does not show. */
+async function hideRubric(worktree: string, { plan, source }: Session): Promise<void> {
+  const committed = plan.rubric_paths
+    .filter((path) => path !== source.repo && isInside(source.repo, path))
+    .map((path) => relative(source.repo, path))
+  const copies = plan.skill.names.map((name) => join('.claude/skills', name, 'evals'))
+  const real = [...committed, ...copies].map((path) => realPath(join(worktree, path)))
+  // A link may lead out of the worktree, to the user's own files.
+  const paths = [...new Set(real)].filter((path) => existsSync(path) && isInside(realPath(worktree), path))
+  if (paths.length === 0) return
+  if (existsSync(join(worktree, '.git'))) {
+    const listed = await tryGit(worktree, ['--literal-pathspecs', 'ls-files', '-z', '--', ...paths])
+    const files = listed.stdout.split('\0').filter(Boolean)
+    while (files.length > 0) await tryGit(worktree, ['update-index', '--skip-worktree', '--', ...files.splice(0, 200)])
+  }
+  for (const path of paths) rmSync(path, { recursive: true, force: true })
+}
+
+/** Readies a worktree for a scenario, in the same way for every arm. */
+export async function furnish(worktree: string, { id, task }: Scenario, session: Session, ctx: Context): Promise<void> {
+  await hideRubric(worktree, session)
+  for (const { from, to } of task.inputs) cpSync(from, join(worktree, to), { recursive: true, dereference: true })
+  if (!task.setup_script) return
+  const { exitCode, stderr } = await ctx.exec(`bash ${shellWord(task.setup_script)}`, { cwd: worktree, env: task.env })
+  if (exitCode === 0) return
+  throw new UserError(
+    'scenario.setup-failed',
+    `The set-up script of "${id}" exited with code ${exitCode}: ${excerpt(stderr, 500)}`,
+    {
+      hint: `Mend ${task.setup_script}.`,
+    },
+  )
+}
+
+/** Every file's size and time. Not git's view: that misses ignored files, and needs a git worktree. */
+export function stampTree(root: string, stamps: Stamps = new Map(), prefix = ''): Stamps {
+  try {
+    for (const entry of readdirSync(join(root, prefix), { withFileTypes: true })) {
+      if (UNWATCHED.includes(entry.name)) continue
+      const path = prefix + entry.name
+      const stats = entry.isDirectory() ? undefined : lstatSync(join(root, path))
+      if (stats) stamps.set(path, `${stats.size}:${stats.mtimeMs}:${stats.mode}`)
+      else stampTree(root, stamps, `${path}/`)
+    }
+  } catch {
+    // The agent made a folder unreadable, or something of its is still deleting one.
+  }
+  return stamps
+}
+
+function saveFile(from: string, to: string, room: number): number | undefined {
+  try {
+    const stats = lstatSync(from)
+    if (!stats.isFile() || stats.size > room) return undefined
+    cpSync(from, to)
+    return stats.size
+  } catch {
+    return undefined
+  }
+}
+
+/** Lists what has changed since `before`, and copies it to `filesDir`, shallow paths first if there is too much. */
+export function saveChanges(
+  worktree: string,
+  before: Stamps,
+  filesDir: string,
+): { files: RunRecord['files']; complete: boolean } {
+  const after = stampTree(worktree)
+  const depth = (path: string) => path.split('/').length
+  const changed = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path))
+    .sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))
+  let complete = changed.length <= MAX_SAVED_FILES
+  let room = MAX_SAVED_BYTES
+  mkdirSync(filesDir, { recursive: true })
+  const files = changed.slice(0, MAX_SAVED_FILES).map((path) => {
+    if (!after.has(path)) return { path, change: 'deleted' as const }
+    const size = saveFile(join(worktree, path), join(filesDir, path), room)
+    complete &&= size !== undefined
+    room -= size ?? 0
+    return { path, change: before.has(path) ? ('modified' as const) : ('added' as const) }
+  })
+  return { files, complete }
+}
+
+/** Puts a run's saved files into a fresh worktree. */
+export function restoreChanges(worktree: string, { files, filesDir }: RunRecord): void {
+  for (const { path, change } of files) {
+    const target = join(realPath(dirname(join(worktree, path))), basename(path))
+    if (!isInside(realPath(worktree), target)) continue
+    rmSync(target, { recursive: true, force: true })
+    if (change !== 'deleted') cpSync(join(filesDir, path), target)
+  }
+}

@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { RunRecord, TranscriptEntry } from '../../hooks/eval.ts'
+import type { Arm } from '../../hooks/results-schema.ts'
+import { readRecord, writeRecord } from '../core/store.ts'
+import {
+  answersSchema,
+  gradeSchema,
+  type Job,
+  type Plan,
+  planSchema,
+  runSchema,
+  type StoredAnswers,
+  type StoredGrade,
+  type StoredRun,
+  transcriptSchema,
+} from './plan-schema.ts'
+
+export const PLAN_FILE = 'plan.json'
+
+export const readPlan = (dir: string) => readRecord<Plan>(join(dir, PLAN_FILE), planSchema)
+export const writePlan = (dir: string, plan: Plan) => writeRecord(join(dir, PLAN_FILE), plan)
+
+export const readAnswers = (dir: string) =>
+  readRecord<StoredAnswers>(join(dir, 'answers.json'), answersSchema)?.answers ?? []
+export const writeAnswers = (dir: string, answers: StoredAnswers['answers']) =>
+  writeRecord(join(dir, 'answers.json'), { format_version: 1, answers })
+
+/** The copy of the skill that an arm runs with, so that an edit cannot change an eval midway. */
+export const skillCopyOf = (dir: string, arm: Arm) => join(dir, 'skills', arm)
+
+/** The ids of the evals under `runsDir`, oldest first. */
+export const runIdsIn = (runsDir: string) =>
+  (existsSync(runsDir) ? readdirSync(runsDir) : []).filter((id) => existsSync(join(runsDir, id, PLAN_FILE))).sort()
+
+/** Where one run's results are kept. Each is written whole or not at all, as soon as it is known. */
+export function jobStore(runDir: string, job: Job) {
+  const dir = join(runDir, 'jobs', job.id)
+  const write = (name: string, record: { format_version: 1 }) => {
+    mkdirSync(dir, { recursive: true })
+    writeRecord(join(dir, name), record)
+  }
+  const readRun = () => readRecord<StoredRun>(join(dir, 'run.json'), runSchema)
+  const filesDir = join(dir, 'files')
+  return {
+    dir,
+    filesDir,
+    logFile: join(dir, 'history.jsonl'),
+    readRun,
+    readGrade: () => readRecord<StoredGrade>(join(dir, 'grade.json'), gradeSchema),
+    readRecord: (): RunRecord => ({
+      transcript:
+        readRecord<{ entries: TranscriptEntry[] }>(join(dir, 'transcript.json'), transcriptSchema)?.entries ?? [],
+      files: readRun()?.files ?? [],
+      filesDir,
+    }),
+    writeRun(run: StoredRun, entries: TranscriptEntry[]): void {
+      const transcript = { format_version: 1 as const, entries }
+      write('transcript.json', transcript)
+      // Last, since it is what marks the run as done.
+      write('run.json', run)
+    },
+    writeGrade: (grade: StoredGrade) => write('grade.json', grade),
+  }
+}
+
+export type JobStore = ReturnType<typeof jobStore>

@@ -1,0 +1,63 @@
+import { basename, dirname, isAbsolute, normalize, resolve } from 'node:path'
+import { messageOf } from '../../core/errors.ts'
+import { parseJson } from '../../core/json.ts'
+import { statOf } from '../../core/paths.ts'
+import { mappingOf } from '../../skills/read/fields.ts'
+import { isBuiltInCheck } from './checks.ts'
+import { badScenario, type Draft, type DraftCriterion } from './scenario.ts'
+
+const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat())
+const firstText = (...values: unknown[]) =>
+  values.find((value): value is string => typeof value === 'string' && value.trim() !== '')
+
+/** The field without which a built-in type is only somebody's label. */
+const MAIN_FIELDS = { regex: 'pattern', tool_used: 'tool', tool_order: 'before', file_exists: 'path', command: 'run' }
+
+function readExpectation(value: unknown, file: string): DraftCriterion {
+  const { text, description, assertion, name, id: _, check, ...rest } = mappingOf(value)
+  const inline = isBuiltInCheck(rest.type) && MAIN_FIELDS[rest.type] in rest
+  const test = inline ? rest : mappingOf(check)
+  const wording = firstText(value, text, description, assertion, check, name, inline && JSON.stringify(rest))
+  if (!wording)
+    throw badScenario(
+      file,
+      `the expectation ${JSON.stringify(value)} has no text`,
+      'Give a sentence, or an object with "text".',
+    )
+  return { text: wording, ...(typeof test.type === 'string' && { check: { ...test, type: test.type } }) }
+}
+
+function readInput(written: unknown, file: string, skillDir: string) {
+  const path = String(written).replaceAll('\\', '/')
+  const from = [skillDir, dirname(file), dirname(dirname(file))].map((base) => resolve(base, path)).find(statOf)
+  if (!from) throw badScenario(file, `the input file ${path} does not exist`, "Give its path from the skill's folder.")
+  return { from, to: isAbsolute(path) || normalize(path).startsWith('..') ? basename(path) : normalize(path) }
+}
+
+/** skill-creator's evals.json, in the variants that people have. */
+export async function readEvalsJson(file: string, text: string, skillDir: string): Promise<Draft[]> {
+  const hint = 'It should hold {"evals": [{"id": 1, "prompt": "…", "expectations": ["…"]}]}.'
+  const parsed = await parseJson(text).catch((error: unknown) => {
+    throw badScenario(file, messageOf(error), hint)
+  })
+  const evals = Array.isArray(parsed) ? parsed : mappingOf(parsed).evals
+  if (!Array.isArray(evals)) throw badScenario(file, 'it has no list of evals', hint)
+  return evals.map(mappingOf).map((item, at) => {
+    const key = item.id ?? item.eval_id ?? at + 1
+    const expected = firstText(item.expected_output)
+    const expectations = [item.expectations, item.assertions].flatMap(listOf)
+    const inputs = listOf(item.files).map((path) => readInput(path, file, skillDir))
+    const prompt = firstText(item.prompt, item.query) ?? ''
+    const listing = prompt && inputs.length > 0 ? `\n\nInput files: ${inputs.map(({ to }) => to).join(', ')}` : ''
+    return {
+      id: /^\d+$/.test(String(key)) ? `eval-${key}` : String(key),
+      source: file,
+      name: firstText(item.name, item.eval_name),
+      notes: expected && `The expected output: ${expected}`,
+      task: { prompt: prompt + listing, inputs },
+      criteria: (expectations.length > 0 ? expectations : listOf(expected)).map((value) =>
+        readExpectation(value, file),
+      ),
+    }
+  })
+}

@@ -1,0 +1,100 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { messageOf } from '../../core/errors.ts'
+import { isInside } from '../../core/paths.ts'
+import { parseYaml } from '../../core/yaml.ts'
+import { mappingOf } from '../../skills/read/fields.ts'
+import { readDocument } from '../../skills/read/frontmatter.ts'
+import { badScenario, type Draft, type DraftCriterion, readSuiteFile } from './scenario.ts'
+
+type Fields = Record<string, unknown>
+
+const textOf = (value: unknown) => (typeof value === 'string' && value.trim() !== '' ? value.trim() : null)
+const positive = (value: unknown) => (Number(value) > 0 ? Number(value) : null)
+
+export const isPluginCase = (dir: string) => existsSync(join(dir, 'prompt.md')) || existsSync(join(dir, 'case.yaml'))
+
+function readPart(file: string): { data: Fields; body: string } {
+  const text = existsSync(file) ? readSuiteFile(file) : ''
+  const { data, body, understood, faults } = readDocument(text)
+  if (understood || !text.trimStart().startsWith('---')) return { data, body: body.trim() }
+  throw badScenario(file, `line ${faults.at(-1)?.line ?? 1}: ${faults.at(-1)?.message}`, 'Mend its frontmatter.')
+}
+
+function readCaseFile(file: string): Fields {
+  try {
+    return existsSync(file) ? mappingOf(parseYaml(readSuiteFile(file))) : {}
+  } catch (error) {
+    throw badScenario(file, messageOf(error), 'Mend the file.')
+  }
+}
+
+function readGraderFiles(dir: string): Fields[] {
+  const files = existsSync(dir) ? readdirSync(dir).filter((name) => /\.md$/i.test(name)) : []
+  return files.sort().flatMap((name) => {
+    const { data, body } = readPart(join(dir, name))
+    return Object.keys(data).length > 0 ? [{ name: name.slice(0, -3), ...data, body }] : []
+  })
+}
+
+/** A file or folder that a case names, which must be its own. */
+function ownPath(dir: string, written: unknown): string {
+  const path = join(dir, String(written))
+  if (isInside(dir, path) && existsSync(path)) return path
+  throw badScenario(dir, `it names ${written}, which is not in that folder`, 'Correct the path.')
+}
+
+function toCriterion(grader: Fields, dir: string): DraftCriterion {
+  const { name, weight, arm: _, body, criteria, focus, baseline_file, ...check } = grader
+  const draft = { text: textOf(criteria) ?? textOf(body) ?? String(name), weight: positive(weight) ?? 1 }
+  if (check.type === 'llm')
+    return { ...draft, text: focus ? `${draft.text}\n(Judge by: ${JSON.stringify(focus)})` : draft.text }
+  if (check.type === 'baseline')
+    return { ...draft, text: `${draft.text}\n(At least as good as the reference run ${baseline_file} in the notes.)` }
+  if (typeof check.type !== 'string') throw badScenario(dir, `the grader "${name}" has no type`, 'Add "type".')
+  const pattern = check.type === 'regex' ? { pattern: String(check.pattern ?? body) } : {}
+  return { ...draft, text: String(name ?? check.type), check: { ...check, ...pattern, type: check.type } }
+}
+
+/** A `claude plugin eval` case. `warn` is told of whatever is left out. */
+export function readPluginCase(dir: string, warn: (message: string) => void): Draft | undefined {
+  const base = readCaseFile(join(dir, 'case.yaml'))
+  const { data, body } = readPart(join(dir, 'prompt.md'))
+  const settings = { ...base, ...mappingOf(base.execution), ...data }
+  const context = mappingOf(base.context)
+  const skip = (why: string) => void warn(`${dir} was left out: ${why}.`)
+  if (context.history_file) return skip('it continues a recorded conversation, which eval cannot')
+
+  const all = [...[base.graders ?? []].flat().map(mappingOf), ...readGraderFiles(join(dir, 'graders'))]
+  // The skill is always loaded here, so whether it fires says nothing.
+  const graders = all.filter(
+    ({ type, tool, arm }) => arm !== 'with-only' && !(type === 'tool_used' && tool === 'Skill'),
+  )
+  if (graders.length === 0 && all.length > 0) return skip('it only tests whether the skill triggers')
+  if (graders.length < all.length) warn(`${dir}: graders that only show whether the skill triggers were left out.`)
+  const references = graders.flatMap(({ baseline_file: file }) =>
+    file ? `The reference run ${file}:\n${readSuiteFile(ownPath(dir, file))}` : [],
+  )
+  return {
+    id: basename(dir),
+    source: dir,
+    name: textOf(settings.name) ?? undefined,
+    notes: [textOf(settings.expected_outcome), ...references].filter(Boolean).join('\n\n'),
+    runs: positive(settings.runs),
+    task: {
+      prompt: body || (textOf(settings.prompt) ?? ''),
+      model: textOf(settings.model),
+      inputs: [context.add_dirs ?? []].flat().map((path) => ({ from: ownPath(dir, path), to: String(path) })),
+      setup_script: context.scaffold_script ? ownPath(dir, context.scaffold_script) : null,
+      env: Object.fromEntries(
+        Object.entries(mappingOf(settings.env)).flatMap(([key, value]) =>
+          key.startsWith('EVAL_') ? [[key, String(value)]] : [],
+        ),
+      ),
+      system_prompt: textOf(settings.append_system_prompt),
+      max_turns: positive(settings.max_turns),
+      timeout_seconds: positive(settings.timeout_seconds),
+    },
+    criteria: graders.map((grader) => toCriterion(grader, dir)),
+  }
+}

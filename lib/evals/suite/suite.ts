@@ -1,0 +1,93 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { globPattern } from '../../core/glob.ts'
+import { expandPath, statOf } from '../../core/paths.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import type { Scenario } from '../plan-schema.ts'
+import { verifyChecks } from './checks.ts'
+import { readEvalsJson } from './evals-json.ts'
+import { readMarkdownScenario } from './markdown.ts'
+import { isPluginCase, readPluginCase } from './plugin-case.ts'
+import { completeScenario, type Draft, readSuiteFile } from './scenario.ts'
+
+const MAX_DEPTH = 3
+const BUILT_IN_GRADERS = ['eval-checks', 'model-grader']
+
+/** Inputs and earlier results, which hold no scenarios. */
+const SKIPPED = ['files', 'fixtures', 'mocks', 'results', 'reports', 'runs', 'node_modules']
+
+async function readDrafts(path: string, skillDir: string, ctx: Context, depth = 0): Promise<Draft[]> {
+  if (statOf(path)?.isFile()) {
+    if (depth === 0 ? /\.json$/i.test(path) : basename(path) === 'evals.json')
+      return readEvalsJson(path, readSuiteFile(path), skillDir)
+    const draft =
+      depth === 0 || /\.(md|markdown)$/i.test(path) ? readMarkdownScenario(path, readSuiteFile(path)) : undefined
+    return draft ? [draft] : []
+  }
+  if (!statOf(path)?.isDirectory() || depth > MAX_DEPTH) return []
+  if (isPluginCase(path)) return [readPluginCase(path, ctx.log.warn) ?? []].flat()
+  const names = readdirSync(path).filter((name) => !name.startsWith('.') && !SKIPPED.includes(name))
+  const drafts: Draft[] = []
+  for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
+    drafts.push(...(await readDrafts(join(path, name), skillDir, ctx, depth + 1)))
+  }
+  return drafts
+}
+
+/** Where a skill's scenarios are kept, when `--scenarios` does not say. */
+export function scenarioFolders(name: string, skillDir: string, ctx: Context): string[] {
+  const plugin = dirname(dirname(skillDir))
+  // A plugin's cases are about its skill only if it has no other.
+  const onlySkill = existsSync(join(plugin, '.claude-plugin')) && readdirSync(dirname(skillDir)).length === 1
+  return [
+    join(ctx.config.evals.dir, name, 'scenarios'),
+    join(skillDir, 'evals'),
+    ...(onlySkill ? [join(plugin, 'evals')] : []),
+  ]
+}
+
+/** Every scenario of a skill, in whatever format, checked and with an id of its own. */
+export async function loadSuite(
+  folders: string[],
+  given: string | undefined,
+  skillDir: string,
+  ctx: Context,
+): Promise<Scenario[]> {
+  const paths = given === undefined ? folders : [expandPath(given, ctx.cwd)]
+  if (given !== undefined && !paths.some(statOf)) {
+    throw new UserError('scenario.missing', `There is nothing at ${paths[0]}`, {
+      hint: 'Give --scenarios a scenario file, an evals.json, or a folder of them.',
+    })
+  }
+  const scenarios: Scenario[] = []
+  const pluginsGrade = ctx.bus.listeners('evalGrade').some((plugin) => !BUILT_IN_GRADERS.includes(plugin))
+  for (const path of paths) {
+    for (const draft of await readDrafts(path, skillDir, ctx)) {
+      if (
+        [draft.task.prompt ?? '', ...draft.criteria.map(({ text }) => text)].some((text) => text.startsWith('TODO:'))
+      ) {
+        ctx.log.warn(`${draft.source} was left out: it still has a TODO for its prompt or a criterion.`)
+        continue
+      }
+      let id = draft.id
+      for (let copy = 2; scenarios.some((other) => other.id === id); copy++) id = `${draft.id}-${copy}`
+      const scenario = completeScenario({ ...draft, id })
+      verifyChecks(scenario, pluginsGrade)
+      scenarios.push(scenario)
+    }
+  }
+  return scenarios
+}
+
+/** The scenarios whose id, name or file matches any of the globs. */
+export function selectScenarios(scenarios: Scenario[], globs: string[] = []): Scenario[] {
+  const ids = scenarios.map(({ id }) => id)
+  const matches = (glob: string, { id, name, source }: Scenario) =>
+    [id, name, basename(source)].some((text) => globPattern(glob, 'i').test(text))
+  const idle = globs.find((glob) => !scenarios.some((scenario) => matches(glob, scenario)))
+  if (idle !== undefined)
+    throw new UserError('scenario.missing', `--only ${idle} matches no scenario`, { hint: didYouMean(idle, ids) })
+  return scenarios.filter((scenario) => globs.length === 0 || globs.some((glob) => matches(glob, scenario)))
+}

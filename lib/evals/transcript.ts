@@ -1,0 +1,70 @@
+import { lstatSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { AgentEvent } from '../../hooks/agent.ts'
+import type { TranscriptEntry } from '../../hooks/eval.ts'
+import { isInside, realPath } from '../core/paths.ts'
+import { decodeText } from '../core/text.ts'
+
+/** Numbers a conversation's messages and tool calls, and joins each call to its result. */
+export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
+  const entries: TranscriptEntry[] = []
+  const calls = new Map<string, TranscriptEntry>()
+  for (const event of events) {
+    const number = entries.length + 1
+    if (event.type === 'tool_result')
+      Object.assign(calls.get(event.id) ?? {}, { text: event.text, failed: event.failed })
+    else if (event.type === 'message')
+      entries.push({ number, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
+    else {
+      const call: TranscriptEntry = { number, kind: 'tool', text: '', tool: event.name, input: event.input ?? {} }
+      calls.set(event.id, call)
+      entries.push(call)
+    }
+  }
+  return entries
+}
+
+/** A tool's input with its text as text, so that it can be quoted without JSON's escapes. */
+export function inputText({ input }: TranscriptEntry): string {
+  if (typeof input !== 'object' || input === null) return input === undefined ? '' : String(input)
+  return Object.entries(input)
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n')
+}
+
+export function entryTitle({ kind, tool, failed }: TranscriptEntry): string {
+  if (kind !== 'tool') return kind === 'user' ? 'User' : 'Agent'
+  return `Tool call ${tool}${failed ? ' (failed)' : ''}`
+}
+
+export const entryBody = (entry: TranscriptEntry) =>
+  entry.kind === 'tool' ? `${inputText(entry)}\nResult:\n${entry.text}` : entry.text
+
+/** The text of a file under `dir`; `undefined` if it is absent, binary, or a way out of the folder. */
+export function readTextUnder(dir: string, path: string): string | undefined {
+  try {
+    const file = realPath(join(dir, path))
+    if (!isInside(realPath(dir), file) || !lstatSync(file).isFile()) return undefined
+    const { text } = decodeText(readFileSync(file))
+    return text.includes('\0') ? undefined : text
+  } catch {
+    return undefined
+  }
+}
+
+/** Where a quote stands in a text, whatever the white space between its words. */
+export function findQuote(text: string, quote: string): { start: number; end: number } | undefined {
+  const wanted = quote.trim().replace(/\s+/g, ' ')
+  const at = wanted === '' ? -1 : text.replace(/\s+/g, ' ').indexOf(wanted)
+  if (at < 0) return undefined
+  // From an offset in the squeezed text to one in the real text.
+  const realOffset = (offset: number) => {
+    let extra = 0
+    for (const run of text.matchAll(/\s{2,}/g)) {
+      if (run.index - extra >= offset) break
+      extra += run[0].length - 1
+    }
+    return offset + extra
+  }
+  return { start: realOffset(at), end: realOffset(at + wanted.length) }
+}

@@ -1,0 +1,51 @@
+import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
+import { evidenceText, verdictOf } from '../../lib/evals/results/wording.ts'
+import { markup } from './markup.ts'
+
+interface Case {
+  name: string
+  problem?: { kind: 'failure' | 'error' | 'skipped'; message: string }
+}
+
+function problemOf(run: RunResult, id: string): Case['problem'] {
+  const verdict = verdictOf(run, id)
+  if (!verdict) return { kind: run.status === 'error' ? 'error' : 'skipped', message: run.detail }
+  return verdict.passed ? undefined : { kind: 'failure', message: evidenceText(verdict) }
+}
+
+/** Only the runs with the skill are tests: a baseline that fails is good news. */
+const casesOf = ({ criteria, runs }: ScenarioResult): Case[] =>
+  runs
+    .filter(({ arm }) => arm === 'skill')
+    .flatMap((run) =>
+      criteria.map(({ id, text }) => ({ name: `${id}. ${text} (${run.label})`, problem: problemOf(run, id) })),
+    )
+
+function counts(cases: Case[]) {
+  const of = (kind: string) => cases.filter(({ problem }) => problem?.kind === kind).length
+  return markup`tests="${cases.length}" failures="${of('failure')}" errors="${of('error')}" skipped="${of('skipped')}"`
+}
+
+export function junitReport({ skill, scenarios, summary }: EvalResults): string {
+  const verdict: Case = {
+    name: 'The skill is ready',
+    problem:
+      summary.verdict === 'Ready'
+        ? undefined
+        : { kind: summary.verdict ? 'failure' : 'error', message: summary.reason },
+  }
+  const suites = [
+    ...scenarios.map((scenario) => ({ name: scenario.id, cases: casesOf(scenario) })),
+    { name: 'verdict', cases: [verdict] },
+  ]
+  const body = suites.map(({ name, cases }) => {
+    const tests = cases.map(({ name: title, problem }) => {
+      const inner = problem && markup`<${problem.kind} message="${problem.message}"/>`
+      return markup`    <testcase classname="${skill.name}.${name}" name="${title}">${inner}</testcase>\n`
+    })
+    return markup`  <testsuite name="${name}" ${counts(cases)}>\n${tests}  </testsuite>\n`
+  })
+  const total = counts(suites.flatMap(({ cases }) => cases))
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="${skill.name}" ${total}>\n${body}</testsuites>\n`
+    .text
+}

@@ -1,0 +1,15 @@
+import type { Reporting } from '../../hooks/eval.ts'
+import { benchmarkOf } from './benchmark.ts'
+import { htmlReport } from './html.ts'
+import { junitReport } from './junit.ts'
+import { markdownReport } from './markdown.ts'
+
+const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
+
+export function writeReports({ results, recordOf, emit }: Reporting): void {
+  emit('report.md', markdownReport(results))
+  emit('report.json', json(results))
+  emit('junit.xml', junitReport(results))
+  emit('benchmark.json', json(benchmarkOf(results)))
+  emit('report.html', htmlReport(results, recordOf))
+}
