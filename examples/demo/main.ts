@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { openStage, StepFailed } from './stage.ts'
@@ -52,7 +53,15 @@ try {
   )
   show(await skillWriter('validate', '.claude/skills/triage', '../skills/release-notes'))
 
-  heading('5. Clean up')
+  heading('5. Measure the skill against a baseline')
+  const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))
+  const runs = live ? [] : ['--runners', '5', '--baselines', '5']
+  show(await skillWriter('eval', '../skills/release-notes', ...runs, '--out', out, '--yes'))
+  console.log(
+    `Open the HTML report in a browser.${live ? '' : ' Its figures come from the scripted model.'} It is all that the demo leaves.`,
+  )
+
+  heading('6. Clean up')
   await skillWriter('clean', '--all')
   show(await skillWriter('scopes'))
 } catch (error) {

@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { shellLine } from '../../lib/core/quote.ts'
 import { startScriptedModel } from '../../lib/testing/index.ts'
-import { playAgent } from './model-script.ts'
+import { playModel } from './model-script.ts'
 
 const PROJECT = join(import.meta.dirname, '../..')
 
@@ -29,7 +29,7 @@ export async function openStage(live: boolean) {
   git('add', '.')
   git('-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', 'commit', '-m', 'Start the app')
 
-  const model = live ? undefined : await startScriptedModel(playAgent)
+  const model = live ? undefined : await startScriptedModel(playModel)
   const env = {
     ...(model?.env(home) ?? process.env),
     PATH: [join(PROJECT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
@@ -41,7 +41,9 @@ export async function openStage(live: boolean) {
     const command = [join(PROJECT, 'dist/skill-writer.cjs'), ...args]
     const child = spawn(process.execPath, command, { cwd: repo, env, stdio: ['ignore', 'pipe', 'inherit'] })
     const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')])
-    if (code !== 0) throw new StepFailed(`${output}That command exited with code ${code}.`)
+    // An eval that does not find the skill ready has still done its job.
+    if (code !== 0 && !(code === 1 && args[0] === 'eval'))
+      throw new StepFailed(`${output}That command exited with code ${code}.`)
     return output
   }
 

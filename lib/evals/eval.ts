@@ -147,7 +147,7 @@ export async function evaluateSkill(input: EvalInput, ctx: Context): Result {
   const continues = input.resume || input.regrade
   if (input.run !== undefined && !continues)
     throw new UserError('usage', '--run names an earlier eval', { hint: 'Add --resume or --regrade.' })
-  const resolved = await resolveReadableSkill(input.skill, ctx)
+  const resolved = await resolveReadableSkill(input.skill, ctx, true)
   const { skill } = resolved
   // It becomes a folder's name.
   const name = /^[^./][^/]*$/.test(resolved.name) ? resolved.name : basename(skill.dir)

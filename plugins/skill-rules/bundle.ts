@@ -14,6 +14,8 @@ import { findSecrets } from './secrets.ts'
 const CONVENTIONAL =
   /(^|\/)(\.[^/]*|chains\/.*|agents\/openai\.yaml|__init__\.py|package(-lock)?\.json|requirements\.txt|pyproject\.toml|(licen[cs]e|notice|readme|changelog|skill)(\.\w+)?)$/i
 
+const KEY_STORE = /\.(p12|pfx|jks|keystore)$|key[^/]*\.der$/i
+
 /** Suggestions cost time for each bundled file, and the first few are enough. */
 const MAX_SUGGESTIONS = 20
 
@@ -62,6 +64,8 @@ export const checkBundle: Check = (skill, report, target) => {
   const mentions = createMentions(skill.files)
   mentions.read(skill.text)
   for (const file of skill.bundle.files) {
+    if (KEY_STORE.test(file.path))
+      report('secret', 'This looks like a store of private keys', 'Move it out of the skill.', { file: file.path })
     const text = readBundledText(skill.dir, file)
     if (text === undefined) continue
     mentions.read(text, file.path)

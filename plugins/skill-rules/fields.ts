@@ -31,7 +31,9 @@ const checkTypes: Check = (skill, report, target) => {
     if (main === 'name' || main === 'description') continue
     const key = Object.keys(skill.frontmatter).find((spelling) => KNOWN_KEYS.get(spelling)?.key === main) ?? main
     const gated = main === 'metadata' && inner !== undefined
-    const matters = target && (gated ? target === 'hope' || target === inner : isReadBy(target, key))
+    // A host passes over an installer that it does not know.
+    const matters =
+      target && path.at(-1) !== 'kind' && (gated ? target === 'hope' || target === inner : isReadBy(target, key))
     report(
       'field-type',
       message.replace(/^./, (letter) => letter.toUpperCase()),

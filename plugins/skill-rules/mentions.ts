@@ -16,14 +16,17 @@ function wordsFor(file: string): string[] {
 }
 
 function* wordsIn(text: string, isCode: boolean): Generator<string> {
-  for (const [match] of text.matchAll(WORD)) {
+  for (const { 0: match, index } of text.matchAll(WORD)) {
     let end = match.length
     while (match[end - 1] === '.') end--
     const parts = match.slice(0, end).split('/')
     const last = parts.at(-1) ?? ''
     yield last === '' ? `${parts.at(-2)}/` : last
     if (parts.length > 1) yield parts.slice(-2).join('/')
-    if (isCode || parts[0]?.startsWith('scripts.')) for (const name of last.split('.')) yield `import:${name}`
+    // Written as a path or as code, a bare word is a folder's name.
+    if (parts.length > 1 || (text[index - 1] === '`' && text[index + end] === '`')) yield `${last}/`
+    if (isCode || /(from|import|-m) $/.test(text.slice(Math.max(0, index - 7), index)))
+      for (const name of last.split('.')) yield `import:${name}`
   }
 }
 

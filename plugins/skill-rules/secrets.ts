@@ -1,5 +1,5 @@
 const PATTERNS: [kind: string, pattern: RegExp][] = [
-  ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){1,20}[A-Za-z0-9+/]{3}/g],
+  ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s#>*]|\\n){1,20}[A-Za-z0-9+/]{3}/g],
   ['an AWS access key', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
   ['a GitHub token', /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g],
   ['a GitLab token', /\bglpat-[\w-]{20,}/g],
@@ -11,15 +11,17 @@ const PATTERNS: [kind: string, pattern: RegExp][] = [
   ['an npm token', /\bnpm_[A-Za-z0-9]{36}/g],
   ['a Hugging Face token', /\bhf_[A-Za-z]{34}/g],
   ['a password in an address', /:\/\/[^\s:/@]{1,100}:([^\s:/@]{12,200})@/g],
+  ['a Slack webhook', /hooks\.slack\.com\/services\/T\w+\/B\w+\/(\w{20,})/g],
+  // Not a call, a cut-off example, a page cursor or an address on a blockchain.
   [
     'a key or password',
-    /(?:(?:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|token|password)["']? ?[:=] ?["']?|bearer )([\w+/=.-]{20,})/gi,
+    /(?:(?:(?:api|private|access)[_-]?key|secret(?:[_-]?key)?|(?<!page_?|next_?)token|pass(?:word|wd)?)["']?(?:: ?str(?:ing)?)? {0,8}[:=] {0,8}["']?|bearer |basic )(?!0x)([\w+/=-]{20,}(?:\.[\w-]{20,}){0,2})(?![\w+/=(-]|\.[\w.]|…)/gi,
   ],
 ]
 
 /** One cheap look, which most files fail. */
 const HINT =
-  /PRIVATE KEY|AKIA|ASIA|gh[pousr]_|github_pat|glpat-|\bsk-|k_live_|xox|AIza|npm_|hf_|:\/\/[^\s/]{1,300}@|(?:key|secret|token|password)["']? ?[:=]|bearer /i
+  /PRIVATE KEY|AKIA|ASIA|gh[pousr]_|github_pat|glpat-|\bsk-|k_live_|xox|AIza|npm_|hf_|:\/\/[^\s/]{1,300}@|(?:key|secret|token|pass(?:word|wd)?)["']? {0,8}[:=]|bearer |basic \w{12}|hooks\.slack/i
 const PLACEHOLDER = /example|your|xxxx|dummy|placeholder|changeme|redacted|[${}<>]/i
 
 /** A value that no prefix marks as a key must look random: letters and digits that keep changing places. */
@@ -40,6 +42,6 @@ export function findSecrets(text: string): { kind: string; line: number }[] {
     }
   }
   return [...found]
-    .filter(([line]) => !lines[line - 1]?.includes('not-a-secret'))
+    .filter(([line]) => !/not-a-secret|\bexample:|\be\.g\./i.test(lines[line - 1] ?? ''))
     .map(([line, kind]) => ({ kind, line }))
 }

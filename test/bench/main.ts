@@ -1,8 +1,9 @@
 import { cpus } from 'node:os'
+import * as evals from './evals.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, ...skills }
+const BENCHMARKS = { ...scopes, ...skills, ...evals }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

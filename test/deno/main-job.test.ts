@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { evalBox, SIGNED, scenario } from '../support/evals.ts'
 import { bash, GRANT, isAlive, PROJECT, SKILL_WRITER, sandbox, skillText, until } from '../support/sandbox.ts'
 
 const DENO = [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A']
@@ -54,6 +55,13 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
     ]) {
       assert.equal((await box.json(args)).code, 0, args[0])
     }
+  })
+
+  test(`on Deno, ${name} runs an eval`, async (t) => {
+    const box = await evalBox(t, { scenarios: { 'a.md': scenario(`${SIGNED}\n2. Says so\n   - regex: Signed`) } })
+    const options = { program: [...DENO, entry], env: { DENO_NO_UPDATE_CHECK: '1' } }
+    assert.equal((await box.evaluate([], options)).json.summary.verdict, 'Ready')
+    box.assertTidy()
   })
 
   test(`on Deno, ${name} cleans up after SIGINT`, async (t) => {

@@ -58,6 +58,7 @@ test('--host claude-code agrees with the real CLI on what the model is offered',
         'x-needy': 'requires: { bins: [absent-program] }',
         'x-quiet': 'user-invocable: false',
       }),
+      '.claude/skills/x-colon/SKILL.md': skillText('x-colon', 'x', 'Use when: asked'),
       '.claude/skills/x-bom/SKILL.md': `\ufeff${skillText('x-bom')}`,
       '.claude/skills/x-bare/SKILL.md': '---\nname: x-bare\n---\n\n# The title\n\nMore.',
     },
@@ -68,7 +69,7 @@ test('--host claude-code agrees with the real CLI on what the model is offered',
   const { stdout, stderr } = await box.run(['catalog', '--host', 'claude-code', '--prompt'])
 
   assert.deepEqual(stdout.trim().split('\n'), offered)
-  assert.ok(offered.includes('- x-both: From home.') && offered.length === 7)
+  assert.ok(offered.includes('- x-both: From home.') && offered.length === 8)
   assert.match(stderr, /ranks home above the project/)
 })
 

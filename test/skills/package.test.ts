@@ -18,6 +18,9 @@ test('the archive holds the skill and nothing private, and its scripts still run
   const box = await sandbox(t, { files: SKILL })
   const unwanted = [
     '.env',
+    '.netrc',
+    'prod.env',
+    '..env.swp',
     'scripts/.env.local',
     '.git/config',
     'scripts/node_modules/x.js',
@@ -94,4 +97,11 @@ test('for claude-upload, refused keys are dropped from the archive and named, an
     (await box.run(['package', 'notes', '--target', 'claude-upload'])).stdout,
     /Dropped .*: context, requires, aliases/,
   )
+})
+
+test('a file that git ignores is named, and a file that is not the SKILL.md is refused', async (t) => {
+  const box = await sandbox(t, { files: { ...SKILL, '.gitignore': 'data/\n' } })
+  box.write({ 'notes/data/customers.csv': 'a,b' })
+  assert.match((await box.json(['package', 'notes'])).stderr, /git ignores them: data\/customers\.csv/)
+  assert.equal((await box.json(['package', 'notes/é.md'])).code, 2)
 })

@@ -59,6 +59,25 @@ test('wrapped, nested and badly quoted values are read as meant too', async (t) 
   }
 })
 
+test('--fix keeps comments as comments, and quotes that belong to the value', async (t) => {
+  const cases = [
+    ['when_to_use: Use when: asked  # internal', 'when_to_use: "Use when: asked"  # internal'],
+    ['when_to_use: Closes issue # 12 fast', 'when_to_use: "Closes issue # 12 fast"'],
+    ['when_to_use: "Fix it"/"Repair it"', `when_to_use: '"Fix it"/"Repair it"'`],
+    ['allowed-tools: Bash(a: *), Read #these', 'allowed-tools: "Bash(a: *), Read" #these'],
+    ['hooks:\n  command: "$DIR"/a.sh --mode "strict"', `hooks:\n  command: '"$DIR"/a.sh --mode "strict"'`],
+    ...[
+      'when_to_use: Asked\n  #old wording',
+      'allowed-tools: "Read", "Grep"',
+      'compatibility:\n  python: new',
+      'when_to_use: >- Asked',
+      'when_to_use: Asked\n  tags: finance',
+    ].map((keys) => [keys, keys]),
+  ]
+  for (const [before, after] of cases)
+    assert.equal(saved(fix((await check(t, withKeys(before))).skill)), withKeys(after))
+})
+
 test('what cannot be mended without a guess is reported with its line, and left alone', async (t) => {
   for (const content of [
     '---\nname: notes\n  description: Indented.\n---\n',

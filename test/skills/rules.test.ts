@@ -158,6 +158,19 @@ const CASES = [
     [],
   ],
 
+  [body('token = base64.urlsafe_b64encode(os.urandom(32))\nBearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...'), {}, []],
+  [
+    body(`const apiKey: string = "${fakeKey('', 24)}"\nDB_PASS  = ${fakeKey('', 24)}`),
+    {},
+    ['warning secret', 'warning secret'],
+  ],
+  [
+    body('Search `./fonts`, then: from core.shapes import box'),
+    { files: { 'fonts/a.ttf': '\0', 'core/shapes.py': '' } },
+    [],
+  ],
+  [withKeys('requires: { os: linuz }'), {}, ['warning field-type'], /"linux"/],
+
   [...named('claude-notes'), []],
   [
     withKeys('', 'Body.', 'claude-notes'),

@@ -4,23 +4,32 @@ import { type Zippable, zipSync } from 'fflate'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { expandPath, statOf } from '../../core/paths.ts'
+import { tryGit } from '../../core/git.ts'
+import { expandPath, findProgram } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
-import { plural } from '../../core/text.ts'
+import { plural, printable } from '../../core/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill } from '../check/check.ts'
 import { findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
 import type { PackageFields } from '../output-schema.ts'
 import { isReadBy } from '../read/keys.ts'
-import { type LoadedSkill, loadSkill, skillFromText } from '../read/load.ts'
-import { findSkillFile, SKILL_FILE } from '../skill-file.ts'
+import { type LoadedSkill, skillFromText } from '../read/load.ts'
+import { MAX_SKILL_MEGABYTES, SKILL_FILE } from '../skill-file.ts'
 import { nameFault } from '../spec.ts'
 
 const MAX_MEGABYTES = 100
 
 /** Warnings elsewhere, but an archive with one of these would leak something or lack something. */
-const REFUSED = ['secret', 'link-outside', 'link-loop', 'link-broken', 'file-unreadable', 'too-many-files']
+const REFUSED = [
+  'secret',
+  'yaml-comment',
+  'link-outside',
+  'link-loop',
+  'link-broken',
+  'file-unreadable',
+  'too-many-files',
+]
 
 /** Faults of how the SKILL.md was saved, which its copy in the archive does not have. */
 const TIDIED = ['leading-blank', 'delimiter']
@@ -67,13 +76,30 @@ function checkSize({ bundle, dir }: LoadedSkill): void {
   })
 }
 
+/** What is in the archive, or has changed in it, that its author may not expect. */
+async function findSurprises({ dir, bundle, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
+  const listed =
+    findProgram('git') &&
+    (await tryGit(dir, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']))
+  const ignoredPaths = listed ? listed.stdout.split('\0').filter(Boolean) : []
+  const ignored = files.filter((file) =>
+    ignoredPaths.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))),
+  )
+  const unread = bundle.files.filter(({ size }) => size > MAX_SKILL_MEGABYTES * 2 ** 20).map(({ path }) => path)
+  return [
+    ignored.length > 0 && `Packed although git ignores them: ${ignored.join(', ')}`,
+    unread.length > 0 && `Too large to be searched for secrets: ${unread.join(', ')}`,
+    dropped.some((key) => /^disable.model/.test(key)) &&
+      'Without disable-model-invocation, a model may invoke the uploaded skill by itself.',
+  ].filter((note) => typeof note === 'string')
+}
+
 /** Validates a skill and writes its `.skill` archive. */
 export async function packageSkill(
   input: { skill: string; target?: Target; out?: string },
   ctx: Context,
 ): Promise<Outcome<PackageFields>> {
-  const given = expandPath(input.skill, ctx.cwd)
-  const skill = statOf(given) ? loadSkill(findSkillFile(given)) : (await resolveSkill(input.skill, ctx)).skill
+  const { skill } = await resolveSkill(input.skill, ctx, true)
   const { packed, dropped, lineMap } = prepare(skill, input.target)
   checkSize(packed)
   const findings = (await checkSkill(packed, input.target, ctx)).map((finding) => ({
@@ -100,7 +126,11 @@ export async function packageSkill(
   const path = join(out, `${name}.skill`)
   mkdirSync(out, { recursive: true })
   writeAtomic(path, bytes)
+  for (const note of await findSurprises(packed, dropped)) ctx.log.warn(note)
   if (dropped.length > 0) lines.push(`Dropped the keys that the upload refuses: ${dropped.join(', ')}`)
   lines.push(`Wrote ${shortPath(path, ctx.cwd)}: ${plural(files.length, 'file')}, ${bytes.length} bytes`)
-  return { fields: { ...fields, path, files }, text: lines.join('\n') }
+  return {
+    fields: { ...fields, path, files },
+    text: printable([...lines, ...files.map((file) => `  ${file}`)].join('\n')),
+  }
 }

@@ -24,6 +24,8 @@ export interface Host {
   namesByFolder?: boolean
   /** The fields without which it drops a skill. */
   needs: ('name' | 'description')[]
+  /** It reads a value that only lacks its quotes. */
+  forgivesUnquoted?: boolean
   /** A broken skill still takes the place of one with lower precedence. */
   brokenShadows?: boolean
   /** What keeps a skill out of the model's catalog there. */
@@ -76,6 +78,7 @@ export const HOSTS = {
     ],
     depth: 1,
     namesByFolder: true,
+    forgivesUnquoted: true,
     needs: [],
     brokenShadows: true,
     hides: ['paths', 'opted-out'],
@@ -96,6 +99,7 @@ export const HOSTS = {
     ],
     depth: 2,
     skipsLinks: true,
+    forgivesUnquoted: true,
     maxPerRoot: 300,
     maxFileBytes: 256 * 1024,
     needs: ['name'],

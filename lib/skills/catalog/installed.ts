@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
@@ -7,8 +8,9 @@ import { didYouMean } from '../../core/suggest.ts'
 import { breaksLoading } from '../check/rules.ts'
 import type { Source } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
+import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
-import { findSkillFile, SKILL_FILE } from '../skill-file.ts'
+import { findSkillFile, SKILL_FILE, skillFileAmong } from '../skill-file.ts'
 import { type Host, OWN_HOST } from './hosts.ts'
 
 /** Deeper than any host looks, so that a skill which is too deep for one is reported. */
@@ -38,7 +40,9 @@ function whyUnseen({ depth, linked, path }: Found, index: number, host: Host): s
 }
 
 function defectsOf(skill: LoadedSkill, host: Host): string[] {
-  const faults = skill.faults.filter((fault) => !fault.silent && breaksLoading(fault.rule, host.target))
+  const forgiven = (fault: Fault) =>
+    fault.silent || (host.forgivesUnquoted && fault.rule === 'yaml-invalid' && fault.edit)
+  const faults = skill.faults.filter((fault) => !forgiven(fault) && breaksLoading(fault.rule, host.target))
   if (faults.length > 0) return faults.map(({ message, line }) => (line ? `line ${line}: ${message}` : message))
   return host.needs.filter((field) => !skill.fields[field]).map((field) => `it has no ${field}`)
 }
@@ -78,15 +82,27 @@ const commandName = (name: string) =>
     .toLowerCase()
     .replace(/[^\p{L}\p{M}\p{N}]/gu, '_')
 
-/** The skill that a name, an alias or a path means. A name outranks another skill's alias. */
-export async function resolveSkill(reference: string, ctx: Context): Promise<{ name: string; skill: LoadedSkill }> {
+/**
+ * The skill that a name, an alias or a path means. A name outranks another skill's alias, and a folder of that name
+ * here, unless `preferFolder`.
+ */
+export async function resolveSkill(
+  reference: string,
+  ctx: Context,
+  preferFolder = false,
+): Promise<{ name: string; skill: LoadedSkill }> {
   const path = expandPath(reference, ctx.cwd)
   const atPath = () => {
-    const skill = loadSkill(findSkillFile(path))
+    const file = findSkillFile(path)
+    if (!skillFileAmong([basename(file)]))
+      throw new UserError('skill.missing', `${file} is not a ${SKILL_FILE}`, { hint: "Give the skill's folder." })
+    const skill = loadSkill(file)
     return { name: skill.fields.name ?? basename(skill.dir), skill }
   }
   const name = reference.replace(/^\//, '')
   if (/^[.~]|\//.test(name)) return atPath()
+  const isHere = statOf(path)?.isDirectory() === true && skillFileAmong(readdirSync(path)) !== undefined
+  if (isHere && preferFolder) return atPath()
   const installed = await findInstalled(OWN_HOST, ctx)
   const wanted = commandName(name)
   const match =
@@ -95,6 +111,8 @@ export async function resolveSkill(reference: string, ctx: Context): Promise<{ n
     installed.find(({ skill }) =>
       skill.fields.aliases?.some((alias) => commandName(alias.replace(/^\//, '')) === wanted),
     )
+  if (match && isHere && realPath(match.skill.dir) !== realPath(path))
+    ctx.log.warn(`Using the installed ${match.skill.path}. For the folder here, write ./${reference}`)
   if (match) return match
   if (statOf(path)) return atPath()
   const names = installed.flatMap((entry) => [entry.name, ...(entry.skill.fields.aliases ?? [])])
@@ -104,8 +122,12 @@ export async function resolveSkill(reference: string, ctx: Context): Promise<{ n
 }
 
 /** Like `resolveSkill`, for a command that acts on the frontmatter and so must have understood all of it. */
-export async function resolveReadableSkill(reference: string, ctx: Context): ReturnType<typeof resolveSkill> {
-  const { name, skill } = await resolveSkill(reference, ctx)
+export async function resolveReadableSkill(
+  reference: string,
+  ctx: Context,
+  preferFolder = false,
+): ReturnType<typeof resolveSkill> {
+  const { name, skill } = await resolveSkill(reference, ctx, preferFolder)
   const [defect] = defectsOf(skill, OWN_HOST)
   const hint = `See what is wrong with: ${ctx.script} validate ${shellWord(skill.path)}`
   if (!skill.document.understood) throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint })

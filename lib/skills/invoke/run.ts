@@ -21,6 +21,8 @@ function checkInvocable(name: string, { fields, path }: LoadedSkill): void {
   const refuse = (why: string, hint: string) => new UserError('skill.not-invocable', `Skill "${name}" ${why}`, { hint })
   if (fields.userInvocable === false)
     throw refuse('has user-invocable: false', `Only a model may invoke it. Read it with show, or edit ${path}.`)
+  if (![undefined, 'inline', 'fork'].includes(fields.context))
+    throw refuse(`has context: ${fields.context}`, `Write inline or fork in ${path}.`)
   if (fields.status === 'draft' || fields.status === 'archived')
     throw refuse(`has status: ${fields.status}`, `Set the status to active in ${path}.`)
 }

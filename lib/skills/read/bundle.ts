@@ -23,11 +23,18 @@ export interface Bundle {
   faults: Fault[]
 }
 
-/** Secrets, tooling and tests: never part of a skill, at any depth but for `evals`. */
+/** Never part of a skill, at any depth. */
+const EXCLUDED_NAMES = [
+  // Credentials and personal settings
+  /^\.env|\.env$|^\.(netrc|pgpass|git-credentials|npmrc|pypirc|ssh|aws)$|^(settings\.local\.json|CLAUDE\.local\.md)$/,
+  // What tools keep
+  /^(\.git|\.hg|\.svn|\.venv|\.skillwright|node_modules|__pycache__|\.DS_Store|Thumbs\.db)$|\.(pyc|skill)$/,
+  // Editors' copies
+  /^\..*\.sw[op]$|^#.*#$|~$/,
+]
+
 const isExcluded = (path: string) =>
-  /(^|\/)(\.env[^/]*|\.git|node_modules|__pycache__|\.DS_Store|Thumbs\.db)(\/|$)|\.(pyc|skill)$|^evals(\/|$)/i.test(
-    path,
-  )
+  /^evals(\/|$)/.test(path) || path.split('/').some((name) => EXCLUDED_NAMES.some((pattern) => pattern.test(name)))
 
 /** Where a link leads, or why it cannot be followed. `trail` holds the real folders on the way to it. */
 function follow(link: string, root: string, trail: string[]): string | Fault {

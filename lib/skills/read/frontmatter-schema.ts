@@ -3,7 +3,7 @@ const label = { type: ['string', 'number'] } as const
 const flag = { type: 'boolean' } as const
 const list = { type: ['array', 'string'], items: label } as const
 const system = { enum: ['darwin', 'mac', 'macos', 'linux', 'win32', 'windows'] } as const
-const systems = { type: ['array', 'string'], items: system } as const
+const systems = { type: ['array', 'string'], items: system, if: { type: 'string' }, then: system } as const
 
 const requires = {
   type: 'object',

@@ -67,7 +67,9 @@ function describeFailure(result: unknown, open: number): Fault {
     }
   }
   const { reason, line, column } = result
-  const hint = 'Indent with spaces, indent the later lines of a long value, and close every quote and bracket.'
+  const hint = /alias/.test(reason)
+    ? 'Put quotes around a value that starts with *, and write values out in place of many aliases.'
+    : 'Indent with spaces, indent the later lines of a long value, close every quote and bracket, and give each key once.'
   return { rule, message: `The frontmatter is not valid YAML: ${reason}`, line, column, hint }
 }
 

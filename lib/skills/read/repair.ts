@@ -9,10 +9,16 @@ function quoted(text: string): string {
   return /["\\]/.test(text) && !/['\p{Cc}]/u.test(text) ? `'${text}'` : JSON.stringify(text)
 }
 
-const quoting = (entry: Entry, text: string) => ({
-  start: entry.start,
-  end: entry.end,
-  lines: [`${entry.head} ${quoted(text)}`],
+interface Meant {
+  text: string
+  /** A comment after it, with the space before. */
+  comment: string
+}
+
+const quoting = ({ start, end, head }: Entry, { text, comment }: Meant) => ({
+  start,
+  end,
+  lines: [`${head} ${quoted(text)}${comment}`],
 })
 
 /** An entry's value, parsed without the rest of the frontmatter. */
@@ -26,22 +32,30 @@ function parseAlone(lines: string[], { head, indent, start, end }: Entry): unkno
   }
 }
 
-/** The text that an entry which YAML cannot read was meant to hold, where that is beyond doubt. */
-function meantText(lines: string[], entry: Entry, prose: boolean): string | undefined {
-  const more = lines.slice(entry.start + 1, entry.end)
-  const holdsKeys = more.some(
-    (line) => /^\s*- /.test(line) || KNOWN_KEYS.has(/^\s*([\w-]+):(\s|$)/.exec(line)?.[1] ?? ''),
-  )
-  if (more.length > 0 && (!prose || holdsKeys)) return undefined
-  const text = foldedValue(lines, entry)
-  if (/^[|>][+\-\d]*(\s+#.*)?$/.test(entry.value) || (!prose && /^[[{]/.test(text))) return undefined
-  const quote = /^["']/.exec(text)?.[0]
-  if (!quote) return text
+/** "# note" is a comment that somebody meant. In prose, "#finance" and "# 12" are not. */
+const COMMENT = { prose: /(^|\s+)#+(\s+(?![\s\d]).*)?$/, other: /\s+#.*$/ }
+
+function unwrapped(text: string, quote: string): string | undefined {
   const inner = text.slice(1, -1)
-  // `"a" or "b"` starts and ends with a quote, but is not wrapped in them.
-  const wrapped = text.length > 1 && text.endsWith(quote) && !new RegExp(`^[^${quote}]*\\S${quote}[\\s,]`).test(inner)
-  if (wrapped) return inner
-  return text.includes(quote, 1) ? text : undefined
+  const first = inner.indexOf(quote)
+  // `"a" or "b"` starts and ends with a quote, but is not wrapped in them: its first inner quote closes.
+  const opens = first < 0 || /\s/.test(inner[first - 1] ?? '') || /^\w'\w/.test(inner.slice(first - 1))
+  return text.length > 1 && text.endsWith(quote) && opens ? inner : undefined
+}
+
+/** The text that an entry which YAML cannot read was meant to hold, where that is beyond doubt. */
+function meantText(lines: string[], entry: Entry, prose: boolean): Meant | undefined {
+  const more = lines.slice(entry.start + 1, entry.end)
+  // A later line may be a key, a list item or a comment, and not more of the text.
+  if (more.length > 0 && (!prose || more.some((line) => /^\s*(- |#|[a-z][\w-]*:(\s|$))/.test(line)))) return undefined
+  const whole = foldedValue(lines, entry)
+  if (/^[|>][+\-\d]*(\s|$)/.test(entry.value) || (!prose && /^[[{]/.test(whole))) return undefined
+  const comment = (prose ? COMMENT.prose : COMMENT.other).exec(whole)?.[0] ?? ''
+  const quote = /^["']/.exec(whole)?.[0]
+  if (!quote) return { text: whole.slice(0, whole.length - comment.length), comment }
+  const isList = ['list', 'tools'].includes(KNOWN_KEYS.get(entry.key)?.kind ?? '')
+  if (isList || comment || !whole.includes(quote, 1)) return undefined
+  return { text: (prose ? unwrapped(whole, quote) : undefined) ?? whole, comment }
 }
 
 function causeOf(text: string, error: YamlError): string {
@@ -51,8 +65,8 @@ function causeOf(text: string, error: YamlError): string {
 }
 
 function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: YamlError): Fault[] {
-  const text = meantText(lines, entry, prose)
-  if (text === undefined) return []
+  const meant = meantText(lines, entry, prose)
+  if (!meant) return []
   return [
     {
       rule: 'yaml-invalid',
@@ -60,26 +74,24 @@ function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: Yaml
       line: Math.min(entry.start + error.line, entry.end),
       column: error.column,
       hint: 'Put the value in quotes.',
-      edit: quoting(entry, text),
+      edit: quoting(entry, meant),
     },
   ]
 }
 
 /** Prose that is valid YAML, but is not read as the text that was written. */
 function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
-  const text = meantText(lines, entry, true)
+  const meant = meantText(lines, entry, true)
   // An alias, or text after an anchor or a tag, is YAML used on purpose.
-  if (!text || (typeof value === 'string' ? /^["'&!]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
-  const at = { line: entry.start + 1, hint: 'Put the value in quotes.', edit: quoting(entry, text) }
-  // "# note" is a comment that somebody meant; "#finance" is not.
-  const hash = /(^|\s)#[^\s#]\S*/.exec(text.split(/(?:^|\s)#+\s/)[0] ?? '')
+  if (!meant?.text || (typeof value === 'string' ? /^["'&!]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
+  const at = { line: entry.start + 1, hint: 'Put the value in quotes.', edit: quoting(entry, meant) }
+  const hash = /(^|\s)#\s*\S+/.exec(meant.text)
   if (hash && entry.key !== 'name' && (value === null || typeof value === 'string')) {
     const column = (lines[entry.start]?.indexOf(hash[0].trim(), entry.head.length) ?? -1) + 1
     const message = `YAML cuts "${entry.key}" at ${hash[0].trim()}, and takes the rest for a comment`
     return [{ ...at, rule: 'yaml-comment', message, column: column || undefined }]
   }
   if (value === null || typeof value === 'string') return []
-  const bare = typeof value === 'object' ? text : text.replace(/\s+#.*/, '')
   // Claude Code documents the form `argument-hint: [file]`.
   const accepted = KNOWN_KEYS.get(entry.key)?.key === 'argument-hint'
   const kind = Array.isArray(value) ? 'list' : typeof value === 'object' ? 'mapping' : typeof value
@@ -89,7 +101,6 @@ function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
       ...at,
       rule,
       message: `YAML reads "${entry.key}" as a ${kind}, not as text`,
-      edit: quoting(entry, bare),
       silent: accepted,
     },
   ]

@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import { chromium } from 'playwright-core'
+import { findProgram } from '../../lib/core/paths.ts'
+
+const NAMES = [
+  'chromium',
+  'google-chrome',
+  'chromium-browser',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+]
+
+export function findBrowser() {
+  const installed = [process.env.CHROMIUM, ...NAMES]
+    .filter(Boolean)
+    .map((name) => findProgram(name))
+    .find(Boolean)
+  return installed ?? (existsSync(chromium.executablePath()) ? chromium.executablePath() : undefined)
+}
+
+export async function openBrowser(t) {
+  const executablePath = findBrowser()
+  assert.ok(executablePath, 'There is no Chromium. Install one, or set CHROMIUM to its path.')
+  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] })
+  t.after(() => browser.close())
+  return browser
+}
