@@ -45,13 +45,15 @@ try {
     await skillWriter(
       'create',
       'triage',
+      '--path',
+      '../skills',
       '--pattern',
       'reference',
       '--description',
       'Sorts bug reports. Use when: one comes in.',
     ),
   )
-  show(await skillWriter('validate', '.claude/skills/triage', '../skills/release-notes'))
+  show(await skillWriter('validate', '../skills'))
 
   heading('5. Measure the skill against a baseline')
   const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))

@@ -10,17 +10,32 @@ const named = (paths: string[]) =>
 const phaseNames = (runs: RunResult[]) => [...new Set(runs.flatMap(({ phases }) => phases.map(({ name }) => name)))]
 const followed = (run: RunResult, name: string) => run.phases.find((phase) => phase.name === name)?.followed
 
-/** A row for each phase, then what each run read and left. The first cell is the row's title. */
-export function complianceRows(runs: RunResult[]): string[][] {
-  const word = (value: boolean | null | undefined) =>
-    value === undefined ? '' : value === null ? 'n/a' : value ? 'followed' : 'not followed'
-  const filesOf = ({ files }: RunResult, kind: string) =>
-    named(files.filter(({ change }) => change === kind).map(({ path }) => path))
+function phaseCell(runs: RunResult[], name: string): string {
+  const given = runs.map((run) => followed(run, name))
+  const judged = given.filter((value) => typeof value === 'boolean')
+  if (judged.length === 0) return given.includes(null) ? 'n/a' : ''
+  if (runs.length === 1) return judged[0] ? 'followed' : 'not followed'
+  return `followed by ${judged.filter(Boolean).length} of ${judged.length}`
+}
+
+function pathsCell(runs: RunResult[], pathsOf: (run: RunResult) => string[]): string {
+  const all = runs.flatMap(pathsOf)
+  const share = (path: string) => all.filter((other) => other === path).length
+  return named([...new Set(all)].map((path) => (runs.length > 1 ? `${path} (${share(path)} of ${runs.length})` : path)))
+}
+
+/** A row for each phase, then what was read and left, with a cell for each group of runs after the row's title. */
+export function complianceRows(groups: RunResult[][]): string[][] {
+  const files = (kind: string) => (run: RunResult) =>
+    run.files.filter(({ change }) => change === kind).map(({ path }) => path)
+  const lists = {
+    'References read': (run: RunResult) => run.references_read,
+    'Files created': files('added'),
+    'Files changed': files('modified'),
+  }
   return [
-    ...phaseNames(runs).map((name) => [name, ...runs.map((run) => word(followed(run, name)))]),
-    ['References read', ...runs.map(({ references_read }) => named(references_read))],
-    ['Files created', ...runs.map((run) => filesOf(run, 'added'))],
-    ['Files changed', ...runs.map((run) => filesOf(run, 'modified'))],
+    ...phaseNames(groups.flat()).map((name) => [name, ...groups.map((runs) => phaseCell(runs, name))]),
+    ...Object.entries(lists).map(([title, pathsOf]) => [title, ...groups.map((runs) => pathsCell(runs, pathsOf))]),
   ]
 }
 

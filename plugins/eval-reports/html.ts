@@ -6,6 +6,8 @@ import { plural } from '../../lib/core/text.ts'
 import { formatCost } from '../../lib/core/usage.ts'
 import {
   ARM_COLUMNS,
+  ARM_NAMES,
+  ARMS,
   armCells,
   cellText,
   comparisonText,
@@ -35,7 +37,7 @@ const list = (title: string, items: string[]) =>
 function cell(run: RunResult, id: string): Markup {
   const verdict = verdictOf(run, id)
   const anchor = verdict ? verdictAnchor(run, verdict) : runAnchor(run)
-  return markup`<a class="badge ${badgeClass(verdict)}" href="#${anchor}" title="${verdict ? evidenceText(verdict) : run.detail}">${cellText(run, id)}</a>`
+  return markup`<a class="badge ${badgeClass(verdict)}" href="#${anchor}" title="${run.label}: ${verdict ? evidenceText(verdict) : run.detail}">${cellText(run, id)}</a>`
 }
 
 function overview({ skill, created_at, models, baseline_ref, scenarios, summary }: EvalResults): Markup {
@@ -58,15 +60,19 @@ ${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you tr
 
 function scenarioHead(scenario: ScenarioResult): Markup {
   const { name, type, prompt, criteria, runs } = scenario
-  const labels = runs.map(({ arm, label }) => markup`<span class="dot ${arm}"></span>${label}`)
+  const arms = ARMS.map((arm) => ({ arm, own: runs.filter((run) => run.arm === arm) })).filter(
+    ({ own }) => own.length > 0,
+  )
+  const labels = arms.map(({ arm }) => markup`<span class="dot ${arm}"></span>${ARM_NAMES[arm]}`)
+  // An arm's runs share a cell and wrap in it, so that any number of them fits the page.
   const matrix = criteria.map(({ id, text, type: kind, diagnosis }) => [
     markup`${id}. ${text} ${kind && markup`<span class="muted">${kind}</span>`}`,
-    ...runs.map((run) => cell(run, id)),
+    ...arms.map(({ own }) => markup`<div class="runs">${own.map((run) => cell(run, id))}</div>`),
     markup`<span class="diagnosis ${diagnosis}" title="${DIAGNOSES[diagnosis].meaning}">${DIAGNOSES[diagnosis].label}</span>`,
   ])
   return markup`<section><h2>${name} <span class="muted">${type}</span></h2><blockquote>${prompt}</blockquote>
 ${table('matrix', ['Criterion', ...labels, 'Diagnosis'], matrix)}
-<h3>What the runs did</h3>${table('compliance', ['', ...labels], complianceRows(runs))}
+<h3>What the runs did</h3>${table('compliance', ['', ...labels], complianceRows(arms.map(({ own }) => own)))}
 ${list('Consistency', divergences(scenario))}<h3>Transcripts</h3>\n`
 }
 

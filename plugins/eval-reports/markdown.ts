@@ -57,7 +57,7 @@ function scenarioSection(scenario: ScenarioResult): string[] {
     '### Skill Compliance',
     table(
       ['', ...labels],
-      complianceRows(runs).map((cells) => cells.map(plain)),
+      complianceRows(runs.map((run) => [run])).map((cells) => cells.map(plain)),
     ),
     '### Cross-Runner Consistency',
     list(divergences(scenario)),

@@ -12,6 +12,8 @@ const MAX_PHASES = 20
 /** Indented, so that nothing in it can pass for one of our own headings. */
 const quoted = (text: string) => text.replace(/^/gm, '    ')
 
+const withoutMarkup = (line: string) => line.replace(/\[([^\]]*)\]\([^)]*\)|`|\*\*/g, '$1')
+
 /** A skill's steps: its headings that are steps, else its numbered list, else its sections. */
 export function phasesOf(skill: string): string[] {
   const lines = skill.split('\n')
@@ -19,7 +21,7 @@ export function phasesOf(skill: string): string[] {
   const matching = (pattern: RegExp) =>
     lines.flatMap((line, at) => (prose[at]?.trim() ? (pattern.exec(line)?.[1]?.trim() ?? []) : []))
   const candidates = [/^#{2,3} +((?:(?:phase|step|stage)\b|\d).*)/i, /^(\d+[.)] .*)/, /^## +(.*)/].map(matching)
-  return [...new Set(candidates.find((found) => found.length > 1) ?? [])].slice(0, MAX_PHASES)
+  return [...new Set(candidates.find((found) => found.length > 1) ?? [])].slice(0, MAX_PHASES).map(withoutMarkup)
 }
 
 function describeFiles({ files, filesDir }: Grading): string {

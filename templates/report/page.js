@@ -4,9 +4,12 @@ function reveal(hash) {
   const run = target?.closest('details')
   if (!run) return
   run.open = true
-  const quote = target.querySelector('mark')
-  target.scrollIntoView()
-  quote?.scrollIntoView({ block: 'nearest' })
+  // After the browser's own jump, which goes to the top of an entry that may be pages long.
+  requestAnimationFrame(() => {
+    const quote = target.querySelector('mark')
+    target.scrollIntoView()
+    if (quote && quote.getBoundingClientRect().bottom > innerHeight) quote.scrollIntoView({ block: 'center' })
+  })
 }
 
 addEventListener('hashchange', () => reveal(location.hash))

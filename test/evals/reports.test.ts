@@ -38,7 +38,7 @@ test('the reports', async (t) => {
   await t.test('the page needs nothing else, and shows the verdict, the matrix and the plot', async () => {
     assert.deepEqual(noise, [url])
     assert.equal(await page.locator('.verdict').innerText(), 'Needs Fixes')
-    assert.deepEqual(await page.locator('.matrix tbody tr').first().locator('td').allInnerTexts(), [
+    assert.deepEqual(await page.locator('.matrix tbody tr').first().locator('.badge, .diagnosis').allInnerTexts(), [
       'PASS',
       'PASS',
       'FAIL (unverified)',
