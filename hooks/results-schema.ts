@@ -44,10 +44,9 @@ const run = shape({
   verdicts: listOf(verdictShape),
   phases: listOf(phaseShape),
   references_read: listOf(text),
-  files: listOf(changeShape),
+  files: { ...listOf(changeShape), description: 'The first 500, shallow paths first.' },
   tool_calls: count,
-  denials: count,
-  turns_capped: flag,
+  notes: { ...listOf(text), description: 'What may have affected its score.' },
   model: textOrNull,
   usage: usageShape,
 })

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
@@ -20,9 +20,10 @@ import type { Plan, Scenario } from './plan-schema.ts'
 import { describePlan, planTotals, renderPlan } from './plan-text.ts'
 import { regradedPlan, resumedPlan } from './replan.ts'
 import type { Limits } from './run/schedule.ts'
+import { committedRubrics } from './shared-repository.ts'
 import { filesAtRef, filesOf, hashFiles, writeSkillFiles } from './skill-copy.ts'
-import { readPlan, runIdsIn, skillCopyOf, writePlan } from './store.ts'
-import { loadSuite, scenarioFolders, selectScenarios } from './suite/suite.ts'
+import { inputCopyOf, jobStore, readPlan, runIdsIn, skillCopyOf, writePlan } from './store.ts'
+import { loadSuite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
 
 export interface EvalInput extends PlanInput, Limits {
   skill: string
@@ -107,6 +108,9 @@ async function startEval(subject: Subject, input: EvalInput, ctx: Context): Resu
   ignoreFolder(runsDir)
   writeSkillFiles(skillCopyOf(dir, 'skill'), files)
   if (previous) writeSkillFiles(skillCopyOf(dir, 'previous'), previous)
+  for (const { from } of plan.scenarios.flatMap(({ task }) => task.inputs))
+    cpSync(from, inputCopyOf(dir, from), { recursive: true, dereference: true })
+  if (plan.source) plan.rubric_paths.push(...(await committedRubrics(plan.source, identity.names)))
   return withRunLock(dir, () => {
     writePlan(dir, plan)
     return execute(plan, dir, input, ctx)
@@ -133,7 +137,11 @@ function continueEval(subject: Subject, input: EvalInput, ctx: Context): Result 
     if (hashFiles(filesOf(subject.skill, stored.rubric_paths)) !== stored.skill.hash) {
       ctx.log.warn(`The skill has changed since ${stored.created_at}. This eval goes on with its copy from then.`)
     }
-    const resumed = resumedPlan(stored, input)
+    const resumed = resumedPlan(
+      stored,
+      input,
+      stored.jobs.some((job) => jobStore(dir, job).readRun()?.status === 'finished'),
+    )
     const plan = input.regrade ? regradedPlan(resumed, await subject.loadScenarios(), ctx) : resumed
     const refusal = input.regrade ? await askForConsent(plan, input, ctx) : undefined
     if (refusal) return refusal
@@ -152,7 +160,10 @@ export async function evaluateSkill(input: EvalInput, ctx: Context): Result {
   // It becomes a folder's name.
   const name = /^[^./][^/]*$/.test(resolved.name) ? resolved.name : basename(skill.dir)
   const home = input.out === undefined ? join(ctx.config.evals.dir, name) : expandPath(input.out, ctx.cwd)
-  const loadScenarios = () => loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
+  const loadScenarios = async () => {
+    const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
+    return suite.map((scenario) => withoutSlashCommand(scenario, namesOf(skill.path), ctx))
+  }
   const subject = { name, skill, runsDir: join(home, 'runs'), loadScenarios }
   return continues ? continueEval(subject, input, ctx) : startEval(subject, input, ctx)
 }

@@ -14,6 +14,7 @@ import type { Plan } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
 import { type Limits, workThrough } from './run/schedule.ts'
 import type { Session } from './run/session.ts'
+import { sharedRefs } from './shared-repository.ts'
 
 /** The runs still to come may cost more than those so far. */
 const COST_MARGIN = 1.5
@@ -65,7 +66,7 @@ export async function execute(plan: Plan, dir: string, limits: Limits, ctx: Cont
   await sweepTemporaryScopes(ctx)
   const resume: FlagChanges = { regrade: false, resume: true, run: plan.run_id }
   const need = await withSource(plan, async (source) => {
-    const session: Session = { plan, dir, source, costUsd: 0 }
+    const session: Session = { plan, dir, source, refs: await sharedRefs(source), costUsd: 0 }
     return needAfter(session, await workThrough(session, limits, ctx), ctx)
   }).catch((error: unknown) => {
     ctx.log.warn(`Whatever had finished is saved. Once this is mended, go on with: ${ctx.repeat(resume)}`)

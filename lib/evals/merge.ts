@@ -35,6 +35,7 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the scenarios': (plan) =>
     plan.scenarios.map(({ id, task, criteria }) => [id, task.prompt, task.persona, task.model, criteria]),
   'the runs': (plan) => [plan.jobs, plan.baseline_ref],
+  'the permissions': (plan) => [plan.permission_mode, plan.allowed_tools],
   'the commit': (plan) => plan.source?.ref,
 }
 

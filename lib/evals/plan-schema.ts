@@ -62,15 +62,17 @@ export const planSchema = stored('eval-plan.json', {
 })
 
 export const runSchema = stored('eval-run.json', {
-  status: { enum: ['finished', 'error', 'contaminated'] },
+  status: {
+    enum: ['finished', 'waiting', 'error', 'contaminated'],
+    description: 'waiting: its last message was not yet put to the simulated user.',
+  },
   detail: text,
   text,
   files: listOf(changeShape),
   files_complete: flag,
   references_read: listOf(text),
   tool_calls: count,
-  denials: count,
-  turns_capped: flag,
+  notes: listOf(text),
   model: textOrNull,
   usage: usageShape,
   persona_cost_usd: amount,
@@ -93,6 +95,7 @@ export const gradeSchema = stored('eval-grade.json', {
     description: 'By criterion, the command check that gave its verdict.',
   },
   error: text,
+  notes: listOf(text),
   phases: listOf(phaseShape),
   issues: listOf(text),
   ambiguities: listOf(text),

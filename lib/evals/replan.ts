@@ -3,15 +3,20 @@ import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import type { PlanInput } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
+import { selectScenarios } from './suite/suite.ts'
 
 /** A stored plan with the flags that may change midway. One that would change what is measured is refused. */
-export function resumedPlan(plan: Plan, input: PlanInput): Plan {
+export function resumedPlan(plan: Plan, input: PlanInput & { only?: string[] }, started: boolean): Plan {
+  const ids = (scenarios: Scenario[]) => scenarios.map(({ id }) => id).join()
   const most = (arm: string) => Math.max(0, ...plan.jobs.filter((job) => job.arm === arm).map(({ number }) => number))
   const fixed = {
     runners: [input.runners, most('skill')],
     baselines: [input.baselines, most('baseline')],
     'baseline-ref': [input.baselineRef, plan.baseline_ref],
     shard: [input.shard, plan.shard && `${plan.shard.index}/${plan.shard.count}`],
+    only: [input.only && ids(selectScenarios(plan.scenarios, input.only)), ids(plan.scenarios)],
+    'permission-mode': [started ? input.permissionMode : undefined, plan.permission_mode],
+    'allowed-tools': [started ? input.allowedTools?.join() : undefined, plan.allowed_tools.join() || null],
   }
   for (const [flag, [given, planned]] of Object.entries(fixed)) {
     if (given === undefined || given === planned) continue

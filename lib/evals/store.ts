@@ -15,6 +15,7 @@ import {
   type StoredRun,
   transcriptSchema,
 } from './plan-schema.ts'
+import { hashOf } from './skill-copy.ts'
 
 export const PLAN_FILE = 'plan.json'
 
@@ -28,6 +29,9 @@ export const writeAnswers = (dir: string, answers: StoredAnswers['answers']) =>
 
 /** The copy of the skill that an arm runs with, so that an edit cannot change an eval midway. */
 export const skillCopyOf = (dir: string, arm: Arm) => join(dir, 'skills', arm)
+
+/** The copy of an input file or folder, for the same reason. */
+export const inputCopyOf = (dir: string, from: string) => join(dir, 'inputs', hashOf(from).slice(0, 12))
 
 /** The ids of the evals under `runsDir`, oldest first. */
 export const runIdsIn = (runsDir: string) =>

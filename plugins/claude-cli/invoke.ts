@@ -2,7 +2,6 @@ import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { UserError } from '../../lib/core/errors.ts'
 import { statOf } from '../../lib/core/paths.ts'
-import { excerpt } from '../../lib/core/text.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
 import { firstMessage } from './first-message.ts'
@@ -78,9 +77,5 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
       error: `${bin}: ${exit.startError === 'ENOENT' ? 'not found' : exit.startError}`,
     }
   }
-  const response = conclude(tally, exit, request.resume?.costUsd ?? 0)
-  if (response.outcome === 'success' && tally.usage.turns === 0) {
-    ctx.log.warn(`The CLI answered by itself, and no model was called: ${excerpt(response.text ?? '', 200)}`)
-  }
-  return response
+  return conclude(tally, exit, request.resume?.costUsd ?? 0)
 }

@@ -79,6 +79,9 @@ function judge(
     const error = textOf(result.result) || listOf(result.errors).join('; ') || textOf(result.subtype)
     return { outcome: API_OUTCOMES[apiError ?? ''] ?? 'error', error }
   }
+  // As for a slash command that is hidden or unknown.
+  if (result?.num_turns === 0)
+    return { outcome: 'error', error: `The CLI answered by itself, and no model was called: ${textOf(result.result)}` }
   if (result && status === 0) return { outcome: 'success' }
   if (/cannot be used with root/i.test(stderr)) return { outcome: 'not-permitted', error: stderr }
   const how = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`

@@ -4,6 +4,7 @@ import type { Grading, TranscriptEntry } from '../../hooks/eval.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { messageOf } from '../../lib/core/errors.ts'
 import { globPattern } from '../../lib/core/glob.ts'
+import { COMMAND_NOT_FOUND } from '../../lib/core/shell.ts'
 import { excerpt, plural } from '../../lib/core/text.ts'
 import type { Checks } from '../../lib/evals/suite/check-schema.ts'
 import { isBuiltInCheck } from '../../lib/evals/suite/checks.ts'
@@ -37,10 +38,10 @@ const nameOf = (call: Call) =>
 
 async function targetOf(run: Grading, target: Checks['regex']['target'] = 'last_message') {
   if (typeof target === 'object') {
-    const untouched = !run.files.some(({ path }) => path === target.path)
-    const text =
-      readTextUnder(run.filesDir, target.path) ??
-      (untouched ? readTextUnder(await run.worktree(), target.path) : undefined)
+    const deleted = run.files.some(({ path, change }) => path === target.path && change === 'deleted')
+    const text = deleted
+      ? undefined
+      : (readTextUnder(run.filesDir, target.path) ?? readTextUnder(await run.worktree(), target.path))
     return { text, name: target.path, file: target.path }
   }
   if (target === 'files')
@@ -106,6 +107,7 @@ const CHECKS: {
       cwd: await run.worktree(),
       timeoutSeconds: COMMAND_SECONDS,
     })
+    if (exitCode === COMMAND_NOT_FOUND && /command not found/.test(stderr)) return { error: excerpt(stderr, 200) }
     return {
       passed: exitCode === 0,
       reason: `\`${line}\` exited with code ${exitCode}. ${excerpt((stdout + stderr).slice(-300), 300)}`.trim(),

@@ -19,7 +19,7 @@ function findSource(cited: string, { transcript, files, filesDir }: RunRecord): 
   const file = files.find((one) => one.path === path)
   if (file)
     return { entry: null, file: path, texts: [readTextUnder(filesDir, path) ?? '', `File ${path} (${file.change})`] }
-  const entry = transcript[Number(/^(?:entry\s*)?\[?#?(\d+)\]?$/i.exec(cited.trim())?.[1]) - 1]
+  const entry = transcript[Number(/^(?:entry\s*)?\[?#?(\d+)\]?(?:\s|$)/i.exec(cited.trim())?.[1]) - 1]
   if (!entry) return undefined
   const texts =
     entry.kind === 'user'
@@ -36,7 +36,9 @@ export function checkEvidence(
   const cited = findSource(source, run)
   const wanted = quote.trim()
   const telling = (text: string) => wanted.length >= MIN_QUOTE_CHARACTERS || text.trim() === wanted
-  const found = cited?.texts.some((text) => telling(text) && findQuote(text, wanted)) === true
+  // That label is ours, and is in every tool call.
+  const found =
+    !'Result:'.includes(wanted) && cited?.texts.some((text) => telling(text) && findQuote(text, wanted)) === true
   const place = { entry: cited?.entry ?? null, file: cited?.file ?? null }
   // A quote that is not there is not shown as if it were.
   if (verdict === 'FAIL') return { passed: false, basis: 'judgement', reason, quote: found ? wanted : '', ...place }
@@ -45,7 +47,7 @@ export function checkEvidence(
   const sources = examined
     .flatMap((one) => /^#?(\d+)\s*[-–]\s*#?(\d+)$/.exec(one.trim())?.slice(1) ?? one)
     .map((one) => findSource(one, run))
-  const [first] = sources
+  const first = sources.find((one) => one?.texts.length)
   if (wanted !== '' || !first || sources.includes(undefined))
     return { passed: false, basis: 'unverified', reason, quote: wanted, ...place }
   return {

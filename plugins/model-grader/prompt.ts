@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grading } from '../../hooks/eval.ts'
 import { fillTemplate } from '../../lib/core/template.ts'
+import { MAX_SAVED_FILES } from '../../lib/evals/run/workspace.ts'
 import { entryBody, entryTitle, readTextUnder } from '../../lib/evals/transcript.ts'
 import { proseLines } from '../../lib/skills/markdown.ts'
 
@@ -26,7 +27,7 @@ export function phasesOf(skill: string): string[] {
 
 function describeFiles({ files, filesDir }: Grading): string {
   let room = ROOM.files
-  const parts = files.map(({ path, change }) => {
+  const parts = files.slice(0, MAX_SAVED_FILES).map(({ path, change }) => {
     const title = `File ${path.replaceAll('\n', ' ')} (${change})`
     const text = change === 'deleted' ? '' : readTextUnder(filesDir, path)
     if (text === undefined) return `${title}: not text, or too large to have been kept`
@@ -34,6 +35,7 @@ function describeFiles({ files, filesDir }: Grading): string {
     room -= text.length
     return `${title}\n${quoted(text)}`
   })
+  if (files.length > parts.length) parts.push(`${files.length - parts.length} more files were not kept.`)
   return parts.join('\n\n') || 'None.'
 }
 

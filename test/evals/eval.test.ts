@@ -285,3 +285,25 @@ test('outside a repository runs get an empty one, with their inputs, and each ki
   )
   box.assertTidy()
 })
+
+test("a prompt's slash command is dropped for every arm, and a branch that runs make is a caveat", async (t) => {
+  const scenarios = { 'a.md': scenario(SIGNED_BY_REGEX, { prompt: '/notes Write one.' }) }
+  const box = await evalBox(t, { scenarios, runner: ({ step }) => [bash('git branch feature'), 'Signed.'][step] })
+  const { json } = await box.evaluate(['--runners', '1'])
+
+  assert.deepEqual([box.calls('runner').length, json.summary.comparisons[0].difference], [2, 0])
+  assert.ok(box.calls('runner').every(({ text }) => !text.includes('/notes Write')))
+  assert.match(json.summary.caveats.join(), /2 runs used git while "feature" was made/)
+})
+
+test('a baseline that only errs, or a check whose program is missing, leaves no verdict', async (t) => {
+  const box = await evalBox(t, {
+    scenarios: byRegex,
+    runner: (request) => (hasSkill(request) ? 'Signed.' : { status: 400 }),
+  })
+  const { code, json } = await box.evaluate(['--runners', '1'])
+  assert.deepEqual([code, json.summary.pass_rate, json.summary.verdict], [1, 1, null])
+
+  box.writeScenarios({ 'happy-path.md': scenario('1. Tests pass\n   - command: pytestt -q') })
+  assert.match((await box.evaluate(['--regrade'])).json.scenarios[0].runs[0].detail, /pytestt: command not found/)
+})

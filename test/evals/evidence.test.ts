@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
+import { findExposure, rubricSecret, skillSecret } from '../../lib/evals/run/exposure.ts'
 import { closingQuestions } from '../../lib/evals/run/simulated-user.ts'
 import { findQuote } from '../../lib/evals/transcript.ts'
 import { checkEvidence } from '../../plugins/model-grader/evidence.ts'
@@ -22,6 +23,7 @@ test('a PASS stands only on a quote that is in the place that it cites', (t) => 
   const good = [
     ['#2', 'echo "a" npm test'],
     ['2', '3 passed'],
+    ['#2 Tool call Bash', '3 passed'],
     ['entry 3', ' All done '],
     ['./out.md', 'Title Body text'],
   ]
@@ -39,6 +41,8 @@ test('a PASS stands only on a quote that is in the place that it cites', (t) => 
   for (const [source, quote] of good) assert.equal(basis({ source, quote }), 'quote', quote)
   for (const [source, quote] of bad) assert.equal(basis({ source, quote }), 'unverified', `${source} ${quote}`)
   assert.equal(basis({ examined: ['#2-#3', 'out.md'] }), 'absence')
+  assert.equal(basis({ examined: ['#1'] }), 'unverified')
+  assert.equal(basis({ source: '#2', quote: 'Result:' }), 'unverified')
   assert.equal(basis({ examined: ['#2', '#9'] }), 'unverified')
   assert.equal(basis({ examined: ['#2'], source: '#2', quote: 'invented' }), 'unverified')
 })
@@ -57,7 +61,9 @@ test('a quote is located in the real text, whatever its white space', () => {
 test('a turn ends in a question if one is near its end, outside code', () => {
   assert.deepEqual(closingQuestions('I looked. Which one?\n\n- A\n- B\n\nLet me know.'), ['Which one?'])
   assert.deepEqual(closingQuestions('好的。要哪一个？'), ['要哪一个？'])
+  assert.equal(closingQuestions('Please tell me who it is for.').length, 1)
   for (const done of [
+    'Let me know if you need more.',
     'Done.',
     'Use `a ? b : c?`',
     'See https://x.test/?a=1',
@@ -66,4 +72,23 @@ test('a turn ends in a question if one is near its end, outside code', () => {
   ]) {
     assert.deepEqual(closingQuestions(done), [], done)
   }
+})
+
+test('a run is exposed by reading the secret, and not by a right answer or by shared code', () => {
+  const tool = (command, text) => [{ number: 1, kind: 'tool', tool: 'Bash', input: { command }, text }]
+  const answer = 'Total revenue for Q3: 48,200 EUR'
+  const code = "import assert from 'node:assert'\nimport { test } from 'node:test'\nimport { join } from 'node:path'"
+  const rubric = rubricSecret({ source: '/x/evals/evals.json', criteria: [{ text: answer }], notes: '' }, '')
+  const skill = skillSecret(
+    ['notes'],
+    ['SKILL.md', 'references/a.md'],
+    `Always sign the note by hand.\n\`\`\`\n${code}\n\`\`\``,
+    '',
+  )
+
+  assert.ok(!findExposure(tool('python sum.py', answer), rubric))
+  assert.ok(findExposure(tool('git show HEAD', `"expected_output": "${answer}"`), rubric))
+  assert.ok(!findExposure(tool('cat a.test.js', code), skill))
+  assert.ok(findExposure(tool('cd skills/notes && cat references/a.md', 'Short.'), skill))
+  assert.ok(findExposure(tool('grep -r sign .', 'skills/notes/SKILL.md:Always sign the note by hand.'), skill))
 })

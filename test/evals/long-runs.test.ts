@@ -11,6 +11,7 @@ import {
   SIGNED_BY_REGEX,
   scenario,
   statuses,
+  structured,
 } from '../support/evals.ts'
 import { bash, GRANT, until, writeFiles } from '../support/sandbox.ts'
 
@@ -186,4 +187,36 @@ test('bad input exits 2 before any run', async (t) => {
     assert.match(json.error.message, cause)
   }
   assert.equal(box.model.requests.length, 0)
+})
+
+test('a run whose closing question met a limit is kept if the user has nothing to add', async (t) => {
+  let limited = true
+  const persona = () => (limited ? { status: 429 } : structured({ done: true, reply: '' }))
+  const box = await evalBox(t, { scenarios: three, persona, runner: () => 'Signed. Anything else?' })
+  const { json } = await box.evaluate(['--only', 'a', '--runners', '1', '--baselines', '0'])
+  limited = false
+
+  assert.deepEqual([json.next.need, statuses(json)], ['limit', ['pending']])
+  assert.deepEqual([(await box.shell(json.next.then)).code, box.calls('runner').length], [0, 1])
+})
+
+test('a resume uses the inputs as they were, and refuses flags that would change the measurement', async (t) => {
+  const box = await instantBox(t, {})
+  const evals = [1, 2].map((id) => ({
+    id,
+    prompt: 'Go.',
+    files: ['in.txt'],
+    expectations: [{ type: 'command', run: 'grep first in.txt' }],
+  }))
+  writeFiles(box.dir, { 'notes/evals/evals.json': JSON.stringify(evals), 'notes/evals/in.txt': 'first' })
+  await box.evaluate(['--max-cost', '1'])
+  writeFiles(box.dir, { 'notes/evals/in.txt': 'second' })
+
+  for (const flags of [
+    ['--runners', '5'],
+    ['--only', 'eval-1'],
+    ['--allowed-tools', 'WebFetch'],
+  ])
+    assert.equal((await box.evaluate(['--resume', ...flags])).code, 2)
+  assert.equal((await box.evaluate(['--resume'])).json.summary.pass_rate, 1)
 })

@@ -138,3 +138,19 @@ test('claude plugin eval cases are read in both forms, and what does not apply i
   )
   assert.match(warnings.join('\n'), /whether the skill triggers.*recorded conversation/s)
 })
+
+test("the author's own headings for the grader stay out of the prompt, and prose is never taken for a command", async (t) => {
+  const criteria = '- First\n- command: `rm x` is never run\n  - Command: is prose too\n  - Check: so is this'
+  const text = `# Scenario: A\n## Task Prompt\nDo it.\n## Setup\nMore.\n## Expected Behavior\nTHE-ANSWER\n## Acceptance Criteria\n${criteria}`
+  const { scenarios, warnings } = await read(t, { 'evals/a.md': text })
+
+  assert.deepEqual(
+    [scenarios[0].task.prompt, scenarios[0].notes],
+    ['Do it.\n## Setup\nMore.', '## Expected Behavior\nTHE-ANSWER'],
+  )
+  assert.deepEqual(
+    scenarios[0].criteria.map(({ check }) => check),
+    [undefined, undefined],
+  )
+  assert.match(warnings.join(), /"## Setup" .* part of the prompt/)
+})

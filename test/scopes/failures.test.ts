@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { chmodSync, copyFileSync, cpSync, existsSync, linkSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -132,7 +132,8 @@ function asNobody(box) {
   cpSync(join(PROJECT, 'dist'), join(box.dir, 'dist'), { recursive: true })
   chmodSync(box.dir, 0o755)
   execFileSync('chown', ['-R', '65534:65534', box.home, box.repo, box.env.TMPDIR])
-  const program = [join(box.dir, 'bin/node'), join(box.dir, 'dist/skill-writer.cjs')]
+  const reachable = spawnSync(process.execPath, ['-e', '0'], { uid: 65534, cwd: '/' }).status === 0
+  const program = [reachable ? process.execPath : join(box.dir, 'bin/node'), join(box.dir, 'dist/skill-writer.cjs')]
   return { uid: 65534, gid: 65534, program, env: { PATH: `${box.dir}/bin:/usr/bin:/bin` } }
 }
 

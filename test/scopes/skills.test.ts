@@ -139,5 +139,8 @@ test('a --without that nearly names a skill on offer, and a run that calls no mo
     /still had the skill "release-notes"/,
   )
   assert.equal((await box.test('a', ['--without', 'not-written-yet,release-notes', 'Go.'])).stderr, '')
-  assert.match((await box.test('a', ['--without', 'release-notes', '/release-notes'])).stderr, /no model was called/)
+  assert.match(
+    (await box.test('a', ['--without', 'release-notes', '/release-notes'])).json.error.message,
+    /no model was called/,
+  )
 })

@@ -3,6 +3,7 @@ import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../h
 import { totalUsage } from '../../core/usage.ts'
 import type { Job, Plan, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { isGraded } from '../run/grading.ts'
+import { MAX_SAVED_FILES } from '../run/workspace.ts'
 import { ARMS, verdictOf } from './wording.ts'
 
 export interface JobState {
@@ -19,7 +20,7 @@ function statusOf(
   scenario: Scenario,
   plan: Pick<Plan, 'grading'>,
 ): Pick<RunResult, 'status' | 'detail'> {
-  if (!run) return { status: 'pending', detail: 'It has not run yet' }
+  if (!run || run.status === 'waiting') return { status: 'pending', detail: 'It has not finished yet' }
   if (run.status !== 'finished') return { status: run.status, detail: run.detail }
   if (isGraded(grade, scenario, plan)) return { status: 'graded', detail: '' }
   return grade?.error
@@ -49,10 +50,9 @@ function runResult(state: JobState, scenario: Scenario, alone: boolean): RunResu
     verdicts: graded?.verdicts.toSorted((a, b) => Number(a.criterion) - Number(b.criterion)) ?? [],
     phases: graded?.phases ?? [],
     references_read: run?.references_read ?? [],
-    files: run?.files ?? [],
+    files: run?.files.slice(0, MAX_SAVED_FILES) ?? [],
     tool_calls: run?.tool_calls ?? 0,
-    denials: run?.denials ?? 0,
-    turns_capped: run?.turns_capped ?? false,
+    notes: [...(run?.notes ?? []), ...(graded?.notes ?? [])],
     model: run?.model ?? null,
     usage: run?.usage ?? totalUsage([]),
   }

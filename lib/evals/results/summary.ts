@@ -48,6 +48,13 @@ function whyNoVerdict(scenarios: ScenarioResult[]): string | undefined {
   const mixed = scenarios.find(modelsDiffer)
   if (pending > 0) return `The eval is not finished: ${plural(pending, 'run')} to go.`
   if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
+  const errors = (arm: Arm) => {
+    const own = scenarios.flatMap(({ runs }) => runs).filter((run) => run.arm === arm)
+    return own.filter(({ status }) => status === 'error').length / own.length
+  }
+  // The runs that survive are no fair sample.
+  if (errors('skill') > 0.5) return 'Most runs with the skill ended in an error.'
+  if (errors('baseline') === 1) return 'Every baseline run ended in an error, so harm cannot be ruled out.'
   return mixed && `The runs of ${mixed.id} used different models, so the skill is not all that differs.`
 }
 
@@ -82,6 +89,7 @@ function findCaveats(scenarios: ScenarioResult[], compared: boolean): string[] {
   )
   const verdicts = runs.flatMap((run) => run.verdicts)
   const tally = (count: number, noun: string, rest: string) => (count > 0 ? [`${plural(count, noun)} ${rest}.`] : [])
+  const notes = runs.flatMap((run) => run.notes)
   const left = runs.filter(({ status }) => status === 'error' || status === 'contaminated')
   return [
     ...(compared
@@ -98,16 +106,7 @@ function findCaveats(scenarios: ScenarioResult[], compared: boolean): string[] {
       'PASS verdict',
       'with no quote behind it: the grader saw that something did not happen',
     ),
-    ...tally(
-      runs.filter(({ denials }) => denials > 0).length,
-      'run',
-      'had a tool call denied, which may have cost it criteria',
-    ),
-    ...tally(
-      runs.filter(({ turns_capped }) => turns_capped).length,
-      'run',
-      'still had questions when the simulated user reached its cap',
-    ),
+    ...[...new Set(notes)].flatMap((note) => tally(notes.filter((other) => other === note).length, 'run', note)),
   ]
 }
 

@@ -1,35 +1,69 @@
+import { basename, dirname } from 'node:path'
 import type { TranscriptEntry } from '../../../hooks/eval.ts'
+import { proseLines } from '../../skills/markdown.ts'
+import type { Scenario } from '../plan-schema.ts'
 import { inputText } from '../transcript.ts'
 
 /** Shorter lines turn up by chance. */
 const TELLING_LENGTH = 24
 
+/** So do one or two longer ones: in a README, or in a right answer. */
+const TELLING_LINES = 3
+
 /** Something that a run must not read. */
 export interface Secret {
-  /** Ends of paths that name its files. */
-  paths: string[]
+  /** Whether a text names one of its files. */
+  isNamedIn(text: string): boolean
   lines: string[]
+  /** What stands beside its lines in its own files, and hardly anywhere else. */
+  setting: RegExp
 }
 
-/** The lines of `text` that would give it away, less those that the run is `allowed` to know. */
-export function tellingLines(text: string, allowed: string): string[] {
-  const lines = text.split('\n').map((line) => line.trim())
+/** The lines of prose that would give a text away, less those that the run is `allowed` to know. */
+function tellingLines(text: string, allowed: string): string[] {
+  const prose = proseLines(text)
+  const lines = text.split('\n').flatMap((line, at) => (prose[at]?.trim() ? line.trim() : []))
   return [...new Set(lines)].filter((line) => line.length >= TELLING_LENGTH && !allowed.includes(line))
+}
+
+export function rubricSecret({ source, criteria, notes }: Scenario, allowed: string): Secret {
+  const path = `${basename(dirname(source))}/${basename(source)}`
+  return {
+    isNamedIn: (text) => text.includes(path),
+    lines: tellingLines([...criteria.map(({ text }) => text), notes].join('\n'), allowed),
+    setting:
+      /acceptance criteria|grading notes|\[(process|outcome|compliance)\]|"(expectations|assertions|expected_output)"/i,
+  }
+}
+
+/** `text` is the skill's Markdown, and `files` are its paths from its folder. */
+export function skillSecret(names: string[], files: string[], text: string, allowed: string): Secret {
+  // `cd skills/notes && cat SKILL.md` names the file too.
+  const namedBy = (name: string, words: string) =>
+    files.some(
+      (file) =>
+        words.includes(`${name}/${file}`) ||
+        (words.split(/[\s"';]/).some((word) => word.endsWith(`/${name}`)) && words.includes(file)),
+    )
+  return {
+    isNamedIn: (words) => names.some((name) => namedBy(name, words)),
+    lines: tellingLines(text, allowed),
+    setting: /^[\s\d]*description: /m,
+  }
 }
 
 /** The first tool call that named the secret's files and worked, or that brought back its text. */
 export function findExposure(
   transcript: TranscriptEntry[],
-  { paths, lines }: Secret,
+  { isNamedIn, lines, setting }: Secret,
   ownDir = '\0',
 ): TranscriptEntry | undefined {
-  const names = (text: string) => paths.some((path) => text.replaceAll(ownDir, '').includes(path))
+  const names = (text: string) => isNamedIn(text.replaceAll(ownDir, ''))
   return transcript.find((entry) => {
     if (entry.kind !== 'tool') return false
     if (!entry.failed && entry.text.trim() !== '' && names(inputText(entry))) return true
-    // One line may stand in a README too; beside the file's name, as in grep's output, it is no accident.
     const seen = lines.filter((line) => entry.text.includes(line)).length
-    return seen > 0 && (seen >= Math.min(2, lines.length) || names(entry.text))
+    return seen >= TELLING_LINES || (seen > 0 && (setting.test(entry.text) || names(entry.text)))
   })
 }
 

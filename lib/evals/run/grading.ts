@@ -7,6 +7,8 @@ import { jobStore } from '../store.ts'
 import { type Assignment, skillTextOf } from './runner.ts'
 import { isHalt, metered } from './session.ts'
 
+const REBUILT = "had a command check in a rebuilt worktree, without the agent's commits or installed packages"
+
 const commandOf = ({ check }: Criterion) => (check?.type === 'command' ? String(check.run) : undefined)
 
 export const isGraded = (grade: StoredGrade | undefined, { criteria }: Scenario, plan: Pick<Plan, 'grading'>) =>
@@ -22,6 +24,7 @@ function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { g
     verdicts: [],
     commands: {},
     error: '',
+    notes: [],
     phases: [],
     issues: [],
     ambiguities: [],
@@ -33,6 +36,7 @@ function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { g
     if (!verdict) continue
     grade.verdicts.push({ ...verdict, criterion: criterion.id })
     grade.commands[criterion.id] = command
+    grade.notes = ['kept the verdict of an unchanged command check from its first grading']
   }
   return grade
 }
@@ -41,7 +45,7 @@ function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { g
 export async function gradeRun(
   { job, scenario, session }: Assignment,
   run: StoredRun,
-  worktree: () => Promise<string>,
+  worktree: { path(): Promise<string>; rebuilt: boolean },
   ctx: Context,
 ): Promise<void> {
   const store = jobStore(session.dir, job)
@@ -60,18 +64,22 @@ export async function gradeRun(
     skill: { name: session.plan.skill.name, text: skillTextOf(session, 'skill') },
     text: run.text,
     logFile: store.logFile,
-    worktree,
+    worktree: worktree.path,
     pending,
     grade(given, verdict) {
       const criterion = scenario.criteria.find(({ id }) => id === String(given))
       if (!criterion) throw new TypeError(`there is no criterion "${given}"`)
       const { id } = criterion
       if (settled.has(id)) return
+      const command = commandOf(criterion)
+      const rerun = worktree.rebuilt && command !== undefined
+      if (rerun && !grade.notes.includes(REBUILT)) grade.notes.push(REBUILT)
       if ('error' in verdict) errors.push(`Criterion ${id}: ${verdict.error}`)
+      else if (rerun && !verdict.passed && /\bgit\b/.test(command))
+        errors.push(`Criterion ${id}: its command uses git, and the run's commits are gone`)
       else {
         const { passed, basis = 'check', reason = '', quote = '', entry = null, file = null } = verdict
         accept({ verdicts: [...grade.verdicts, { criterion: id, passed, basis, reason, quote, entry, file }] })
-        const command = commandOf(criterion)
         if (command) grade.commands[id] = command
       }
       settled.add(id)

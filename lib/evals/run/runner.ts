@@ -1,5 +1,5 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { AgentPause, AgentResult } from '../../../hooks/agent.ts'
 import type { TranscriptEntry } from '../../../hooks/eval.ts'
 import type { Arm } from '../../../hooks/results-schema.ts'
@@ -12,9 +12,10 @@ import { shieldWorktree } from '../../scopes/worktree.ts'
 import { listBundle } from '../../skills/read/bundle.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { Job, Scenario, StoredRun } from '../plan-schema.ts'
+import { sharedRefs } from '../shared-repository.ts'
 import { jobStore, skillCopyOf } from '../store.ts'
-import { numberEvents } from '../transcript.ts'
-import { findExposure, referencesRead, tellingLines } from './exposure.ts'
+import { inputText, numberEvents, readTextUnder } from '../transcript.ts'
+import { findExposure, referencesRead, rubricSecret, skillSecret } from './exposure.ts'
 import { isHalt, metered, type Session } from './session.ts'
 import { closingQuestions, type SimulatedUsers } from './simulated-user.ts'
 import { saveChanges, stampTree } from './workspace.ts'
@@ -32,6 +33,8 @@ export const skillTextOf = ({ dir }: Session, arm: Arm) =>
   arm === 'baseline' ? '' : readFileSync(join(skillCopyOf(dir, arm), SKILL_FILE), 'utf8')
 
 const bundledFiles = (dir: string) => listBundle(dir, SKILL_FILE).files.map(({ path }) => path)
+
+const filesIn = (dir: string) => [SKILL_FILE, ...bundledFiles(dir)]
 
 /** Gives a run its own copy of the skill, away from the criteria, at a path that is alike in every arm. */
 function stageSkill({ job, session }: Assignment, scope: Scope): string | undefined {
@@ -54,24 +57,33 @@ function findContamination(
   const offered = result.skills.find((skill) => names.includes(skill.slice(skill.indexOf(':') + 1)))
   if (offered) return `The installed skill "${offered}" was on offer`
   const allowed = `${scenario.task.prompt}\n${skillTextOf(session, job.arm)}`
-  const source = `${basename(dirname(scenario.source))}/${basename(scenario.source)}`
-  const rubric = { paths: [source], lines: tellingLines(scenario.criteria.map(({ text }) => text).join('\n'), allowed) }
-  const sawRubric = findExposure(transcript, rubric)
+  const sawRubric = findExposure(transcript, rubricSecret(scenario, allowed))
   if (sawRubric) return `It read the criteria, in entry ${sawRubric.number}`
   if (job.arm === 'skill') return undefined
-  const files = [SKILL_FILE, ...bundledFiles(skillCopyOf(session.dir, 'skill'))]
-  const paths = names.flatMap((name) => files.map((file) => `${name}/${file}`))
-  const sawSkill = findExposure(
-    transcript,
-    { paths, lines: tellingLines(skillTextOf(session, 'skill'), allowed) },
-    ownDir,
-  )
+  const markdownOf = (dir: string) =>
+    filesIn(dir)
+      .flatMap((file) => (file.endsWith('.md') ? (readTextUnder(dir, file) ?? []) : []))
+      .join('\n')
+  const copy = skillCopyOf(session.dir, 'skill')
+  const known = ownDir ? `${allowed}\n${markdownOf(skillCopyOf(session.dir, job.arm))}` : allowed
+  const sawSkill = findExposure(transcript, skillSecret(names, filesIn(copy), markdownOf(copy), known), ownDir)
   return sawSkill && `It read the files of the skill under test, in entry ${sawSkill.number}`
+}
+
+/** Runs that make a branch or a tag meet each other's, since worktrees share them. */
+async function refNotes({ source, refs }: Session, transcript: TranscriptEntry[]): Promise<string[]> {
+  if (!transcript.some((entry) => /\bgit\b/.test(inputText(entry)))) return []
+  const made = (await sharedRefs(source)).filter((ref) => !refs.includes(ref))
+  return made.map(
+    (ref) =>
+      `used git while "${ref}" was made in the repository that all runs share, so they may have hindered or seen each other`,
+  )
 }
 
 /** The simulated user's side of one run. */
 function createDialogue({ scenario, session, users }: Assignment, ctx: Context) {
-  const state = { replies: 0, capped: false, costUsd: 0, failure: undefined as unknown }
+  const state = { replies: 0, capped: false, costUsd: 0, failure: undefined as unknown, atTurnEnd: false }
+  const asked: string[] = []
   const personaCtx = metered(session, ctx, ({ usage }) => {
     state.costUsd += usage.costUsd
   })
@@ -79,8 +91,9 @@ function createDialogue({ scenario, session, users }: Assignment, ctx: Context) 
     if (state.failure || (pause.kind === 'turn' && closingQuestions(pause.text).length === 0)) return undefined
     state.capped ||= state.replies++ >= ctx.config.evals.maxReplies
     if (state.capped) return undefined
-    return users(scenario, pause, personaCtx).catch((error: unknown) => {
+    return users(scenario, pause, asked, personaCtx).catch((error: unknown) => {
       state.failure = error
+      state.atTurnEnd = pause.kind === 'turn'
       return undefined
     })
   }
@@ -137,13 +150,19 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
     reply,
     onEvent: () => (state.failure ? 'stop' : undefined),
   })
-  if (isHalt(state.failure)) throw state.failure
+  // If the user turns out to have nothing to add, this run is whole, and need not be paid for again.
+  const waiting = isHalt(state.failure) && state.atTurnEnd && result.outcome === 'success'
+  if (isHalt(state.failure) && !waiting) throw state.failure
 
   const transcript = numberEvents(result.transcript)
   const { files, complete } = saveChanges(scope.worktree, before, store.filesDir)
   const run: StoredRun = {
     format_version: 1,
-    ...judgeRun(result, state.failure, findContamination(assignment, result, transcript, skillDir)),
+    ...judgeRun(
+      result,
+      waiting ? undefined : state.failure,
+      findContamination(assignment, result, transcript, skillDir),
+    ),
     text: result.text,
     files,
     files_complete: complete,
@@ -151,12 +170,17 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
       ? referencesRead(transcript, skillDir, bundledFiles(skillCopyOf(session.dir, job.arm)))
       : [],
     tool_calls: transcript.filter(({ kind }) => kind === 'tool').length,
-    denials: result.denials.length,
-    turns_capped: state.capped,
+    notes: [
+      ...(result.denials.length > 0 ? ['had a tool call denied, which may have cost it criteria'] : []),
+      ...(state.capped ? ['still had questions when the simulated user reached its cap'] : []),
+      ...(complete ? [] : ['left links, or more files than could be kept, whose contents no grader saw']),
+      ...(await refNotes(session, transcript)),
+    ],
     model: result.model ?? null,
     usage: toUsage(result.usage),
     persona_cost_usd: state.costUsd,
   }
-  store.writeRun(run, transcript)
+  store.writeRun(waiting && run.status === 'finished' ? { ...run, status: 'waiting' } : run, transcript)
+  if (waiting) throw state.failure
   return run
 }

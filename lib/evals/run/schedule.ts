@@ -8,7 +8,7 @@ import type { StoredRun } from '../plan-schema.ts'
 import { jobStore } from '../store.ts'
 import { gradeRun, isGraded } from './grading.ts'
 import { type Assignment, purposeOf, runJob } from './runner.ts'
-import { isHalt, type Session } from './session.ts'
+import { isHalt, metered, type Session } from './session.ts'
 import { createSimulatedUsers } from './simulated-user.ts'
 import { furnish, restoreChanges } from './workspace.ts'
 
@@ -47,22 +47,38 @@ async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context):
     return path
   }
   try {
-    await gradeRun(assignment, run, worktree, ctx)
+    await gradeRun(assignment, run, { path: worktree, rebuilt: true }, ctx)
   } finally {
     release()
     await lifetime
   }
 }
 
-function carryOut(assignment: Assignment, ctx: Context): Promise<void> {
+/** A run that stopped on a question is whole if its user has nothing to add. */
+async function settleWaiting(
+  { job, scenario, session, users }: Assignment,
+  ctx: Context,
+): Promise<StoredRun | undefined> {
+  const store = jobStore(session.dir, job)
+  const run = store.readRun()
+  if (run?.status !== 'waiting') return run
+  const answer = await users(scenario, { kind: 'turn', text: run.text, options: [] }, [], metered(session, ctx))
+  if (answer !== undefined) return undefined
+  const finished = { ...run, status: 'finished' as const }
+  store.writeRun(finished, store.readRecord().transcript)
+  return finished
+}
+
+async function carryOut(assignment: Assignment, ctx: Context): Promise<void> {
   const { job, scenario, session } = assignment
-  const earlier = jobStore(session.dir, job).readRun()
+  const earlier = await settleWaiting(assignment, ctx)
   if (earlier?.status === 'finished') return gradeLater(assignment, earlier, ctx)
   return withTemporaryScope(session.source, purposeOf(job), ctx, async (scope) => {
     const scoped = withinScope(scope, ctx)
     await furnish(scope.worktree, scenario, session, scoped)
     const run = await runJob(assignment, scope, scoped)
-    if (run.status === 'finished') await gradeRun(assignment, run, async () => scope.worktree, scoped)
+    if (run.status === 'finished')
+      await gradeRun(assignment, run, { path: async () => scope.worktree, rebuilt: false }, scoped)
   })
 }
 

@@ -10,6 +10,8 @@ export interface Session {
   plan: Plan
   dir: string
   source: Source
+  /** The repository's branches and tags when the command started. */
+  refs: string[]
   /** What this command has spent. */
   costUsd: number
   /** Once set, no model is called: a limit was met, or the CLI cannot run. */

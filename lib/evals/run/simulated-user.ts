@@ -7,13 +7,17 @@ import { readAnswers, writeAnswers } from '../store.ts'
 /** How far from its end a message's last question may be: options or a closing line often follow it. */
 const TAIL_CHARACTERS = 600
 
+/** A question mark, or a request for an answer without one. */
+const ASKS =
+  /[?？؟][*_"')\s]*$|\bplease (tell|provide|confirm|specify|choose|clarify|share)\b|\b(let me know|tell me) (which|what|who|where|when|how)\b/i
+
 /** The questions with which a message ends; none if the agent is not waiting. */
 export function closingQuestions(message: string): string[] {
   const prose = message
     .replace(/```.*?```/gs, '')
     .replace(/`([^`\n]*)`/g, (_, code: string) => code.replaceAll('?', ''))
   const sentences = (text: string) =>
-    text.split(/\n|(?<=[.!?][*_"')]{0,3}) +|(?<=[。！？؟])/).filter((part) => /[?？؟][*_"')\s]*$/.test(part))
+    text.split(/\n|(?<=[.!?][*_"')]{0,3}) +|(?<=[。！？؟])/).filter((part) => ASKS.test(part))
   return sentences(prose.slice(-TAIL_CHARACTERS)).length > 0 ? sentences(prose) : []
 }
 
@@ -57,10 +61,13 @@ export function createSimulatedUsers(runDir: string) {
     return answer ?? undefined
   }
 
-  /** The user's answer; `undefined` if nothing was asked, or the user has no more to say. */
-  return (scenario: Scenario, pause: AgentPause, ctx: Context): Promise<string | undefined> => {
+  /** The user's answer; `undefined` if nothing was asked, or the user has no more to say. `asked` is this run's own list. */
+  return (scenario: Scenario, pause: AgentPause, asked: string[], ctx: Context): Promise<string | undefined> => {
     const questions = closingQuestions(pause.text)
-    const key = keyOf(questions.length > 0 ? questions : [pause.text])
+    const words = keyOf(questions.length > 0 ? questions : [pause.text])
+    // "Is this OK?" after a second draft is a new question, and the same one in every run that gets that far.
+    const key = `${words} #${asked.filter((earlier) => earlier === words).length}`
+    asked.push(words)
     // One at a time, so that two runs which ask at once get one answer.
     const answer = (queues.get(scenario.id) ?? Promise.resolve()).then(() => ask(scenario, key, pause, ctx))
     queues.set(

@@ -8,9 +8,10 @@ import { isInside, realPath } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { excerpt } from '../../core/text.ts'
 import type { Scenario } from '../plan-schema.ts'
+import { inputCopyOf } from '../store.ts'
 import type { Session } from './session.ts'
 
-const MAX_SAVED_FILES = 500
+export const MAX_SAVED_FILES = 500
 const MAX_SAVED_BYTES = 50 * 2 ** 20
 const UNWATCHED = ['.git', 'node_modules', '__pycache__', '.venv']
 
@@ -21,8 +22,7 @@ async function hideRubric(worktree: string, { plan, source }: Session): Promise<
   const committed = plan.rubric_paths
     .filter((path) => path !== source.repo && isInside(source.repo, path))
     .map((path) => relative(source.repo, path))
-  const copies = plan.skill.names.map((name) => join('.claude/skills', name, 'evals'))
-  const real = [...committed, ...copies].map((path) => realPath(join(worktree, path)))
+  const real = committed.map((path) => realPath(join(worktree, path)))
   // A link may lead out of the worktree, to the user's own files.
   const paths = [...new Set(real)].filter((path) => existsSync(path) && isInside(realPath(worktree), path))
   if (paths.length === 0) return
@@ -37,7 +37,8 @@ async function hideRubric(worktree: string, { plan, source }: Session): Promise<
 /** Readies a worktree for a scenario, in the same way for every arm. */
 export async function furnish(worktree: string, { id, task }: Scenario, session: Session, ctx: Context): Promise<void> {
   await hideRubric(worktree, session)
-  for (const { from, to } of task.inputs) cpSync(from, join(worktree, to), { recursive: true, dereference: true })
+  for (const { from, to } of task.inputs)
+    cpSync(inputCopyOf(session.dir, from), join(worktree, to), { recursive: true })
   if (!task.setup_script) return
   const { exitCode, stderr } = await ctx.exec(`bash ${shellWord(task.setup_script)}`, { cwd: worktree, env: task.env })
   if (exitCode === 0) return
@@ -88,12 +89,12 @@ export function saveChanges(
   const changed = [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path))
     .sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))
-  let complete = changed.length <= MAX_SAVED_FILES
+  let complete = true
   let room = MAX_SAVED_BYTES
   mkdirSync(filesDir, { recursive: true })
-  const files = changed.slice(0, MAX_SAVED_FILES).map((path) => {
+  const files = changed.map((path, at) => {
     if (!after.has(path)) return { path, change: 'deleted' as const }
-    const size = saveFile(join(worktree, path), join(filesDir, path), room)
+    const size = at < MAX_SAVED_FILES ? saveFile(join(worktree, path), join(filesDir, path), room) : undefined
     complete &&= size !== undefined
     room -= size ?? 0
     return { path, change: before.has(path) ? ('modified' as const) : ('added' as const) }

@@ -19,7 +19,11 @@ const HEADINGS = new Map(
 const FULL_TITLES = ['task prompt', 'acceptance criteria', 'grading notes', 'model for this test', 'persona']
 
 const ITEM = /^(\s*)(?:\d+[.)]\s*|[-*+•–]\s+)(?:\[[ xX]\]\s+)?(.*)$/
-const CHECK_LINE = /^\s*(?:[-*+]\s+)?`?(check|regex|tool_used|tool_order|file_exists|command)`?:\s+(.+)$/i
+const CHECK_LINE =
+  /^(?:\s+[-*+]\s+|\s*)`?([Cc]heck(?=:\s+`?\{)|regex|tool_used|tool_order|file_exists|command)`?:\s+(.+)$/
+
+/** A heading of the author's own that is meant for the grader, and must not reach a runner as part of the prompt. */
+const FOR_THE_GRADER = /expect|grader|grading|rubric|criteri|solution/i
 
 /** A heading's level and text. A line in bold counts, since people use one as a heading. */
 function headingOf(line: string): { level: number; title: string } | undefined {
@@ -46,7 +50,7 @@ function sectionOf(line: string, level: number | undefined, taken: Map<string, s
   return section && !taken.has(section) ? section : undefined
 }
 
-function splitSections(lines: string[]): Map<string, string[]> {
+function splitSections(lines: string[], warn: (message: string) => void): Map<string, string[]> {
   const sections = new Map<string, string[]>()
   let current: string[] = []
   let level: number | undefined
@@ -55,6 +59,12 @@ function splitSections(lines: string[]): Map<string, string[]> {
     const mark = /^\s*(`{3,}|~{3,})[^`]*$/.exec(line)?.[1]
     if (mark && (fence === '' || mark.startsWith(fence))) fence = fence === '' ? mark : ''
     const section = fence === '' ? sectionOf(line, level, sections) : undefined
+    const own = fence === '' && section === undefined && level !== undefined && headingOf(line)?.level === level
+    if (own && FOR_THE_GRADER.test(line)) {
+      current = sections.get('more notes') ?? []
+      sections.set('more notes', current)
+    } else if (own && current === sections.get('prompt'))
+      warn(`"${line}" is no section that eval knows, so the runs get it as part of the prompt.`)
     if (section === undefined) current.push(line)
     else {
       current = []
@@ -92,7 +102,7 @@ function readCriteria(lines: string[], file: string): DraftCriterion[] {
     const [, spaces = '', item = indent === Infinity && /\S/.test(line) ? line.trim() : undefined] =
       ITEM.exec(line) ?? []
     if (headingOf(line) || /^\s*([-*_]\s*){3,}$/.test(line)) open = undefined
-    else if (open && kind && value) {
+    else if (open && kind && value && !(ITEM.test(line) && spaces.length <= indent)) {
       if (open.check)
         throw badScenario(
           file,
@@ -102,7 +112,7 @@ function readCriteria(lines: string[], file: string): DraftCriterion[] {
       open.check = readCheck(kind.toLowerCase(), value, file)
     } else if (item && spaces.length <= indent + 1) {
       const [, type = '', text = item] = /^[*_]*\[([^\]]{1,30})\](?!\()[*_:]*\s*(.+)$/.exec(item) ?? []
-      open = { text, type: type.replace(/^./, (letter) => letter.toUpperCase()) }
+      open = { text: text.trim(), type: type.replace(/^./, (letter) => letter.toUpperCase()) }
       criteria.push(open)
     } else if (open && /\S/.test(line) && (!afterBlank || /^\s/.test(line))) open.text += ` ${line.trim()}`
     else if (/\S/.test(line)) open = undefined
@@ -118,11 +128,11 @@ function readModel(text: string): string | null {
 }
 
 /** A Markdown scenario; `undefined` for any other Markdown file, since support files share its folder. */
-export function readMarkdownScenario(file: string, text: string): Draft | undefined {
+export function readMarkdownScenario(file: string, text: string, warn: (message: string) => void): Draft | undefined {
   const lines = text.split('\n')
   const first = lines.map(headingOf).find(Boolean)
   const name = /^scenario\b\s*\d*\s*[:：–—-]?\s*(.*)/i.exec(first?.title ?? '')?.[1]
-  const sections = splitSections(lines)
+  const sections = splitSections(lines, (message) => warn(`${file}: ${message}`))
   if (name === undefined && !(sections.has('prompt') && sections.has('criteria'))) return undefined
   const section = (key: string) =>
     (sections.get(key) ?? [])
@@ -135,7 +145,7 @@ export function readMarkdownScenario(file: string, text: string): Draft | undefi
     source: file,
     name,
     type: /[\p{L}][\p{L} -]*/u.exec(section('type'))?.[0].trim().toLowerCase().replaceAll(' ', '-'),
-    notes: section('notes'),
+    notes: `${section('notes')}\n\n${section('more notes')}`.trim(),
     task: { prompt: section('prompt'), persona: section('persona'), model: readModel(section('model')) },
     criteria: readCriteria(sections.get('criteria') ?? [], file),
   }

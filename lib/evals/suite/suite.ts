@@ -10,7 +10,7 @@ import { verifyChecks } from './checks.ts'
 import { readEvalsJson } from './evals-json.ts'
 import { readMarkdownScenario } from './markdown.ts'
 import { isPluginCase, readPluginCase } from './plugin-case.ts'
-import { completeScenario, type Draft, readSuiteFile } from './scenario.ts'
+import { badScenario, completeScenario, type Draft, readSuiteFile } from './scenario.ts'
 
 const MAX_DEPTH = 3
 const BUILT_IN_GRADERS = ['eval-checks', 'model-grader']
@@ -23,7 +23,9 @@ async function readDrafts(path: string, skillDir: string, ctx: Context, depth = 
     if (depth === 0 ? /\.json$/i.test(path) : basename(path) === 'evals.json')
       return readEvalsJson(path, readSuiteFile(path), skillDir)
     const draft =
-      depth === 0 || /\.(md|markdown)$/i.test(path) ? readMarkdownScenario(path, readSuiteFile(path)) : undefined
+      depth === 0 || /\.(md|markdown)$/i.test(path)
+        ? readMarkdownScenario(path, readSuiteFile(path), ctx.log.warn)
+        : undefined
     return draft ? [draft] : []
   }
   if (!statOf(path)?.isDirectory() || depth > MAX_DEPTH) return []
@@ -90,4 +92,18 @@ export function selectScenarios(scenarios: Scenario[], globs: string[] = []): Sc
   if (idle !== undefined)
     throw new UserError('scenario.missing', `--only ${idle} matches no scenario`, { hint: didYouMean(idle, ids) })
   return scenarios.filter((scenario) => globs.length === 0 || globs.some((glob) => matches(glob, scenario)))
+}
+
+/** The baseline has no such command, and the other arms have the skill loaded already. */
+export function withoutSlashCommand(scenario: Scenario, names: string[], ctx: Context): Scenario {
+  const [, name = '', prompt = ''] = /^\/(?:[\w-]+:)?(\S+)\s*(.*)$/s.exec(scenario.task.prompt) ?? []
+  if (!names.includes(name)) return scenario
+  if (prompt === '')
+    throw badScenario(
+      scenario.source,
+      `its prompt is only /${name}`,
+      'Write the task in words, which a baseline can follow too.',
+    )
+  ctx.log.warn(`${scenario.source}: the runs get the prompt without its /${name}.`)
+  return { ...scenario, task: { ...scenario.task, prompt } }
 }
