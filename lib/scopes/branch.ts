@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import { UserError } from '../core/errors.ts'
 import { git, tryGit } from '../core/git.ts'
-import { realPath } from '../core/paths.ts'
+import { realPath, statOf } from '../core/paths.ts'
 
 /**
  * The first entry in the reflog of a branch that we made. It outlives a scope folder that is deleted by hand,
@@ -11,6 +12,12 @@ import { realPath } from '../core/paths.ts'
 const MARK = 'skillwright: made for '
 
 export const markFor = (path: string) => MARK + encodeURI(realPath(path))
+
+/** The usual case, told without three calls to git: the branch's reflog is a plain file, and has our mark. */
+export function isPlainlyOurs({ branch, path }: Worktree, commonDir: string): boolean {
+  const reflog = join(commonDir, 'logs/refs/heads', branch)
+  return statOf(reflog)?.isFile() === true && readFileSync(reflog, 'utf8').includes(`\t${markFor(path)}\n`)
+}
 
 export interface BranchState {
   /** git has the worktree on its list, whether or not the folder is there. */

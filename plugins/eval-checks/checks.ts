@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { runInNewContext } from 'node:vm'
+import { createContext, Script } from 'node:vm'
 import type { Grading, TranscriptEntry } from '../../hooks/eval.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { messageOf } from '../../lib/core/errors.ts'
@@ -16,10 +16,13 @@ type Call = Checks['tool_order']['before']
 const REGEX_MS = 2000
 const COMMAND_SECONDS = 600
 
+const SANDBOX = createContext()
+const MATCH = new Script('text.match(regex)')
+
 /** The number of matches and the first. A pattern that backtracks for ever would otherwise hang every run. */
 function search(text: string, pattern: string, flags = ''): { count: number; first: string } {
   const regex = new RegExp(pattern, `${flags.replace('g', '')}g`)
-  const matches: string[] = runInNewContext('text.match(regex)', { text, regex }, { timeout: REGEX_MS }) ?? []
+  const matches: string[] = MATCH.runInContext(Object.assign(SANDBOX, { text, regex }), { timeout: REGEX_MS }) ?? []
   return { count: matches.length, first: matches[0] ?? '' }
 }
 

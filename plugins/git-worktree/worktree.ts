@@ -6,7 +6,7 @@ import { git, tryGit, tryGitAll } from '../../lib/core/git.ts'
 import { withLock } from '../../lib/core/lock.ts'
 import { realPath, statOf } from '../../lib/core/paths.ts'
 import { removeTree } from '../../lib/core/store.ts'
-import { type BranchState, inspectBranch, markFor } from '../../lib/scopes/branch.ts'
+import { type BranchState, inspectBranch, isPlainlyOurs, markFor } from '../../lib/scopes/branch.ts'
 import { commonDirOf, openRepository, requireCommit } from '../../lib/scopes/repository.ts'
 
 /** git's own bookkeeping of worktrees and branches fails now and then when two commands change it at once. */
@@ -15,10 +15,15 @@ function withRepositoryLock<T>(commonDir: string, work: () => Promise<T>, signal
   return withLock(join(commonDir, 'skillwright.lock'), options, work)
 }
 
-async function unregister({ repo, path, branch }: Worktree, { registered, ours }: BranchState): Promise<void> {
-  // Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
-  if (registered) await git(repo, ['worktree', 'remove', '--force', '--force', realPath(path)])
-  if (ours) await git(repo, ['branch', '--quiet', '-D', branch])
+// Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
+const removals = ({ path, branch }: Worktree) => ({
+  entry: ['worktree', 'remove', '--force', '--force', realPath(path)],
+  branch: ['branch', '--quiet', '-D', branch],
+})
+
+async function unregister(worktree: Worktree, { registered, ours }: BranchState): Promise<void> {
+  if (registered) await git(worktree.repo, removals(worktree).entry)
+  if (ours) await git(worktree.repo, removals(worktree).branch)
 }
 
 /** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the short way fails. */
@@ -63,6 +68,11 @@ export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Prom
   if (!commonDir) return false
   const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
   return withRepositoryLock(commonDir, async () => {
+    if (
+      isPlainlyOurs(shared, commonDir) &&
+      (await tryGitAll(shared.repo, Object.values(removals(shared)))).exitCode === 0
+    )
+      return true
     const state = await inspectBranch(shared)
     await unregister(shared, state)
     if (state.obstacle && ctx.command === 'clean') ctx.log.warn(`${state.obstacle.message}. It was left as it is.`)

@@ -15,16 +15,20 @@ const EVAL = ['eval', '../kit/skills/notes', '--yes', ...GRANT]
 export const peer = () =>
   withSandbox({}, async (box) => {
     writeFiles(box.dir, PLUGIN)
+    box.git('worktree', 'add', '--detach', '../bare')
+    const bare = `claude --print --output-format stream-json --verbose ${GRANT.join(' ')} -- Go.`
     const rows = []
     for (const width of ['1', '2', '6']) {
-      const [theirs, ours] = await medians(5, [
+      const [theirs, ours, floor] = await medians(5, [
         () =>
           box.run(['plugin', 'eval', join(box.dir, 'kit'), '--no-publish', '--trust-plugin', '-j', width], {
             program: [CLAUDE],
           }),
         () => box.run([...EVAL, '--concurrency', width]),
+        () => box.shell(`seq 6 | xargs -P ${width} -I N ${bare}`, { cwd: join(box.dir, 'bare') }),
       ])
       rows.push(ratio(`eval of six runs, ${width} at a time, against the CLI's own`, ours, theirs, 1))
+      rows.push(ratio('  six bare CLI runs in a worktree, against the same', floor, theirs))
     }
     return rows
   })
