@@ -1,20 +1,9 @@
+import { collectGarbage } from '../../lib/core/memory.ts'
+
 /** Longer lines reach the log, but are not read: parsing one takes several times its size in memory. */
 export const MAX_LINE_MEGABYTES = 8
 
 const NEWLINE = 10
-
-let gc: (() => void) | undefined
-
-/** Left to itself, V8 lets 70 MB of dead strings pile up when a run returns one screenshot after another. */
-async function collectGarbage(): Promise<void> {
-  if ('Deno' in globalThis) return
-  if (!gc) {
-    const [v8, vm] = await Promise.all([import('node:v8'), import('node:vm')])
-    v8.setFlagsFromString('--expose-gc')
-    gc = vm.runInNewContext('gc')
-  }
-  gc?.()
-}
 
 /** Cuts a byte stream into lines, in bounded memory. A line over the limit is given as `undefined`. */
 export function splitLines(onLine: (line: string | undefined) => void) {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import type { Context } from '../../core/context.ts'
+import { collectGarbage } from '../../core/memory.ts'
 import { formatCost } from '../../core/usage.ts'
 import { withinScope } from '../../scopes/setup.ts'
 import { withTemporaryScope } from '../../scopes/temporary.ts'
@@ -14,6 +15,8 @@ import { furnish, restoreChanges } from './workspace.ts'
 
 /** A scenario's runs all start at once, up to this many. */
 const MAX_PARALLEL = 8
+
+const RUNS_BETWEEN_COLLECTIONS = 10
 
 export interface Limits {
   concurrency?: number
@@ -122,7 +125,7 @@ export async function workThrough(
       show(assignment)
       try {
         await carryOut(assignment, ctx)
-        done++
+        if (++done % RUNS_BETWEEN_COLLECTIONS === 0) await collectGarbage()
       } catch (error) {
         if (!isHalt(error) && !ctx.signal.aborted) failures.push(error)
       }
