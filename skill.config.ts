@@ -1,13 +1,11 @@
 import { defineConfig } from 'skillwright'
-import { runLog, worktreeSetup } from 'skillwright/plugins'
+import { runLog } from 'skillwright/plugins'
 
-// For testing skills on this repository.
+// For trying the commands in this repository.
 export default defineConfig({
-  plugins: [
-    // A new worktree has no node_modules, and the agent may want to run the tests.
-    worktreeSetup({ run: 'if [ -f package-lock.json ]; then npm ci; fi' }),
-    // What each run cost, in .skillwright/runs.jsonl.
-    runLog(),
-  ],
+  // How each command ended and what it cost, in .skillwright/runs.jsonl.
+  plugins: [runLog()],
+  // So that `catalog`, `show`, `run` and `eval` know the example by name.
+  skills: { extraDirs: ['examples/skills'] },
   claude: { timeoutSeconds: 1800 },
 })

@@ -52,6 +52,11 @@ export function jobStore(runDir: string, job: Job) {
     logFile: join(dir, 'history.jsonl'),
     readRun,
     readGrade: () => readRecord<StoredGrade>(join(dir, 'grade.json'), gradeSchema),
+    /** Leaves out a grade from before the latest regrade. */
+    readCurrentGrade({ grading }: Plan): StoredGrade | undefined {
+      const grade = this.readGrade()
+      return grade?.grading === grading ? grade : undefined
+    },
     readRecord: (): RunRecord => ({
       transcript:
         readRecord<{ entries: TranscriptEntry[] }>(join(dir, 'transcript.json'), transcriptSchema)?.entries ?? [],

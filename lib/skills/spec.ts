@@ -1,4 +1,4 @@
-export const MAX_NAME_CHARACTERS = 64
+const MAX_NAME_CHARACTERS = 64
 export const MAX_DESCRIPTION_CHARACTERS = 1024
 
 /** Characters as a person counts them for a limit: an emoji is one, though it takes two UTF-16 units. */

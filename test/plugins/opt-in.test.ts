@@ -61,6 +61,14 @@ test("an interrupt ends worktreeSetup's command and what it started", async (t) 
   assert.ok(!isAlive(readFileSync(join(dir, 'pid'), 'utf8')))
 })
 
+test("runLog records an eval's id and its cost so far", async (t) => {
+  const root = scratchDir(t)
+  const { call } = await testPlugin(runLog('log.jsonl'), { root })
+  await call('commandEnd', { command: 'eval', ok: true, exit_code: 0, run_id: 'r', summary: { cost_usd: 2 } })
+  const { run_id, eval_cost_usd } = JSON.parse(readFileSync(join(root, 'log.jsonl'), 'utf8'))
+  assert.deepEqual([run_id, eval_cost_usd], ['r', 2])
+})
+
 test('bad options are refused with an example', () => {
   assert.throws(
     () => worktreeSetup({ copy: '.env' }),

@@ -31,8 +31,7 @@ export interface Part {
 function stateOf(job: Job, { origin }: Part): JobState {
   if (!origin) return { job }
   const store = jobStore(origin.dir, job)
-  const grade = store.readGrade()
-  return { job, run: store.readRun(), grade: grade?.grading === origin.plan.grading ? grade : undefined }
+  return { job, run: store.readRun(), grade: store.readCurrentGrade(origin.plan) }
 }
 
 function collect(plan: Plan, parts: Part[]): EvalResults {

@@ -1,7 +1,7 @@
 import type { Criterion } from '../../../hooks/eval.ts'
 import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { totalUsage } from '../../core/usage.ts'
-import type { Job, Plan, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
+import type { Job, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { isGraded } from '../run/grading.ts'
 import { MAX_SAVED_FILES } from '../run/workspace.ts'
 import { ARMS, verdictOf } from './wording.ts'
@@ -15,14 +15,10 @@ export interface JobState {
 
 const LABELS: Record<Arm, string> = { skill: 'Runner', previous: 'Previous', baseline: 'Baseline' }
 
-function statusOf(
-  { run, grade }: JobState,
-  scenario: Scenario,
-  plan: Pick<Plan, 'grading'>,
-): Pick<RunResult, 'status' | 'detail'> {
+function statusOf({ run, grade }: JobState, scenario: Scenario): Pick<RunResult, 'status' | 'detail'> {
   if (!run || run.status === 'waiting') return { status: 'pending', detail: 'It has not finished yet' }
   if (run.status !== 'finished') return { status: run.status, detail: run.detail }
-  if (isGraded(grade, scenario, plan)) return { status: 'graded', detail: '' }
+  if (isGraded(grade, scenario)) return { status: 'graded', detail: '' }
   return grade?.error
     ? { status: 'error', detail: grade.error }
     : { status: 'pending', detail: 'It has not been graded yet' }
@@ -38,7 +34,7 @@ function scoreOf(grade: StoredGrade | undefined, criteria: Criterion[]): number 
 
 function runResult(state: JobState, scenario: Scenario, alone: boolean): RunResult {
   const { job, run, grade } = state
-  const { status, detail } = statusOf(state, scenario, { grading: grade?.grading ?? 0 })
+  const { status, detail } = statusOf(state, scenario)
   const graded = status === 'graded' ? grade : undefined
   return {
     id: job.id,

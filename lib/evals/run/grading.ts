@@ -11,9 +11,9 @@ const REBUILT = "had a command check in a rebuilt worktree, without the agent's 
 
 const commandOf = ({ check }: Criterion) => (check?.type === 'command' ? String(check.run) : undefined)
 
-export const isGraded = (grade: StoredGrade | undefined, { criteria }: Scenario, plan: Pick<Plan, 'grading'>) =>
-  grade?.grading === plan.grading &&
-  criteria.every(({ id }) => grade.verdicts.some(({ criterion }) => criterion === id))
+/** Every criterion has a verdict. The grade must be of the plan's current grading. */
+export const isGraded = (grade: StoredGrade | undefined, { criteria }: Scenario) =>
+  criteria.every(({ id }) => grade?.verdicts.some(({ criterion }) => criterion === id))
 
 /** What still holds of an earlier grade. A command's verdict outlives a regrade: the real worktree is gone by then. */
 function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { grading }: Plan): StoredGrade {

@@ -95,7 +95,7 @@ function findWork(session: Session, regrade = false): Assignment[][] {
         const store = jobStore(dir, job)
         const status = store.readRun()?.status
         return status === 'finished'
-          ? !isGraded(store.readGrade(), scenario, plan)
+          ? !isGraded(store.readCurrentGrade(plan), scenario)
           : status !== 'contaminated' && !regrade
       })
       .map((job) => ({ job, scenario, session, users })),

@@ -19,7 +19,7 @@ export interface Session {
 }
 
 /** Unwinds a run or a grading that could not go on through no fault of its own. It stays pending. */
-export class Halted extends Error {}
+class Halted extends Error {}
 
 /** Whether an error is a `Halted`, or a plugin's report of one. */
 export const isHalt = (error: unknown): boolean =>
