@@ -23,3 +23,7 @@ export async function git(dir: string, args: string[], signal?: AbortSignal): Pr
     hint: 'Mend what git reports, then run the command again.',
   })
 }
+
+/** The entries that a git command lists with `-z`; none if it fails. */
+export const gitEntries = async (dir: string, args: string[]) =>
+  (await tryGit(dir, args)).stdout.split('\0').filter(Boolean)

@@ -1,9 +1,8 @@
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
 import { MAX_TIMEOUT_SECONDS } from '../../hooks/config-schema.ts'
+import { amount, text } from '../../hooks/shapes.ts'
 
-const text = { type: 'string' } as const
 const texts = { type: 'array', items: text } as const
-const amount = { type: 'number', minimum: 0 } as const
 const listOf = (properties: Record<string, object>) =>
   ({ type: 'array', items: { type: 'object', required: Object.keys(properties), properties } }) as const
 

@@ -162,7 +162,8 @@ export async function evaluateSkill(input: EvalInput, ctx: Context): Result {
   const home = input.out === undefined ? join(ctx.config.evals.dir, name) : expandPath(input.out, ctx.cwd)
   const loadScenarios = async () => {
     const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
-    return suite.map((scenario) => withoutSlashCommand(scenario, namesOf(skill.path), ctx))
+    const names = namesOf(skill.path)
+    return suite.map((scenario) => withoutSlashCommand(scenario, names, ctx))
   }
   const subject = { name, skill, runsDir: join(home, 'runs'), loadScenarios }
   return continues ? continueEval(subject, input, ctx) : startEval(subject, input, ctx)

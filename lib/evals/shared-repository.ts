@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { tryGit } from '../core/git.ts'
+import { BRANCH_PREFIX } from '../scopes/scope.ts'
 import type { Source } from '../scopes/setup.ts'
 
 const listed = async ({ repo, ref }: Source, args: string[], separator: string) =>
@@ -12,7 +13,7 @@ export async function sharedRefs(source: Source): Promise<string[]> {
     ['for-each-ref', '--format=%(refname:short)', 'refs/heads', 'refs/tags', 'refs/stash'],
     '\n',
   )
-  return refs.filter((ref) => !ref.startsWith('skill-writer/'))
+  return refs.filter((ref) => !ref.startsWith(BRANCH_PREFIX))
 }
 
 /** The `evals` folders of the skill's committed copies, wherever they are. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { tryGit } from '../core/git.ts'
+import { gitEntries, tryGit } from '../core/git.ts'
 import { isInside, realPath, statOf } from '../core/paths.ts'
 import { plural } from '../core/text.ts'
 
@@ -52,11 +52,7 @@ export async function describeUnseen(root: string, given: string[]): Promise<str
   const inside = given.map(realPath).filter((path) => path !== root && isInside(root, path))
   const excluded = inside.map((path) => `:(exclude,literal)${relative(root, path)}`)
   const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']
-  const { stdout } = await tryGit(root, [...status, '--', '.', ...excluded])
-  const paths = stdout
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => entry.slice(3))
+  const paths = (await gitEntries(root, [...status, '--', '.', ...excluded])).map((entry) => entry.slice(3))
   const sample = `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
   const notes: string[] = []
   if (paths.length > 0) {

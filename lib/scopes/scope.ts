@@ -8,6 +8,8 @@ import { ignoreFolder, readRecord, removeTree, writeRecord } from '../core/store
 import { didYouMean } from '../core/suggest.ts'
 import { type ScopeRecord, scopeSchema } from './scope-schema.ts'
 
+export const BRANCH_PREFIX = 'skill-writer/'
+
 const RECORD_FILE = 'scope.json'
 const HISTORY_FILE = 'history.jsonl'
 
@@ -33,7 +35,7 @@ export function placeOf(name: string, ctx: Context): Place {
     worktree: join(dir, 'worktree'),
     history: join(dir, HISTORY_FILE),
     transcript: join(dir, 'transcript.jsonl'),
-    branch: `skill-writer/${name}`,
+    branch: BRANCH_PREFIX + name,
   }
 }
 

@@ -5,7 +5,7 @@ import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, isInside, realPath } from '../core/paths.ts'
 import { nearest } from '../core/suggest.ts'
-import { namesOf } from '../skills/names.ts'
+import { namesOf, withoutPlugin } from '../skills/names.ts'
 import { findSkillFile } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
@@ -68,7 +68,7 @@ async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
 /** Hiding a skill that is not installed yet is usual, so only a near miss of one that is gets a warning. */
 function warnOfSlips({ hide, load }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
   for (const name of load.length > 0 ? [] : hide) {
-    const plain = offered.map((skill) => skill.slice(skill.indexOf(':') + 1))
+    const plain = offered.map(withoutPlugin)
     const meant = nearest(
       name,
       plain.filter((skill) => Math.abs(skill.length - name.length) <= 2),

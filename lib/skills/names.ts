@@ -24,3 +24,6 @@ export function namesOf(file: string): [string, ...string[]] {
   const folders = inOwnFolder ? [file, realPath(file)].map((path) => basename(dirname(path))) : [basename(file, '.md')]
   return [...new Set([...(declared ? [declared] : []), ...folders])] as [string, ...string[]]
 }
+
+/** The CLI lists a plugin's skill as `plugin:name`. */
+export const withoutPlugin = (listed: string) => listed.slice(listed.indexOf(':') + 1)

@@ -38,3 +38,7 @@ export function readSkillText(file: string): DecodedText {
     ? { text, encoding: 'utf-8', bom: false }
     : decodeText(readFileSync(file))
 }
+
+/** Tells an agent where a skill is, which its text alone does not. */
+export const folderNote = (name: string, dir: string) =>
+  `The folder of the skill "${name}" is ${dir}; its relative paths start there.`

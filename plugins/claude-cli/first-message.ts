@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../hooks/agent.ts'
 import { withUnixLineEnds } from '../../lib/core/text.ts'
-import { readSkillText } from '../../lib/skills/skill-file.ts'
+import { folderNote, readSkillText } from '../../lib/skills/skill-file.ts'
 import { configDirOf, type Environment } from './command-line.ts'
 
 // `@file` is a Read call, which attaches nothing past 25,000 tokens, and a token is at least one byte.
@@ -58,9 +58,7 @@ export function firstMessage(request: AgentRequest, env: Environment): string[] 
   if (skills.length === 0) return [request.prompt]
   const mayMention = request.access === 'full' && mentionsWork(request, env)
   const parts = skills.map((skill) => present(skill, mayMention))
-  const folders = skills.map(
-    ({ name, file }) => `The folder of the skill "${name}" is ${dirname(file)}; its relative paths start there.`,
-  )
+  const folders = skills.map(({ name, file }) => folderNote(name, dirname(file)))
   return [
     ...parts.flatMap((part) => part.embedded ?? []),
     [...parts.flatMap((part) => part.mention ?? []), request.prompt, ...folders].join('\n\n'),

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { tryGit } from '../../lib/core/git.ts'
+import { gitEntries } from '../../lib/core/git.ts'
 import { ancestors, findProgram } from '../../lib/core/paths.ts'
 import { namesOf } from '../../lib/skills/names.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
@@ -47,11 +47,8 @@ function installedPlugins(configDir: string): [id: string, dirs: string[]][] {
 /** The CLI offers the skills of a subfolder once the agent works in it. */
 async function skillsOfSubfolders(cwd: string): Promise<string[]> {
   if (!existsSync(join(cwd, '.git')) || !findProgram('git')) return []
-  const { stdout } = await tryGit(cwd, ['ls-files', '-z', '--', ':(glob)*/**/.claude/skills/*/SKILL.md'])
-  return stdout
-    .split('\0')
-    .filter(Boolean)
-    .map((file) => join(cwd, file))
+  const files = await gitEntries(cwd, ['ls-files', '-z', '--', ':(glob)*/**/.claude/skills/*/SKILL.md'])
+  return files.map((file) => join(cwd, file))
 }
 
 /** The settings that hide every installed copy of these skills, under whatever folder name it was installed. */

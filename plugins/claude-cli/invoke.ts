@@ -2,6 +2,7 @@ import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { UserError } from '../../lib/core/errors.ts'
 import { statOf } from '../../lib/core/paths.ts'
+import { withoutPlugin } from '../../lib/skills/names.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
 import { firstMessage } from './first-message.ts'
@@ -25,7 +26,7 @@ function findIgnored(init: Fields, { agent, skills }: AgentRequest, folders: str
     return { outcome: 'error', error: `Claude Code has no agent "${agent}". It has: ${agents.join(', ')}` }
   const leak = listOf(init.skills)
     .map(textOf)
-    .find((skill) => folders.includes(skill) || skills.hide.includes(skill.slice(skill.indexOf(':') + 1)))
+    .find((skill) => folders.includes(skill) || skills.hide.includes(withoutPlugin(skill)))
   if (leak === undefined) return undefined
   const remedy = 'Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)'
   return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }

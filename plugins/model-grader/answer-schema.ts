@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
+import { text } from '../../hooks/shapes.ts'
 
-const text = { type: 'string' } as const
 const texts = { type: 'array', items: text } as const
 
 const judgement = {

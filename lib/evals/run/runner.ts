@@ -9,6 +9,7 @@ import { removeTree } from '../../core/store.ts'
 import { toUsage } from '../../core/usage.ts'
 import type { Scope } from '../../scopes/scope.ts'
 import { shieldWorktree } from '../../scopes/worktree.ts'
+import { withoutPlugin } from '../../skills/names.ts'
 import { listBundle } from '../../skills/read/bundle.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { Job, Scenario, StoredRun } from '../plan-schema.ts'
@@ -54,7 +55,7 @@ function findContamination(
   ownDir?: string,
 ) {
   const { names } = session.plan.skill
-  const offered = result.skills.find((skill) => names.includes(skill.slice(skill.indexOf(':') + 1)))
+  const offered = result.skills.find((skill) => names.includes(withoutPlugin(skill)))
   if (offered) return `The installed skill "${offered}" was on offer`
   const allowed = `${scenario.task.prompt}\n${skillTextOf(session, job.arm)}`
   const sawRubric = findExposure(transcript, rubricSecret(scenario, allowed))

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { tryGit } from '../../core/git.ts'
+import { gitEntries, tryGit } from '../../core/git.ts'
 import { isInside, realPath } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { excerpt } from '../../core/text.ts'
@@ -27,8 +27,7 @@ async function hideRubric(worktree: string, { plan, source }: Session): Promise<
   const paths = [...new Set(real)].filter((path) => existsSync(path) && isInside(realPath(worktree), path))
   if (paths.length === 0) return
   if (existsSync(join(worktree, '.git'))) {
-    const listed = await tryGit(worktree, ['--literal-pathspecs', 'ls-files', '-z', '--', ...paths])
-    const files = listed.stdout.split('\0').filter(Boolean)
+    const files = await gitEntries(worktree, ['--literal-pathspecs', 'ls-files', '-z', '--', ...paths])
     while (files.length > 0) await tryGit(worktree, ['update-index', '--skip-worktree', '--', ...files.splice(0, 200)])
   }
   for (const path of paths) rmSync(path, { recursive: true, force: true })

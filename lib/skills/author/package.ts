@@ -4,7 +4,7 @@ import { type Zippable, zipSync } from 'fflate'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { tryGit } from '../../core/git.ts'
+import { gitEntries } from '../../core/git.ts'
 import { expandPath, findProgram } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { plural, printable } from '../../core/text.ts'
@@ -78,10 +78,8 @@ function checkSize({ bundle, dir }: LoadedSkill): void {
 
 /** What is in the archive, or has changed in it, that its author may not expect. */
 async function findSurprises({ dir, bundle, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
-  const listed =
-    findProgram('git') &&
-    (await tryGit(dir, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']))
-  const ignoredPaths = listed ? listed.stdout.split('\0').filter(Boolean) : []
+  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']
+  const ignoredPaths = findProgram('git') ? await gitEntries(dir, listing) : []
   const ignored = files.filter((file) =>
     ignoredPaths.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))),
   )

@@ -1,6 +1,7 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { realPath } from '../../core/paths.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
+import { isShelved } from '../read/fields.ts'
 import { fitToBudget, lineText } from './budget.ts'
 import { renderCatalog } from './catalog-text.ts'
 import { HOSTS, type Host, type HostName, OWN_HOST } from './hosts.ts'
@@ -20,7 +21,7 @@ export function catalogText({ fields, body }: Installed['skill'], host: Host): s
 function assess({ name, source, skill, defects, shadows }: Installed, host: Host, ctx: Context): CatalogSkill {
   const { fields } = skill
   const unmet = defects.length > 0 ? [] : unmetRequirements(fields, name, ctx.config)
-  const shelved = fields.status === 'draft' || fields.status === 'archived'
+  const shelved = isShelved(fields)
   const reasons = [
     ...defects.map((defect) => `broken: ${defect}`),
     ...unmet.map(({ reason, install }) => (install ? `${reason} (${install})` : reason)),

@@ -1,4 +1,5 @@
-const text = { type: 'string' } as const
+import { text } from '../../../hooks/shapes.ts'
+
 const position = { type: 'integer', minimum: 1 } as const
 
 export const findingSchema = {

@@ -4,6 +4,7 @@ import { type AgentFlags, agentSettings } from '../../core/agent-settings.ts'
 import type { Context } from '../../core/context.ts'
 import { storedKey } from '../catalog/requirements.ts'
 import type { LoadedSkill } from '../read/load.ts'
+import { folderNote } from '../skill-file.ts'
 import { cliEffort, cliTool } from './tool-names.ts'
 
 /** Runs a skill in a subagent. It works in the user's own folder, so permissions are never skipped by default. */
@@ -26,7 +27,7 @@ export function runForked(
   return ctx.runAgent({
     ...settings,
     purpose: 'run',
-    prompt: `The folder of the skill "${name}" is ${skill.dir}; its relative paths start there.\n\n${prompt}`,
+    prompt: `${folderNote(name, skill.dir)}\n\n${prompt}`,
     cwd: ctx.cwd,
     access: 'full',
     permissionMode: settings.permissionMode ?? 'default',

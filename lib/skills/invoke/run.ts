@@ -8,7 +8,7 @@ import { toUsage } from '../../core/usage.ts'
 import { resolveReadableSkill } from '../catalog/installed.ts'
 import { installCommands, type Unmet, unmetRequirements } from '../catalog/requirements.ts'
 import type { RunSkillFields } from '../output-schema.ts'
-import { isMapping } from '../read/fields.ts'
+import { isMapping, isShelved } from '../read/fields.ts'
 import type { LoadedSkill } from '../read/load.ts'
 import { checkChoice, expand } from './arguments.ts'
 
@@ -23,8 +23,7 @@ function checkInvocable(name: string, { fields, path }: LoadedSkill): void {
     throw refuse('has user-invocable: false', `Only a model may invoke it. Read it with show, or edit ${path}.`)
   if (![undefined, 'inline', 'fork'].includes(fields.context))
     throw refuse(`has context: ${fields.context}`, `Write inline or fork in ${path}.`)
-  if (fields.status === 'draft' || fields.status === 'archived')
-    throw refuse(`has status: ${fields.status}`, `Set the status to active in ${path}.`)
+  if (isShelved(fields)) throw refuse(`has status: ${fields.status}`, `Set the status to active in ${path}.`)
 }
 
 function requirementsNeed(name: string, unmet: Unmet[]): Need {

@@ -91,3 +91,5 @@ export function readFields(frontmatter: Data): SkillFields {
     install: installOf(gate('install')),
   }
 }
+
+export const isShelved = ({ status }: SkillFields) => status === 'draft' || status === 'archived'

@@ -1,6 +1,6 @@
-const text = { type: 'string' } as const
+import { flag, text } from '../../../hooks/shapes.ts'
+
 const label = { type: ['string', 'number'] } as const
-const flag = { type: 'boolean' } as const
 const list = { type: ['array', 'string'], items: label } as const
 const system = { enum: ['darwin', 'mac', 'macos', 'linux', 'win32', 'windows'] } as const
 const systems = { type: ['array', 'string'], items: system, if: { type: 'string' }, then: system } as const
