@@ -34,7 +34,8 @@ export function launch(entry: string): void {
   // Deno has a cache of its own.
   if ('Deno' in globalThis) return void require(entry)
   // Only the functions that ran are saved, so each command has its own set.
-  const key = [process.version, process.arch, /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0]].join('-')
+  const command = /(?<=^|"cmd": ?")[a-z]{1,20}(?=$|")/.exec(process.argv[2] ?? '')?.[0]
+  const key = [process.version, process.arch, command].join('-')
   const modules = new Map<string, { exports: object }>()
   const uncached = new Map<string, Script>()
 

@@ -63,6 +63,15 @@ export const configSchema = {
         consent: { type: 'boolean', description: 'Run without --yes.' },
       },
     },
+    chains: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        sessionsDir: { ...text, description: "Holds chain-loader's sessions." },
+        allowDirs: { ...texts, description: 'More folders that chains may read from.' },
+        allowEnv: { ...texts, description: 'The environment variables that $env: preloads may read.' },
+      },
+    },
     scopes: {
       type: 'object',
       additionalProperties: false,

@@ -18,6 +18,7 @@ export interface Config {
   claude: Section<'claude'> & { bin: string }
   skills: Required<Section<'skills'>>
   evals: Required<Section<'evals'>>
+  chains: Required<Section<'chains'>>
   scopes: Required<Section<'scopes'>>
 }
 

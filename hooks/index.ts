@@ -10,6 +10,7 @@ export type {
   Prompt,
   Purpose,
 } from './agent.ts'
+export type { Chain, ChainContent, ChainFinding, ChainVariables } from './chain.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
 export type { Criterion, Grading, PersonaAnswer, PersonaQuestion, Reporting, TranscriptEntry } from './eval.ts'
 export type { CommandResult, DoctorCheck, Worktree } from './inventory.ts'

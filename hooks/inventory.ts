@@ -1,4 +1,5 @@
 import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
+import type { Chain, ChainContent, ChainFinding } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { Finding, Skill, Target } from './skill.ts'
@@ -39,6 +40,8 @@ export interface HookTypes {
   claudeInvoke: { payload: AgentRequest; result: AgentResponse }
   nextEmit: { payload: Next; result: Next }
   skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
+  chainValidate: { payload: { chain: Chain; report(finding: ChainFinding): void }; result: unknown }
+  chainContent: { payload: ChainContent; result: ChainContent }
   personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
   evalGrade: { payload: Grading; result: unknown }
   evalReport: { payload: Reporting; result: unknown }
@@ -60,6 +63,8 @@ export const HOOK_KINDS = {
   claudeInvoke: 'bail',
   nextEmit: 'waterfall',
   skillValidate: 'series',
+  chainValidate: 'series',
+  chainContent: 'waterfall',
   personaReply: 'bail',
   evalGrade: 'series',
   evalReport: 'series',

@@ -38,6 +38,19 @@ const skillRules = definePlugin({
   },
 })
 
+const chainRules = definePlugin({
+  name: 'chain-rules',
+  apply(hooks) {
+    hooks.chainValidate.tap('chain-rules', async (subject) =>
+      (await import('./chain-rules/rules.ts')).runRules(subject),
+    )
+    hooks.skillValidate.tap('chain-rules', async (subject, ctx) => {
+      if (!subject.skill.files.some((file) => file.startsWith('chains/'))) return
+      await (await import('./chain-rules/skill.ts')).checkChainsOf(subject, ctx)
+    })
+  },
+})
+
 const persona = definePlugin({
   name: 'persona',
   apply(hooks) {
@@ -74,4 +87,13 @@ const evalReports = definePlugin({
   },
 })
 
-export const BUILT_INS: Plugin[] = [gitWorktree, claudeCli, skillRules, persona, evalChecks, modelGrader, evalReports]
+export const BUILT_INS: Plugin[] = [
+  gitWorktree,
+  claudeCli,
+  skillRules,
+  chainRules,
+  persona,
+  evalChecks,
+  modelGrader,
+  evalReports,
+]

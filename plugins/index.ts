@@ -1,3 +1,4 @@
+export { chainVariables } from './chain-variables.ts'
 export { commandPrefix } from './command-prefix.ts'
 export { modelByPurpose } from './model-by-purpose.ts'
 export { promptPreamble } from './prompt-preamble.ts'

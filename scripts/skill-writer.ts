@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { command } from '../lib/cli/command.ts'
-import { AGENT_FLAGS, RUNS_FLAG, TARGET_FLAG as target } from '../lib/cli/flags.ts'
+import { AGENT_FLAGS, FINDINGS_FLAGS, RUNS_FLAG, TARGET_FLAG as target } from '../lib/cli/flags.ts'
 import { main } from '../lib/cli/main.ts'
 
 const scope = { type: 'text', value: 'NAME', required: true, help: 'The name of the scope' } as const
@@ -48,8 +48,7 @@ void main({
       flags: {
         target,
         fix: { type: 'switch', help: 'Mend what is mechanical' },
-        strict: { type: 'switch', help: 'Exit 1 on a warning too' },
-        format: { type: 'text', value: 'FORMAT', choices: ['text', 'github'], help: 'github prints annotations' },
+        ...FINDINGS_FLAGS,
       },
       run: async (input, ctx) => (await import('../lib/skills/check/validate.ts')).validateSkills(input, ctx),
     }),

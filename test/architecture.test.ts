@@ -85,7 +85,7 @@ test('every hook is fired by the product, tapped by a plugin of ours, and docume
 test('the package exports these names, to import and to require', async () => {
   const expected = {
     index: ['defineConfig', 'definePlugin'],
-    plugins: ['commandPrefix', 'modelByPurpose', 'promptPreamble', 'runLog', 'worktreeSetup'],
+    plugins: ['chainVariables', 'commandPrefix', 'modelByPurpose', 'promptPreamble', 'runLog', 'worktreeSetup'],
     testing: ['startScriptedModel', 'testPlugin'],
   }
   for (const [entry, names] of Object.entries(expected)) {

@@ -19,7 +19,8 @@ console.log(
 
 // The command that is running gets the Ctrl-C too, and its exit code ends the demo through the clean-up below.
 process.on('SIGINT', () => {})
-const { dir, skillWriter, close } = await openStage(live)
+const { dir, run, close } = await openStage(live)
+const skillWriter = (...args: string[]) => run('skill-writer', ...args)
 
 function showNotes(scope: string): void {
   const file = join(dir, 'scopes', scope, 'worktree/RELEASE.md')
@@ -63,7 +64,13 @@ try {
     `Open the HTML report in a browser.${live ? '' : ' Its figures come from the scripted model.'} It is all that the demo leaves.`,
   )
 
-  heading('6. Clean up')
+  heading('6. Walk a long skill one step at a time (no model takes part)')
+  show(await run('chain-loader', 'start', 'ship', '--skill', '../skills/ship-release', '--set', 'version=1.2'))
+  for (const flags of [[], ['--choice', 'Pass']]) show(await run('chain-loader', 'done', ...flags))
+  show(await run('chain-loader', 'visualize'))
+  show(await run('chain-loader', 'done'))
+
+  heading('7. Clean up')
   await skillWriter('clean', '--all')
   show(await skillWriter('scopes'))
 } catch (error) {

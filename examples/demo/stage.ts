@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -12,7 +12,7 @@ const PROJECT = join(import.meta.dirname, '../..')
 
 export class StepFailed extends Error {}
 
-/** A scratch copy of the examples, and the means to run skill-writer on it. */
+/** A scratch copy of the examples, and the means to run our scripts on it. */
 export async function openStage(live: boolean) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'skillwright-demo-')))
   const repo = join(dir, 'notes-app')
@@ -21,7 +21,11 @@ export async function openStage(live: boolean) {
   for (const name of ['notes-app', 'skills'])
     cpSync(join(PROJECT, 'examples', name), join(dir, name), { recursive: true })
   // An explicit grant works for root too, and gives a live agent no shell.
-  const config = { scopes: { dir: 'scopes' }, claude: { permissionMode: 'acceptEdits', timeoutSeconds: 300 } }
+  const config = {
+    plugins: ['skillwright/plugins#chainVariables'],
+    scopes: { dir: 'scopes' },
+    claude: { permissionMode: 'acceptEdits', timeoutSeconds: 300 },
+  }
   writeFileSync(join(dir, 'skill.config.json'), JSON.stringify(config))
   const git = (...args: string[]) =>
     execFileSync('git', args, { cwd: repo, env: { PATH: process.env.PATH, HOME: home }, stdio: 'pipe' })
@@ -29,16 +33,20 @@ export async function openStage(live: boolean) {
   git('add', '.')
   git('-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', 'commit', '-m', 'Start the app')
 
+  // On PATH, so that the commands which the scripts print are as short as after an install.
+  const bin = join(dir, 'bin')
+  mkdirSync(bin)
+  symlinkSync(join(PROJECT, 'dist/chain-loader.cjs'), join(bin, 'chain-loader'))
   const model = live ? undefined : await startScriptedModel(playModel)
   const env = {
     ...(model?.env(home) ?? process.env),
-    PATH: [join(PROJECT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
+    PATH: [bin, join(PROJECT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
   }
 
   /** Shows the command, runs it and gives its stdout. */
-  async function skillWriter(...args: string[]): Promise<string> {
-    console.log(`$ skill-writer ${shellLine(args)}`)
-    const command = [join(PROJECT, 'dist/skill-writer.cjs'), ...args]
+  async function run(script: string, ...args: string[]): Promise<string> {
+    console.log(`$ ${script} ${shellLine(args)}`)
+    const command = [join(PROJECT, `dist/${script}.cjs`), ...args]
     const child = spawn(process.execPath, command, { cwd: repo, env, stdio: ['ignore', 'pipe', 'inherit'] })
     const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')])
     // An eval that does not find the skill ready has still done its job.
@@ -52,5 +60,5 @@ export async function openStage(live: boolean) {
     rmSync(dir, { recursive: true, force: true })
   }
 
-  return { dir, skillWriter, close }
+  return { dir, run, close }
 }

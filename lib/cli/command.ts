@@ -50,6 +50,8 @@ export interface Script {
   name: string
   summary: string
   commands: Record<string, Command>
+  /** Reads a JSON argument, for a script that may also be called with one. */
+  readCall?(json: string): Promise<{ command: string; input: Record<string, unknown> }>
 }
 
 /** Types the input of `run` from the row's own flags and arguments. */

@@ -36,3 +36,9 @@ export const TARGET_FLAG = {
 
 /** How many runs an arm has in each scenario. */
 export const RUNS_FLAG = { type: 'number', value: 'N', whole: true, max: MAX_RUNS_AN_ARM } as const
+
+/** Both `validate` commands take these. */
+export const FINDINGS_FLAGS = {
+  strict: { type: 'switch', help: 'Exit 1 on a warning too' },
+  format: { type: 'text', value: 'FORMAT', choices: ['text', 'github'], help: 'github prints annotations' },
+} as const satisfies Record<string, Flag>

@@ -1,5 +1,10 @@
 import { shape, text } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/output-schema.ts'
 
-export const helpOutput = outputSchema('skill-writer', 'help', shape({ help: text }))
-export const versionOutput = outputSchema('skill-writer', 'version', shape({ version: text }))
+const help = shape({ help: text })
+const version = shape({ version: text })
+
+export const writerHelp = outputSchema('skill-writer', 'help', help)
+export const writerVersion = outputSchema('skill-writer', 'version', version)
+export const loaderHelp = outputSchema('chain-loader', 'help', help)
+export const loaderVersion = outputSchema('chain-loader', 'version', version)

@@ -103,13 +103,29 @@ async function dispatch(script: Script, line: CommandLine, terminal: Terminal): 
   )
 }
 
+/** The command line that a JSON argument stands for. */
+async function readJsonCall(script: Script, { name, tokens }: CommandLine): Promise<CommandLine> {
+  const json = name === '-' ? await (await import('./stdin.ts')).readStdin(new AbortController().signal) : name
+  const { command = '', input = {} } = (await script.readCall?.(json)) ?? {}
+  const words = (await import('./json-call.ts')).wordsFor(input, script.commands[command] as Command)
+  return readCommandLine(script, [command, '--json', ...tokens.flatMap((token) => token.words), ...words])
+}
+
 /** Runs one command of a script, prints its result and exits. */
 export async function main(script: Script): Promise<never> {
-  const line = readCommandLine(script, process.argv.slice(2))
+  let line = readCommandLine(script, process.argv.slice(2))
   const terminal = createTerminal(line.has('verbose'))
+  // A shell may have eaten the quotes; what is left is still meant as JSON.
+  const isJsonCall = script.readCall !== undefined && /^(-$|\s*[{['])/.test(line.name)
   reserveStdout()
-  const report = await dispatch(script, line, terminal).catch((error) => reportOfError(line.name, error))
-  printReport(report, terminal, line.has('json'))
+  let report: Report
+  try {
+    if (isJsonCall) line = await readJsonCall(script, line)
+    report = await dispatch(script, line, terminal)
+  } catch (error) {
+    report = reportOfError(isJsonCall && !line.command ? '' : line.name, error)
+  }
+  printReport(report, terminal, isJsonCall || line.has('json'))
   // A timer or socket that a plugin left open must not keep the caller waiting.
   process.exit(report.exitCode)
 }

@@ -18,8 +18,8 @@ export function readStdin(signal: AbortSignal): Promise<string> {
       if (size <= MAX_MEGABYTES * 2 ** 20) return void chunks.push(chunk)
       process.stdin.destroy()
       reject(
-        new UserError('input.too-large', `stdin holds more than ${MAX_MEGABYTES} MB, the most that a prompt may have`, {
-          hint: 'Put the material in a file, and name that file in the prompt.',
+        new UserError('input.too-large', `stdin holds more than ${MAX_MEGABYTES} MB, the most that a command takes`, {
+          hint: 'Put the material in a file, and name that file in the text.',
         }),
       )
     })

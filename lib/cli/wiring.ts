@@ -8,10 +8,9 @@ import { statOf } from '../core/paths.ts'
 import { didYouMean } from '../core/suggest.ts'
 
 /** What is known of a command before its config is. */
-export interface Invocation extends Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat'> {
+export interface Invocation
+  extends Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat' | 'configFlag'> {
   launcher(): string
-  /** The value of `--config`. */
-  configFlag?: string
   survivesBadConfig?: boolean
 }
 
@@ -30,14 +29,14 @@ function enabledBuiltIns({ config, configFile }: LoadedConfig) {
 }
 
 async function wire(invocation: Invocation, loaded: LoadedConfig): Promise<Context> {
-  const { launcher, configFlag, survivesBadConfig: _, ...known } = invocation
+  const { launcher, survivesBadConfig: _, ...known } = invocation
   const bus = await createBus(loaded.config.plugins, enabledBuiltIns(loaded))
   const others = new Map<string | undefined, Promise<Context>>()
   const reopen = async (file: string | undefined) =>
     wire(invocation, file === undefined ? defaultConfig(known.cwd) : await loadOwn(file))
   const underConfig = async (file: string | undefined) => {
     const gone = file !== undefined && !statOf(file)
-    if (configFlag !== undefined || file === loaded.configFile || gone) return ctx
+    if (known.configFlag !== undefined || file === loaded.configFile || gone) return ctx
     if (!others.has(file)) others.set(file, reopen(file))
     return others.get(file) as Promise<Context>
   }

@@ -12,6 +12,8 @@ export interface Context extends HookContext {
   bus: Bus
   /** The config file in force, if there is one. */
   configFile?: string
+  /** The value of `--config`, which a command that we print for later must carry too. */
+  configFlag?: string
   /** Why the config did not load. Only a command that asks to run on the defaults ever sees this. */
   configProblem?: Problem
   /** This command line again, with flags changed, ready for a shell. */

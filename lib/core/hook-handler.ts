@@ -2,7 +2,14 @@ import { HOOK_KINDS, type HookName } from '../../hooks/inventory.ts'
 import { nextSchema } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { Interrupt, messageOf, UserError } from './errors.ts'
-import { answerSchema, personaSchema, promptSchema, requestSchema, responseSchema } from './hook-result-schema.ts'
+import {
+  answerSchema,
+  chainContentSchema,
+  personaSchema,
+  promptSchema,
+  requestSchema,
+  responseSchema,
+} from './hook-result-schema.ts'
 import { violations } from './schema.ts'
 
 export type RawHandler = (payload: object, ctx: HookContext) => unknown
@@ -14,6 +21,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   promptBuild: { schema: promptSchema },
   claudePrepare: { schema: requestSchema },
   claudeInvoke: { schema: responseSchema },
+  chainContent: { schema: chainContentSchema },
   personaReply: { schema: personaSchema },
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },
 }

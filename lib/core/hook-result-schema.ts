@@ -115,3 +115,10 @@ export const personaSchema = {
   maxProperties: 1,
   properties: { reply: text, done: { const: true } },
 } as const
+
+export const chainContentSchema = {
+  $id: 'internal/chain-content.json',
+  type: 'object',
+  required: ['chain', 'node', 'content', 'variables'],
+  properties: { chain: text, node: text, content: text, variables: { type: 'object' } },
+} as const

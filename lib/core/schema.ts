@@ -7,6 +7,8 @@ export interface Violation {
   path: string[]
   message: string
   hint: string
+  /** The schema's keyword that was broken, such as `required`. */
+  keyword: string
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -27,7 +29,7 @@ const pointerParts = (pointer: string) =>
 const dig = (value: unknown, path: string[]) =>
   path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value)
 
-function explain(error: ErrorObject, schema: object, value: unknown): Violation {
+function explain(error: ErrorObject, schema: object, value: unknown): Omit<Violation, 'keyword'> {
   const path = pointerParts(error.instancePath)
   const subject = path.length > 0 ? `"${path.join('.')}"` : 'the value'
   const { params } = error
@@ -65,5 +67,7 @@ export function violations(schema: { $id: string }, value: unknown): Violation[]
   const validate = compile(schema)
   return validate(value)
     ? []
-    : (validate.errors ?? []).filter(({ keyword }) => keyword !== 'if').map((error) => explain(error, schema, value))
+    : (validate.errors ?? [])
+        .filter(({ keyword }) => keyword !== 'if')
+        .map((error) => ({ ...explain(error, schema, value), keyword: error.keyword }))
 }

@@ -38,7 +38,7 @@ export function writeRecord<T extends { format_version: number }>(file: string, 
   writeAtomic(file, `${JSON.stringify(record, null, 2)}\n`)
 }
 
-const damaged = (file: string, detail: string) =>
+export const damaged = (file: string, detail: string) =>
   new UserError('store.damaged', `${file} is damaged: ${detail}`, {
     hint: 'Mend the file, or delete its folder by hand if you do not need it.',
   })

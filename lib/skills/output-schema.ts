@@ -2,7 +2,7 @@ import type { FromSchema } from 'json-schema-to-ts'
 import { count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/output-schema.ts'
 
-const finding = shape({
+export const finding = shape({
   rule: text,
   severity: { enum: ['error', 'warning'] },
   message: text,

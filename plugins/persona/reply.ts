@@ -1,8 +1,8 @@
 import type { PersonaAnswer, PersonaQuestion } from '../../hooks/eval.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
+import { mappingOf } from '../../lib/core/mapping.ts'
 import { withScratchDir } from '../../lib/core/scratch.ts'
 import { fillTemplate } from '../../lib/core/template.ts'
-import { mappingOf } from '../../lib/skills/read/fields.ts'
 
 const SCHEMA = {
   type: 'object',

@@ -1,7 +1,7 @@
 import type { Target } from '../../hooks/skill.ts'
+import { mappingOf } from '../../lib/core/mapping.ts'
 import { HOSTS } from '../../lib/skills/catalog/hosts.ts'
 import { OPENAI_FILE, readImplicitInvocation } from '../../lib/skills/catalog/openai-policy.ts'
-import { mappingOf } from '../../lib/skills/read/fields.ts'
 import { isReadBy, KNOWN_KEYS } from '../../lib/skills/read/keys.ts'
 import { characterCount } from '../../lib/skills/spec.ts'
 import { checkHope } from './hope.ts'

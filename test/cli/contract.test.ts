@@ -1,26 +1,28 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { shellLine } from '../../lib/core/quote.ts'
 import { PROJECT, SKILL_WRITER, sandbox } from '../support/sandbox.ts'
 
-test('every command has help with an example, and a schema for its JSON', async (t) => {
-  const box = await sandbox(t)
-  const listing = (await box.run(['--help'])).stdout.split('Commands:\n')[1].split('\n\n')[0]
-  const names = listing.split('\n').map((line) => line.trim().split(' ')[0])
-  assert.ok(names.includes('test') && names.includes('doctor'))
-  for (const name of names) {
-    const { code, json } = await box.json([name, '--help'])
-    assert.equal(code, 0)
-    assert.match(json.help, new RegExp(`--json.*Example:\\n  skill-writer ${name}`, 's'))
-    assert.ok(existsSync(join(PROJECT, `dist/schemas/skill-writer/${name}.json`)))
-  }
-  assert.equal((await box.run(['help', 'test'])).stdout, (await box.run(['test', '-h'])).stdout)
-  assert.match((await box.json(['--version'])).json.version, /^\d+\.\d+\.\d+/)
-})
+for (const tool of readdirSync(join(PROJECT, 'scripts')).map((file) => basename(file, '.ts'))) {
+  test(`every command of ${tool} has help with an example, and a schema for its JSON`, async (t) => {
+    const box = await sandbox(t, { tool })
+    const listing = (await box.run(['--help'])).stdout.split('Commands:\n')[1].split('\n\n')[0]
+    const names = listing.split('\n').map((line) => line.trim().split(' ')[0])
+    assert.ok(names.length > 4)
+    for (const name of names) {
+      const { code, json } = await box.json([name, '--help'])
+      assert.equal(code, 0)
+      assert.match(json.help, new RegExp(`--json.*Example:\\n  ${tool} ${name}`, 's'))
+      assert.ok(existsSync(join(PROJECT, `dist/schemas/${tool}/${name}.json`)))
+    }
+    assert.equal((await box.run(['help', names[0]])).stdout, (await box.run([names[0], '-h'])).stdout)
+    assert.match((await box.json(['--version'])).json.version, /^\d+\.\d+\.\d+/)
+  })
+}
 
 const MISTAKES = [
   [['tset'], /Unknown command "tset"/, /Did you mean "test"/],

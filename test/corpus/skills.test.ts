@@ -1,24 +1,10 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
 import { test } from 'node:test'
 import matter from 'gray-matter'
-import { PROJECT, sandbox } from '../support/sandbox.ts'
-
-const SKILLS = resolve(PROJECT, process.env.CORPUS_DIR ?? '../shared/data', 'skills')
-
-async function withCorpus(t) {
-  assert.ok(existsSync(SKILLS), `${SKILLS} does not exist; set CORPUS_DIR`)
-  const box = await sandbox(t)
-  cpSync(SKILLS, join(box.repo, '.claude/skills'), { recursive: true })
-  execFileSync('chmod', ['-R', 'u+w', box.repo])
-  box.commit({})
-  return box
-}
+import { withCorpus } from '../support/corpus.ts'
 
 test('of 43 real skills exactly one has an error, and --fix finds nothing to change', async (t) => {
-  const box = await withCorpus(t)
+  const box = await withCorpus(t, 'skills', '.claude/skills')
   const { json } = await box.json(['validate', '--fix'])
   const errors = json.results.flatMap(({ name, findings }) =>
     findings.filter(({ severity }) => severity === 'error').map(({ message }) => `${name}: ${message}`),
@@ -32,7 +18,7 @@ test('of 43 real skills exactly one has an error, and --fix finds nothing to cha
 })
 
 test('none of them is taken for a secret, a TODO or an unknown dialect, and all are in the catalog', async (t) => {
-  const box = await withCorpus(t)
+  const box = await withCorpus(t, 'skills', '.claude/skills')
   const rules = new Set(
     (await box.json(['validate'])).json.results.flatMap(({ findings }) => findings.map(({ rule }) => rule)),
   )

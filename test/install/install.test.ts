@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, mkdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { bash, PROJECT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
@@ -34,6 +34,9 @@ async function runMainJob(box, bin) {
   assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
   box.assertNoWorktree('a')
   for (const command of ['create', 'package']) assert.equal((await box.json([command, 'fresh'], options)).code, 0)
+  const loader = { tool: 'chain-loader', program: [join(dirname(bin), 'chain-loader')] }
+  for (const args of [['new', 'fresh', 'flow'], ['start', 'flow'], ['done']])
+    assert.equal((await box.json(args, loader)).code, 0)
 }
 
 const script = [bash('touch made.txt'), 'Done.', 'Because.']

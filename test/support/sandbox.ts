@@ -10,7 +10,8 @@ import { processIdentity } from '../../lib/core/process-table.ts'
 import { startScriptedModel } from '../../lib/testing/index.ts'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '')
-export const SKILL_WRITER = join(PROJECT, 'dist/skill-writer.cjs')
+export const binOf = (tool) => join(PROJECT, `dist/${tool}.cjs`)
+export const SKILL_WRITER = binOf('skill-writer')
 export const CLAUDE = join(PROJECT, 'node_modules/.bin/claude')
 
 /** The CLI refuses to skip permissions for root, so most tests grant them. */
@@ -45,9 +46,9 @@ export function scratchDir(t) {
 const ajv = new Ajv({ allowUnionTypes: true })
 
 /** Holds every JSON answer in every test to the schema that ships for its command. */
-function checkedJson(stdout) {
+export function checkedJson(stdout, tool) {
   const json = JSON.parse(stdout)
-  const id = `skill-writer/${json.command}.json`
+  const id = `${tool}/${json.command}.json`
   const file = join(PROJECT, 'dist/schemas', id)
   if (!existsSync(file)) assert.equal(json.error.code, 'usage', `${id} is not shipped`)
   else {
@@ -79,7 +80,10 @@ export function launch([program, ...args], { input = '', ...options }) {
  * A scratch home, a repository with one commit, and a scripted model. Commands run in an environment that holds
  * nothing of this machine's but PATH, where the project's own copy of the CLI comes first.
  */
-export async function sandbox(t, { script, files = { 'README.md': 'A repository.\n' }, program } = {}) {
+export async function sandbox(
+  t,
+  { script, files = { 'README.md': 'A repository.\n' }, program, tool = 'skill-writer' } = {},
+) {
   const model = await startScriptedModel(script)
   t.after(() => model.close())
   const dir = scratchDir(t)
@@ -112,11 +116,14 @@ export async function sandbox(t, { script, files = { 'README.md': 'A repository.
     branches: () => box.git('branch', '--format=%(refname:short)').split('\n'),
     worktreeCount: () => box.git('worktree', 'list').split('\n').length,
     start: (args, options) =>
-      launch([...(options?.program ?? program ?? [process.execPath, SKILL_WRITER]), ...args], settings(options)),
+      launch(
+        [...(options?.program ?? program ?? [process.execPath, binOf(options?.tool ?? tool)]), ...args],
+        settings(options),
+      ),
     run: (args, options) => box.start(args, options).done,
     async json([name, ...args], options) {
       const result = await box.run([name, '--json', ...args], options)
-      return { ...result, json: checkedJson(result.stdout) }
+      return { ...result, json: checkedJson(result.stdout, options?.tool ?? tool) }
     },
     test: (scope, args = ['Go.'], options) => box.json(['test', '--scope', scope, ...GRANT, ...args], options),
     shell: (line, options) => launch(['/bin/sh', '-c', line], settings(options)).done,

@@ -19,9 +19,11 @@ export interface LoadedConfig {
   root: string
 }
 
+export const DEFAULT_SESSIONS_DIR = '.skillwright/chains'
+
 /** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
-  const { disable = [], claude, scopes, skills, evals = {} } = settings
+  const { disable = [], claude, scopes, skills, chains, evals = {} } = settings
   const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
   const bin = claude?.bin ?? 'claude'
   const path = (given: string | undefined, fallback: string) =>
@@ -32,6 +34,11 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
     claude: { ...claude, bin: bin.includes('/') ? expandPath(bin, base) : bin },
     scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
     evals: { dir: path(evals.dir, '~/.claude/skill-tests'), runners, baselines, threshold, maxReplies, consent },
+    chains: {
+      sessionsDir: path(chains?.sessionsDir, DEFAULT_SESSIONS_DIR),
+      allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],
+      allowEnv: chains?.allowEnv ?? [],
+    },
     skills: {
       extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
       managedDir: path(skills?.managedDir, '~/.claude/skills'),

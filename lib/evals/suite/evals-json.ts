@@ -1,8 +1,8 @@
 import { basename, dirname, isAbsolute, normalize, resolve } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
 import { parseJson } from '../../core/json.ts'
+import { mappingOf } from '../../core/mapping.ts'
 import { statOf } from '../../core/paths.ts'
-import { mappingOf } from '../../skills/read/fields.ts'
 import { isBuiltInCheck } from './checks.ts'
 import { badScenario, type Draft, type DraftCriterion } from './scenario.ts'
 

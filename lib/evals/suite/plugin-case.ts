@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
+import { mappingOf } from '../../core/mapping.ts'
 import { isInside } from '../../core/paths.ts'
 import { parseYaml } from '../../core/yaml.ts'
-import { mappingOf } from '../../skills/read/fields.ts'
 import { readDocument } from '../../skills/read/frontmatter.ts'
 import { badScenario, type Draft, type DraftCriterion, readSuiteFile } from './scenario.ts'
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf } from '../../core/errors.ts'
+import { mappingOf } from '../../core/mapping.ts'
 import { decodeText } from '../../core/text.ts'
 import { parseYaml } from '../../core/yaml.ts'
-import { mappingOf } from '../read/fields.ts'
 
 export const OPENAI_FILE = 'agents/openai.yaml'
 

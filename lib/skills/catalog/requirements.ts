@@ -1,8 +1,8 @@
 import type { Config } from '../../../hooks/config.ts'
 import type { InstallStep, SkillFields } from '../../../hooks/skill.ts'
+import { mappingOf } from '../../core/mapping.ts'
 import { findProgram } from '../../core/paths.ts'
 import { shellLine } from '../../core/quote.ts'
-import { mappingOf } from '../read/fields.ts'
 
 export interface Unmet {
   kind: 'os' | 'bins' | 'env' | 'config'

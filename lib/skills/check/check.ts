@@ -22,6 +22,12 @@ export const withSeverity = (fault: Fault, target: Target | undefined) => ({
   severity: severityOf(fault.rule, target),
 })
 
+/** A plugin's finding may come from code that no compiler checked. */
+export function assertFinding(finding: Finding): void {
+  const [violation] = violations(findingSchema, finding)
+  if (violation) throw new TypeError(`it reported a bad finding: ${violation.message}`)
+}
+
 /** Runs every rule on a skill, through `skillValidate`. */
 export async function checkSkill(
   skill: LoadedSkill,
@@ -30,8 +36,7 @@ export async function checkSkill(
 ): Promise<ReportedFinding[]> {
   const findings: ReportedFinding[] = []
   const report = (finding: Finding) => {
-    const [violation] = violations(findingSchema, finding)
-    if (violation) throw new TypeError(`it reported a bad finding: ${violation.message}`)
+    assertFinding(finding)
     findings.push(...settle(finding, skill.path, skill.dir, ctx))
   }
   await ctx.bus.call('skillValidate', { skill, target, report }, ctx)

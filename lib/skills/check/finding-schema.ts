@@ -14,5 +14,6 @@ export const findingSchema = {
     line: position,
     column: position,
     hint: text,
+    node: text,
   },
 } as const

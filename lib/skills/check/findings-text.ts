@@ -1,6 +1,6 @@
 import { relative } from 'node:path'
 import { isInside } from '../../core/paths.ts'
-import { printable } from '../../core/text.ts'
+import { plural, printable } from '../../core/text.ts'
 import type { ReportedFinding } from '../output-schema.ts'
 
 export const shortPath = (path: string, base: string) => (isInside(base, path) ? relative(base, path) || '.' : path)
@@ -19,7 +19,7 @@ export function findingText(
 const escaped = (text: string, special: RegExp) => text.replace(special, (character) => encodeURIComponent(character))
 
 /** A GitHub Actions workflow command. */
-export function findingAnnotation(
+function findingAnnotation(
   { file, line, column, severity, message, rule, hint }: ReportedFinding,
   base: string,
 ): string {
@@ -27,4 +27,19 @@ export function findingAnnotation(
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`)
   return `::${severity} ${properties.join(',')}::${escaped(hint ? `${message}. ${hint}` : message, /[%\r\n]/g)}`
+}
+
+export function countFindings(findings: ReportedFinding[]): { errors: number; warnings: number } {
+  const errors = findings.filter((finding) => finding.severity === 'error').length
+  return { errors, warnings: findings.length - errors }
+}
+
+/** The findings in the chosen format, and a last line that counts them for `subject`. */
+export function findingsText(findings: ReportedFinding[], subject: string, cwd: string, format = 'text'): string {
+  const base = process.env.GITHUB_WORKSPACE || cwd
+  const { errors, warnings } = countFindings(findings)
+  return [
+    ...findings.map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),
+    `${subject}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`,
+  ].join('\n')
 }

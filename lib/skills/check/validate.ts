@@ -11,7 +11,7 @@ import { discoverSkills, type Found } from '../read/discover.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
 import { checkSkill, settle, warnOfMistypedRules, withSeverity } from './check.ts'
-import { findingAnnotation, findingText, shortPath } from './findings-text.ts'
+import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
 
 export interface ValidateInput {
@@ -78,16 +78,15 @@ async function validateOne(
   }
 }
 
-function render({ results, errors, warnings }: ValidateFields, { format }: ValidateInput, cwd: string): string {
+function render({ results }: ValidateFields, { format }: ValidateInput, cwd: string): string {
   const findings = results.flatMap((result) => result.findings)
-  const base = process.env.GITHUB_WORKSPACE || cwd
   const fixable = findings.filter((finding) => finding.fixable).length
   return [
     ...results
       .filter(({ fixed }) => fixed.length > 0)
       .map(({ path, fixed }) => `Mended ${shortPath(path, cwd)}: ${[...new Set(fixed)].join(', ')}`),
-    ...findings.map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),
-    `${plural(results.length, 'skill')}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.${fixable > 0 ? ` --fix mends ${fixable}.` : ''}`,
+    findingsText(findings, plural(results.length, 'skill'), cwd, format) +
+      (fixable > 0 ? ` --fix mends ${fixable}.` : ''),
   ].join('\n')
 }
 
@@ -101,7 +100,7 @@ export async function validateSkills(input: ValidateInput, ctx: Context): Promis
     results.push(await validateOne(found, input, ctx))
   }
   const findings = results.flatMap((result) => result.findings)
-  const errors = findings.filter((finding) => finding.severity === 'error').length
-  const fields = { results, errors, warnings: findings.length - errors }
-  return { fields, text: render(fields, input, ctx.cwd), failed: (input.strict ? findings.length : errors) > 0 }
+  const fields = { results, ...countFindings(findings) }
+  const failed = (input.strict ? findings.length : fields.errors) > 0
+  return { fields, text: render(fields, input, ctx.cwd), failed }
 }

@@ -1,11 +1,8 @@
 import type { InstallStep, SkillFields } from '../../../hooks/skill.ts'
+import { mappingOf } from '../../core/mapping.ts'
 import { KNOWN_KEYS } from './keys.ts'
 
 type Data = Record<string, unknown>
-
-export const isMapping = (value: unknown): value is Data =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-export const mappingOf = (value: unknown): Data => (isMapping(value) ? value : {})
 
 const isScalar = (value: unknown) => typeof value === 'string' || typeof value === 'number'
 const textOf = (value: unknown) => (isScalar(value) ? String(value).trim() || undefined : undefined)

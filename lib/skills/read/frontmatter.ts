@@ -1,8 +1,8 @@
 import matter from 'gray-matter'
+import { isMapping } from '../../core/mapping.ts'
 import { formatYaml, parseYaml, YamlError } from '../../core/yaml.ts'
 import { type Entry, entriesOf } from './entries.ts'
 import { type Fault, withEditsInPlace } from './fault.ts'
-import { isMapping } from './fields.ts'
 import { findCrampedKeys, findMisreadings, findUnquoted, salvage } from './repair.ts'
 
 const MAX_FRONTMATTER_KILOBYTES = 64

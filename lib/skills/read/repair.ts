@@ -1,7 +1,7 @@
+import { mappingOf } from '../../core/mapping.ts'
 import { parseYaml, YamlError } from '../../core/yaml.ts'
 import { type Entry, entriesOf, entryAt, foldedValue } from './entries.ts'
 import type { Fault } from './fault.ts'
-import { mappingOf } from './fields.ts'
 import { KNOWN_KEYS } from './keys.ts'
 
 function quoted(text: string): string {

@@ -1,0 +1,29 @@
+import type { Finding } from './skill.ts'
+
+export type ChainVariables = Record<string, string | number | boolean>
+
+/** A chain file. It may have faults, so nothing in it is taken on trust. */
+export interface Chain {
+  /** The name of the file, without `.json`. */
+  id: string
+  path: string
+  /** The folder of the skill that owns it. */
+  skillDir: string
+  /** The JSON as written; empty if it is broken. */
+  data: Record<string, unknown>
+  /** `data.nodes`, or nothing if that is no object. */
+  nodes: Record<string, unknown>
+}
+
+/** A finding in a chain's file. With `node`, it names that node and points at its line. */
+export type ChainFinding = Finding & { node?: string }
+
+/** A step's text or a decision's prompt, on its way to the agent. */
+export interface ChainContent {
+  /** The chain's id. */
+  chain: string
+  /** The node's id. */
+  node: string
+  content: string
+  variables: ChainVariables
+}

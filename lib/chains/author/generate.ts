@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { printable } from '../../core/text.ts'
+import { shortPath } from '../../skills/check/findings-text.ts'
+import { findSkill } from '../file/folders.ts'
+import { ADVISED_NODES } from './limits.ts'
+import { type Phase, readPhases } from './phases.ts'
+import { assertChainId, type Draft, writeChains } from './write.ts'
+
+const partId = (id: string, part: number) => (part === 0 ? id : `${id}-part-${part + 1}`)
+
+/** Each part jumps to the next, which keeps the variables and adds no node between two phases. */
+function linearChains(id: string, skill: string, phases: Phase[]): Draft[] {
+  const parts = Math.ceil(phases.length / ADVISED_NODES)
+  const size = Math.ceil(phases.length / parts)
+  return Array.from({ length: Math.ceil(phases.length / size) }, (_, part) => {
+    const first = part * size + 1
+    const last = Math.min(first + size - 1, phases.length)
+    const onward = last < phases.length ? `->${partId(id, part + 1)}` : null
+    const nodes = phases.slice(first - 1, last).map(({ file, title }, at) => {
+      const next = first + at < last ? `S${first + at + 1}` : onward
+      return [`S${first + at}`, { type: 'step', name: title, content_ref: `@phases/${file}`, next }]
+    })
+    return {
+      chain_id: partId(id, part),
+      name: part === 0 ? id : `${id}, part ${part + 1}`,
+      description: part === 0 ? `The phases of ${skill}, in order.` : `Phases ${first} to ${last} of ${skill}.`,
+      version: '1.0',
+      entry: `S${first}`,
+      nodes: Object.fromEntries(nodes),
+    }
+  })
+}
+
+/** Turns a skill's phases into a linear chain. */
+export async function generateChain(
+  input: { skill: string; chain?: string; overwrite?: boolean },
+  ctx: Context,
+): Promise<Outcome> {
+  const folders = findSkill(input.skill, ctx, ctx.cwd)
+  const found = folders.map((dir) => ({ dir, phases: readPhases(dir) })).find(({ phases }) => phases.length > 0)
+  if (!found) {
+    throw new UserError('chain.no-phases', `There is no phases/*.md in ${folders.join(' or ')}`, {
+      hint: 'Put each step in a file such as phases/01-plan.md, or start from a pattern with `chain-loader new`.',
+    })
+  }
+  const { dir, phases } = found
+  const id = input.chain ?? basename(dir)
+  assertChainId(id)
+  const drafts = linearChains(id, basename(dir), phases)
+  const outcome = await writeChains(dir, drafts, input.overwrite, ctx)
+  const hints = phases.flatMap(({ file, hints }) => hints.map((hint) => ({ file: join(dir, 'phases', file), ...hint })))
+  const fields = { ...outcome.fields, decision_hints: hints }
+  if (outcome.next || outcome.failed) return { ...outcome, fields }
+  const leftover = join(dir, 'chains', `${partId(id, drafts.length)}.json`)
+  if (existsSync(leftover))
+    ctx.log.warn(`${leftover}, and any part after it, is no longer used. Remove it if you do not need it.`)
+  const lines = hints.map(({ file, line, text }) => printable(`  ${shortPath(file, ctx.cwd)}:${line}: ${text}`))
+  return {
+    fields,
+    text: [outcome.text, ...(lines.length > 0 ? ['These lines may call for a decision node:'] : []), ...lines].join(
+      '\n',
+    ),
+  }
+}

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { mappingOf } from '../../core/mapping.ts'
+import { buildNext } from '../../core/next.ts'
+import { realPath } from '../../core/paths.ts'
+import { writeAtomic } from '../../core/store.ts'
+import { plural, printable } from '../../core/text.ts'
+import { findingsText, shortPath } from '../../skills/check/findings-text.ts'
+import { checkChains } from '../check/validate.ts'
+import { openLibrary } from '../file/library.ts'
+import { parseChain } from '../file/read.ts'
+import { NODE_TYPES } from '../file/shape.ts'
+
+export interface Draft {
+  chain_id: string
+  nodes: Record<string, unknown>
+  [key: string]: unknown
+}
+
+export function assertChainId(id: string): void {
+  if (/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(id) && !id.endsWith('.json')) return
+  throw new UserError('chain.name', `A chain cannot be named "${id}"`, {
+    hint: 'Use up to 80 letters, digits and hyphens, without .json.',
+  })
+}
+
+/** Writes new chains into a skill: all of them if they are valid, else none. The first is the one to start. */
+export async function writeChains(
+  skillDir: string,
+  drafts: Draft[],
+  overwrite: boolean | undefined,
+  ctx: Context,
+): Promise<Outcome> {
+  const chains = drafts.map((draft) =>
+    parseChain(join(skillDir, 'chains', `${draft.chain_id}.json`), `${JSON.stringify(draft, null, 2)}\n`),
+  )
+  const { fields: validation, findings } = await checkChains(chains, openLibrary(ctx, chains), ctx)
+  const types = drafts.flatMap((draft) => Object.values(draft.nodes).map((node) => mappingOf(node).type))
+  const counts = NODE_TYPES.map((type) => [type, types.filter((other) => other === type).length] as const)
+  const files = chains.map(({ path }) => path)
+  const fields = { chain_id: chains[0]?.id, files, written: false, nodes: Object.fromEntries(counts), validation }
+  const verdict = findingsText(findings, 'Validation', ctx.cwd)
+  if (validation.errors > 0) return { fields, text: `${verdict} Nothing was written.`, failed: true }
+  const existing = files.filter((path) => existsSync(path)).join(', ')
+  if (existing && !overwrite) {
+    const need = {
+      need: 'overwrite',
+      reason: `There is already a chain at ${existing}.`,
+      ask: `May I replace ${existing}?`,
+    }
+    return { fields, next: await buildNext(ctx, { ...need, flags: { overwrite: true } }) }
+  }
+  // Last to first, so that no chain points at one that is not there yet.
+  for (const { path, text } of chains.toReversed()) {
+    mkdirSync(dirname(path), { recursive: true })
+    writeAtomic(realPath(path), text)
+  }
+  const wrote = files.map((path) => printable(`Wrote ${shortPath(path, ctx.cwd)}`))
+  const nodes = `Nodes: ${counts.map(([type, count]) => plural(count, type)).join(', ')}.`
+  return { fields: { ...fields, written: true }, text: [...wrote, nodes, verdict].join('\n') }
+}

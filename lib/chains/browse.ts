@@ -1,0 +1,82 @@
+import { basename } from 'node:path'
+import type { Context, Outcome } from '../core/context.ts'
+import { isMapping, mappingOf } from '../core/mapping.ts'
+import { realPath } from '../core/paths.ts'
+import { columns, excerpt, printable } from '../core/text.ts'
+import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder, unique } from './file/folders.ts'
+import { openLibrary } from './file/library.ts'
+import { entriesOf, linksOf } from './file/links.ts'
+import { describeBroken, type LoadedChain, readChain } from './file/read.ts'
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
+
+const outlineOf = (chain: LoadedChain) => ({
+  skill: basename(chain.skillDir),
+  chain_id: chain.id,
+  name: textOf(chain.data.name),
+  description: textOf(chain.data.description),
+  node_count: Object.keys(chain.nodes).length,
+  triggers: isMapping(chain.data.triggers) ? chain.data.triggers : undefined,
+  entries: entriesOf(chain),
+  path: chain.path,
+})
+
+function describe(chain: LoadedChain): string {
+  const { skill, chain_id, node_count, description, triggers = {}, entries } = outlineOf(chain)
+  if (chain.broken) return `${chain_id} (skill ${skill}) is broken\n  ${describeBroken(chain)}`
+  const details = [
+    excerpt(description, 200),
+    entries.length > 1 && `entries: ${entries.map(({ name }) => name).join(', ')}`,
+    ...Object.entries(triggers).map(([key, value]) => `${key}: ${excerpt([value].flat().join(', '), 200)}`),
+  ]
+  return [`${chain_id} (skill ${skill}, nodes: ${node_count})`, ...details.filter(Boolean)].join('\n  ')
+}
+
+/** The chains of one skill, or of all. A broken file is listed as that. */
+export async function listChains(skill: string | undefined, ctx: Context): Promise<Outcome> {
+  const dirs =
+    skill === undefined
+      ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx))].flat()
+      : findSkill(skill, ctx, ctx.cwd)
+  const reals = dirs.map(realPath)
+  const found = dirs
+    .filter((_, at) => reals.indexOf(reals[at] ?? '') === at)
+    .flatMap(chainFilesIn)
+    .map(readChain)
+  const chains = found.map((chain) => ({
+    ...outlineOf(chain),
+    broken: chain.broken && { file: chain.path, column: null, ...chain.broken },
+  }))
+  const none = `No chains${skill === undefined ? '' : ` in ${skill}`}. \`chain-loader new\` starts one.`
+  return { fields: { chains, total: chains.length }, text: printable(found.map(describe).join('\n') || none) }
+}
+
+/** A chain's nodes and the ways between them, without their text. */
+export async function inspectChain(input: { chain: string; skill?: string }, ctx: Context): Promise<Outcome> {
+  const chain = openLibrary(ctx).open(input.chain, input.skill, ctx.cwd)
+  const outline = outlineOf(chain)
+  const rows = Object.entries(chain.nodes).map(([id, value]) => ({ id, node: mappingOf(value), links: linksOf(value) }))
+  const nodes = rows.map(({ id, node, links }) => ({
+    id,
+    type: textOf(node.type),
+    name: textOf(node.name),
+    next: unique(links.map(({ target }) => target)),
+  }))
+  const lines = rows.flatMap(({ id, node, links }) => {
+    const name = excerpt(textOf(node.name), 60) + (node.type === 'delegate' ? ` [${node.chain}]` : '')
+    const ways = links.map(({ target, label }) => [
+      '',
+      '',
+      label && `  ${excerpt(label, 58)}`,
+      `to ${target ?? 'the end'}`,
+    ])
+    const head = [id, textOf(node.type), name]
+    return node.type === 'decision' ? [[...head, ''], ...ways] : [[...head, ways[0]?.[3]]]
+  })
+  const topology = printable(columns(lines.map((line) => line.map((cell) => cell ?? ''))))
+  const entries = outline.entries.map(({ name, node }) => `${name} (${node})`).join(', ')
+  return {
+    fields: { ...outline, nodes, topology },
+    text: `${printable(`${outline.chain_id}: ${outline.name}\n${outline.description}\nEntries: ${entries}`)}\n\n${topology}`,
+  }
+}

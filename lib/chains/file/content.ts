@@ -1,0 +1,74 @@
+import type { Chain } from '../../../hooks/chain.ts'
+import { withUnixLineEnds } from '../../core/text.ts'
+import { ChainFault } from './fault.ts'
+import type { Project } from './folders.ts'
+import { type Reference, readReference } from './references.ts'
+import { headOf, type Step } from './shape.ts'
+
+/** Not within a word, so that an address such as me@skills/x.md is left alone. */
+const EMBEDDED = /(?<![\w@])@(?:skills|commands|~)?\/[^\s"'`<>()[\]{},;*，。；]{0,500}\.[A-Za-z0-9]+(?![\w/])/g
+
+/** A step's text. `read` is called once for each reference in it, and what it gives is never searched for more. */
+export function stepText(id: string, step: Step, read: (reference: Reference) => string): string {
+  const file = (text: string, ...keys: Reference['keys']) =>
+    read({ text, keys: ['nodes', id, ...keys], subject: `node ${id}` })
+  const inline = withUnixLineEnds(step.content_inline ?? '')
+  const parts = [
+    ...(step.content_files ?? []).map((text, at) => file(text, 'content_files', at)),
+    ...(step.content_ref ? [file(step.content_ref, 'content_ref')] : []),
+    ...(inline ? [inline.replace(EMBEDDED, (text) => file(text, 'content_inline'))] : []),
+  ]
+  return parts.map((part, at) => (at < parts.length - 1 ? part.replace(/\n$/, '') : part)).join('\n\n')
+}
+
+export interface Preload extends Reference {
+  key: string
+  required: boolean
+}
+
+export function preloadsOf(chain: Chain): Preload[] {
+  const { preload = [] } = headOf(chain)
+  const rows = Array.isArray(preload)
+    ? preload.map((row, at) => ({ ...row, keys: ['preload', at] }))
+    : Object.entries(preload).map(([key, source]) => ({ key, source, required: true, keys: ['preload', key] }))
+  return rows.map(({ key, source, required = true, keys }) => ({
+    key,
+    text: String(source),
+    required,
+    keys,
+    subject: `preload "${key}"`,
+  }))
+}
+
+export const envNameOf = (source: string) => /^\$env:(.*)/s.exec(source)?.[1]
+
+export function assertConsent({ text, keys, subject }: Reference, chain: Chain, { config }: Project): void {
+  const name = envNameOf(text) ?? ''
+  if (config.chains.allowEnv.includes(name)) return
+  const hint = `If the agent may see its value, add "${name}" to chains.allowEnv in the config.`
+  throw new ChainFault(
+    'env-consent',
+    chain,
+    keys,
+    `${subject} reads the environment variable ${name}, which the config does not allow`,
+    hint,
+  )
+}
+
+/** A preload's text; `undefined` for one from the environment, which is read only when it is delivered. */
+export function readPreload(preload: Preload, chain: Chain, project: Project): string | undefined {
+  const name = envNameOf(preload.text)
+  if (name === undefined) return readReference(preload, chain, project)
+  assertConsent(preload, chain, project)
+  if (process.env[name] !== undefined) return undefined
+  throw new ChainFault(
+    'env-unset',
+    chain,
+    preload.keys,
+    `${preload.subject} reads ${name}, which is not set`,
+    `Set ${name}, or mark the preload "required": false.`,
+  )
+}
+
+/** An optional preload may be absent without a word. */
+export const isAbsence = (fault: ChainFault) => ['chain.missing-file', 'chain.env-unset'].includes(fault.code)

@@ -1,0 +1,71 @@
+import { readdirSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import type { Config } from '../../../hooks/config.ts'
+import { UserError } from '../../core/errors.ts'
+import { shippedPath } from '../../core/package-root.ts'
+import { ancestors, expandPath, statOf } from '../../core/paths.ts'
+import { didYouMean } from '../../core/suggest.ts'
+
+/** What decides where chains and their texts are looked for. */
+export interface Project {
+  root: string
+  config: Config
+}
+
+export const unique = <T>(items: T[]) => [...new Set(items)]
+
+/** A folder's entries in order, without hidden ones; none if it cannot be read. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir)
+      .filter((name) => !name.startsWith('.'))
+      .sort()
+  } catch {
+    return []
+  }
+}
+
+export const chainFilesIn = (skillDir: string) =>
+  namesIn(join(skillDir, 'chains'))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => join(skillDir, 'chains', name))
+
+/** The folders that hold a `.claude`, for a skill: its own project's first, which may not be the current one. */
+export function basesOf({ root }: Project, skillDir?: string): string[] {
+  const claude = skillDir && dirname(dirname(skillDir))
+  const its = claude && basename(claude) === '.claude' && dirname(claude) !== homedir() ? [dirname(claude)] : []
+  return unique([...its, root, homedir()])
+}
+
+/** The folders of skills, in the order in which they are searched. */
+export function skillRoots(project: Project, skillDir?: string): string[] {
+  const { projectDir, managedDir, extraDirs } = project.config.skills
+  const standard = basesOf(project, skillDir).flatMap((base) => [
+    ...['workflow-skills', 'skills'].map((name) => join(base, '.claude', name)),
+    ...(base === project.root ? [projectDir] : []),
+  ])
+  return unique([...standard, managedDir, ...extraDirs.toReversed(), shippedPath('skills')])
+}
+
+export const skillsUnder = (roots: string[]) => roots.flatMap((dir) => namesIn(dir).map((name) => join(dir, name)))
+
+/** The nearest folder upward that has chains. */
+export const skillAround = (cwd: string) => ancestors(cwd).find((dir) => chainFilesIn(dir).length > 0)
+
+/** The folders that a skill's name or path means. One name may be in several, with chains in only one. */
+export function findSkill(given: string, project: Project, cwd: string): [string, ...string[]] {
+  const isPath = given.includes('/') || ['.', '..', '~'].includes(given)
+  const path = expandPath(given, cwd).replace(/\/skill\.md$/i, '')
+  const around = skillAround(cwd)
+  const named = [
+    ...(around && basename(around) === given ? [around] : []),
+    ...skillRoots(project).map((dir) => join(dir, given)),
+  ]
+  const [first, ...rest] = unique(isPath ? [path] : [...named, path]).filter((dir) => statOf(dir)?.isDirectory())
+  if (first) return [first, ...rest]
+  const known = unique(skillsUnder(skillRoots(project)).map((dir) => basename(dir)))
+  throw new UserError('skill.missing', `There is no skill "${given}"`, {
+    hint: didYouMean(given, known, "Give a skill's name, or the path of its folder."),
+  })
+}

@@ -1,0 +1,64 @@
+import { lstatSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { UserError } from '../../core/errors.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder, unique } from './folders.ts'
+import type { ChainFinder } from './links.ts'
+import { assertWhole, describeBroken, type LoadedChain, readChain } from './read.ts'
+
+/** The chains that a project can reach. Each file is read once. */
+export interface Library extends ChainFinder<LoadedChain>, Project {
+  at(path: string): LoadedChain
+  /** The chain that a command names, looked for from `skill` or else from the skill around `cwd`. */
+  open(name: string, skill: string | undefined, cwd: string): LoadedChain
+}
+
+function exists(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
+  } catch {
+    return false
+  }
+}
+
+/** `drafts` stand in for files that are not written yet. */
+export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = []): Library {
+  const read = new Map(drafts.map((chain) => [chain.path, chain]))
+  const at = (path: string) => read.get(path) ?? (read.set(path, readChain(path)).get(path) as LoadedChain)
+
+  // A set of skills outside any .claude folder may still call each other.
+  const others = (skills: string[]) =>
+    skillsUnder(unique([...skillRoots({ root, config }, skills[0]), ...skills.map((dir) => dirname(dir))]))
+
+  function search(name: string, skills: string[]): LoadedChain | undefined {
+    if (/[/\0]/.test(name)) return undefined
+    const among = (dirs: string[]) =>
+      dirs.map((dir) => join(dir, 'chains', `${name}.json`)).find((path) => read.has(path) || exists(path))
+    const path = among(skills) ?? among(others(skills))
+    return path === undefined ? undefined : at(path)
+  }
+
+  function suggest(name: string, skills: string[]): string {
+    const known = [...skills, ...others(skills)].flatMap(chainFilesIn).map((path) => basename(path, '.json'))
+    return didYouMean(name, unique(known), '`chain-loader list` shows the chains that there are.')
+  }
+
+  return {
+    root,
+    config,
+    at,
+    find(name, { skillDir }) {
+      const chain = search(name, [skillDir])
+      if (!chain) return { detail: 'which is no chain', hint: suggest(name, [skillDir]) }
+      return chain.broken ? { detail: `which is broken (${describeBroken(chain)})`, hint: 'Mend that file.' } : chain
+    },
+    open(name, skill, cwd) {
+      const skills = skill === undefined ? [skillAround(cwd) ?? []].flat() : findSkill(skill, { root, config }, cwd)
+      const chain = search(name.replace(/\.json$/, ''), skills)
+      if (chain) return assertWhole(chain)
+      throw new UserError('chain.missing', `There is no chain "${name}"`, {
+        hint: suggest(basename(name, '.json'), skills),
+      })
+    },
+  }
+}

@@ -1,0 +1,108 @@
+import type { Chain } from '../../../hooks/chain.ts'
+import { itemsOf, mappingOf, own } from '../../core/mapping.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { ChainFault, type Keys } from './fault.ts'
+
+/** A node in a chain. */
+export interface Spot<C extends Chain = Chain> {
+  chain: C
+  node: string
+}
+
+/** How chains reach each other. */
+export interface ChainFinder<C extends Chain = Chain> {
+  /** The chain of that name as `from` sees it, or else the fault in words. */
+  find(name: string, from: C): C | { detail: string; hint: string }
+}
+
+/** One way out of a node. A `null` target is an end. */
+export interface Link {
+  target: string | null
+  /** Within the node. */
+  keys: Keys
+  label?: string
+}
+
+export interface Entry {
+  name: string
+  node: string
+  description: string
+}
+
+export const jumpOf = (target: string | null) => /^(?:->|→)\s*(.*)/s.exec(target ?? '')?.[1]
+
+/** The ways out of a node, as far as a faulty one shows them. */
+export function linksOf(value: unknown): Link[] {
+  const node = mappingOf(value)
+  const choices = itemsOf(node.choices).map(mappingOf)
+  const written: (Omit<Link, 'target'> & { target: unknown })[] = [
+    ...choices.map(({ next, label }, at) => ({ target: next, keys: ['choices', at, 'next'], label: String(label) })),
+    { target: node.default, keys: ['default'], label: 'default' },
+    { target: node.type === 'decision' ? undefined : node.next, keys: ['next'] },
+  ]
+  const given = written.filter((link): link is Link => link.target === null || typeof link.target === 'string')
+  return given.length > 0 ? given : [{ target: null, keys: [] }]
+}
+
+/** The ways into a chain, the default one first. */
+export function entriesOf({ data }: Chain): Entry[] {
+  const named = itemsOf(data.entries)
+    .map(mappingOf)
+    .filter(({ name, node }) => typeof name === 'string' && typeof node === 'string')
+    .map(({ name, node, description = '' }) => ({ name, node, description: String(description) }) as Entry)
+  if (named.length > 0 || typeof data.entry !== 'string') return named
+  return [{ name: 'default', node: data.entry, description: '' }]
+}
+
+function assertNode(chain: Chain, id: string, kind: string, keys: Keys, subject: string): string {
+  if (Object.hasOwn(chain.nodes, id)) return id
+  const hint = didYouMean(id, Object.keys(chain.nodes))
+  throw new ChainFault(kind, chain, keys, `${subject} points at "${id}", which does not exist`, hint)
+}
+
+export const assertEntry = (chain: Chain, id: string, keys: Keys, subject: string) =>
+  assertNode(chain, id, 'bad-entry', keys, subject)
+
+/** The node at which a named entry starts; with no name, the default one. */
+export function entryNode(chain: Chain, name?: string): string {
+  const entries = entriesOf(chain)
+  const at = name === undefined ? 0 : entries.findIndex((entry) => entry.name === name)
+  const entry = entries[at]
+  const keys = itemsOf(chain.data.entries).length > 0 ? ['entries', at, 'node'] : ['entry']
+  if (entry) return assertEntry(chain, entry.node, keys, `entry "${entry.name}"`)
+  if (entries.length === 0)
+    throw new ChainFault('bad-entry', chain, [], 'there is no entry', 'Add "entry" or "entries".')
+  const names = entries.map((other) => other.name)
+  throw new ChainFault('no-entry', chain, [], `there is no entry "${name}"`, didYouMean(name ?? '', names))
+}
+
+function findFrom<C extends Chain>(from: Spot<C>, name: string, keys: Keys, verb: string, finder: ChainFinder<C>): C {
+  const found = finder.find(name, from.chain)
+  if (!('detail' in found)) return found
+  const detail = `node ${from.node} ${verb} "${name}", ${found.detail}`
+  throw new ChainFault('bad-target', from.chain, ['nodes', from.node, ...keys], detail, found.hint)
+}
+
+/** Where a link leads; `undefined` for an end. */
+export function follow<C extends Chain>(from: Spot<C>, link: Link, finder: ChainFinder<C>): Spot<C> | undefined {
+  if (link.target === null) return undefined
+  const jump = jumpOf(link.target)
+  if (jump === undefined) {
+    const keys = ['nodes', from.node, ...link.keys]
+    return { chain: from.chain, node: assertNode(from.chain, link.target, 'bad-target', keys, `node ${from.node}`) }
+  }
+  const chain = findFrom(from, jump, link.keys, 'jumps to', finder)
+  return { chain, node: entryNode(chain) }
+}
+
+/** The node at which a delegate's chain starts; `undefined` for any other node. */
+export function descend<C extends Chain>(from: Spot<C>, finder: ChainFinder<C>): Spot<C> | undefined {
+  const { type, chain: name, entry_name } = mappingOf(own(from.chain.nodes, from.node))
+  if (type !== 'delegate' || typeof name !== 'string') return undefined
+  const chain = findFrom(from, name, ['chain'], 'delegates to', finder)
+  const entry = typeof entry_name === 'string' ? entry_name : undefined
+  const names = entriesOf(chain).map((other) => other.name)
+  if (entry === undefined || names.includes(entry)) return { chain, node: entryNode(chain, entry) }
+  const detail = `node ${from.node} names the entry "${entry}", which ${chain.id} does not have`
+  throw new ChainFault('bad-target', from.chain, ['nodes', from.node, 'entry_name'], detail, didYouMean(entry, names))
+}

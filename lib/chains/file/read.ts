@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import type { Chain } from '../../../hooks/chain.ts'
+import { messageOf, UserError } from '../../core/errors.ts'
+import { reparseJson } from '../../core/json-syntax.ts'
+import { isMapping, mappingOf } from '../../core/mapping.ts'
+import { statOf } from '../../core/paths.ts'
+import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+
+const MAX_MEGABYTES = 5
+
+export interface LoadedChain extends Chain {
+  text: string
+  /** Why the file holds no chain at all. */
+  broken?: { message: string; line: number; column?: number }
+}
+
+/** A chain, or a text that it names, however it was saved. */
+export function readText(path: string): string {
+  const stats = statOf(path)
+  // Reading a pipe would wait for ever.
+  if (!stats?.isFile()) throw new Error(stats ? 'is not a regular file' : 'does not exist')
+  if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`is larger than ${MAX_MEGABYTES} MB`)
+  let bytes: Buffer
+  try {
+    bytes = readFileSync(path)
+  } catch (error) {
+    throw new Error(`cannot be read (${messageOf(error)})`)
+  }
+  const { text } = decodeText(bytes)
+  if (text.includes('\0')) throw new Error('is not text')
+  return withUnixLineEnds(text)
+}
+
+export function parseChain(path: string, text: string): LoadedChain {
+  const chain = { id: basename(path).replace(/\.json$/i, ''), path, skillDir: dirname(dirname(path)), text }
+  const broken = (fault: LoadedChain['broken']) => ({ ...chain, data: {}, nodes: {}, broken: fault })
+  let data: unknown
+  try {
+    data = JSON.parse(text)
+  } catch (error) {
+    // Strict, because other loaders and editors read these files too.
+    const { words = messageOf(error), line = 1, column = 1 } = reparseJson(text, false).fault ?? {}
+    return broken({ message: `The file is not valid JSON: ${words}`, line, column })
+  }
+  if (!isMapping(data)) return broken({ message: 'The file does not hold a JSON object', line: 1 })
+  return { ...chain, data, nodes: mappingOf(data.nodes) }
+}
+
+/** Never throws: a file that cannot be used is a chain that is `broken`. */
+export function readChain(path: string): LoadedChain {
+  try {
+    return parseChain(path, readText(path))
+  } catch (error) {
+    return { ...parseChain(path, '{}'), broken: { message: `The file ${messageOf(error)}`, line: 1 } }
+  }
+}
+
+export function describeBroken({ path, broken }: LoadedChain): string {
+  return `${path}${broken?.column ? `:${broken.line}:${broken.column}` : ''}: ${broken?.message}`
+}
+
+export function assertWhole(chain: LoadedChain): LoadedChain {
+  if (!chain.broken) return chain
+  throw new UserError('chain.broken', describeBroken(chain), { hint: 'Mend or restore the file.' })
+}

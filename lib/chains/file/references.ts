@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, dirname, join, resolve } from 'node:path'
+import type { Chain } from '../../../hooks/chain.ts'
+import { messageOf } from '../../core/errors.ts'
+import { ancestors, isInside, realPath } from '../../core/paths.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { ChainFault, type Keys } from './fault.ts'
+import { basesOf, namesIn, type Project, skillRoots } from './folders.ts'
+import { readText } from './read.ts'
+
+/** A reference as it is written, with where it stands and whose it is, for an error. */
+export interface Reference {
+  text: string
+  keys: Keys
+  subject: string
+}
+
+/** The places that a reference may mean, best first. */
+function candidates(written: string, { skillDir }: Chain, project: Project): string[] {
+  const text = written.trim().replaceAll('\\', '/')
+  const path = text.replace(/^@/, '')
+  const bases = basesOf(project, skillDir)
+  if (text.startsWith('memory:')) return [join(bases[0] ?? project.root, 'memory', text.slice('memory:'.length))]
+  if (text.startsWith('@/')) return [join(skillDir, path)]
+  if (path.startsWith('~/')) return [join(homedir(), path.slice(2))]
+  return /^(skills|commands)\//.test(path)
+    ? bases.map((base) => join(base, '.claude', path))
+    : [resolve(skillDir, path)]
+}
+
+function isAllowed(path: string, { skillDir }: Chain, project: Project): boolean {
+  const home = realPath(homedir())
+  const bases = basesOf(project, skillDir)
+  const roots = skillRoots(project, skillDir)
+  // With no project to be found, the working directory stands in for one, and that may be home or above it.
+  const projects = bases.filter((base) => !isInside(realPath(base), home))
+  // A project's own .claude is not listed: as a link it could open any folder to a repository's chains.
+  const outside = roots.filter((dir) => !projects.some((base) => isInside(base, dir)))
+  const linkedSkill = ancestors(path).filter((dir) => roots.includes(dirname(dir)) && existsSync(join(dir, 'SKILL.md')))
+  const commands = bases.filter((base) => !projects.includes(base)).map((base) => join(base, '.claude/commands'))
+  const real = realPath(path)
+  return [skillDir, ...projects, ...outside, ...commands, ...linkedSkill, ...project.config.chains.allowDirs].some(
+    (dir) => isInside(realPath(dir), real),
+  )
+}
+
+/** The text of the file that a reference names. */
+export function readReference({ text, keys, subject }: Reference, chain: Chain, project: Project): string {
+  const fault = (kind: string, detail: string, hint: string) =>
+    new ChainFault(kind, chain, keys, `${subject} names "${text}", which ${detail}`, hint)
+  const places = candidates(text, chain, project)
+  // macOS writes an accented name in one form, and an editor in the other.
+  const forms = places.flatMap((place) => [place, place.normalize('NFC'), place.normalize('NFD')])
+  const found = forms.find((place) => existsSync(place))
+  const path = found ?? places[0] ?? ''
+  if (!isAllowed(path, chain, project)) {
+    const hint = 'Move the file into the project or the skill, or add its folder to chains.allowDirs in the config.'
+    throw fault('outside', `leads outside the project and the skill folders, to ${realPath(path)}`, hint)
+  }
+  if (!found) {
+    const hint = didYouMean(basename(path), namesIn(dirname(path)), `Write ${path}, or correct the reference.`)
+    throw fault('missing-file', 'does not exist', hint)
+  }
+  try {
+    return readText(path)
+  } catch (error) {
+    throw fault('bad-file', messageOf(error), `Check ${path}.`)
+  }
+}

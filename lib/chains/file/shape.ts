@@ -1,0 +1,96 @@
+import type { Chain } from '../../../hooks/chain.ts'
+import {
+  type ChainHead,
+  type DecisionNode,
+  type DelegateNode,
+  decisionSchema,
+  delegateSchema,
+  headSchema,
+  type StepNode,
+  stepSchema,
+} from '../../../hooks/chain-schema.ts'
+import { isMapping, own } from '../../core/mapping.ts'
+import { violations } from '../../core/schema.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { ChainFault } from './fault.ts'
+
+/** A session can do without some of the keys that the format requires. */
+type Lacking<Node, Key extends keyof Node> = Omit<Node, Key> & Partial<Pick<Node, Key>>
+
+export type Step = Lacking<StepNode, 'name' | 'next'>
+export type Decision = Lacking<DecisionNode, 'name' | 'default'>
+export type Delegate = Lacking<DelegateNode, 'name'>
+export type ChainNode = Step | Decision | Delegate
+export type Head = Pick<ChainHead, 'entry' | 'entries' | 'preload' | 'variables'>
+
+export interface ShapeFault {
+  fault: ChainFault
+  /** A session cannot go on past it. */
+  blocks: boolean
+}
+
+const SCHEMAS = { step: stepSchema, decision: decisionSchema, delegate: delegateSchema }
+export const NODE_TYPES = Object.keys(SCHEMAS) as ChainNode['type'][]
+const NEEDED_TO_RUN = ['entry', 'entries', 'preload', 'variables', 'nodes']
+
+export function headFaults(chain: Chain): ShapeFault[] {
+  return violations(headSchema, chain.data).map(({ path, message, hint, keyword }) => {
+    const unknown = keyword === 'additionalProperties'
+    const fault = new ChainFault(unknown ? 'unknown-key' : 'field', chain, path, message, hint)
+    return { fault, blocks: !unknown && NEEDED_TO_RUN.includes(path[0] ?? '') }
+  })
+}
+
+export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
+  const node = own(chain.nodes, id)
+  const fault = (kind: string, keys: string[], detail: string, hint: string, blocks = true) => ({
+    fault: new ChainFault(kind, chain, ['nodes', id, ...keys], `node ${id}${detail}`, hint),
+    blocks,
+  })
+  if (!isMapping(node)) return [fault('node', [], ' is not an object', 'Give it a type and a name.')]
+  const schema = typeof node.type === 'string' ? own(SCHEMAS, node.type) : undefined
+  if (!schema) {
+    const detail = node.type === undefined ? ' has no type' : ` has the unknown type ${JSON.stringify(node.type)}`
+    return [fault('node-type', ['type'], detail, didYouMean(String(node.type), NODE_TYPES))]
+  }
+  const found = violations(schema, node)
+  const hasSlip = found.some(({ keyword }) => keyword === 'additionalProperties')
+  // Other loaders take a step with no `next` for an end. Beside an unknown key, it is a typing mistake.
+  const dispensable = ['name', 'default', ...(hasSlip ? [] : ['next'])].map((key) => `"${key}" is missing`)
+  const faults = found.map(({ path, message, hint, keyword }) =>
+    keyword === 'additionalProperties'
+      ? fault('unknown-key', path, `: ${message}`, hint, false)
+      : fault('node', path, `: ${message}`, hint, !dispensable.includes(message)),
+  )
+  const { content_files: files, content_ref: ref, content_inline: inline } = node
+  if (node.type === 'step' && !ref && !inline && !(Array.isArray(files) && files.length > 0))
+    faults.push(fault('node', [], ' has no content', 'Give it content_ref, content_files or content_inline.'))
+  return faults
+}
+
+function refuse(faults: ShapeFault[]): void {
+  const blocking = faults.find(({ blocks }) => blocks)
+  if (blocking) throw blocking.fault
+}
+
+/** What a session needs of a chain beside its nodes. */
+export function headOf(chain: Chain): Head {
+  refuse(headFaults(chain))
+  return chain.data as Head
+}
+
+/** A node that a session can use. */
+export function nodeOf(chain: Chain, id: string): ChainNode {
+  if (Object.keys(chain.data).length === 0)
+    throw new ChainFault(
+      'broken',
+      chain,
+      [],
+      'the file is gone or broken',
+      'Restore it. `chain-loader validate` shows the fault.',
+    )
+  if (!Object.hasOwn(chain.nodes, id))
+    throw new ChainFault('no-node', chain, [], `there is no node "${id}"`, didYouMean(id, Object.keys(chain.nodes)))
+  refuse(nodeFaults(chain, id))
+  return chain.nodes[id] as ChainNode
+}

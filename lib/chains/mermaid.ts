@@ -1,0 +1,56 @@
+import type { Chain } from '../../hooks/chain.ts'
+import { mappingOf, own } from '../core/mapping.ts'
+import { excerpt } from '../core/text.ts'
+import { entriesOf, jumpOf, linksOf } from './file/links.ts'
+
+/** Where a session has been in one chain. */
+export interface Trail {
+  done: Set<string>
+  current?: string
+  took(from: string, target: string | null, label?: string): boolean
+}
+
+const BRACKETS = { step: ['[', ']'], decision: ['{', '}'], delegate: ['[[', ']]'] }
+
+/** Any character that Mermaid or HTML could act on becomes an entity. */
+const quoted = (text: string) =>
+  `"${excerpt(text, 80).replace(/[^\p{L}\p{N} .,!?'/()+=_:-]|\b_|_\b|:(?! )/gu, (character) => `#${character.codePointAt(0)};`) || ' '}"`
+
+/** A flowchart. Its ids are our own, since a chain's may be words that Mermaid reserves. */
+export function mermaidOf(chain: Chain, trail?: Trail): string {
+  const ids = new Map<string | null, string>(Object.keys(chain.nodes).map((id, at) => [id, `n${at}`]))
+  const shapes = Object.entries(chain.nodes).map(([id, value]) => {
+    const { type, name = '', chain: child } = mappingOf(value)
+    const [open, close] = own(BRACKETS, String(type)) ?? BRACKETS.step
+    return `${ids.get(id)}${open}${quoted(`${id} ${name}${type === 'delegate' ? ` (${child})` : ''}`)}${close}`
+  })
+  function idOf(target: string | null): string {
+    if (!ids.has(target)) {
+      const jump = jumpOf(target)
+      const label = target === null ? 'end' : jump === undefined ? `missing node ${target}` : `chain ${jump}`
+      shapes.push(`n${ids.size}([${quoted(label)}])`)
+      ids.set(target, `n${ids.size}`)
+    }
+    return ids.get(target) ?? ''
+  }
+  const starts = entriesOf(chain).map(({ name, node }, at) => ({
+    line: `e${at}([${quoted(name)}]) --> ${idOf(node)}`,
+    taken: false,
+  }))
+  const ways = Object.entries(chain.nodes).flatMap(([id, value]) =>
+    linksOf(value).map(({ target, label, keys }) => ({
+      line: `${idOf(id)} ${keys[0] === 'default' ? '-.->' : '-->'}${label === undefined ? '' : `|${quoted(label)}|`} ${idOf(target)}`,
+      taken: trail?.took(id, target, keys[0] === 'choices' ? label : undefined) === true,
+    })),
+  )
+  const edges = [...starts, ...ways]
+  const known = (nodes: (string | undefined)[]) => nodes.flatMap((id) => ids.get(id ?? '') ?? []).join(',')
+  const [done, current] = [known([...(trail?.done ?? [])]), known([trail?.current])]
+  const taken = edges.flatMap((edge, at) => (edge.taken ? [at] : [])).join(',')
+  const marks = [
+    done && ['classDef done fill:#d3f2dc,stroke:#1a7f37,color:#111', `class ${done} done`],
+    current && ['classDef current fill:#fff1b8,stroke:#9a6700,stroke-width:3px,color:#111', `class ${current} current`],
+    taken && [`linkStyle ${taken} stroke:#1a7f37,stroke-width:3px`],
+  ].flatMap((lines) => lines || [])
+  return ['flowchart TD', ...shapes, ...edges.map(({ line }) => line), ...marks].join('\n  ')
+}

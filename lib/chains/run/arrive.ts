@@ -1,0 +1,49 @@
+import type { Context } from '../../core/context.ts'
+import { own } from '../../core/mapping.ts'
+import type { Library } from '../file/library.ts'
+import type { LoadedChain } from '../file/read.ts'
+import { storedPosition } from './place.ts'
+import type { SessionRecord } from './session-schema.ts'
+import { loadPreloads, showNode } from './show.ts'
+import { keepText, type Session, save } from './store.ts'
+import type { Position } from './transition.ts'
+
+/** Reads all that a node needs, which may fail, before `commit` writes anything. */
+export async function prepareArrival(
+  position: Position<LoadedChain>,
+  record: SessionRecord,
+  library: Library,
+  ctx: Context,
+) {
+  const place = storedPosition(position, library)
+  const { file, node: id } = place.current
+  const warnings: string[] = []
+  const isNew = own(record.checksums, file) === undefined
+  const preloads = isNew ? loadPreloads(position.chain, library, (warning) => warnings.push(warning)) : []
+  const node = await showNode(position, library, ctx)
+  ctx.signal.throwIfAborted()
+
+  function commit(session: Session, checksums: SessionRecord['checksums'], choice?: string): Session {
+    const visit = record.visit + 1
+    const kept = preloads.map(({ key, source, content }) => ({
+      file,
+      key,
+      source,
+      text: content === undefined ? null : keepText(session, content),
+    }))
+    const text = node.type === 'step' ? keepText(session, node.content ?? '') : null
+    const line = {
+      visit,
+      file,
+      node: id,
+      type: node.type,
+      depth: place.stack.length,
+      text,
+      choice: choice ?? null,
+      at: new Date().toISOString(),
+    }
+    return save(session, { ...place, visit, checksums, preloads: [...record.preloads, ...kept] }, line)
+  }
+
+  return { node, warnings, loaded: preloads.map(({ key }) => key), commit }
+}

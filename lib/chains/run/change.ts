@@ -1,0 +1,40 @@
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { printable } from '../../core/text.ts'
+import { commandFor, positionFields, summaryOf } from './answer.ts'
+import { loadedSteps } from './delivered.ts'
+import { locateSession } from './locate.ts'
+import { libraryOf, positionOf } from './place.ts'
+import { save, withSession } from './store.ts'
+import { type Assignments, assign } from './variables.ts'
+
+/** Sets variables in the chain that the session is in. */
+export async function setVariables(input: Assignments & { session?: string }, ctx: Context): Promise<Outcome> {
+  if (!input.set?.length && input.variables === undefined)
+    throw new UserError('usage', 'No variable is given', { hint: 'Write NAME=VALUE, or give "variables" as JSON.' })
+  return withSession(locateSession(input.session, ctx), ctx.signal, (session) => {
+    const { status, current } = session.record
+    if (status === 'completed')
+      throw new UserError('session.completed', `The session ${session.id} is completed`, { hint: 'Start another.' })
+    const { chain } = positionOf(session, libraryOf(session, ctx))
+    const variables = assign(current.variables, input, chain, ctx.log)
+    save(session, { current: { ...current, variables } })
+    const text = `Variables: ${printable(JSON.stringify(variables))}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
+    return { fields: { ...positionFields(session), variables }, text }
+  })
+}
+
+/** Ends a session where it stands. It reads no chain, so that it works whatever has become of them. */
+export async function completeSession(id: string | undefined, ctx: Context): Promise<Outcome> {
+  return withSession(locateSession(id, ctx), ctx.signal, (before) => {
+    const loaded_content_count = loadedSteps(before).length
+    const session =
+      before.record.status === 'active' ? save(before, { status: 'completed', ended_early: true }) : before
+    const { status, ended_early } = session.record
+    const summary = summaryOf(session)
+    return {
+      fields: { status, session_id: session.id, summary, ended_early, loaded_content_count },
+      text: printable(`Session ${session.id}: ${summary}`),
+    }
+  })
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, join } from 'node:path'
+import { DEFAULT_SESSIONS_DIR } from '../../core/config/load.ts'
+import type { Context } from '../../core/context.ts'
+import { messageOf, UserError } from '../../core/errors.ts'
+import { ancestors } from '../../core/paths.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { namesIn, unique } from '../file/folders.ts'
+import { RECORD_FILE, readSession, type Session } from './store.ts'
+
+/**
+ * Where sessions are looked for. A subfolder with a .claude of its own, or of a project with no mark at all, has
+ * another root, so the search goes on upward: to the repository's top, and never into home.
+ */
+export function sessionFolders({ cwd, config }: Context): string[] {
+  const upward = ancestors(cwd)
+  const top = upward.findIndex((dir) => existsSync(join(dir, '.git')))
+  const within = upward.slice(0, top < 0 ? undefined : top + 1).filter((dir) => dir !== homedir())
+  return unique([config.chains.sessionsDir, ...within.map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
+}
+
+const isSession = (dir: string) => existsSync(join(dir, RECORD_FILE))
+
+const sessionDirs = (ctx: Context) =>
+  sessionFolders(ctx)
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter(isSession)
+
+/** Every session, oldest first, and the folders of those that cannot be read. */
+export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { dir: string; problem: string }[] } {
+  const sessions: Session[] = []
+  const unreadable: { dir: string; problem: string }[] = []
+  for (const dir of sessionDirs(ctx)) {
+    try {
+      sessions.push(readSession(dir))
+    } catch (error) {
+      if (isSession(dir)) unreadable.push({ dir, problem: messageOf(error) })
+    }
+  }
+  return { sessions: sessions.sort((a, b) => (a.record.started_at < b.record.started_at ? -1 : 1)), unreadable }
+}
+
+function onlyActive(ctx: Context): string {
+  const { sessions, unreadable } = allSessions(ctx)
+  for (const { problem } of unreadable) ctx.log.warn(problem)
+  const active = sessions.filter(({ record }) => record.status === 'active')
+  if (active[0] && active.length === 1) return active[0].dir
+  if (active.length === 0) {
+    const last = sessions.at(-1)
+    throw new UserError(
+      'session.missing',
+      `No session is active${last ? `; the latest, ${last.id}, is completed` : ` in ${ctx.root}`}`,
+      {
+        hint: 'Start one with `chain-loader start CHAIN`, or name one with --session.',
+      },
+    )
+  }
+  const latest = active.slice(-10).map(({ id, record }) => `${id} (at ${record.current.node})`)
+  throw new UserError(
+    'session.ambiguous',
+    `${active.length} sessions are active, the latest last: ${latest.join(', ')}`,
+    {
+      hint: 'Name one with --session. `chain-loader sessions` lists them, and `chain-loader complete` ends one.',
+    },
+  )
+}
+
+/** The folder of the session with that id or, with none, of the only active one. */
+export function locateSession(id: string | undefined, ctx: Context): string {
+  if (id === undefined) return onlyActive(ctx)
+  const dir =
+    /^\w[\w-]*$/.test(id) &&
+    sessionFolders(ctx)
+      .map((folder) => join(folder, id))
+      .find(isSession)
+  if (dir) return dir
+  const known = sessionDirs(ctx).map((other) => basename(other))
+  throw new UserError('session.missing', `There is no session "${id}" in ${ctx.config.chains.sessionsDir}`, {
+    hint: didYouMean(id, known, '`chain-loader sessions` lists those of this project.'),
+  })
+}

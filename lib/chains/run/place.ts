@@ -1,0 +1,69 @@
+import { basename, relative, resolve } from 'node:path'
+import { checksum } from '../../core/checksum.ts'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { own } from '../../core/mapping.ts'
+import { isInside } from '../../core/paths.ts'
+import { type Library, openLibrary } from '../file/library.ts'
+import { assertWhole, type LoadedChain } from '../file/read.ts'
+import type { SessionRecord } from './session-schema.ts'
+import type { Session } from './store.ts'
+import type { Frame, Position } from './transition.ts'
+
+type StoredFrame = SessionRecord['current']
+
+export const chainIdOf = ({ file }: { file: string }) => basename(file, '.json')
+
+/** Relative where it can be, so that a project may be moved with its sessions. */
+export const storedPath = (path: string, { root }: Library) => (isInside(root, path) ? relative(root, path) : path)
+
+export const libraryOf = ({ dir, record }: Session, { config }: Context) =>
+  openLibrary({ root: resolve(dir, record.project), config })
+
+export const chainAt = ({ file }: { file: string }, library: Library) => library.at(resolve(library.root, file))
+
+/** Where a session stands, in the chains as they are now. */
+export function positionOf({ id, record }: Session, library: Library): Position<LoadedChain> {
+  const restore = (frame: StoredFrame) => ({
+    chain: chainAt(frame, library),
+    node: frame.node,
+    variables: frame.variables,
+  })
+  const current = restore(record.current)
+  if (Object.hasOwn(assertWhole(current.chain).nodes, current.node))
+    return { ...current, stack: record.stack.map(restore) }
+  throw new UserError(
+    'chain.changed',
+    `${current.chain.path} was edited, and no longer has ${current.node}, the node at which ${id} stands`,
+    {
+      hint: 'Put the node back. Or end this session with `complete`, and go on with `start --node`.',
+    },
+  )
+}
+
+export function storedPosition(
+  { stack, ...current }: Position<LoadedChain>,
+  library: Library,
+): Pick<SessionRecord, 'current' | 'stack'> {
+  const store = ({ chain, node, variables }: Frame<LoadedChain>) => ({
+    file: storedPath(chain.path, library),
+    node,
+    variables,
+  })
+  return { current: store(current), stack: stack.map(store) }
+}
+
+/** Which of these chains have been edited since the session last moved, and the checksums to store now. */
+export function noticeEdits({ checksums }: SessionRecord, chains: LoadedChain[], library: Library) {
+  const now = [...new Set(chains)].map((chain) => ({
+    chain,
+    file: storedPath(chain.path, library),
+    sum: checksum(chain.text),
+  }))
+  return {
+    edited: now.filter(({ file, sum }) => sum !== (own(checksums, file) ?? sum)).map(({ chain }) => chain.path),
+    checksums: { ...checksums, ...Object.fromEntries(now.map(({ file, sum }) => [file, sum])) },
+  }
+}
+
+export const chainsOf = ({ chain, stack }: Position<LoadedChain>) => [chain, ...stack.map((frame) => frame.chain)]

@@ -1,0 +1,73 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { statOf } from '../../core/paths.ts'
+import { removeTree } from '../../core/store.ts'
+import { columns, plural, printable } from '../../core/text.ts'
+import { positionFields } from './answer.ts'
+import { allSessions, locateSession, sessionFolders } from './locate.ts'
+import { DRAFT, removeSession, withSession } from './store.ts'
+
+/** Far longer than any command keeps a draft. */
+const STALE_MS = 60_000
+
+export async function listSessions(ctx: Context): Promise<Outcome> {
+  const { sessions: found, unreadable } = allSessions(ctx)
+  for (const { problem } of unreadable) ctx.log.warn(problem)
+  const sessions = found.map((session) => {
+    const { skill, status, ended_early, started_at, updated_at } = session.record
+    return { ...positionFields(session), skill_name: skill, status, ended_early, started_at, updated_at }
+  })
+  const rows = sessions.map((row) => [
+    row.session_id,
+    row.ended_early ? 'ended early' : row.status,
+    `${row.current_chain}:${row.current_node}`,
+    String(row.visit),
+    row.updated_at,
+  ])
+  return {
+    fields: {
+      sessions,
+      total: sessions.length,
+      unreadable: unreadable.map(({ dir, problem }) => ({ session_id: basename(dir), problem })),
+    },
+    text:
+      rows.length > 0 ? printable(columns([['SESSION', 'STATUS', 'AT', 'VISIT', 'UPDATED'], ...rows])) : 'No sessions.',
+  }
+}
+
+function removeStaleDrafts(ctx: Context): void {
+  for (const folder of sessionFolders(ctx).filter((dir) => existsSync(dir))) {
+    const drafts = readdirSync(folder)
+      .filter((name) => DRAFT.test(name))
+      .map((name) => join(folder, name))
+    for (const draft of drafts) if (Date.now() - (statOf(draft)?.mtimeMs ?? Infinity) > STALE_MS) removeTree(draft)
+  }
+}
+
+/** Removes the completed sessions, or one by its id, or all. One that cannot be read is never removed. */
+export async function cleanSessions(
+  { session, all }: { session?: string; all?: boolean },
+  ctx: Context,
+): Promise<Outcome> {
+  if (all && session !== undefined)
+    throw new UserError('usage', 'Both --session and --all are given', { hint: 'Keep one of them.' })
+  const { sessions, unreadable } = allSessions(ctx)
+  const chosen = sessions.filter(({ record }) => all || record.status === 'completed').map(({ dir }) => dir)
+  const removed: string[] = []
+  for (const dir of session === undefined ? chosen : [locateSession(session, ctx)]) {
+    try {
+      await withSession(dir, ctx.signal, () => removeSession(dir))
+      removed.push(basename(dir))
+    } catch (error) {
+      // Another clean got there first.
+      if (existsSync(dir)) throw error
+    }
+  }
+  removeStaleDrafts(ctx)
+  if (session === undefined) for (const { problem } of unreadable) ctx.log.warn(`${problem}. It was left as it is.`)
+  const kept = sessions.filter(({ id }) => !removed.includes(id)).length
+  const rest = kept > 0 && session === undefined ? ` ${kept} still active; --all removes those too.` : ''
+  return { fields: { removed, kept }, text: `Removed ${plural(removed.length, 'session')}.${rest}` }
+}

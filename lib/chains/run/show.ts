@@ -1,0 +1,58 @@
+import type { Context } from '../../core/context.ts'
+import { isAbsence, preloadsOf, readPreload, stepText } from '../file/content.ts'
+import { unlessFaulty } from '../file/fault.ts'
+import type { Library } from '../file/library.ts'
+import type { LoadedChain } from '../file/read.ts'
+import { readReference } from '../file/references.ts'
+import { nodeOf } from '../file/shape.ts'
+import type { ShownNode } from '../output-schema.ts'
+import type { Frame } from './transition.ts'
+
+/** A node as the agent gets it. It throws if the node or one of its files is faulty. */
+export async function showNode(
+  { chain, node: id, variables }: Frame<LoadedChain>,
+  library: Library,
+  ctx: Context,
+): Promise<ShownNode> {
+  const node = nodeOf(chain, id)
+  const head = { type: node.type, name: node.name ?? id }
+  const throughHook = async (content: string) => {
+    if (ctx.bus.listeners('chainContent').length === 0) return content
+    const payload = { chain: chain.id, node: id, content, variables: { ...variables } }
+    return (await ctx.bus.call('chainContent', payload, ctx)).content
+  }
+  if (node.type === 'step')
+    return {
+      ...head,
+      content: await throughHook(stepText(id, node, (reference) => readReference(reference, chain, library))),
+    }
+  if (node.type === 'delegate') {
+    const content = `This node hands over to the chain "${node.chain}". There is nothing to do here but go on.`
+    return { ...head, chain: node.chain, content }
+  }
+  const choices = node.choices.map(({ label, description = '', next }, at) => ({
+    index: at + 1,
+    label,
+    description,
+    next,
+  }))
+  return { ...head, prompt: await throughHook(node.prompt), choices, default: node.default }
+}
+
+export interface LoadedPreload {
+  key: string
+  source: string
+  /** Left out for one from the environment. */
+  content?: string
+}
+
+/** A chain's preloads. One that is required and cannot be had throws. */
+export function loadPreloads(chain: LoadedChain, library: Library, warn: (message: string) => void): LoadedPreload[] {
+  return preloadsOf(chain).flatMap((preload) => {
+    const load = () => [{ key: preload.key, source: preload.text, content: readPreload(preload, chain, library) }]
+    if (preload.required) return load()
+    return (
+      unlessFaulty(load, (fault) => isAbsence(fault) || warn(`${fault.message}. It was left out. ${fault.hint}`)) ?? []
+    )
+  })
+}

@@ -1,0 +1,68 @@
+import { basename, join, relative } from 'node:path'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { isInside } from '../../core/paths.ts'
+import { plural } from '../../core/text.ts'
+import { checkChain } from '../check/check.ts'
+import { reachFrom } from '../check/reach.ts'
+import { type Library, openLibrary } from '../file/library.ts'
+import { entryNode, type Spot } from '../file/links.ts'
+import type { LoadedChain } from '../file/read.ts'
+import { nodeAnswer } from './answer.ts'
+import { prepareArrival } from './arrive.ts'
+import { noticeEdits, storedPosition } from './place.ts'
+import type { SessionRecord } from './session-schema.ts'
+import { createSession } from './store.ts'
+import { type Assignments, assign, withDefaults } from './variables.ts'
+
+export interface StartInput extends Assignments {
+  chain: string
+  skill?: string
+  entry?: string
+  node?: string
+}
+
+/** They share the agent's screen with the step. */
+const MAX_WARNINGS = 5
+
+/** The errors in the chains that the session may come to. */
+async function faultsAhead(spot: Spot<LoadedChain>, library: Library, ctx: Context): Promise<string[]> {
+  const errors: string[] = []
+  for (const chain of new Set(reachFrom([spot], library).map((reached) => reached.chain))) {
+    const findings = (await checkChain(chain, library, ctx)).filter(({ severity }) => severity === 'error')
+    errors.push(...findings.map(({ file, line, message }) => `${file}:${line}: ${message}`))
+  }
+  const rest = errors.splice(MAX_WARNINGS).length
+  return rest === 0 ? errors : [...errors, `\`chain-loader validate\` shows ${plural(rest, 'more error')}.`]
+}
+
+/** Opens a session at a chain's entry. A fault further on is a warning, since the agent may never go that way. */
+export async function startSession(input: StartInput, ctx: Context): Promise<Outcome> {
+  if (input.node !== undefined && input.entry !== undefined)
+    throw new UserError('usage', 'Both a node and an entry are given', { hint: 'Keep one of them.' })
+  const library = openLibrary(ctx)
+  const chain = library.open(input.chain, input.skill, ctx.cwd)
+  const variables = assign(withDefaults(chain, {}), input, chain, ctx.log)
+  const position = { chain, node: input.node ?? entryNode(chain, input.entry), variables, stack: [] }
+  const parent = ctx.config.chains.sessionsDir
+  const now = new Date().toISOString()
+  const record: SessionRecord = {
+    format_version: 1,
+    skill: basename(chain.skillDir),
+    project: isInside(ctx.root, parent) ? join('..', relative(parent, ctx.root)) : ctx.root,
+    status: 'active',
+    ended_early: false,
+    visit: 0,
+    ...storedPosition(position, library),
+    checksums: {},
+    preloads: [],
+    log_bytes: 0,
+    started_at: now,
+    updated_at: now,
+  }
+  const { node, warnings, loaded, commit } = await prepareArrival(position, record, library, ctx)
+  warnings.push(...(await faultsAhead(position, library, ctx)))
+  const { checksums } = noticeEdits(record, [chain], library)
+  const session = createSession(parent, chain.id, record, (draft) => commit(draft, checksums))
+  return nodeAnswer(session, node, { warnings, loaded }, ctx)
+}

@@ -1,0 +1,126 @@
+import {
+  closeSync,
+  constants,
+  existsSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs'
+import { basename, join } from 'node:path'
+import { checksum } from '../../core/checksum.ts'
+import { UserError } from '../../core/errors.ts'
+import { withLock } from '../../core/lock.ts'
+import { randomId } from '../../core/random-id.ts'
+import { violations } from '../../core/schema.ts'
+import { damaged, ignoreFolder, readRecord, removeTree, writeAtomic, writeRecord } from '../../core/store.ts'
+import { type SessionRecord, sessionSchema, type Visit, visitSchema } from './session-schema.ts'
+
+/** A session and its folder, whose name is its id. */
+export interface Session {
+  id: string
+  dir: string
+  record: SessionRecord
+}
+
+export const RECORD_FILE = 'session.json'
+const LOG_FILE = 'visits.jsonl'
+
+/** A folder on its way in or out. Only a killed command leaves one behind. */
+export const DRAFT = /^\.[\w-]+-[0-9a-f]{8}\.draft$/
+const draftOf = (dir: string) => join(dir, '..', `.${basename(dir)}.draft`)
+
+export function readSession(dir: string): Session {
+  const record = readRecord<SessionRecord>(join(dir, RECORD_FILE), sessionSchema)
+  if (record) return { id: basename(dir), dir, record }
+  throw new UserError('session.missing', `The session ${basename(dir)} has been removed`, { hint: 'Start another.' })
+}
+
+/** Runs `work` on the session as it stands once no other command is changing it. */
+export function withSession<T>(
+  dir: string,
+  signal: AbortSignal,
+  work: (session: Session) => T | Promise<T>,
+): Promise<T> {
+  const options = { subject: `The session ${basename(dir)}`, waitMs: 60_000, signal }
+  return withLock(`${dir}.lock`, options, () => work(readSession(dir)))
+}
+
+/** Makes a session's folder, which appears whole or not at all. `fill` writes into it. */
+export function createSession(
+  parent: string,
+  chain: string,
+  record: SessionRecord,
+  fill: (draft: Session) => Session,
+): Session {
+  const stem =
+    chain
+      .replace(/[^\w-]+/g, '-')
+      .replace(/^-+|-+$/g, '')
+      .slice(0, 40) || 'chain'
+  const id = `${stem}-${randomId().slice(0, 8)}`
+  const dir = join(parent, id)
+  const draft = draftOf(dir)
+  mkdirSync(join(draft, 'texts'), { recursive: true })
+  try {
+    ignoreFolder(draft)
+    const filled = fill({ id, dir: draft, record })
+    renameSync(draft, dir)
+    return { ...filled, dir }
+  } catch (error) {
+    removeTree(draft)
+    throw error
+  }
+}
+
+export function removeSession(dir: string): void {
+  renameSync(dir, draftOf(dir))
+  removeTree(draftOf(dir))
+}
+
+/** Stores a text once, however often it is shown, and gives its name. */
+export function keepText({ dir }: Session, text: string): string {
+  const name = `${checksum(text)}-${text.length}.md`
+  if (!existsSync(join(dir, 'texts', name))) writeAtomic(join(dir, 'texts', name), text)
+  return name
+}
+
+export function keptText({ dir }: Session, name: string): string {
+  const file = join(dir, 'texts', basename(name))
+  if (existsSync(file)) return readFileSync(file, 'utf8')
+  throw damaged(dir, `texts/${name} is missing`)
+}
+
+/** Renaming the record into place is the one act that changes a session, so a kill leaves it before or after. */
+export function save(session: Session, changes: Partial<SessionRecord>, visit?: Visit): Session {
+  const record = { ...session.record, ...changes, updated_at: new Date().toISOString() }
+  if (visit) {
+    const line = Buffer.from(`${JSON.stringify(visit)}\n`)
+    const log = openSync(join(session.dir, LOG_FILE), constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND)
+    try {
+      ftruncateSync(log, record.log_bytes)
+      writeFileSync(log, line)
+    } finally {
+      closeSync(log)
+    }
+    record.log_bytes += line.length
+  }
+  writeRecord(join(session.dir, RECORD_FILE), record)
+  return { ...session, record }
+}
+
+/** Every node that has been shown, in order. */
+export function readVisits({ dir, record }: Session): Visit[] {
+  const file = join(dir, LOG_FILE)
+  if (!existsSync(file)) throw damaged(dir, `${LOG_FILE} is missing`)
+  const lines = readFileSync(file).subarray(0, record.log_bytes).toString().trimEnd().split('\n')
+  return lines.map((line, at) => {
+    try {
+      const visit = JSON.parse(line)
+      if (violations(visitSchema, visit).length === 0) return visit as Visit
+    } catch {}
+    throw damaged(file, `line ${at + 1} is not a visit`)
+  })
+}

@@ -1,0 +1,96 @@
+import type { Chain, ChainVariables } from '../../../hooks/chain.ts'
+import { UserError } from '../../core/errors.ts'
+import { ChainFault } from '../file/fault.ts'
+import { type ChainFinder, descend, follow, jumpOf, type Link, type Spot } from '../file/links.ts'
+import { type Decision, type Delegate, nodeOf } from '../file/shape.ts'
+import { pick, withDefaults } from './variables.ts'
+
+export const MAX_DELEGATION_DEPTH = 16
+
+export interface Frame<C extends Chain = Chain> extends Spot<C> {
+  variables: ChainVariables
+}
+
+/** Where a session stands. `stack` holds the delegates that wait for it, outermost first. */
+export interface Position<C extends Chain = Chain> extends Frame<C> {
+  stack: Frame<C>[]
+}
+
+/** What happened on the way from one node to the next, by the names that `done` prints. */
+export interface Passage {
+  /** The label of the choice that was taken. */
+  choice?: string
+  default_taken?: true
+  routed_from?: string
+  returned_from_delegate?: true
+}
+
+export interface Move<C extends Chain = Chain> {
+  /** At the end, the last node of the outermost chain. */
+  position: Position<C>
+  ended: boolean
+  passage: Passage
+}
+
+export const listChoices = ({ choices }: Decision) => choices.map(({ label }, at) => `${at + 1} (${label})`).join(', ')
+
+/** A number is an index, unless no choice has that index and one has it as its label. */
+function indexOf({ choices }: Decision, choice: string): number {
+  const text = choice.trim()
+  if (/^\d+$/.test(text) && choices[Number(text) - 1]) return Number(text) - 1
+  const plain = (label: string) => label.normalize().trim().toLowerCase()
+  const exact = choices.findIndex(({ label }) => label === text)
+  return exact >= 0 ? exact : choices.findIndex(({ label }) => plain(label) === plain(text))
+}
+
+function decide({ chain, node: id }: Spot, node: Decision, choice: string | undefined): [Link, Passage] {
+  const refusal = (problem: string) =>
+    new UserError('chain.choice', `${chain.id}:${id} ${problem}. The choices are ${listChoices(node)}`, {
+      hint: 'Give the number or the label as the choice. Nothing was changed.',
+    })
+  if (!choice?.trim()) throw refusal('is a decision, and needs a choice')
+  const at = indexOf(node, choice)
+  const chosen = node.choices[at]
+  if (chosen) return [{ target: chosen.next, keys: ['choices', at, 'next'] }, { choice: chosen.label }]
+  if (node.default === undefined) throw refusal(`has no choice "${choice}", and no default`)
+  return [{ target: node.default, keys: ['default'] }, { default_taken: true }]
+}
+
+function enter<C extends Chain>({ stack, ...parent }: Position<C>, node: Delegate, finder: ChainFinder<C>): Move<C> {
+  if (stack.length >= MAX_DELEGATION_DEPTH) {
+    const detail = `node ${parent.node} would delegate more than ${MAX_DELEGATION_DEPTH} levels deep`
+    throw new ChainFault('too-deep', parent.chain, [], detail, 'For a loop, use a jump or a decision that points back.')
+  }
+  const child = descend(parent, finder) as Spot<C>
+  const passed = node.pass_variables ? pick(parent.variables, node.pass_variables) : parent.variables
+  const position = { ...child, variables: withDefaults(child.chain, passed), stack: [...stack, parent] }
+  return { position, ended: false, passage: {} }
+}
+
+function leave<C extends Chain>(from: Position<C>, link: Link, passage: Passage, finder: ChainFinder<C>): Move<C> {
+  const spot = follow(from, link, finder)
+  if (spot && jumpOf(link.target) === undefined) return { position: { ...from, ...spot }, ended: false, passage }
+  if (spot) {
+    const position = { ...from, ...spot, variables: withDefaults(spot.chain, from.variables) }
+    return { position, ended: false, passage: { ...passage, routed_from: from.chain.id } }
+  }
+  const parent = from.stack.at(-1)
+  if (!parent) return { position: from, ended: true, passage }
+  // Read now, and not when the delegate was entered, so that a target mended in the meantime counts.
+  const { next = null, receive_variables: names = [] } = nodeOf(parent.chain, parent.node) as Delegate
+  const variables = withDefaults(parent.chain, { ...parent.variables, ...pick(from.variables, names) })
+  const back = { ...parent, variables, stack: from.stack.slice(0, -1) }
+  return leave(back, { target: next, keys: ['next'] }, { ...passage, returned_from_delegate: true }, finder)
+}
+
+/** The state machine: what finishing the current node leads to. It reads chains only through `finder`. */
+export function transition<C extends Chain>(
+  from: Position<C>,
+  choice: string | undefined,
+  finder: ChainFinder<C>,
+): Move<C> {
+  const node = nodeOf(from.chain, from.node)
+  if (node.type === 'delegate') return enter(from, node, finder)
+  if (node.type === 'decision') return leave(from, ...decide(from, node, choice), finder)
+  return leave(from, { target: node.next ?? null, keys: ['next'] }, {}, finder)
+}

@@ -1,0 +1,65 @@
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { mappingOf } from '../../core/mapping.ts'
+import { endAnswer, type News, nodeAnswer } from './answer.ts'
+import { prepareArrival } from './arrive.ts'
+import { locateSession } from './locate.ts'
+import { chainsOf, libraryOf, noticeEdits, positionOf, storedPosition } from './place.ts'
+import { showNode } from './show.ts'
+import { readSession, type Session, save, withSession } from './store.ts'
+import { transition } from './transition.ts'
+import { type Assignments, assign } from './variables.ts'
+
+export interface DoneInput extends Assignments {
+  session?: string
+  choice?: string
+  visit?: number
+}
+
+/** Reads the node afresh, so that a variable set or a file mended since it was first shown counts. */
+async function repeat(session: Session, news: News, ctx: Context, page?: number): Promise<Outcome> {
+  if (session.record.status === 'completed') return endAnswer(session, news, ctx)
+  const library = libraryOf(session, ctx)
+  const position = positionOf(session, library)
+  const { edited } = noticeEdits(session.record, chainsOf(position), library)
+  return nodeAnswer(session, await showNode(position, library, ctx), { ...news, edited }, ctx, page)
+}
+
+/** Shows the current node again, and changes nothing. */
+export const showCurrent = async ({ session, page }: { session?: string; page?: number }, ctx: Context) =>
+  repeat(readSession(locateSession(session, ctx)), {}, ctx, page)
+
+async function advance(session: Session, input: DoneInput, ctx: Context): Promise<Outcome> {
+  const library = libraryOf(session, ctx)
+  const stored = positionOf(session, library)
+  const from = { ...stored, variables: assign(stored.variables, input, stored.chain, ctx.log) }
+  const { position, ended, passage } = transition(from, input.choice, library)
+  const { edited, checksums } = noticeEdits(session.record, [...chainsOf(from), position.chain], library)
+  const isStray = input.choice !== undefined && mappingOf(from.chain.nodes[from.node]).type !== 'decision'
+  const news = {
+    ...passage,
+    edited,
+    warnings: isStray ? [`${from.node} is no decision, so the choice was not used.`] : [],
+  }
+  if (ended)
+    return endAnswer(save(session, { ...storedPosition(position, library), checksums, status: 'completed' }), news, ctx)
+  const { node, warnings, loaded, commit } = await prepareArrival(position, session.record, library, ctx)
+  const moved = commit(session, checksums, passage.choice)
+  return nodeAnswer(moved, node, { ...news, warnings: [...news.warnings, ...warnings], loaded }, ctx)
+}
+
+/** Finishes the current node and shows the next. Whatever goes wrong, the session stays where it was. */
+export async function finishNode(input: DoneInput, ctx: Context): Promise<Outcome> {
+  return withSession(locateSession(input.session, ctx), ctx.signal, (session) => {
+    const { status, visit: current } = session.record
+    const { visit = current } = input
+    if (visit > current) {
+      throw new UserError('session.visit', `Visit ${visit} has not been shown: ${session.id} is at visit ${current}`, {
+        hint: '`chain-loader next` shows the current node.',
+      })
+    }
+    return visit < current || status === 'completed'
+      ? repeat(session, { already_done: true }, ctx)
+      : advance(session, input, ctx)
+  })
+}

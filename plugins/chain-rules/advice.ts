@@ -1,0 +1,55 @@
+import { ADVISED_NODES } from '../../lib/chains/author/limits.ts'
+import { linksOf } from '../../lib/chains/file/links.ts'
+import { mappingOf, own } from '../../lib/core/mapping.ts'
+import type { Check } from './rule.ts'
+
+const ADVISED_INLINE = 200
+
+/** Each type's prefix, then a number or the name of a flow: S1, S_R1, D1, DEL1. */
+const IDS = { step: ['S1', /^S[\d_]/], decision: ['D1', /^D[\d_]/], delegate: ['DEL1', /^(DEL|S)[\d_]/] } as const
+
+/** What makes a chain easier to follow. None of it is an error. */
+export const checkAdvice: Check = ({ chain, report }) => {
+  const nodes = Object.entries(chain.nodes)
+  if (nodes.length > ADVISED_NODES)
+    report(
+      'warning',
+      'size',
+      ['nodes'],
+      `the chain has ${nodes.length} nodes`,
+      `Past ${ADVISED_NODES}, move a flow into a chain of its own.`,
+    )
+  for (const [id, value] of nodes) {
+    const { type, content_inline: inline } = mappingOf(value)
+    if (typeof inline === 'string' && inline.length >= ADVISED_INLINE) {
+      const hint = `From ${ADVISED_INLINE} on, move it into a file under phases/.`
+      report(
+        'warning',
+        'inline-length',
+        ['nodes', id, 'content_inline'],
+        `node ${id} has ${inline.length} characters of inline text`,
+        hint,
+      )
+    }
+    const following = linksOf(value).find(
+      ({ target }) => target !== id && mappingOf(own(chain.nodes, target ?? '')).type === 'decision',
+    )
+    if (type === 'decision' && following)
+      report(
+        'warning',
+        'decisions',
+        ['nodes', id],
+        `node ${id} is a decision that leads straight to another, ${following.target}`,
+        'Merge them into one.',
+      )
+    const [example, pattern] = own<readonly [string, RegExp]>(IDS, String(type)) ?? []
+    if (pattern && !pattern.test(id))
+      report(
+        'warning',
+        'node-id',
+        ['nodes', id],
+        `node ${id} does not show by its id that it is a ${type}`,
+        `Name it like ${example}.`,
+      )
+  }
+}

@@ -1,0 +1,28 @@
+import { assertConsent, envNameOf, isAbsence, preloadsOf, stepText } from '../../lib/chains/file/content.ts'
+import { unlessFaulty } from '../../lib/chains/file/fault.ts'
+import { readReference } from '../../lib/chains/file/references.ts'
+import { nodeOf } from '../../lib/chains/file/shape.ts'
+import type { Check } from './rule.ts'
+
+/** Reads every file that a session would. */
+export const checkFiles: Check = ({ chain, library, reportFault }) => {
+  for (const id of Object.keys(chain.nodes)) {
+    const node = unlessFaulty(() => nodeOf(chain, id))
+    if (node?.type === 'step')
+      stepText(id, node, (reference) => unlessFaulty(() => readReference(reference, chain, library), reportFault) ?? '')
+  }
+  for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
+    // Consent is the user's to give, so its lack is no fault of the chain's.
+    if (envNameOf(preload.text) !== undefined)
+      unlessFaulty(
+        () => assertConsent(preload, chain, library),
+        (fault) => reportFault(fault, 'warning'),
+      )
+    else if (preload.required) unlessFaulty(() => readReference(preload, chain, library), reportFault)
+    else
+      unlessFaulty(
+        () => readReference(preload, chain, library),
+        (fault) => isAbsence(fault) || reportFault(fault, 'warning'),
+      )
+  }
+}

@@ -1,0 +1,76 @@
+import { unlessFaulty } from '../../lib/chains/file/fault.ts'
+import { assertEntry, entriesOf, entryNode } from '../../lib/chains/file/links.ts'
+import { headFaults, nodeFaults } from '../../lib/chains/file/shape.ts'
+import { itemsOf, mappingOf } from '../../lib/core/mapping.ts'
+import type { Check } from './rule.ts'
+
+/** The places in a list that repeat an earlier item. */
+function repeats(names: unknown[]): { name: unknown; at: number }[] {
+  const seen = new Set<unknown>()
+  return names.flatMap((name, at) => (seen.has(name) && name !== undefined ? [{ name, at }] : seen.add(name) && []))
+}
+
+const checkEntries: Check = ({ chain, report, reportFault }) => {
+  const { entry, entries } = chain.data
+  const named = itemsOf(entries).map(mappingOf)
+  if (entriesOf(chain).length === 0) unlessFaulty(() => entryNode(chain), reportFault)
+  if (typeof entry === 'string') unlessFaulty(() => assertEntry(chain, entry, ['entry'], '"entry"'), reportFault)
+  for (const [at, { name, node }] of named.entries()) {
+    // One slip in both places is one fault.
+    if (typeof node === 'string' && node !== entry)
+      unlessFaulty(() => assertEntry(chain, node, ['entries', at, 'node'], `entry "${name}"`), reportFault)
+  }
+  for (const { name, at } of repeats(named.map(({ name }) => name)))
+    report('error', 'duplicate', ['entries', at], `two entries are named "${name}"`, 'Rename one.')
+}
+
+/** Required fields, the shape of each node, entries, and what is written twice. */
+export const checkFormat: Check = (inspection) => {
+  const { chain, positions, report, reportFault } = inspection
+  const { chain_id: id, variables } = chain.data
+  for (const { fault } of [
+    ...headFaults(chain),
+    ...Object.keys(chain.nodes).flatMap((node) => nodeFaults(chain, node)),
+  ])
+    reportFault(fault, fault.code === 'chain.unknown-key' ? 'warning' : 'error')
+  if (typeof id === 'string' && id !== chain.id)
+    report(
+      'error',
+      'id',
+      ['chain_id'],
+      `"chain_id" is "${id}", but the file is ${chain.id}.json`,
+      'Make them the same.',
+    )
+  for (const { keys } of positions.duplicates) {
+    const subject = keys.length === 2 && keys[0] === 'nodes' ? `node ${keys[1]}` : `"${keys.join('.')}"`
+    report(
+      'error',
+      'duplicate',
+      keys,
+      `${subject} is written twice, and only the last one counts`,
+      'Rename one, or remove it.',
+    )
+  }
+  for (const [node, value] of Object.entries(chain.nodes)) {
+    for (const { name, at } of repeats(itemsOf(mappingOf(value).choices).map((choice) => mappingOf(choice).label)))
+      report(
+        'warning',
+        'duplicate',
+        ['nodes', node, 'choices', at],
+        `node ${node} has two choices labelled "${name}"`,
+        'Rename one.',
+      )
+  }
+  for (const [name, declaration] of Object.entries(mappingOf(variables))) {
+    const { type, default: value } = mappingOf(declaration)
+    if (value !== undefined && typeof type === 'string' && typeof value !== type)
+      report(
+        'warning',
+        'variable',
+        ['variables', name, 'default'],
+        `the default of ${name} is not a ${type}`,
+        'Correct the default or the type.',
+      )
+  }
+  if (Object.keys(chain.nodes).length > 0) checkEntries(inspection)
+}

@@ -1,0 +1,108 @@
+import { childOf, exitsOf, keyOf, reach, reachFrom } from '../../lib/chains/check/reach.ts'
+import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
+import { descend, entriesOf, follow, linksOf, type Spot } from '../../lib/chains/file/links.ts'
+import type { LoadedChain } from '../../lib/chains/file/read.ts'
+import type { Check, Inspection } from './rule.ts'
+
+type Place = Spot<LoadedChain>
+
+const spotsOf = (chain: LoadedChain) => Object.keys(chain.nodes).map((node) => ({ chain, node }))
+
+const checkTargets: Check = ({ chain, library, report, reportFault }) => {
+  for (const spot of spotsOf(chain)) {
+    const said = new Set<string>()
+    // A default often repeats a choice's target.
+    const once = (fault: ChainFault) => {
+      if (said.has(fault.message) || (fault.chain === chain && fault.code !== 'chain.bad-target')) return
+      said.add(fault.message)
+      if (fault.chain === chain) return reportFault(fault)
+      report(
+        'error',
+        'bad-target',
+        ['nodes', spot.node],
+        `node ${spot.node} cannot enter ${fault.chain.id}: ${fault.detail}`,
+        `Mend ${fault.chain.path}.`,
+      )
+    }
+    for (const link of linksOf(chain.nodes[spot.node])) unlessFaulty(() => follow(spot, link, library), once)
+    unlessFaulty(() => descend(spot, library), once)
+  }
+}
+
+const checkOrphans: Check = ({ chain, library, report }) => {
+  const starts = [chain.data.entry, ...entriesOf(chain).map(({ node }) => node)]
+  const entries = spotsOf(chain).filter(({ node }) => starts.includes(node))
+  // With no entry at all, every node would be reported for that one fault.
+  if (entries.length === 0) return
+  const within = (spot: Place) => exitsOf(spot, library).filter((next) => next?.chain === chain)
+  const reached = new Set(reach(entries, within).map(({ node }) => node))
+  for (const node of Object.keys(chain.nodes).filter((id) => !reached.has(id)))
+    report(
+      'error',
+      'orphan',
+      ['nodes', node],
+      `node ${node} cannot be reached from any entry`,
+      'Point a node or an entry at it, or remove it.',
+    )
+}
+
+const checkEnds: Check = ({ chain, library, report }) => {
+  const before = new Map<string, Place[]>()
+  const ends: Place[] = []
+  for (const spot of reach(spotsOf(chain), (from) => exitsOf(from, library))) {
+    for (const next of exitsOf(spot, library)) {
+      if (!next) ends.push(spot)
+      else if (!before.get(keyOf(next))?.push(spot)) before.set(keyOf(next), [spot])
+    }
+  }
+  const canEnd = new Set(reach(ends, (spot) => before.get(keyOf(spot)) ?? []).map(keyOf))
+  for (const { node } of spotsOf(chain).filter((spot) => !canEnd.has(keyOf(spot))))
+    report(
+      'error',
+      'no-end',
+      ['nodes', node],
+      `node ${node} has no way to an end`,
+      'Give the loop a decision with a choice that leaves it.',
+    )
+}
+
+const ADVISED_DEPTH = 2
+
+/** Whether delegation goes more than `levels` deep from a chain's node on. */
+function goesDeeper(start: Place, levels: number, { library }: Inspection): boolean {
+  let level = [start]
+  for (let depth = 0; depth <= levels && level.length > 0; depth++)
+    level = reach(level, (spot) => exitsOf(spot, library)).flatMap((spot) => childOf(spot, library) ?? [])
+  return level.length > 0
+}
+
+const checkDelegation: Check = (inspection) => {
+  const { chain, library, report } = inspection
+  for (const spot of spotsOf(chain)) {
+    const child = childOf(spot, library)
+    if (!child) continue
+    const keys = ['nodes', spot.node]
+    const subject = `node ${spot.node} delegates to ${child.chain.id}`
+    if (reachFrom([child], library).some((other) => keyOf(other) === keyOf(spot)))
+      report(
+        'error',
+        'delegation-cycle',
+        keys,
+        `${subject}, which leads back to it`,
+        'For a loop, use a jump or a decision that points back.',
+      )
+    else if (goesDeeper(child, ADVISED_DEPTH - 1, inspection))
+      report(
+        'warning',
+        'depth',
+        keys,
+        `${subject}, from where delegation goes past ${ADVISED_DEPTH} levels`,
+        'Jump, or move the steps up a level.',
+      )
+  }
+}
+
+/** Targets, orphans, ways to an end and delegation, across chains. */
+export const checkGraph: Check = (inspection) => {
+  for (const check of [checkTargets, checkOrphans, checkEnds, checkDelegation]) check(inspection)
+}
