@@ -28,7 +28,9 @@ const isOutput = (schema: Schema) => 'then' in schema
 
 function validatorCode(schema: Schema): string {
   const ajv = new Ajv({ ...AJV_OPTIONS, code: { source: true } })
-  return standalone.default(ajv, ajv.compile(schema))
+  // Finding that one small function in node_modules takes a millisecond.
+  const code = standalone.default(ajv, ajv.compile(schema))
+  return code.replaceAll('require("ajv/dist/runtime/ucs2length").default', '(text) => [...text].length')
 }
 
 const validatorFile = ({ $id }: Schema) => `validators/${$id.replace(/\.json$/, '').replaceAll('/', '-')}.cjs`
