@@ -1,9 +1,10 @@
 import { basename } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
+import { unique, uniqueBy } from '../core/lists.ts'
 import { isMapping, mappingOf } from '../core/mapping.ts'
 import { realPath } from '../core/paths.ts'
 import { columns, excerpt, printable } from '../core/text.ts'
-import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder, unique } from './file/folders.ts'
+import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder } from './file/folders.ts'
 import { openLibrary } from './file/library.ts'
 import { entriesOf, linksOf } from './file/links.ts'
 import { describeBroken, type LoadedChain, readChain } from './file/read.ts'
@@ -21,11 +22,12 @@ const outlineOf = (chain: LoadedChain) => ({
   path: chain.path,
 })
 
-function describe(chain: LoadedChain): string {
+function describe(chain: LoadedChain, withPath: boolean): string {
   const { skill, chain_id, node_count, description, triggers = {}, entries } = outlineOf(chain)
   if (chain.broken) return `${chain_id} (skill ${skill}) is broken\n  ${describeBroken(chain)}`
   const details = [
     excerpt(description, 200),
+    withPath && `one of several with this id: ${chain.path}`,
     entries.length > 1 && `entries: ${entries.map(({ name }) => name).join(', ')}`,
     ...Object.entries(triggers).map(([key, value]) => `${key}: ${excerpt([value].flat().join(', '), 200)}`),
   ]
@@ -38,17 +40,17 @@ export async function listChains(skill: string | undefined, ctx: Context): Promi
     skill === undefined
       ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx))].flat()
       : findSkill(skill, ctx, ctx.cwd)
-  const reals = dirs.map(realPath)
-  const found = dirs
-    .filter((_, at) => reals.indexOf(reals[at] ?? '') === at)
-    .flatMap(chainFilesIn)
-    .map(readChain)
+  const found = uniqueBy(dirs, realPath).flatMap(chainFilesIn).map(readChain)
+  const isShared = ({ id }: LoadedChain) => found.filter((other) => other.id === id).length > 1
   const chains = found.map((chain) => ({
     ...outlineOf(chain),
     broken: chain.broken && { file: chain.path, column: null, ...chain.broken },
   }))
   const none = `No chains${skill === undefined ? '' : ` in ${skill}`}. \`chain-loader new\` starts one.`
-  return { fields: { chains, total: chains.length }, text: printable(found.map(describe).join('\n') || none) }
+  return {
+    fields: { chains, total: chains.length },
+    text: printable(found.map((chain) => describe(chain, isShared(chain))).join('\n') || none),
+  }
 }
 
 /** A chain's nodes and the ways between them, without their text. */

@@ -1,11 +1,6 @@
 import { variableValue } from '../../hooks/chain-schema.ts'
 import { flag, listOf, text } from '../../hooks/shapes.ts'
 
-const COMMANDS = [
-  ...['list', 'inspect', 'start', 'next', 'done', 'set', 'status', 'content', 'complete', 'visualize'],
-  ...['sessions', 'clean', 'validate', 'generate', 'new', 'graph'],
-]
-
 const variables = { type: 'object', additionalProperties: variableValue } as const
 const ordinal = { type: 'integer', minimum: 1 } as const
 
@@ -16,7 +11,7 @@ export const callSchema = {
   additionalProperties: false,
   required: ['cmd'],
   properties: {
-    cmd: { enum: COMMANDS },
+    cmd: { ...text, description: 'Any command that --help lists.' },
     skill: text,
     chain: text,
     node: text,

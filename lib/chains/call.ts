@@ -20,16 +20,17 @@ function parse(json: string): Record<string, unknown> {
   }
   if (!isMapping(call)) throw new UserError('usage', 'The argument is not a JSON object', { hint: EXAMPLE })
   // Models write null, or nothing between the quotes, for a key that they do not need.
-  const given = Object.fromEntries(Object.entries(call).filter(([, value]) => value !== null && value !== ''))
-  const [violation] = violations(callSchema, given)
-  if (violation) throw new UserError('usage', `In the JSON argument, ${violation.message}`, { hint: violation.hint })
-  return given
+  return Object.fromEntries(Object.entries(call).filter(([, value]) => value !== null && value !== ''))
 }
 
 /** The command's name, and its flags and arguments by their keys in the table. */
-export function readCall(json: string): { command: string; input: Record<string, unknown> } {
-  const { cmd, set, variables, ...rest } = parse(json)
+export function readCall(json: string): { command: string; input: Record<string, unknown>; fault?: UserError } {
+  const call = parse(json)
+  const { cmd = '', set, variables, ...rest } = call
+  const [violation] = violations(callSchema, call)
+  const fault =
+    violation && new UserError('usage', `In the JSON argument, ${violation.message}`, { hint: violation.hint })
   const input = Object.fromEntries(Object.entries(rest).map(([key, value]) => [own(NAMES, key) ?? key, value]))
   if (set || variables) input.variables = JSON.stringify({ ...mappingOf(variables), ...mappingOf(set) })
-  return { command: String(cmd), input }
+  return { command: String(cmd), input, fault }
 }

@@ -114,12 +114,15 @@ export const statusOutput = output(
 )
 export const contentOutput = output(
   'content',
-  shape({
-    session_id: text,
-    entries: listOf(shape({ node_id: text, chain_id: text, content: text, loaded_at: text })),
-    total: count,
-    preloads: listOf(shape({ key: text, chain_id: text, source: text, content: text })),
-  }),
+  having(
+    {
+      session_id: text,
+      entries: listOf(shape({ node_id: text, chain_id: text, content: text, loaded_at: text })),
+      total: count,
+      preloads: listOf(shape({ key: text, chain_id: text, source: text, content: text })),
+    },
+    { text: { ...text, description: 'With a page: that page, in place of the lists.' }, page: count, pages: count },
+  ),
 )
 export const completeOutput = output(
   'complete',

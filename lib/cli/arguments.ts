@@ -99,7 +99,11 @@ export function readInput(tokens: Token[], command: Command, help: string): Reco
     input[key] = argument.many ? values.splice(0) : values.shift()
   }
   if (values.length > 0) {
-    throw usageError(`Unexpected argument "${values[0]}"`, `Put quotes around text that has spaces. See ${help}.`)
+    const flags = Object.keys(command.flags ?? {}).map((key) => `--${kebabCase(key)}`)
+    const remedy = command.args
+      ? 'Put quotes around text that has spaces'
+      : `It takes only flags: ${[...flags, '--json'].join(', ')}`
+    throw usageError(`Unexpected argument "${values[0]}"`, `${remedy}. See ${help}.`)
   }
   return input
 }

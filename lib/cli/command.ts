@@ -51,7 +51,7 @@ export interface Script {
   summary: string
   commands: Record<string, Command>
   /** Reads a JSON argument, for a script that may also be called with one. */
-  readCall?(json: string): Promise<{ command: string; input: Record<string, unknown> }>
+  readCall?(json: string): Promise<{ command: string; input: Record<string, unknown>; fault?: Error }>
 }
 
 /** Types the input of `run` from the row's own flags and arguments. */

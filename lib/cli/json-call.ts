@@ -1,8 +1,10 @@
+import { own } from '../core/mapping.ts'
+import { didYouMean } from '../core/suggest.ts'
 import { usageError } from './arguments.ts'
-import { type Command, kebabCase } from './command.ts'
+import { type Command, kebabCase, type Script } from './command.ts'
 
 /** The words that give a command this input. What it has no flag or argument for is left out. */
-export function wordsFor(input: Record<string, unknown>, { flags = {}, args = {} }: Command): string[] {
+function wordsFor(input: Record<string, unknown>, { flags = {}, args = {} }: Command): string[] {
   const flagWords = Object.keys(flags).flatMap((key) => {
     const value = input[key] ?? false
     if (typeof value === 'boolean') return value ? [`--${kebabCase(key)}`] : []
@@ -13,4 +15,17 @@ export function wordsFor(input: Record<string, unknown>, { flags = {}, args = {}
     return [input[key] ?? []].flat().map(String)
   })
   return [...flagWords, '--', ...values]
+}
+
+/** The words that a JSON argument stands for. `onName` hears the command as soon as it is known, for any error. */
+export async function readJsonCall(script: Script, argument: string, onName: (command: string) => void) {
+  onName('')
+  const json = argument === '-' ? await (await import('./stdin.ts')).readStdin(new AbortController().signal) : argument
+  const call = await script.readCall?.(json)
+  if (!call) return []
+  onName(call.command)
+  if (call.fault) throw call.fault
+  const command = own(script.commands, call.command)
+  if (command) return wordsFor(call.input, command)
+  throw usageError(`Unknown command "${call.command}"`, didYouMean(call.command, Object.keys(script.commands)))
 }

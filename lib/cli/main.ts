@@ -103,14 +103,6 @@ async function dispatch(script: Script, line: CommandLine, terminal: Terminal): 
   )
 }
 
-/** The command line that a JSON argument stands for. */
-async function readJsonCall(script: Script, { name, tokens }: CommandLine): Promise<CommandLine> {
-  const json = name === '-' ? await (await import('./stdin.ts')).readStdin(new AbortController().signal) : name
-  const { command = '', input = {} } = (await script.readCall?.(json)) ?? {}
-  const words = (await import('./json-call.ts')).wordsFor(input, script.commands[command] as Command)
-  return readCommandLine(script, [command, '--json', ...tokens.flatMap((token) => token.words), ...words])
-}
-
 /** Runs one command of a script, prints its result and exits. */
 export async function main(script: Script): Promise<never> {
   let line = readCommandLine(script, process.argv.slice(2))
@@ -118,13 +110,17 @@ export async function main(script: Script): Promise<never> {
   // A shell may have eaten the quotes; what is left is still meant as JSON.
   const isJsonCall = script.readCall !== undefined && /^(-$|\s*[{['])/.test(line.name)
   reserveStdout()
-  let report: Report
-  try {
-    if (isJsonCall) line = await readJsonCall(script, line)
-    report = await dispatch(script, line, terminal)
-  } catch (error) {
-    report = reportOfError(isJsonCall && !line.command ? '' : line.name, error)
+  const run = async () => {
+    if (isJsonCall) {
+      const { name, tokens } = line
+      const call = await (await import('./json-call.ts')).readJsonCall(script, name, (command) => {
+        line = { ...line, name: command }
+      })
+      line = readCommandLine(script, [line.name, ...tokens.flatMap((token) => token.words), '--json', ...call])
+    }
+    return dispatch(script, line, terminal)
   }
+  const report = await run().catch((error) => reportOfError(line.name, error))
   printReport(report, terminal, isJsonCall || line.has('json'))
   // A timer or socket that a plugin left open must not keep the caller waiting.
   process.exit(report.exitCode)

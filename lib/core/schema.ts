@@ -9,6 +9,8 @@ export interface Violation {
   hint: string
   /** The schema's keyword that was broken, such as `required`. */
   keyword: string
+  /** For `required`, the key. */
+  missing?: string
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -44,7 +46,12 @@ function explain(error: ErrorObject, schema: object, value: unknown): Omit<Viola
       return { path: keys, message: `unknown key "${keys.join('.')}"`, hint }
     }
     case 'required':
-      return { path, message: `"${[...path, params.missingProperty].join('.')}" is missing`, hint: 'Add it.' }
+      return {
+        path,
+        missing: params.missingProperty,
+        message: `"${[...path, params.missingProperty].join('.')}" is missing`,
+        hint: 'Add it.',
+      }
     case 'enum': {
       const given = String(dig(value, path))
       return {

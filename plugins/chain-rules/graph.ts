@@ -29,6 +29,23 @@ const checkTargets: Check = ({ chain, library, report, reportFault }) => {
   }
 }
 
+const checkNames: Check = ({ chain, library, report }) => {
+  for (const spot of spotsOf(chain)) {
+    const foreign = [...exitsOf(spot, library), childOf(spot, library)].flatMap((next) => next?.chain.id ?? [])
+    for (const id of new Set(foreign.filter((other) => other !== chain.id))) {
+      const [used, ...others] = library.matches(id, [chain.skillDir])
+      if (others.length > 0)
+        report(
+          'warning',
+          'ambiguous',
+          ['nodes', spot.node],
+          `node ${spot.node} leads to ${used}, but "${id}" is also ${others.join(' and ')}`,
+          'Give each chain an id of its own.',
+        )
+    }
+  }
+}
+
 const checkOrphans: Check = ({ chain, library, report }) => {
   const starts = [chain.data.entry, ...entriesOf(chain).map(({ node }) => node)]
   const entries = spotsOf(chain).filter(({ node }) => starts.includes(node))
@@ -104,5 +121,5 @@ const checkDelegation: Check = (inspection) => {
 
 /** Targets, orphans, ways to an end and delegation, across chains. */
 export const checkGraph: Check = (inspection) => {
-  for (const check of [checkTargets, checkOrphans, checkEnds, checkDelegation]) check(inspection)
+  for (const check of [checkTargets, checkNames, checkOrphans, checkEnds, checkDelegation]) check(inspection)
 }

@@ -140,3 +140,30 @@ test('chains are found in the skill around, then the project, then home', async 
     { id: 'S1', type: 'step', name: 'A step', next: [null] },
   ])
 })
+
+test('a name that several files have, or that the named skill lacks, is warned of', async (t) => {
+  const box = await chainBox(t, {
+    ...chainFile('main', { S1: step('->twin') }),
+    ...chainFile('twin', line(1), {}, '.claude/skills/a'),
+    ...chainFile('twin', line(1), {}, '.claude/skills/b'),
+  })
+  assert.match((await box.begin('twin')).warnings[0], /This is \S+\/a\/chains.* For \S+\/b\/chains/)
+  assert.deepEqual((await box.begin('twin', { skill: 'b' })).warnings, [])
+  assert.match((await box.begin('main', { skill: 'b' })).warnings[0], /b has no chain "main"/)
+  assert.match((await box.run(['validate'])).stdout, /chain-ambiguous/)
+  assert.match((await box.run(['new', 'work', 'twin'])).stderr, /"twin" is also/)
+})
+
+test('a reference ends at its extension in text without spaces, and a preload added later is loaded', async (t) => {
+  const nodes = { S1: step('S1', '读@/a.md、@/v1.2/b.test.md然后改package.json') }
+  const box = await chainBox(t, {
+    ...chainFile('main', nodes),
+    [`${SKILL}/a.md`]: 'A',
+    [`${SKILL}/v1.2/b.test.md`]: 'B',
+  })
+  assert.equal((await box.begin()).content, '读A、B然后改package.json')
+  box.write(chainFile('main', nodes, { preload: { guide: '@a.md' } }))
+  await box.done()
+  assert.match((await box.run(['next'])).stdout, /preloaded texts \(guide\)/)
+  assert.match((await box.call({ cmd: 'content', page: 1 })).text, /^\[preload\] main:guide\n\nA/)
+})

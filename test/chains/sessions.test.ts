@@ -96,3 +96,22 @@ test('clean removes completed sessions, and leaves what is active, newer or not 
   assert.deepEqual((await box.call({ cmd: 'clean', all: true })).removed, [active])
   assert.deepEqual(readdirSync(folder(box)).sort(), [newer, 'notes'])
 })
+
+test("without an id, another project's session is neither moved nor removed", async (t) => {
+  const config = { '.skillrc': 'chains: { sessionsDir: ~/sessions }' }
+  const box = await chainBox(t, {
+    ...chainFile('main', line(3)),
+    'nested/.git/HEAD': '',
+    'part/.claude/settings.json': '{}',
+  })
+  const { session_id } = await box.begin()
+  const from = (dir, argument) => box.call(argument, { cwd: join(box.repo, dir) })
+  assert.equal((await from('nested', { cmd: 'done' })).code, 2)
+  assert.equal((await from('nested', { cmd: 'done', session_id })).visit, 2)
+  assert.deepEqual((await from('part', { cmd: 'clean', all: true })).removed, [])
+
+  box.write({ ...config, '../other/.skillrc': config['.skillrc'] })
+  await box.begin()
+  assert.equal((await from('../other', { cmd: 'done' })).error.code, 'session.missing')
+  assert.deepEqual((await from('../other', { cmd: 'clean', all: true })).removed, [])
+})

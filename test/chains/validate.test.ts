@@ -11,7 +11,13 @@ const CASES = {
   sound: [line(2), {}],
   unnamed: [line(1), { name: undefined, version: undefined }, 'error field', 'error field'],
   renamed: [line(1), { chain_id: 'other' }, 'error id'],
-  slip: [{ S1: { ...step(undefined), nxet: null } }, {}, 'error node', 'warning unknown-key'],
+  slip: [{ S1: { ...step(undefined), nxet: 'S1' } }, {}, 'error node', 'error node'],
+  extra: [
+    { DEL1: delegate('sound', undefined, { Next: 'DEL1', remark: 'x', entry_name: null }) },
+    { variables: { a: { type: 'string', default: null } } },
+    'error node',
+    'warning unknown-key',
+  ],
   type: [{ S1: { ...step(null), type: 'task' } }, {}, 'error node-type'],
   empty: [
     { S1: { type: 'step', name: 'x', next: 'D1' }, D1: decision({}, { default: null }) },

@@ -34,6 +34,13 @@ function linearChains(id: string, skill: string, phases: Phase[]): Draft[] {
   })
 }
 
+function warnOfStrays(phases: Phase[], leftover: string, { log }: Context): void {
+  const unnumbered = phases.map(({ file }) => file).filter((file) => !/\d/.test(file))
+  if (unnumbered.length > 0 && unnumbered.length < phases.length)
+    log.warn(`These have no number, and are steps all the same: ${unnumbered.join(', ')}. Move any that is no phase.`)
+  if (existsSync(leftover)) log.warn(`${leftover}, and any part after it, is no longer used. You may remove it.`)
+}
+
 /** Turns a skill's phases into a linear chain. */
 export async function generateChain(
   input: { skill: string; chain?: string; overwrite?: boolean },
@@ -50,18 +57,14 @@ export async function generateChain(
   const id = input.chain ?? basename(dir)
   assertChainId(id)
   const drafts = linearChains(id, basename(dir), phases)
-  const outcome = await writeChains(dir, drafts, input.overwrite, ctx)
   const hints = phases.flatMap(({ file, hints }) => hints.map((hint) => ({ file: join(dir, 'phases', file), ...hint })))
-  const fields = { ...outcome.fields, decision_hints: hints }
-  if (outcome.next || outcome.failed) return { ...outcome, fields }
-  const leftover = join(dir, 'chains', `${partId(id, drafts.length)}.json`)
-  if (existsSync(leftover))
-    ctx.log.warn(`${leftover}, and any part after it, is no longer used. Remove it if you do not need it.`)
-  const lines = hints.map(({ file, line, text }) => printable(`  ${shortPath(file, ctx.cwd)}:${line}: ${text}`))
-  return {
-    fields,
-    text: [outcome.text, ...(lines.length > 0 ? ['These lines may call for a decision node:'] : []), ...lines].join(
-      '\n',
-    ),
-  }
+  const notes = [
+    `Order: ${phases.map(({ file }) => file).join(', ')}`,
+    ...(hints.length > 0 ? ['These lines may call for a decision node:'] : []),
+    ...hints.map(({ file, line, text }) => `  ${shortPath(file, ctx.cwd)}:${line}: ${text}`),
+  ]
+  const outcome = await writeChains(dir, drafts, input.overwrite, ctx, notes.map(printable))
+  if (!outcome.next && !outcome.failed)
+    warnOfStrays(phases, join(dir, 'chains', `${partId(id, drafts.length)}.json`), ctx)
+  return { ...outcome, fields: { ...outcome.fields, decision_hints: hints } }
 }

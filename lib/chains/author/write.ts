@@ -5,6 +5,7 @@ import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { buildNext } from '../../core/next.ts'
 import { realPath } from '../../core/paths.ts'
+import { shellLine } from '../../core/quote.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { plural, printable } from '../../core/text.ts'
 import { findingsText, shortPath } from '../../skills/check/findings-text.ts'
@@ -32,6 +33,7 @@ export async function writeChains(
   drafts: Draft[],
   overwrite: boolean | undefined,
   ctx: Context,
+  notes: string[] = [],
 ): Promise<Outcome> {
   const chains = drafts.map((draft) =>
     parseChain(join(skillDir, 'chains', `${draft.chain_id}.json`), `${JSON.stringify(draft, null, 2)}\n`),
@@ -59,5 +61,12 @@ export async function writeChains(
   }
   const wrote = files.map((path) => printable(`Wrote ${shortPath(path, ctx.cwd)}`))
   const nodes = `Nodes: ${counts.map(([type, count]) => plural(count, type)).join(', ')}.`
-  return { fields: { ...fields, written: true }, text: [...wrote, nodes, verdict].join('\n') }
+  const id = drafts[0]?.chain_id ?? ''
+  const others = openLibrary(ctx)
+    .matches(id, [])
+    .filter((path) => realPath(path) !== realPath(files[0] ?? ''))
+  if (others.length > 0)
+    ctx.log.warn(`"${id}" is also ${others.join(' and ')}. Only the skill's path tells them apart.`)
+  const start = `To walk it, run:\n${ctx.launcher} ${shellLine(['start', id, '--skill', skillDir])}`
+  return { fields: { ...fields, written: true }, text: [...wrote, nodes, verdict, ...notes, start].join('\n') }
 }

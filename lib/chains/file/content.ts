@@ -5,8 +5,9 @@ import type { Project } from './folders.ts'
 import { type Reference, readReference } from './references.ts'
 import { headOf, type Step } from './shape.ts'
 
-/** Not within a word, so that an address such as me@skills/x.md is left alone. */
-const EMBEDDED = /(?<![\w@])@(?:skills|commands|~)?\/[^\s"'`<>()[\]{},;*，。；]{0,500}\.[A-Za-z0-9]+(?![\w/])/g
+/** Not within a word, as in me@skills/x.md. It ends at its first extension, since Chinese has no spaces. */
+const EMBEDDED =
+  /(?<![\w@])@(?:skills|commands|~)?\/[^\s"'`<>()[\]{},;*，。；、：（）「」！？]{0,500}?\.[A-Za-z0-9]+(?![\w/-]|\.\w)/g
 
 /** A step's text. `read` is called once for each reference in it, and what it gives is never searched for more. */
 export function stepText(id: string, step: Step, read: (reference: Reference) => string): string {

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
 import { UserError } from '../../core/errors.ts'
+import { unique } from '../../core/lists.ts'
 import { shippedPath } from '../../core/package-root.ts'
 import { ancestors, expandPath, statOf } from '../../core/paths.ts'
 import { didYouMean } from '../../core/suggest.ts'
@@ -12,8 +13,6 @@ export interface Project {
   root: string
   config: Config
 }
-
-export const unique = <T>(items: T[]) => [...new Set(items)]
 
 /** A folder's entries in order, without hidden ones; none if it cannot be read. */
 export function namesIn(dir: string): string[] {

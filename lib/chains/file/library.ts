@@ -1,8 +1,10 @@
 import { lstatSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { UserError } from '../../core/errors.ts'
+import { unique, uniqueBy } from '../../core/lists.ts'
+import { realPath } from '../../core/paths.ts'
 import { didYouMean } from '../../core/suggest.ts'
-import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder, unique } from './folders.ts'
+import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder } from './folders.ts'
 import type { ChainFinder } from './links.ts'
 import { assertWhole, describeBroken, type LoadedChain, readChain } from './read.ts'
 
@@ -11,6 +13,10 @@ export interface Library extends ChainFinder<LoadedChain>, Project {
   at(path: string): LoadedChain
   /** The chain that a command names, looked for from `skill` or else from the skill around `cwd`. */
   open(name: string, skill: string | undefined, cwd: string): LoadedChain
+  /** The skill folders that `open` looks in first. */
+  nearest(skill: string | undefined, cwd: string): string[]
+  /** The files that a name could equally mean from these skills. The first is the one that is used. */
+  matches(name: string, skills: string[]): string[]
 }
 
 function exists(path: string): boolean {
@@ -30,13 +36,17 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
   const others = (skills: string[]) =>
     skillsUnder(unique([...skillRoots({ root, config }, skills[0]), ...skills.map((dir) => dirname(dir))]))
 
-  function search(name: string, skills: string[]): LoadedChain | undefined {
-    if (/[/\0]/.test(name)) return undefined
+  function matches(name: string, skills: string[]): string[] {
+    if (/[/\0]/.test(name)) return []
     const among = (dirs: string[]) =>
-      dirs.map((dir) => join(dir, 'chains', `${name}.json`)).find((path) => read.has(path) || exists(path))
-    const path = among(skills) ?? among(others(skills))
-    return path === undefined ? undefined : at(path)
+      dirs.map((dir) => join(dir, 'chains', `${name}.json`)).filter((path) => read.has(path) || exists(path))
+    const near = among(skills)
+    return uniqueBy(near.length > 0 ? near : among(others(skills)), realPath)
   }
+
+  const search = (name: string, skills: string[]) => matches(name, skills).slice(0, 1).map(at)[0]
+  const nearest = (skill: string | undefined, cwd: string) =>
+    skill === undefined ? [skillAround(cwd) ?? []].flat() : findSkill(skill, { root, config }, cwd)
 
   function suggest(name: string, skills: string[]): string {
     const known = [...skills, ...others(skills)].flatMap(chainFilesIn).map((path) => basename(path, '.json'))
@@ -47,13 +57,15 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
     root,
     config,
     at,
+    nearest,
+    matches,
     find(name, { skillDir }) {
       const chain = search(name, [skillDir])
       if (!chain) return { detail: 'which is no chain', hint: suggest(name, [skillDir]) }
       return chain.broken ? { detail: `which is broken (${describeBroken(chain)})`, hint: 'Mend that file.' } : chain
     },
     open(name, skill, cwd) {
-      const skills = skill === undefined ? [skillAround(cwd) ?? []].flat() : findSkill(skill, { root, config }, cwd)
+      const skills = nearest(skill, cwd)
       const chain = search(name.replace(/\.json$/, ''), skills)
       if (chain) return assertWhole(chain)
       throw new UserError('chain.missing', `There is no chain "${name}"`, {

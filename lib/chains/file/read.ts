@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { reparseJson } from '../../core/json-syntax.ts'
-import { isMapping, mappingOf } from '../../core/mapping.ts'
+import { isMapping, itemsOf, mappingOf } from '../../core/mapping.ts'
 import { statOf } from '../../core/paths.ts'
 import { decodeText, withUnixLineEnds } from '../../core/text.ts'
 
@@ -32,6 +32,23 @@ export function readText(path: string): string {
   return withUnixLineEnds(text)
 }
 
+/** `null` for a key that is no target is a key left out. */
+function dropNulls(data: Record<string, unknown>): void {
+  const drop = (object: unknown, targets: string[] = []) => {
+    const record = mappingOf(object)
+    for (const key of Object.keys(record)) if (record[key] === null && !targets.includes(key)) delete record[key]
+  }
+  for (const part of [
+    data,
+    ...itemsOf(data.entries),
+    ...itemsOf(data.preload),
+    ...Object.values(mappingOf(data.variables)),
+  ])
+    drop(part)
+  for (const node of Object.values(mappingOf(data.nodes)))
+    for (const part of [node, ...itemsOf(mappingOf(node).choices)]) drop(part, ['next', 'default'])
+}
+
 export function parseChain(path: string, text: string): LoadedChain {
   const chain = { id: basename(path).replace(/\.json$/i, ''), path, skillDir: dirname(dirname(path)), text }
   const broken = (fault: LoadedChain['broken']) => ({ ...chain, data: {}, nodes: {}, broken: fault })
@@ -44,6 +61,7 @@ export function parseChain(path: string, text: string): LoadedChain {
     return broken({ message: `The file is not valid JSON: ${words}`, line, column })
   }
   if (!isMapping(data)) return broken({ message: 'The file does not hold a JSON object', line: 1 })
+  dropNulls(data)
   return { ...chain, data, nodes: mappingOf(data.nodes) }
 }
 

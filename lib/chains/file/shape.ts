@@ -11,7 +11,7 @@ import {
 } from '../../../hooks/chain-schema.ts'
 import { isMapping, own } from '../../core/mapping.ts'
 import { violations } from '../../core/schema.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { didYouMean, nearest } from '../../core/suggest.ts'
 import { ChainFault } from './fault.ts'
 
 /** A session can do without some of the keys that the format requires. */
@@ -53,15 +53,17 @@ export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
     const detail = node.type === undefined ? ' has no type' : ` has the unknown type ${JSON.stringify(node.type)}`
     return [fault('node-type', ['type'], detail, didYouMean(String(node.type), NODE_TYPES))]
   }
-  const found = violations(schema, node)
-  const hasSlip = found.some(({ keyword }) => keyword === 'additionalProperties')
-  // Other loaders take a step with no `next` for an end. Beside an unknown key, it is a typing mistake.
-  const dispensable = ['name', 'default', ...(hasSlip ? [] : ['next'])].map((key) => `"${key}" is missing`)
-  const faults = found.map(({ path, message, hint, keyword }) =>
-    keyword === 'additionalProperties'
-      ? fault('unknown-key', path, `: ${message}`, hint, false)
-      : fault('node', path, `: ${message}`, hint, !dispensable.includes(message)),
+  const unused = Object.keys(schema.properties).filter(
+    (key) => !(key in node) && !['name', 'description'].includes(key),
   )
+  const faults = violations(schema, node).map(({ path, message, hint, keyword, missing = '' }) => {
+    // Other loaders take a step with no `next` for an end.
+    const dispensable = path.length === 0 && ['name', 'default', 'next'].includes(missing)
+    if (keyword !== 'additionalProperties') return fault('node', path, `: ${message}`, hint, !dispensable)
+    // Ignored, a slip such as "Next" would drop steps or text without a word.
+    const isSlip = path.length === 1 && nearest(path[0] ?? '', unused) !== undefined
+    return fault(isSlip ? 'node' : 'unknown-key', path, `: ${message}`, hint, isSlip)
+  })
   const { content_files: files, content_ref: ref, content_inline: inline } = node
   if (node.type === 'step' && !ref && !inline && !(Array.isArray(files) && files.length > 0))
     faults.push(fault('node', [], ' has no content', 'Give it content_ref, content_files or content_inline.'))

@@ -1,7 +1,7 @@
 import type { Context, Outcome } from '../../core/context.ts'
+import { unique } from '../../core/lists.ts'
 import { shellLine } from '../../core/quote.ts'
 import { excerpt, plural, printable } from '../../core/text.ts'
-import { unique } from '../file/folders.ts'
 import type { ShownNode } from '../output-schema.ts'
 import { pageOf } from './pages.ts'
 import { chainIdOf } from './place.ts'
@@ -14,7 +14,7 @@ export interface News extends Passage {
   /** The files of the chains that were edited since the session last moved. */
   edited?: string[]
   warnings?: string[]
-  /** The keys of the preloads that this command loaded. */
+  /** The keys of the preloads to point out: those just loaded or, for an agent that may have lost its context, all. */
   loaded?: string[]
 }
 

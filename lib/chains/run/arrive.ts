@@ -1,3 +1,4 @@
+import { checksum } from '../../core/checksum.ts'
 import type { Context } from '../../core/context.ts'
 import { own } from '../../core/mapping.ts'
 import type { Library } from '../file/library.ts'
@@ -18,8 +19,9 @@ export async function prepareArrival(
   const place = storedPosition(position, library)
   const { file, node: id } = place.current
   const warnings: string[] = []
-  const isNew = own(record.checksums, file) === undefined
-  const preloads = isNew ? loadPreloads(position.chain, library, (warning) => warnings.push(warning)) : []
+  const isNewText = own(record.checksums, file) !== checksum(position.chain.text)
+  const isLoaded = (key: string) => record.preloads.some((preload) => preload.file === file && preload.key === key)
+  const preloads = isNewText ? loadPreloads(position.chain, library, isLoaded, (warning) => warnings.push(warning)) : []
   const node = await showNode(position, library, ctx)
   ctx.signal.throwIfAborted()
 

@@ -1,6 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { printable } from '../../core/text.ts'
+import { excerpt, printable } from '../../core/text.ts'
 import { commandFor, positionFields, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
@@ -19,7 +19,7 @@ export async function setVariables(input: Assignments & { session?: string }, ct
     const { chain } = positionOf(session, libraryOf(session, ctx))
     const variables = assign(current.variables, input, chain, ctx.log)
     save(session, { current: { ...current, variables } })
-    const text = `Variables: ${printable(JSON.stringify(variables))}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
+    const text = `Variables: ${excerpt(printable(JSON.stringify(variables)), 2000)}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
     return { fields: { ...positionFields(session), variables }, text }
   })
 }

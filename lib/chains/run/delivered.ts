@@ -18,7 +18,7 @@ export function loadedSteps(session: Session, visits = readVisits(session)): Vis
   return [...first.values()]
 }
 
-function preloadsOf(session: Session, ctx: Context) {
+function loadedPreloads(session: Session, ctx: Context) {
   return session.record.preloads.flatMap(({ key, source, text, file }) => {
     const name = envNameOf(source) ?? ''
     const fromEnv = ctx.config.chains.allowEnv.includes(name) ? process.env[name] : undefined
@@ -35,7 +35,7 @@ export async function showContent(
   ctx: Context,
 ): Promise<Outcome> {
   const session = readSession(locateSession(input.session, ctx))
-  const preloads = preloadsOf(session, ctx)
+  const preloads = loadedPreloads(session, ctx)
   const entries = (input.preloads ? [] : loadedSteps(session)).map((visit) => ({
     node_id: visit.node,
     chain_id: chainIdOf(visit),
@@ -47,10 +47,15 @@ export async function showContent(
     ...entries.map(({ node_id, chain_id, content }) => `[step] ${chain_id}:${node_id}\n\n${content.trimEnd()}`),
   ]
   const page = pageOf(printable(sections.join('\n\n')) || 'Nothing has been loaded.', input.page)
+  const part = { entries: [], preloads: [], text: page.text, page: page.number, pages: page.pages }
   const flags = [...(input.preloads ? ['--preloads'] : []), '--page', String(page.number + 1)]
   const more = `\n\nThis is page ${page.number} of ${page.pages}. For the next, run:\n${commandFor('content', session, ctx, ...flags)}`
   return {
-    fields: { session_id: session.id, entries, total: entries.length, preloads },
+    fields: {
+      session_id: session.id,
+      total: entries.length,
+      ...(input.page === undefined ? { entries, preloads } : part),
+    },
     text: page.text.replace(/\n$/, '') + (page.number < page.pages ? more : ''),
   }
 }

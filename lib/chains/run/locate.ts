@@ -4,36 +4,39 @@ import { basename, join } from 'node:path'
 import { DEFAULT_SESSIONS_DIR } from '../../core/config/load.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
+import { unique } from '../../core/lists.ts'
 import { ancestors } from '../../core/paths.ts'
 import { didYouMean } from '../../core/suggest.ts'
-import { namesIn, unique } from '../file/folders.ts'
-import { RECORD_FILE, readSession, type Session } from './store.ts'
+import { namesIn } from '../file/folders.ts'
+import { projectOf, RECORD_FILE, readSession, type Session } from './store.ts'
 
-/**
- * Where sessions are looked for. A subfolder with a .claude of its own, or of a project with no mark at all, has
- * another root, so the search goes on upward: to the repository's top, and never into home.
- */
-export function sessionFolders({ cwd, config }: Context): string[] {
-  const upward = ancestors(cwd)
-  const top = upward.findIndex((dir) => existsSync(join(dir, '.git')))
-  const within = upward.slice(0, top < 0 ? undefined : top + 1).filter((dir) => dir !== homedir())
-  return unique([config.chains.sessionsDir, ...within.map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
-}
+/** A subfolder with a .claude or .git of its own, or of a project with no mark at all, has another root than its sessions. */
+export const sessionFolders = ({ cwd, config }: Context) =>
+  unique([config.chains.sessionsDir, ...ancestors(cwd).map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
 
 const isSession = (dir: string) => existsSync(join(dir, RECORD_FILE))
 
-const sessionDirs = (ctx: Context) =>
-  sessionFolders(ctx)
-    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .filter(isSession)
+const sessionsIn = (folders: string[]) =>
+  folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name))).filter(isSession)
 
-/** Every session, oldest first, and the folders of those that cannot be read. */
+/** The roots whose sessions a command may take with no id: up to the repository's top, and never home. */
+function ownRoots({ cwd, root }: Context): string[] {
+  const upward = ancestors(cwd)
+  const top = upward.findIndex((dir) => existsSync(join(dir, '.git')))
+  return [root, ...upward.slice(0, top < 0 ? undefined : top + 1).filter((dir) => dir !== homedir())]
+}
+
+/** This project's sessions, oldest first, and the folders of those that cannot be read. */
 export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { dir: string; problem: string }[] } {
   const sessions: Session[] = []
   const unreadable: { dir: string; problem: string }[] = []
-  for (const dir of sessionDirs(ctx)) {
+  const roots = ownRoots(ctx)
+  const folders = unique([ctx.config.chains.sessionsDir, ...roots.map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
+  for (const dir of sessionsIn(folders)) {
     try {
-      sessions.push(readSession(dir))
+      const session = readSession(dir)
+      // Projects may share a folder.
+      if (roots.includes(projectOf(session))) sessions.push(session)
     } catch (error) {
       if (isSession(dir)) unreadable.push({ dir, problem: messageOf(error) })
     }
@@ -75,7 +78,7 @@ export function locateSession(id: string | undefined, ctx: Context): string {
       .map((folder) => join(folder, id))
       .find(isSession)
   if (dir) return dir
-  const known = sessionDirs(ctx).map((other) => basename(other))
+  const known = sessionsIn(sessionFolders(ctx)).map((other) => basename(other))
   throw new UserError('session.missing', `There is no session "${id}" in ${ctx.config.chains.sessionsDir}`, {
     hint: didYouMean(id, known, '`chain-loader sessions` lists those of this project.'),
   })

@@ -7,7 +7,7 @@ import { isInside } from '../../core/paths.ts'
 import { type Library, openLibrary } from '../file/library.ts'
 import { assertWhole, type LoadedChain } from '../file/read.ts'
 import type { SessionRecord } from './session-schema.ts'
-import type { Session } from './store.ts'
+import { projectOf, type Session } from './store.ts'
 import type { Frame, Position } from './transition.ts'
 
 type StoredFrame = SessionRecord['current']
@@ -17,8 +17,7 @@ export const chainIdOf = ({ file }: { file: string }) => basename(file, '.json')
 /** Relative where it can be, so that a project may be moved with its sessions. */
 export const storedPath = (path: string, { root }: Library) => (isInside(root, path) ? relative(root, path) : path)
 
-export const libraryOf = ({ dir, record }: Session, { config }: Context) =>
-  openLibrary({ root: resolve(dir, record.project), config })
+export const libraryOf = (session: Session, { config }: Context) => openLibrary({ root: projectOf(session), config })
 
 export const chainAt = ({ file }: { file: string }, library: Library) => library.at(resolve(library.root, file))
 

@@ -4,10 +4,10 @@ import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { statOf } from '../../core/paths.ts'
 import { removeTree } from '../../core/store.ts'
-import { columns, plural, printable } from '../../core/text.ts'
+import { columns, excerpt, plural, printable } from '../../core/text.ts'
 import { positionFields } from './answer.ts'
 import { allSessions, locateSession, sessionFolders } from './locate.ts'
-import { DRAFT, removeSession, withSession } from './store.ts'
+import { DRAFT, projectOf, removeSession, type Session, withSession } from './store.ts'
 
 /** Far longer than any command keeps a draft. */
 const STALE_MS = 60_000
@@ -54,7 +54,9 @@ export async function cleanSessions(
   if (all && session !== undefined)
     throw new UserError('usage', 'Both --session and --all are given', { hint: 'Keep one of them.' })
   const { sessions, unreadable } = allSessions(ctx)
-  const chosen = sessions.filter(({ record }) => all || record.status === 'completed').map(({ dir }) => dir)
+  // A project around this one may have an agent at work.
+  const isDue = (one: Session) => one.record.status === 'completed' || (all && projectOf(one) === ctx.root)
+  const chosen = sessions.filter(isDue).map(({ dir }) => dir)
   const removed: string[] = []
   for (const dir of session === undefined ? chosen : [locateSession(session, ctx)]) {
     try {
@@ -68,6 +70,10 @@ export async function cleanSessions(
   removeStaleDrafts(ctx)
   if (session === undefined) for (const { problem } of unreadable) ctx.log.warn(`${problem}. It was left as it is.`)
   const kept = sessions.filter(({ id }) => !removed.includes(id)).length
-  const rest = kept > 0 && session === undefined ? ` ${kept} still active; --all removes those too.` : ''
-  return { fields: { removed, kept }, text: `Removed ${plural(removed.length, 'session')}.${rest}` }
+  const rest =
+    kept > 0 && session === undefined ? ` ${kept} still active; --all in its project, or --session, removes one.` : ''
+  return {
+    fields: { removed, kept },
+    text: `Removed ${plural(removed.length, 'session')}${removed.length > 0 ? `: ${excerpt(removed.join(', '), 500)}` : ''}.${rest}`,
+  }
 }

@@ -46,13 +46,21 @@ export interface LoadedPreload {
   content?: string
 }
 
-/** A chain's preloads. One that is required and cannot be had throws. */
-export function loadPreloads(chain: LoadedChain, library: Library, warn: (message: string) => void): LoadedPreload[] {
-  return preloadsOf(chain).flatMap((preload) => {
-    const load = () => [{ key: preload.key, source: preload.text, content: readPreload(preload, chain, library) }]
-    if (preload.required) return load()
-    return (
-      unlessFaulty(load, (fault) => isAbsence(fault) || warn(`${fault.message}. It was left out. ${fault.hint}`)) ?? []
-    )
-  })
+/** The preloads that a session still lacks of a chain. One that is required and cannot be had throws. */
+export function loadPreloads(
+  chain: LoadedChain,
+  library: Library,
+  isLoaded: (key: string) => boolean,
+  warn: (message: string) => void,
+): LoadedPreload[] {
+  return preloadsOf(chain)
+    .filter(({ key }) => !isLoaded(key))
+    .flatMap((preload) => {
+      const load = () => [{ key: preload.key, source: preload.text, content: readPreload(preload, chain, library) }]
+      if (preload.required) return load()
+      return (
+        unlessFaulty(load, (fault) => isAbsence(fault) || warn(`${fault.message}. It was left out. ${fault.hint}`)) ??
+        []
+      )
+    })
 }

@@ -36,6 +36,19 @@ async function faultsAhead(spot: Spot<LoadedChain>, library: Library, ctx: Conte
   return rest === 0 ? errors : [...errors, `\`chain-loader validate\` shows ${plural(rest, 'more error')}.`]
 }
 
+/** The search order decides, but the caller may have meant another file. */
+function doubtsAbout(
+  { id, path, skillDir }: LoadedChain,
+  { skill }: StartInput,
+  library: Library,
+  cwd: string,
+): string[] {
+  const skills = library.nearest(skill, cwd)
+  const [, ...others] = library.matches(id, skills)
+  if (others.length > 0) return [`This is ${path}. For ${others.join(' or ')}, give its skill's path as the skill.`]
+  return skill === undefined || skills.includes(skillDir) ? [] : [`${skill} has no chain "${id}", so this is ${path}.`]
+}
+
 /** Opens a session at a chain's entry. A fault further on is a warning, since the agent may never go that way. */
 export async function startSession(input: StartInput, ctx: Context): Promise<Outcome> {
   if (input.node !== undefined && input.entry !== undefined)
@@ -61,7 +74,7 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
     updated_at: now,
   }
   const { node, warnings, loaded, commit } = await prepareArrival(position, record, library, ctx)
-  warnings.push(...(await faultsAhead(position, library, ctx)))
+  warnings.push(...doubtsAbout(chain, input, library, ctx.cwd), ...(await faultsAhead(position, library, ctx)))
   const { checksums } = noticeEdits(record, [chain], library)
   const session = createSession(parent, chain.id, record, (draft) => commit(draft, checksums))
   return nodeAnswer(session, node, { warnings, loaded }, ctx)

@@ -1,6 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { columns, printable } from '../../core/text.ts'
+import { columns, excerpt, printable } from '../../core/text.ts'
 import { commandFor, newsFields, positionFields, preloadedKeys, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
@@ -49,7 +49,7 @@ export async function showStatus(id: string | undefined, ctx: Context): Promise<
   const rows = [
     ['Session', `${session.id} (${status}), of the skill ${skill}`],
     ['At', `${frames.map((frame) => `${chainIdOf(frame)}:${frame.node}`).join(' > ')}, visit ${fields.visit}`],
-    ['Variables', JSON.stringify(current.variables)],
+    ['Variables', excerpt(JSON.stringify(current.variables), 2000)],
     ['Preloads', fields.preloaded_keys.join(', ') || 'none'],
     ['Updated', updated_at],
   ]

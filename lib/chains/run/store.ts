@@ -9,7 +9,7 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, join, resolve } from 'node:path'
 import { checksum } from '../../core/checksum.ts'
 import { UserError } from '../../core/errors.ts'
 import { withLock } from '../../core/lock.ts'
@@ -31,6 +31,8 @@ const LOG_FILE = 'visits.jsonl'
 /** A folder on its way in or out. Only a killed command leaves one behind. */
 export const DRAFT = /^\.[\w-]+-[0-9a-f]{8}\.draft$/
 const draftOf = (dir: string) => join(dir, '..', `.${basename(dir)}.draft`)
+
+export const projectOf = ({ dir, record }: Session) => resolve(dir, record.project)
 
 export function readSession(dir: string): Session {
   const record = readRecord<SessionRecord>(join(dir, RECORD_FILE), sessionSchema)

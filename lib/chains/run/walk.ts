@@ -1,7 +1,7 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { endAnswer, type News, nodeAnswer } from './answer.ts'
+import { endAnswer, type News, nodeAnswer, preloadedKeys } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
 import { locateSession } from './locate.ts'
 import { chainsOf, libraryOf, noticeEdits, positionOf, storedPosition } from './place.ts'
@@ -22,7 +22,13 @@ async function repeat(session: Session, news: News, ctx: Context, page?: number)
   const library = libraryOf(session, ctx)
   const position = positionOf(session, library)
   const { edited } = noticeEdits(session.record, chainsOf(position), library)
-  return nodeAnswer(session, await showNode(position, library, ctx), { ...news, edited }, ctx, page)
+  return nodeAnswer(
+    session,
+    await showNode(position, library, ctx),
+    { ...news, edited, loaded: preloadedKeys(session) },
+    ctx,
+    page,
+  )
 }
 
 /** Shows the current node again, and changes nothing. */
