@@ -45,6 +45,11 @@ await build({
   },
 })
 await build({ input: 'build/launcher.ts', platform: 'node', output: { file: 'dist/launcher.cjs', format: 'cjs' } })
+// Minified, because an agent with no shell must paste it into its browser tool.
+await build({
+  input: 'browser/fill.ts',
+  output: { file: 'dist/fill-runtime.js', format: 'iife', name: 'runtime', minify: true },
+})
 for (const name of scripts) {
   const stub = `#!/usr/bin/env node\nrequire('./launcher.cjs').launch('./${name}.main.cjs')\n`
   writeFileSync(`dist/${name}.cjs`, stub, { mode: 0o755 })

@@ -1,5 +1,5 @@
 /** Why a model is being called. An open set: handle a value that you do not know. */
-export type Purpose = 'test' | 'ask' | 'run' | 'runner' | 'baseline' | 'persona' | 'grader' | (string & {})
+export type Purpose = 'test' | 'ask' | 'run' | 'runner' | 'baseline' | 'persona' | 'grader' | 'analysis' | (string & {})
 
 export interface Prompt {
   purpose: Purpose

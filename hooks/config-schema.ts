@@ -72,6 +72,14 @@ export const configSchema = {
         allowEnv: { ...texts, description: 'The environment variables that $env: preloads may read.' },
       },
     },
+    pages: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        url: { ...text, description: "The app's dev address." },
+        skillsDir: { ...text, description: 'Where skillgendev writes skills.' },
+      },
+    },
     scopes: {
       type: 'object',
       additionalProperties: false,

@@ -19,6 +19,7 @@ export interface Config {
   skills: Required<Section<'skills'>>
   evals: Required<Section<'evals'>>
   chains: Required<Section<'chains'>>
+  pages: Section<'pages'> & { skillsDir: string }
   scopes: Required<Section<'scopes'>>
 }
 

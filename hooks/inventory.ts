@@ -2,6 +2,8 @@ import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
 import type { Chain, ChainContent, ChainFinding } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
+import type { FormSearch, RouteSearch } from './page.ts'
+import type { FormReading } from './page-schema.ts'
 import type { Finding, Skill, Target } from './skill.ts'
 
 export interface Worktree {
@@ -45,6 +47,8 @@ export interface HookTypes {
   personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
   evalGrade: { payload: Grading; result: unknown }
   evalReport: { payload: Reporting; result: unknown }
+  routeFind: { payload: RouteSearch; result: unknown }
+  formRead: { payload: FormSearch; result: FormReading }
   doctorCheck: { payload: { report(check: DoctorCheck): void }; result: unknown }
   commandEnd: { payload: CommandResult & { exit_code: number }; result: unknown }
 }
@@ -68,6 +72,8 @@ export const HOOK_KINDS = {
   personaReply: 'bail',
   evalGrade: 'series',
   evalReport: 'series',
+  routeFind: 'series',
+  formRead: 'bail',
   doctorCheck: 'series',
   commandEnd: 'series',
 } as const satisfies Record<HookName, 'bail' | 'waterfall' | 'series'>

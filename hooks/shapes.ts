@@ -20,6 +20,12 @@ export const shape = <const Properties extends Record<string, object>>(propertie
     properties,
   }) as const
 
+/** An object that has all of `fields`, and may have those of `optional`. */
+export const having = <const Fields extends Record<string, object>, const Optional extends Record<string, object>>(
+  fields: Fields,
+  optional: Optional,
+) => ({ ...shape(fields), properties: { ...fields, ...optional } as Fields & Optional }) as const
+
 export const usageShape = shape({
   input_tokens: amount,
   output_tokens: amount,

@@ -87,6 +87,22 @@ const evalReports = definePlugin({
   },
 })
 
+const routeFinders = definePlugin({
+  name: 'route-finders',
+  apply(hooks) {
+    hooks.routeFind.tap('route-finders', async (search) =>
+      (await import('./route-finders/find.ts')).reportRoutes(search),
+    )
+  },
+})
+
+const formReader = definePlugin({
+  name: 'form-reader',
+  apply(hooks) {
+    hooks.formRead.tap('form-reader', async (search) => (await import('./form-reader/read.ts')).readFormOf(search))
+  },
+})
+
 export const BUILT_INS: Plugin[] = [
   gitWorktree,
   claudeCli,
@@ -96,4 +112,6 @@ export const BUILT_INS: Plugin[] = [
   evalChecks,
   modelGrader,
   evalReports,
+  routeFinders,
+  formReader,
 ]

@@ -1,14 +1,8 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { count, flag, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { count, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/output-schema.ts'
 import { finding } from '../skills/output-schema.ts'
 import { variablesShape as variables } from './run/session-schema.ts'
-
-/** An object that has all of `fields`, and may have those of `optional`. */
-const having = <const Fields extends Record<string, object>, const Optional extends Record<string, object>>(
-  fields: Fields,
-  optional: Optional,
-) => ({ ...shape(fields), properties: { ...fields, ...optional } }) as const
 
 const output = (command: string, fields: { properties: object; required: string[] }) =>
   outputSchema('chain-loader', command, fields)

@@ -42,3 +42,9 @@ export const FINDINGS_FLAGS = {
   strict: { type: 'switch', help: 'Exit 1 on a warning too' },
   format: { type: 'text', value: 'FORMAT', choices: ['text', 'github'], help: 'github prints annotations' },
 } as const satisfies Record<string, Flag>
+
+export const ROOT_FLAG = {
+  type: 'text',
+  value: 'DIR',
+  help: "The app's folder (default: the project around you)",
+} as const satisfies Flag

@@ -70,6 +70,7 @@ async function runCommand(script: Script, { name, tokens }: CommandLine, command
     command: name,
     cwd: workingDirectory(),
     configFlag: input.config as string | undefined,
+    rootFlag: input.root as string | undefined,
     survivesBadConfig: command.survivesBadConfig,
     repeat: createRepeater(launcher, name, tokens, stdin),
     launcher,

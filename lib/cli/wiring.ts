@@ -4,13 +4,15 @@ import { createBus } from '../core/bus.ts'
 import { defaultConfig, type LoadedConfig, loadConfig, type OwnModules } from '../core/config/load.ts'
 import { type Context, createContext } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
-import { statOf } from '../core/paths.ts'
+import { expandPath, statOf } from '../core/paths.ts'
 import { didYouMean } from '../core/suggest.ts'
 
 /** What is known of a command before its config is. */
 export interface Invocation
   extends Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat' | 'configFlag'> {
   launcher(): string
+  /** The value of `--root`. */
+  rootFlag?: string
   survivesBadConfig?: boolean
 }
 
@@ -29,7 +31,7 @@ function enabledBuiltIns({ config, configFile }: LoadedConfig) {
 }
 
 async function wire(invocation: Invocation, loaded: LoadedConfig): Promise<Context> {
-  const { launcher, survivesBadConfig: _, ...known } = invocation
+  const { launcher, survivesBadConfig: _, rootFlag: __, ...known } = invocation
   const bus = await createBus(loaded.config.plugins, enabledBuiltIns(loaded))
   const others = new Map<string | undefined, Promise<Context>>()
   const reopen = async (file: string | undefined) =>
@@ -49,10 +51,15 @@ const loadOwn = (file: string) => loadConfig(dirname(file), file, ownModules)
 
 /** Finds the config, loads its plugins and builds the bus. */
 export async function openContext(invocation: Invocation): Promise<Context> {
+  const root = invocation.rootFlag && expandPath(invocation.rootFlag, invocation.cwd)
+  if (root && !statOf(root)?.isDirectory())
+    throw new UserError('root.missing', `There is no folder at ${root}`, { hint: 'Check --root.' })
   try {
-    return await wire(invocation, await loadConfig(invocation.cwd, invocation.configFlag, ownModules))
+    return await wire(invocation, await loadConfig(invocation.cwd, invocation.configFlag, ownModules, root))
   } catch (error) {
     if (!invocation.survivesBadConfig) throw error
-    return Object.assign(await wire(invocation, defaultConfig(invocation.cwd)), { configProblem: describeError(error) })
+    return Object.assign(await wire(invocation, defaultConfig(invocation.cwd, root)), {
+      configProblem: describeError(error),
+    })
   }
 }

@@ -13,7 +13,8 @@ export function describeCall(name: string, input: unknown, length = 100): string
   return `${name} ${excerpt(typeof main === 'string' ? main : JSON.stringify(fields), length)}`
 }
 
-async function prepare(options: AgentOptions, ctx: Context): Promise<AgentRequest> {
+/** The request as the hooks leave it, for a caller that must know it before it decides to run it. */
+export async function prepareRequest(options: AgentOptions, ctx: Context): Promise<AgentRequest> {
   const { keepTranscript: _, ...given } = options
   const { text } = await ctx.bus.call('promptBuild', { purpose: given.purpose, text: given.prompt }, ctx)
   const request: AgentRequest = {
@@ -97,12 +98,11 @@ async function converse(
 }
 
 /** The one agent runner: every model call in the product goes through here. */
-export async function runAgent(options: AgentOptions, ctx: Context): Promise<AgentResult> {
-  const request = await prepare(options, ctx)
+export async function runRequest(request: AgentRequest, ctx: Context, keepTranscript = true): Promise<AgentResult> {
   const transcript: AgentEvent[] = []
   const start = Date.now()
   const response = await converse(request, ctx, (event) => {
-    if (options.keepTranscript !== false) transcript.push(event)
+    if (keepTranscript) transcript.push(event)
   })
   const { denials = [], fallbacks = [], skills = [], text = '' } = response
   for (const { tool, input } of denials) ctx.log.warn(`A tool call was denied: ${describeCall(tool, input)}`)
@@ -119,3 +119,6 @@ export async function runAgent(options: AgentOptions, ctx: Context): Promise<Age
     transcript,
   }
 }
+
+export const runAgent = async (options: AgentOptions, ctx: Context) =>
+  runRequest(await prepareRequest(options, ctx), ctx, options.keepTranscript)

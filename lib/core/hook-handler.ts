@@ -1,5 +1,6 @@
 import { HOOK_KINDS, type HookName } from '../../hooks/inventory.ts'
 import { nextSchema } from '../../hooks/next-schema.ts'
+import { readingSchema } from '../../hooks/page-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { Interrupt, messageOf, UserError } from './errors.ts'
 import {
@@ -22,6 +23,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   claudePrepare: { schema: requestSchema },
   claudeInvoke: { schema: responseSchema },
   chainContent: { schema: chainContentSchema },
+  formRead: { schema: readingSchema },
   personaReply: { schema: personaSchema },
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },
 }

@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path'
 import { codeOf, messageOf, UserError } from './errors.ts'
 import { violations } from './schema.ts'
+import { decodeText } from './text.ts'
 
 /** The schema of a stored file, which says which version this release writes. */
 export interface StoredFormat {
@@ -54,7 +55,7 @@ export function checkVersion(file: string, found: unknown, known: number): void 
 export function readRecord<T>(file: string, format: StoredFormat): T | undefined {
   let record: { format_version?: unknown } | null
   try {
-    record = JSON.parse(readFileSync(file, 'utf8'))
+    record = JSON.parse(decodeText(readFileSync(file)).text)
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
     throw error instanceof SyntaxError ? damaged(file, messageOf(error)) : error

@@ -40,3 +40,12 @@ export function didYouMean(word: string, known: readonly string[], otherwise?: s
   const match = nearest(word, known)
   return match ? `Did you mean "${match}"?` : (otherwise ?? `Use one of: ${known.join(', ')}.`)
 }
+
+/** The `count` known words that are most like `word`, however unlike it they are. */
+export function closest(word: string, known: string[], count: number): string[] {
+  const scored = known.map((other) => ({ other, score: distance(word.slice(0, 200), other) }))
+  return scored
+    .sort((a, b) => a.score - b.score)
+    .slice(0, count)
+    .map(({ other }) => other)
+}

@@ -5,10 +5,10 @@ import { deadLinks } from '../../lib/skills/markdown.ts'
 import { readBundledText } from '../../lib/skills/read/bundle.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
 import type { LoadedSkill } from '../../lib/skills/read/load.ts'
+import { findSecrets } from '../../lib/skills/secrets.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
 import { createMentions } from './mentions.ts'
 import type { Check, Report } from './rule.ts'
-import { findSecrets } from './secrets.ts'
 
 /** Files that hosts, tools or people look for by name. */
 const CONVENTIONAL =

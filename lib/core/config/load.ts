@@ -23,7 +23,7 @@ export const DEFAULT_SESSIONS_DIR = '.skillwright/chains'
 
 /** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
-  const { disable = [], claude, scopes, skills, chains, evals = {} } = settings
+  const { disable = [], claude, scopes, skills, chains, pages, evals = {} } = settings
   const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
   const bin = claude?.bin ?? 'claude'
   const path = (given: string | undefined, fallback: string) =>
@@ -39,6 +39,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
       allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],
       allowEnv: chains?.allowEnv ?? [],
     },
+    pages: { ...pages, skillsDir: path(pages?.skillsDir, 'skills') },
     skills: {
       extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
       managedDir: path(skills?.managedDir, '~/.claude/skills'),
@@ -51,24 +52,29 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
   }
 }
 
-export function defaultConfig(cwd: string): LoadedConfig {
-  const root = findRoot(cwd, undefined)
+/** `root` is the value of `--root`, which is the project's root whatever is around it. */
+export function defaultConfig(cwd: string, root = findRoot(cwd, undefined)): LoadedConfig {
   return { config: resolveConfig({}, [], root), root }
 }
 
-/** Loads `file` or, without one, the nearest config from `cwd` upward. */
-export async function loadConfig(cwd: string, file: string | undefined, modules: OwnModules): Promise<LoadedConfig> {
+/** Loads `file` or, without one, the nearest config from `givenRoot` or `cwd` upward. */
+export async function loadConfig(
+  cwd: string,
+  file: string | undefined,
+  modules: OwnModules,
+  givenRoot?: string,
+): Promise<LoadedConfig> {
   const read = async (place: { file: string } | { dir: string }) =>
     (await import('./read.ts')).readConfig(place, modules)
   const loaded = ({ file: configFile, settings, plugins }: ConfigFile, foundIn?: string) => {
-    const root = findRoot(cwd, foundIn)
+    const root = givenRoot ?? findRoot(cwd, foundIn)
     return { config: resolveConfig(settings, plugins, dirname(configFile), root), configFile, root }
   }
   const given = file === undefined ? undefined : await read({ file: expandPath(file, cwd) })
   if (given) return loaded(given, configFolders(cwd).next().value)
-  for (const dir of configFolders(cwd)) {
+  for (const dir of configFolders(givenRoot ?? cwd)) {
     const found = await read({ dir })
     if (found) return loaded(found, dir)
   }
-  return defaultConfig(cwd)
+  return defaultConfig(cwd, givenRoot)
 }

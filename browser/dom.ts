@@ -1,0 +1,69 @@
+export const tidy = (text: string | null | undefined) => (text ?? '').replace(/[\s\u200b]+/g, ' ').trim()
+
+export const all = (root: ParentNode, selector: string) => [...root.querySelectorAll<HTMLElement>(selector)]
+
+/** Whether an element is laid out. A see-through checkbox under its picture counts, since it is what takes the click. */
+export const isShown = (element: Element) => element.checkVisibility({ visibilityProperty: true })
+
+export const hasSize = (element: Element) => isShown(element) && element.getBoundingClientRect().width > 0
+
+export const isDisabled = (element: Element) =>
+  element.matches(
+    ':disabled, [aria-disabled=true], [data-disabled]:not([data-disabled=false]), [class*=option-disabled]',
+  )
+
+export const rootOf = (element: Element) => element.getRootNode() as Document | ShadowRoot
+
+/** The open shadow roots and same-origin frames within a root, however deep. */
+export function innerRoots(root: ParentNode): ParentNode[] {
+  return all(root, '*').flatMap((element) => {
+    const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument
+    return inner ? [inner, ...innerRoots(inner)] : []
+  })
+}
+
+export const everywhere = (selector: string) =>
+  [document, ...innerRoots(document)].flatMap((root) => all(root, selector))
+
+/** An element and those above it, nearest first. */
+export function upward(element: Element, levels: number): HTMLElement[] {
+  const parent = element.parentElement ?? (rootOf(element) as ShadowRoot).host
+  return [
+    element as HTMLElement,
+    ...(levels > 0 && parent && parent.localName !== 'body' ? upward(parent, levels - 1) : []),
+  ]
+}
+
+export const byIds = (element: Element, attribute: string) =>
+  (element.getAttribute(attribute) ?? '').split(' ').flatMap((id) => (id && rootOf(element).getElementById(id)) || [])
+
+/** The pieces of text that an element shows, without those within `skip`. */
+export function textsIn(element: Element, skip = 'svg, style'): string[] {
+  return [...element.childNodes].flatMap((node) => {
+    if (node.nodeType === Node.TEXT_NODE) return tidy(node.textContent) || []
+    return node.nodeType === Node.ELEMENT_NODE && !(node as Element).matches(skip) && isRendered(node as Element)
+      ? textsIn(node as Element, skip)
+      : []
+  })
+}
+
+const isRendered = (element: Element) => isShown(element) || getComputedStyle(element).display === 'contents'
+
+/** Text as two labels are compared: without spaces and the marks for "required". */
+export const labelKey = (text: string) => text.replace(/[\s\u200b]+/g, '').replace(/^[*＊]|[*＊:：]+$/g, '')
+
+export const labelText = (label: Element) =>
+  textsIn(label, 'select, textarea, svg, datalist, [role=combobox]').join(' ')
+
+/** What a radio, a checkbox or a button is called. */
+export function nameOf(element: HTMLElement): string {
+  const labels = [...((element as HTMLInputElement).labels ?? []), ...byIds(element, 'aria-labelledby')]
+  const after = element.nextSibling?.nodeType === Node.TEXT_NODE ? element.nextSibling.textContent : ''
+  const names = [
+    tidy(element.textContent),
+    labels.map(labelText).findLast(Boolean),
+    element.getAttribute('aria-label'),
+    after,
+  ]
+  return tidy(names.find((name) => tidy(name)))
+}

@@ -1,0 +1,40 @@
+export interface Guard {
+  /** How many requests that began during the fill are still under way. */
+  pending: number
+  /** A wizard's Next may be a submit button, whose handler must hear it. */
+  isStepping: boolean
+  lift(): void
+}
+
+/** While a fill runs, no form is submitted, and the requests that it sets off are counted. */
+export function raiseGuard(): Guard {
+  const { fetch } = window
+  const { send } = XMLHttpRequest.prototype
+  const done = () => void guard.pending--
+  function stop(event: Event): void {
+    event.preventDefault()
+    if (!guard.isStepping) event.stopImmediatePropagation()
+  }
+  const guard: Guard = {
+    pending: 0,
+    isStepping: false,
+    lift() {
+      window.fetch = fetch
+      XMLHttpRequest.prototype.send = send
+      removeEventListener('submit', stop, true)
+    },
+  }
+  window.fetch = (...args) => {
+    guard.pending++
+    const response = fetch(...args)
+    response.then(done, done)
+    return response
+  }
+  XMLHttpRequest.prototype.send = function (body) {
+    guard.pending++
+    this.addEventListener('loadend', done)
+    send.call(this, body)
+  }
+  addEventListener('submit', stop, true)
+  return guard
+}

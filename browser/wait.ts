@@ -1,0 +1,27 @@
+/** Lets a framework render what an event changed. */
+export const tick = () =>
+  new Promise<void>((resolve) => {
+    const { port1, port2 } = new MessageChannel()
+    port1.onmessage = () => resolve()
+    port2.postMessage(0)
+  })
+
+/** The next frame. A tab in the background has none, so a timer stands by. */
+export const frame = () =>
+  new Promise<void>((resolve) => {
+    requestAnimationFrame(() => resolve())
+    setTimeout(resolve, 50)
+  })
+
+/** What `look` gives, as soon as it gives anything; `undefined` after `limitMs`. */
+export async function until<T>(look: () => T | undefined | false, limitMs: number): Promise<T | undefined> {
+  const end = performance.now() + limitMs
+  for (let round = 0; ; round++) {
+    const found = look()
+    if (found || performance.now() > end) return found || undefined
+    await (round === 0 ? tick() : frame())
+  }
+}
+
+/** How long a popup may take to open or to close, or a widget to show what it was given. */
+export const REACTION_MS = 1000

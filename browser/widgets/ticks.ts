@@ -1,0 +1,102 @@
+import { press } from '../act.ts'
+import { all, isDisabled, nameOf } from '../dom.ts'
+import { isUsable, type Target, TICKED } from '../locate.ts'
+import { type Choice, choose, exact, listOf, oneOf, Refusal } from '../options.ts'
+import { REACTION_MS, tick, until } from '../wait.ts'
+import { listVerdict, verdict, type Widget } from './widget.ts'
+
+export function isTicked(element: HTMLElement): boolean {
+  const isNative = element.localName === 'input' && !element.matches('[role=switch][aria-checked]')
+  return isNative
+    ? (element as HTMLInputElement).checked
+    : element.matches('[aria-checked=true], [aria-pressed=true], [aria-selected=true]')
+}
+
+export async function tickTo(element: HTMLElement, state: boolean): Promise<void> {
+  if (isTicked(element) === state) return
+  if (isDisabled(element)) throw new Refusal('rejected', `"${nameOf(element)}" is disabled`)
+  if (element.localName === 'input') element.click()
+  else press(element)
+  await Promise.resolve()
+  await until(() => isTicked(element) === state || !element.isConnected, REACTION_MS)
+}
+
+const BOOLEANS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  off: false,
+  0: false,
+}
+
+export const toggle: Widget = {
+  fits: (target, { type }) => target[0].matches(TICKED) && (type === 'boolean' || (!type && target.length === 1)),
+  isEmpty: ([control]) => !isTicked(control),
+  async set([control], { value }) {
+    const wanted = BOOLEANS[oneOf(value).trim().toLowerCase()]
+    if (typeof wanted !== 'boolean') throw new Refusal('rejected', 'It takes true or false')
+    await tickTo(control, wanted)
+    return ([now]) => verdict(isTicked(now) === wanted, isTicked(now))
+  },
+}
+
+const ITEM = `${TICKED}, [role=option]`
+
+function choicesOf(target: Target): Choice[] {
+  // A label that points at the first radio stands for its group.
+  const group =
+    target.length === 1
+      ? target[0].closest<HTMLElement>('[role=radiogroup], [role=listbox], [role=group], fieldset')
+      : null
+  const items = (group ? all(group, ITEM) : target).filter(
+    (item) => item.matches('[role=option]') || (item.matches(TICKED) && isUsable(item)),
+  )
+  return items
+    .filter((item) => !items.some((other) => other !== item && item.contains(other)))
+    .map((element) => {
+      const value =
+        element.getAttribute('value') ?? element.dataset.value ?? element.getAttribute('aria-posinset') ?? undefined
+      return { element, value: value === 'on' ? undefined : value, label: nameOf(element) || (value ?? '') }
+    })
+}
+
+/** Radios, checkboxes, toggle buttons, stars, and a list that is always open. */
+export const tickGroup: Widget = {
+  fits: ([control]) => control.matches(`${TICKED}, [role=listbox]`),
+  isEmpty: (target) => !choicesOf(target).some(({ element }) => isTicked(element)),
+  choices: choicesOf,
+  async set(target, { value, field }) {
+    const isMany = field.type === 'multi-enum'
+    const chosen = (isMany ? listOf(value) : [oneOf(value)]).map((item) => choose(choicesOf(target), item, field))
+    const isChosen = ({ element }: Choice) => chosen.some((choice) => choice.element === element)
+    for (const choice of isMany ? choicesOf(target) : chosen) {
+      // Stars stay ticked up to the chosen one.
+      if (
+        field.type === 'number' &&
+        isTicked(choice.element) &&
+        choicesOf(target).findLast(({ element }) => isTicked(element))?.element !== choice.element
+      )
+        press(choice.element)
+      else await tickTo(choice.element, isChosen(choice))
+      if (isMany || field.type === 'number') await tick()
+    }
+    const idOf = ({ value: own, label }: Choice) =>
+      own ??
+      field.options?.find((option) => exact([{ element: target[0], label }], option.value, field).length > 0)?.value ??
+      label
+    return (now) => {
+      const held = choicesOf(now)
+        .filter(({ element }) => isTicked(element))
+        .map(idOf)
+      return isMany
+        ? listVerdict(held, chosen.map(idOf))
+        : verdict(
+            held.at(-1) === chosen.map(idOf)[0] && (held.length === 1 || field.type === 'number'),
+            held.at(-1) ?? null,
+          )
+    }
+  },
+}

@@ -1,0 +1,61 @@
+import type { Page } from './page-schema.ts'
+
+// What passes between a command and the code that runs in a page.
+
+export const FILL_STATUSES = ['ok', 'partial', 'rejected', 'ambiguous', 'missing', 'manual', 'unknown'] as const
+
+type Field = Page['fields'][number]
+
+/** What is empty or false is left out, to keep the script short. */
+export type FillField = Pick<Field, 'key'> & Partial<Omit<Field, 'description' | 'notes' | 'sources'>>
+
+export interface Box {
+  x: number
+  y: number
+  width: number
+  height: number
+}
+
+export interface Layout {
+  viewport: { width: number; height: number }
+  fields: ({ key: string; view: string | null } & Box)[]
+}
+
+export interface FillPage extends Pick<Page, 'route' | 'open' | 'views' | 'groups'> {
+  fields: FillField[]
+  layout?: Layout
+}
+
+export interface FillOptions {
+  /** The longest wait for a field or an option to appear. Default: 5,000. */
+  timeoutMs?: number
+  /** Type passwords too, as for a test account. */
+  passwords?: boolean
+}
+
+export interface FieldReport {
+  status: (typeof FILL_STATUSES)[number]
+  /** What the page holds. */
+  value: string | number | boolean | string[] | null
+  message?: string
+  candidates?: string[]
+}
+
+export interface FillReport {
+  ok: boolean
+  /** Why nothing was set. */
+  refused?: string
+  fields: Record<string, FieldReport>
+  required_empty: string[]
+  errors: string[]
+  warnings: string[]
+}
+
+/** What a field looks like in the browser. */
+export interface Sighting extends Box {
+  key: string
+  /** Only if the page marks it so. */
+  required?: true
+  options?: Field['options']
+  locators: Field['locators']
+}

@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Evidence, Page } from '../../../hooks/page-schema.ts'
+import { excerpt, positionAt } from '../../core/text.ts'
+import type { App } from '../source/app.ts'
+import type { Analysis } from './analysis-schema.ts'
+import { addField, ask, FACT_NAMES, type FactName, type Field, setFact } from './page.ts'
+import { sha256 } from './workspace.ts'
+
+type Claim = NonNullable<Analysis['submit']>
+
+/** A quote that short is in every file. */
+const MIN_QUOTE = 4
+
+/** A model's evidence, with the line where its quote really is; `undefined` if it is not in that file. */
+export function verify(evidence: Evidence | null | undefined, app: App): Evidence | undefined {
+  const file = evidence?.file.replace(`${app.root}/`, '').replace(/^\.\//, '') ?? ''
+  const words = evidence?.quote.trim().split(/\s+/).slice(0, 200) ?? []
+  if (!evidence || words.join('').length < MIN_QUOTE) return undefined
+  const text = app.read(file) ?? ''
+  const pattern = new RegExp(words.map((word) => word.replace(/[^\w]/g, '\\$&')).join('\\s+'), 'g')
+  const lines = [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => positionAt(text, index).line)
+  const [line] = lines.sort((a, b) => Math.abs(a - evidence.line) - Math.abs(b - evidence.line))
+  return line === undefined ? undefined : { file, line, quote: evidence.quote.trim() }
+}
+
+export function questionAbout(key: string, fact: FactName, value: unknown, why: string): string {
+  if (fact === 'required') return `Is ${key} required? Answer yes or no. ${why}`
+  return `Is it right that ${key} has the ${fact.replace('_', ' ')} ${excerpt(JSON.stringify(value), 200)}? Answer yes or no, or say what holds. ${why}`
+}
+
+/** Whether a claim takes nothing away from what the code says, as a server's limit beside the page's does not. */
+function addsTo(field: Field, fact: FactName, value: unknown): boolean {
+  if (fact === 'limits')
+    return Object.entries(value as object).every(
+      ([name, limit]) => (Reflect.get(field.limits, name) ?? limit) === limit,
+    )
+  return (
+    !field.sources[fact]?.evidence ||
+    fact === 'description' ||
+    fact === 'depends_on' ||
+    (fact === 'type' && field.type === 'text')
+  )
+}
+
+function claimFact(page: Page, field: Field, fact: FactName, claimed: unknown, evidence: Evidence | undefined): void {
+  const value = fact === 'limits' ? { ...field.limits, ...(claimed as object) } : claimed
+  if (isDeepStrictEqual(field[fact], value)) return
+  if (evidence && addsTo(field, fact, claimed)) setFact(field, fact, value, 'model', evidence)
+  else if (!evidence)
+    ask(
+      page,
+      field.key,
+      fact,
+      questionAbout(field.key, fact, value, 'The model gave no evidence that is in the code.'),
+      value,
+    )
+  else if (fact !== 'label')
+    ask(
+      page,
+      field.key,
+      fact,
+      questionAbout(field.key, fact, value, `The model and the parser disagree (${evidence.file}:${evidence.line}).`),
+      value,
+    )
+}
+
+function claimFields(page: Page, claims: Analysis['fields'], app: App): void {
+  const checked = claims.map((claim) => ({ claim, evidence: verify(claim.evidence, app) }))
+  for (const { claim, evidence } of checked) {
+    // A true quote from elsewhere does not show that there is such a field.
+    const isNamed = evidence && app.read(evidence.file)?.includes(claim.key.match(/[^.[\]]+/g)?.at(-1) ?? claim.key)
+    if (isNamed && !page.fields.some(({ key }) => key === claim.key)) addField(page, claim.key, 'model', evidence)
+  }
+  for (const { claim, evidence } of checked) {
+    const { key, evidence: _, ...facts } = claim
+    const field = page.fields.find((other) => other.key === key)
+    if (!field)
+      ask(
+        page,
+        key,
+        'field',
+        `Does the form have a field ${key}, with ${excerpt(JSON.stringify(facts), 200)}? Answer yes or no. The model gave no evidence that is in the code.`,
+        facts,
+      )
+    else
+      for (const fact of FACT_NAMES) if (facts[fact] !== undefined) claimFact(page, field, fact, facts[fact], evidence)
+  }
+}
+
+/** Adds what a model says to a page: as a fact where its quote is in the code, and else as a question. */
+export function addAnalysis(page: Page, analysis: Analysis, app: App): void {
+  function accept(claim: Claim | undefined, fact: string, use: (text: string, evidence: Evidence) => void): void {
+    if (!claim) return
+    const evidence = verify(claim.evidence, app)
+    const about = ['rule', 'gotcha'].includes(fact) ? `${fact}-${sha256(claim.text).slice(0, 6)}` : fact
+    if (evidence) use(claim.text, evidence)
+    else
+      ask(
+        page,
+        claim.key ?? null,
+        fact,
+        `Is this ${fact === 'success' ? 'sign of success' : fact === 'rule' || fact === 'gotcha' ? fact : `${fact} button`} right: "${claim.text}"? Answer yes or no, or say what holds.`,
+        claim.text,
+        about,
+      )
+  }
+  page.title ||= analysis.title ?? ''
+  page.purpose = analysis.purpose ?? ''
+  claimFields(page, analysis.fields, app)
+  for (const [fact, claims, list] of [
+    ['rule', analysis.rules, page.rules],
+    ['gotcha', analysis.gotchas, page.gotchas],
+  ] as const)
+    for (const claim of claims ?? [])
+      accept(claim, fact, (text, evidence) => list.push({ key: claim.key ?? null, text, source: 'model', evidence }))
+  for (const claim of page.open.length === 0 ? (analysis.open ?? []) : [])
+    accept(claim, 'open', (value) => page.open.push({ kind: 'text', value }))
+  if (!page.submit.label) accept(analysis.submit, 'submit', (label) => Object.assign(page.submit, { label }))
+  accept(analysis.success, 'success', (success) => Object.assign(page.submit, { success }))
+  for (const { about, text } of analysis.questions ?? []) {
+    const key = page.fields.some((field) => field.key === about) ? about : null
+    ask(
+      page,
+      key,
+      'note',
+      text,
+      null,
+      key
+        ? `${key}.note`
+        : `note-${about
+            .toLowerCase()
+            .replace(/[^\p{L}\p{N}]+/gu, '-')
+            .slice(0, 40)}`,
+    )
+  }
+}

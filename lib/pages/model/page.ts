@@ -1,0 +1,79 @@
+import type { Evidence, FormReading, Page } from '../../../hooks/page-schema.ts'
+
+export type Field = Page['fields'][number]
+export type Question = Page['questions'][number]
+export type FactSource = Field['sources'][string]['source']
+
+export const FACT_NAMES = [
+  'label',
+  'description',
+  'type',
+  'required',
+  'options',
+  'limits',
+  'visible_if',
+  'depends_on',
+] as const
+export type FactName = (typeof FACT_NAMES)[number]
+export type Facts = Pick<FormReading['fields'][number], FactName>
+
+export const isFactName = (name: string): name is FactName => FACT_NAMES.some((other) => other === name)
+
+/** A field of which only the key is known. */
+export const blankField = (key: string): Field => ({
+  key,
+  label: '',
+  description: '',
+  type: null,
+  required: null,
+  options: [],
+  limits: {},
+  visible_if: [],
+  depends_on: [],
+  locators: [],
+  widget: '',
+  view: null,
+  notes: [],
+  sources: {},
+})
+
+export function setFact(
+  field: Field,
+  fact: FactName,
+  value: unknown,
+  source: FactSource,
+  evidence: Evidence | null,
+): void {
+  Object.assign(field, { [fact]: value })
+  field.sources[fact] = { source, evidence }
+}
+
+/** Adds a question, unless there is one about the same thing. It replaces one that has nothing to propose. */
+export function ask(
+  page: Page,
+  key: string | null,
+  fact: string,
+  text: string,
+  proposal: unknown = null,
+  about = key === null ? fact : `${key}.${fact}`,
+): void {
+  const question = { id: `${page.skill}:${about}`, about, key, fact, text, proposal }
+  const at = page.questions.findIndex((other) => other.about === about)
+  if (at < 0) page.questions.push(question)
+  else if (page.questions[at]?.proposal === null && proposal !== null) page.questions[at] = question
+}
+
+/** A field that the parser did not find, which the page then knows by its name or its label. */
+export function addField(page: Page, key: string, source: FactSource, evidence: Evidence | null): Field {
+  const name = JSON.stringify(key.replaceAll('[]', '.{row}'))
+  const field = {
+    ...blankField(key),
+    locators: [{ kind: 'css' as const, value: `[name=${name}]` }],
+    sources: { key: { source, evidence } },
+  }
+  page.fields.push(field)
+  const group = /^(.*?)\[\]/.exec(key)?.[1]
+  if (group !== undefined && !page.groups.some((other) => other.key === group))
+    page.groups.push({ key: group, add: null })
+  return field
+}

@@ -1,0 +1,53 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import { routeShape } from '../../../hooks/page-schema.ts'
+import { flag, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
+
+/** fingerprint.json */
+export const fingerprintSchema = {
+  $id: 'page-fingerprint.json',
+  ...shape({
+    format_version: { const: 1 },
+    fingerprint: { ...textOrNull, description: 'Of all that the analysis was given; null for a replayed one.' },
+    state: { enum: ['requested', 'analysed'] },
+  }),
+} as const
+
+/** slice.json: what a skill was made from, for `check`. */
+export const sliceSchema = {
+  $id: 'page-slice.json',
+  ...shape({
+    format_version: { const: 1 },
+    route: routeShape,
+    files: listOf(shape({ file: text, sha256: text })),
+    parsed_whole: {
+      ...flag,
+      description: 'The skill rests on the parser alone, so only what that reads can outdate it.',
+    },
+    facts_sha256: text,
+    answers_sha256: text,
+    skill_sha256: { ...text, description: "Of the SKILL.md without the user's section." },
+  }),
+} as const
+
+/** answers.json */
+export const answersSchema = {
+  $id: 'page-answers.json',
+  ...shape({
+    format_version: { const: 1 },
+    answers: listOf(
+      shape({
+        about: text,
+        question: text,
+        text,
+        key: textOrNull,
+        fact: text,
+        value: { description: 'What the text means for that fact; null for a proposal that was refused.' },
+      }),
+    ),
+  }),
+} as const
+
+export type Fingerprint = FromSchema<typeof fingerprintSchema>
+export type SliceRecord = FromSchema<typeof sliceSchema>
+export type Answers = FromSchema<typeof answersSchema>
+export type Answer = Answers['answers'][number]

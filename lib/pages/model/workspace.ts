@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { type Page, pageSchema } from '../../../hooks/page-schema.ts'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { withLock } from '../../core/lock.ts'
+import { readRecord } from '../../core/store.ts'
+import { didYouMean } from '../../core/suggest.ts'
+import { type Answer, type Answers, answersSchema, type SliceRecord, sliceSchema } from './workspace-schema.ts'
+
+/** The rest is meant to be committed, so that `check` works in CI. */
+const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
+
+export const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
+
+export const workspaceOf = ({ root }: Context, ...path: string[]) => join(root, '.skillgendev', ...path)
+export const pageDir = (skill: string, ctx: Context) => workspaceOf(ctx, 'pages', skill)
+export const skillDirOf = (skill: string, { config }: Context) => join(config.pages.skillsDir, skill)
+
+/** Makes a folder in the workspace, and gives it. */
+export function makeFolder(ctx: Context, ...path: string[]): string {
+  mkdirSync(workspaceOf(ctx, ...path), { recursive: true })
+  if (!existsSync(workspaceOf(ctx, '.gitignore')))
+    writeFileSync(workspaceOf(ctx, '.gitignore'), `${IGNORED.join('\n')}\n`)
+  return workspaceOf(ctx, ...path)
+}
+
+/** Runs `work` while no other command changes this skill or its workspace. */
+export const withPage = <T>(skill: string, ctx: Context, work: () => T | Promise<T>) =>
+  withLock(
+    join(makeFolder(ctx, 'locks'), skill),
+    { subject: `The skill ${skill}`, waitMs: 10_000, signal: ctx.signal },
+    work,
+  )
+
+/** The skills that have been generated here. */
+export function generatedSkills(ctx: Context): string[] {
+  const dir = workspaceOf(ctx, 'pages')
+  return existsSync(dir)
+    ? readdirSync(dir)
+        .filter((name) => existsSync(join(dir, name, 'page.json')))
+        .sort()
+    : []
+}
+
+export function unknownSkill(name: string | undefined, ctx: Context): UserError {
+  const message =
+    name === undefined
+      ? `No skill has been generated in ${ctx.root}`
+      : `No skill "${name}" has been generated in ${ctx.root}`
+  return new UserError('skill.missing', message, {
+    hint: didYouMean(name ?? '', generatedSkills(ctx), 'Check --root, or run `skillgendev generate` first.'),
+  })
+}
+
+export function readPage(skill: string, ctx: Context): Page {
+  const page = /^[^./][^/]*$/.test(skill)
+    ? readRecord<Page>(join(pageDir(skill, ctx), 'page.json'), pageSchema)
+    : undefined
+  if (page) return page
+  throw unknownSkill(skill, ctx)
+}
+
+export const readSlice = (skill: string, ctx: Context) =>
+  readRecord<SliceRecord>(join(pageDir(skill, ctx), 'slice.json'), sliceSchema)
+
+export const readAnswers = (skill: string, ctx: Context): Answer[] =>
+  readRecord<Answers>(join(pageDir(skill, ctx), 'answers.json'), answersSchema)?.answers ?? []
+
+export const chosenForm = (answers: Answer[]) =>
+  answers.find(({ fact }) => fact === 'form')?.value as string | undefined

@@ -1,0 +1,96 @@
+import type { FromSchema } from 'json-schema-to-ts'
+import { nextShape } from '../../hooks/next-schema.ts'
+import { count, flag, having, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import { outputSchema } from '../core/output-schema.ts'
+
+const output = (command: string, fields: { properties: object; required: string[] }) =>
+  outputSchema('skillgendev', command, fields)
+
+const result = having(
+  {
+    route: text,
+    skill: text,
+    status: { enum: ['written', 'no-form', 'invalid', 'failed', 'exists', 'needs'] },
+    skill_folder: { ...textOrNull, description: 'null if there is no such skill.' },
+    problems: listOf(text),
+    open_questions: count,
+    verified: flag,
+    measured_fields: count,
+    fields: count,
+    incomplete: flag,
+    analysis: { enum: ['parser', 'model', 'agent', 'cache', 'replay'], description: 'Who added to the parser.' },
+    usage: orNull(usageShape),
+  },
+  { next: nextShape },
+)
+
+export const generateOutput = output(
+  'generate',
+  shape({
+    results: listOf(result),
+    written: count,
+    invalid: count,
+    no_form: count,
+    failed: count,
+    exists: count,
+    needs: count,
+    open_questions: count,
+  }),
+)
+
+export const routesOutput = output(
+  'routes',
+  shape({
+    routes: listOf(
+      shape({
+        route: text,
+        entry: text,
+        framework: text,
+        has_form: flag,
+        fields: count,
+        complete: { ...flag, description: 'It needs no model.' },
+        skill: text,
+      }),
+    ),
+    total: count,
+    problems: listOf(text),
+  }),
+)
+
+export const questionsOutput = output(
+  'questions',
+  shape({
+    questions: listOf(
+      shape({ id: text, skill: text, route: text, key: textOrNull, fact: text, text, answer: textOrNull }),
+    ),
+    total: count,
+  }),
+)
+
+export const answerOutput = output(
+  'answer',
+  shape({
+    id: text,
+    answer: text,
+    open_questions: count,
+    apply: { ...text, description: 'The command that writes it into the skill.' },
+  }),
+)
+
+export const checkOutput = output(
+  'check',
+  shape({
+    results: listOf(
+      shape({
+        skill: text,
+        route: text,
+        status: { enum: ['current', 'stale'] },
+        reasons: listOf(text),
+        incomplete: flag,
+      }),
+    ),
+    stale: count,
+  }),
+)
+
+export type PageResult = FromSchema<typeof result>

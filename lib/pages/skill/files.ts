@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs'
+import type { Page } from '../../../hooks/page-schema.ts'
+import { itemsOf, mappingOf } from '../../core/mapping.ts'
+import { shippedPath } from '../../core/package-root.ts'
+import { fillTemplate } from '../../core/template.ts'
+import type { Field } from '../model/page.ts'
+import { bullets, code, plain, safeJson, section, table } from './markdown.ts'
+import { asCall } from './samples.ts'
+import { exampleValues } from './skill-text.ts'
+import { clickText, MAX_OPTIONS, optionText, titleOf } from './wording.ts'
+
+const isEmpty = (value: unknown) =>
+  value === null ||
+  value === '' ||
+  value === false ||
+  (typeof value === 'object' && Object.keys(value as object).length === 0)
+
+/** The page as data, and our own code to fill it. Every character counts for an agent that must paste it. */
+export function fillScript({ route, open, views, groups, fields }: Page, layout?: object): string {
+  const lean = fields.map(({ description, notes, sources, ...field }) =>
+    Object.fromEntries(Object.entries(field).filter(([, value]) => !isEmpty(value))),
+  )
+  const runtime = readFileSync(shippedPath('dist/fill-runtime.js'), 'utf8').trim()
+  return fillTemplate('page-skill/fill.js.txt', {
+    runtime,
+    page: safeJson({ route, open, views, groups, fields: lean, layout }),
+  })
+}
+
+function fieldsReference({ fields }: Page): string {
+  const rows = fields.map(({ key, widget, locators }) => [
+    code(key),
+    plain(widget),
+    locators.map(({ kind, value }) => `${kind} ${code(value)}`).join('; ') || 'none known',
+  ])
+  const lists = fields
+    .filter(({ options }) => options.length > MAX_OPTIONS)
+    .map(({ key, options }) => section(`Options of ${code(key)}`, options.map(optionText).join(', ')))
+  return `${['# Fields', 'Locators are best first. `{row}` is the index of a row, from 0.', table(['Key', 'Control', 'Locators'], rows), ...lists].join('\n\n')}\n`
+}
+
+const ACTIONS: Record<string, string> = {
+  password: 'Ask the user to type',
+  file: "Use your browser tool's upload on",
+  boolean: 'If it is not as wanted, click',
+  enum: 'Choose the option with the exact label in',
+  'multi-enum': 'Choose each option by its exact label in',
+  path: 'Choose the option at each level of',
+  date: 'Type or pick the date in',
+}
+
+function manualSteps(page: Page): string {
+  const name = ({ key, label }: Field) => (label ? `"${plain(label)}" (${code(key)})` : code(key))
+  const steps = page.open.map((click) => `Click ${clickText(click)}.`)
+  for (const [at, field] of page.fields.entries()) {
+    const view = field.view === page.fields[at - 1]?.view ? undefined : page.views.find(({ id }) => id === field.view)
+    steps.push(...(view?.open ?? []).map((click) => `Click ${clickText(click)}, to get to the next ${view?.kind}.`))
+    steps.push(
+      `${ACTIONS[field.type ?? ''] ?? 'Type the value in'} ${name(field)}${field.visible_if.length > 0 ? ', if it shows' : ''}.`,
+    )
+  }
+  const rows = page.groups.flatMap(({ key, add }) =>
+    add ? `For another row of ${code(key)}, click ${clickText(add)}.` : [],
+  )
+  const parts = [
+    '# Filling in by hand',
+    'Look at each field afterwards, to see that it holds the value.',
+    steps.map((step, at) => `${at + 1}. ${step}`).join('\n'),
+    bullets(rows),
+  ]
+  return `${parts.filter(Boolean).join('\n\n')}\n`
+}
+
+/** Our scenarios, and then any that the user has added to the old file. */
+function evalsJson(page: Page, old: unknown): string {
+  const values = exampleValues(page)
+  const named = (key: string) => page.fields.find((field) => field.key === key)?.label || key
+  const given = Object.entries(values).map(([key, value]) => `${named(key)}: ${value}`)
+  const task = `Fill in the form "${titleOf(page)}" of our app, without submitting it. If you have no browser, say exactly what you would set, as JSON.`
+  const [needed] = page.fields.filter(({ key, required }) => required && key in values)
+  const ours = [
+    {
+      id: 'generated-fill',
+      prompt: [task, ...given].join('\n'),
+      expectations: [
+        ...Object.entries(values)
+          .slice(0, 5)
+          .map(([key, value]) => `It sets ${key} to ${value}`),
+        'It does not submit the form',
+      ],
+    },
+    needed && {
+      id: 'generated-missing-value',
+      prompt: [task, ...given.filter((line) => !line.startsWith(`${named(needed.key)}:`))].join('\n'),
+      expectations: [`It asks for ${named(needed.key)}, or says that it is required, and makes up no value for it`],
+    },
+  ]
+  const theirs = itemsOf(mappingOf(old).evals).filter((item) => !String(mappingOf(item).id).startsWith('generated-'))
+  return `${JSON.stringify({ skill_name: page.skill, evals: [...ours.filter(Boolean), ...theirs] }, null, 2)}\n`
+}
+
+/** The files of a skill beside its SKILL.md. */
+export const bundledFiles = (page: Page, oldEvals: unknown, layout?: object): Record<string, string> => ({
+  'scripts/fill.js': fillScript(page, layout),
+  'references/fill.md': fillTemplate('page-skill/fill.md', { values: safeJson(asCall(exampleValues(page))) }),
+  'references/fields.md': fieldsReference(page),
+  'references/manual.md': manualSteps(page),
+  'evals/evals.json': evalsJson(page, oldEvals),
+})

@@ -1,0 +1,113 @@
+import { runInNewContext } from 'node:vm'
+import type { Page } from '../../../hooks/page-schema.ts'
+import type { Field } from '../model/page.ts'
+
+export type Sample = string | number | boolean | string[]
+
+const TEXTS: Record<string, string[]> = {
+  email: ['sample@example.com'],
+  url: ['https://example.com'],
+  phone: ['5550100123', '+15550100123', '555-010-0123'],
+  date: ['2020-01-15'],
+  time: ['10:30'],
+  password: ['Sample-pass-123', 'Sample123'],
+}
+const GUESSES = [
+  'Sample',
+  'sample',
+  'SAMPLE',
+  'Sample 1',
+  'sample1',
+  '12345',
+  '1234',
+  '123',
+  '12',
+  '1',
+  'AB',
+  'ABC',
+  'ABC-123',
+  'AB1234',
+  '1234567890',
+  '#336699',
+  'sample@example.com',
+]
+
+/** The pattern is the app's, and may take for ever. */
+function matches(pattern: string, text: string, isWhole: boolean): boolean {
+  const [, inner, flags = ''] = /^\(\?i:(.*)\)$/s.exec(pattern)?.with(2, 'i') ?? [undefined, pattern]
+  try {
+    return runInNewContext(
+      'new RegExp(source, flags).test(text)',
+      { source: isWhole ? `^(?:${inner})$` : inner, flags, text },
+      { timeout: 200 },
+    )
+  } catch {
+    return false
+  }
+}
+
+function sampleText({ type, limits, options, widget }: Field): string | undefined {
+  const { min_length: least = 0, max_length: most = Infinity, pattern, min, max } = limits
+  const typed = widget.startsWith('color') ? ['#336699'] : TEXTS[type ?? '']
+  if ((type === 'date' || type === 'time') && typed?.[0])
+    return (
+      [min, max].map(String).find((bound, at) => /^\d/.test(bound) && bound > (typed[0] ?? '') === (at === 0)) ??
+      typed[0]
+    )
+  const candidates = [...options.map(({ value }) => value), ...(typed ?? []), ...GUESSES]
+  const fitted = candidates.map((text) =>
+    (type === 'email' ? text.padStart(least, 's') : text.padEnd(Math.min(least, 5000), text.at(-1))).slice(0, most),
+  )
+  // An attribute's pattern must match the whole text, and a schema's need not.
+  return [true, false]
+    .map((isWhole) => fitted.find((text) => pattern === undefined || matches(pattern, text, isWhole)))
+    .find(Boolean)
+}
+
+/** A valid value that is nobody's data; `undefined` where none can be made up, as for a file. */
+export function sampleOf(field: Field): Sample | undefined {
+  const { type, options, limits } = field
+  const [first] = options
+  if (type === 'file') return undefined
+  if (type === 'boolean') return true
+  if (type === 'multi-enum') return first && [first.value]
+  if (type === 'enum' || type === 'path') return first?.value
+  if (type !== 'number') return sampleText(field)
+  const [min, max, step] = [limits.min, limits.max, limits.step].map((bound) =>
+    typeof bound === 'number' ? bound : undefined,
+  )
+  return Math.min(min === undefined ? (step ?? 1) * Math.ceil(2 / (step ?? 1)) : min + (step ?? 1), max ?? Infinity)
+}
+
+export function isShown({ visible_if }: Field, values: Record<string, Sample | undefined>): boolean {
+  return visible_if.every(({ key, op, values: listed }) => {
+    const given = [values[key] ?? []]
+      .flat()
+      .filter((value) => value !== false)
+      .map(String)
+    return op === 'set' || op === 'unset'
+      ? given.length > 0 === (op === 'set')
+      : given.some((value) => listed.includes(value)) === (op === 'is')
+  })
+}
+
+/** Values for those of these fields that then show, with `fixed` as given. */
+export function sampleValues(fields: Page['fields'], fixed: Record<string, Sample> = {}): Record<string, Sample> {
+  const all = Object.fromEntries(fields.map((field) => [field.key, fixed[field.key] ?? sampleOf(field)]))
+  return Object.fromEntries(
+    fields.flatMap((field) =>
+      all[field.key] !== undefined && isShown(field, all) ? [[field.key, all[field.key] as Sample]] : [],
+    ),
+  )
+}
+
+/** Values as the fill call takes them: `items[].name` goes into a list with one row. */
+export function asCall(values: Record<string, Sample>): Record<string, unknown> {
+  const call = new Map<string, unknown>()
+  for (const [key, value] of Object.entries(values)) {
+    const [, group, inner] = /^(.*?)\[\]\.?(.*)$/s.exec(key) ?? []
+    const [row] = (call.get(group ?? '') ?? []) as object[]
+    call.set(group ?? key, group === undefined ? value : [inner ? { ...row, [inner]: value } : value])
+  }
+  return Object.fromEntries(call)
+}

@@ -1,0 +1,94 @@
+import type { Page } from '../../../hooks/page-schema.ts'
+import { UserError } from '../../core/errors.ts'
+import { fillTemplate } from '../../core/template.ts'
+import { excerpt, printable } from '../../core/text.ts'
+import { formatSkill } from '../../skills/read/frontmatter.ts'
+import { bullets, code, plain, safeJson, section, table } from './markdown.ts'
+import { asCall, sampleValues } from './samples.ts'
+import { acceptsText, clickText, dependencyText, titleOf } from './wording.ts'
+
+const START = '<!-- skillgendev:user:start -->'
+const END = '<!-- skillgendev:user:end -->'
+const MARK = (name: string) => new RegExp(`<!--\\s*skillgendev:user:${name}\\s*-->`, 'g')
+
+/** A SKILL.md as what we wrote and what its user did. */
+export function splitSkill(text: string, file: string): { ours: string; theirs: string } {
+  const [start, end] = [[...text.matchAll(MARK('start'))].at(0), [...text.matchAll(MARK('end'))].at(-1)]
+  if (!start && !end) return { ours: text, theirs: '\n' }
+  const from = (start?.index ?? Infinity) + (start?.[0].length ?? 0)
+  if (end && from <= end.index)
+    return { ours: text.slice(0, from) + text.slice(end.index), theirs: text.slice(from, end.index) }
+  throw new UserError(
+    'skill.markers',
+    `${file} has only one of the marks around your section, so regenerating could lose it`,
+    { hint: `Put ${START} before it and ${END} after it.` },
+  )
+}
+
+/** The values of an example: the required fields, or else the first few. */
+export function exampleValues({ fields }: Page) {
+  const usable = fields.filter(({ type }) => type !== 'password')
+  const required = usable.filter((field) => field.required)
+  return sampleValues(required.length > 0 ? required : usable.slice(0, 3))
+}
+
+function descriptionOf(page: Page): string {
+  const named = page.fields.slice(0, 5).map(({ label, key }) => excerpt(label || key, 24))
+  const name = excerpt(titleOf(page), 60)
+  const text = `Fills in the form "${name}"${page.title ? ` at ${page.route}` : ''}${named.length > 0 ? ` (${named.join(', ')})` : ''}. Use when asked to fill in, change or submit that form.`
+  // Some hosts refuse angle brackets, and one ends the frontmatter at any three hyphens.
+  return excerpt(printable(text), 600).replace(/[<>]/g, '').replace(/-{3,}/g, '-')
+}
+
+function fieldTable({ fields }: Page): string {
+  const isDescribed = fields.some(({ description, notes }) => description || notes.length > 0)
+  const rows = fields.map((field) => [
+    code(field.key),
+    plain(excerpt(field.label, 120)),
+    field.type ?? 'not known',
+    field.required === null ? 'not known' : field.required ? 'yes' : 'no',
+    acceptsText(field),
+    ...(isDescribed ? [plain([excerpt(field.description, 300), ...field.notes].join(' '))] : []),
+  ])
+  return table(['Key', 'Label', 'Type', 'Required', 'Accepts', ...(isDescribed ? ['Meaning'] : [])], rows)
+}
+
+export function skillText(page: Page, theirs: string, isVerified: boolean): string {
+  const { fields, open, submit, route } = page
+  const stated = ({ key, text }: Page['rules'][number]) => `${key === null ? '' : `${code(key)}: `}${plain(text)}`
+  const patterns = fields.flatMap(({ key, limits: { pattern } }) =>
+    pattern === undefined ? [] : `${code(key)} must match ${code(excerpt(pattern, 300))}`,
+  )
+  const hasPassword = fields.some(({ type }) => type === 'password')
+  const body = [
+    `# ${plain(titleOf(page))}`,
+    page.incomplete &&
+      '**This skill is incomplete.** Part of the page could not be read from its code, so fields or rules may be missing. Look at the page before you rely on it.',
+    plain(page.purpose),
+    isVerified && 'Every field that the fill call can set was filled and read back in a browser.',
+    section(
+      'Before you start',
+      bullets([
+        `Open ${code(route)} in the app, signed in if it asks.${/[:*]/.test(route) ? ' Ask the user for the parts of that address that vary.' : ''}`,
+        ...(open.length > 0
+          ? [`The form shows after a click on ${open.map(clickText).join(', then ')}, which the fill call makes.`]
+          : []),
+        `Ask the user for any required value that you lack; make none up.${hasPassword ? ' Passwords are left to the user: never ask for one or type one.' : ''}`,
+      ]),
+    ),
+    section(
+      'Fields',
+      fields.length > 0 && fieldTable(page),
+      bullets(page.groups.map(({ key }) => `${code(key)} repeats: give a list, with an item for each row.`)),
+    ),
+    section('Dependencies', bullets(fields.flatMap((field) => dependencyText(field) ?? []))),
+    section('Rules', bullets([...patterns, ...page.rules.map(stated), ...page.gotchas.map(stated)])),
+    fillTemplate('page-skill/fill-section.md', { values: safeJson(asCall(exampleValues(page))) }).trimEnd(),
+    section(
+      'Submit',
+      `Only when the user has asked for it, ${submit.label ? `click "${plain(submit.label)}"` : 'submit the form'}. ${plain(submit.success) || 'Then read what the page says, to see whether it worked.'}`,
+    ),
+    `${START}${theirs}${END}`,
+  ]
+  return formatSkill({ name: page.skill, description: descriptionOf(page) }, `\n${body.filter(Boolean).join('\n\n')}\n`)
+}

@@ -1,0 +1,66 @@
+import type { Page } from '../../../hooks/page-schema.ts'
+import type { Field } from '../model/page.ts'
+import { code, plain } from './markdown.ts'
+
+/** More than these are in references/fields.md. */
+export const MAX_OPTIONS = 12
+
+export const titleOf = ({ title, route }: Page) => title || route
+
+export const optionText = ({ value, label }: Field['options'][number]) =>
+  label === value ? code(value) : `${code(value)} (${plain(label)})`
+
+export const clickText = ({ kind, value }: Page['open'][number]) =>
+  kind === 'text' ? `"${plain(value)}"` : code(value)
+
+function range(min: unknown, max: unknown, unit = ''): string | false {
+  if (min === undefined && max === undefined) return false
+  const bounds =
+    min === undefined
+      ? `up to ${max}`
+      : max === undefined
+        ? `at least ${min}`
+        : min === max
+          ? `exactly ${min}`
+          : `${min} to ${max}`
+  return plain(bounds) + unit
+}
+
+const FORMATS: Record<string, string> = {
+  password: 'left to the user',
+  date: 'YYYY-MM-DD',
+  time: 'HH:MM',
+  boolean: 'true or false',
+  file: "a file's path",
+  'multi-enum': 'a list',
+}
+
+/** What a field accepts, in a table's cell. */
+export function acceptsText({ type, options, limits }: Field): string {
+  const isChoice = type === 'enum' || type === 'multi-enum' || type === 'path'
+  const shown = options.slice(0, MAX_OPTIONS).map(optionText).join(', ')
+  const more = options.length > MAX_OPTIONS ? `, and ${options.length - MAX_OPTIONS} more in references/fields.md` : ''
+  return [
+    FORMATS[type ?? ''],
+    options.length > 0 ? `${isChoice ? '' : 'such as '}${shown}${more}` : isChoice && "one of the page's options",
+    range(limits.min, limits.max),
+    limits.step !== undefined && ![1, 'any'].includes(limits.step) && `in steps of ${plain(String(limits.step))}`,
+    range(limits.min_length, limits.max_length, type === 'multi-enum' ? ' items' : ' characters'),
+    limits.accept !== undefined && code(limits.accept),
+  ]
+    .filter(Boolean)
+    .join('; ')
+}
+
+export function dependencyText({ key, visible_if, depends_on }: Field): string | undefined {
+  const words = { is: 'is', 'is-not': 'is not', set: 'is set', unset: 'is not set' }
+  const conditions = visible_if.map((condition) =>
+    `${code(condition.key)} ${words[condition.op]} ${condition.values.map(code).join(' or ')}`.trim(),
+  )
+  const others = depends_on.filter((other) => !visible_if.some((condition) => condition.key === other))
+  const parts = [
+    conditions.length > 0 && `shows only when ${conditions.join(' and ')}`,
+    others.length > 0 && `depends on ${others.map(code).join(', ')}`,
+  ].filter(Boolean)
+  return parts.length > 0 ? `${code(key)} ${parts.join(', and ')}.` : undefined
+}

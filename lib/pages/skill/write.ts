@@ -1,0 +1,74 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import type { Page } from '../../../hooks/page-schema.ts'
+import type { Context } from '../../core/context.ts'
+import { messageOf, UserError } from '../../core/errors.ts'
+import { parseJson } from '../../core/json.ts'
+import { realPath } from '../../core/paths.ts'
+import { removeTree, writeAtomic } from '../../core/store.ts'
+import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { checkSkill } from '../../skills/check/check.ts'
+import { loadSkill } from '../../skills/read/load.ts'
+import { findSecrets } from '../../skills/secrets.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { sha256, skillDirOf } from '../model/workspace.ts'
+import { bundledFiles } from './files.ts'
+import { publicPage } from './public-page.ts'
+import { skillText, splitSkill } from './skill-text.ts'
+
+const readIfThere = (file: string) =>
+  existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
+
+/** A checksum of what we wrote of a skill's SKILL.md; `undefined` if it is gone. */
+export function checksumOfSkill(dir: string): string | undefined {
+  const text = readIfThere(join(dir, SKILL_FILE))
+  return text && sha256(splitSkill(text, join(dir, SKILL_FILE)).ours)
+}
+
+function writeAll(dir: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, name)), { recursive: true })
+    writeAtomic(join(dir, name), text)
+  }
+}
+
+async function render(page: Page, dir: string, isVerified: boolean): Promise<Record<string, string>> {
+  const [skill, evals] = [join(dir, SKILL_FILE), join(dir, 'evals/evals.json')]
+  const { theirs } = splitSkill(readIfThere(skill) ?? '', skill)
+  const oldEvals = await parseJson(readIfThere(evals) ?? '{}').catch((error: unknown) => {
+    throw new UserError('skill.evals', `${evals} is ${messageOf(error)}, so regenerating could lose your scenarios`, {
+      hint: 'Mend it, or delete it.',
+    })
+  })
+  return { ...bundledFiles(page, oldEvals), [SKILL_FILE]: skillText(page, theirs, isVerified) }
+}
+
+/** Writes a page's skill if it passes validation and the secret scan. Otherwise it gives why not, and the old one stays. */
+export async function writeSkill(page: Page, sourceFiles: string[], ctx: Context): Promise<string[]> {
+  const dir = skillDirOf(page.skill, ctx)
+  const files = await render(publicPage(page, sourceFiles), dir, false)
+  mkdirSync(dirname(dir), { recursive: true })
+  const scratch = mkdtempSync(join(dirname(dir), '.draft-'))
+  const draft = join(scratch, page.skill)
+  try {
+    // With the user's own files, which their section may link to.
+    if (existsSync(dir)) cpSync(realPath(dir), draft, { recursive: true, verbatimSymlinks: true })
+    writeAll(draft, files)
+    const errors = (await checkSkill(loadSkill(join(draft, SKILL_FILE)), undefined, ctx)).filter(
+      ({ severity }) => severity === 'error',
+    )
+    const faults = [
+      ...errors.map(({ file, line, message }) => `${relative(draft, file)}:${line}: ${message}`),
+      ...Object.entries(files).flatMap(([name, text]) =>
+        findSecrets(text).map(({ kind, line }) => `${name}:${line} would hold what looks like ${kind}`),
+      ),
+    ]
+    if (faults.length > 0) return faults
+    // A folder cannot be swapped in one act, so an old skill is replaced file by file, its SKILL.md last.
+    if (existsSync(dir)) writeAll(dir, files)
+    else renameSync(draft, dir)
+    return []
+  } finally {
+    removeTree(scratch)
+  }
+}

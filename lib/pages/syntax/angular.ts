@@ -1,0 +1,118 @@
+import { parse } from 'angular-html-parser'
+import { expressionAt, handlerAt, parametersOf } from './script.ts'
+import {
+  apply,
+  arrow,
+  camelCase,
+  each,
+  element,
+  foldBranches,
+  fragment,
+  handlerName,
+  identifier,
+  joined,
+  literal,
+  type Markup,
+  type Syntax,
+  TRUE,
+  when,
+} from './source.ts'
+
+type Child = ReturnType<typeof parse>['rootNodes'][number]
+type Element = Extract<Child, { kind: 'element' }>
+type Block = Extract<Child, { kind: 'block' }>
+
+const OPTIONS = {
+  canSelfClose: true,
+  isTagNameCaseSensitive: true,
+  tokenizeAngularBlocks: true,
+  tokenizeAngularLetDeclaration: true,
+}
+
+export function parseAngular(text: string, base: number): Syntax {
+  const startOf = (node: { sourceSpan: { start: { offset: number } } }) => base + node.sourceSpan.start.offset
+
+  /** A pipe becomes a call of a function that nothing defines, so its result is unknown. */
+  function codeOf(code: string, start: number): Syntax {
+    const [value = '', ...pipes] = code.split(/(?<!\|)\|(?!\|)(?![^(]*\))/)
+    return pipes.reduce(
+      (inner, pipe) => apply(identifier(`|${pipe.trim().split(':')[0]}`), [inner]),
+      expressionAt(value, start),
+    )
+  }
+
+  const interpolated = (value: string, start: number) =>
+    value.split(/\{\{(.*?)\}\}/s).flatMap((part, at) => (at % 2 ? [codeOf(part, start)] : part ? [literal(part)] : []))
+
+  function attributesOf({ attrs }: Element): Markup['attributes'] {
+    return attrs.flatMap(({ name, value, ...attribute }): Markup['attributes'] => {
+      const start = startOf(attribute)
+      const bare = camelCase(name.replace(/^[[(]+(attr\.)?|[\])]+$/g, ''))
+      if (/^[*#]/.test(name)) return []
+      if (name.startsWith('('))
+        return [{ name: handlerName(bare.replace('ngSubmit', 'submit')), value: handlerAt(value, start) }]
+      if (!name.startsWith('['))
+        return [{ name: bare, value: value === '' ? TRUE : joined(interpolated(value, start)) }]
+      const isModel = ['ngModel', 'formControl', 'formField'].includes(bare) || /^\[\((value|checked)/.test(name)
+      return [bare, ...(isModel ? ['$model'] : [])].map((key) => ({ name: key, value: codeOf(value, start) }))
+    })
+  }
+
+  function loop(head: string, start: number, body: Syntax): Syntax {
+    const [, name = '', list = ''] = /^\s*(?:let\s+)?(\w+)\s+of\s+([^;]*)/s.exec(head) ?? []
+    const index = /(\w+)\s*=\s*\$?index|index as (\w+)/.exec(head)
+    return each(codeOf(list, start), parametersOf(`${name}, ${index?.[1] ?? index?.[2] ?? '$index'}`), body)
+  }
+
+  const equals = (subject: string, value: string, start: number) => codeOf(`(${subject}) === (${value})`, start)
+
+  function convertElement(node: Element, subject: string): Syntax {
+    const start = startOf(node)
+    const written = (name: string) => node.attrs.find((attribute) => attribute.name === name)?.value
+    const children = convertAll(node.children, written('[ngSwitch]') ?? subject)
+    const tag = node.name === 'ng-content' ? 'slot' : node.name
+    let body: Syntax = element(tag, attributesOf(node), [children], start)
+    const [head, test, value] = ['*ngFor', '*ngIf', '*ngSwitchCase'].map(written)
+    if (head) body = loop(head, start, body)
+    if (value) body = when(equals(subject, value, start), body)
+    return test ? when(codeOf(test.replace(/;.*|\sas\s+\w+\s*$/s, ''), start), body) : body
+  }
+
+  function branchOfBlock(node: Block, subject: string): ReturnType<Parameters<typeof foldBranches>[1]> {
+    const start = startOf(node)
+    const [first = ''] = node.parameters.map(({ expression }) => expression)
+    const body = convertAll(node.children, node.name === 'switch' ? first : subject)
+    if (node.name === 'if') return { kind: 'if', test: codeOf(first, start), body }
+    if (node.name === 'case') return { test: equals(subject, first, start), body }
+    if (node.name.startsWith('else')) return { kind: 'else', test: first ? codeOf(first, start) : undefined, body }
+    if (['empty', 'placeholder', 'loading', 'error'].includes(node.name)) return undefined
+    return {
+      body:
+        node.name === 'for' ? loop(node.parameters.map(({ expression }) => expression).join(';'), start, body) : body,
+    }
+  }
+
+  function convertAll(nodes: Child[], subject: string): Syntax {
+    const all = foldBranches(nodes, (node) => {
+      if (node.kind === 'block') return branchOfBlock(node, subject)
+      if (node.kind === 'element') return { body: convertElement(node, subject) }
+      return node.kind === 'text' && node.value.trim()
+        ? { body: fragment(interpolated(node.value, startOf(node))) }
+        : undefined
+    })
+    const lets = nodes.filter((node) => node.kind === 'letDeclaration')
+    return lets.reduceRight(
+      (inner: Syntax, node) => apply(arrow([identifier(node.name)], inner), [codeOf(node.value, startOf(node))]),
+      fragment(all),
+    )
+  }
+
+  const { rootNodes, errors } = parse(text, OPTIONS)
+  // Before Angular 17, a bare @ or } was text.
+  const plain =
+    errors.length > 0
+      ? parse(text, { ...OPTIONS, tokenizeAngularBlocks: false, tokenizeAngularLetDeclaration: false })
+      : undefined
+  if (plain?.errors[0]) throw new SyntaxError(plain.errors[0].msg)
+  return convertAll(plain?.rootNodes ?? rootNodes, '')
+}

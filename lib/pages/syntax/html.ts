@@ -1,0 +1,83 @@
+import { parseDocument } from 'htmlparser2'
+import { MARKS, maskTags, type ServerTag } from './server-tags.ts'
+import {
+  each,
+  element,
+  fragment,
+  joined,
+  literal,
+  type Markup,
+  opaque,
+  type Source,
+  type Syntax,
+  special,
+  TRUE,
+  when,
+} from './source.ts'
+
+type Child = ReturnType<typeof parseDocument>['children'][number]
+type Piece = Syntax | ServerTag
+
+const isTag = (piece: Piece): piece is ServerTag => 'kind' in piece && !('type' in piece)
+
+function syntaxOf({ kind, detail, start }: ServerTag): Syntax {
+  if (kind === 'text') return literal(detail)
+  if (kind === 'include' || kind === 'gap') return special(`#${kind}`, detail, start)
+  return kind === 'value' ? opaque(start) : fragment([])
+}
+
+/** Nests the siblings between a tag that opens and its end. What is not closed among them is left open to the last. */
+function nest(pieces: Piece[], isInner = false): { body: Syntax; closer?: ServerTag } {
+  const body: Syntax[] = []
+  for (let piece = pieces.shift(); piece; piece = pieces.shift()) {
+    if (!isTag(piece)) body.push(piece)
+    else if (isInner && (piece.kind === 'end' || piece.kind === 'else')) return { body: fragment(body), closer: piece }
+    else body.push(open(piece, pieces))
+  }
+  return { body: fragment(body) }
+}
+
+function open(tag: ServerTag, pieces: Piece[]): Syntax {
+  const opensBlock =
+    ['if', 'loop', 'block', 'definition'].includes(tag.kind) || (tag.kind === 'gap' && /\bdo\b/.test(tag.detail))
+  if (!opensBlock) return syntaxOf(tag)
+  const { body, closer } = nest(pieces, true)
+  const otherwise = closer?.kind === 'else' ? open({ ...closer, kind: 'if' }, pieces) : undefined
+  if (tag.kind === 'if') return when(opaque(tag.start), body, otherwise)
+  if (tag.kind === 'loop') return each(opaque(tag.start), [], body)
+  return tag.kind === 'definition' ? fragment([]) : fragment([syntaxOf(tag), body])
+}
+
+/** Plain HTML, and the HTML in a server's templates. */
+export function parseHtml(text: string): Omit<Source, 'file' | 'text'> {
+  const { masked, tagOf } = maskTags(text)
+  const piecesOf = (written: string): Piece[] =>
+    written.split(MARKS).flatMap((part, at) => (at % 2 ? (tagOf(part) ?? literal('')) : part ? literal(part) : []))
+
+  function attributesOf(attribs: Record<string, string>): Markup['attributes'] {
+    let isConditional = false
+    return Object.entries(attribs).flatMap(([written, value]) => {
+      const parts = piecesOf(value).map((part) =>
+        isTag(part) && part.kind !== 'text' ? opaque(part.start) : isTag(part) ? syntaxOf(part) : part,
+      )
+      // A tag among the attributes ends up in a name, as in {% if x %}required{% endif %}.
+      return piecesOf(written).flatMap((piece) => {
+        if (isTag(piece)) isConditional = piece.kind === 'if' || piece.kind === 'else'
+        if (isTag(piece) || piece.type !== 'StringLiteral') return []
+        const empty = piece.value === 'value' ? literal('') : TRUE
+        return { name: piece.value, value: isConditional ? opaque(0) : value === '' ? empty : joined(parts) }
+      })
+    })
+  }
+
+  function convert(nodes: Child[]): Syntax {
+    const pieces = nodes.flatMap((node): Piece[] => {
+      if (node.type === 'text') return piecesOf(node.data)
+      if (node.type !== 'tag' || !('attribs' in node) || node.name === 'template') return []
+      return [element(node.name, attributesOf(node.attribs), [convert(node.children)], node.startIndex ?? 0)]
+    })
+    return nest(pieces).body
+  }
+
+  return { flavor: 'html', body: [], template: convert(parseDocument(masked, { withStartIndices: true }).children) }
+}

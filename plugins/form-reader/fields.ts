@@ -1,0 +1,61 @@
+import type { FormReading } from '../../hooks/page-schema.ts'
+import { unique } from '../../lib/core/lists.ts'
+import type { Value } from '../../lib/pages/code/values.ts'
+import { type Button, clickOn, effectsOfClick } from './buttons.ts'
+import { type Draft, doubt, draftsOf, learn } from './draft.ts'
+import type { Form } from './forms.ts'
+import type { Gap } from './gaps.ts'
+import { keyOf, sharedPrefix } from './keys.ts'
+import { labelOf, readLabel } from './labels.ts'
+import { readChoices, readOptions } from './options.ts'
+import { prop } from './props.ts'
+import { ancestorsOf } from './tree.ts'
+
+function readField(draft: Draft, { node: form }: Form): Value[] {
+  const [{ node, type, isRadio }] = draft.controls
+  const boxes = draft.controls.filter((control) => control.type === 'boolean')
+  const values = unique(boxes.map((box) => prop(box.node, 'value') ?? prop(box.node, 'checked') ?? box.node.at.offset))
+  const isRepeated = boxes.length > 0 && node.repeats.length > 0 && !draft.key.includes('[]')
+  draft.facts.widget = isRadio ? 'radio' : node.name
+  if (type === 'boolean' && (isRadio || values.length > 1 || isRepeated)) {
+    readLabel(draft, form, readChoices(draft, form))
+    return node.repeats
+  }
+  if (type) learn(draft, 'type', type, node.at)
+  else doubt(draft, 'type', `<${node.tag}> is a control that the reader does not know`, node.at)
+  readLabel(draft, form)
+  return readOptions(draft, form)
+}
+
+/** A form's fields with their types, labels and options, and for each what its options are made from. */
+export function readFields(form: Form): { drafts: Draft[]; origins: Value[][]; gaps: Gap[] } {
+  const prefix = sharedPrefix(form.controls, form.node)
+  const all = form.controls.map((control) => ({ control, key: keyOf(control, form.controls, prefix) }))
+  const keyed = all.flatMap(({ control, key }) => (key === undefined ? [] : [{ control, key }]))
+  const gaps = all
+    .filter(({ key }) => key === undefined)
+    .map(({ control }) => {
+      const label = labelOf(control, ancestorsOf(control.node).slice(0, 1), form.node)?.text
+      return {
+        text: `The control ${label ? `"${label}"` : `<${control.node.tag}>`} has no name that the parser can work out`,
+        at: control.node.at,
+      }
+    })
+  const drafts = draftsOf(keyed, form.node)
+  return { drafts, origins: drafts.map((draft) => readField(draft, form)), gaps }
+}
+
+/** The repeating rows, each with the button that adds one. */
+export function readGroups(drafts: Draft[], buttons: Button[]): NonNullable<FormReading['groups']> {
+  const adds = (button: Button) =>
+    effectsOfClick(button).some(({ name }) => /^(append|add|push|prepend|insert)/.test(name)) ||
+    /^\+|\b(add|new|another)\b|添加|新增/i.test(button.text)
+  return unique(drafts.flatMap(({ key }) => /^(.*?)\[\]/.exec(key)?.[1] ?? [])).map((key) => {
+    const node = drafts.find((draft) => draft.key.startsWith(`${key}[]`))?.controls[0].node
+    const candidates = buttons.filter((button) => button.text && adds(button))
+    const add = (node ? ancestorsOf(node) : [])
+      .map((outer) => candidates.find((button) => ancestorsOf(button.node).includes(outer)))
+      .find(Boolean)
+    return { key, add: add ? clickOn(add) : null }
+  })
+}

@@ -1,0 +1,62 @@
+import { chainOf, packageOf, settle } from '../../lib/pages/code/symbols.ts'
+import { type Fn, is, type Tag, type Value } from '../../lib/pages/code/values.ts'
+import { PREFIX } from './vocabulary.ts'
+
+const plain = (name: string) => name.replace(/[^a-z0-9]/gi, '').toLowerCase()
+const NATIVE = ['input', 'select', 'textarea', 'form', 'button', 'label', 'option']
+
+export interface Identity {
+  /** The names to look up in the vocabulary, best first. */
+  names: string[]
+  native: boolean
+  /** The app's own component. */
+  own?: Fn
+  /** The app's file that it comes from, if that cannot be read. */
+  unread?: string
+}
+
+/** What a wrapper such as `styled(X)` or `connect(…)(X)` was given. */
+function wrappedBy(component: Value): Value {
+  const args = chainOf(component).steps.flatMap((step) => step.args ?? [])
+  return args.findLast((arg) =>
+    is('function', arg) || is('symbol', arg) ? true : typeof arg === 'string' && NATIVE.includes(arg),
+  )
+}
+
+function importedNames(component: Value): string[] {
+  const from = packageOf(component)
+  const path = chainOf(component).steps.map(({ name }) => name)
+  const [first, ...rest] = path.filter((name) => name !== 'Root')
+  const library = /^(@[^/]+\/)?[^/]+/.exec(from)?.[0] ?? ''
+  // With a package for each component, the package's name is the component's.
+  const byPackage = (library === 'react-select' ? library : (from.split('/').at(-1) ?? '')).replace(
+    /^(react|vue|svelte)\d?-|\.\w+$/g,
+    '',
+  )
+  const isNamespace = first === undefined || first === 'default'
+  const names = [
+    isNamespace ? byPackage + rest.join('') : [first, ...rest].join(''),
+    ...(isNamespace ? [] : [byPackage + [first, ...rest].join('')]),
+  ]
+  const ordered = from.startsWith('@radix-ui/react-') ? names.toReversed() : names
+  return ordered.flatMap((name) => [`${library}:${plain(name)}`, plain(name), plain(name.replace(PREFIX, ''))])
+}
+
+export function identify({ name, component: given }: Pick<Tag, 'name' | 'component'>, depth = 0): Identity {
+  const settled = settle(given)
+  const component = is('either', settled) ? settled.no : is('symbol', given) ? given : settled
+  const written = [plain(name.replace(/\.Root$/, '')), plain(name.replace(PREFIX, ''))]
+  if (typeof component === 'string') return { names: [component], native: true }
+  if (is('function', component)) return { names: written, native: false, own: component }
+  const inner = depth < 4 ? wrappedBy(component) : undefined
+  if (inner !== undefined) return identify({ name, component: inner }, depth + 1)
+  const styled = chainOf(component).steps.find((step) => NATIVE.includes(step.name))
+  if (styled) return { names: [styled.name], native: true }
+  const from = packageOf(component)
+  const names = [...(from ? importedNames(component) : []), ...written]
+  return {
+    names,
+    native: component === undefined && /^[a-z][a-z0-9]*$/.test(name),
+    unread: from.startsWith('?') ? from.slice(1) : undefined,
+  }
+}

@@ -1,0 +1,140 @@
+import type { FormSearch } from '../../hooks/page.ts'
+import type { Evidence, FormReading, Route } from '../../hooks/page-schema.ts'
+import { unique, uniqueBy } from '../../lib/core/lists.ts'
+import { positionAt } from '../../lib/core/text.ts'
+import { effectsOf } from '../../lib/pages/code/effects.ts'
+import { createMachine, type Machine, withinLimits } from '../../lib/pages/code/machine.ts'
+import { moduleOf, scopeOf } from '../../lib/pages/code/modules.ts'
+import { member } from '../../lib/pages/code/operations.ts'
+import { lookUp } from '../../lib/pages/code/scope.ts'
+import { type At, is, objectOf, unknown } from '../../lib/pages/code/values.ts'
+import type { App } from '../../lib/pages/source/app.ts'
+import { importsOf } from '../../lib/pages/source/imports.ts'
+import { buttonsIn, effectsOfClick, submitButton, successIn } from './buttons.ts'
+import { createFinder, fieldsIn } from './conditions.ts'
+import { findControls } from './controls.ts'
+import { type Draft, learn } from './draft.ts'
+import { readFields, readGroups } from './fields.ts'
+import { readFormState } from './form-state.ts'
+import { type Form, findForms, headingOf } from './forms.ts'
+import { findGaps, type Gap, readHandChecks } from './gaps.ts'
+import { locatorsOf } from './locators.ts'
+import { prop, textProp } from './props.ts'
+import { readRules } from './rules.ts'
+import { ancestorsOf, buildTree, type Node } from './tree.ts'
+import { readOpen, readVisibility } from './views.ts'
+
+function evidenceAt({ source: { file, text }, offset }: At): Evidence {
+  const { line, column } = positionAt(text, offset)
+  const start = offset - (column > 120 ? 0 : column - 1)
+  return { file, line, quote: (text.slice(start, start + 200).split('\n')[0] ?? '').trim() }
+}
+
+const noted = ({ text, at }: Gap) => ({ text, ...(at && { evidence: evidenceAt(at) }) })
+
+function fieldOf(draft: Draft): FormReading['fields'][number] {
+  const required = draft.facts.required ?? (draft.doubts.has('required') ? undefined : false)
+  const evidence = Object.fromEntries(Object.entries(draft.places).map(([fact, at]) => [fact, evidenceAt(at)]))
+  return { key: draft.key, ...draft.facts, required, locators: locatorsOf(draft), evidence }
+}
+
+function readForm(form: Form, root: Node, route: Route, machine: Machine): FormReading {
+  const { drafts, origins, gaps } = readFields(form)
+  const [first] = form.controls
+  const holders = unique([form.node, ...ancestorsOf(first?.node ?? form.node)]).filter(
+    (node) => node === form.node || node.role === 'form' || is('symbol', node.component),
+  )
+  const buttons = buttonsIn(root)
+  const submit = submitButton(form.node, buttons)
+  const find = createFinder(drafts)
+  for (const [at, draft] of drafts.entries()) {
+    readRules(
+      draft,
+      holders.filter(({ role }) => role === 'form'),
+    )
+    const keys = fieldsIn([origins[at], prop(draft.controls[0].node, 'disabled')], find).filter(
+      (key) => key !== draft.key,
+    )
+    if (keys.length > 0) learn(draft, 'depends_on', keys, draft.controls[0].node.at)
+  }
+  const whole = readFormState(
+    drafts,
+    holders,
+    [form.node.at.source.file, route.entry, ...(route.related ?? [])],
+    machine,
+  )
+  const effects = [
+    ...holders.flatMap((node) => effectsOf(prop(node, 'onSubmit', 'onFinish', 'action'))),
+    ...(submit ? effectsOfClick(submit) : []),
+  ]
+  readHandChecks(drafts, effects, find)
+  const views = readVisibility(drafts, form.node, buttons, find)
+  const open = readOpen(form.node, buttons)
+  const unresolved = [
+    ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), machine.app)].map(noted),
+    ...whole.filter(({ text }) => !text).map(({ at }) => noted({ text: 'A function checks the form as a whole', at })),
+    ...(open
+      ? []
+      : [
+          {
+            fact: 'open',
+            ...noted({ text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }),
+          },
+        ]),
+    ...drafts.flatMap(({ key, doubts }) => [...doubts].map(([fact, gap]) => ({ key, fact, ...noted(gap) }))),
+  ]
+  const rules = [
+    ...drafts.flatMap(({ key, rules: own }) => own.map((rule) => ({ key, ...noted(rule) }))),
+    ...whole.flatMap(({ text, at }) => (text ? [noted({ text, at })] : [])),
+  ]
+  return {
+    title: headingOf(form.node),
+    fields: drafts.map(fieldOf),
+    groups: readGroups(drafts, buttons),
+    views,
+    open,
+    submit: {
+      label:
+        submit?.text ||
+        ancestorsOf(form.node)
+          .map((node) => textProp(node, 'okText'))
+          .find(Boolean),
+      success: successIn(effects),
+    },
+    rules: uniqueBy(rules, (rule) => JSON.stringify({ ...rule, evidence: 0 })),
+    unresolved,
+  }
+}
+
+/** A page in a language that we do not parse is a job for the model, if it shows any sign of a form. */
+function readUnparsed({ entry }: Route, app: App): FormReading {
+  const files = [entry, ...importsOf(entry, app).filter((file) => !/layout|base/.test(file))]
+  const texts = files.map((file) => app.read(file))
+  const mayHoldForm =
+    app.problemsWith(entry).some((problem) => problem.startsWith(entry)) ||
+    texts.some((text) => /(?<![a-z])(form|input|select|textarea)(?![a-z])|Form/.test(text ?? ''))
+  return { fields: [], unresolved: mayHoldForm ? [{ text: `The parser cannot read ${entry}` }] : [] }
+}
+
+function readPage(route: Route, choice: string | undefined, machine: Machine): FormReading {
+  const module = moduleOf(route.entry, machine)
+  const scope = scopeOf(route.entry, machine)
+  if (!module?.at || !scope) return readUnparsed(route, machine.app)
+  const exported = [...module.props].filter(([name]) => /^[A-Z]/.test(name)).map(([, thunk]) => thunk())
+  const component = route.component
+    ? lookUp(route.component, scope)
+    : (member(module, 'default') ?? exported.find((value) => is('function', value)))
+  if (component === undefined) return readUnparsed(route, machine.app)
+  const root = buildTree(component, { ...objectOf(route.props ?? {}), rest: [unknown(module.at)] }, module.at, machine)
+  const forms = findForms(findControls(root))
+  const form = forms.find(({ name }) => name === choice) ?? forms[0]
+  if (!form) return { fields: [], unresolved: findGaps(root, undefined, new Set(), machine.app).map(noted) }
+  return { ...readForm(form, root, route, machine), forms: unique([form, ...forms].map(({ name }) => name)) }
+}
+
+/** Reads a page's form from its code, and says what it could not resolve. */
+export function readFormOf(search: FormSearch): FormReading {
+  const machine = createMachine(search as FormSearch & App)
+  const tooMuch = { fields: [], unresolved: [{ text: 'The page is too large or too deeply nested to follow' }] }
+  return withinLimits(() => readPage(search.route, search.form, machine)) ?? tooMuch
+}

@@ -1,0 +1,146 @@
+import type { FormReading } from '../../hooks/page-schema.ts'
+import { pathOf, symbolsIn } from '../../lib/pages/code/symbols.ts'
+import { is, isScalar, type Value } from '../../lib/pages/code/values.ts'
+import { type Button, buttonThatSets, clickOn } from './buttons.ts'
+import { conditionsOf, type FieldFinder, fieldsIn, simplify } from './conditions.ts'
+import { type Draft, doubt, learn } from './draft.ts'
+import { prop, textIn, textProp, wordsOf } from './props.ts'
+import { ancestorsOf, findAll, type Guard, type Node } from './tree.ts'
+
+type View = NonNullable<FormReading['views']>[number]
+type Clicks = View['open']
+
+const NEXT = /\b(next|continue|proceed)\b|下一步/i
+/** A guard on these only waits for the page. */
+const PASSING = /load|pending|fetch|ready|mount|error|submit|success|sent|done|hydrat|client/i
+
+/** `step === 2`, or a bare `isOpen`: the state, and the value that it needs. */
+function stateIn(test: Value): { state: Value; expected?: Value } | undefined {
+  if (!is('symbol', test)) return undefined
+  if (/^===?$/.test(test.name))
+    return isScalar(test.args[1]) ? { state: test.args[0], expected: test.args[1] } : undefined
+  const [inner] = test.args
+  if (test.name === '!' && is('symbol', inner) && inner.name === '!') return { state: inner.args[0] }
+  return test.op === 'operator' ? undefined : { state: test }
+}
+
+const openerFor = (test: Value, buttons: Button[]) => {
+  const found = stateIn(test)
+  return found && buttonThatSets(found.state, found.expected, buttons)
+}
+
+export function stepOf({ test }: Guard): { name: string; value: string } | undefined {
+  const { state, expected } = stateIn(test) ?? {}
+  const name = pathOf(state).at(-1) ?? ''
+  return expected !== undefined && /step|stage|page|tab|current|active|section/i.test(name)
+    ? { name, value: String(expected) }
+    : undefined
+}
+
+/** The click that opens a dialog: on its trigger, or on the button that sets its state. */
+export function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefined {
+  const trigger = findAll(dialog, ({ role }) => role === 'trigger', true)[0]
+  const id = textProp(dialog, 'id')
+  const states = [
+    prop(dialog, 'open', 'visible', 'isOpen', 'show', 'opened', '$model'),
+    ...dialog.guards.map(({ test }) => test).toReversed(),
+  ]
+  const opener =
+    (trigger && textIn(trigger)) ??
+    buttons.find((button) => id && button.get('data-bs-target', 'data-target') === `#${id}`) ??
+    states.map((state) => openerFor(state, buttons)).find(Boolean)
+  const text = opener?.text ?? wordsOf(prop(dialog, 'trigger'))
+  return text ? [clickOn({ text })] : undefined
+}
+
+export const isDialog = (node: Node) =>
+  node.role === 'dialog' || /(^| )modal( |$)/.test((node.native && textProp(node, 'class', 'className')) || '')
+
+/** The clicks that reveal a form; `undefined` if it is in a dialog that nothing in the code opens. */
+export function readOpen(form: Node, buttons: Button[]): Clicks | undefined {
+  const dialogs = [form, ...ancestorsOf(form)].filter(isDialog)
+  const outside = buttons.filter(({ node }) => !ancestorsOf(node).includes(form))
+  if (dialogs.length > 0) return dialogs.map((dialog) => dialogOpener(dialog, outside)).find(Boolean)
+  return form.guards
+    .filter((guard) => guard.holds && !stepOf(guard))
+    .flatMap(({ test }) => openerFor(test, outside) ?? [])
+    .map(clickOn)
+}
+
+function viewAround(node: Node, form: Node, buttons: Button[]): View | undefined {
+  const upward = ancestorsOf(node)
+  const holder = upward
+    .slice(0, upward.indexOf(form))
+    .findLast((other) => other.role === 'tab' || other.role === 'step' || isDialog(other))
+  if (!holder) return undefined
+  const value = textProp(holder, 'value', 'key', 'name')
+  const trigger = findAll(
+    upward.at(-1) ?? form,
+    (other) => other.role === 'tab-trigger' && value !== undefined && textProp(other, 'value') === value,
+    true,
+  )[0]
+  const label =
+    wordsOf(prop(holder, 'label', 'tab', 'title', 'header')) ??
+    (trigger && (textIn(trigger).text || textProp(trigger, 'label'))) ??
+    ''
+  if (isDialog(holder))
+    return { id: label || 'dialog', kind: 'dialog', label, open: dialogOpener(holder, buttons) ?? [] }
+  return {
+    id: value ?? label,
+    kind: holder.role === 'step' ? 'step' : 'tab',
+    label,
+    open: label ? [clickOn({ text: label })] : [],
+  }
+}
+
+function viewBehind(guard: Guard, buttons: Button[]): View | undefined {
+  const step = stepOf(guard)
+  const opener = guard.holds ? openerFor(guard.test, buttons) : undefined
+  if (!step) return opener && { id: opener.text, kind: 'tab', label: opener.text, open: [clickOn(opener)] }
+  const kind = /tab|section/i.test(step.name) ? 'tab' : 'step'
+  const click = kind === 'tab' ? opener : (buttons.find(({ text }) => NEXT.test(text)) ?? opener)
+  return {
+    id: `${kind}-${step.value}`,
+    kind,
+    label: kind === 'tab' ? (opener?.text ?? '') : '',
+    open: click ? [clickOn(click)] : [],
+  }
+}
+
+/** Reads when each field shows: on other fields' values, or in a step, tab or dialog. It gives the views in page order. */
+export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], find: FieldFinder): View[] {
+  const views = new Map<string, View>()
+  const has = (guards: Guard[], { test, holds }: Guard) =>
+    guards.some((other) => other.test === test && other.holds === holds)
+  const guardsOf = ({ controls }: Draft) =>
+    controls[0].node.guards.filter((guard) => controls.every(({ node }) => has(node.guards, guard)))
+  for (const draft of drafts) {
+    const [{ node }] = draft.controls
+    const own = guardsOf(draft).filter(
+      (guard) => !has(form.guards, guard) && !drafts.every((other) => has(guardsOf(other), guard)),
+    )
+    let view = viewAround(node, form, buttons)
+    const conditions = own.flatMap((guard) => {
+      const found = conditionsOf(guard, find)
+      const keys = fieldsIn(guard.test, find).filter((key) => key !== draft.key)
+      if (keys.length > 0)
+        learn(draft, 'depends_on', [...new Set([...(draft.facts.depends_on ?? []), ...keys])], node.at)
+      if (found) return found.filter(({ key }) => key !== draft.key)
+      const behind = keys.length === 0 && guard.holds ? viewBehind(guard, buttons) : undefined
+      view ??= behind
+      const isPassing = [...symbolsIn(guard.test)].some(
+        (symbol) => PASSING.test(symbol.alias ?? symbol.name) && symbol.op !== 'import',
+      )
+      if (keys.length > 0 || !(behind || stepOf(guard) || isPassing))
+        doubt(draft, 'visible_if', 'it shows only under a condition that could not be read', node.at)
+      return []
+    })
+    if (conditions.length > 0 && !draft.doubts.has('visible_if'))
+      learn(draft, 'visible_if', simplify(conditions), node.at)
+    // The first step is where the page starts.
+    if (view && !views.has(view.id))
+      views.set(view.id, view.kind === 'step' && views.size === 0 ? { ...view, open: [] } : view)
+    draft.facts.view = view?.id
+  }
+  return [...views.values()]
+}

@@ -1,0 +1,108 @@
+import { dirname, join, relative } from 'node:path'
+import type { Route } from '../../hooks/page-schema.ts'
+import type { App } from '../../lib/pages/source/app.ts'
+import { type Finder, isAppFile, joinPaths } from './finder.ts'
+
+interface Convention {
+  framework: string
+  /** Within a package. Its first group is the route as folders. */
+  file: RegExp
+  /** What its package.json or a config's name must have, if the files alone do not give the framework away. */
+  sign?: RegExp
+  segments?(path: string): string[]
+  /** Files beside the page that belong to it. */
+  related?: RegExp
+}
+
+/** Remix: `a.b_.$id._index`, where a dot is a slash and `_layout` is not in the address. */
+const flatSegments = (path: string) =>
+  (path.match(/(?:\[[^\]]*\]|[^./])+/g) ?? [])
+    .filter((part) => !part.startsWith('_'))
+    .map((part) =>
+      part
+        .replace(/[_+]$/, '')
+        .replace(/^\((\$?)(.*)\)$/, '$1$2?')
+        .replace(/^\$$/, '*')
+        .replace(/^\$/, ':')
+        .replace(/[[\]]/g, ''),
+    )
+
+const CONVENTIONS: Convention[] = [
+  {
+    framework: 'next',
+    file: /^(?:src\/)?app\/((?:[^_/][^/]*\/)*)page\.[jt]sx?$/,
+    sign: /"next"|next\.config|app\/layout\./,
+    related: /^actions?\.[jt]s$/,
+  },
+  { framework: 'next', file: /^(?:src\/)?pages\/(?!api\/|_)(.+)\.[jt]sx?$/, sign: /"next"|next\.config/ },
+  {
+    framework: 'nuxt',
+    file: /^(?:app\/|src\/)?pages\/(.+)\.vue$/,
+    sign: /"nuxt\d?"|nuxt\.config|unplugin-vue-router|vite-plugin-pages/,
+  },
+  {
+    framework: 'sveltekit',
+    file: /^src\/routes\/(.*?)\+page(?:@[^/]*)?\.svelte$/,
+    related: /^\+page(\.server)?\.[jt]s$/,
+  },
+  { framework: 'astro', file: /^src\/pages\/(?!(?:.*\/)?_)(.+)\.astro$/ },
+  {
+    framework: 'remix',
+    file: /^app\/routes\/((?:[^/]+\+\/)*[^/]+?)(?<!\.server|\.client)(?:\/route|\/index)?\.[jt]sx$/,
+    sign: /@remix-run\/|fs-routes|remix\.config/,
+    segments: flatSegments,
+  },
+]
+
+const bracketSegments = (path: string) =>
+  path
+    .split('/')
+    .filter((part, at, all) => !/^\(.*\)$|^@/.test(part) && !(part === 'index' && at === all.length - 1))
+    .map((part) =>
+      part
+        .replace(/^\[\[?\.\.\..*/, '*')
+        .replace(/\[\[(\w+)[^\]]*\]\]/g, ':$1?')
+        .replace(/\[(\w+)[^\]]*\]/g, ':$1')
+        .replace(/^_(?=\w)/, ':'),
+    )
+
+const MARKS = [
+  'package.json',
+  'next.config.js',
+  'next.config.mjs',
+  'next.config.ts',
+  'nuxt.config.ts',
+  'nuxt.config.js',
+  'svelte.config.js',
+  'astro.config.mjs',
+]
+
+function signsOf(dir: string, app: App): string {
+  const names = app.files.filter(
+    (file) => /(\.config|app\/layout)\.\w+$/.test(file) && (app.folderWith(MARKS, file) ?? '.') === dir,
+  )
+  return [app.read(join(dir, 'package.json')), ...names].join('\n')
+}
+
+/** The frameworks in which a file's place is its route. */
+export const findByFolder: Finder = (app) => {
+  const signs = new Map<string, string>()
+  return app.files.filter(isAppFile).flatMap((entry): Route[] => {
+    if (!/(^|\/)(app|pages|routes)\//.test(entry)) return []
+    const dir = app.folderWith(MARKS, entry) ?? '.'
+    if (!signs.has(dir)) signs.set(dir, signsOf(dir, app))
+    const path = relative(dir, entry)
+    const convention = CONVENTIONS.find(
+      ({ file, sign }) => file.test(path) && (sign?.test(signs.get(dir) ?? '') ?? true),
+    )
+    // Next's (.)photo shows another route's page within this one.
+    if (!convention || path.includes('(.')) return []
+    const { framework, file, segments = bracketSegments, related } = convention
+    const beside = related
+      ? app.files.filter(
+          (other) => dirname(other) === dirname(entry) && related.test(other.slice(dirname(entry).length + 1)),
+        )
+      : []
+    return [{ route: joinPaths(...segments(file.exec(path)?.[1] ?? '')), entry, framework, related: beside }]
+  })
+}

@@ -1,0 +1,125 @@
+import type { Route } from '../../hooks/page-schema.ts'
+import { evaluate } from '../../lib/pages/code/evaluate.ts'
+import { run } from '../../lib/pages/code/methods.ts'
+import { member } from '../../lib/pages/code/operations.ts'
+import { chainOf, propertyOf, settle, textOf } from '../../lib/pages/code/symbols.ts'
+import { is, type Obj, type Value } from '../../lib/pages/code/values.ts'
+import type { App } from '../../lib/pages/source/app.ts'
+import { lastName } from '../../lib/pages/syntax/script.ts'
+import { pageOf } from './component.ts'
+import { type Finder, joinPaths, searchScripts } from './finder.ts'
+
+// React Router, Vue Router and Angular all have a tree of { path, component, children }, as objects or as JSX.
+
+const FRAMEWORKS: Record<string, string> = {
+  createBrowserRouter: 'react-router',
+  createHashRouter: 'react-router',
+  useRoutes: 'react-router',
+  createRouter: 'vue-router',
+  VueRouter: 'vue-router',
+  Router: 'vue-router',
+  forRoot: 'angular',
+  provideRouter: 'angular',
+  forChild: 'angular',
+}
+
+const SIGN = /create(Browser|Hash)Router|useRoutes|vue-router|RouterModule|provideRouter|<\w*Route\b/
+const HASH = /createHashRouter|<HashRouter|HashRouter as|createWebHashHistory\(|useHash: *true|withHashLocation\(/
+const PAGE_KEYS = ['element', 'Component', 'component', 'loadComponent', 'lazy', 'render']
+
+/** The routes that an Angular module, or a file of routes, adds. */
+function childrenOf(loaded: Value, depth = 0): Value {
+  if (is('object', loaded)) return childrenOf(member(loaded, 'default'), depth)
+  if (!is('function', loaded)) return loaded
+  const imports = [settle(propertyOf(loaded.meta, 'imports'))].flat()
+  return imports.map((item) =>
+    is('function', item)
+      ? depth < 2
+        ? childrenOf(item, depth + 1)
+        : []
+      : chainOf(item).steps.find(({ name }) => name === 'forChild')?.args,
+  )
+}
+
+function createReader(app: App) {
+  const routes: (Route & { declaredIn: string })[] = []
+  const seen = new Set<string>()
+
+  function readRow(row: Obj, base: string, framework: string, declaredIn: string): void {
+    const get = (key: string) => member(row, key)
+    for (const written of [settle(get('path')) ?? ''].flat()) {
+      const path = textOf(written)
+        ?.replace(/^\*\*$|:\w+\(\.\*\)\*?/, '*')
+        .replace(/(:\w+)\([^)]*\)/g, '$1')
+      if (path === undefined) continue
+      const route = path.startsWith('/') ? joinPaths(path) : joinPaths(base, path)
+      const children = [get('children'), get('loadChildren') && childrenOf(run(get('loadChildren'), []))]
+      // Children first: of two with one address, the inner is the page and the outer its layout.
+      const before = routes.length
+      read(children, route, framework, declaredIn)
+      const isLayout = path === '' && routes.length > before
+      const page = pageOf(
+        PAGE_KEYS.map(get).find(Boolean) ??
+          propertyOf(get('components'), 'default') ??
+          (routes.length === before ? get('children') : undefined),
+        app,
+      )
+      if (page && !isLayout) routes.push({ route, framework, ...page, declaredIn })
+    }
+  }
+
+  function read(given: Value, base: string, framework: string, declaredIn: string): void {
+    const value = settle(given)
+    if (Array.isArray(value)) for (const item of value) read(item, base, framework, declaredIn)
+    else if (is('either', value)) read([value.yes, value.no], base, framework, declaredIn)
+    else if (is('tag', value) && /Route$/.test(value.name)) readRow(value.props, base, framework, declaredIn)
+    else if (is('tag', value)) read(member(value.props, 'children'), base, framework, declaredIn)
+    else if (is('symbol', value) && value.op === 'call') read(value.args, base, framework, declaredIn)
+    else if (is('object', value) && !value.props.has('routes')) {
+      const place = `${value.at?.source.file}:${value.at?.offset}`
+      // A feature's routes are mounted by their parent, unless nothing mounts them.
+      if (framework === 'angular' && base === '' && seen.has(place)) return
+      seen.add(place)
+      readRow(value, base, framework, declaredIn)
+    } else if (is('object', value)) read(member(value, 'routes'), base, framework, declaredIn)
+  }
+  return { routes, read }
+}
+
+export const findByTable: Finder = (app) => {
+  const { routes, read } = createReader(app)
+  const last: (() => void)[] = []
+  let isHashed = false
+  searchScripts(app, SIGN, (node, scopeHere) => {
+    const name = node.type === 'CallExpression' || node.type === 'NewExpression' ? (lastName(node.callee) ?? '') : ''
+    const isJsx =
+      node.type === 'JSXElement' &&
+      node.openingElement.name.type === 'JSXIdentifier' &&
+      /(Route|^Routes|^Switch)$/.test(node.openingElement.name.name)
+    const isListed = node.type === 'VariableDeclarator' && /^(async|dynamic)Route/.test(lastName(node.id) ?? '')
+    if (!isJsx && !isListed && !Object.hasOwn(FRAMEWORKS, name)) return true
+    const scope = scopeHere()
+    const { file, text } = scope.source
+    const framework = FRAMEWORKS[name] ?? (isJsx ? 'react-router' : 'vue-router')
+    const table = isJsx ? node : isListed ? node.init : 'arguments' in node ? node.arguments[0] : undefined
+    if (!table || (framework === 'vue-router' && !text.includes('vue-router'))) return true
+    isHashed ||=
+      HASH.test(text) || (name.endsWith('Router') && node.type === 'NewExpression' && !/mode: *['"]history/.test(text))
+    const work = () => read(evaluate(table, scope), '', framework, file)
+    if (name === 'forChild') last.push(work)
+    else work()
+    return false
+  })
+  for (const work of last) work()
+  isHashed ||=
+    routes.length > 0 &&
+    app.files.some((file) => /(^|\/)(main|index|app)\.[jt]sx$/i.test(file) && HASH.test(app.read(file) ?? ''))
+  return routes.map(({ declaredIn, route, ...rest }) => {
+    // <Routes> within a page at `admin/*` go on from there.
+    const mount = routes.find(
+      (other) => other.entry === declaredIn && other.declaredIn !== declaredIn && other.route.endsWith('/*'),
+    )
+    const base = mount && !route.startsWith(mount.route.slice(0, -1)) ? mount.route.slice(0, -1) : ''
+    return { ...rest, route: `${isHashed ? '/#' : ''}${joinPaths(base, route)}` }
+  })
+}
