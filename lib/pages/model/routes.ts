@@ -107,7 +107,8 @@ const slug = (parts: string[]) =>
 export function nameRoutes(routes: Route[], taken: Map<string, string>): Map<string, string> {
   const names = new Map(taken)
   const used = new Set(taken.values())
-  for (const { route } of routes.filter((other) => !names.has(other.route))) {
+  for (const { route } of routes) {
+    if (names.has(route)) continue
     const segments = segmentsOf(route).map((part) => part.replace('*', 'any'))
     const short = slug(segments.filter((part, at) => !part.startsWith(':') || at === segments.length - 1))
     const unique = `${short}-${createHash('sha256').update(route).digest('hex').slice(0, 6)}`
