@@ -50,6 +50,7 @@ await build({
   input: 'browser/fill.ts',
   output: { file: 'dist/fill-runtime.js', format: 'iife', name: 'runtime', minify: true },
 })
+await build({ input: 'browser/survey.ts', output: { file: 'dist/survey.js', format: 'iife', name: 'survey' } })
 for (const name of scripts) {
   const stub = `#!/usr/bin/env node\nrequire('./launcher.cjs').launch('./${name}.main.cjs')\n`
   writeFileSync(`dist/${name}.cjs`, stub, { mode: 0o755 })

@@ -77,6 +77,7 @@ export const configSchema = {
       additionalProperties: false,
       properties: {
         url: { ...text, description: "The app's dev address." },
+        browser: { ...text, description: 'Chromium or Chrome: a command on PATH, or a path.' },
         skillsDir: { ...text, description: 'Where skillgendev writes skills.' },
       },
     },

@@ -4,6 +4,9 @@ import type { Page } from './page-schema.ts'
 
 export const FILL_STATUSES = ['ok', 'partial', 'rejected', 'ambiguous', 'missing', 'manual', 'unknown'] as const
 
+/** Stands for whichever option comes first, where a sample value cannot be known beforehand. */
+export const ANY_OPTION = '\0any'
+
 type Field = Page['fields'][number]
 
 /** What is empty or false is left out, to keep the script short. */
@@ -23,6 +26,8 @@ export interface Layout {
 
 export interface FillPage extends Pick<Page, 'route' | 'open' | 'views' | 'groups'> {
   fields: FillField[]
+  /** The text of the submit button. */
+  submit?: string
   layout?: Layout
 }
 

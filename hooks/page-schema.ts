@@ -55,9 +55,11 @@ const view = shape({ id: text, kind: { enum: ['step', 'tab', 'dialog'] }, label:
 const group = shape({ key: text, add: orNull(click) })
 const statement = shape({ key: textOrNull, text, ...sourceShape.properties })
 
+export const locatorsShape = { ...listOf(locator), description: 'Best first.' } as const
+
 const placement = {
   key: { ...text, description: "The form's own name for it; group[].key in a repeating row." },
-  locators: { ...listOf(locator), description: 'Best first.' },
+  locators: locatorsShape,
 } as const
 
 const field = shape({

@@ -3,6 +3,17 @@ import { command } from '../lib/cli/command.ts'
 import { AGENT_FLAGS, ROOT_FLAG as root } from '../lib/cli/flags.ts'
 import { main } from '../lib/cli/main.ts'
 
+const skill = { required: true, help: "A generated skill's name, or the path of its folder" } as const
+const url = { type: 'text', value: 'URL', help: "The app's dev address, to which the route is added" } as const
+const storageState = { type: 'text', value: 'FILE', help: "A signed-in state, in Playwright's format" } as const
+const values = { type: 'text', value: 'FILE|JSON', help: 'The values, by key' } as const
+const wait = {
+  type: 'number',
+  value: 'SECONDS',
+  max: 600,
+  help: 'The longest wait for a field or option (default: 5)',
+} as const
+
 void main({
   name: 'skillgendev',
   summary: "Turn a web app's forms into skills that fill them.",
@@ -30,10 +41,48 @@ void main({
         },
         replayDir: { type: 'text', value: 'DIR', help: 'For replay: the folder that holds SKILL.json' },
         overwrite: { type: 'switch', help: 'Replace an existing skill, keeping your own section' },
+        xy: { type: 'switch', help: 'Open the page too, and measure it' },
+        url,
+        open: { type: 'list', value: 'SELECTOR|text:LABEL', help: 'A click that reveals the form' },
+        storageState,
         concurrency: { type: 'number', value: 'N', whole: true, max: 32, help: 'Routes at a time (default: 4)' },
         timeout: AGENT_FLAGS.timeout,
       },
       run: async (input, ctx) => (await import('../lib/pages/run/generate.ts')).generateSkills(input, ctx),
+    }),
+    verify: command({
+      summary: 'Prove a skill in a browser with sample values; it never submits',
+      example: 'edit-campaign --url http://localhost:3000',
+      args: { skill },
+      flags: { url, values: { ...values, help: 'Values to use in place of samples' }, root, storageState, wait },
+      run: async (input, ctx) => (await import('../lib/pages/run/verify.ts')).verifySkill(input, ctx),
+    }),
+    fill: command({
+      summary: "Run a skill's fill call in a browser",
+      example: `edit-campaign --url http://localhost:3000 --values '{"title": "Spring"}'`,
+      args: { skill },
+      flags: {
+        url,
+        values: { ...values, required: true },
+        root,
+        cdp: { type: 'text', value: 'ENDPOINT', help: 'Use this running browser, and leave it open' },
+        submit: { type: 'switch', help: 'Submit the form, if every field is ok' },
+        passwords: { type: 'switch', help: 'Type passwords too, as for a test account' },
+        storageState,
+        wait,
+      },
+      run: async (input, ctx) => (await import('../lib/pages/run/fill.ts')).fillForm(input, ctx),
+    }),
+    login: command({
+      summary: 'Open a window to sign in, and keep the signed-in state',
+      example: '--url http://localhost:3000',
+      flags: {
+        url,
+        storageState: { ...storageState, help: 'Keep this state, and open no window' },
+        foreground: { type: 'switch', help: 'Return only when the window is closed' },
+        root,
+      },
+      run: async (input, ctx) => (await import('../lib/pages/run/login.ts')).logIn(input, ctx),
     }),
     questions: command({
       summary: 'List what only the developer can say',
@@ -58,6 +107,16 @@ void main({
       args: { skill: { many: true, help: 'A generated skill (default: all)' } },
       flags: { root },
       run: async (input, ctx) => (await import('../lib/pages/run/check.ts')).checkSkills(input.skill, ctx),
+    }),
+    doctor: command({
+      summary: 'Check the config, the browser, the dev server and the Claude Code CLI',
+      example: '--fix',
+      flags: { fix: { type: 'switch', help: 'Fetch Chromium if there is none (about 150 MB)' }, url, root },
+      survivesBadConfig: true,
+      async run(input, ctx) {
+        const own = await (await import('../lib/pages/run/doctor.ts')).checkBrowser(input, ctx)
+        return (await import('../lib/doctor/doctor.ts')).runDoctor(ctx, own)
+      },
     }),
   },
 })

@@ -70,7 +70,12 @@ try {
   show(await run('chain-loader', 'visualize'))
   show(await run('chain-loader', 'done'))
 
-  heading('7. Clean up')
+  heading("7. Turn a web app's form into a skill (the parser reads this one whole, so no model takes part)")
+  show(await run('skillgendev', 'routes', '--root', '../campaigns-app'))
+  show(await run('skillgendev', 'generate', '--root', '../campaigns-app', '--route', '/campaigns/42/edit'))
+  show(readFileSync(join(dir, 'campaigns-app/skills/campaigns-edit/SKILL.md'), 'utf8'))
+
+  heading('8. Clean up')
   await skillWriter('clean', '--all')
   show(await skillWriter('scopes'))
 } catch (error) {

@@ -18,7 +18,7 @@ export async function openStage(live: boolean) {
   const repo = join(dir, 'notes-app')
   const home = join(dir, 'home')
   mkdirSync(home)
-  for (const name of ['notes-app', 'skills'])
+  for (const name of ['notes-app', 'campaigns-app', 'skills'])
     cpSync(join(PROJECT, 'examples', name), join(dir, name), { recursive: true })
   // An explicit grant works for root too, and gives a live agent no shell.
   const config = {

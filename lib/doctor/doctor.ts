@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs'
 import type { DoctorCheck } from '../../hooks/inventory.ts'
 import { needOf } from '../core/agent-outcome.ts'
 import type { Context, Outcome } from '../core/context.ts'
-import { buildNext } from '../core/next.ts'
+import { buildNext, type Need } from '../core/next.ts'
 import { ancestors, statOf } from '../core/paths.ts'
 import { columns, plural, printable } from '../core/text.ts'
 import type { DoctorFields } from './output-schema.ts'
@@ -34,10 +34,18 @@ function checkScopesFolder(dir: string): DoctorCheck {
   return { name: 'scopes', status: 'error', message: `cannot write under ${existing}`, hint }
 }
 
-/** Checks the config, and has each plugin check what it depends on. */
-export async function runDoctor(ctx: Context): Promise<Outcome<DoctorFields>> {
-  const found = [checkConfig(ctx), checkScopesFolder(ctx.config.scopes.dir)]
-  await ctx.bus.call('doctorCheck', { report: (check) => void found.push(check) }, ctx)
+/** What a script checks for itself, and what it needs if one of those fails. */
+export interface OwnChecks {
+  checks: DoctorCheck[]
+  need?: Need
+}
+
+/** Checks the config, and has each plugin check what it depends on. A script with checks of its own can do without those. */
+export async function runDoctor(ctx: Context, own?: OwnChecks): Promise<Outcome<DoctorFields>> {
+  const found = [checkConfig(ctx), ...(own?.checks ?? [checkScopesFolder(ctx.config.scopes.dir)])]
+  const report = (check: DoctorCheck) =>
+    void found.push(own && check.status === 'error' ? { ...check, status: 'warning' } : check)
+  await ctx.bus.call('doctorCheck', { report }, ctx)
   const checks = found.map(({ name, status, message, hint = '' }) => ({ name, status, message, hint }))
   const rows = checks.flatMap(({ name, status, message, hint }) => [
     [status, name, message],
@@ -45,7 +53,7 @@ export async function runDoctor(ctx: Context): Promise<Outcome<DoctorFields>> {
   ])
   const failures = checks.filter((check) => check.status === 'error')
   const outcome = failures.map((check) => OUTCOMES[check.name]).find(Boolean)
-  const need = outcome && needOf({ outcome })
+  const need = own?.need ?? (outcome && needOf({ outcome }))
   const next = need && (await buildNext(ctx, need))
   return { fields: { checks }, text: printable(columns(rows)), failed: failures.length > 0, next }
 }

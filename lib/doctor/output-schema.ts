@@ -9,3 +9,4 @@ const doctor = shape({
 export type DoctorFields = FromSchema<typeof doctor>
 
 export const doctorOutput = outputSchema('skill-writer', 'doctor', doctor)
+export const pagesDoctorOutput = outputSchema('skillgendev', 'doctor', doctor)

@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts'
+import { FILL_STATUSES } from '../../hooks/fill.ts'
 import { nextShape } from '../../hooks/next-schema.ts'
 import { count, flag, having, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/output-schema.ts'
@@ -90,6 +91,28 @@ export const checkOutput = output(
       }),
     ),
     stale: count,
+  }),
+)
+
+const fieldReport = having({ status: { enum: FILL_STATUSES }, value: {} }, { message: text, candidates: listOf(text) })
+const filled = {
+  skill: text,
+  url: { ...textOrNull, description: 'Where the browser ended up; null if none was opened.' },
+  refused: textOrNull,
+  fields: { type: 'object', additionalProperties: fieldReport },
+  required_empty: listOf(text),
+  errors: { ...listOf(text), description: "The page's own messages." },
+  warnings: listOf(text),
+}
+
+export const fillOutput = output('fill', shape({ ...filled, submitted: flag }))
+export const verifyOutput = output('verify', shape({ ...filled, verified: flag, blocked_requests: listOf(text) }))
+export const loginOutput = output(
+  'login',
+  shape({
+    state_file: textOrNull,
+    saved: flag,
+    pid: { ...orNull(count), description: 'The process that watches the window.' },
   }),
 )
 

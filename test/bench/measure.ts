@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
-import { SKILL_WRITER, sandbox, writeFiles } from '../support/sandbox.ts'
+import { binOf, sandbox, writeFiles } from '../support/sandbox.ts'
 
 export async function withSandbox(options, work) {
   const cleanups = []
@@ -32,14 +32,14 @@ export async function medians(rounds, tasks, between = () => {}) {
 }
 
 /** Runs a command of ours and gives the peak resident memory of our own process, in MB. */
-export async function peakMemory(box, args) {
+export async function peakMemory(box, args, tool = 'skill-writer') {
   const file = join(box.dir, 'peak')
   // On Linux maxRSS carries over the parent's peak from before the exec; VmHWM does not.
   const probe = `const fs = require('node:fs')
     const kilobytes = () => process.platform === 'linux' ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1] : process.resourceUsage().maxRSS
     process.on('exit', () => fs.writeFileSync('${file}', String(kilobytes())))`
   writeFiles(box.dir, { 'probe.cjs': probe })
-  await succeeds(box.run(args, { program: [process.execPath, '--require', join(box.dir, 'probe.cjs'), SKILL_WRITER] }))
+  await succeeds(box.run(args, { program: [process.execPath, '--require', join(box.dir, 'probe.cjs'), binOf(tool)] }))
   return (Number(box.read(file)) * 1024) / 1e6
 }
 

@@ -25,13 +25,13 @@ export const DEFAULT_SESSIONS_DIR = '.skillwright/chains'
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
   const { disable = [], claude, scopes, skills, chains, pages, evals = {} } = settings
   const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
-  const bin = claude?.bin ?? 'claude'
+  const program = (name: string) => (name.includes('/') ? expandPath(name, base) : name)
   const path = (given: string | undefined, fallback: string) =>
     given ? expandPath(given, base) : expandPath(fallback, root)
   return {
     plugins,
     disable,
-    claude: { ...claude, bin: bin.includes('/') ? expandPath(bin, base) : bin },
+    claude: { ...claude, bin: program(claude?.bin ?? 'claude') },
     scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
     evals: { dir: path(evals.dir, '~/.claude/skill-tests'), runners, baselines, threshold, maxReplies, consent },
     chains: {
@@ -39,7 +39,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
       allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],
       allowEnv: chains?.allowEnv ?? [],
     },
-    pages: { ...pages, skillsDir: path(pages?.skillsDir, 'skills') },
+    pages: { ...pages, browser: pages?.browser && program(pages.browser), skillsDir: path(pages?.skillsDir, 'skills') },
     skills: {
       extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
       managedDir: path(skills?.managedDir, '~/.claude/skills'),

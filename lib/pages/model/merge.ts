@@ -6,7 +6,8 @@ import { addAnswers } from './answers.ts'
 import { addAnalysis } from './claims.ts'
 import { ask, blankField, FACT_NAMES, type Field, isFactName, setFact } from './page.ts'
 import type { Parsed } from './reading.ts'
-import type { Answer } from './workspace-schema.ts'
+import { addSightings } from './sightings.ts'
+import type { Answer, Live } from './workspace-schema.ts'
 
 function fieldFrom({
   key,
@@ -73,12 +74,17 @@ function finish(page: Page): void {
   page.rules = uniqueBy(page.rules, ({ key, text }) => `${key} ${text}`)
 }
 
-/** The page model: the parser's facts, then an analysis, then the developer's answers. */
+export interface Additions {
+  analysis?: Analysis
+  live?: Live
+  answers: Answer[]
+}
+
+/** The page model: the parser's facts, then an analysis, then what a browser showed, then the developer's answers. */
 export function mergePage(
   { route, reading }: Parsed,
   skill: string,
-  analysis: Analysis | undefined,
-  answers: Answer[],
+  { analysis, live, answers }: Additions,
   app: App,
 ): Page {
   const page: Page = structuredClone({
@@ -103,10 +109,14 @@ export function mergePage(
     incomplete: false,
   })
   if (analysis) addAnalysis(page, analysis, app)
+  if (live) addSightings(page, live)
   askAboutGaps(page, reading, analysis !== undefined)
   addAnswers(page, answers)
   finish(page)
   const isAnswered = ({ key, fact }: { key?: string; fact?: string }) =>
+    (fact === 'open'
+      ? page.open.length > 0
+      : page.fields.some((field) => field.key === key && field.sources[fact ?? '']?.source === 'live')) ||
     answers.some(({ about }) => about === (key ? `${key}.${fact}` : fact))
   page.incomplete = page.fields.length === 0 || (!analysis && !(reading.unresolved ?? []).every(isAnswered))
   return page

@@ -54,6 +54,10 @@ function fit(pattern: string[], path: string[]): string | undefined {
   return rest ? rank + rest : skipped
 }
 
+/** Whether a real path, or an address, is one of a route's. */
+export const fitsRoute = (path: string, route: string) =>
+  !/\/[:*$[<{]/.test(path.replace(/^\w+:\/\//, '')) && fit(segmentsOf(route), segmentsOf(path)) !== undefined
+
 export function matchRoute(path: string, routes: Route[]): Route | undefined {
   const fits = routes.map((route) => ({ route, rank: fit(segmentsOf(route.route), segmentsOf(path)) ?? '' }))
   // A route that is only `*` is the page for unknown addresses.

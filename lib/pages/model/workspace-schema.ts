@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { routeShape } from '../../../hooks/page-schema.ts'
-import { flag, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
+import { FACTS, locatorsShape, pageSchema, routeShape } from '../../../hooks/page-schema.ts'
+import { count, flag, having, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
 
 /** fingerprint.json */
 export const fingerprintSchema = {
@@ -18,6 +18,7 @@ export const sliceSchema = {
   ...shape({
     format_version: { const: 1 },
     route: routeShape,
+    path: { ...textOrNull, description: 'A real path that fits the route, if one was given.' },
     files: listOf(shape({ file: text, sha256: text })),
     parsed_whole: {
       ...flag,
@@ -27,6 +28,34 @@ export const sliceSchema = {
     answers_sha256: text,
     skill_sha256: { ...text, description: "Of the SKILL.md without the user's section." },
   }),
+} as const
+
+const box = { x: { type: 'number' }, y: { type: 'number' }, width: count, height: count } as const
+
+/** live.json: what a browser showed. It holds for as long as the parser's facts stay the same. */
+export const liveSchema = {
+  $id: 'page-live.json',
+  ...shape({
+    format_version: { const: 1 },
+    facts_sha256: text,
+    open: pageSchema.properties.open,
+    viewport: shape({ width: count, height: count }),
+    sightings: listOf(
+      having({ key: text, ...box, locators: locatorsShape }, { required: { const: true }, options: FACTS.options }),
+    ),
+  }),
+} as const
+
+/** verified.json */
+export const verifiedSchema = {
+  $id: 'page-verified.json',
+  ...shape({ format_version: { const: 1 }, fill_sha256: { ...text, description: 'Of the script that was proved.' } }),
+} as const
+
+/** A file under secrets/. */
+export const signInSchema = {
+  $id: 'page-sign-in.json',
+  ...shape({ format_version: { const: 1 }, state: { type: 'object', description: "Playwright's storage state." } }),
 } as const
 
 /** answers.json */
@@ -49,5 +78,6 @@ export const answersSchema = {
 
 export type Fingerprint = FromSchema<typeof fingerprintSchema>
 export type SliceRecord = FromSchema<typeof sliceSchema>
+export type Live = FromSchema<typeof liveSchema>
 export type Answers = FromSchema<typeof answersSchema>
 export type Answer = Answers['answers'][number]

@@ -7,7 +7,16 @@ import { UserError } from '../../core/errors.ts'
 import { withLock } from '../../core/lock.ts'
 import { readRecord } from '../../core/store.ts'
 import { didYouMean } from '../../core/suggest.ts'
-import { type Answer, type Answers, answersSchema, type SliceRecord, sliceSchema } from './workspace-schema.ts'
+import {
+  type Answer,
+  type Answers,
+  answersSchema,
+  type Live,
+  liveSchema,
+  type SliceRecord,
+  sliceSchema,
+  verifiedSchema,
+} from './workspace-schema.ts'
 
 /** The rest is meant to be committed, so that `check` works in CI. */
 const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
@@ -64,6 +73,12 @@ export function readPage(skill: string, ctx: Context): Page {
 
 export const readSlice = (skill: string, ctx: Context) =>
   readRecord<SliceRecord>(join(pageDir(skill, ctx), 'slice.json'), sliceSchema)
+
+export const readLive = (skill: string, ctx: Context) =>
+  readRecord<Live>(join(pageDir(skill, ctx), 'live.json'), liveSchema)
+
+export const readVerified = (skill: string, ctx: Context) =>
+  readRecord<{ fill_sha256: string }>(join(pageDir(skill, ctx), 'verified.json'), verifiedSchema)?.fill_sha256
 
 export const readAnswers = (skill: string, ctx: Context): Answer[] =>
   readRecord<Answers>(join(pageDir(skill, ctx), 'answers.json'), answersSchema)?.answers ?? []

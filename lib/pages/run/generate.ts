@@ -6,6 +6,7 @@ import { expandPath, statOf } from '../../core/paths.ts'
 import { columns, plural, printable } from '../../core/text.ts'
 import { shortPath } from '../../skills/check/findings-text.ts'
 import { nameFault, nameHint } from '../../skills/spec.ts'
+import type { BrowserInput } from '../browser/ready.ts'
 import type { Analyzer } from '../model/analyse.ts'
 import { findRoutes, matchRoute, routeAt, unknownRoute } from '../model/routes.ts'
 import type { PageResult } from '../output-schema.ts'
@@ -13,7 +14,9 @@ import { type App, openApp } from '../source/app.ts'
 import { commandLine, skillNames } from './commands.ts'
 import { type Batch, generatePage } from './page.ts'
 
-export interface GenerateInput {
+export interface GenerateInput extends BrowserInput {
+  xy?: boolean
+  open?: string[]
   route?: string
   all?: boolean
   name?: string
@@ -27,7 +30,10 @@ export interface GenerateInput {
 
 const CONCURRENCY = 4
 
-function checkInput({ route, all, name, entry, analyzer, replayDir }: GenerateInput, cwd: string): void {
+function checkInput(
+  { route, all, name, entry, analyzer, replayDir, xy, url, open, storageState }: GenerateInput,
+  cwd: string,
+): void {
   const usage = (message: string, hint: string) => new UserError('usage', message, { hint })
   if ((route === undefined) === (all === undefined))
     throw usage('Give either --route PATH or --all', '`skillgendev routes` lists the routes.')
@@ -36,6 +42,8 @@ function checkInput({ route, all, name, entry, analyzer, replayDir }: GenerateIn
   if (name !== undefined && nameFault(name)) throw usage(`The name "${name}" ${nameFault(name)}`, nameHint(name))
   if ((analyzer === 'replay') !== (replayDir !== undefined))
     throw usage('--analyzer replay and --replay-dir go together', 'Give both, or neither.')
+  if (!xy && (url ?? open ?? storageState) !== undefined)
+    throw usage('--url, --open and --storage-state are for measuring', 'Add --xy.')
   if (replayDir && !statOf(expandPath(replayDir, cwd))?.isDirectory())
     throw usage(`There is no folder at ${replayDir}`, 'Check --replay-dir.')
 }
@@ -56,12 +64,13 @@ function render(results: PageResult[], ctx: Context): string {
   const shown =
     results.length > 1 ? results.filter(({ status, problems }) => status !== 'no-form' || problems.length > 0) : results
   const lines = columns(
-    shown.map(({ status, route, skill_folder, fields, incomplete, next }) => [
+    shown.map(({ status, route, skill_folder, fields, measured_fields, incomplete, next }) => [
       status === 'needs' ? `needs ${next?.need}` : status,
       route,
       [
         skill_folder && shortPath(skill_folder, ctx.cwd),
         fields > 0 && plural(fields, 'field'),
+        measured_fields > 0 && `${measured_fields} measured`,
         incomplete && 'incomplete',
       ]
         .filter(Boolean)
@@ -94,6 +103,8 @@ export async function generateSkills(input: GenerateInput, ctx: Context): Promis
   const batch: Batch = {
     app,
     overwrite,
+    path: input.route,
+    surveyor: input.xy ? await (await import('../browser/measure.ts')).openSurveyor(input, ctx) : undefined,
     analyst: { analyzer, timeout, isSweep: all, replayDir: input.replayDir && expandPath(input.replayDir, ctx.cwd) },
     flagsFor: ({ route }) => (all ? { all: false, route } : ({} as Record<string, string>)),
   }
@@ -111,6 +122,7 @@ export async function generateSkills(input: GenerateInput, ctx: Context): Promis
   }
   // All end before an interrupt is passed on, so that none leaves an agent or a draft behind.
   const workers = await Promise.allSettled(Array.from({ length: input.concurrency ?? CONCURRENCY }, work))
+  await batch.surveyor?.close()
   for (const worker of workers) if (worker.status === 'rejected') throw worker.reason
 
   const counted = (status: PageResult['status']) => results.filter((result) => result.status === status).length

@@ -5,14 +5,26 @@ import type { Context, FlagChanges } from '../../core/context.ts'
 import { describeError, Interrupt, UserError } from '../../core/errors.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { writeRecord } from '../../core/store.ts'
+import type { Survey, Surveyor } from '../browser/measure.ts'
 import { type Analyst, analyse } from '../model/analyse.ts'
 import { openQuestions } from '../model/answers.ts'
-import { mergePage } from '../model/merge.ts'
+import { type Additions, mergePage } from '../model/merge.ts'
 import { describeGap, factsOf, hasForm, type Parsed, parsePage } from '../model/reading.ts'
-import { chosenForm, makeFolder, readAnswers, readSlice, sha256, skillDirOf, withPage } from '../model/workspace.ts'
+import { fitsRoute } from '../model/routes.ts'
+import { layoutOf } from '../model/sightings.ts'
+import {
+  chosenForm,
+  makeFolder,
+  readAnswers,
+  readLive,
+  readSlice,
+  sha256,
+  skillDirOf,
+  withPage,
+} from '../model/workspace.ts'
 import type { Answer, SliceRecord } from '../model/workspace-schema.ts'
 import type { PageResult } from '../output-schema.ts'
-import { checksumOfSkill, writeSkill } from '../skill/write.ts'
+import { checksumOfSkill, isVerified, writeSkill } from '../skill/write.ts'
 import type { App } from '../source/app.ts'
 
 /** What the routes of one command share. */
@@ -20,6 +32,10 @@ export interface Batch {
   app: App
   analyst: Analyst
   overwrite: boolean
+  /** What `--route` was, which may be a real path. */
+  path?: string
+  /** With `--xy`. */
+  surveyor?: Surveyor
   /** The flags with which `then` names one route. */
   flagsFor(route: Route): FlagChanges
 }
@@ -31,24 +47,57 @@ export const basisOf = ({ reading, slice }: Parsed, answers: Answer[]) => ({
   answers_sha256: sha256(JSON.stringify(answers)),
 })
 
-function keep(page: Page, parsed: Parsed, isAnalysed: boolean, answers: Answer[], ctx: Context): void {
+function keep(
+  page: Page,
+  parsed: Parsed,
+  { analysis, live, answers }: Additions,
+  path: string | null,
+  ctx: Context,
+): void {
   const dir = makeFolder(ctx, 'pages', page.skill)
   const slice: SliceRecord = {
     format_version: 1,
     route: parsed.route,
+    path,
     ...basisOf(parsed, answers),
-    parsed_whole: !isAnalysed && !parsed.reading.unresolved?.length,
+    parsed_whole: !analysis && !parsed.reading.unresolved?.length,
     skill_sha256: checksumOfSkill(skillDirOf(page.skill, ctx)) ?? '',
   }
+  if (live) writeRecord(join(dir, 'live.json'), live)
   writeRecord(join(dir, 'slice.json'), slice)
   writeRecord(join(dir, 'page.json'), page)
 }
 
 type Progress = Partial<PageResult> & { need?: Need }
 
-async function make(route: Route, skill: string, { app, analyst }: Batch, ctx: Context): Promise<Progress> {
-  // A newer release's workspace is refused before anything of it is replaced.
-  readSlice(skill, ctx)
+/** What a browser showed: now, with `--xy`, or else earlier, if the form has not changed since. */
+async function look(
+  page: Page,
+  parsed: Parsed,
+  path: string | null,
+  surveyor: Surveyor | undefined,
+  ctx: Context,
+): Promise<Survey> {
+  const facts = sha256(factsOf(parsed.reading))
+  const stored = readLive(page.skill, ctx)
+  const earlier = stored?.facts_sha256 === facts ? stored : undefined
+  const seen = page.fields.length > 0 ? await surveyor?.measure(page, path, facts, stored?.open ?? []) : undefined
+  const isOutdated = stored && !earlier && !seen?.live
+  const outdated = isOutdated
+    ? ['The form has changed since it was measured, so its layout was dropped. --xy measures it again.']
+    : []
+  return { live: seen?.live ?? earlier, need: seen?.need, problems: [...(seen?.problems ?? []), ...outdated] }
+}
+
+async function make(
+  route: Route,
+  skill: string,
+  { app, analyst, surveyor, path: given }: Batch,
+  ctx: Context,
+): Promise<Progress> {
+  // Read first, so that a newer release's workspace is refused before anything of it is replaced.
+  const before = readSlice(skill, ctx)
+  const path = [given, before?.path].find((real) => real && fitsRoute(real, route.route)) ?? null
   const answers = readAnswers(skill, ctx)
   const parsed = await parsePage(route, chosenForm(answers), app, ctx)
   const { reading, slice } = parsed
@@ -56,32 +105,38 @@ async function make(route: Route, skill: string, { app, analyst }: Batch, ctx: C
   if (!hasForm(reading) && !isAsked) return { status: 'no-form', problems: slice.problems }
 
   const { analysis, from, need, failure, usage = null } = await analyse(parsed, skill, analyst, ctx)
-  const page = mergePage(parsed, skill, analysis, answers, app)
-  page.incomplete ||= need !== undefined || failure !== undefined
+  const unseen = mergePage(parsed, skill, { analysis, answers }, app)
   const gaps = analysis ? [] : (reading.unresolved ?? []).map(describeGap)
   const problems = [...(failure ? [failure] : []), ...slice.problems, ...gaps]
   const known = { problems, analysis: from, usage, need }
-  if (
-    page.fields.length === 0 &&
-    (analysis ? analysis.has_form === false || (!hasForm(reading) && analysis.fields.length === 0) : !hasForm(reading))
-  )
-    return { ...known, status: failure ? 'failed' : 'no-form' }
+  const isFormless =
+    unseen.fields.length === 0 && (analysis?.has_form === false || (!hasForm(reading) && unseen.questions.length === 0))
+  if (isFormless) return { ...known, status: failure ? 'failed' : 'no-form' }
   // A failed analysis is no reason to swap a whole skill for half of one.
   if (failure && existsSync(skillDirOf(skill, ctx))) return { ...known, status: 'failed' }
 
+  const { live, ...survey } = await look(unseen, parsed, path, need ? undefined : surveyor, ctx)
+  problems.push(...survey.problems)
+  const page = live ? mergePage(parsed, skill, { analysis, live, answers }, app) : unseen
+  page.incomplete ||= need !== undefined || failure !== undefined
   const faults = await writeSkill(
     page,
     slice.files.map(({ file }) => file),
+    live && layoutOf(page, live),
     ctx,
   )
   if (faults.length > 0) return { ...known, status: 'invalid', problems: [...faults, ...problems] }
-  keep(page, parsed, analysis !== undefined, answers, ctx)
-  const facts = {
+  keep(page, parsed, { analysis, live, answers }, path, ctx)
+  return {
+    ...known,
+    status: failure ? 'failed' : 'written',
+    need: need ?? survey.need,
     fields: page.fields.length,
     incomplete: page.incomplete,
     open_questions: openQuestions(page, answers).length,
+    verified: isVerified(skill, ctx),
+    measured_fields: live?.sightings.length ?? 0,
   }
-  return { ...known, ...facts, status: failure ? 'failed' : 'written' }
 }
 
 /** Generates one route's skill. Whatever goes wrong is in the result, so that the other routes go on. */

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import type { FillPage, Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import { itemsOf, mappingOf } from '../../core/mapping.ts'
 import { shippedPath } from '../../core/package-root.ts'
@@ -9,25 +10,30 @@ import { asCall } from './samples.ts'
 import { exampleValues } from './skill-text.ts'
 import { clickText, MAX_OPTIONS, optionText, titleOf } from './wording.ts'
 
+export const FILL_FILE = 'scripts/fill.js'
+export const LAYOUT_FILE = 'references/layout.json'
+
 const isEmpty = (value: unknown) =>
   value === null ||
   value === '' ||
   value === false ||
   (typeof value === 'object' && Object.keys(value as object).length === 0)
 
-/** The page as data, and our own code to fill it. Every character counts for an agent that must paste it. */
-export function fillScript({ route, open, views, groups, fields }: Page, layout?: object): string {
-  const lean = fields.map(({ description, notes, sources, ...field }) =>
-    Object.fromEntries(Object.entries(field).filter(([, value]) => !isEmpty(value))),
-  )
-  const runtime = readFileSync(shippedPath('dist/fill-runtime.js'), 'utf8').trim()
-  return fillTemplate('page-skill/fill.js.txt', {
-    runtime,
-    page: safeJson({ route, open, views, groups, fields: lean, layout }),
-  })
+/** A page as the code in the browser takes it. Every character counts for an agent that must paste it. */
+export function fillPageOf({ route, open, views, groups, fields, submit }: Page, layout?: Layout): FillPage {
+  const lean = fields.map(({ key, description, notes, sources, ...field }) => ({
+    key,
+    ...Object.fromEntries(Object.entries(field).filter(([, value]) => !isEmpty(value))),
+  }))
+  return { route, open, views, groups, fields: lean, submit: submit.label || undefined, layout }
 }
 
-function fieldsReference({ fields }: Page): string {
+export function fillScript(page: Page, layout?: Layout): string {
+  const runtime = readFileSync(shippedPath('dist/fill-runtime.js'), 'utf8').trim()
+  return fillTemplate('page-skill/fill.js.txt', { runtime, page: safeJson(fillPageOf(page, layout)) })
+}
+
+function fieldsReference({ fields }: Page, isMeasured: boolean): string {
   const rows = fields.map(({ key, widget, locators }) => [
     code(key),
     plain(widget),
@@ -36,7 +42,7 @@ function fieldsReference({ fields }: Page): string {
   const lists = fields
     .filter(({ options }) => options.length > MAX_OPTIONS)
     .map(({ key, options }) => section(`Options of ${code(key)}`, options.map(optionText).join(', ')))
-  return `${['# Fields', 'Locators are best first. `{row}` is the index of a row, from 0.', table(['Key', 'Control', 'Locators'], rows), ...lists].join('\n\n')}\n`
+  return `${['# Fields', `Locators are best first. \`{row}\` is the index of a row, from 0.${isMeasured ? ' layout.json has where each field was seen, in pixels of the whole page.' : ''}`, table(['Key', 'Control', 'Locators'], rows), ...lists].join('\n\n')}\n`
 }
 
 const ACTIONS: Record<string, string> = {
@@ -100,10 +106,11 @@ function evalsJson(page: Page, old: unknown): string {
 }
 
 /** The files of a skill beside its SKILL.md. */
-export const bundledFiles = (page: Page, oldEvals: unknown, layout?: object): Record<string, string> => ({
-  'scripts/fill.js': fillScript(page, layout),
+export const bundledFiles = (page: Page, oldEvals: unknown, layout?: Layout): Record<string, string> => ({
+  [FILL_FILE]: fillScript(page, layout),
   'references/fill.md': fillTemplate('page-skill/fill.md', { values: safeJson(asCall(exampleValues(page))) }),
-  'references/fields.md': fieldsReference(page),
+  'references/fields.md': fieldsReference(page, layout !== undefined),
   'references/manual.md': manualSteps(page),
+  ...(layout && { [LAYOUT_FILE]: `${JSON.stringify({ format_version: 1, ...layout }, null, 1)}\n` }),
   'evals/evals.json': evalsJson(page, oldEvals),
 })

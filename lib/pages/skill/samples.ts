@@ -1,6 +1,5 @@
 import { runInNewContext } from 'node:vm'
-import type { Page } from '../../../hooks/page-schema.ts'
-import type { Field } from '../model/page.ts'
+import type { FillField as Field } from '../../../hooks/fill.ts'
 
 export type Sample = string | number | boolean | string[]
 
@@ -46,7 +45,7 @@ function matches(pattern: string, text: string, isWhole: boolean): boolean {
   }
 }
 
-function sampleText({ type, limits, options, widget }: Field): string | undefined {
+function sampleText({ type, limits = {}, options = [], widget = '' }: Field): string | undefined {
   const { min_length: least = 0, max_length: most = Infinity, pattern, min, max } = limits
   const typed = widget.startsWith('color') ? ['#336699'] : TEXTS[type ?? '']
   if ((type === 'date' || type === 'time') && typed?.[0])
@@ -66,7 +65,7 @@ function sampleText({ type, limits, options, widget }: Field): string | undefine
 
 /** A valid value that is nobody's data; `undefined` where none can be made up, as for a file. */
 export function sampleOf(field: Field): Sample | undefined {
-  const { type, options, limits } = field
+  const { type, options = [], limits = {} } = field
   const [first] = options
   if (type === 'file') return undefined
   if (type === 'boolean') return true
@@ -79,7 +78,7 @@ export function sampleOf(field: Field): Sample | undefined {
   return Math.min(min === undefined ? (step ?? 1) * Math.ceil(2 / (step ?? 1)) : min + (step ?? 1), max ?? Infinity)
 }
 
-export function isShown({ visible_if }: Field, values: Record<string, Sample | undefined>): boolean {
+export function isShown({ visible_if = [] }: Field, values: Record<string, Sample | undefined>): boolean {
   return visible_if.every(({ key, op, values: listed }) => {
     const given = [values[key] ?? []]
       .flat()
@@ -92,7 +91,7 @@ export function isShown({ visible_if }: Field, values: Record<string, Sample | u
 }
 
 /** Values for those of these fields that then show, with `fixed` as given. */
-export function sampleValues(fields: Page['fields'], fixed: Record<string, Sample> = {}): Record<string, Sample> {
+export function sampleValues(fields: Field[], fixed: Record<string, Sample> = {}): Record<string, Sample> {
   const all = Object.fromEntries(fields.map((field) => [field.key, fixed[field.key] ?? sampleOf(field)]))
   return Object.fromEntries(
     fields.flatMap((field) =>

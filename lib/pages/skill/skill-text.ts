@@ -25,6 +25,14 @@ export function splitSkill(text: string, file: string): { ours: string; theirs: 
   )
 }
 
+const VERIFIED = '\n\nVerified: every field was filled with a sample value and read back in a browser.'
+
+/** A SKILL.md with or without the line under its heading that says so. */
+export function markVerified(text: string, isVerified: boolean): string {
+  const bare = text.replace(VERIFIED, '')
+  return isVerified ? bare.replace(/^# .*/m, (heading) => heading + VERIFIED) : bare
+}
+
 /** The values of an example: the required fields, or else the first few. */
 export function exampleValues({ fields }: Page) {
   const usable = fields.filter(({ type }) => type !== 'password')
@@ -37,7 +45,7 @@ function descriptionOf(page: Page): string {
   const name = excerpt(titleOf(page), 60)
   const text = `Fills in the form "${name}"${page.title ? ` at ${page.route}` : ''}${named.length > 0 ? ` (${named.join(', ')})` : ''}. Use when asked to fill in, change or submit that form.`
   // Some hosts refuse angle brackets, and one ends the frontmatter at any three hyphens.
-  return excerpt(printable(text), 600).replace(/[<>]/g, '').replace(/-{3,}/g, '-')
+  return excerpt(printable(text), 600).replace(/[<>`]/g, '').replace(/-{3,}/g, '-')
 }
 
 function fieldTable({ fields }: Page): string {
@@ -53,7 +61,7 @@ function fieldTable({ fields }: Page): string {
   return table(['Key', 'Label', 'Type', 'Required', 'Accepts', ...(isDescribed ? ['Meaning'] : [])], rows)
 }
 
-export function skillText(page: Page, theirs: string, isVerified: boolean): string {
+export function skillText(page: Page, theirs: string): string {
   const { fields, open, submit, route } = page
   const stated = ({ key, text }: Page['rules'][number]) => `${key === null ? '' : `${code(key)}: `}${plain(text)}`
   const patterns = fields.flatMap(({ key, limits: { pattern } }) =>
@@ -65,7 +73,6 @@ export function skillText(page: Page, theirs: string, isVerified: boolean): stri
     page.incomplete &&
       '**This skill is incomplete.** Part of the page could not be read from its code, so fields or rules may be missing. Look at the page before you rely on it.',
     plain(page.purpose),
-    isVerified && 'Every field that the fill call can set was filled and read back in a browser.',
     section(
       'Before you start',
       bullets([

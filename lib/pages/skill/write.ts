@@ -1,5 +1,6 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
+import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
@@ -11,19 +12,23 @@ import { checkSkill } from '../../skills/check/check.ts'
 import { loadSkill } from '../../skills/read/load.ts'
 import { findSecrets } from '../../skills/secrets.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
-import { sha256, skillDirOf } from '../model/workspace.ts'
-import { bundledFiles } from './files.ts'
+import { readVerified, sha256, skillDirOf } from '../model/workspace.ts'
+import { bundledFiles, FILL_FILE, LAYOUT_FILE } from './files.ts'
 import { publicPage } from './public-page.ts'
-import { skillText, splitSkill } from './skill-text.ts'
+import { markVerified, skillText, splitSkill } from './skill-text.ts'
 
-const readIfThere = (file: string) =>
+export const readIfThere = (file: string) =>
   existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
 
 /** A checksum of what we wrote of a skill's SKILL.md; `undefined` if it is gone. */
 export function checksumOfSkill(dir: string): string | undefined {
   const text = readIfThere(join(dir, SKILL_FILE))
-  return text && sha256(splitSkill(text, join(dir, SKILL_FILE)).ours)
+  return text && sha256(splitSkill(markVerified(text, false), join(dir, SKILL_FILE)).ours)
 }
+
+/** Whether a skill's fill script is the one that `verify` last proved. */
+export const isVerified = (skill: string, ctx: Context) =>
+  readVerified(skill, ctx) === sha256(readIfThere(join(skillDirOf(skill, ctx), FILL_FILE)) ?? '')
 
 function writeAll(dir: string, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
@@ -32,7 +37,12 @@ function writeAll(dir: string, files: Record<string, string>): void {
   }
 }
 
-async function render(page: Page, dir: string, isVerified: boolean): Promise<Record<string, string>> {
+async function render(
+  page: Page,
+  dir: string,
+  layout: Layout | undefined,
+  verified: string | undefined,
+): Promise<Record<string, string>> {
   const [skill, evals] = [join(dir, SKILL_FILE), join(dir, 'evals/evals.json')]
   const { theirs } = splitSkill(readIfThere(skill) ?? '', skill)
   const oldEvals = await parseJson(readIfThere(evals) ?? '{}').catch((error: unknown) => {
@@ -40,13 +50,19 @@ async function render(page: Page, dir: string, isVerified: boolean): Promise<Rec
       hint: 'Mend it, or delete it.',
     })
   })
-  return { ...bundledFiles(page, oldEvals), [SKILL_FILE]: skillText(page, theirs, isVerified) }
+  const files = bundledFiles(page, oldEvals, layout)
+  return { ...files, [SKILL_FILE]: markVerified(skillText(page, theirs), verified === sha256(files[FILL_FILE] ?? '')) }
 }
 
 /** Writes a page's skill if it passes validation and the secret scan. Otherwise it gives why not, and the old one stays. */
-export async function writeSkill(page: Page, sourceFiles: string[], ctx: Context): Promise<string[]> {
+export async function writeSkill(
+  page: Page,
+  sourceFiles: string[],
+  layout: Layout | undefined,
+  ctx: Context,
+): Promise<string[]> {
   const dir = skillDirOf(page.skill, ctx)
-  const files = await render(publicPage(page, sourceFiles), dir, false)
+  const files = await render(publicPage(page, sourceFiles), dir, layout, readVerified(page.skill, ctx))
   mkdirSync(dirname(dir), { recursive: true })
   const scratch = mkdtempSync(join(dirname(dir), '.draft-'))
   const draft = join(scratch, page.skill)
@@ -67,6 +83,7 @@ export async function writeSkill(page: Page, sourceFiles: string[], ctx: Context
     // A folder cannot be swapped in one act, so an old skill is replaced file by file, its SKILL.md last.
     if (existsSync(dir)) writeAll(dir, files)
     else renameSync(draft, dir)
+    if (!layout) rmSync(join(dir, LAYOUT_FILE), { force: true })
     return []
   } finally {
     removeTree(scratch)

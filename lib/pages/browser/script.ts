@@ -1,0 +1,92 @@
+import { basename, dirname, join } from 'node:path'
+import type { Page as Tab } from 'playwright-core'
+import type { FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { expandPath, realPath } from '../../core/paths.ts'
+import { columns, excerpt, printable } from '../../core/text.ts'
+import { readSlice, skillDirOf, unknownSkill } from '../model/workspace.ts'
+import { FILL_FILE } from '../skill/files.ts'
+import { readIfThere } from '../skill/write.ts'
+import { firstLine } from './visit.ts'
+
+/** A skill's own fill script, which is what the commands run. */
+export interface Script {
+  skill: string
+  dir: string
+  text: string
+  /** It was generated in this project, which then has its workspace. */
+  isOurs: boolean
+  path: string | null
+}
+
+export const NOTHING_FILLED = { url: null, refused: null, fields: {}, required_empty: [], errors: [], warnings: [] }
+
+export function readScript(given: string, ctx: Context): Script {
+  const path = expandPath(given, ctx.cwd)
+  const dirs = [
+    ...(given.includes('/') ? [] : [skillDirOf(given, ctx)]),
+    /skill\.md$/i.test(path) ? dirname(path) : path,
+  ]
+  for (const dir of dirs) {
+    const text = readIfThere(join(dir, FILL_FILE))
+    const skill = basename(dir)
+    const slice = text && realPath(skillDirOf(skill, ctx)) === realPath(dir) ? readSlice(skill, ctx) : undefined
+    if (text) return { skill, dir, text, isOurs: !!slice, path: slice ? slice.path : null }
+  }
+  throw unknownSkill(given, ctx)
+}
+
+/** The page that a script is for. It is asked in a blank tab, since a skill's code belongs in the browser. */
+export function pageOfScript({ text, dir }: Script, blank: Tab): Promise<FillPage> {
+  return blank.evaluate<FillPage>(`(${text}\n).page`).catch((cause: unknown) => {
+    throw new UserError('skill.script', `${join(dir, FILL_FILE)} does not run: ${firstLine(cause)}`, {
+      hint: 'Generate the skill again.',
+      cause,
+    })
+  })
+}
+
+export async function runScript(
+  { text }: Script,
+  tab: Tab,
+  values: object,
+  options: FillOptions,
+  { signal }: Context,
+): Promise<FillReport> {
+  try {
+    const fill = await tab.evaluateHandle<(...args: unknown[]) => FillReport>(`(${text}\n)`)
+    return await fill.evaluate((run, args) => run(...args), [values, options])
+  } catch (error) {
+    signal.throwIfAborted()
+    return {
+      ...NOTHING_FILLED,
+      ok: false,
+      refused: `The fill was cut short, and some fields may be set: ${firstLine(error)}`,
+    }
+  }
+}
+
+export function reportText({
+  refused,
+  fields,
+  required_empty,
+  errors,
+  warnings,
+}: Omit<FillReport, 'ok' | 'refused'> & { refused: string | null }): string[] {
+  const rows = Object.entries(fields).map(([key, { status, value, message, candidates }]) => [
+    status,
+    key,
+    status === 'ok'
+      ? excerpt(JSON.stringify(value), 80)
+      : `${message ?? ''}${candidates?.length ? `. Candidates: ${candidates.join(', ')}` : ''}`,
+  ])
+  const lines = [
+    refused,
+    columns(rows),
+    required_empty.length > 0 && `Required, and empty: ${required_empty.join(', ')}`,
+    ...errors.map((error) => `The page says: ${error}`),
+    ...warnings,
+  ]
+  return lines.flatMap((line) => (line ? printable(line) : []))
+}

@@ -1,0 +1,163 @@
+import { readFileSync } from 'node:fs'
+import type { Browser, BrowserContext, Request, Page as Tab } from 'playwright-core'
+import type { FillPage } from '../../../hooks/fill.ts'
+import type { Context } from '../../core/context.ts'
+import { messageOf, UserError } from '../../core/errors.ts'
+import type { Need } from '../../core/next.ts'
+import { shippedPath } from '../../core/package-root.ts'
+import { excerpt } from '../../core/text.ts'
+import { fitsRoute } from '../model/routes.ts'
+import { commandLine } from '../run/commands.ts'
+import { NEEDS, type Ready } from './ready.ts'
+import type { SignIn } from './sign-in.ts'
+
+export const VIEWPORT = { width: 1280, height: 900 }
+/** A dev server may compile a page when it is first asked for. */
+const LOAD_MS = 60_000
+const RENDER_MS = 10_000
+
+export const firstLine = (error: unknown) => excerpt(messageOf(error).split('\n')[0] ?? '', 200)
+
+export async function launch(
+  { chromium, executablePath }: Ready,
+  { signal }: Context,
+  options: { cdp?: string; headless?: boolean } = {},
+): Promise<Browser> {
+  const { cdp, headless = true } = options
+  const own = {
+    executablePath,
+    headless,
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+    args: ['--disable-quic'],
+  }
+  const browser = await (cdp ? chromium.connectOverCDP(cdp) : chromium.launch(own)).catch((cause: unknown) => {
+    const hint = cdp
+      ? 'Start the browser with --remote-debugging-port, and give http://localhost:PORT.'
+      : 'Run `skillgendev doctor`, or set pages.browser in the config.'
+    throw new UserError(
+      'browser.failed',
+      `${cdp ? `No browser answers at ${cdp}` : `${executablePath} did not start`}: ${firstLine(cause)}`,
+      { hint, cause },
+    )
+  })
+  if (signal.aborted) await browser.close()
+  signal.throwIfAborted()
+  signal.addEventListener('abort', () => void browser.close())
+  return browser
+}
+
+/** The page's address: the dev address with the route added, unless it is the page's already. */
+export function addressOf(url: URL, route: string, path: string | null): string | Need {
+  const own = route.startsWith('/#') ? url.hash : url.pathname
+  const segments = own.split('/').filter((part) => part && part !== '#')
+  const isWhole = segments.some((_, at) => fitsRoute(`/${segments.slice(at).join('/')}`, route))
+  if (isWhole) return url.href
+  const plain = route.replace(/\/(:\w+\?|\*)(?=\/|$)/g, '')
+  const real = plain.includes(':')
+    ? path?.replace(/^\w+:\/\/[^/]*|^\/?#/, '').replace(/^\/?/, route.startsWith('/#') ? '/#/' : '/')
+    : plain
+  if (real !== undefined) return `${url.origin}${url.pathname.replace(/\/$/, '')}${real}`
+  return NEEDS.url(`The route ${route} has parts that vary.`, 'What is the whole address of one such page?')
+}
+
+/** JSON may be a query, as GraphQL's are, so it alone is let through. */
+function isWrite(request: Request): boolean {
+  const headers = request.headers()
+  const isFormPost =
+    request.isNavigationRequest() ||
+    /urlencoded|multipart/.test(headers['content-type'] ?? '') ||
+    'next-action' in headers
+  return (
+    ['PUT', 'PATCH', 'DELETE'].includes(request.method()) ||
+    (request.method() === 'POST' && (isFormPost || /"query"\s*:\s*"(\\n|\s)*mutation\b/.test(request.postData() ?? '')))
+  )
+}
+
+/** With `blocked`, nothing that writes gets to the app, and what was tried is listed there. */
+export async function openContext(
+  browser: Browser,
+  storageState: SignIn | undefined,
+  blocked?: string[],
+): Promise<BrowserContext> {
+  const options = {
+    viewport: VIEWPORT,
+    storageState,
+    ignoreHTTPSErrors: blocked !== undefined,
+    serviceWorkers: blocked ? ('block' as const) : undefined,
+  }
+  const context = await browser.newContext(options).catch((cause: unknown) => {
+    if (!storageState) throw cause
+    throw new UserError('sign-in.unreadable', `The signed-in state cannot be used: ${firstLine(cause)}`, {
+      hint: 'Save it again, or run `skillgendev login`.',
+      cause,
+    })
+  })
+  if (blocked) {
+    await context.route('**/*', (route, request) =>
+      isWrite(request) && blocked.push(`${request.method()} ${request.url()}`)
+        ? route.abort('aborted')
+        : route.continue(),
+    )
+  }
+  return context
+}
+
+let surveyScript: string | undefined
+
+/** An expression for browser/survey.ts. It leaves no trace in the page. */
+export function survey(): string {
+  surveyScript ??= readFileSync(shippedPath('dist/survey.js'), 'utf8')
+  return `(() => {${surveyScript}\nreturn survey })()`
+}
+
+export interface Look {
+  isThere: boolean
+  isSignIn: boolean
+  buttons: string[]
+}
+
+export const lookAt = (tab: Tab, page: FillPage) => tab.evaluate<Look>(`${survey()}.look(${JSON.stringify(page)})`)
+
+export const loginNeed = (url: URL, ctx: Context): Need => ({
+  need: 'login',
+  reason: 'The page showed a sign-in form.',
+  ask: 'May I open a browser window for you to sign in? Close it when you are done. With no screen, give me a file for --storage-state.',
+  run: commandLine(ctx, 'login', '--url', url.href),
+})
+
+/** Loads the page, and waits until it shows the form, the way to it, or a sign-in. It gives a need if that fails. */
+export async function visit(
+  tab: Tab,
+  address: string | undefined,
+  page: FillPage,
+  { url }: Ready,
+  ctx: Context,
+): Promise<Need | undefined> {
+  try {
+    const response = address === undefined ? undefined : await tab.goto(address, { timeout: LOAD_MS })
+    if (response && [502, 503, 504].includes(response.status()))
+      return NEEDS.server(address ?? url, `The answer is ${response.status()}`)
+    if (response?.status() === 401) return loginNeed(url, ctx)
+  } catch (error) {
+    ctx.signal.throwIfAborted()
+    if (/ERR_CERT/.test(messageOf(error)))
+      throw new UserError('browser.certificate', `The certificate of ${url.host} is not trusted`, {
+        hint: 'Use its http address, or a browser of your own through --cdp.',
+      })
+    // An app that sends a stranger elsewhere at once cuts the load short.
+    if (!/interrupted by another navigation/.test(messageOf(error)))
+      return NEEDS.server(address ?? url, `The page did not load (${firstLine(error)})`)
+  }
+  // Until its scripts have run, a page that a server drew looks ready and hears nothing.
+  if (address !== undefined)
+    await tab.waitForLoadState('networkidle', { timeout: RENDER_MS / 4 }).catch(() => undefined)
+  for (const end = Date.now() + RENDER_MS; Date.now() < end; await tab.waitForTimeout(100)) {
+    // A redirect takes the page away in the middle of a look.
+    const look = await lookAt(tab, page).catch(() => undefined)
+    if (look?.isSignIn) return loginNeed(url, ctx)
+    if (look?.isThere || look?.buttons.length) break
+  }
+  return undefined
+}
