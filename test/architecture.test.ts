@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { HOOK_KINDS } from '../hooks/inventory.ts'
 import { PROJECT } from './support/sandbox.ts'
 
-const sources = ['scripts', 'hooks', 'lib', 'plugins']
+const sources = ['scripts', 'hooks', 'lib', 'plugins', 'browser']
   .flatMap((dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file)))
   .filter((file) => file.endsWith('.ts'))
   .map((file) => {
@@ -37,6 +37,7 @@ const MAY_IMPORT = {
   evals: ['scopes', 'skills', 'core', 'hooks'],
   core: ['hooks'],
   hooks: [],
+  browser: ['hooks'],
   'built-in': [...FEATURES, 'core', 'hooks'],
   'opt-in': ['hooks'],
 }

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
+import { CONTACT } from '../support/pages.ts'
 import { bash, PROJECT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
 // npm keeps this machine's environment, which it needs to reach its registry. The product does not.
@@ -34,6 +35,9 @@ async function runMainJob(box, bin) {
   assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
   box.assertNoWorktree('a')
   for (const command of ['create', 'package']) assert.equal((await box.json([command, 'fresh'], options)).code, 0)
+  box.write({ 'contact.html': CONTACT })
+  const pages = { tool: 'skillgendev', program: [join(dirname(bin), 'skillgendev')] }
+  assert.equal((await box.json(['generate', '--route', 'contact'], pages)).json.written, 1)
   const loader = { tool: 'chain-loader', program: [join(dirname(bin), 'chain-loader')] }
   for (const args of [['new', 'fresh', 'flow'], ['start', 'flow'], ['done']])
     assert.equal((await box.json(args, loader)).code, 0)
