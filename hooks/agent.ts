@@ -1,5 +1,16 @@
 /** Why a model is being called. An open set: handle a value that you do not know. */
-export type Purpose = 'test' | 'ask' | 'run' | 'runner' | 'baseline' | 'persona' | 'grader' | 'analysis' | (string & {})
+export type Purpose =
+  | 'test'
+  | 'ask'
+  | 'run'
+  | 'runner'
+  | 'baseline'
+  | 'persona'
+  | 'grader'
+  | 'analysis'
+  | 'trigger'
+  | 'improve'
+  | (string & {})
 
 export interface Prompt {
   purpose: Purpose
@@ -49,7 +60,8 @@ export interface AgentRequest {
   /** The kind of agent, such as `Explore`. */
   agent?: string
   effort?: string
-  skills: { load: SkillToLoad[]; hide: string[] }
+  /** `install` are offered for the agent to choose, in place of any other copy. `cwd` is then a scratch worktree. */
+  skills: { load: SkillToLoad[]; hide: string[]; install?: SkillToLoad[] }
   /** The id for a new conversation or, with `resume`, of the one to continue. */
   conversationId: string
   /** Present when a conversation is continued, with what it has cost so far. */
@@ -109,6 +121,8 @@ export interface AgentResult {
   denials: { tool: string; input: unknown }[]
   fallbacks: { from: string; to: string }[]
   transcript: AgentEvent[]
+  /** No model was called: it comes from a recording, and reports say so. */
+  replayed?: boolean
 }
 
 /** What a `claudeInvoke` handler returns. The runner fills in whatever is left out. */

@@ -1,4 +1,4 @@
-import type { AgentRequest, AgentResponse, Prompt, Purpose } from './agent.ts'
+import type { AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
 import type { Chain, ChainContent, ChainFinding } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
@@ -40,6 +40,7 @@ export interface HookTypes {
   promptBuild: { payload: Prompt; result: Prompt }
   claudePrepare: { payload: AgentRequest; result: AgentRequest }
   claudeInvoke: { payload: AgentRequest; result: AgentResponse }
+  claudeResult: { payload: { request: AgentRequest; result: AgentResult }; result: unknown }
   nextEmit: { payload: Next; result: Next }
   skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
   chainValidate: { payload: { chain: Chain; report(finding: ChainFinding): void }; result: unknown }
@@ -65,6 +66,7 @@ export const HOOK_KINDS = {
   promptBuild: 'waterfall',
   claudePrepare: 'waterfall',
   claudeInvoke: 'bail',
+  claudeResult: 'series',
   nextEmit: 'waterfall',
   skillValidate: 'series',
   chainValidate: 'series',

@@ -1,6 +1,8 @@
 export { chainVariables } from './chain-variables.ts'
+export { cloneIsolation } from './clone-isolation.ts'
 export { commandPrefix } from './command-prefix.ts'
 export { modelByPurpose } from './model-by-purpose.ts'
 export { promptPreamble } from './prompt-preamble.ts'
+export { replay } from './replay.ts'
 export { runLog } from './run-log.ts'
 export { worktreeSetup } from './worktree-setup.ts'

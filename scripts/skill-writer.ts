@@ -18,10 +18,58 @@ const out = {
   help: 'Keep runs and reports here (default: ~/.claude/skill-tests/SKILL)',
 } as const
 
+const repository = {
+  type: 'text',
+  value: 'REPO',
+  help: 'The repository (default: the current one, or an empty one)',
+} as const
+const spending = {
+  yes: { type: 'switch', help: 'Run it; without this, only the plan is shown' },
+  concurrency: {
+    type: 'number',
+    value: 'N',
+    whole: true,
+    max: 64,
+    help: 'Keep this many runs going',
+  },
+  maxCost: { type: 'number', value: 'USD', help: 'Start no run once this command has spent this much' },
+} as const
+const triggerFlags = {
+  queries: {
+    type: 'text',
+    value: 'FILE',
+    help: "[{query, should_trigger}] (default: the skill's evals/trigger-queries.json)",
+  },
+  runs: { ...RUNS_FLAG, help: 'Runs for each query (default: 3)' },
+  turns: {
+    type: 'number',
+    value: 'N',
+    whole: true,
+    max: 100,
+    help: 'A load within this many turns counts (default: 5)',
+  },
+  model: { type: 'text', value: 'MODEL', help: "The model (default: the CLI's)" },
+  dir: repository,
+  ...spending,
+  resume: { type: 'switch', help: 'Finish the latest run, and try what failed again' },
+  run: { type: 'text', value: 'ID', help: 'The run to resume, if not the latest' },
+  out,
+  ...AGENT_FLAGS,
+} as const
+
 void main({
   name: 'skill-writer',
   summary: 'Write, check and package agent skills, test them with a fresh agent, and measure whether they help.',
   commands: {
+    init: command({
+      summary: 'Write a config, and install the skills that teach an agent these scripts',
+      example: '--global',
+      flags: {
+        global: { type: 'switch', help: 'At home, and not in this project' },
+        overwrite: { type: 'switch', help: 'Replace files that have been edited' },
+      },
+      run: async (input, ctx) => (await import('../lib/skills/author/init.ts')).initProject(input, ctx),
+    }),
     create: command({
       summary: "Write a new skill's folder",
       example: 'release-notes --pattern workflow --resources references',
@@ -140,20 +188,12 @@ void main({
       flags: {
         scenarios: { type: 'text', value: 'PATH', help: 'A scenario file, an evals.json or a folder of them' },
         only: { type: 'list', value: 'GLOB', help: 'Run only the scenarios of this name' },
-        dir: { type: 'text', value: 'REPO', help: 'The repository (default: the current one, or an empty one)' },
+        dir: repository,
         runners: { ...RUNS_FLAG, help: 'Runs with the skill, for each scenario (default: 2)' },
         baselines: { ...RUNS_FLAG, min: 0, help: 'Runs without it (default: 1)' },
         baselineRef: { type: 'text', value: 'GIT_REF', help: "Add the skill's older version as an arm" },
         threshold,
-        yes: { type: 'switch', help: 'Run it; without this, only the plan is shown' },
-        concurrency: {
-          type: 'number',
-          value: 'N',
-          whole: true,
-          max: 64,
-          help: 'Keep this many runs going, across scenarios',
-        },
-        maxCost: { type: 'number', value: 'USD', help: 'Start no run once this command has spent this much' },
+        ...spending,
         resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
         regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
         run: { type: 'text', value: 'ID', help: 'The eval to resume or regrade, if not the latest' },
@@ -169,6 +209,24 @@ void main({
       args: { dir: { required: true, many: true, help: 'A folder that holds evals' } },
       flags: { merge: { type: 'switch', help: 'Merge the folders; this is also the default' }, threshold, out },
       run: async (input, ctx) => (await import('../lib/evals/merge.ts')).mergeReports(input, ctx),
+    }),
+    trigger: command({
+      summary: 'Measure whether an agent loads a skill when it should, and only then',
+      example: './release-notes --yes',
+      args: { skill },
+      flags: triggerFlags,
+      run: async (input, ctx) => (await import('../lib/evals/triggers/trigger.ts')).testTriggers(input, ctx),
+    }),
+    improve: command({
+      summary: 'Have a model find a description that triggers better',
+      example: './release-notes --rounds 3 --yes',
+      args: { skill },
+      flags: {
+        rounds: { type: 'number', value: 'N', whole: true, max: 20, help: 'How many proposals to try (default: 3)' },
+        write: { type: 'switch', help: 'Put the best description into the SKILL.md' },
+        ...triggerFlags,
+      },
+      run: async (input, ctx) => (await import('../lib/evals/triggers/improve.ts')).improveDescription(input, ctx),
     }),
     doctor: command({
       summary: 'Check git, the Claude Code CLI, sign-in and the config',

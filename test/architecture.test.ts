@@ -86,7 +86,16 @@ test('every hook is fired by the product, tapped by a plugin of ours, and docume
 test('the package exports these names, to import and to require', async () => {
   const expected = {
     index: ['defineConfig', 'definePlugin'],
-    plugins: ['chainVariables', 'commandPrefix', 'modelByPurpose', 'promptPreamble', 'runLog', 'worktreeSetup'],
+    plugins: [
+      'chainVariables',
+      'cloneIsolation',
+      'commandPrefix',
+      'modelByPurpose',
+      'promptPreamble',
+      'replay',
+      'runLog',
+      'worktreeSetup',
+    ],
     testing: ['startScriptedModel', 'testPlugin'],
   }
   for (const [entry, names] of Object.entries(expected)) {

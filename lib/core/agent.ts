@@ -6,6 +6,8 @@ import { excerpt } from './text.ts'
 
 const NO_USAGE = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0, turns: 0 }
 
+const toldOfReplay = new WeakSet<object>()
+
 /** A tool call on one line: by its command or file where it has one. */
 export function describeCall(name: string, input: unknown, length = 100): string {
   const fields = (input ?? {}) as Record<string, unknown>
@@ -107,7 +109,10 @@ export async function runRequest(request: AgentRequest, ctx: Context, keepTransc
   const { denials = [], fallbacks = [], skills = [], text = '' } = response
   for (const { tool, input } of denials) ctx.log.warn(`A tool call was denied: ${describeCall(tool, input)}`)
   for (const { from, to } of fallbacks) ctx.log.warn(`The model fell back from ${from} to ${to}.`)
-  return {
+  if (response.replayed && !toldOfReplay.has(ctx.bus))
+    ctx.log.warn('Results are being replayed from a recording; no model is called for those.')
+  if (response.replayed) toldOfReplay.add(ctx.bus)
+  const result = {
     ...response,
     text,
     usage: { ...NO_USAGE, durationMs: Date.now() - start, ...response.usage },
@@ -118,6 +123,8 @@ export async function runRequest(request: AgentRequest, ctx: Context, keepTransc
     fallbacks,
     transcript,
   }
+  await ctx.bus.call('claudeResult', { request, result }, ctx)
+  return result
 }
 
 export const runAgent = async (options: AgentOptions, ctx: Context) =>

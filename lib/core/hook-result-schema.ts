@@ -48,7 +48,11 @@ export const requestSchema = {
     skills: {
       type: 'object',
       required: ['load', 'hide'],
-      properties: { load: listOf({ name: text, file: text }), hide: texts },
+      properties: {
+        load: listOf({ name: text, file: text }),
+        hide: texts,
+        install: listOf({ name: text, file: text }),
+      },
     },
     conversationId: text,
     logFile: text,
@@ -73,6 +77,7 @@ export const responseSchema = {
     answer: {},
     error: text,
     resetsAt: text,
+    replayed: { type: 'boolean' },
     usage: {
       type: 'object',
       additionalProperties: false,

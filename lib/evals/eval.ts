@@ -7,12 +7,12 @@ import { buildNext } from '../core/next.ts'
 import { expandPath, realPath } from '../core/paths.ts'
 import { makeScratchDir } from '../core/scratch.ts'
 import { ignoreFolder } from '../core/store.ts'
-import { didYouMean } from '../core/suggest.ts'
 import { fillTemplate } from '../core/template.ts'
 import { describeUnseen } from '../scopes/repository.ts'
 import { resolveReadableSkill } from '../skills/catalog/installed.ts'
 import { namesOf } from '../skills/names.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
+import { consentFor } from './consent.ts'
 import { execute } from './execute.ts'
 import { type EvalFields, NOTHING_RUN } from './output-schema.ts'
 import { makePlan, type PlanInput } from './plan.ts'
@@ -22,7 +22,7 @@ import { regradedPlan, resumedPlan } from './replan.ts'
 import type { Limits } from './run/schedule.ts'
 import { committedRubrics } from './shared-repository.ts'
 import { filesAtRef, filesOf, hashFiles, writeSkillFiles } from './skill-copy.ts'
-import { inputCopyOf, jobStore, readPlan, runIdsIn, skillCopyOf, writePlan } from './store.ts'
+import { findEarlier, folderNameOf, inputCopyOf, jobStore, readPlan, skillCopyOf, writePlan } from './store.ts'
 import { loadSuite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
 
 export interface EvalInput extends PlanInput, Limits {
@@ -64,16 +64,9 @@ async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: 
 
 /** `undefined` if the developer has agreed already. */
 async function askForConsent(plan: Plan, input: EvalInput, ctx: Context): Promise<Outcome<EvalFields> | undefined> {
-  if (input.yes || ctx.config.evals.consent) return undefined
   const fields = describePlan(plan, input.regrade)
-  const ask = `May I start ${planTotals(fields)} on your Claude account?`
-  const next = await buildNext(ctx, {
-    need: 'confirm',
-    reason: 'An eval calls a model many times, and nothing has run yet.',
-    ask,
-    flags: { yes: true },
-  })
-  return { fields: { ...NOTHING_RUN, plan: fields }, text: renderPlan(fields, plan), next }
+  const next = await consentFor(planTotals(fields), input.yes, ctx)
+  return next && { fields: { ...NOTHING_RUN, plan: fields }, text: renderPlan(fields, plan), next }
 }
 
 async function startEval(subject: Subject, input: EvalInput, ctx: Context): Result {
@@ -117,21 +110,8 @@ async function startEval(subject: Subject, input: EvalInput, ctx: Context): Resu
   })
 }
 
-function findEarlier({ name, runsDir }: Subject, wanted: string | undefined): string {
-  const ids = runIdsIn(runsDir)
-  const id = wanted ?? ids.at(-1)
-  if (id !== undefined && ids.includes(id)) return join(runsDir, id)
-  throw new UserError(
-    'eval.missing',
-    `There is no ${wanted ? `eval ${wanted}` : 'earlier eval'} of "${name}" in ${runsDir}`,
-    {
-      hint: ids.length > 0 ? didYouMean(wanted ?? '', ids.slice(-5)) : 'Run it without --resume and --regrade first.',
-    },
-  )
-}
-
 function continueEval(subject: Subject, input: EvalInput, ctx: Context): Result {
-  const dir = findEarlier(subject, input.run)
+  const dir = findEarlier(subject.name, subject.runsDir, input.run)
   return withRunLock(dir, async () => {
     const stored = readPlan(dir) as Plan
     if (hashFiles(filesOf(subject.skill, stored.rubric_paths)) !== stored.skill.hash) {
@@ -157,8 +137,7 @@ export async function evaluateSkill(input: EvalInput, ctx: Context): Result {
     throw new UserError('usage', '--run names an earlier eval', { hint: 'Add --resume or --regrade.' })
   const resolved = await resolveReadableSkill(input.skill, ctx, true)
   const { skill } = resolved
-  // It becomes a folder's name.
-  const name = /^[^./][^/]*$/.test(resolved.name) ? resolved.name : basename(skill.dir)
+  const name = folderNameOf(resolved)
   const home = input.out === undefined ? join(ctx.config.evals.dir, name) : expandPath(input.out, ctx.cwd)
   const loadScenarios = async () => {
     const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)

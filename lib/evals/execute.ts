@@ -2,24 +2,24 @@ import { dirname, join } from 'node:path'
 import { type Context, type FlagChanges, type Outcome, uninterrupted } from '../core/context.ts'
 import { describeError, Interrupt } from '../core/errors.ts'
 import { git } from '../core/git.ts'
-import { buildNext, type Need } from '../core/next.ts'
+import { buildNext } from '../core/next.ts'
 import { withScratchDir } from '../core/scratch.ts'
-import { plural } from '../core/text.ts'
-import { formatCost } from '../core/usage.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
 import { type EvalFields, NOTHING_RUN } from './output-schema.ts'
 import { ownScenarios } from './plan.ts'
 import type { Plan } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
+import { needAfter } from './run/pool.ts'
 import { type Limits, workThrough } from './run/schedule.ts'
 import type { Session } from './run/session.ts'
 import { sharedRefs } from './shared-repository.ts'
 
-/** The runs still to come may cost more than those so far. */
-const COST_MARGIN = 1.5
-
-async function withSource<T>({ source }: Plan, work: (source: Source) => Promise<T>): Promise<T> {
+/** Runs `work` on the plan's repository or, where it has none, an empty one. */
+export async function withSource<T>(
+  { source }: Pick<Plan, 'source'>,
+  work: (source: Source) => Promise<T>,
+): Promise<T> {
   if (source) return work(source)
   return withScratchDir(async (repo) => {
     const identity = [
@@ -39,26 +39,6 @@ async function withSource<T>({ source }: Plan, work: (source: Source) => Promise
     ])
     return await work({ repo, ref: (await git(repo, ['rev-parse', 'HEAD'])).trim() })
   })
-}
-
-/** Why the work stopped short, if it did. */
-function needAfter(
-  { need, costUsd }: Session,
-  { done, left }: { done: number; left: number },
-  ctx: Context,
-): Need | undefined {
-  if (left === 0) return undefined
-  const rest = `${plural(left, 'run')} to go`
-  if (ctx.signal.aborted)
-    return { need: 'confirm', reason: `The eval was interrupted with ${rest}.`, ask: 'Shall I resume it?' }
-  if (need) return need
-  const allowance = Math.ceil((costUsd / Math.max(1, done)) * left * COST_MARGIN * 100) / 100
-  return {
-    need: 'limit',
-    reason: `--max-cost was reached: ${formatCost(costUsd)} is spent, with ${rest}.`,
-    ask: `May I spend up to $${allowance.toFixed(2)} more to finish?`,
-    flags: { 'max-cost': String(allowance) },
-  }
 }
 
 /** Does what is left of the eval in `dir`, and reports on all of it. The caller holds its lock. */

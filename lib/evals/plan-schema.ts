@@ -15,7 +15,7 @@ import {
   usageShape,
 } from '../../hooks/shapes.ts'
 
-const stored = <const Properties extends Record<string, object>>($id: string, properties: Properties) =>
+export const stored = <const Properties extends Record<string, object>>($id: string, properties: Properties) =>
   ({ $id, ...shape({ format_version: { const: 1 }, ...properties }) }) as const
 
 /** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */

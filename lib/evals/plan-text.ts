@@ -32,15 +32,20 @@ export function describePlan(plan: Plan, regrade = false): PlanFields {
 export const planTotals = ({ runs, graders }: PlanFields) =>
   `${plural(runs, 'agent run')} and ${plural(graders, 'grader')}`
 
-export function renderPlan(fields: PlanFields, { permission_mode, allowed_tools }: Plan): string {
-  const rows = fields.scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
-  const commands = fields.scenarios.flatMap((scenario) => scenario.commands)
+export function settingsText(
+  skill: string,
+  { source, permission_mode, allowed_tools }: Pick<Plan, 'source' | 'permission_mode' | 'allowed_tools'>,
+): string {
   const grant =
     [permission_mode, ...allowed_tools].filter(Boolean).join(', ') || 'skipped, so agents have your full access'
+  return `Skill: ${skill}\nRepository: ${source?.repo ?? 'an empty one'}\nPermissions: ${grant}`
+}
+
+export function renderPlan(fields: PlanFields, plan: Plan): string {
+  const rows = fields.scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
+  const commands = fields.scenarios.flatMap((scenario) => scenario.commands)
   const lines = [
-    `Skill: ${fields.skill}`,
-    `Repository: ${fields.repo ?? 'an empty one'}`,
-    `Permissions: ${grant}`,
+    settingsText(fields.skill, plan),
     `\n${columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])}\n`,
     ...(commands.length > 0
       ? [`Commands that the scenarios run:\n${commands.map((line) => `  ${line}`).join('\n')}\n`]

@@ -11,7 +11,7 @@ import type { Job, Plan, Scenario } from './plan-schema.ts'
 import { hashOf } from './skill-copy.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 1800
-const MAX_RUNS = 5000
+export const MAX_RUNS = 5000
 
 export interface PlanInput extends AgentFlags {
   dir?: string
@@ -25,6 +25,8 @@ export interface PlanInput extends AgentFlags {
 /** Sorts by time, and is a valid file name on every system. */
 export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
 
+export const newRunId = () => `${timestamp()}-${randomId().slice(0, 4)}`
+
 function readShard(written: string | undefined, scenarios: number): Plan['shard'] {
   if (written === undefined) return null
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(written)?.slice(1).map(Number) ?? []
@@ -37,7 +39,7 @@ function readShard(written: string | undefined, scenarios: number): Plan['shard'
 }
 
 /** The repository that runs start from; `null` where there is none, and they get an empty one. */
-async function chooseSource(dir: string | undefined, ctx: Context): Promise<Plan['source']> {
+export async function chooseSource(dir: string | undefined, ctx: Context): Promise<Plan['source']> {
   const needsGit = onlyGitProvides(ctx) || (dir === undefined && ctx.bus.has(GIT_PROVIDER))
   return findSource(expandPath(dir ?? '.', ctx.cwd), needsGit).catch((error: unknown) => {
     if (dir === undefined && codeOf(error) === 'repo.not-git') return null
@@ -74,7 +76,7 @@ export async function makePlan(
     throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint: 'Use fewer runs, or --only.' })
   return {
     format_version: 1,
-    run_id: `${timestamp()}-${randomId().slice(0, 4)}`,
+    run_id: newRunId(),
     created_at: new Date().toISOString(),
     baseline_ref: input.baselineRef ?? null,
     source: await chooseSource(input.dir, ctx),

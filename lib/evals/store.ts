@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { RunRecord, TranscriptEntry } from '../../hooks/eval.ts'
 import type { Arm } from '../../hooks/results-schema.ts'
+import { UserError } from '../core/errors.ts'
 import { readRecord, writeRecord } from '../core/store.ts'
+import { didYouMean } from '../core/suggest.ts'
 import {
   answersSchema,
   gradeSchema,
@@ -36,6 +38,27 @@ export const inputCopyOf = (dir: string, from: string) => join(dir, 'inputs', ha
 /** The ids of the evals under `runsDir`, oldest first. */
 export const runIdsIn = (runsDir: string) =>
   (existsSync(runsDir) ? readdirSync(runsDir) : []).filter((id) => existsSync(join(runsDir, id, PLAN_FILE))).sort()
+
+/** The folder of the run with that id or, with none, of the latest. */
+export function findEarlier(name: string, runsDir: string, wanted: string | undefined): string {
+  const ids = runIdsIn(runsDir)
+  const id = wanted ?? ids.at(-1)
+  if (id !== undefined && ids.includes(id)) return join(runsDir, id)
+  throw new UserError(
+    'eval.missing',
+    `There is no ${wanted ? `run ${wanted}` : 'earlier run'} of "${name}" in ${runsDir}`,
+    {
+      hint:
+        ids.length > 0
+          ? didYouMean(wanted ?? '', ids.slice(-5))
+          : 'Start one first, without the flag that continues one.',
+    },
+  )
+}
+
+/** A skill's name, if it can be a folder's. */
+export const folderNameOf = ({ name, skill }: { name: string; skill: { dir: string } }) =>
+  /^[^./][^/]*$/.test(name) ? name : basename(skill.dir)
 
 /** Where one run's results are kept. Each is written whole or not at all, as soon as it is known. */
 export function jobStore(runDir: string, job: Job) {

@@ -68,6 +68,7 @@ export async function outcomeOf(scope: Scope, result: AgentResult, ctx: Context)
     resets_at: result.resetsAt ?? null,
     denials: result.denials.map(({ tool, input }) => ({ tool, input })),
     fallbacks: result.fallbacks.map(({ from, to }) => ({ from, to })),
+    replayed: result.replayed === true,
   }
   return { fields, ...(await endingOf(result, ctx, `See the run with: ${ctx.script} history --scope ${scope.name}`)) }
 }

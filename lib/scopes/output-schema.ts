@@ -17,6 +17,7 @@ const run = shape({
   resets_at: textOrNull,
   denials: listOf(shape({ tool: text, input: {} })),
   fallbacks: listOf(shape({ from: text, to: text })),
+  replayed: flag,
 })
 
 const problems = listOf(shape({ scope: text, ...problemShape.properties }))

@@ -94,3 +94,8 @@ export const packageOutput = outputSchema('skill-writer', 'package', pack)
 export const catalogOutput = outputSchema('skill-writer', 'catalog', catalog)
 export const showOutput = outputSchema('skill-writer', 'show', show)
 export const runOutput = outputSchema('skill-writer', 'run', run)
+export const initOutput = outputSchema(
+  'skill-writer',
+  'init',
+  shape({ config: text, skills_dir: text, written: listOf(text), unchanged: listOf(text), edited: listOf(text) }),
+)

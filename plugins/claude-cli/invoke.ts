@@ -2,21 +2,30 @@ import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { UserError } from '../../lib/core/errors.ts'
 import { statOf } from '../../lib/core/paths.ts'
+import { withScratchDir } from '../../lib/core/scratch.ts'
 import { withoutPlugin } from '../../lib/skills/names.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
 import { firstMessage } from './first-message.ts'
 import { planHiding } from './hidden-skills.ts'
+import { installSkill } from './installed-skills.ts'
 import { MAX_LINE_MEGABYTES } from './line-splitter.ts'
 import { startCli } from './process.ts'
 import { eventsOf, type Fields, listOf, parseLine, textOf } from './stream.ts'
 import { conclude, newTally, note, type Tally } from './tally.ts'
 
-async function hidingSettings({ skills, cwd }: AgentRequest, env: Environment, ctx: HookContext) {
-  if (skills.hide.length === 0) return undefined
-  const { settings, notes } = await planHiding(skills.hide, cwd, configDirOf(env))
+/** Hides what is to be hidden, and installs what is to be on offer in place of its other copies. */
+async function arrangeSkills({ skills, cwd }: AgentRequest, env: Environment, scratch: string, ctx: HookContext) {
+  const { hide, install = [] } = skills
+  if (hide.length + install.length === 0) return { args: [] }
+  const { settings, notes } = await planHiding([...hide, ...install.map(({ name }) => name)], cwd, configDirOf(env))
   for (const text of notes) ctx.log.warn(text)
-  return settings
+  const args = install.flatMap((skill) => {
+    const plugin = installSkill(skill, cwd, configDirOf(env), scratch)
+    if (plugin === undefined) delete settings.skillOverrides[skill.name]
+    return plugin === undefined ? [] : ['--plugin-dir', plugin, '--add-dir', plugin]
+  })
+  return { hiding: settings, args }
 }
 
 /** The CLI passes over an unknown `--agent` and a spoiled `--settings` without a word, so its own lists are checked. */
@@ -32,8 +41,7 @@ function findIgnored(init: Fields, { agent, skills }: AgentRequest, folders: str
   return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }
 }
 
-/** Holds one conversation with the Claude Code CLI. */
-export async function invoke(request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
+async function converse(request: AgentRequest, scratch: string, ctx: HookContext): Promise<AgentResponse> {
   const { cwd, logFile, signal, reply } = request
   // `spawn` would report this as a missing CLI.
   if (!statOf(cwd)?.isDirectory()) {
@@ -43,8 +51,8 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
   }
   const { bin } = ctx.config.claude
   const env = environmentFor(request.env)
-  const hiding = await hidingSettings(request, env, ctx)
-  const args = argumentsFor(request, hiding)
+  const { hiding, args: more } = await arrangeSkills(request, env, scratch, ctx)
+  const args = [...argumentsFor(request, hiding), ...more]
   // A run without full access is given other people's text, in which `@` must attach nothing.
   const opening = userMessage(firstMessage(request, env), request.access !== 'full')
   const tally = newTally()
@@ -80,3 +88,9 @@ export async function invoke(request: AgentRequest, ctx: HookContext): Promise<A
   }
   return conclude(tally, exit, request.resume?.costUsd ?? 0)
 }
+
+/** Holds one conversation with the Claude Code CLI. */
+export const invoke = (request: AgentRequest, ctx: HookContext) =>
+  request.skills.install?.length
+    ? withScratchDir((scratch) => converse(request, scratch, ctx))
+    : converse(request, '', ctx)

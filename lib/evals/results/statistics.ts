@@ -43,15 +43,18 @@ const padded = ({ mean: centre, square, size }: Sample): Sample => ({
 const standardError = (...samples: Sample[]) =>
   Math.sqrt(samples.reduce((sum, sample) => sum + Math.max(0, sample.square - sample.mean ** 2) / sample.size, 0))
 
-/** An arm's pass rate with Wilson's 95% interval; `undefined` with no graded run. */
-export function passRate(scores: Scores): { rate: number; low: number; high: number } | undefined {
-  const graded = scores.filter((runs) => runs.length > 0)
-  if (graded.length === 0) return undefined
-  const { mean: rate, size } = sampleOf(graded)
+/** A rate with Wilson's 95% interval. */
+export function wilson(rate: number, size: number): { rate: number; low: number; high: number } {
   const pull = Z_95 ** 2 / size
   const centre = (rate + pull / 2) / (1 + pull)
   const reach = Math.sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull)
   return { rate, low: Math.max(0, Math.min(rate, centre - reach)), high: Math.min(1, Math.max(rate, centre + reach)) }
+}
+
+/** An arm's pass rate; `undefined` with no graded run. */
+export function passRate(scores: Scores): ReturnType<typeof wilson> | undefined {
+  const graded = scores.filter((runs) => runs.length > 0)
+  return graded.length === 0 ? undefined : wilson(sampleOf(graded).mean, sampleOf(graded).size)
 }
 
 /** The runs for each arm and scenario with which a difference like the one seen would show four times in five. */

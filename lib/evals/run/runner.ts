@@ -172,6 +172,9 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
       : [],
     tool_calls: transcript.filter(({ kind }) => kind === 'tool').length,
     notes: [
+      ...(result.replayed
+        ? ['came from a recording, replayed with no model, so the times and costs are from then']
+        : []),
       ...(result.denials.length > 0 ? ['had a tool call denied, which may have cost it criteria'] : []),
       ...(state.capped ? ['still had questions when the simulated user reached its cap'] : []),
       ...(complete ? [] : ['left links, or more files than could be kept, whose contents no grader saw']),

@@ -1,26 +1,17 @@
-import { setMaxListeners } from 'node:events'
 import type { Context } from '../../core/context.ts'
-import { collectGarbage } from '../../core/memory.ts'
-import { formatCost } from '../../core/usage.ts'
 import { withinScope } from '../../scopes/setup.ts'
 import { withTemporaryScope } from '../../scopes/temporary.ts'
 import { jobsOf, ownScenarios } from '../plan.ts'
 import type { StoredRun } from '../plan-schema.ts'
 import { jobStore } from '../store.ts'
 import { gradeRun, isGraded } from './grading.ts'
+import { type PoolLimits, type Progress, workOff } from './pool.ts'
 import { type Assignment, purposeOf, runJob } from './runner.ts'
-import { isHalt, metered, type Session } from './session.ts'
+import { metered, type Session } from './session.ts'
 import { createSimulatedUsers } from './simulated-user.ts'
 import { furnish, restoreChanges } from './workspace.ts'
 
-/** A scenario's runs all start at once, up to this many. */
-const MAX_PARALLEL = 8
-
-const RUNS_BETWEEN_COLLECTIONS = 10
-
-export interface Limits {
-  concurrency?: number
-  maxCost?: number
+export interface Limits extends PoolLimits {
   /** Grades only: starts no agent run. */
   regrade?: boolean
 }
@@ -103,41 +94,14 @@ function findWork(session: Session, regrade = false): Assignment[][] {
 }
 
 /** Works through what is left of an eval. Gives how many jobs it finished, and how many it did not. */
-export async function workThrough(
-  session: Session,
-  limits: Limits,
-  ctx: Context,
-): Promise<{ done: number; left: number }> {
+export function workThrough(session: Session, limits: Limits, ctx: Context): Promise<Progress> {
   const groups = findWork(session, limits.regrade)
-  const total = groups.flat().length
-  const failures: unknown[] = []
-  let done = 0
-  let active = 0
-  setMaxListeners(0, ctx.signal)
-  const mayStart = () =>
-    !ctx.signal.aborted && !session.need && failures.length === 0 && session.costUsd < (limits.maxCost ?? Infinity)
-  const show = ({ scenario }: Assignment) =>
-    ctx.log.progress(`${done}/${total} runs done, ${active} at work, ${formatCost(session.costUsd)}: ${scenario.id}`)
-
-  async function drain(queue: Assignment[]): Promise<void> {
-    for (let assignment = queue.shift(); assignment && mayStart(); assignment = queue.shift()) {
-      active++
-      show(assignment)
-      try {
-        await carryOut(assignment, ctx)
-        if (++done % RUNS_BETWEEN_COLLECTIONS === 0) await collectGarbage()
-      } catch (error) {
-        if (!isHalt(error) && !ctx.signal.aborted) failures.push(error)
-      }
-      active--
-      show(assignment)
-    }
-  }
-
-  for (const queue of limits.concurrency ? [groups.flat()] : groups) {
-    const width = Math.min(limits.concurrency ?? MAX_PARALLEL, queue.length)
-    await Promise.all(Array.from({ length: width }, () => drain(queue)))
-  }
-  if (failures.length > 0) throw failures[0]
-  return { done, left: total - done }
+  // A scenario's runs all start at once, unless a number says how many to keep going across them.
+  const queues = limits.concurrency ? [groups.flat()] : groups
+  return workOff(
+    { queues, carryOut: (job) => carryOut(job, ctx), labelOf: ({ scenario }) => scenario.id },
+    session,
+    limits,
+    ctx,
+  )
 }

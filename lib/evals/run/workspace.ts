@@ -18,7 +18,10 @@ const UNWATCHED = ['.git', 'node_modules', '__pycache__', '.venv']
 type Stamps = Map<string, string>
 
 /** Takes the committed criteria out of a worktree, in a way that `git status` does not show. */
-async function hideRubric(worktree: string, { plan, source }: Session): Promise<void> {
+export async function hideRubric(
+  worktree: string,
+  { plan, source }: Pick<Session, 'source'> & { plan: { rubric_paths: string[] } },
+): Promise<void> {
   const committed = plan.rubric_paths
     .filter((path) => path !== source.repo && isInside(source.repo, path))
     .map((path) => relative(source.repo, path))

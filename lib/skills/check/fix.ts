@@ -17,7 +17,7 @@ export function applyEdits(text: string, edits: Edit[]): string {
   return lines.join('')
 }
 
-function encode(text: string, { encoding, bom }: DecodedText): Buffer {
+export function encode(text: string, { encoding, bom }: DecodedText): Buffer {
   const marked = bom ? `\ufeff${text}` : text
   if (encoding === 'utf-8') return Buffer.from(marked)
   return encoding === 'utf-16le' ? Buffer.from(marked, 'utf16le') : Buffer.from(marked, 'utf16le').swap16()

@@ -1,0 +1,192 @@
+import { join } from 'node:path'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { mappingOf } from '../../core/mapping.ts'
+import { withScratchDir } from '../../core/scratch.ts'
+import { readRecord, writeRecord } from '../../core/store.ts'
+import { fillTemplate } from '../../core/template.ts'
+import { columns, excerpt, printable } from '../../core/text.ts'
+import { type LoadedSkill, loadSkill } from '../../skills/read/load.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { characterCount, MAX_DESCRIPTION_CHARACTERS } from '../../skills/spec.ts'
+import { compareArms } from '../results/statistics.ts'
+import { percent } from '../results/wording.ts'
+import { isHalt, metered } from '../run/session.ts'
+import { skillCopyOf } from '../store.ts'
+import { type Experiment, runExperiment, type TriggerInput } from './bench.ts'
+import { writeDescription } from './description.ts'
+import { splitQueries } from './queries.ts'
+import { accuracyOf, ratesText, rightness } from './score.ts'
+import { type Bench, measure, Unfinished } from './trials.ts'
+import { PROPOSAL, type Proposal, proposalSchema, type Score } from './trigger-schema.ts'
+
+interface Round {
+  round: number
+  description: string | null
+  /** On the queries that it is chosen by. */
+  score: number | null
+  fault: string
+}
+
+const BODY_CHARACTERS = 8000
+
+function faultOf(description: string): string {
+  if (description === '') return 'The model proposed nothing'
+  if (characterCount(description) > MAX_DESCRIPTION_CHARACTERS)
+    return `It has more than ${MAX_DESCRIPTION_CHARACTERS} characters`
+  return /[<>]/.test(description) ? 'It has angle brackets, which some hosts refuse' : ''
+}
+
+/** It shows the model only the queries that descriptions are chosen on. */
+function promptFor({ dir, plan }: Bench, best: Round, score: Score, rounds: Round[]): string {
+  const misses = score.results.filter((_, at) => rightness(score)[at] !== 1)
+  const lines = (items: object[]) => items.map((item) => JSON.stringify(item)).join('\n')
+  return fillTemplate('prompts/improve.md', {
+    name: plan.name,
+    description: JSON.stringify(best.description),
+    misses: lines(
+      misses.map(({ query, should_trigger, triggers, runs, won_instead }) => ({
+        query,
+        should_trigger,
+        loaded: `${triggers} of ${runs}`,
+        won_instead,
+      })),
+    ),
+    earlier: lines(rounds),
+    body: JSON.stringify(loadSkill(join(skillCopyOf(dir, 'skill'), SKILL_FILE)).body.slice(0, BODY_CHARACTERS)),
+  })
+}
+
+/** A round's proposal, which is kept so that resuming goes the same way. */
+async function propose(round: number, prompt: string, bench: Bench, ctx: Context): Promise<Proposal> {
+  const file = join(bench.dir, `round-${round}.json`)
+  const kept = readRecord<Proposal>(file, proposalSchema)
+  if (kept) return kept
+  if (bench.costUsd >= (bench.limits.maxCost ?? Infinity)) throw new Unfinished()
+  const ask = (cwd: string) =>
+    metered(bench, ctx).runAgent({
+      purpose: 'improve',
+      prompt,
+      cwd,
+      schema: PROPOSAL,
+      model: bench.plan.model ?? undefined,
+    })
+  const result = await withScratchDir(ask).catch((error: unknown) =>
+    Promise.reject(isHalt(error) ? new Unfinished() : error),
+  )
+  const { description: answer } = mappingOf(result.answer)
+  const description = typeof answer === 'string' ? answer.replace(/\s+/g, ' ').trim() : ''
+  const fault = result.error ?? faultOf(description)
+  const proposal: Proposal = {
+    format_version: 1,
+    description: fault ? null : description,
+    fault,
+    cost_usd: result.usage.costUsd,
+    replayed: result.replayed === true,
+  }
+  writeRecord(file, proposal)
+  return proposal
+}
+
+async function search(bench: Bench, ctx: Context): Promise<{ rounds: Round[]; best: Round }> {
+  const { plan } = bench
+  const { train } = splitQueries(plan.queries)
+  let score = await measure(train, plan.description, bench, ctx)
+  let best: Round = { round: 0, description: plan.description, score: accuracyOf(score), fault: '' }
+  const rounds = [best]
+  for (let round = 1; round <= plan.rounds && best.score !== null && best.score < 1; round++) {
+    const { description, fault, replayed } = await propose(round, promptFor(bench, best, score, rounds), bench, ctx)
+    const measured = description === null ? undefined : await measure(train, description, bench, ctx)
+    const entry = { round, description, score: measured ? accuracyOf(measured) : null, fault }
+    bench.replayed ||= replayed
+    rounds.push(entry)
+    if (measured && (entry.score ?? 0) > best.score) [best, score] = [entry, measured]
+  }
+  return { rounds, best }
+}
+
+async function judge(description: string, bench: Bench, ctx: Context) {
+  const { test } = splitQueries(bench.plan.queries)
+  const before = await measure(test, bench.plan.description, bench, ctx)
+  const after = await measure(test, description, bench, ctx)
+  const pairs = rightness(before).flatMap((was, at) =>
+    was === null || (rightness(after)[at] ?? null) === null ? [] : [[rightness(after)[at] ?? 0, was] as const],
+  )
+  const gain = compareArms([pairs.map(([now]) => now)], [pairs.map(([, was]) => was)])
+  return {
+    queries: test.length,
+    before,
+    after,
+    gain: gain ? { difference: gain.difference, low: gain.low, high: gain.high } : null,
+  }
+}
+
+function gainText({ queries, before, after, gain }: Awaited<ReturnType<typeof judge>>): string {
+  const points = (rate: number) => `${rate > 0 ? '+' : ''}${Math.round(rate * 100)}`
+  const verdict = !gain
+    ? 'No gain could be measured.'
+    : `Gain: ${points(gain.difference)} points (${points(gain.low)} to ${points(gain.high)})${gain.low > 0 ? '' : gain.difference < 0 ? ', so it may be worse' : ', which may be chance'}.`
+  return `On the ${queries} queries that were kept back:\n  before: ${ratesText(before)}\n  after:  ${ratesText(after)}\n${verdict}`
+}
+
+async function improve(
+  bench: Bench,
+  { path }: LoadedSkill,
+  write: boolean | undefined,
+  ctx: Context,
+): Promise<Outcome> {
+  const { plan } = bench
+  const { rounds, best } = await search(bench, ctx)
+  const table = printable(
+    columns([
+      ['ROUND', 'SCORE', 'DESCRIPTION'],
+      ...rounds.map(({ round, score, description, fault }) => [
+        String(round),
+        percent(score),
+        excerpt(description ?? fault, 90),
+      ]),
+    ]),
+  )
+  if (best.round === 0 || best.description === null) {
+    const why =
+      best.score === null
+        ? 'Every run of some query ended in an error, so there is nothing to compare with. --resume tries those again.'
+        : best.score === 1
+          ? 'The description has no misses to learn from.'
+          : 'No proposal did better.'
+    return {
+      fields: { rounds, best_description: null, held_out: null, written: false },
+      text: `${table}\n\n${why}`,
+      failed: best.score !== 1,
+    }
+  }
+  const held_out = await judge(best.description, bench, ctx)
+  const now = write ? loadSkill(path) : undefined
+  if (now && ![plan.description, best.description].includes(now.fields.description ?? '')) {
+    const hint = `Nothing was written. The proposal was: ${best.description}`
+    throw new UserError('skill.changed', `The description in ${path} has been edited since this run began`, { hint })
+  }
+  if (now) writeDescription(now, best.description)
+  const ending = write
+    ? `It is written to ${path}.`
+    : `To write it, with no new run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
+  const difference = printable(`- ${plan.description}\n+ ${best.description}`)
+  return {
+    fields: { rounds, best_description: best.description, held_out, written: write === true },
+    text: [table, difference, gainText(held_out), ending].join('\n\n'),
+  }
+}
+
+/** Has a model propose better descriptions, chooses on one split of the queries, and reports on the other. */
+export function improveDescription(input: TriggerInput & { write?: boolean }, ctx: Context): Promise<Outcome> {
+  const experiment: Experiment = {
+    folder: 'improve',
+    rounds: input.rounds ?? 3,
+    runsFor({ queries, runs, rounds }) {
+      const { train, test } = splitQueries(queries)
+      return (train.length * (rounds + 1) + test.length * 2) * runs + rounds
+    },
+    conduct: (bench, skill) => improve(bench, skill, input.write, ctx),
+  }
+  return runExperiment(experiment, input, ctx)
+}

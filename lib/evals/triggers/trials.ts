@@ -1,0 +1,148 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { AgentEvent } from '../../../hooks/agent.ts'
+import type { Context } from '../../core/context.ts'
+import { mappingOf } from '../../core/mapping.ts'
+import { readRecord, writeRecord } from '../../core/store.ts'
+import { type Source, withinScope } from '../../scopes/setup.ts'
+import { withTemporaryScope } from '../../scopes/temporary.ts'
+import { shieldWorktree } from '../../scopes/worktree.ts'
+import { withoutPlugin } from '../../skills/names.ts'
+import { loadSkill } from '../../skills/read/load.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { type PoolLimits, type Progress, workOff } from '../run/pool.ts'
+import { type Meter, metered } from '../run/session.ts'
+import { hideRubric } from '../run/workspace.ts'
+import { hashOf } from '../skill-copy.ts'
+import { skillCopyOf } from '../store.ts'
+import { withDescription } from './description.ts'
+import { scoreOf } from './score.ts'
+import { type Query, type Score, type Trial, type TriggerPlan, trialSchema } from './trigger-schema.ts'
+
+/** One command's work on a trigger test. */
+export interface Bench extends Meter {
+  plan: TriggerPlan
+  dir: string
+  source: Source
+  limits: PoolLimits
+  progress: Progress
+  /** Runs that ended in an error are tried again once a command, and not each time that they are looked at. */
+  tried: Set<string>
+  replayed: boolean
+}
+
+/** Unwinds the work when a limit or an interrupt has left some of it undone. */
+export class Unfinished extends Error {}
+
+/** Follows a conversation, and stops it at the first load or when its turns are up. */
+function watchFor(name: string, turns: number) {
+  const seen = { loaded: false, others: [] as string[], turn: 1, hasResult: false }
+  function onEvent(event: AgentEvent): 'stop' | undefined {
+    if (event.parent === undefined && event.type === 'tool_result') seen.hasResult = true
+    else if (event.parent === undefined && seen.hasResult)
+      Object.assign(seen, { turn: seen.turn + 1, hasResult: false })
+    if (seen.turn > turns || seen.loaded) return 'stop'
+    if (event.type !== 'tool_call') return undefined
+    const { skill, file_path: file } = mappingOf(event.input)
+    const used =
+      event.name === 'Skill'
+        ? String(skill).replace(/^\//, '')
+        : event.name === 'Read'
+          ? /\/skills\/([^/]+)\/SKILL\.md$/.exec(String(file))?.[1]
+          : undefined
+    seen.loaded = used === name || used === `${name}:${name}`
+    if (used !== undefined && !seen.loaded) seen.others.push(used)
+    return seen.loaded ? 'stop' : undefined
+  }
+  return { seen, onEvent }
+}
+
+function tryQuery(query: string, description: string, bench: Bench, ctx: Context): Promise<Trial> {
+  const { plan, source } = bench
+  return withTemporaryScope(source, 'trigger', ctx, async (scope) => {
+    await hideRubric(scope.worktree, bench)
+    shieldWorktree(scope.worktree)
+    const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
+    cpSync(skillCopyOf(bench.dir, 'skill'), join(file, '..'), { recursive: true })
+    if (description !== plan.description) writeFileSync(file, withDescription(loadSkill(file), description))
+    const { seen, onEvent } = watchFor(plan.name, plan.turns)
+    const result = await metered(bench, withinScope(scope, ctx)).runAgent({
+      purpose: 'trigger',
+      prompt: query,
+      cwd: scope.worktree,
+      model: plan.model ?? undefined,
+      access: 'full',
+      permissionMode: plan.permission_mode ?? undefined,
+      allowedTools: plan.allowed_tools,
+      skills: { load: [], hide: [], install: [{ name: plan.name, file }] },
+      env: { [scope.record.process_tag]: '1' },
+      keepTranscript: false,
+      onEvent,
+    })
+    const isAbsent = result.skills.length > 0 && !result.skills.map(withoutPlugin).includes(plan.name)
+    const failure = ['success', 'stopped'].includes(result.outcome) ? undefined : (result.error ?? result.outcome)
+    const fault =
+      result.fallbacks.length > 0
+        ? 'The model fell back to another'
+        : seen.loaded
+          ? undefined
+          : isAbsent
+            ? 'The skill was not among those on offer'
+            : failure
+    const outcome = fault ? 'error' : seen.loaded ? 'loaded' : 'not-loaded'
+    return {
+      format_version: 1,
+      outcome,
+      others: seen.others,
+      detail: fault ?? '',
+      cost_usd: result.usage.costUsd,
+      replayed: result.replayed === true,
+    }
+  })
+}
+
+/** Runs each query as often as it still needs. A run is kept by what it tested, so none is paid for twice. */
+export async function runTrials(
+  queries: string[],
+  description: string,
+  runs: number,
+  bench: Bench,
+  ctx: Context,
+): Promise<Trial[][]> {
+  mkdirSync(join(bench.dir, 'runs'), { recursive: true })
+  const fileOf = (query: string, run: number) =>
+    join(bench.dir, 'runs', `${hashOf(description, query).slice(0, 16)}-${run + 1}.json`)
+  const read = (file: string) => readRecord<Trial>(file, trialSchema)
+  const jobs = Array.from({ length: runs }, (_, run) =>
+    queries.map((query) => ({ query, file: fileOf(query, run) })),
+  ).flat()
+  const due = jobs.filter(({ file }) => (read(file)?.outcome ?? 'error') === 'error' && !bench.tried.has(file))
+  async function carryOut({ query, file }: (typeof jobs)[number]): Promise<void> {
+    writeRecord(file, await tryQuery(query, description, bench, ctx))
+    bench.tried.add(file)
+  }
+  const { done, left } = await workOff(
+    { queues: [due], carryOut, labelOf: ({ query }) => query },
+    bench,
+    bench.limits,
+    ctx,
+  )
+  bench.progress = { done: bench.progress.done + done, left }
+  if (left > 0) throw new Unfinished()
+  const trials = queries.map((query) =>
+    jobs.filter((job) => job.query === query).flatMap(({ file }) => read(file) ?? []),
+  )
+  bench.replayed ||= trials.flat().some(({ replayed }) => replayed)
+  return trials
+}
+
+export async function measure(queries: Query[], description: string, bench: Bench, ctx: Context): Promise<Score> {
+  const trials = await runTrials(
+    queries.map(({ query }) => query),
+    description,
+    bench.plan.runs,
+    bench,
+    ctx,
+  )
+  return scoreOf(queries.map((query, at) => ({ query, trials: trials[at] ?? [] })))
+}

@@ -1,0 +1,118 @@
+import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { CLAUDE, GRANT, PROJECT, sandbox } from './support/sandbox.ts'
+import { commandTables } from './support/tables.ts'
+
+const SKILLS = ['chain-loader', 'skill-creator', 'skill-testing', 'skill-writer', 'skillgendev']
+
+test('each skill that ships passes validate --strict, and has scenarios and trigger queries', async (t) => {
+  const box = await sandbox(t)
+  const { code, json } = await box.json(['validate', '--strict', '--target', 'claude-code', join(PROJECT, 'skills')])
+  assert.deepEqual(
+    [json.results.flatMap(({ findings }) => findings), code, json.results.map(({ name }) => name)],
+    [[], 0, SKILLS],
+  )
+  for (const name of SKILLS) {
+    const planned = await box.json(['eval', name])
+    assert.deepEqual([planned.json.next.need, planned.stderr], ['confirm', ''], name)
+    const { next, error } = (await box.json(['improve', name])).json
+    assert.equal(next?.need ?? error.code, name === 'skill-testing' ? 'trigger.never' : 'confirm')
+  }
+})
+
+test('every command and flag that the skills and the manual mention is real', () => {
+  const tables = commandTables()
+  const everyFlag = new Set(Object.values(tables).flatMap(Object.values).flat())
+  const under = (dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file))
+  let checked = 0
+  for (const file of [...under('skills'), ...under('docs'), ...under('templates'), 'README.md'].filter((name) =>
+    name.endsWith('.md'),
+  )) {
+    const text = readFileSync(join(PROJECT, file), 'utf8')
+    const code = [
+      ...(text.match(/(?<=```sh\n).*?(?=```)/gs) ?? []).flatMap((block) => block.split('\n')),
+      ...(text.replace(/```.*?```/gs, '').match(/`[^`]+`/g) ?? []),
+    ]
+    for (const line of code) {
+      const [, tool, name] = /^`?(skill-writer|chain-loader|skillgendev) ([a-z]+)/.exec(line) ?? []
+      const flags = line.match(/(?<![\w-])--[a-z][a-z-]*/g) ?? []
+      // In a skill, a flag on its own is one of ours too.
+      const known = tool ? new Set(tables[tool][name]) : file.startsWith('skills') ? everyFlag : new Set(flags)
+      assert.deepEqual(
+        [known.size > 0 || !tool, flags.filter((flag) => !known.has(flag))],
+        [true, []],
+        `${file}: ${line}`,
+      )
+      checked += Number(tool !== undefined)
+    }
+  }
+  assert.ok(checked > 50)
+})
+
+test('init installs the skills where the CLI finds them, and the chain among them can be walked', async (t) => {
+  const box = await sandbox(t)
+  assert.equal((await box.json(['init'])).code, 0)
+  box.commit({})
+  await box.run(['test', '--scope', 'a', ...GRANT, 'Go.'])
+  assert.match(box.model.requests[0].text, /skill-writer: Writes or mends an agent skill/)
+  assert.doesNotMatch(box.model.requests[0].text, /skill-testing/)
+
+  let { stdout } = await box.run(['start', 'make', '--skill', 'chain-loader', '--set', 'skill=mine'], {
+    tool: 'chain-loader',
+  })
+  for (let step = 0; step < 6; step++)
+    stdout = (await box.shell(stdout.trimEnd().split('\n').at(-1).replace(/N$/, '1'))).stdout
+  assert.match(stdout, /Completed after 6 nodes/)
+})
+
+test('init updates what it wrote, and replaces an edited file only with --overwrite', async (t) => {
+  const box = await sandbox(t)
+  await box.run(['init'])
+  const [edited, old, saved] = ['skill-writer', 'skill-creator', 'skillgendev'].map(
+    (name) => `.claude/skills/${name}/SKILL.md`,
+  )
+  const record = JSON.parse(box.read(box.repo, '.claude/skills/.skillwright.json'))
+  record.sha256['skill-creator/SKILL.md'] = createHash('sha256').update('As a release before wrote it.').digest('hex')
+  box.write({
+    [edited]: 'Mine.',
+    [old]: 'As a release before wrote it.',
+    [saved]: box.read(box.repo, saved).replaceAll('\n', '\r\n'),
+    '.claude/skills/.skillwright.json': JSON.stringify(record),
+  })
+
+  const { code, json } = await box.json(['init'])
+  assert.deepEqual(
+    [code, json.edited, json.written, box.read(box.repo, edited)],
+    [3, [join(box.repo, edited)], [join(box.repo, old)], 'Mine.'],
+  )
+  assert.equal((await box.shell(json.next.then)).code, 0)
+  assert.match(box.read(box.repo, edited), /^---/)
+})
+
+test('init --global installs at home, and no init hides a config of another name', async (t) => {
+  const box = await sandbox(t, { files: { '.skillrc': '{}' } })
+  await box.run(['init', '--global'])
+  assert.deepEqual(
+    [readdirSync(join(box.home, '.claude/skills')).slice(1), box.git('status', '--porcelain')],
+    [SKILLS, ''],
+  )
+  assert.equal((await box.json(['init'])).json.config, join(box.repo, '.skillrc'))
+  assert.ok(!existsSync(join(box.repo, 'skill.config.ts')))
+})
+
+test('the repository is a Claude Code plugin that the CLI accepts and loads', async (t) => {
+  const box = await sandbox(t)
+  const plugin = join(box.dir, 'plugin')
+  for (const name of ['.claude-plugin', 'skills']) cpSync(join(PROJECT, name), join(plugin, name), { recursive: true })
+  for (const path of [plugin, join(plugin, '.claude-plugin/plugin.json')]) {
+    const { code, stdout } = await box.run(['plugin', 'validate', path], { program: [CLAUDE] })
+    assert.deepEqual([code, /Validation passed$/m.test(stdout)], [0, true], stdout)
+  }
+  await box.run(['--plugin-dir', plugin, '--print', 'Go.'], { program: [CLAUDE] })
+  assert.match(box.model.requests[0].text, /skillwright:skillgendev/)
+  const versionIn = (file) => JSON.parse(box.read(PROJECT, file)).version
+  assert.equal(versionIn('.claude-plugin/plugin.json'), versionIn('package.json'))
+})
