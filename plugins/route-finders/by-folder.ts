@@ -47,8 +47,14 @@ const CONVENTIONS: Convention[] = [
   },
   { framework: 'astro', file: /^src\/pages\/(?!(?:.*\/)?_)(.+)\.astro$/ },
   {
+    framework: 'umi',
+    file: /^src\/pages\/(?!(?:.*\/)?(?:_|(?:components?|models|services|utils?)\/))(.+)\.[jt]sx$/,
+    sign: /"(umi|@umijs\/max)"/,
+    segments: (path) => bracketSegments(path).map((part) => part.replace(/^\$$/, '*').replace(/^\$/, ':')),
+  },
+  {
     framework: 'remix',
-    file: /^app\/routes\/((?:[^/]+\+\/)*[^/]+?)(?<!\.server|\.client)(?:\/route|\/index)?\.[jt]sx$/,
+    file: /^app\/routes\/(?!_(?!index)[^./+]*(?:\/route)?\.[jt]sx$)((?:[^/]+\+\/)*[^/]+?)(?<!\.server|\.client)(?:\/route|\/index)?\.[jt]sx$/,
     sign: /@remix-run\/|fs-routes|remix\.config/,
     segments: flatSegments,
   },
@@ -85,9 +91,10 @@ function signsOf(dir: string, app: App): string {
 }
 
 /** The frameworks in which a file's place is its route. */
-export const findByFolder: Finder = (app) => {
+export const findByFolder: Finder = (app, earlier) => {
   const signs = new Map<string, string>()
-  return app.files.filter(isAppFile).flatMap((entry): Route[] => {
+  const hasTable = earlier.some(({ framework }) => framework === 'umi')
+  const routes = app.files.filter(isAppFile).flatMap((entry): Route[] => {
     if (!/(^|\/)(app|pages|routes)\//.test(entry)) return []
     const dir = app.folderWith(MARKS, entry) ?? '.'
     if (!signs.has(dir)) signs.set(dir, signsOf(dir, app))
@@ -98,6 +105,7 @@ export const findByFolder: Finder = (app) => {
     // Next's (.)photo shows another route's page within this one.
     if (!convention || path.includes('(.')) return []
     const { framework, file, segments = bracketSegments, related } = convention
+    if (framework === 'umi' && hasTable) return []
     const beside = related
       ? app.files.filter(
           (other) => dirname(other) === dirname(entry) && related.test(other.slice(dirname(entry).length + 1)),
@@ -105,4 +113,7 @@ export const findByFolder: Finder = (app) => {
       : []
     return [{ route: joinPaths(...segments(file.exec(path)?.[1] ?? '')), entry, framework, related: beside }]
   })
+  // An index outranks the layout that has its address.
+  const isIndex = ({ entry }: Route) => Number(/index(\/route)?\.\w+$/.test(entry))
+  return routes.sort((a, b) => isIndex(b) - isIndex(a))
 }

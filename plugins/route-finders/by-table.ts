@@ -41,6 +41,24 @@ function childrenOf(loaded: Value, depth = 0): Value {
   )
 }
 
+/** Stands for the route that mounts a file's own routes, until that is known. */
+const MOUNT = '/%mount'
+
+/** A row's path, which in React Router 5 may go on from `match.path`. */
+function pathIn(value: Value): string | undefined {
+  if (is('symbol', value) && value.op === 'operator' && value.name === '+') {
+    const parts = value.args.map(pathIn)
+    return parts.includes(undefined) ? undefined : parts.join('')
+  }
+  return /match\.(path|url)$/i.test(
+    chainOf(value)
+      .steps.map(({ name }) => name)
+      .join('.'),
+  )
+    ? MOUNT
+    : textOf(value)
+}
+
 function createReader(app: App) {
   const routes: (Route & { declaredIn: string })[] = []
   const seen = new Set<string>()
@@ -48,7 +66,7 @@ function createReader(app: App) {
   function readRow(row: Obj, base: string, framework: string, declaredIn: string): void {
     const get = (key: string) => member(row, key)
     for (const written of [settle(get('path')) ?? ''].flat()) {
-      const path = textOf(written)
+      const path = pathIn(written)
         ?.replace(/^\*\*$|:\w+\(\.\*\)\*?/, '*')
         .replace(/(:\w+)\([^)]*\)/g, '$1')
       if (path === undefined) continue
@@ -86,6 +104,13 @@ function createReader(app: App) {
   return { routes, read }
 }
 
+/** `<Routes>` within a page at `admin/*` go on from there. */
+function mountedAt(mount: string | undefined, route: string): string | undefined {
+  if (route.startsWith(MOUNT)) return mount && joinPaths(mount, route.slice(MOUNT.length))
+  const base = mount?.endsWith('/*') ? mount.slice(0, -1) : ''
+  return route.startsWith(base) ? route : joinPaths(base, route)
+}
+
 export const findByTable: Finder = (app) => {
   const { routes, read } = createReader(app)
   const last: (() => void)[] = []
@@ -114,12 +139,12 @@ export const findByTable: Finder = (app) => {
   isHashed ||=
     routes.length > 0 &&
     app.files.some((file) => /(^|\/)(main|index|app)\.[jt]sx$/i.test(file) && HASH.test(app.read(file) ?? ''))
-  return routes.map(({ declaredIn, route, ...rest }) => {
-    // <Routes> within a page at `admin/*` go on from there.
-    const mount = routes.find(
-      (other) => other.entry === declaredIn && other.declaredIn !== declaredIn && other.route.endsWith('/*'),
-    )
-    const base = mount && !route.startsWith(mount.route.slice(0, -1)) ? mount.route.slice(0, -1) : ''
-    return { ...rest, route: `${isHashed ? '/#' : ''}${joinPaths(base, route)}` }
+  const mounted = routes.flatMap(({ declaredIn, route, ...rest }) => {
+    const mount = routes.find((other) => other.entry === declaredIn && other.declaredIn !== declaredIn)
+    const whole = mountedAt(mount?.route, route)
+    return whole === undefined ? [] : [{ ...rest, route: `${isHashed ? '/#' : ''}${whole}` }]
   })
+  // A page outranks the one that mounts it at its own address.
+  const mounts = ({ entry }: Route) => Number(routes.some((row) => row.declaredIn === entry && row.entry !== entry))
+  return mounted.sort((a, b) => mounts(a) - mounts(b))
 }

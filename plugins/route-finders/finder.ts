@@ -8,7 +8,7 @@ import type { Syntax } from '../../lib/pages/syntax/source.ts'
 
 export type Finder = (app: App, earlier: Route[]) => Route[] | Promise<Route[]>
 
-const NOT_THE_APP = /(^|\/)(__tests__|__mocks__|e2e|cypress|testing)\/|\.(test|spec|stories|d)\.\w+$/
+const NOT_THE_APP = /(^|\/)(__tests__|__mocks__|e2e|cypress|testing|schematics)\/|\.(test|spec|stories|d)\.\w+$/
 
 export const joinPaths = (...parts: string[]) => `/${parts.join('/').split('/').filter(Boolean).join('/')}`
 

@@ -66,6 +66,19 @@ function defaultTemplate(view: Definition | undefined, written: string): string 
   return /LoginView/.test(view?.code ?? written) ? "'registration/login.html'" : ''
 }
 
+const AUTH_PAGES = {
+  'login/': 'login',
+  'password_change/': 'password_change_form',
+  'password_reset/': 'password_reset_form',
+}
+
+/** The pages of Django's own accounts app that this app has templates for. */
+const authRoutes = (base: string[], file: string, app: App): Route[] =>
+  Object.entries(AUTH_PAGES).flatMap(([path, name]) => {
+    const entry = findTemplate(`registration/${name}.html`, file, app)
+    return entry ? [{ route: routeOf(...base, path), entry, framework: 'django' }] : []
+  })
+
 function findDjango(app: App, python: Python, files: string[]): Route[] {
   const included = new Set<string>()
   function read(file: string, calls: Call[], base: string[], trail: string[]): Route[] {
@@ -78,6 +91,7 @@ function findDjango(app: App, python: Python, files: string[]): Route[] {
         const parts = [...base, stringIn(path) ?? '']
         if (target.startsWith('include(')) {
           const name = /^include\(\(?\s*['"]?([\w.]+)/.exec(target)?.[1] ?? ''
+          if (name === 'django.contrib.auth.urls') return authRoutes(parts, file, app)
           const module = name && findModule(python.at(file).imports.get(name) ?? name, file, app)
           if (!module || trail.includes(module)) return read(file, within(call), parts, trail)
           included.add(module)

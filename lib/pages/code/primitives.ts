@@ -47,6 +47,7 @@ export const PRIMITIVES: Record<string, Primitive> = {
   lazy: loaded,
   dynamic: loaded,
   loadable: loaded,
+  Loadable: loaded,
   lazyRouteComponent: loaded,
   defineAsyncComponent: loaded,
 

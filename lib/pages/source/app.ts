@@ -15,6 +15,8 @@ const MAX_LINE = 20_000
 const CACHED_SOURCES = 300
 
 const EXTENSIONS = ['.tsx', '.ts', '.jsx', '.js', '.mjs', '.cjs', '.mts', '.vue', '.svelte', '.astro', '.json']
+/** An app written on macOS or Windows may have `Index`. */
+const ENDINGS = ['', '/index', '/Index'].flatMap((name) => EXTENSIONS.map((extension) => name + extension))
 /** Set by bundlers and frameworks, in code that is not ours to run. */
 const USUAL_ALIASES: [RegExp, string[]][] = [
   [/^(@|~|@@|~~|#)\//, ['src', 'app', '.', 'resources/js']],
@@ -108,7 +110,7 @@ export async function openApp(root: string): Promise<App> {
   function complete(stem: string): string | undefined {
     // TypeScript's own imports end in .js.
     const bare = /\.[cm]?jsx?$/.test(stem) ? stem.slice(0, -extname(stem).length) : stem
-    const endings = [...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`), `/${basename(stem)}.vue`]
+    const endings = [...ENDINGS, `/${basename(stem)}.vue`]
     return [stem, ...endings.map((ending) => join(bare + ending))].find((file) => known.has(file))
   }
 

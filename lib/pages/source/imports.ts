@@ -93,5 +93,7 @@ export function importsOf(file: string, app: App): string[] {
       return target === undefined ? [] : throughBarrel(target, names, app)
     })
   }
-  return unique(found.filter((target): target is string => target !== undefined && !NO_CODE.test(target)))
+  return unique(
+    found.filter((target): target is string => target !== undefined && target !== file && !NO_CODE.test(target)),
+  )
 }
