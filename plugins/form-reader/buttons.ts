@@ -34,8 +34,10 @@ export function buttonThatSets(state: Value, expected: Value, buttons: Button[])
     name ? [name.toLowerCase(), `set${name.toLowerCase()}`] : [],
   )
   const sets = (effect: Effect) => {
-    if (!names.includes(effect.name.toLowerCase())) return false
-    const [value] = effect.values()
+    const isOwn = names.includes(effect.name.toLowerCase())
+    if (!isOwn && !effect.name.startsWith('set')) return false
+    // Otherwise it may be one key of an object, as in `setState({ visible: true })`.
+    const value = isOwn ? effect.values()[0] : propertyOf(effect.values()[0], pathOf(state).at(-1) ?? '')
     return expected === undefined ? truthOf(value) !== false : value === expected
   }
   // As with useDisclosure, whose `onOpen` comes from the same call as its `isOpen`.
@@ -51,15 +53,17 @@ export function buttonThatSets(state: Value, expected: Value, buttons: Button[])
 const SUBMITS =
   /submit|save|create|send|sign|log ?in|register|confirm|update|apply|finish|order|pay|^ok$|提交|保存|确|登录|注册/i
 
+const RETREATS = /^(back|previous|cancel|reset|clear|close|取消|重置|上一步)$|^resend/i
+
 /** The button that submits a form, which may lie beside it in a dialog. */
 export function submitButton(form: Node, buttons: Button[]): Button | undefined {
   const dialog = ancestorsOf(form).find(({ role }) => role === 'dialog')
   const isIn = (scope: Node | undefined) => (button: Button) =>
     scope !== undefined && ancestorsOf(button.node).includes(scope)
   const id = textProp(form, 'id')
-  const inside = buttons.filter(
-    (button) => isIn(form)(button) || (id !== undefined && textOf(button.get('form')) === id),
-  )
+  const inside = buttons
+    .filter((button) => isIn(form)(button) || (id !== undefined && textOf(button.get('form')) === id))
+    .filter(({ text }) => !RETREATS.test(text))
   const typeOf = (button: Button) => textOf(button.get('htmlType', 'nativeType') ?? button.get('type'))
   const isBare = (button: Button) =>
     typeOf(button) === undefined &&

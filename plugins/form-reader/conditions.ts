@@ -18,7 +18,10 @@ export function createFinder(drafts: Draft[]): FieldFinder {
   )
   byModel.delete('')
   return (value) => {
-    const { steps } = chainOf(value)
+    const { root, steps } = chainOf(value)
+    // A library that calls back with the values, as ProFormDependency does.
+    const given = root?.name === 'slot' ? steps.map(({ name }) => name).join('.') : ''
+    if (keys.has(given)) return given
     const bound = steps.at(-1)?.name === 'trim' && is('symbol', value) && is('symbol', value.of) ? value.of.of : value
     const direct = byModel.get(pathOf(bound).join('.'))
     if (direct || steps.some(({ name }) => /^(errors?|touched|dirty|(in)?valid|pristine|formState)/.test(name)))

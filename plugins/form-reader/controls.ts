@@ -1,8 +1,20 @@
+import { own } from '../../lib/core/mapping.ts'
 import { chainOf, pathOf, propertyOf, type Step, settle, symbolsIn } from '../../lib/pages/code/symbols.ts'
 import { is, type Value } from '../../lib/pages/code/values.ts'
 import { isOn, prop, textProp } from './props.ts'
 import { ancestorsOf, findAll, type Node } from './tree.ts'
-import { type FieldType, INPUT_TYPES, NAMING_CALLS, NOT_FIELDS, RADIOS } from './vocabulary.ts'
+import {
+  ARIA_TYPES,
+  type FieldType,
+  INPUT_TYPES,
+  NAMING_CALLS,
+  NO_INPUT,
+  NOT_FIELDS,
+  PANEL_PROPS,
+  PROXY_CALL,
+  RADIOS,
+  TYPING_PROPS,
+} from './vocabulary.ts'
 
 /** A node that takes input. Its type is not known if it is a component that only a binding gives away. */
 export interface Control {
@@ -33,40 +45,43 @@ function namingOf(node: Node): Control['naming'] {
   ]) {
     const step = chainOf(holder).steps.findLast(({ name, args }) => args && NAMING_CALLS.includes(name))
     if (step) return { step, symbol: holder }
+    const proxy = chainOf(holder).steps.find(({ name, args }) => args && PROXY_CALL.test(name))
+    if (proxy) return { step: { ...proxy, args: proxy.args?.slice(1, 2) }, symbol: holder }
   }
   return undefined
 }
 
-function typeOf(node: Node): FieldType | undefined {
-  const role = textProp(node, 'role')
-  if (node.role === 'button' || node.tag === 'div')
-    return role === 'combobox'
-      ? 'enum'
-      : role === 'switch'
-        ? 'boolean'
-        : isOn(node, 'contenteditable')
-          ? 'rich-text'
-          : undefined
+function typeOfTextBox(node: Node): FieldType | undefined {
   const as = textProp(node, 'as')
-  if (node.control === 'text' || node.name === 'formcheck') {
-    if (isOn(node, 'select') || as === 'select') return 'enum'
-    if (isOn(node, 'multiline') || as === 'textarea') return 'long-text'
-    const type = settle(prop(node, 'type'))
-    const isSecret = isOn(node, 'showPassword') || (is('either', type) && [type.yes, type.no].includes('password'))
-    return isSecret ? 'password' : (INPUT_TYPES[String(type)] ?? node.control)
-  }
+  if (as === 'select') return 'enum'
+  if (as === 'textarea') return 'long-text'
+  const [, byProp] =
+    Object.entries(TYPING_PROPS).find(([name]) => isOn(node, name)) ??
+    Object.entries(PANEL_PROPS).find(([name]) => prop(node, name)) ??
+    []
+  if (byProp) return byProp
+  const type = settle(prop(node, 'type'))
+  if (is('either', type) && [type.yes, type.no].includes('password')) return 'password'
+  return own(INPUT_TYPES, String(type)) ?? node.control
+}
+
+function typeOf(node: Node): FieldType | undefined {
+  if (node.role === 'button' || node.tag === 'div')
+    return isOn(node, 'contenteditable') ? 'rich-text' : own(ARIA_TYPES, textProp(node, 'role') ?? '')
+  if (node.control === 'text' || node.name === 'formcheck') return typeOfTextBox(node)
   const isMany =
     isOn(node, 'multiple', 'isMulti') || ['multiple', 'tags'].includes(textProp(node, 'mode', 'type') ?? '')
   return node.control === 'enum' && isMany ? 'multi-enum' : node.control
 }
 
-/** Nobody fills these in: hidden inputs, buttons, and traps for robots. */
+/** Nobody fills these in: hidden inputs, buttons, controls that only show a value, and traps for robots. */
 function isNoField(node: Node): boolean {
-  const isHidden = (inner: Node) => prop(inner, 'hidden') === true && (inner === node || inner.role === 'binder')
+  const type = textProp(node, 'type') ?? ''
+  if (NOT_FIELDS.includes(type) && node.role !== 'button') return true
   const isFixed = ['readonly', 'disabled'].some((name) => prop(node, name) === true) && !node.props.props.has('onClick')
-  return NOT_FIELDS.includes(textProp(node, 'type') ?? '') && node.role !== 'button'
-    ? true
-    : isFixed || (textProp(node, 'type') !== 'file' && [node, ...ancestorsOf(node)].some(isHidden))
+  if (isFixed || prop(node, 'displayType') === 'text') return true
+  const isHidden = (inner: Node) => prop(inner, 'hidden') === true && (inner === node || inner.role === 'binder')
+  return type !== 'file' && [node, ...ancestorsOf(node)].some(isHidden)
 }
 
 function modelOf(node: Node): Value {
@@ -97,48 +112,43 @@ function controlOf(node: Node, type: FieldType | undefined): Control {
 }
 
 /** Whether the app's own `<Select>` is better known by its name than by the search box inside it. */
-const outranks = (own: FieldType | undefined, inner: Control[]) =>
-  own !== undefined &&
-  (inner.length === 0 ||
-    (['enum', 'multi-enum', 'date', 'rich-text'].includes(own) &&
-      inner.every(({ type, node }) => type === 'text' && !isBound(node) && prop(node, 'name') === undefined)))
-
-function controlsAt(node: Node): Control[] {
-  const type = typeOf(node)
-  if (node.own === undefined && type !== undefined && node.role !== 'field') {
-    if (isNoField(node)) return []
-    // Material's slider and Headless UI's combobox keep their binding on an input within.
-    const [inner] = isBound(node) ? [] : findAll(node, (other) => other.control === 'text' && isBound(other))
-    return [
-      inner
-        ? {
-            ...controlOf(inner, type),
-            node: { ...node, props: { ...node.props, props: new Map([...inner.props.props, ...node.props.props]) } },
-          }
-        : controlOf(node, type),
-    ]
-  }
-  const inner = node.children.flatMap(controlsAt)
-  if (node.own && outranks(type, inner))
-    return isNoField(node) || findAll(node, isNoField).some(({ control }) => control) ? [] : [controlOf(node, type)]
-  if (
-    inner.length > 0 ||
-    node.role === 'dialog' ||
-    node.role === 'form' ||
-    findAll(node, (other) => other.control).length > 0
-  )
-    return inner
-  const isWidget = (other: Node) => !other.native && other.role === undefined && other.tag !== '#gap'
-  const namesWidget = nameOfBinder(node) !== undefined && !node.own && findAll(node, isWidget).length > 0
-  return !isNoField(node) &&
-    (namesWidget ||
-      (isBound(node) && !/tabs|collapse|menu|popover|tooltip|step|pagination|snackbar|expansion/.test(node.name)))
-    ? [controlOf(node, undefined)]
-    : []
+function outranks(outer: Node, type: FieldType | undefined, inner: Control[]): boolean {
+  if (type === undefined || findAll(outer, ({ role }) => role === 'form').length > 0) return false
+  const isSearchBox = ({ type: kind, node }: Control) =>
+    kind === 'text' && !isBound(node) && prop(node, 'name') === undefined
+  const hasSearchBox = ['enum', 'multi-enum', 'date', 'rich-text'].includes(type)
+  return inner.length === 0 || (hasSearchBox && inner.every(isSearchBox))
 }
 
-/** Every control of a page, in page order. */
-export const findControls = controlsAt
+/** Material's slider, MUI's autocomplete and Headless UI's combobox keep their name on an input within. */
+function knownControl(node: Node, type: FieldType): Control {
+  const holdsName = (other: Node) => other.control === 'text' && (isBound(other) || node.props.props.has('renderInput'))
+  const [inner] = isBound(node) ? [] : findAll(node, holdsName)
+  if (!inner) return controlOf(node, type)
+  const props = { ...node.props, props: new Map([...inner.props.props, ...node.props.props]) }
+  const control = controlOf(inner, type)
+  return { ...control, model: modelOf(node) ?? control.model, node: { ...node, props } }
+}
+
+/** Whether a component that the vocabulary lacks is used as controls are. */
+function isUnknownControl(node: Node): boolean {
+  if (node.role === 'dialog' || node.role === 'form' || findAll(node, ({ control }) => control).length > 0) return false
+  const isWidget = (other: Node) => !other.native && other.role === undefined && other.tag !== '#gap'
+  if (nameOfBinder(node) !== undefined && !node.own && findAll(node, isWidget).length > 0) return true
+  const isNamed =
+    isWidget(node) && !node.own && prop(node, 'name') && prop(node, 'label', 'rules', 'options', 'control')
+  return (isBound(node) || Boolean(isNamed)) && !NO_INPUT.test(node.name)
+}
+
+/** Every control at or within a node, in page order. */
+export function findControls(node: Node): Control[] {
+  const type = typeOf(node)
+  if (!node.own && type !== undefined && node.role !== 'field') return isNoField(node) ? [] : [knownControl(node, type)]
+  const inner = node.children.flatMap(findControls)
+  if (node.own && outranks(node, type, inner))
+    return isNoField(node) || findAll(node, isNoField).some(({ control }) => control) ? [] : [controlOf(node, type)]
+  return inner.length === 0 && isUnknownControl(node) && !isNoField(node) ? [controlOf(node, undefined)] : inner
+}
 
 export const rulesIn = ({ step }: NonNullable<Control['naming']>): Value => {
   const [first, second] = step.args ?? []

@@ -14,6 +14,8 @@ export interface Draft {
   /** The elements around it that hold no other field, nearest first. */
   surroundings: Node[]
   facts: Facts
+  /** Its label is only its placeholder, so the page has no such label to find it by. */
+  isUnlabelled?: boolean
   /** Where each fact was found. */
   places: Record<string, At>
   /** The facts that the code has and the reader could not work out. */
@@ -41,17 +43,25 @@ export function limit(draft: Draft, name: keyof Limits, value: string | number, 
   if (tighter !== before) learn(draft, 'limits', { ...draft.facts.limits, [name]: tighter }, at)
 }
 
+/** The first control speaks for a field, and a text box does that better than the prefix beside it. */
+function withControl(controls: Draft['controls'] | undefined, control: Control): Draft['controls'] {
+  if (!controls) return [control]
+  const isMain = control.type === 'text' && controls[0].type === 'enum' && control.binder === controls[0].binder
+  return isMain ? [control, ...controls] : [...controls, control]
+}
+
 /** Gathers controls into fields by their keys. */
 export function draftsOf(keyed: { key: string; control: Control }[], form: Node): Draft[] {
   const keysWithin = new Map<Node, Set<string>>()
   const byKey = new Map<string, Draft['controls']>()
   for (const { key, control } of keyed) {
     for (const node of ancestorsOf(control.node)) keysWithin.set(node, (keysWithin.get(node) ?? new Set()).add(key))
-    byKey.set(key, [...(byKey.get(key) ?? []), control] as Draft['controls'])
+    byKey.set(key, withControl(byKey.get(key), control))
   }
   return [...byKey].map(([key, controls]) => {
     const upward = ancestorsOf(controls[0].node)
-    const surroundings = upward.slice(0, upward.indexOf(form)).filter((node) => keysWithin.get(node)?.size === 1)
+    const end = upward.findIndex((node) => node === form || ['step', 'tab', 'rows'].includes(node.role ?? ''))
+    const surroundings = upward.slice(0, end).filter((node) => keysWithin.get(node)?.size === 1)
     return {
       key,
       controls,

@@ -1,5 +1,6 @@
 import type { FormReading } from '../../hooks/page-schema.ts'
 import { unique } from '../../lib/core/lists.ts'
+import { propertyOf } from '../../lib/pages/code/symbols.ts'
 import type { Value } from '../../lib/pages/code/values.ts'
 import { type Button, clickOn, effectsOfClick } from './buttons.ts'
 import { type Draft, doubt, draftsOf, learn } from './draft.ts'
@@ -8,8 +9,17 @@ import type { Gap } from './gaps.ts'
 import { keyOf, sharedPrefix } from './keys.ts'
 import { labelOf, readLabel } from './labels.ts'
 import { readChoices, readOptions } from './options.ts'
-import { prop } from './props.ts'
+import { prop, wordsOf } from './props.ts'
 import { ancestorsOf } from './tree.ts'
+
+/** As a phone number is, whose one item holds a text box and a prefix, both always shown. */
+function isCompound({ controls }: Draft): boolean {
+  const [{ binder, type }] = controls
+  const shown = controls.filter(
+    (other) => other.binder === binder && other.node.guards.length === binder?.guards.length,
+  )
+  return type === 'text' && shown.length > 1
+}
 
 function readField(draft: Draft, { node: form }: Form): Value[] {
   const [{ node, type, isRadio }] = draft.controls
@@ -23,6 +33,7 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
   }
   if (type) learn(draft, 'type', type, node.at)
   else doubt(draft, 'type', `<${node.tag}> is a control that the reader does not know`, node.at)
+  if (isCompound(draft)) doubt(draft, 'parts', 'it is made of several controls', node.at)
   readLabel(draft, form)
   return readOptions(draft, form)
 }
@@ -56,6 +67,8 @@ export function readGroups(drafts: Draft[], buttons: Button[]): NonNullable<Form
     const add = (node ? ancestorsOf(node) : [])
       .map((outer) => candidates.find((button) => ancestorsOf(button.node).includes(outer)))
       .find(Boolean)
-    return { key, add: add ? clickOn(add) : null }
+    const rows = node && ancestorsOf(node).find(({ role }) => role === 'rows')
+    const text = rows ? wordsOf(propertyOf(prop(rows, 'creatorButtonProps'), 'creatorButtonText')) : add?.text
+    return { key, add: text ? clickOn({ text }) : null }
   })
 }

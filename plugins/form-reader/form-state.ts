@@ -1,14 +1,17 @@
-import { effectsOf } from '../../lib/pages/code/effects.ts'
+import { unique } from '../../lib/core/lists.ts'
+import type { Effect } from '../../lib/pages/code/effects.ts'
 import type { Machine } from '../../lib/pages/code/machine.ts'
 import { scopeOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
-import { chainOf, propertyOf, settle, symbolsIn } from '../../lib/pages/code/symbols.ts'
+import { propertyOf, settle, symbolsIn } from '../../lib/pages/code/symbols.ts'
 import { type At, is, type Value } from '../../lib/pages/code/values.ts'
 import { type Draft, doubt } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRules } from './rules.ts'
-import { readRefinements, readSchema, schemaAt, shapeOf } from './schemas.ts'
+import { schemaAt, shapeOf } from './schema-shapes.ts'
+import { readRefinements, readSchema } from './schemas.ts'
 import type { Node } from './tree.ts'
+import { PARSING_CALL } from './vocabulary.ts'
 
 const LINKS = [
   'onSubmit',
@@ -32,6 +35,13 @@ function linksOf(drafts: Draft[], forms: Node[]): Value[] {
   ]
 }
 
+/** Of the schemas that a handler parses with, the one that has the most of these fields. */
+function schemaParsed(drafts: Draft[], parses: Effect[]): Value {
+  const covered = (schema: Value) => drafts.filter(({ key }) => schemaAt(schema, key) !== undefined).length
+  const candidates = [...symbolsIn(parses.map(({ result }) => result()))].filter(covered)
+  return candidates.sort((a, b) => covered(b) - covered(a))[0]
+}
+
 /** A schema that nothing links to the form, but that its file or its server's has for the same keys. */
 function schemaBeside(drafts: Draft[], files: string[], machine: Machine): Value {
   const keys = new Set(drafts.map(({ key }) => key.split(/[.[]/)[0]))
@@ -49,38 +59,6 @@ function schemaBeside(drafts: Draft[], files: string[], machine: Machine): Value
   return scored.sort((a, b) => b.score - a.score).find(({ score }) => score >= 0.6)?.schema
 }
 
-/** The validators of an Angular control, by its key within a form group. */
-function validatorsAt(group: Value, key: string): { validators?: Value; at?: At } | undefined {
-  const inner = (value: Value) => chainOf(settle(value)).steps.findLast(({ args }) => args)
-  const control = key.split(/\.|(?=\[\])/).reduce((outer: Value, name) => {
-    const [children] = inner(outer)?.args ?? []
-    return name === '[]' ? (Array.isArray(children) ? children[0] : undefined) : propertyOf(children, name)
-  }, group)
-  if (control === undefined) return undefined
-  const [, options] = Array.isArray(control) ? control : (inner(control)?.args ?? [])
-  return {
-    validators: is('object', options) ? propertyOf(options, 'validators') : options,
-    at: inner(control)?.at ?? inner(group)?.at,
-  }
-}
-
-function readAngular(drafts: Draft[], form: Node): { at?: At }[] {
-  const group = prop(form, 'formGroup')
-  for (const draft of drafts) {
-    const [{ node, model }] = draft.controls
-    const found = validatorsAt(group, draft.key)
-    const alone = prop(node, 'formControl') === undefined ? undefined : chainOf(settle(model)).steps.at(-1)?.args
-    if (found || alone) applyRules(draft, found ? found.validators : alone?.[1], found?.at ?? node.at, false)
-    else if (group !== undefined) doubt(draft, 'required', 'its control was not found in the form group', node.at)
-  }
-  const step = chainOf(settle(group)).steps.findLast(({ args }) => args)
-  const changed = step?.at?.source.text.search(/\.(set|add)Validators\(/) ?? -1
-  return [
-    ...(step?.args?.[1] ? [{ at: step.at }] : []),
-    ...(step?.at && changed >= 0 ? [{ at: { ...step.at, offset: changed } }] : []),
-  ]
-}
-
 /**
  * Reads the rules that the form's state has for its fields. It gives those that are for the whole form; one with no
  * text is a check that could not be read.
@@ -88,6 +66,7 @@ function readAngular(drafts: Draft[], form: Node): { at?: At }[] {
 export function readFormState(
   drafts: Draft[],
   forms: Node[],
+  effects: Effect[],
   files: string[],
   machine: Machine,
 ): { text?: string; at?: At }[] {
@@ -99,10 +78,14 @@ export function readFormState(
       ...options.flatMap((object) => names.map((name) => propertyOf(object, name))),
       ...forms.map((form) => prop(form, ...names)),
     ].find((value) => value !== undefined)
-  const parsed = forms.flatMap((form) => effectsOf(prop(form, 'onSubmit', 'action'))).map(({ at }) => at.source.file)
-  const schema = calls.find(shapeOf) ?? schemaBeside(drafts, [...new Set([...files, ...parsed])], machine)
+  const parses = effects.filter(({ name }) => PARSING_CALL.test(name))
+  const schema =
+    calls.find(shapeOf) ??
+    schemaParsed(drafts, parses) ??
+    schemaBeside(drafts, unique([...files, ...effects.map(({ at }) => at.source.file)]), machine)
   const starts = setting('defaultValues', 'initialValues')
   const given = setting('validationSchema', 'resolver', 'validators', 'schema')
+  const isChecked = given !== undefined || parses.some(({ name }) => /^(superValidate|parseWith|safeParse)/.test(name))
   const checks = setting('validate')
   for (const draft of drafts) {
     const own = schemaAt(schema, draft.key)
@@ -113,16 +96,10 @@ export function readFormState(
         draft.key.split('.').reduce((inner: Value, name) => settle(member(inner, name)), settle(starts)),
       )
     else if (is('object', given)) applyRules(draft, propertyOf(given, draft.key), draft.controls[0].node.at, true)
-    else if (given !== undefined && !schema)
+    else if (isChecked && !schema)
       doubt(draft, 'required', "the form's schema could not be read", draft.controls[0].node.at)
     if (is('function', checks) || propertyOf(checks, draft.key) !== undefined)
       doubt(draft, 'required', 'a function checks the form', draft.controls[0].node.at)
   }
-  return [
-    ...readRefinements(drafts, schema, starts),
-    ...forms
-      .filter((form) => form.at.source.flavor === 'angular')
-      .slice(0, 1)
-      .flatMap((form) => readAngular(drafts, form)),
-  ]
+  return readRefinements(drafts, schema, starts)
 }

@@ -23,17 +23,18 @@ const isAside = (node: Node) =>
   ancestorsOf(node).some((other) => other.role === 'aside' && !findAll(other, ({ tag }) => tag === 'main').length)
 
 /** The innermost form element, since a provider such as `<Formik>` may hold several. */
-const formAround = (node: Node) => ancestorsOf(node).find((other) => other.role === 'form' && !other.own)
+export const formAround = (node: Node) => ancestorsOf(node).find((other) => other.role === 'form' && !other.own)
 
 function commonAncestor(nodes: Node[]): Node {
   const [first] = nodes as [Node]
   return ancestorsOf(first).find((outer) => nodes.every((node) => ancestorsOf(node).includes(outer))) ?? first
 }
 
-/** Controls in no form element are a form if one can type in them and there is a button to press. */
+/** Controls in no form element are a form if one can type in one and press a button, or type in several. */
 function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
-  const isInTable = (node: Node) => node.repeats.length > 0 && ancestorsOf(node).some(({ name }) => /table/.test(name))
-  const usable = controls.filter((control) => !isSearch(control) && !isAside(control.node) && !isInTable(control.node))
+  const picksRow = ({ node, type }: Control) =>
+    (node.repeats.length > 0 || type === 'boolean') && ancestorsOf(node).some(({ name }) => /table/.test(name))
+  const usable = controls.filter((control) => !isSearch(control) && !isAside(control.node) && !picksRow(control))
   const byDialog = new Map<Node | undefined, Control[]>()
   for (const control of usable) {
     const dialog = ancestorsOf(control.node).find(isDialog)
@@ -42,10 +43,11 @@ function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
   return [...byDialog.values()].flatMap((own) => {
     const inner = commonAncestor(own.map(({ node }) => node))
     const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find((outer) => buttonsIn(outer).some(({ text }) => text))
-    const canType = own.some(
+    const typed = own.filter(
       ({ type }) => type !== undefined && !['boolean', 'enum', 'multi-enum', 'date'].includes(type),
     )
-    return node && (canType || own.length > 3) ? [{ node, controls: own }] : []
+    const isForm = node ? typed.length > 0 || own.length > 3 : typed.length > 1
+    return isForm ? [{ node: node ?? inner, controls: own }] : []
   })
 }
 

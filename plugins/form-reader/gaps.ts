@@ -1,9 +1,7 @@
-import type { Effect } from '../../lib/pages/code/effects.ts'
 import { chainOf } from '../../lib/pages/code/symbols.ts'
-import { type At, is, type Value } from '../../lib/pages/code/values.ts'
+import type { At } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
-import { conditionsOf, type FieldFinder, fieldsIn } from './conditions.ts'
-import { type Draft, doubt, learn } from './draft.ts'
+import { importsOf } from '../../lib/pages/source/imports.ts'
 import { textProp } from './props.ts'
 import { ancestorsOf, findAll, type Node } from './tree.ts'
 
@@ -42,6 +40,18 @@ function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
     : undefined
 }
 
+const FORM_TAG = /<((\w+-)?form|([A-Z]\w*)?Form|Formik)[\s>]/
+
+/** A form in the page's file or in one that it imports, which the page shows in a way that was not followed. */
+export function findUnreached(root: Node, entry: string, app: App): Gap[] {
+  const reached = new Set(
+    findAll(root, ({ role, name }) => role === 'form' || name.endsWith('form')).map(({ at }) => at.source.file),
+  )
+  return [entry, ...importsOf(entry, app)]
+    .filter((file) => !reached.has(file) && /\.([jt]sx?|vue|svelte)$/.test(file) && FORM_TAG.test(app.read(file) ?? ''))
+    .map((file) => ({ text: `${file} has a form, and the parser did not find how the page shows it` }))
+}
+
 /** The gaps within the form or, where none was found, anywhere on the page. */
 export function findGaps(root: Node, form: Node | undefined, claimed: Set<Node>, app: App): Gap[] {
   return findAll(root, () => true).flatMap((node) => {
@@ -50,25 +60,4 @@ export function findGaps(root: Node, form: Node | undefined, claimed: Set<Node>,
     const text = (form && !isInForm) || claimed.has(node) ? undefined : gapAt(node, isInForm, app)
     return text ? [{ text, at: node.at }] : []
   })
-}
-
-const alternatives = (test: Value): Value[] =>
-  is('either', test) && test.yes === test.test ? [...alternatives(test.test), ...alternatives(test.no)] : [test]
-
-/** Reads the checks that a submit handler makes by hand, such as `if (!name) return`. */
-export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFinder): void {
-  const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
-  for (const { values, node, at } of effects.filter(({ kind }) => kind === 'test')) {
-    const branch =
-      node.type === 'IfStatement' ? at.source.text.slice(node.consequent.start ?? 0, node.consequent.end ?? 0) : ''
-    if (!/return|throw|err|alert|invalid|warn/i.test(branch)) continue
-    for (const test of alternatives(values()[0])) {
-      const [only, ...more] = conditionsOf({ test, holds: true }, find) ?? []
-      const empty = only?.op === 'unset' && more.length === 0 ? byKey.get(only.key) : undefined
-      if (empty) learn(empty, 'required', true, at)
-      else
-        for (const key of fieldsIn(test, find))
-          doubt(byKey.get(key) as Draft, 'rules', 'the submit handler checks it', at)
-    }
-  }
 }

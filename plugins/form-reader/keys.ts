@@ -35,6 +35,7 @@ function prefixOf(node: Node): string[] {
   return ancestorsOf(node)
     .toReversed()
     .flatMap((other) => {
+      if (other.role === 'rows') return [nameFrom(prop(other, 'name')) ?? '', ROW]
       const name =
         other.role === 'list' ? prop(other, 'name') : prop(other, 'formGroupName', 'formArrayName', 'ngModelGroup')
       return name === undefined ? [] : [nameFrom(name) ?? ROW]

@@ -86,12 +86,28 @@ function groupLabel({ controls, surroundings }: Draft, claimed: At[]): Label | u
   return found.find(Boolean)
 }
 
+/** A placeholder is often somebody's address or a sample password, which a skill must not hold. */
+export function placeholderOf({ controls: [{ node }], facts }: Draft): string | undefined {
+  const text = textProp(node, 'placeholder') ?? ''
+  const namesPassword = /^[\p{L} ]*(password|密码)$/iu.test(text) && !/^[a-z]+password$/i.test(text)
+  const isSample = /@|\d{4}|[:：]\s*\S/.test(text) || (facts.type === 'password' && !namesPassword)
+  return isSample || !text ? undefined : text
+}
+
+function readPlaceholder(draft: Draft): void {
+  const text = clean(placeholderOf(draft) ?? '')
+  if (!/\p{L}/u.test(text)) return
+  learn(draft, 'label', text, draft.controls[0].node.at)
+  draft.isUnlabelled = true
+}
+
 /** `optionLabels` are those that the field's own radios or checkboxes have taken. */
 export function readLabel(draft: Draft, form: Node, optionLabels?: At[]): void {
   const [control] = draft.controls
   const label = optionLabels ? groupLabel(draft, optionLabels) : labelOf(control, draft.surroundings, form)
   if (label?.text) learn(draft, 'label', label.text, label.at)
   else if (label) doubt(draft, 'label', 'its label is made at run time', label.at)
+  else readPlaceholder(draft)
   const outer = draft.surroundings.at(-1)
   const hint =
     ofNode(outer && findAll(outer, ({ role }) => role === 'hint', true)[0]) ??

@@ -2,6 +2,7 @@ import { uniqueBy } from '../../lib/core/lists.ts'
 import { type Control, nameOfBinder } from './controls.ts'
 import type { Draft, Facts } from './draft.ts'
 import { nameFrom, ROW } from './keys.ts'
+import { placeholderOf } from './labels.ts'
 import { prop, textProp } from './props.ts'
 import { ancestorsOf } from './tree.ts'
 
@@ -12,13 +13,14 @@ const attribute = (name: string, value: string | undefined): Locator[] =>
 
 /** antd gives a control the id `form_key`, where the form has a name. */
 function antdId({ node, binder }: Control, name: string): string | undefined {
-  if (!binder?.names.some((other) => /^ant/.test(other))) return undefined
+  if (!(binder ?? node).names.some((other) => /^@?ant/.test(other))) return undefined
   const form = ancestorsOf(node).find(({ role }) => role === 'form')
   return [form && textProp(form, 'name'), name.replaceAll('.', '_')].filter(Boolean).join('_')
 }
 
 /** The ways to find a field on the page, from the one least likely to change. */
-export function locatorsOf({ key, controls, facts, surroundings }: Draft): Locator[] {
+export function locatorsOf(draft: Draft): Locator[] {
+  const { key, controls, facts, surroundings } = draft
   const [control] = controls
   const { node, binder, naming } = control
   const asName = key.replaceAll('[]', `.${ROW}`)
@@ -26,9 +28,7 @@ export function locatorsOf({ key, controls, facts, surroundings }: Draft): Locat
     nameFrom(prop(node, 'name')) ??
     (naming || (binder && nameOfBinder(binder) !== undefined && node.props.rest.length > 0) ? asName : undefined)
   const isOne = controls.length === 1
-  const placeholder = textProp(node, 'placeholder')
-  // A placeholder is often somebody's address or a sample password, which a skill must not hold.
-  const isSample = placeholder !== undefined && (/@|\d{4}/.test(placeholder) || facts.type === 'password')
+  const placeholder = placeholderOf(draft)
   const anchor = surroundings.find((outer) => outer.native && textProp(outer, 'id', 'data-testid'))
   const locators: Locator[] = [
     ...(isOne ? attribute('data-testid', nameFrom(prop(node, 'data-testid'))) : []),
@@ -38,8 +38,8 @@ export function locatorsOf({ key, controls, facts, surroundings }: Draft): Locat
       [node, ...surroundings].map((other) => textProp(other, 'formControlName')).find(Boolean),
     ),
     ...(isOne ? attribute('id', nameFrom(prop(node, 'id', 'inputId')) ?? antdId(control, asName)) : []),
-    ...(facts.label ? [{ kind: 'label' as const, value: facts.label }] : []),
-    ...(placeholder && !isSample ? [{ kind: 'placeholder' as const, value: placeholder }] : []),
+    ...(facts.label && !draft.isUnlabelled ? [{ kind: 'label' as const, value: facts.label }] : []),
+    ...(placeholder ? [{ kind: 'placeholder' as const, value: placeholder }] : []),
     ...(anchor ? attribute(textProp(anchor, 'id') ? 'id' : 'data-testid', textProp(anchor, 'id', 'data-testid')) : []),
   ]
   return uniqueBy(locators, ({ kind, value }) => kind + value)

@@ -1,5 +1,6 @@
+import { merged } from '../../lib/pages/code/operations.ts'
 import { chainOf, packageOf, settle } from '../../lib/pages/code/symbols.ts'
-import { type Fn, is, type Tag, type Value } from '../../lib/pages/code/values.ts'
+import { type Fn, is, type Tag, unknown, type Value } from '../../lib/pages/code/values.ts'
 import { PREFIX } from './vocabulary.ts'
 
 const plain = (name: string) => name.replace(/[^a-z0-9]/gi, '').toLowerCase()
@@ -21,6 +22,13 @@ function wrappedBy(component: Value): Value {
   return args.findLast((arg) =>
     is('function', arg) || is('symbol', arg) ? true : typeof arg === 'string' && NATIVE.includes(arg),
   )
+}
+
+/** A wrapper such as `connect` or `Form.create` passes props of its own, which are unknown rather than absent. */
+function withInjected(inner: Value, wrapper: Value): Value {
+  const isStyled = [packageOf(wrapper), ...chainOf(wrapper).steps.map(({ name }) => name)].join().includes('styled')
+  if (!is('function', inner) || isStyled) return inner
+  return { ...inner, call: ([props]) => inner.call([merged([unknown(), props])]) }
 }
 
 function importedNames(component: Value): string[] {
@@ -49,7 +57,7 @@ export function identify({ name, component: given }: Pick<Tag, 'name' | 'compone
   if (typeof component === 'string') return { names: [component], native: true }
   if (is('function', component)) return { names: written, native: false, own: component }
   const inner = depth < 4 ? wrappedBy(component) : undefined
-  if (inner !== undefined) return identify({ name, component: inner }, depth + 1)
+  if (inner !== undefined) return identify({ name, component: withInjected(inner, component) }, depth + 1)
   const styled = chainOf(component).steps.find((step) => NATIVE.includes(step.name))
   if (styled) return { names: [styled.name], native: true }
   const from = packageOf(component)

@@ -91,6 +91,8 @@ function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] 
   const nodes = findAll(scope, isOption, true).filter((node) => prop(node, 'disabled') !== true)
   const options = nodes.flatMap((node): Options => {
     if (node.repeats.length > scope.repeats.length) return [undefined]
+    // Material's option with no value clears the choice.
+    if (node.tag === 'mat-option' && prop(node, 'value') === undefined) return []
     const { text, isWhole } = textIn({ ...node, role: 'option' })
     const around = ownSurroundings(node, nodes, [scope, ...ancestorsOf(scope)])
     const label =

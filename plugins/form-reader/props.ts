@@ -1,3 +1,4 @@
+import { merged } from '../../lib/pages/code/operations.ts'
 import { settle, textOf } from '../../lib/pages/code/symbols.ts'
 import { is, type Thunk, truthOf, type Value } from '../../lib/pages/code/values.ts'
 import type { Node } from './tree.ts'
@@ -5,9 +6,15 @@ import type { Node } from './tree.ts'
 const plain = (name: string) => name.replace(/^nz(?=[A-Z])|-/g, '').toLowerCase()
 const indexes = new WeakMap<Node, Map<string, Thunk>>()
 
+function indexOf({ props: { props } }: Node): Map<string, Thunk> {
+  // Ant Design Pro passes these on to the control and the item within.
+  const passed = merged(['fieldProps', 'formItemProps'].map((name) => props.get(name)?.()))
+  return new Map([...passed.props, ...props].map(([name, thunk]) => [plain(name), thunk]))
+}
+
 /** The first of these props that a node has, however it is spelt: maxlength, maxLength and nzMaxLength are one. */
 export function prop(node: Node, ...names: string[]): Value {
-  const index = indexes.get(node) ?? new Map([...node.props.props].map(([name, thunk]) => [plain(name), thunk]))
+  const index = indexes.get(node) ?? indexOf(node)
   indexes.set(node, index)
   return names.reduce((found: Value, name) => found ?? index.get(plain(name))?.(), undefined)
 }

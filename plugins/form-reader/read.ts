@@ -2,7 +2,7 @@ import type { FormSearch } from '../../hooks/page.ts'
 import type { Evidence, FormReading, Route } from '../../hooks/page-schema.ts'
 import { unique, uniqueBy } from '../../lib/core/lists.ts'
 import { positionAt } from '../../lib/core/text.ts'
-import { effectsOf } from '../../lib/pages/code/effects.ts'
+import type { Effect } from '../../lib/pages/code/effects.ts'
 import { createMachine, type Machine, withinLimits } from '../../lib/pages/code/machine.ts'
 import { moduleOf, scopeOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
@@ -10,14 +10,16 @@ import { lookUp } from '../../lib/pages/code/scope.ts'
 import { type At, is, objectOf, unknown } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { importsOf } from '../../lib/pages/source/imports.ts'
+import { readValidators } from './angular-forms.ts'
 import { buttonsIn, effectsOfClick, submitButton, successIn } from './buttons.ts'
 import { createFinder, fieldsIn } from './conditions.ts'
 import { findControls } from './controls.ts'
 import { type Draft, learn } from './draft.ts'
 import { readFields, readGroups } from './fields.ts'
 import { readFormState } from './form-state.ts'
-import { type Form, findForms, headingOf } from './forms.ts'
-import { findGaps, type Gap, readHandChecks } from './gaps.ts'
+import { type Form, findForms, formAround, headingOf } from './forms.ts'
+import { findGaps, findUnreached, type Gap } from './gaps.ts'
+import { effectsOfSubmit, readHandChecks } from './handlers.ts'
 import { locatorsOf } from './locators.ts'
 import { prop, textProp } from './props.ts'
 import { readRules } from './rules.ts'
@@ -38,49 +40,52 @@ function fieldOf(draft: Draft): FormReading['fields'][number] {
   return { key: draft.key, ...draft.facts, required, locators: locatorsOf(draft), evidence }
 }
 
-function readForm(form: Form, root: Node, route: Route, machine: Machine): FormReading {
-  const { drafts, origins, gaps } = readFields(form)
-  const [first] = form.controls
-  const holders = unique([form.node, ...ancestorsOf(first?.node ?? form.node)]).filter(
-    (node) => node === form.node || node.role === 'form' || is('symbol', node.component),
+/** The form element around a field, and the providers around that. */
+const holdersOf = ({ controls: [{ node }] }: Draft, form: Form) =>
+  unique([form.node, ...ancestorsOf(node)]).filter(
+    (outer) => outer === form.node || outer.role === 'form' || is('symbol', outer.component),
   )
-  const buttons = buttonsIn(root)
-  const submit = submitButton(form.node, buttons)
-  const find = createFinder(drafts)
-  for (const [at, draft] of drafts.entries()) {
+
+/** Reads the rules of the fields in one form element, of which a wizard has several. */
+function readAllRules(drafts: [Draft, ...Draft[]], form: Form, route: Route, onClick: Effect[], machine: Machine) {
+  const holders = holdersOf(drafts[0], form)
+  const effects = [...effectsOfSubmit(holders, route, machine), ...onClick]
+  const files = [form.node.at.source.file, route.entry, ...(route.related ?? [])]
+  for (const draft of drafts)
     readRules(
       draft,
       holders.filter(({ role }) => role === 'form'),
     )
-    const keys = fieldsIn([origins[at], prop(draft.controls[0].node, 'disabled')], find).filter(
-      (key) => key !== draft.key,
-    )
-    if (keys.length > 0) learn(draft, 'depends_on', keys, draft.controls[0].node.at)
+  const whole = readFormState(drafts, holders, effects, files, machine)
+  const unread = readValidators(drafts).map((at) => ({ text: undefined, at }))
+  return { effects, whole: [...whole, ...unread] }
+}
+
+function readForm(form: Form, root: Node, route: Route, machine: Machine): FormReading {
+  const { drafts, origins, gaps } = readFields(form)
+  const buttons = buttonsIn(root)
+  const submit = submitButton(form.node, buttons)
+  const find = createFinder(drafts)
+  for (const [at, draft] of drafts.entries()) {
+    const [{ node }] = draft.controls
+    const keys = fieldsIn([origins[at], prop(node, 'disabled')], find).filter((key) => key !== draft.key)
+    if (keys.length > 0) learn(draft, 'depends_on', keys, node.at)
   }
-  const whole = readFormState(
-    drafts,
-    holders,
-    [form.node.at.source.file, route.entry, ...(route.related ?? [])],
-    machine,
-  )
-  const effects = [
-    ...holders.flatMap((node) => effectsOf(prop(node, 'onSubmit', 'onFinish', 'action'))),
-    ...(submit ? effectsOfClick(submit) : []),
-  ]
+  const elementOf = ({ controls: [{ node }] }: Draft) => formAround(node)
+  const parts = uniqueBy(drafts, elementOf).map((first) => {
+    const others = drafts.filter((draft) => draft !== first && elementOf(draft) === elementOf(first))
+    return readAllRules([first, ...others], form, route, submit ? effectsOfClick(submit) : [], machine)
+  })
+  const effects = parts.flatMap((part) => part.effects)
+  const whole = parts.flatMap((part) => part.whole)
   readHandChecks(drafts, effects, find)
   const views = readVisibility(drafts, form.node, buttons, find)
   const open = readOpen(form.node, buttons)
+  const closed = { text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }
   const unresolved = [
     ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), machine.app)].map(noted),
     ...whole.filter(({ text }) => !text).map(({ at }) => noted({ text: 'A function checks the form as a whole', at })),
-    ...(open
-      ? []
-      : [
-          {
-            fact: 'open',
-            ...noted({ text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }),
-          },
-        ]),
+    ...(open ? [] : [{ fact: 'open', ...noted(closed) }]),
     ...drafts.flatMap(({ key, doubts }) => [...doubts].map(([fact, gap]) => ({ key, fact, ...noted(gap) }))),
   ]
   const rules = [
@@ -102,7 +107,7 @@ function readForm(form: Form, root: Node, route: Route, machine: Machine): FormR
       success: successIn(effects),
     },
     rules: uniqueBy(rules, (rule) => JSON.stringify({ ...rule, evidence: 0 })),
-    unresolved,
+    unresolved: uniqueBy(unresolved, (gap) => JSON.stringify(gap)),
   }
 }
 
@@ -128,7 +133,13 @@ function readPage(route: Route, choice: string | undefined, machine: Machine): F
   const root = buildTree(component, { ...objectOf(route.props ?? {}), rest: [unknown(module.at)] }, module.at, machine)
   const forms = findForms(findControls(root))
   const form = forms.find(({ name }) => name === choice) ?? forms[0]
-  if (!form) return { fields: [], unresolved: findGaps(root, undefined, new Set(), machine.app).map(noted) }
+  if (!form) {
+    const gaps = findGaps(root, undefined, new Set(), machine.app)
+    return {
+      fields: [],
+      unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route.entry, machine.app)).map(noted),
+    }
+  }
   return { ...readForm(form, root, route, machine), forms: unique([form, ...forms].map(({ name }) => name)) }
 }
 

@@ -3,7 +3,8 @@ import { type At, is, type Obj, truthOf, unknown, type Value } from '../../lib/p
 import { rulesIn } from './controls.ts'
 import { type Draft, doubt, type Limits, learn, limit } from './draft.ts'
 import { isOn, prop } from './props.ts'
-import { isSchema, readSchema } from './schemas.ts'
+import { isSchema } from './schema-shapes.ts'
+import { readSchema } from './schemas.ts'
 import type { Node } from './tree.ts'
 import type { FieldType } from './vocabulary.ts'
 
@@ -80,13 +81,21 @@ function probe(draft: Draft, check: Value, at: At): void {
   if (!isRefusal || !isOnlyThat) doubt(draft, 'rules', 'a function checks it', at)
 }
 
+/** async-validator's `(rule, value, callback)`, of which only one that gives a promise shows its verdict. */
+function probeValidator(draft: Draft, check: Value, at: At): void {
+  const verdict = is('function', check) ? chainOf(check.call([unknown(), '', unknown()])).steps.at(-1)?.name : undefined
+  if (verdict === 'reject') learn(draft, 'required', true, at)
+  else if (verdict !== 'resolve') doubt(draft, 'required', 'a function says whether it may stay empty', at)
+  doubt(draft, 'rules', 'a function checks it', at)
+}
+
 function applyObject(draft: Draft, rules: Obj, at: At, minIsLength: boolean): void {
   const message = textOf(propertyOf(rules, 'message'))
   for (const [name, thunk] of rules.props) {
     if (name === 'validate')
       for (const check of is('object', thunk()) ? [...(thunk() as Obj).props.values()] : [thunk])
         probe(draft, check(), at)
-    else if (name === 'validator') doubt(draft, 'rules', 'a function checks it', at)
+    else if (name === 'validator') probeValidator(draft, thunk(), at)
     else applyRule(draft, name, thunk(), at, minIsLength)
   }
   if (message && rules.props.has('pattern')) draft.rules.push({ text: message, at })

@@ -1,16 +1,14 @@
 import { effectsOf } from '../../lib/pages/code/effects.ts'
 import { matchesNothing, run } from '../../lib/pages/code/methods.ts'
 import { merged } from '../../lib/pages/code/operations.ts'
-import { chainOf, constantOf, packageOf, propertyOf, type Step, settle, textOf } from '../../lib/pages/code/symbols.ts'
-import { type At, is, type Obj, objectOf, unknown, type Value } from '../../lib/pages/code/values.ts'
+import { chainOf, constantOf, propertyOf, type Step, settle, textOf } from '../../lib/pages/code/symbols.ts'
+import { type At, is, objectOf, unknown, type Value } from '../../lib/pages/code/values.ts'
 import { type Draft, doubt, learn } from './draft.ts'
+import { prop } from './props.ts'
 import { applyRule, narrowType } from './rules.ts'
+import { libraryOf, stepsOf } from './schema-shapes.ts'
+import { findAll } from './tree.ts'
 import type { FieldType } from './vocabulary.ts'
-
-const libraryOf = (value: Value) =>
-  /^(zod|yup|joi|valibot)\b/.exec(packageOf(value).replace(/^astro[:/](schema|zod)/, 'zod'))?.[1]
-export const isSchema = (value: Value) =>
-  libraryOf(value) !== undefined && chainOf(value).steps.some(({ args }) => args)
 
 const TYPES: Record<string, FieldType> = {
   string: 'text',
@@ -54,44 +52,6 @@ const BOUNDS: Record<string, string> = {
   minValue: 'min',
   maxValue: 'max',
   multipleOf: 'step',
-}
-
-/** A schema's calls in order. Those that only wrap another schema, such as valibot's `pipe`, give way to its calls. */
-function stepsOf(schema: Value): Step[] {
-  return chainOf(schema)
-    .steps.filter(({ args }) => args)
-    .flatMap((step) => {
-      const inner = ['pipe', 'optional', 'nullable', 'nullish', 'preprocess'].includes(step.name)
-        ? (step.args ?? []).filter(isSchema)
-        : []
-      return [...inner.flatMap(stepsOf), step]
-    })
-}
-
-/** The schemas of an object schema's keys; `undefined` for any other schema. */
-export function shapeOf(schema: Value): Obj | undefined {
-  let shape: Obj | undefined
-  for (const { name, args: [first, second] = [] } of isSchema(schema) ? stepsOf(schema) : []) {
-    if (/^(object|strictObject|looseObject|shape|keys|extend|safeExtend)$/.test(name)) shape = merged([shape, first])
-    else if (/^(merge|and|concat|intersection)$/.test(name)) shape = merged([shape, shapeOf(first), shapeOf(second)])
-    else if (/^(union|discriminatedUnion)$/.test(name)) shape = merged([first, second].flat().map(shapeOf))
-    else if (name === 'omit' || name === 'pick')
-      for (const key of [...(shape?.props.keys() ?? [])])
-        if ((propertyOf(first, key) === true) === (name === 'omit')) shape?.props.delete(key)
-  }
-  return shape && shape.props.size > 0 ? shape : undefined
-}
-
-/** The schema of a field, by a key such as `address.city` or `items[].name`. */
-export function schemaAt(schema: Value, key: string): Value {
-  return key.split(/\.|(?=\[\])/).reduce((outer: Value, name) => {
-    if (name !== '[]' && !/^\d+$/.test(name)) return propertyOf(shapeOf(outer), name)
-    return (
-      stepsOf(outer)
-        .flatMap((step) => (['array', 'of', 'items'].includes(step.name) ? (step.args ?? []) : []))
-        .find(isSchema) ?? outer
-    )
-  }, schema)
 }
 
 const messageIn = (args: Value[] = []) =>
@@ -142,6 +102,9 @@ function refusesStart(draft: Draft, steps: Step[], start: Value): boolean | unde
   if (has('boolean', 'any', 'unknown')) return false
   if (has('literal')) return true
   if (!has('string') || hasMinimum || hasPattern || has(...FORMATS)) return !has('nullable')
+  // A browser submits nothing for a select that is left on a disabled prompt.
+  const [prompt] = findAll(draft.controls[0].node, ({ tag }) => tag === 'option')
+  if (prompt && prop(prompt, 'disabled') === true && !draft.controls[0].model) return true
   const isRegistered = draft.controls[0].naming?.step.name === 'register' || draft.controls[0].binder === undefined
   return isRegistered ? false : is('symbol', start) || is('either', start) ? undefined : start === undefined
 }
@@ -150,6 +113,8 @@ function refusesStart(draft: Draft, steps: Step[], start: Value): boolean | unde
 export function readSchema(draft: Draft, schema: Value, start: Value): void {
   const steps = stepsOf(schema)
   const place = steps[0]?.at ?? draft.controls[0].node.at
+  const hasChoice = steps.some(({ name, args = [] }) => name === 'concat' && is('either', args[0]))
+  if (steps.length === 0 || hasChoice) doubt(draft, 'required', 'its schema is worked out at run time', place)
   const isNumber = steps.some(({ name }) => ['number', 'int', 'date'].includes(name))
   for (const step of steps) {
     const { name, args = [], at = place } = step

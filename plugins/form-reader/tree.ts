@@ -1,9 +1,18 @@
 import { type Machine, spend } from '../../lib/pages/code/machine.ts'
-import { merged } from '../../lib/pages/code/operations.ts'
-import { settle, textOf } from '../../lib/pages/code/symbols.ts'
-import { type At, is, type Obj, objectOf, type Sym, symbol, type Tag, type Value } from '../../lib/pages/code/values.ts'
+import { propertyOf } from '../../lib/pages/code/symbols.ts'
+import {
+  type At,
+  is,
+  type Obj,
+  objectOf,
+  type Sym,
+  type Tag,
+  truthOf,
+  type Value,
+} from '../../lib/pages/code/values.ts'
+import { contentOf, contentOfCall, tagAt } from './content.ts'
 import { type Identity, identify } from './naming.ts'
-import { CONTROLS, type FieldType, MARKUP_PROPS, ROLES, type Role } from './vocabulary.ts'
+import { CONTROLS, type FieldType, ROLES, type Role } from './vocabulary.ts'
 
 /** A node is shown only while `test` is as `holds` says. */
 export interface Guard {
@@ -45,52 +54,22 @@ export function findAll(node: Node, keep: (node: Node) => unknown, outermost = f
   return found
 }
 
-const tagAt = (name: string, props: Obj, at: At, component?: Value): Tag => ({
-  kind: 'tag',
-  name,
-  component,
-  props,
-  at,
-})
-
-/** What a library's component shows of what it is given. */
-function contentOf({ props, role, name, at }: Node): Value[] {
-  const prop = (key: string) => props.props.get(key)?.()
-  const called = (value: Value): Value => {
-    if (Array.isArray(value) && value.some((item) => is('function', item))) return value.map(called)
-    return is('function', value)
-      ? value.call([symbol('unknown', 'slot', undefined, [], at), symbol('unknown', 'slot', undefined, [], at)])
-      : value
-  }
-  const slots = [...props.props.keys()].filter((key) => key.startsWith('slot:'))
-  const content = [
-    ...MARKUP_PROPS.map((key) => (key === 'control' && !is('tag', prop(key)) ? undefined : called(prop(key)))),
-    ...slots.map((key) =>
-      key === 'slot:label' ? tagAt('label', objectOf({ children: called(prop(key)) }), at) : called(prop(key)),
-    ),
-  ]
-  const items = name === 'tabs' ? settle(prop('items')) : undefined
-  if (Array.isArray(items)) return [content, items.map((item) => tagAt('TabPane', merged([item]), at))]
-  const rendersItself =
-    [prop('children'), prop('render')].flat().some((value) => is('function', value)) || slots.length > 0
-  const shownAs = prop('as') ?? prop('component')
-  if (role === 'form' && is('function', prop('component'))) return [called(prop('component'))]
-  if (rendersItself || !(role === 'field' || (name === 'controller' && shownAs))) return content
+/** The conditions under which `hidden` and `display: none` let an element show. */
+function guardsOn({ props: { props } }: Tag): Guard[] {
+  const hidden = props.get('hidden')?.()
+  const style = props.get('style')?.() ?? propertyOf(props.get('fieldProps')?.(), 'style')
+  const display = propertyOf(style, 'display')
+  const isToggled = is('either', display) && [display.yes, display.no].includes('none')
   return [
-    is('tag', shownAs)
-      ? shownAs
-      : tagAt(
-          textOf(shownAs) ?? (shownAs ? 'Field.as' : 'input'),
-          props,
-          at,
-          typeof shownAs === 'string' ? undefined : shownAs,
-        ),
+    ...(truthOf(hidden) === undefined ? [{ test: hidden, holds: false }] : []),
+    ...(isToggled ? [{ test: display.test, holds: display.no === 'none' }] : []),
   ]
 }
 
-function addTag(tag: Tag, place: Place, machine: Machine): void {
+function addTag(tag: Tag, outer: Place, machine: Machine): void {
   const identity = identify(tag)
   const { names, own, native } = identity
+  const place = own ? outer : { ...outer, guards: [...outer.guards, ...guardsOn(tag)] }
   const known = names.find((name) => CONTROLS.has(name) || ROLES.has(name))
   const isVeeField = !native && !own && tag.name === 'Field' && tag.props.props.has('name') && !lookUp(ROLES, names)
   const role = isVeeField ? 'field' : lookUp(ROLES, names)
@@ -100,7 +79,7 @@ function addTag(tag: Tag, place: Place, machine: Machine): void {
     tag: tag.name,
     name: (known ?? names.at(-1) ?? '').replace(/.*:/, ''),
     role,
-    control: lookUp(CONTROLS, names),
+    control: role === 'panel' ? undefined : lookUp(CONTROLS, names),
     component: tag.component,
     props: tag.props,
     children: [],
@@ -125,12 +104,7 @@ function add(value: Value, place: Place, machine: Machine): void {
     for (const holds of [true, false])
       add(holds ? value.yes : value.no, { ...place, guards: [...place.guards, { test: value.test, holds }] }, machine)
   } else if (is('symbol', value) && value.op === 'call' && value.args.some((arg) => is('tag', arg))) {
-    // Such as createPortal(<Dialog />, body).
-    add(
-      value.args.filter((arg) => is('tag', arg)),
-      place,
-      machine,
-    )
+    add(contentOfCall(value, place.at), place, machine)
   } else if (typeof value === 'string' || typeof value === 'number' || is('symbol', value)) {
     place.parent.children.push({ ...place, ...textNode(value) })
   }

@@ -1,11 +1,12 @@
 import type { FormReading } from '../../hooks/page-schema.ts'
 import { pathOf, symbolsIn } from '../../lib/pages/code/symbols.ts'
 import { is, isScalar, type Value } from '../../lib/pages/code/values.ts'
-import { type Button, buttonThatSets, clickOn } from './buttons.ts'
+import { type Button, buttonsIn, buttonThatSets, clickOn } from './buttons.ts'
 import { conditionsOf, type FieldFinder, fieldsIn, simplify } from './conditions.ts'
 import { type Draft, doubt, learn } from './draft.ts'
 import { prop, textIn, textProp, wordsOf } from './props.ts'
 import { ancestorsOf, findAll, type Guard, type Node } from './tree.ts'
+import { DIALOG_FORMS } from './vocabulary.ts'
 
 type View = NonNullable<FormReading['views']>[number]
 type Clicks = View['open']
@@ -31,7 +32,7 @@ const openerFor = (test: Value, buttons: Button[]) => {
 
 export function stepOf({ test }: Guard): { name: string; value: string } | undefined {
   const { state, expected } = stateIn(test) ?? {}
-  const name = pathOf(state).at(-1) ?? ''
+  const name = pathOf(is('either', state) ? state.test : state).at(-1) ?? ''
   return expected !== undefined && /step|stage|page|tab|current|active|section/i.test(name)
     ? { name, value: String(expected) }
     : undefined
@@ -46,7 +47,7 @@ export function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefine
     ...dialog.guards.map(({ test }) => test).toReversed(),
   ]
   const opener =
-    (trigger && textIn(trigger)) ??
+    (trigger && (buttonsIn(trigger)[0] ?? textIn(trigger))) ??
     buttons.find((button) => id && button.get('data-bs-target', 'data-target') === `#${id}`) ??
     states.map((state) => openerFor(state, buttons)).find(Boolean)
   const text = opener?.text ?? wordsOf(prop(dialog, 'trigger'))
@@ -54,7 +55,9 @@ export function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefine
 }
 
 export const isDialog = (node: Node) =>
-  node.role === 'dialog' || /(^| )modal( |$)/.test((node.native && textProp(node, 'class', 'className')) || '')
+  node.role === 'dialog' ||
+  (!node.own && DIALOG_FORMS.includes(node.name)) ||
+  /(^| )modal( |$)/.test((node.native && textProp(node, 'class', 'className')) || '')
 
 /** The clicks that reveal a form; `undefined` if it is in a dialog that nothing in the code opens. */
 export function readOpen(form: Node, buttons: Button[]): Clicks | undefined {
@@ -79,12 +82,15 @@ function viewAround(node: Node, form: Node, buttons: Button[]): View | undefined
     (other) => other.role === 'tab-trigger' && value !== undefined && textProp(other, 'value') === value,
     true,
   )[0]
+  const caption = findAll(holder, (other) => prop(other, 'matStepLabel', 'matTabLabel'))[0]
   const label =
     wordsOf(prop(holder, 'label', 'tab', 'title', 'header')) ??
+    (caption && textIn(caption).text) ??
     (trigger && (textIn(trigger).text || textProp(trigger, 'label'))) ??
     ''
   if (isDialog(holder))
     return { id: label || 'dialog', kind: 'dialog', label, open: dialogOpener(holder, buttons) ?? [] }
+  if (value === undefined && label === '') return undefined
   return {
     id: value ?? label,
     kind: holder.role === 'step' ? 'step' : 'tab',
@@ -93,14 +99,28 @@ function viewAround(node: Node, form: Node, buttons: Button[]): View | undefined
   }
 }
 
+/** The tab that sets the state which a guard tests, where the tabs do not hold their content. */
+function tabBehind({ test, holds }: Guard, form: Node): View | undefined {
+  if (!is('symbol', test) || !(holds ? /^===?$/ : /^!==?$/).test(test.name)) return undefined
+  const [state, expected] = test.args
+  const isBar = (node: Node) => node.name === 'tabs' && prop(node, 'activeKey', '$model', 'value') === state
+  const [bar] = findAll(ancestorsOf(form).at(-1) ?? form, isBar)
+  const tabs = bar ? findAll(bar, ({ role }) => role === 'tab' || role === 'tab-trigger', true) : []
+  const tab = tabs.find((node, at) => (prop(node, 'value', 'key', 'name') ?? at) === expected)
+  const label = tab && (wordsOf(prop(tab, 'label', 'tab', 'title')) ?? textIn(tab).text)
+  return label ? { id: String(expected), kind: 'tab', label, open: [clickOn({ text: label })] } : undefined
+}
+
 function viewBehind(guard: Guard, buttons: Button[]): View | undefined {
   const step = stepOf(guard)
   const opener = guard.holds ? openerFor(guard.test, buttons) : undefined
   if (!step) return opener && { id: opener.text, kind: 'tab', label: opener.text, open: [clickOn(opener)] }
   const kind = /tab|section/i.test(step.name) ? 'tab' : 'step'
+  // The `else` of a numbered step is the next one.
+  if (!guard.holds && (kind === 'tab' || !/^\d+$/.test(step.value))) return undefined
   const click = kind === 'tab' ? opener : (buttons.find(({ text }) => NEXT.test(text)) ?? opener)
   return {
-    id: `${kind}-${step.value}`,
+    id: `${kind}-${guard.holds ? step.value : Number(step.value) + 1}`,
     kind,
     label: kind === 'tab' ? (opener?.text ?? '') : '',
     open: click ? [clickOn(click)] : [],
@@ -120,18 +140,20 @@ export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], f
       (guard) => !has(form.guards, guard) && !drafts.every((other) => has(guardsOf(other), guard)),
     )
     let view = viewAround(node, form, buttons)
+    const lastStep = own.findLast(stepOf)
     const conditions = own.flatMap((guard) => {
       const found = conditionsOf(guard, find)
       const keys = fieldsIn(guard.test, find).filter((key) => key !== draft.key)
       if (keys.length > 0)
         learn(draft, 'depends_on', [...new Set([...(draft.facts.depends_on ?? []), ...keys])], node.at)
       if (found) return found.filter(({ key }) => key !== draft.key)
-      const behind = keys.length === 0 && guard.holds ? viewBehind(guard, buttons) : undefined
+      if (keys.length === 0 && !guard.holds && guard !== lastStep && stepOf(guard)) return []
+      const behind = keys.length === 0 ? (tabBehind(guard, form) ?? viewBehind(guard, buttons)) : undefined
       view ??= behind
       const isPassing = [...symbolsIn(guard.test)].some(
         (symbol) => PASSING.test(symbol.alias ?? symbol.name) && symbol.op !== 'import',
       )
-      if (keys.length > 0 || !(behind || stepOf(guard) || isPassing))
+      if (keys.length > 0 || !(behind || isPassing))
         doubt(draft, 'visible_if', 'it shows only under a condition that could not be read', node.at)
       return []
     })

@@ -11,6 +11,10 @@ export interface Effect {
   name: string
   /** The arguments, the value or the test. */
   values(): Value[]
+  /** The call itself, with what it was called on. */
+  result(): Value
+  /** Whether it lies within the branch of an `if`. */
+  isConditional: boolean
   node: Syntax
   at: At
 }
@@ -36,6 +40,8 @@ export function effectsOf(handler: Value, depth = 2): Effect[] {
           kind,
           name: lastName(target) ?? '',
           values: () => parts.map((part) => evaluate(part, scope)),
+          result: () => evaluate(node, scope),
+          isConditional: parents.some((outer) => outer.type === 'IfStatement' && parents.includes(outer.consequent)),
           node,
           at: atOf(node, scope),
         })

@@ -11,6 +11,7 @@ import { atOf, lookUp, type Scope } from './scope.ts'
 import { functionOf } from './statements.ts'
 import { chainOf, constantOf } from './symbols.ts'
 import { jsxOf, markupOf } from './tags.ts'
+import { translationOf } from './translations.ts'
 import { type At, either, is, isScalar, lazy, object, symbol, unknown, type Value } from './values.ts'
 
 export const keyOf = ({ key, computed }: { key: Node; computed?: boolean | null }, scope: Scope): Value =>
@@ -63,7 +64,7 @@ export function invoke(callee: Value, args: Value[], scope: Scope, at: At, self?
     const result = primitive ? primitive(args, scope, at) : NO_METHOD
     if (result !== NO_METHOD) return result
   }
-  return symbol('call', '', callee, args, at)
+  return translationOf(callee, args, scope) ?? symbol('call', '', callee, args, at)
 }
 
 function callOf(node: CallExpression | OptionalCallExpression | NewExpression, scope: Scope): Value {
@@ -140,6 +141,9 @@ export function evaluate(node: Syntax, scope: Scope): Value {
       const left = evaluate(node.left, scope)
       const right = () => evaluate(node.right, scope)
       if (node.operator === '&&') return either(left, right, () => (isScalar(left) ? left : false))
+      // `data.get('name') ?? ''` is still that field.
+      const isEmpty = node.right.type === 'StringLiteral' && node.right.value === ''
+      if (isEmpty && chainOf(left).root?.op === 'unknown') return left
       return node.operator === '??' && isScalar(left) ? (left ?? right()) : either(left, () => left, right)
     }
     case 'BinaryExpression':

@@ -96,6 +96,8 @@ export function callMethod(receiver: Value, name: string, args: Value[], at: At)
       return entriesOf(owner).map(([key, value], index) => run(args[0], [value, key, index]))
   }
   if (is('pattern', owner) && name === 'test' && args[0] === '') return matchesNothing(owner.pattern)
+  if (name === 'bind' && is('function', owner))
+    return { ...owner, call: (more) => owner.call([...args.slice(1), ...more], args[0] ?? undefined) }
   if (name === 'then' && is('object', owner)) return run(args[0], [owner])
   const isText = typeof owner === 'string' || (typeof owner === 'number' && name === 'toString')
   if (isText && TEXT_METHODS.includes(name) && args.every(isScalar))

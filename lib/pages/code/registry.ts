@@ -6,7 +6,8 @@ import { propertyOf } from './symbols.ts'
 import { is, type Value } from './values.ts'
 
 const plain = (name: string) => name.replace(/[^a-z0-9]/gi, '').toLowerCase()
-const indexes = new WeakMap<App, Map<string, string[]>>()
+/** By the list of files, which is one for a whole command, while each page gets its own copy of the app. */
+const indexes = new WeakMap<App['files'], Map<string, string[]>>()
 
 /** The names under which a file's component may be used with no import. */
 function namesOf(file: string, app: App): string[] {
@@ -21,11 +22,11 @@ function namesOf(file: string, app: App): string[] {
 /** A component that Nuxt, a Vue plugin or an Angular module makes known by its tag. */
 export function registered(tag: string, from: string, machine: Machine): Value {
   const { app } = machine
-  const index = indexes.get(app) ?? new Map<string, string[]>()
-  if (!indexes.has(app))
+  const index = indexes.get(app.files) ?? new Map<string, string[]>()
+  if (!indexes.has(app.files))
     for (const file of app.files)
       for (const name of new Set(namesOf(file, app))) index.set(name, [...(index.get(name) ?? []), file])
-  indexes.set(app, index)
+  indexes.set(app.files, index)
   const kin =
     index.get(plain(tag).replace(/^lazy/, ''))?.filter((file) => file.endsWith('.vue') === from.endsWith('.vue')) ?? []
   const project = app.folderWith(['package.json'], from)

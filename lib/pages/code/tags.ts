@@ -8,7 +8,8 @@ import { member, spread } from './operations.ts'
 import { registered } from './registry.ts'
 import { atOf, lookUp, ownerOf, type Scope } from './scope.ts'
 import { textOf } from './symbols.ts'
-import { is, lazy, type Obj, object, objectOf, type Tag, type Value } from './values.ts'
+import { translate } from './translations.ts'
+import { is, lazy, type Obj, object, objectOf, type Tag, unknown, type Value } from './values.ts'
 
 /** Lower-case names that a template never means as one of its script's variables. */
 const isNative = (name: string) => /^[a-z][a-z0-9]*$/.test(name)
@@ -68,7 +69,9 @@ export function jsxOf(node: JSXElement, scope: Scope): Value {
       : { name: jsxName(attribute.name), value: attribute.value ?? TRUE },
   )
   const component = /^[a-z][\w-]*$/.test(name) ? undefined : byPath(name.replace(/^this\./, '%this.').split('.'), scope)
-  return tagOf(name, component, propsOf({ attributes, children: node.children }, scope), node, scope)
+  const props = propsOf({ attributes, children: node.children }, scope)
+  if (name !== 'FormattedMessage') return tagOf(name, component, props, node, scope)
+  return translate(member(props, 'id'), member(props, 'defaultMessage'), scope) ?? unknown(atOf(node, scope))
 }
 
 function componentFor(tag: string, props: Obj, scope: Scope): Value {

@@ -1,0 +1,88 @@
+import type { Route } from '../../hooks/page-schema.ts'
+import { type Effect, effectsOf } from '../../lib/pages/code/effects.ts'
+import type { Machine } from '../../lib/pages/code/machine.ts'
+import { moduleOf } from '../../lib/pages/code/modules.ts'
+import { propertyOf } from '../../lib/pages/code/symbols.ts'
+import { type At, is, type Value } from '../../lib/pages/code/values.ts'
+import { conditionsOf, type FieldFinder } from './conditions.ts'
+import { type Draft, doubt, learn, limit } from './draft.ts'
+import { prop, textProp } from './props.ts'
+import type { Node } from './tree.ts'
+
+/** The action that a form posts to on its own route: one of SvelteKit's, or Remix's. */
+function routeAction(forms: Node[], route: Route, machine: Machine): Value {
+  const target = forms.map((form) => textProp(form, 'action')).find(Boolean)
+  const name = target === undefined ? 'default' : /^\?\/(\w+)/.exec(target)?.[1]
+  const server = route.related?.find((file) => file.includes('+page.server.'))
+  if (server) return name && propertyOf(propertyOf(moduleOf(server, machine), 'actions'), name)
+  return target === undefined ? propertyOf(moduleOf(route.entry, machine), 'action') : undefined
+}
+
+/** What is done with a form when it is submitted, in the browser and on the server. */
+export const effectsOfSubmit = (forms: Node[], route: Route, machine: Machine): Effect[] =>
+  [...forms.map((form) => prop(form, 'onSubmit', 'onFinish', 'action')), routeAction(forms, route, machine)].flatMap(
+    (handler) => effectsOf(handler),
+  )
+
+const alternatives = (test: Value): Value[] =>
+  is('either', test) && test.yes === test.test ? [...alternatives(test.test), ...alternatives(test.no)] : [test]
+
+/** The fields that a test looks at itself, unlike `reply.error`, where they were only sent somewhere. */
+function fieldsTested(test: Value, find: FieldFinder): string[] {
+  const key = find(test)
+  if (key) return [key]
+  if (is('either', test)) return [test.test, test.yes, test.no].flatMap((part) => fieldsTested(part, find))
+  if (!is('symbol', test)) return []
+  const isOnText = test.op === 'call' || test.name === 'length' || find(test.of) !== undefined
+  return [...(isOnText ? [test.of] : []), ...test.args].flatMap((part) => fieldsTested(part, find))
+}
+
+/** By the comparison that refuses a text: the limit that it sets, and how far that is from its number. */
+const LENGTH_TESTS = new Map<string, ['min_length' | 'max_length', number]>([
+  ['<', ['min_length', 0]],
+  ['<=', ['min_length', 1]],
+  ['>', ['max_length', 0]],
+  ['>=', ['max_length', -1]],
+])
+
+/** Reads `name.length < 2`, or `name && name.length < 2`, which lets the empty text pass. */
+function readLengthCheck(draft: Draft, test: Value, find: FieldFinder, at: At): boolean {
+  const allowsEmpty = is('either', test) && test.no === false && find(test.test) === draft.key
+  const comparison = allowsEmpty ? test.yes : test
+  if (!is('symbol', comparison)) return false
+  const [length, bound] = comparison.args
+  const [name, offset = 0] =
+    LENGTH_TESTS.get(/^===?$/.test(comparison.name) && bound === 0 ? '<=' : comparison.name) ?? []
+  if (!name || typeof bound !== 'number' || !is('symbol', length) || length.name !== 'length') return false
+  if (name === 'min_length' && !allowsEmpty) learn(draft, 'required', true, at)
+  if (name === 'max_length' || bound + offset > 1) limit(draft, name, bound + offset, at)
+  return true
+}
+
+function readCheck(draft: Draft, test: Value, find: FieldFinder, at: At): boolean {
+  if (readLengthCheck(draft, test, find, at)) return true
+  const [only, ...more] = conditionsOf({ test, holds: true }, find) ?? []
+  if (only?.op !== 'unset' || more.length > 0) return false
+  learn(draft, 'required', true, at)
+  return true
+}
+
+const refuses = ({ node, at }: Effect) =>
+  node.type === 'IfStatement' &&
+  /return|throw|err|alert|invalid|warn|fail/i.test(
+    at.source.text.slice(node.consequent.start ?? 0, node.consequent.end ?? 0),
+  )
+
+/** Reads the checks that a submit handler makes by hand, such as `if (!name) return`. */
+export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFinder): void {
+  for (const { values, isConditional, at } of effects.filter(refuses)) {
+    for (const test of alternatives(values()[0])) {
+      const keys = fieldsTested(test, find)
+      const tested = drafts.filter(({ key }) => keys.includes(key))
+      for (const draft of tested) {
+        const isRead = tested.length === 1 && !isConditional && readCheck(draft, test, find, at)
+        if (!isRead) doubt(draft, 'rules', 'the submit handler checks it', at)
+      }
+    }
+  }
+}
