@@ -51,7 +51,7 @@ export function buttonThatSets(state: Value, expected: Value, buttons: Button[])
 }
 
 const SUBMITS =
-  /submit|save|create|send|sign|log ?in|register|confirm|update|apply|finish|order|pay|^ok$|提交|保存|确|登录|注册/i
+  /submit|save|create|send|sign|log ?in|register|confirm|update|apply|finish|publish|order|pay|^ok$|提交|保存|确|登录|注册/i
 
 const RETREATS = /^(back|previous|cancel|reset|clear|close|取消|重置|上一步)$|^resend/i
 

@@ -42,7 +42,10 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
 export function readFields(form: Form): { drafts: Draft[]; origins: Value[][]; gaps: Gap[] } {
   const prefix = sharedPrefix(form.controls, form.node)
   const all = form.controls.map((control) => ({ control, key: keyOf(control, form.controls, prefix) }))
-  const keyed = all.flatMap(({ control, key }) => (key === undefined ? [] : [{ control, key }]))
+  const named = all.flatMap(({ control, key }) => (key === undefined ? [] : [{ control, key }]))
+  // State of the shape { name: { value, error } }.
+  const isBoxed = named.length > 1 && named.every(({ key }) => key.endsWith('.value'))
+  const keyed = named.map(({ control, key }) => ({ control, key: isBoxed ? key.replace(/\.value$/, '') : key }))
   const gaps = all
     .filter(({ key }) => key === undefined)
     .map(({ control }) => {

@@ -85,12 +85,10 @@ export function findForms(controls: Control[]): Form[] {
       ? [{ node: commonAncestor(steps.map(({ node }) => node)), controls: steps.flatMap((form) => form.controls) }]
       : steps
   const all = [...wizard, ...proper.filter((form) => !steps.includes(form)), ...looseForms(byNode.get(undefined) ?? [])]
-  const weight = ({ node, controls: own }: Omit<Form, 'name'>) =>
-    (own.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
-      ? 0.01
-      : node.role === 'form'
-        ? 1
-        : 0.6) * own.length
+  const weight = ({ node, controls: own }: Omit<Form, 'name'>) => {
+    const isMinor = own.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
+    return own.length * (isMinor ? 0.01 : node.role === 'form' ? 1 : 0.4)
+  }
   const isPageWide = (form: Omit<Form, 'name'>) => isAside(form.node) && form.controls.length <= 1
   // A component that the page uses twice is one form.
   return uniqueBy(all, ({ node: { at }, controls: own }) => `${at.source.file}:${at.offset}:${own.length}`)

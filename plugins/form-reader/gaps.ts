@@ -1,9 +1,11 @@
 import { chainOf } from '../../lib/pages/code/symbols.ts'
-import type { At } from '../../lib/pages/code/values.ts'
+import { type At, is, type Value } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { importsOf } from '../../lib/pages/source/imports.ts'
+import { identify } from './naming.ts'
 import { textProp } from './props.ts'
 import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { CONTROLS } from './vocabulary.ts'
 
 /** Something that may hold fields or rules, and that the reader could not see into. */
 export interface Gap {
@@ -12,6 +14,14 @@ export interface Gap {
 }
 
 const FORM_WORDS = /(?<![a-z])(form|input|select|textarea|field)|[a-z](Form|Input|Select|Field)/
+
+function holdsControl(content: Value): boolean {
+  if (Array.isArray(content)) return content.some(holdsControl)
+  if (is('either', content)) return holdsControl([content.yes, content.no])
+  if (!is('tag', content)) return false
+  const { names, own } = identify(content)
+  return (!own && names.some((name) => CONTROLS.has(name))) || holdsControl(content.props.props.get('children')?.())
+}
 
 function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
   const { tag, unread, text } = node
@@ -23,6 +33,8 @@ function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
       ? `<${tag}> comes from ${unread}, which could not be read`
       : undefined
   }
+  if (node.own && holdsControl(node.props.props.get('children')?.()) && !findAll(node, ({ control }) => control).length)
+    return `<${tag}> is given controls, and the parser did not find where it shows them`
   if (node.native || node.own) {
     const last = tag === '#text' && isInForm ? chainOf(text).steps.at(-1) : undefined
     return last?.args && /^(render|get\w*Field)|Fields?$|Form$/.test(last.name)

@@ -2,27 +2,35 @@ import type { Route } from '../../hooks/page-schema.ts'
 import { type Effect, effectsOf } from '../../lib/pages/code/effects.ts'
 import type { Machine } from '../../lib/pages/code/machine.ts'
 import { moduleOf } from '../../lib/pages/code/modules.ts'
-import { propertyOf } from '../../lib/pages/code/symbols.ts'
+import { propertyOf, textOf } from '../../lib/pages/code/symbols.ts'
 import { type At, is, type Value } from '../../lib/pages/code/values.ts'
+import type { Button } from './buttons.ts'
 import { conditionsOf, type FieldFinder } from './conditions.ts'
 import { type Draft, doubt, learn, limit } from './draft.ts'
 import { prop, textProp } from './props.ts'
 import type { Node } from './tree.ts'
 
-/** The action that a form posts to on its own route: one of SvelteKit's, or Remix's. */
-function routeAction(forms: Node[], route: Route, machine: Machine): Value {
-  const target = forms.map((form) => textProp(form, 'action')).find(Boolean)
-  const name = target === undefined ? 'default' : /^\?\/(\w+)/.exec(target)?.[1]
-  const server = route.related?.find((file) => file.includes('+page.server.'))
-  if (server) return name && propertyOf(propertyOf(moduleOf(server, machine), 'actions'), name)
-  return target === undefined ? propertyOf(moduleOf(route.entry, machine), 'action') : undefined
+/** SvelteKit's server file for an address, whatever groups it lies in. */
+const serverAt = (path: string, { app }: Machine) =>
+  app.files.find((file) => file.replace(/\/\([^/]*\)|\.[jt]s$/g, '').endsWith(`src/routes${path}/+page.server`))
+
+/** The action that a form posts to: one of SvelteKit's, as `/account?/save` names it, or its route's in Remix. */
+function routeAction(target: string, route: Route, machine: Machine): Value {
+  if (route.framework !== 'sveltekit') return target ? undefined : propertyOf(moduleOf(route.entry, machine), 'action')
+  const [path, name = 'default'] = target.split('?/')
+  const server = path ? serverAt(path, machine) : route.related?.find((file) => file.includes('+page.server.'))
+  return server && propertyOf(propertyOf(moduleOf(server, machine), 'actions'), name)
 }
 
 /** What is done with a form when it is submitted, in the browser and on the server. */
-export const effectsOfSubmit = (forms: Node[], route: Route, machine: Machine): Effect[] =>
-  [...forms.map((form) => prop(form, 'onSubmit', 'onFinish', 'action')), routeAction(forms, route, machine)].flatMap(
-    (handler) => effectsOf(handler),
-  )
+export function effectsOfSubmit(forms: Node[], button: Button | undefined, route: Route, machine: Machine): Effect[] {
+  const target = textOf(button?.get('formAction')) ?? forms.map((form) => textProp(form, 'action')).find(Boolean)
+  return [
+    ...forms.map((form) => prop(form, 'onSubmit', 'onFinish', 'action')),
+    button?.get('onClick', 'onPress', 'formAction'),
+    routeAction(target ?? '', route, machine),
+  ].flatMap((handler) => effectsOf(handler))
+}
 
 const alternatives = (test: Value): Value[] =>
   is('either', test) && test.yes === test.test ? [...alternatives(test.test), ...alternatives(test.no)] : [test]

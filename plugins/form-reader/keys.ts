@@ -86,12 +86,14 @@ export function keyOf(control: Control, all: Control[], prefix: string[]): strin
   const isWeak = binder !== undefined && prop(binder, 'name') === undefined
   const fromBinder = binder && grouped(nameOfBinder(binder))
   const isVueModel = node.at.source.flavor === 'vue' && prop(node, '$model') !== undefined
+  // A SvelteKit form is posted by its names, whatever it is bound to.
+  const isPosted = node.at.source.flavor === 'svelte' && nameFrom(prop(node, 'name')) !== undefined
   const fromModel = keyOfModel(wrapper ? prop(wrapper, '$model') : model, prefix)
   return [
     !isWeak && fromBinder,
     grouped(propertyOf(argument, 'name') ?? argument),
     grouped(prop(wrapper ?? node, 'formControlName')),
-    (wrapper || (isVueModel && !node.native)) && fromModel,
+    !isPosted && (wrapper || (isVueModel && !node.native)) && fromModel,
     nameFrom(prop(node, 'name')) &&
       grouped(prop(node, 'name'))?.replace(/\[\]$/, (brackets) =>
         node.repeats.length > 0 && control.type !== 'boolean' ? brackets : '',

@@ -61,7 +61,9 @@ export function identify({ name, component: given }: Pick<Tag, 'name' | 'compone
   const styled = chainOf(component).steps.find((step) => NATIVE.includes(step.name))
   if (styled) return { names: [styled.name], native: true }
   const from = packageOf(component)
-  const names = [...(from ? importedNames(component) : []), ...written]
+  // A form library may hand out the app's controls, as in `field.SelectField`.
+  const handed = name.startsWith('field.') ? [plain(name.slice(6)), plain(name.slice(6).replace(/Field$/, ''))] : []
+  const names = [...(from ? importedNames(component) : handed), ...written]
   return {
     names,
     native: component === undefined && /^[a-z][a-z0-9]*$/.test(name),

@@ -2,7 +2,6 @@ import type { FormSearch } from '../../hooks/page.ts'
 import type { Evidence, FormReading, Route } from '../../hooks/page-schema.ts'
 import { unique, uniqueBy } from '../../lib/core/lists.ts'
 import { positionAt } from '../../lib/core/text.ts'
-import type { Effect } from '../../lib/pages/code/effects.ts'
 import { createMachine, type Machine, withinLimits } from '../../lib/pages/code/machine.ts'
 import { moduleOf, scopeOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
@@ -11,7 +10,7 @@ import { type At, is, objectOf, unknown } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { importsOf } from '../../lib/pages/source/imports.ts'
 import { readValidators } from './angular-forms.ts'
-import { buttonsIn, effectsOfClick, submitButton, successIn } from './buttons.ts'
+import { type Button, buttonsIn, submitButton, successIn } from './buttons.ts'
 import { createFinder, fieldsIn } from './conditions.ts'
 import { findControls } from './controls.ts'
 import { type Draft, learn } from './draft.ts'
@@ -47,9 +46,15 @@ const holdersOf = ({ controls: [{ node }] }: Draft, form: Form) =>
   )
 
 /** Reads the rules of the fields in one form element, of which a wizard has several. */
-function readAllRules(drafts: [Draft, ...Draft[]], form: Form, route: Route, onClick: Effect[], machine: Machine) {
+function readAllRules(
+  drafts: [Draft, ...Draft[]],
+  form: Form,
+  route: Route,
+  submit: Button | undefined,
+  machine: Machine,
+) {
   const holders = holdersOf(drafts[0], form)
-  const effects = [...effectsOfSubmit(holders, route, machine), ...onClick]
+  const effects = effectsOfSubmit(holders, submit, route, machine)
   const files = [form.node.at.source.file, route.entry, ...(route.related ?? [])]
   for (const draft of drafts)
     readRules(
@@ -74,7 +79,7 @@ function readForm(form: Form, root: Node, route: Route, machine: Machine): FormR
   const elementOf = ({ controls: [{ node }] }: Draft) => formAround(node)
   const parts = uniqueBy(drafts, elementOf).map((first) => {
     const others = drafts.filter((draft) => draft !== first && elementOf(draft) === elementOf(first))
-    return readAllRules([first, ...others], form, route, submit ? effectsOfClick(submit) : [], machine)
+    return readAllRules([first, ...others], form, route, submit, machine)
   })
   const effects = parts.flatMap((part) => part.effects)
   const whole = parts.flatMap((part) => part.whole)

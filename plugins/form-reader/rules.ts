@@ -1,3 +1,4 @@
+import { merged } from '../../lib/pages/code/operations.ts'
 import { chainOf, propertyOf, settle, symbolsIn, textOf } from '../../lib/pages/code/symbols.ts'
 import { type At, is, type Obj, truthOf, unknown, type Value } from '../../lib/pages/code/values.ts'
 import { rulesIn } from './controls.ts'
@@ -78,6 +79,7 @@ function probe(draft: Draft, check: Value, at: At): void {
     ({ op, name }) => op !== 'unknown' && name !== '!' && name !== 'trim' && op !== 'call',
   )
   if (isRefusal) learn(draft, 'required', true, at)
+  else if (truthOf(result) === undefined) doubt(draft, 'required', 'a function says whether it may stay empty', at)
   if (!isRefusal || !isOnlyThat) doubt(draft, 'rules', 'a function checks it', at)
 }
 
@@ -141,6 +143,8 @@ export function readRules(draft: Draft, forms: Node[]): void {
     const required = holder === node ? undefined : prop(holder, 'required', 'isRequired')
     if (required !== undefined) applyRule(draft, 'required', required, holder.at)
     applyRules(draft, prop(holder, 'rules', 'rule', 'validate'), holder.at, holder.name !== 'controller')
+    // TanStack Form has one for each event.
+    for (const check of merged([prop(holder, 'validators')]).props.values()) applyRules(draft, check(), holder.at, true)
   }
   for (const form of forms) {
     const all = settle(prop(form, 'rules'))

@@ -135,13 +135,15 @@ export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], f
   const guardsOf = ({ controls }: Draft) =>
     controls[0].node.guards.filter((guard) => controls.every(({ node }) => has(node.guards, guard)))
   for (const draft of drafts) {
-    const [{ node }] = draft.controls
+    const [{ node, model }] = draft.controls
     const own = guardsOf(draft).filter(
       (guard) => !has(form.guards, guard) && !drafts.every((other) => has(guardsOf(other), guard)),
     )
     let view = viewAround(node, form, buttons)
     const lastStep = own.findLast(stepOf)
     const conditions = own.flatMap((guard) => {
+      // `{#if name}` around a control that is bound to `name.value` only waits for its state.
+      if (guard.holds && is('symbol', model) && model.of === guard.test) return []
       const found = conditionsOf(guard, find)
       const keys = fieldsIn(guard.test, find).filter((key) => key !== draft.key)
       if (keys.length > 0)

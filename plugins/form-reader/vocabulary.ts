@@ -60,7 +60,8 @@ export const ROLES = rows<Role>({
   form: `form formik formprovider proform modalform drawerform stepsform loginform loginformpage queryfilter simpleform
     fetcherform validatedform formlyform`,
   // It names a field, whose control lies within it.
-  binder: 'controller formitem formfield formfieldset proformitem proformfieldset formsnap:field formsnap:fieldset',
+  binder:
+    'controller formitem formfield formfieldset proformitem proformfieldset formappfield formsnap:field formsnap:fieldset',
   // The same, or a control by itself.
   field: 'formik:field formik:fastfield vee-validate:field react-final-form:field veefield',
   list: 'formlist',

@@ -38,7 +38,7 @@ const CONVENTIONS: Convention[] = [
   {
     framework: 'nuxt',
     file: /^(?:app\/|src\/)?pages\/(.+)\.vue$/,
-    sign: /"nuxt\d?"|nuxt\.config|unplugin-vue-router|vite-plugin-pages/,
+    sign: /"nuxt\d?"|nuxt\.config|unplugin-vue-router|vite-plugin-pages|typed-router/,
   },
   {
     framework: 'sveltekit',
@@ -51,6 +51,12 @@ const CONVENTIONS: Convention[] = [
     file: /^src\/pages\/(?!(?:.*\/)?(?:_|(?:components?|models|services|utils?)\/))(.+)\.[jt]sx$/,
     sign: /"(umi|@umijs\/max)"/,
     segments: (path) => bracketSegments(path).map((part) => part.replace(/^\$$/, '*').replace(/^\$/, ':')),
+  },
+  {
+    framework: 'react-router',
+    file: /^app\/routes\/(?!(?:.*\/)?(?:\+|_layout\.))(.+?)(?<!\.server|\.client)(?:\/?\bindex)?\.[jt]sx$/,
+    sign: /react-router-auto-routes/,
+    segments: flatSegments,
   },
   {
     framework: 'remix',
@@ -85,7 +91,7 @@ const MARKS = [
 
 function signsOf(dir: string, app: App): string {
   const names = app.files.filter(
-    (file) => /(\.config|app\/layout)\.\w+$/.test(file) && (app.folderWith(MARKS, file) ?? '.') === dir,
+    (file) => /(\.config|app\/layout|typed-router\.d)\.\w+$/.test(file) && (app.folderWith(MARKS, file) ?? '.') === dir,
   )
   return [app.read(join(dir, 'package.json')), ...names].join('\n')
 }

@@ -20,7 +20,8 @@ const FILES = {
   'parts/a.tsx': "import { B } from './b'\nexport const A = () => <B />\nexport const x = y",
   'parts/b.tsx': 'import { A } from \'./a\'\nexport const B = () => <input name="inner" />',
   'parts/huge.ts': `export const CODES = [${'"code",'.repeat(90_000)}]`,
-  'other/package.json': manifest('next'),
+  'other/package.json': JSON.stringify({ dependencies: { next: '*' }, imports: { '#own/*': './src/*' } }),
+  'other/pages/hashed.tsx': formWith("import { Part } from '#own/part'", '<Part />'),
   'other/tsconfig.json': '{ "extends": "./.generated/tsconfig.json", /* a comment */ }',
   'other/src/part.tsx': 'export const Part = () => <input name="part" />',
   'other/pages/based.tsx': formWith("import { Part } from '@/part'", '<Part />'),
@@ -59,6 +60,10 @@ test('an untidy app is read as far as it can be', async (t) => {
   await t.test('a missing tsconfig base is reported, and the usual aliases stand in', () => {
     assert.deepEqual(page('/based').lines, ['name text required', 'part text'])
     assert.match(problems('/based'), /\.generated\/tsconfig.json, which is missing/)
+  })
+
+  await t.test("a package's own imports are followed", () => {
+    assert.deepEqual(page('/hashed').lines, ['name text required', 'part text'])
   })
 
   await t.test('an import cycle is reported and stepped over', () => {

@@ -146,6 +146,18 @@ const FILES = {
       </form>
     }`,
 
+  'pages/tanstack.tsx': `import { useForm } from '@tanstack/react-form'
+    import { z } from 'zod'
+    const Base = z.object({ nick: z.string().min(2), age: z.number() })
+    const schema = z.object({ ...Base.partial({ age: true }).shape, alias: Base.shape.nick.optional() })
+    export default function Page() {
+      const form = useForm({ validators: { onSubmit: schema } })
+      return <form>{['nick', 'age', 'alias'].map((name) => <form.Field name={name}>{() => <input />}</form.Field>)}</form>
+    }`,
+  'kit/editor.tsx': 'export const Editor = () => <form><input name="title" /></form>',
+  'pages/unreached.tsx': `import { useModals } from 'some-library'
+    import { Editor } from '../kit/editor'
+    export default () => <button onClick={() => useModals().open(Editor)}>Edit</button>`,
   'pages/report.tsx': `import { Checkbox, Table, TableRow } from '@mui/material'
     import { NumericFormat } from 'react-number-format'
     export default () => <main><input type="search" /><button>Export</button><NumericFormat displayType="text" value={5} />
@@ -232,6 +244,14 @@ test('a React app is read', async (t) => {
 
   await t.test("a server action's schema gives the rules", () => {
     assertFields('/invoice', ['amount number required min=1', 'memo text', 'payer enum required [us]'])
+  })
+
+  await t.test("TanStack Form's fields take their rules from a schema that is built from another", () => {
+    assertFields('/tanstack', ['nick text required min_length=2', 'age number', 'alias text min_length=2'])
+  })
+
+  await t.test('a form that the page shows in an unknown way is unresolved, and never no-form', () => {
+    assertFields('/unreached', [], [/kit\/editor.tsx has a form/])
   })
 
   await t.test('a search box and a table with checkboxes are no form', () => {

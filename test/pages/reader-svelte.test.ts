@@ -18,6 +18,20 @@ const FILES = {
     const { value } = formFieldProxy(superform, field)
     </script><input bind:value={$value} />`,
 
+  'src/lib/Card.svelte': `<script>const { children, ...props } = $props()</script>
+    <div {...props}>{#if children}{@render children()}{:else}<input name="fallback" />{/if}</div>`,
+  'src/lib/Lost.svelte': `<script>import { Portal } from 'some-library'
+    const { children } = $props()</script><Portal body={children} />`,
+  'messages/en.json': '{ "first_name": "First name" }',
+
+  'src/routes/snippets/+page.svelte': `<script>
+    import Card from '$lib/Card.svelte'
+    import Lost from '$lib/Lost.svelte'
+    import { m } from '$lib/paraglide/messages'
+    </script>
+    <form method="POST" action="/action?/other">
+      <Card><label>{m.first_name()}<input name="free" /></label></Card><Card /><Lost><input name="lost" /></Lost>
+    </form>`,
   'src/routes/bound/+page.svelte': `<script>
     import Choice from '$lib/Choice.svelte'
     let way = $state('post'), street = $state(''), wrap = $state()
@@ -90,6 +104,13 @@ test('a SvelteKit app is read', async (t) => {
       'wrap enum [red, gold]',
     ])
   })
+
+  await t.test(
+    "snippets, Paraglide's messages and another route's action are followed, and lost content is unresolved",
+    () => {
+      assertFields('/snippets', ['free "First name" text required', 'fallback text'], [/<Lost> is given controls/])
+    },
+  )
 
   await t.test("the checks of the form's own action are rules, or else unresolved", () => {
     assertFields(

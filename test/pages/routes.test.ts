@@ -140,6 +140,13 @@ test("React Router's routes.ts names its pages by file", (t) =>
       export default [index('home.tsx'), layout('shell.tsx', [...prefix('shop', [route('cart', 'cart.tsx')])])]`,
   }))
 
+test("React Router's automatic routes may lie in folders", (t) =>
+  assertRoutes(t, { '/login': 'app/routes/_auth/login.tsx', '/notes/:id': 'app/routes/notes/$id/index.tsx' }, JSX, {
+    'package.json': manifest('react-router-auto-routes'),
+    'app/routes/notes/_layout.tsx': JSX,
+    'app/routes/notes/+shared/editor.tsx': JSX,
+  }))
+
 test("Umi's config names its pages by their paths under src/pages", (t) =>
   assertRoutes(t, { '/user/login': 'src/pages/user/login/index.tsx', '/user/keys': 'src/pages/Keys.tsx' }, JSX, {
     'package.json': manifest('@umijs/max'),

@@ -32,8 +32,8 @@ export function lookUp(name: string, scope: Scope, at?: At): Value {
   const thunk = ownerOf(name, scope)?.names.get(name)
   if (thunk) return thunk()
   // Svelte reads the store `form` as `$form`.
-  if (scope.source.flavor === 'svelte' && ownerOf(name.replace(/^\$/, ''), scope))
-    return lookUp(name.slice(1), scope, at)
+  const isStore = scope.source.flavor === 'svelte' && !/^\$(props|state|derived|bindable)$/.test(name)
+  if (isStore && ownerOf(name.replace(/^\$/, ''), scope)) return lookUp(name.slice(1), scope, at)
   return name === 'undefined' ? undefined : symbol('global', name, undefined, [], at)
 }
 

@@ -14,6 +14,11 @@ import { is, lazy, type Obj, object, objectOf, type Tag, unknown, type Value } f
 /** Lower-case names that a template never means as one of its script's variables. */
 const isNative = (name: string) => /^[a-z][a-z0-9]*$/.test(name)
 
+const isBlank = (child: Syntax) =>
+  child.type === 'JSXText'
+    ? child.value.trim() === '' && child.value.includes('\n')
+    : child.type === 'ArrayExpression' && child.elements.length === 0
+
 function propsOf({ attributes, children }: Pick<Markup, 'attributes' | 'children'>, scope: Scope): Obj {
   const props = object()
   for (const { name, value } of attributes) {
@@ -24,9 +29,7 @@ function propsOf({ attributes, children }: Pick<Markup, 'attributes' | 'children
         lazy(() => evaluate(value, scope)),
       )
   }
-  const given = children.filter(
-    (child) => child.type !== 'JSXText' || child.value.trim() !== '' || !child.value.includes('\n'),
-  )
+  const given = children.filter((child) => !isBlank(child))
   const [only] = given
   if (only)
     props.props.set(

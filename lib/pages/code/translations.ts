@@ -3,7 +3,7 @@ import { unique } from '../../core/lists.ts'
 import type { App } from '../source/app.ts'
 import { moduleOf } from './modules.ts'
 import type { Scope } from './scope.ts'
-import { chainOf, propertyOf, textOf } from './symbols.ts'
+import { chainOf, packageOf, propertyOf, textOf } from './symbols.ts'
 import { is, type Sym, type Value } from './values.ts'
 
 const ENGLISH = /(^|\/)en([-_](us|gb))?(\/[^/]+)?\.(json|[jt]s)$/i
@@ -44,6 +44,8 @@ export function translate(key: Value, fallback: Value, scope: Scope): string | u
 /** What a call such as `t('key')` or `formatMessage({ id })` gives; `undefined` for any other call. */
 export function translationOf(callee: Sym, [first, second]: Value[], scope: Scope): string | undefined {
   const { steps } = chainOf(callee)
+  // Paraglide makes a function of each message.
+  if (packageOf(callee).includes('paraglide')) return translate(steps.at(-1)?.name, undefined, scope)
   if (![callee.alias, steps.at(-1)?.name].some((name) => TRANSLATES.test(name ?? ''))) return undefined
   if (is('object', first)) return translate(propertyOf(first, 'id'), propertyOf(first, 'defaultMessage'), scope)
   const space = steps.find(({ name }) => SCOPES.test(name))?.args?.[0]

@@ -53,6 +53,17 @@ export function readAliases(
   return { baseUrl, paths: [...own, ...others.flatMap((other) => other.paths)] }
 }
 
+/** The `imports` of a package.json, such as `#app/*`, where they do not depend on conditions. */
+export function packageImports(text: string | undefined, dir: string): Aliases {
+  const rows = Object.entries(mappingOf(mappingOf(reparseJson(text ?? '{}', true).value).imports))
+  return {
+    paths: rows.map(([pattern, target]) => ({
+      pattern,
+      targets: typeof target === 'string' ? [resolve(dir, target)] : [],
+    })),
+  }
+}
+
 export function applyAliases(specifier: string, { paths }: Aliases): string[] {
   return paths.flatMap(({ pattern, targets }) => {
     const [before = '', after] = pattern.split('*')

@@ -6,7 +6,7 @@ import { statOf } from '../../core/paths.ts'
 import { decodeText, excerpt, withUnixLineEnds } from '../../core/text.ts'
 import { loadParsers } from '../syntax/parsers.ts'
 import type { Source } from '../syntax/source.ts'
-import { type Aliases, applyAliases, readAliases } from './aliases.ts'
+import { type Aliases, applyAliases, packageImports, readAliases } from './aliases.ts'
 import { listAppFiles } from './files.ts'
 
 const MAX_KILOBYTES = 500
@@ -119,7 +119,14 @@ export async function openApp(root: string): Promise<App> {
     if (specifier.startsWith('.')) return complete(join(dirname(from), specifier))
     const config = aliasesFor(from)
     const base = folderWith(['package.json'], from) ?? '.'
-    const mapped = [...applyAliases(specifier, config), ...(config.baseUrl ? [join(config.baseUrl, specifier)] : [])]
+    const own = specifier.startsWith('#')
+      ? packageImports(read(join(base, 'package.json')), join(root, base))
+      : undefined
+    const mapped = [
+      ...applyAliases(specifier, config),
+      ...(own ? applyAliases(specifier, own) : []),
+      ...(config.baseUrl ? [join(config.baseUrl, specifier)] : []),
+    ]
     const usual = USUAL_ALIASES.flatMap(([prefix, dirs]) =>
       prefix.test(specifier) ? dirs.map((dir) => join(base, dir, specifier.replace(prefix, ''))) : [],
     )
