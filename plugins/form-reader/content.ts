@@ -52,7 +52,7 @@ function givenContent({ props: { props }, role, at }: Node): Value[] {
 export function contentOf(node: Node): Value[] {
   const { props, role, name, at } = node
   const prop = (key: string) => props.props.get(key)?.()
-  const items = name === 'tabs' ? settle(prop('items')) : undefined
+  const items = name === 'tabs' || name === 'collapse' ? settle(prop('items')) : undefined
   if (Array.isArray(items)) return [givenContent(node), items.map((item) => tagAt('TabPane', merged([item]), at))]
   if (role === 'form' && is('function', prop('component'))) return [called(prop('component'), at)]
   const shownAs = prop('as') ?? prop('component')

@@ -94,11 +94,8 @@ function modelOf(node: Node): Value {
       : ['value', 'modelValue', 'selected', 'selectedKey']),
   )
   // A radio shows `plan === 'pro'`, and a text box `name ?? ''`.
-  const value = is('either', shown)
-    ? shown.test
-    : is('symbol', shown) && shown.op === 'operator'
-      ? shown.args[0]
-      : shown
+  const compared = is('symbol', shown) && shown.op === 'operator' ? shown.args[0] : shown
+  const value = is('either', shown) ? shown.test : compared
   const owner = is('symbol', value) && is('symbol', value.of) && value.of.name === 'includes' ? value.of.of : value
   return [...symbolsIn(owner)].some(({ op, name }) => op === 'state' || name === 'values') && pathOf(owner).length > 0
     ? owner

@@ -4,7 +4,7 @@ import type { Machine } from '../../lib/pages/code/machine.ts'
 import { scopeOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
 import { propertyOf, settle, symbolsIn } from '../../lib/pages/code/symbols.ts'
-import { type At, is, type Value } from '../../lib/pages/code/values.ts'
+import { type At, is, unknown, type Value } from '../../lib/pages/code/values.ts'
 import { type Draft, doubt } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRules } from './rules.ts'
@@ -70,8 +70,7 @@ export function readFormState(
   files: string[],
   machine: Machine,
 ): { text?: string; at?: At }[] {
-  const links = linksOf(drafts, forms)
-  const calls = [...symbolsIn(links)]
+  const calls = [...symbolsIn(linksOf(drafts, forms))]
   const options = calls.flatMap(({ op, args }) => (op === 'call' ? args.filter((arg) => is('object', arg)) : []))
   const setting = (...names: string[]) =>
     [
@@ -79,12 +78,14 @@ export function readFormState(
       ...forms.map((form) => prop(form, ...names)),
     ].find((value) => value !== undefined)
   const parses = effects.filter(({ name }) => PARSING_CALL.test(name))
+  const given = setting('validationSchema', 'resolver', 'validators', 'schema')
+  // Formik also takes a function that gives the schema.
+  const made = is('function', given) ? [...symbolsIn(given.call([unknown()]))] : []
   const schema =
-    calls.find(shapeOf) ??
+    [...calls, ...made].find(shapeOf) ??
     schemaParsed(drafts, parses) ??
     schemaBeside(drafts, unique([...files, ...effects.map(({ at }) => at.source.file)]), machine)
   const starts = setting('defaultValues', 'initialValues')
-  const given = setting('validationSchema', 'resolver', 'validators', 'schema')
   const isChecked = given !== undefined || parses.some(({ name }) => /^(superValidate|parseWith|safeParse)/.test(name))
   const checks = setting('validate')
   for (const draft of drafts) {

@@ -87,7 +87,7 @@ export function findForms(controls: Control[]): Form[] {
   const all = [...wizard, ...proper.filter((form) => !steps.includes(form)), ...looseForms(byNode.get(undefined) ?? [])]
   const weight = ({ node, controls: own }: Omit<Form, 'name'>) => {
     const isMinor = own.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
-    return own.length * (isMinor ? 0.01 : node.role === 'form' ? 1 : 0.4)
+    return own.length * (isMinor ? 0.01 : node.role === 'form' ? 1 : 0.35)
   }
   const isPageWide = (form: Omit<Form, 'name'>) => isAside(form.node) && form.controls.length <= 1
   // A component that the page uses twice is one form.

@@ -1,11 +1,11 @@
-import { chainOf } from '../../lib/pages/code/symbols.ts'
+import { chainOf, symbolsIn } from '../../lib/pages/code/symbols.ts'
 import { type At, is, type Value } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { importsOf } from '../../lib/pages/source/imports.ts'
 import { identify } from './naming.ts'
 import { textProp } from './props.ts'
 import { ancestorsOf, findAll, type Node } from './tree.ts'
-import { CONTROLS } from './vocabulary.ts'
+import { CONTROLS, NO_INPUT } from './vocabulary.ts'
 
 /** Something that may hold fields or rules, and that the reader could not see into. */
 export interface Gap {
@@ -18,9 +18,22 @@ const FORM_WORDS = /(?<![a-z])(form|input|select|textarea|field)|[a-z](Form|Inpu
 function holdsControl(content: Value): boolean {
   if (Array.isArray(content)) return content.some(holdsControl)
   if (is('either', content)) return holdsControl([content.yes, content.no])
+  if (is('object', content))
+    return [...content.props.values()].some((part) => is('tag', part()) && holdsControl(part()))
   if (!is('tag', content)) return false
   const { names, own } = identify(content)
   return (!own && names.some((name) => CONTROLS.has(name))) || holdsControl(content.props.props.get('children')?.())
+}
+
+/** What stands where text would, and may be markup. */
+function gapInText(text: Value): string | undefined {
+  const { root, steps } = chainOf(text)
+  const last = steps.at(-1)
+  if (last?.args && /^(render|get\w*Field)|Fields?$|Form$/.test(last.name))
+    return `${last.name}() makes markup that the parser cannot see`
+  const isGathered = root === text && root?.op === 'state' && root.name === '' && Array.isArray(root.of)
+  const hasControls = [...symbolsIn(text)].some(({ of, args }) => holdsControl([of, args]))
+  return isGathered || hasControls ? 'A part of the form is put together at run time' : undefined
 }
 
 function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
@@ -35,21 +48,24 @@ function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
   }
   if (node.own && holdsControl(node.props.props.get('children')?.()) && !findAll(node, ({ control }) => control).length)
     return `<${tag}> is given controls, and the parser did not find where it shows them`
-  if (node.native || node.own) {
-    const last = tag === '#text' && isInForm ? chainOf(text).steps.at(-1) : undefined
-    return last?.args && /^(render|get\w*Field)|Fields?$|Form$/.test(last.name)
-      ? `${last.name}() makes markup that the parser cannot see`
-      : undefined
-  }
-  const isEmpty = findAll(node, (inner) => inner.control ?? inner.role === 'button').length === 0
-  const looksLikeFields =
-    /(form|formkit|fields|formschema)$/.test(node.name) ||
-    (isInForm && /(input|picker|select|editor|field)$/.test(node.name))
-  const isKnown =
-    node.control !== undefined || ancestorsOf(node).some(({ control, role }) => control ?? role === 'binder')
-  return isEmpty && looksLikeFields && !isKnown && (node.role ?? 'form') === 'form'
-    ? `<${tag}> is a component that the reader does not know`
-    : undefined
+  if (node.native || node.own) return tag === '#text' && isInForm ? gapInText(text) : undefined
+  if (!isUnknown(node, isInForm)) return undefined
+  return node.role === 'form'
+    ? `<${tag}> shows fields that the parser cannot see`
+    : `<${tag}> is a component that the reader does not know`
+}
+
+/** Whether a library's component shows nothing that the reader knows, and yet looks as if it took input. */
+function isUnknown(node: Node, isInForm: boolean): boolean {
+  if (node.control || (node.role ?? 'form') !== 'form') return false
+  if (ancestorsOf(node).some(({ control, role }) => control ?? role === 'binder')) return false
+  if (findAll(node, (inner) => inner.control ?? inner.role === 'button').length > 0) return false
+  const isNamed =
+    textProp(node, 'name') !== undefined &&
+    node.children.every(({ tag }) => tag === '#text') &&
+    !NO_INPUT.test(node.name)
+  const looksLikeField = isNamed || /(input|picker|select|editor|field)$/.test(node.name)
+  return /(form|formkit|fields|formschema)$/.test(node.name) || (isInForm && looksLikeField)
 }
 
 const FORM_TAG = /<((\w+-)?form|([A-Z]\w*)?Form|Formik)[\s>]/

@@ -75,11 +75,12 @@ function readCheck(draft: Draft, test: Value, find: FieldFinder, at: At): boolea
   return true
 }
 
+/** A branch that gives up, complains or notes a message, as `problems.name = 'Needed'` does. */
+const REFUSAL = /return|throw|err|alert|invalid|warn|fail|(\.\w+|\]) *= *['"`]\w/i
+
 const refuses = ({ node, at }: Effect) =>
   node.type === 'IfStatement' &&
-  /return|throw|err|alert|invalid|warn|fail/i.test(
-    at.source.text.slice(node.consequent.start ?? 0, node.consequent.end ?? 0),
-  )
+  REFUSAL.test(at.source.text.slice(node.consequent.start ?? 0, node.consequent.end ?? 0))
 
 /** Reads the checks that a submit handler makes by hand, such as `if (!name) return`. */
 export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFinder): void {

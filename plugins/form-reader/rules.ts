@@ -1,6 +1,6 @@
 import { merged } from '../../lib/pages/code/operations.ts'
 import { chainOf, propertyOf, settle, symbolsIn, textOf } from '../../lib/pages/code/symbols.ts'
-import { type At, is, type Obj, truthOf, unknown, type Value } from '../../lib/pages/code/values.ts'
+import { type At, is, type Obj, type Pattern, truthOf, unknown, type Value } from '../../lib/pages/code/values.ts'
 import { rulesIn } from './controls.ts'
 import { type Draft, doubt, type Limits, learn, limit } from './draft.ts'
 import { isOn, prop } from './props.ts'
@@ -34,6 +34,8 @@ const FORMATS: Record<string, FieldType> = {
 
 const isTranslation = (value: Value) => /^\$?t$/.test(chainOf(value).steps.findLast(({ args }) => args)?.name ?? '')
 
+const patternText = ({ pattern, flags }: Pattern) => (flags.includes('i') ? `(?i:${pattern})` : pattern)
+
 export function narrowType(draft: Draft, type: FieldType, at: At): void {
   if (draft.facts.type === undefined || (draft.facts.type === 'text' && ['email', 'url', 'number'].includes(type)))
     learn(draft, 'type', type, at)
@@ -56,11 +58,7 @@ export function applyRule(draft: Draft, written: string, given: Value, at: At, m
   const isCounted = minIsLength && /^(min|max)$/.test(name) && !['number', 'date'].includes(draft.facts.type ?? '')
   for (const key of LIMITS[isCounted ? `${name}length` : name] ?? []) {
     const settled = settle(value)
-    const text = is('pattern', settled)
-      ? settled.flags.includes('i')
-        ? `(?i:${settled.pattern})`
-        : settled.pattern
-      : textOf(settled)
+    const text = is('pattern', settled) ? patternText(settled) : textOf(settled)
     const isNumber = text !== undefined && text !== '' && Number.isFinite(Number(text)) && key !== 'pattern'
     if (text !== undefined && (isNumber || !key.endsWith('length')))
       limit(draft, key, isNumber ? Number(text) : text, at)
@@ -118,7 +116,10 @@ export function applyRules(draft: Draft, given: Value, at: At, minIsLength: bool
     const { name, args, at: place = at } = chainOf(rules).steps.at(-1) ?? { name: '' }
     if (name === 'compose') applyRules(draft, args?.[0], place, false)
     else applyRule(draft, name, args?.[0] ?? true, place)
-  } else if (rules) for (const fact of ['required', 'rules']) doubt(draft, fact, 'its rules are not in the code', at)
+  } else if (rules) {
+    doubt(draft, 'required', 'whether it is required is worked out at run time', at)
+    doubt(draft, 'rules', 'its rules are not in the code', at)
+  }
 }
 
 /** The rules that stand on the control, on what is around it, and on the form by its key. */
@@ -135,11 +136,8 @@ export function readRules(draft: Draft, forms: Node[]): void {
     if (naming) applyRules(draft, rulesIn(naming), naming.step.at ?? node.at, naming.step.name === 'useField')
   }
   const [{ node, binder }] = draft.controls
-  for (const holder of new Set(
-    [node, ...(binder ? [binder] : []), ...draft.surroundings].filter(
-      (other) => !other.native && (!other.own || other === node),
-    ),
-  )) {
+  const holders = new Set([node, binder ?? node, ...draft.surroundings])
+  for (const holder of [...holders].filter((other) => !other.native && (!other.own || other === node))) {
     const required = holder === node ? undefined : prop(holder, 'required', 'isRequired')
     if (required !== undefined) applyRule(draft, 'required', required, holder.at)
     applyRules(draft, prop(holder, 'rules', 'rule', 'validate'), holder.at, holder.name !== 'controller')

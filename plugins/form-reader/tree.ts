@@ -95,10 +95,19 @@ function addTag(tag: Tag, outer: Place, machine: Machine): void {
   add(own ? own.call([tag.props]) : contentOf(node), { ...place, parent: node, at: tag.at }, machine)
 }
 
+/** `<Step />`, where `Step` is one of the app's components or another, is each of them in its turn. */
+function addChoice(tag: Tag, place: Place, machine: Machine): void {
+  const { component } = tag
+  if (is('either', component) && is('function', component.yes)) {
+    const [yes, no] = [component.yes, component.no].map((one) => one && { ...tag, component: one })
+    add({ ...component, yes, no }, place, machine)
+  } else addTag(tag, place, machine)
+}
+
 function add(value: Value, place: Place, machine: Machine): void {
   spend(machine)
   if (Array.isArray(value)) for (const item of value) add(item, place, machine)
-  else if (is('tag', value)) addTag(value, place, machine)
+  else if (is('tag', value)) addChoice(value, place, machine)
   else if (is('repeat', value)) add(value.body, { ...place, repeats: [...place.repeats, value.list] }, machine)
   else if (is('either', value)) {
     for (const holds of [true, false])

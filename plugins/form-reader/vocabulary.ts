@@ -28,7 +28,8 @@ export const CONTROLS = rows<FieldType>({
   'multi-enum': 'multiselect checkboxgroup formcheckboxgroup transfer tagsinput proformcheckboxgroup',
   path: 'cascader cascadeselect proformcascader',
   boolean: `checkbox switch slidetoggle toggleswitch inputswitch formcheck formcheckbox formswitch radio radiobutton
-    formradio qtoggle iontoggle proformcheckbox proformswitch`,
+    formradio qtoggle utoggle iontoggle flowbite-svelte:toggle
+    proformcheckbox proformswitch`,
   date: `datepicker datefield dateinput daypicker calendar datetimepicker desktopdatepicker mobiledatepicker rangepicker
     datepickerrangepicker daterangepicker datepickerinput proformdatepicker proformdatetimepicker proformdaterangepicker
     proformdatetimerangepicker`,
@@ -78,7 +79,7 @@ export const ROLES = rows<Role>({
   button: 'button btn loadingbutton iconbutton formbutton submitbutton',
   dialog: 'dialog modal drawer sheet alertdialog offcanvas slideover',
   trigger: 'dialogtrigger sheettrigger drawertrigger alertdialogtrigger',
-  tab: 'tabscontent tabpane tabstabpane tabpanel tabspanel mattab windowitem tabswindowitem',
+  tab: 'tabscontent tabpane tabstabpane tabpanel tabspanel mattab collapsepanel windowitem tabswindowitem',
   'tab-trigger': 'tabstrigger tab tabstab',
   step: 'matstep stepperstep stepsformstepform',
   heading: 'h1 h2 h3 h4 dialogtitle sheettitle drawertitle cardtitle modaltitle',
@@ -130,7 +131,8 @@ export const INPUT_TYPES: Record<string, FieldType> = {
 export const ARIA_TYPES: Record<string, FieldType> = { combobox: 'enum', switch: 'boolean' }
 
 /** Components that have a binding or a name, and take no input. */
-export const NO_INPUT = /tabs|collapse|menu|popover|tooltip|step|pagination|snackbar|expansion|window|icon|column|alert/
+export const NO_INPUT =
+  /tabs|collapse|menu|popover|tooltip|step|pagination|snackbar|expansion|window|icon|column|alert|command|accordion|carousel|error|message|transition|avatar|array/
 
 export const NOT_FIELDS = ['hidden', 'submit', 'button', 'reset', 'image']
 

@@ -46,6 +46,23 @@ const FILES = {
       return <><Button onClick={() => setOpen(true)}>New team</Button><Editor open={open} /></>
     }`,
 
+  'pages/steps.tsx': `import { Button, Collapse, Form, Input } from 'antd'
+    import { useState } from 'react'
+    const item = (name) => <Form.Item name={name}><Input /></Form.Item>
+    const steps = [{ Body: () => item('first') }, { Body: () => item('second') }]
+    export default function Page() {
+      const [current] = useState(0)
+      const { Body } = steps[current]
+      return <Form><Body /><Collapse items={[{ key: 'more', label: 'More', children: item('third') }]} /><Button>Next</Button></Form>
+    }`,
+
+  'pages/gathered.tsx': `import { Form, Input } from 'antd'
+    export default function Page({ names }) {
+      const items = []
+      for (const name of names) items.push(<Form.Item name={name}><Input /></Form.Item>)
+      return <Form>{items}</Form>
+    }`,
+
   'pages/decorated.jsx': `import { Form, Input } from 'antd'
     import React from 'react'
     class Page extends React.Component {
@@ -122,6 +139,14 @@ test('an antd app is read', async (t) => {
   await t.test('a modal is opened by the button that sets its state, and its tabs are views', () => {
     const { open, views, submit } = assertFields('/modal', ['name "Name" text in main', 'motto "Motto" text in more'])
     assert.deepEqual([clicks(open), clicks(views[1].open), submit.label], [['New team'], ['More'], 'Create'])
+  })
+
+  await t.test('a list of steps that state picks from is read whole', () => {
+    assertFields('/steps', ['first text in step-0', 'second text in step-1', 'third text in more'])
+  })
+
+  await t.test('fields that a loop gathers are unresolved, and never no-form', () => {
+    assertFields('/gathered', [], [/<Form> shows fields/, /put together at run time/])
   })
 
   await t.test('getFieldDecorator names a control and gives its rules', () => {

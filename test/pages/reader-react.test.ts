@@ -162,10 +162,11 @@ const FILES = {
     import { NumericFormat } from 'react-number-format'
     export default () => <main><input type="search" /><button>Export</button><NumericFormat displayType="text" value={5} />
       <Table>{[1, 2, 3, 4].map((row) => <TableRow><Checkbox /></TableRow>)}</Table></main>`,
-  'pages/foreign.tsx': `import { Signature } from 'some-library'
+  'pages/foreign.tsx': `import { Knob, Signature } from 'some-library'
     import { Controller } from 'react-hook-form'
     export default ({ cities }) => <form>
       <Controller name="mark" render={({ field }) => <Signature {...field} />} />
+      <Knob name="volume" />
       <select name="city">{cities.map((city) => <option>{city}</option>)}</select>
     </form>`,
 }
@@ -259,6 +260,10 @@ test('a React app is read', async (t) => {
   })
 
   await t.test('an unknown control and options from the server are unresolved', () => {
-    assertFields('/foreign', ['mark untyped', 'city enum'], [/^mark: .* does not know/, /^city: its options are not/])
+    assertFields(
+      '/foreign',
+      ['mark untyped', 'city enum'],
+      [/^<Knob> is a component/, /^mark: .* does not know/, /^city: its options are not/],
+    )
   })
 })

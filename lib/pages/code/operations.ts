@@ -50,6 +50,31 @@ export function operate(operator: string, args: Value[], at?: At): Value {
   return symbol('operator', operator, undefined, args, at)
 }
 
+const MAX_VIEWS = 20
+
+const isView = (value: Value) => is('tag', value) || is('function', value)
+
+/** `steps[current]`, where each step is markup or holds some, as a choice among them all. */
+function viewAt(owner: Value, key: Value, at?: At): Value {
+  const size = Array.isArray(owner) ? owner.length : is('object', owner) ? owner.props.size : 0
+  if (size === 0 || size > MAX_VIEWS || !is('symbol', key) || key.op !== 'state') return undefined
+  const keys: Scalar[] = is('object', owner)
+    ? [...owner.props.keys()]
+    : Array.from({ length: size }, (_, index) => index)
+  const holdsView = (value: Value) =>
+    isView(value) || (is('object', value) && [...value.props.values()].some((part) => isView(part())))
+  if (!keys.some((name) => holdsView(member(owner, name)))) return undefined
+  return keys.reduceRight(
+    (rest: Value, name) =>
+      either(
+        operate('===', [key, name], at),
+        () => member(owner, name),
+        () => rest,
+      ),
+    undefined,
+  )
+}
+
 export function member(owner: Value, key: Value, at?: At): Value {
   if (is('either', owner))
     return either(
@@ -58,7 +83,7 @@ export function member(owner: Value, key: Value, at?: At): Value {
       () => member(owner.no, key, at),
     )
   if (owner === undefined || owner === null) return undefined
-  if (!isScalar(key)) return symbol('get', '', owner, [key], at)
+  if (!isScalar(key)) return viewAt(owner, key, at) ?? symbol('get', '', owner, [key], at)
   const name = String(key)
   if (is('object', owner)) {
     const rest = owner.rest.at(-1)
