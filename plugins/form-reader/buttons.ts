@@ -71,12 +71,14 @@ export function submitButton(form: Node, buttons: Button[]): Button | undefined 
     button.get('role') === undefined &&
     !ancestorsOf(button.node).some(({ name }) => name.endsWith('trigger'))
   const isSubmit = (button: Button) => typeOf(button) === 'submit'
+  // A library's button submits only when it is told to.
+  const isNative = ({ node }: Button) => node.native || findAll(node, ({ tag }) => tag === 'button').length > 0
   const byWords = (button: Button) => SUBMITS.test(button.text)
   return (
     inside.filter(isSubmit).find(byWords) ??
     inside.findLast(isSubmit) ??
     inside.filter(isBare).find(byWords) ??
-    inside.findLast(isBare) ??
+    inside.filter(isNative).findLast(isBare) ??
     inside.find(byWords) ??
     buttons.filter(isIn(dialog ?? form.parent)).find(byWords)
   )

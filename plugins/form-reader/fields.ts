@@ -3,6 +3,7 @@ import { unique } from '../../lib/core/lists.ts'
 import { propertyOf } from '../../lib/pages/code/symbols.ts'
 import type { Value } from '../../lib/pages/code/values.ts'
 import { type Button, clickOn, effectsOfClick } from './buttons.ts'
+import type { Control } from './controls.ts'
 import { type Draft, doubt, draftsOf, learn } from './draft.ts'
 import type { Form } from './forms.ts'
 import type { Gap } from './gaps.ts'
@@ -38,13 +39,16 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
   return readOptions(draft, form)
 }
 
+/** State of the shape `{ name: { value, error } }`, whose `value` is no part of the field's name. */
+const isBoxedState = ({ key, control }: { key: string; control: Control }) =>
+  /^\w+\.value$/.test(key) && !control.naming && !control.binder && prop(control.node, 'name') === undefined
+
 /** A form's fields with their types, labels and options, and for each what its options are made from. */
 export function readFields(form: Form): { drafts: Draft[]; origins: Value[][]; gaps: Gap[] } {
   const prefix = sharedPrefix(form.controls, form.node)
   const all = form.controls.map((control) => ({ control, key: keyOf(control, form.controls, prefix) }))
   const named = all.flatMap(({ control, key }) => (key === undefined ? [] : [{ control, key }]))
-  // State of the shape { name: { value, error } }.
-  const isBoxed = named.length > 1 && named.every(({ key }) => key.endsWith('.value'))
+  const isBoxed = named.length > 1 && named.every(isBoxedState)
   const keyed = named.map(({ control, key }) => ({ control, key: isBoxed ? key.replace(/\.value$/, '') : key }))
   const gaps = all
     .filter(({ key }) => key === undefined)

@@ -43,6 +43,9 @@ const FILES = {
       <button>Send</button>
     </form>`,
 
+  'src/routes/boxed/+page.svelte': `<script>let inputs = $state({ name: { value: '' }, town: { value: '' } })</script>
+    <form><input bind:value={inputs.name.value} /><input bind:value={inputs.town.value} /></form>`,
+
   'src/routes/action/+page.svelte': `<form method="POST" action="?/send">
     <input name="name" /><input name="note" /><input name="code" /><input name="free" /><button>Send</button></form>`,
   'src/routes/action/+page.server.ts': `import { fail } from '@sveltejs/kit'
@@ -111,6 +114,10 @@ test('a SvelteKit app is read', async (t) => {
       assertFields('/snippets', ['free "First name" text required', 'fallback text'], [/<Lost> is given controls/])
     },
   )
+
+  await t.test('state that keeps each value in a box gives keys without the box', () => {
+    assertFields('/boxed', ['name text', 'town text'])
+  })
 
   await t.test("the checks of the form's own action are rules, or else unresolved", () => {
     assertFields(
