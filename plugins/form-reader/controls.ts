@@ -131,7 +131,9 @@ function knownControl(node: Node, type: FieldType): Control {
 function isUnknownControl(node: Node): boolean {
   if (node.role === 'dialog' || node.role === 'form' || findAll(node, ({ control }) => control).length > 0) return false
   const isWidget = (other: Node) => !other.native && other.role === undefined && other.tag !== '#gap'
-  if (nameOfBinder(node) !== undefined && !node.own && findAll(node, isWidget).length > 0) return true
+  const isMade = ({ text }: Node) => is('symbol', text) && text.op === 'call'
+  const holdsWidget = findAll(node, isWidget).length > 0 || node.children.some(isMade)
+  if (nameOfBinder(node) !== undefined && !node.own && holdsWidget) return true
   const isNamed =
     isWidget(node) && !node.own && prop(node, 'name') && prop(node, 'label', 'rules', 'options', 'control')
   return (isBound(node) || Boolean(isNamed)) && !NO_INPUT.test(node.name)

@@ -1,15 +1,17 @@
 import { merged } from '../../lib/pages/code/operations.ts'
 import { settle, textOf } from '../../lib/pages/code/symbols.ts'
 import { is, type Thunk, truthOf, type Value } from '../../lib/pages/code/values.ts'
+import { attributesOf } from './spreads.ts'
 import type { Node } from './tree.ts'
 
 const plain = (name: string) => name.replace(/^nz(?=[A-Z])|-/g, '').toLowerCase()
 const indexes = new WeakMap<Node, Map<string, Thunk>>()
 
-function indexOf({ props: { props } }: Node): Map<string, Thunk> {
+function indexOf({ props: { props, rest } }: Node): Map<string, Thunk> {
   // Ant Design Pro passes these on to the control and the item within.
   const passed = merged(['fieldProps', 'formItemProps'].map((name) => props.get(name)?.()))
-  return new Map([...passed.props, ...props].map(([name, thunk]) => [plain(name), thunk]))
+  const spread = merged(rest.map(attributesOf))
+  return new Map([...spread.props, ...passed.props, ...props].map(([name, thunk]) => [plain(name), thunk]))
 }
 
 /** The first of these props that a node has, however it is spelt: maxlength, maxLength and nzMaxLength are one. */

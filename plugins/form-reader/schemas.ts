@@ -7,6 +7,7 @@ import { type Draft, doubt, learn } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRule, narrowType } from './rules.ts'
 import { libraryOf, stepsOf } from './schema-shapes.ts'
+import { isConform } from './spreads.ts'
 import { findAll } from './tree.ts'
 import type { FieldType } from './vocabulary.ts'
 
@@ -42,7 +43,7 @@ const FORMATS = [
   'ipv4',
   'time',
 ]
-const CUSTOM = ['refine', 'superRefine', 'test', 'check', 'custom']
+const CUSTOM = ['refine', 'superRefine', 'test', 'check', 'custom', 'forward', 'partialCheck', 'rawCheck']
 const CHOICES = ['enum', 'nativeEnum', 'oneOf', 'valid', 'picklist']
 const BOUNDS: Record<string, string> = {
   gte: 'min',
@@ -102,6 +103,8 @@ function refusesStart(draft: Draft, steps: Step[], start: Value): boolean | unde
   if (has('boolean', 'any', 'unknown')) return false
   if (has('literal')) return true
   if (!has('string') || hasMinimum || hasPattern || has(...FORMATS)) return !has('nullable')
+  // Conform takes the empty text for no value.
+  if (draft.controls[0].node.props.rest.some(isConform)) return true
   // A browser submits nothing for a select that is left on a disabled prompt.
   const [prompt] = findAll(draft.controls[0].node, ({ tag }) => tag === 'option')
   if (prompt && prop(prompt, 'disabled') === true && !draft.controls[0].model) return true

@@ -1,13 +1,16 @@
+import { dirname, join } from 'node:path'
 import type { Route } from '../../hooks/page-schema.ts'
 import { evaluate } from '../../lib/pages/code/evaluate.ts'
+import { createMachine, withinLimits } from '../../lib/pages/code/machine.ts'
 import { run } from '../../lib/pages/code/methods.ts'
+import { moduleOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
 import { chainOf, propertyOf, settle, textOf } from '../../lib/pages/code/symbols.ts'
 import { is, type Obj, type Value } from '../../lib/pages/code/values.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { lastName } from '../../lib/pages/syntax/script.ts'
 import { pageOf } from './component.ts'
-import { type Finder, joinPaths, searchScripts } from './finder.ts'
+import { type Finder, isAppFile, joinPaths, searchScripts } from './finder.ts'
 
 // React Router, Vue Router and Angular all have a tree of { path, component, children }, as objects or as JSX.
 
@@ -111,6 +114,20 @@ function mountedAt(mount: string | undefined, route: string): string | undefined
   return route.startsWith(base) ? route : joinPaths(base, route)
 }
 
+/** The files of routes that a router gathers with `import.meta.glob`. */
+function gatheredModules(app: App): { file: string; framework: string }[] {
+  const scripts = app.files.filter((file) => /(^|\/)route(r|rs|s)\/.*\.[jt]sx?$/.test(file) && isAppFile(file))
+  return scripts.flatMap((gatherer) => {
+    const globs = [...(app.read(gatherer) ?? '').matchAll(/import\.meta\.glob\w*\(\[?\s*['"](\.[^'"*]*)\*/g)]
+    if (globs.length === 0) return []
+    const manifest = app.read(join(app.folderWith(['package.json'], gatherer) ?? '.', 'package.json'))
+    const framework = manifest?.includes('"vue-router"') ? 'vue-router' : 'react-router'
+    return globs
+      .flatMap(([, dir = '']) => scripts.filter((file) => file.startsWith(join(dirname(gatherer), dir))))
+      .map((file) => ({ file, framework }))
+  })
+}
+
 export const findByTable: Finder = (app) => {
   const { routes, read } = createReader(app)
   const last: (() => void)[] = []
@@ -136,6 +153,8 @@ export const findByTable: Finder = (app) => {
     return false
   })
   for (const work of last) work()
+  for (const { file, framework } of gatheredModules(app))
+    withinLimits(() => read(member(moduleOf(file, createMachine(app)), 'default'), '', framework, file))
   isHashed ||=
     routes.length > 0 &&
     app.files.some((file) => /(^|\/)(main|index|app)\.[jt]sx$/i.test(file) && HASH.test(app.read(file) ?? ''))

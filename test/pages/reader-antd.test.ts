@@ -85,8 +85,8 @@ const FILES = {
     </ProForm>`,
 
   'pages/pro-table.tsx': `import { EditableProTable, ProForm, ProFormText } from '@ant-design/pro-components'
-    export default () => <ProForm>
-      <ProFormText name="team" /><ProForm.Item name="members"><EditableProTable columns={[]} /></ProForm.Item>
+    export default ({ widgets }) => <ProForm>
+      <ProForm.Item name="made">{widgets.make()}</ProForm.Item><ProFormText name="team" /><ProForm.Item name="members"><EditableProTable columns={[]} /></ProForm.Item>
     </ProForm>`,
 
   'pages/pro-modal.tsx': `import { ModalForm, ProFormText } from '@ant-design/pro-components'
@@ -163,8 +163,12 @@ test('an antd app is read', async (t) => {
     assert.deepEqual(groups, [{ key: 'links', add: { kind: 'text', value: 'Add link' } }])
   })
 
-  await t.test('an editable table is a field of unknown type', () => {
-    assertFields('/pro-table', ['team text', 'members untyped'], [/^members: .* does not know/])
+  await t.test('an editable table and a control that a call makes are fields of unknown type', () => {
+    assertFields(
+      '/pro-table',
+      ['made untyped', 'team text', 'members untyped'],
+      [/^made: /, /^members: .* does not know/],
+    )
   })
 
   await t.test('a ModalForm is a form, which its trigger opens', () => {

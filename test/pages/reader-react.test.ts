@@ -158,6 +158,13 @@ const FILES = {
   'pages/unreached.tsx': `import { useModals } from 'some-library'
     import { Editor } from '../kit/editor'
     export default () => <button onClick={() => useModals().open(Editor)}>Edit</button>`,
+  'pages/conform.tsx': `import { getInputProps, useForm } from '@conform-to/react'
+    import { getZodConstraint } from '@conform-to/zod'
+    import { z } from 'zod'
+    export default function Page() {
+      const [, fields] = useForm({ constraint: getZodConstraint(z.object({ pin: z.string() })) })
+      return <form><input {...getInputProps(fields.pin, { type: 'password' })} /></form>
+    }`,
   'pages/report.tsx': `import { Checkbox, Table, TableRow } from '@mui/material'
     import { NumericFormat } from 'react-number-format'
     export default () => <main><input type="search" /><button>Export</button><NumericFormat displayType="text" value={5} />
@@ -253,6 +260,10 @@ test('a React app is read', async (t) => {
 
   await t.test('a form that the page shows in an unknown way is unresolved, and never no-form', () => {
     assertFields('/unreached', [], [/kit\/editor.tsx has a form/])
+  })
+
+  await t.test("Conform's props name a field, whose text may not be empty", () => {
+    assertFields('/conform', ['pin password required'])
   })
 
   await t.test('a search box and a table with checkboxes are no form', () => {

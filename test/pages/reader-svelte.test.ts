@@ -46,6 +46,13 @@ const FILES = {
   'src/routes/boxed/+page.svelte': `<script>let inputs = $state({ name: { value: '' }, town: { value: '' } })</script>
     <form><input bind:value={inputs.name.value} /><input bind:value={inputs.town.value} /></form>`,
 
+  'src/routes/remote/join.remote.ts': `import { form } from '$app/server'
+    import * as v from 'valibot'
+    export const join = form(v.object({ mail: v.pipe(v.string(), v.email()), bio: v.optional(v.string()) }), () => {})`,
+  'src/routes/remote/+page.svelte': `<script>import { join } from './join.remote'</script>
+    <form {...join}><input {...join.fields.next.as('hidden', '/')} /><input {...join.fields.mail.as('email')} />
+    <textarea {...join.fields.bio.as('text')}></textarea></form>`,
+
   'src/routes/action/+page.svelte': `<form method="POST" action="?/send">
     <input name="name" /><input name="note" /><input name="code" /><input name="free" /><button>Send</button></form>`,
   'src/routes/action/+page.server.ts': `import { fail } from '@sveltejs/kit'
@@ -117,6 +124,10 @@ test('a SvelteKit app is read', async (t) => {
 
   await t.test('state that keeps each value in a box gives keys without the box', () => {
     assertFields('/boxed', ['name text', 'town text'])
+  })
+
+  await t.test("a remote form's fields give their names and types, and its schema the rules", () => {
+    assertFields('/remote', ['mail email required', 'bio long-text'])
   })
 
   await t.test("the checks of the form's own action are rules, or else unresolved", () => {

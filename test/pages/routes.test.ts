@@ -133,6 +133,13 @@ test("React Router's elements go on from the route that mounts them", (t) =>
     },
   ))
 
+test('files of routes that a glob gathers are read', (t) =>
+  assertRoutes(t, { '/orders/new': 'src/order.tsx' }, JSX, {
+    'src/router/index.ts': "export const modules = import.meta.glob('./modules/*.tsx', { eager: true })",
+    'src/router/modules/orders.tsx': `import Order from '../../order'
+      export default [{ path: '/orders', children: [{ path: 'new', element: <Order /> }] }]`,
+  }))
+
 test("React Router's routes.ts names its pages by file", (t) =>
   assertRoutes(t, { '/': 'app/home.tsx', '/shop/cart': 'app/cart.tsx' }, JSX, {
     'app/shell.tsx': JSX,
