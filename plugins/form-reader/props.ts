@@ -11,7 +11,10 @@ function indexOf({ props: { props, rest } }: Node): Map<string, Thunk> {
   // Ant Design Pro passes these on to the control and the item within.
   const passed = merged(['fieldProps', 'formItemProps'].map((name) => props.get(name)?.()))
   const spread = merged(rest.map(attributesOf))
-  return new Map([...spread.props, ...passed.props, ...props].map(([name, thunk]) => [plain(name), thunk]))
+  // A wrapper may take `type` out of what is spread, only to pass it on.
+  const isPassedOn = (value: Value) => is('symbol', value) && rest.some((from) => from === value.of)
+  const own = [...props].filter(([name, thunk]) => !spread.props.has(name) || !isPassedOn(thunk()))
+  return new Map([...spread.props, ...passed.props, ...own].map(([name, thunk]) => [plain(name), thunk]))
 }
 
 /** The first of these props that a node has, however it is spelt: maxlength, maxLength and nzMaxLength are one. */

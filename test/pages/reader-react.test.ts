@@ -161,9 +161,10 @@ const FILES = {
   'pages/conform.tsx': `import { getInputProps, useForm } from '@conform-to/react'
     import { getZodConstraint } from '@conform-to/zod'
     import { z } from 'zod'
+    const Box = ({ type, ...rest }) => <input type={type} {...rest} />
     export default function Page() {
       const [, fields] = useForm({ constraint: getZodConstraint(z.object({ pin: z.string() })) })
-      return <form><input {...getInputProps(fields.pin, { type: 'password' })} /></form>
+      return <form><Box {...getInputProps(fields.pin, { type: 'password' })} /></form>
     }`,
   'pages/report.tsx': `import { Checkbox, Table, TableRow } from '@mui/material'
     import { NumericFormat } from 'react-number-format'
