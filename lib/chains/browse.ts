@@ -2,6 +2,7 @@ import { basename } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { unique, uniqueBy } from '../core/lists.ts'
 import { isMapping, mappingOf } from '../core/mapping.ts'
+import { shippedPath } from '../core/package-root.ts'
 import { realPath } from '../core/paths.ts'
 import { columns, excerpt, printable } from '../core/text.ts'
 import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder } from './file/folders.ts'
@@ -34,11 +35,11 @@ function describe(chain: LoadedChain, withPath: boolean): string {
   return [`${chain_id} (skill ${skill}, nodes: ${node_count})`, ...details.filter(Boolean)].join('\n  ')
 }
 
-/** The chains of one skill, or of all. A broken file is listed as that. */
+/** The chains of one skill, or of all that are installed. A broken file is listed as that. */
 export async function listChains(skill: string | undefined, ctx: Context): Promise<Outcome> {
   const dirs =
     skill === undefined
-      ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx))].flat()
+      ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx).filter((dir) => dir !== shippedPath('skills')))].flat()
       : findSkill(skill, ctx, ctx.cwd)
   const found = uniqueBy(dirs, realPath).flatMap(chainFilesIn).map(readChain)
   const isShared = ({ id }: LoadedChain) => found.filter((other) => other.id === id).length > 1

@@ -30,5 +30,8 @@ test('none of them is taken for a secret, a TODO or an unknown dialect, and all 
     'description-length',
     'dollar-digit',
   ])
-  assert.equal((await box.json(['catalog'])).json.skills.filter(({ broken }) => !broken).length, 43)
+  assert.equal(
+    (await box.json(['catalog'])).json.skills.filter(({ broken, source }) => !broken && source === 'project').length,
+    43,
+  )
 })

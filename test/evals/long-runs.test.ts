@@ -179,7 +179,7 @@ test('bad input exits 2 before any run', async (t) => {
     [['--shard', '4/4'], /would be empty/],
     [['--runners', '1.5'], /--runners cannot be/],
     [['--dir', box.home], /not in a git repository/],
-    [['--resume'], /no earlier eval/],
+    [['--resume'], /no earlier run/],
   ]
   for (const [args, cause] of cases) {
     const { code, json } = await box.evaluate(args)

@@ -40,8 +40,7 @@ test('replay plays back a conversation and its files elsewhere, and refuses once
 })
 
 test('a replayed eval gives the same verdict with no model, and its report says so', async (t) => {
-  const runner = (request) =>
-    request.step === 0 ? bash('echo Hello > note.txt; pwd') : helpfulRunner(request)
+  const runner = (request) => (request.step === 0 ? bash('echo Hello > note.txt; pwd') : helpfulRunner(request))
   const box = await evalBox(t, { runner })
   cpSync(join(box.dir, 'notes'), join(box.repo, 'notes'), { recursive: true })
   box.write({ 'notes/evals/a.md': scenario(`${SIGNED}\n2. Leaves a note\n   - file_exists: note.txt`) })

@@ -9,7 +9,8 @@ const under = (dir, skills) =>
   Object.fromEntries(Object.entries(skills).map(([name, text]) => [`${dir}/${name}/SKILL.md`, text]))
 const keyed = (dir, skills) =>
   under(dir, Object.fromEntries(Object.entries(skills).map(([name, keys]) => [name, withKeys(keys, 'Body.', name)])))
-const column = ({ skills }, field) => Object.fromEntries(skills.map((skill) => [skill.name, skill[field]]))
+const column = ({ skills }, field) =>
+  Object.fromEntries(skills.filter(({ source }) => source !== 'bundled').map((skill) => [skill.name, skill[field]]))
 const from = (source, ...names) =>
   Object.fromEntries(names.map((name) => [name, skillText(name, `Body from ${source}.`, `From ${source}.`)]))
 
@@ -120,7 +121,7 @@ test('a broken skill is listed as broken, never dropped', async (t) => {
 
   assert.deepEqual(column(json, 'broken'), { colon: true, dangling: true, plain: true })
   assert.match(column(json, 'reasons').colon[0], /^broken: line 3: .*colon/)
-  assert.equal(json.prompt, '')
+  assert.doesNotMatch(json.prompt, /colon|dangling|^- plain/m)
 })
 
 test('40 skills with 400-character descriptions show their size against the budget, and who is cut', async (t) => {

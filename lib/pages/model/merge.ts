@@ -68,7 +68,7 @@ function finish(page: Page): void {
     field.depends_on = unique([...field.depends_on, ...field.visible_if.map(({ key }) => key)]).filter(
       (key) => keys.has(key) && key !== field.key,
     )
-    if (field.label && !field.locators.some(({ kind }) => kind === 'label'))
+    if (field.label && !field.locators.some(({ kind, value }) => kind === 'label' || value === field.label))
       field.locators.push({ kind: 'label', value: field.label })
   }
   page.rules = uniqueBy(page.rules, ({ key, text }) => `${key} ${text}`)

@@ -97,7 +97,8 @@ async function make(
 ): Promise<Progress> {
   // Read first, so that a newer release's workspace is refused before anything of it is replaced.
   const before = readSlice(skill, ctx)
-  const path = [given, before?.path].find((real) => real && fitsRoute(real, route.route)) ?? null
+  const path =
+    [given, before?.path].find((real) => real && /[:*]/.test(route.route) && fitsRoute(real, route.route)) ?? null
   const answers = readAnswers(skill, ctx)
   const parsed = await parsePage(route, chosenForm(answers), app, ctx)
   const { reading, slice } = parsed
