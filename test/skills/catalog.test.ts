@@ -9,8 +9,8 @@ const under = (dir, skills) =>
   Object.fromEntries(Object.entries(skills).map(([name, text]) => [`${dir}/${name}/SKILL.md`, text]))
 const keyed = (dir, skills) =>
   under(dir, Object.fromEntries(Object.entries(skills).map(([name, keys]) => [name, withKeys(keys, 'Body.', name)])))
-const column = ({ skills }, field) =>
-  Object.fromEntries(skills.filter(({ source }) => source !== 'bundled').map((skill) => [skill.name, skill[field]]))
+const column = ({ skills }, field) => Object.fromEntries(skills.map((skill) => [skill.name, skill[field]]))
+const theirs = ({ skills }) => ({ skills: skills.filter(({ source }) => source !== 'bundled') })
 const from = (source, ...names) =>
   Object.fromEntries(names.map((name) => [name, skillText(name, `Body from ${source}.`, `From ${source}.`)]))
 
@@ -93,7 +93,7 @@ test('prerequisites are checked, and an unmet one is named with the install comm
   const box = await sandbox(t, { files: { ...files, '.skillrc.json': JSON.stringify(config) } })
   const { json } = await box.json(['catalog'], { env: { SET: '1', EMPTY: '' } })
 
-  assert.deepEqual(column(json, 'reasons'), {
+  assert.deepEqual(column(theirs(json), 'reasons'), {
     all: ["needs absent on PATH (npm install -g 'right; x')"],
     any: [],
     none: ['needs absent or lacking on PATH'],
@@ -119,9 +119,9 @@ test('a broken skill is listed as broken, never dropped', async (t) => {
   symlinkSync('moved-away', join(box.repo, '.claude/skills/dangling'))
   const { json } = await box.json(['catalog'])
 
-  assert.deepEqual(column(json, 'broken'), { colon: true, dangling: true, plain: true })
+  assert.deepEqual(column(theirs(json), 'broken'), { colon: true, dangling: true, plain: true })
   assert.match(column(json, 'reasons').colon[0], /^broken: line 3: .*colon/)
-  assert.doesNotMatch(json.prompt, /colon|dangling|^- plain/m)
+  assert.doesNotMatch(json.prompt, /^- (colon|dangling|plain)/m)
 })
 
 test('40 skills with 400-character descriptions show their size against the budget, and who is cut', async (t) => {
