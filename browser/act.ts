@@ -37,7 +37,7 @@ export function press(element: HTMLElement): void {
   }
 }
 
-const KEY_CODES = { Backspace: 8, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowRight: 39, ArrowDown: 40 }
+const KEY_CODES = { Backspace: 8, Enter: 13, Escape: 27, ArrowUp: 38, ArrowDown: 40 }
 
 export function key(element: Element, name: keyof typeof KEY_CODES): void {
   const init = { ...LOUD, key: name, code: name, keyCode: KEY_CODES[name] }

@@ -91,18 +91,18 @@ async function quiet({ guard, timeoutMs }: Run): Promise<void> {
 /** Reads back all that was set, once the page has had its say: a later field may have reset an earlier one. */
 async function readAll(run: Run): Promise<void> {
   await quiet(run)
-  for (const { task, target, readBack } of run.unread.splice(0)) {
-    const read = (): FieldReport => {
-      const now = target.every((control) => control.isConnected) ? target : locate(task.field, task.row, run.page)
-      if (typeof now !== 'object')
-        return { status: 'missing', value: null, message: 'It went from the page after it was set' }
-      const report = readBack(now)
-      const message = report.status === 'ok' ? complaintAbout(now) : undefined
-      return message ? { ...report, status: 'rejected', message } : report
-    }
-    const isOk = (report = read()) => report.status === 'ok' && report
-    run.fields.set(task.name, isOk() || (await until(isOk, REACTION_MS / 2)) || read())
+  const unread = run.unread.splice(0)
+  const read = ({ task, target, readBack }: Run['unread'][number]): FieldReport => {
+    const now = target.every((control) => control.isConnected) ? target : locate(task.field, task.row, run.page)
+    if (typeof now !== 'object') return new Refusal('missing', 'It went from the page after it was set').report
+    const report = readBack(now)
+    const message = report.status === 'ok' ? complaintAbout(now) : undefined
+    return message ? { ...report, status: 'rejected', message } : report
   }
+  await until(() => {
+    for (const entry of unread) run.fields.set(entry.task.name, read(entry))
+    return unread.every(({ task }) => run.fields.get(task.name)?.status === 'ok')
+  }, REACTION_MS)
   for (const field of run.page.fields.filter(({ key, required }) => required && run.fields.get(key)?.status !== 'ok')) {
     const target = locate(field, field.key.includes('[]') ? 0 : undefined, run.page)
     if (typeof target === 'object')

@@ -1,3 +1,5 @@
+import { innerRoots } from './dom.ts'
+
 export interface Guard {
   /** How many requests that began during the fill are still under way. */
   pending: number
@@ -10,6 +12,11 @@ export interface Guard {
 export function raiseGuard(): Guard {
   const { fetch } = window
   const { send } = XMLHttpRequest.prototype
+  // A submit event leaves neither a frame nor a shadow root, and form.submit() fires none.
+  const roots = [document, ...innerRoots(document)]
+  const views = roots.flatMap((root) => (root as Document).defaultView ?? [])
+  const forms = views.map(({ HTMLFormElement: { prototype } }) => ({ prototype, submit: prototype.submit }))
+  const lifted = new AbortController()
   const done = () => void guard.pending--
   function stop(event: Event): void {
     event.preventDefault()
@@ -21,7 +28,8 @@ export function raiseGuard(): Guard {
     lift() {
       window.fetch = fetch
       XMLHttpRequest.prototype.send = send
-      removeEventListener('submit', stop, true)
+      for (const { prototype, submit } of forms) prototype.submit = submit
+      lifted.abort()
     },
   }
   window.fetch = (...args) => {
@@ -35,6 +43,8 @@ export function raiseGuard(): Guard {
     this.addEventListener('loadend', done)
     send.call(this, body)
   }
-  addEventListener('submit', stop, true)
+  for (const { prototype } of forms) prototype.submit = () => undefined
+  for (const target of [...views, ...roots])
+    target.addEventListener('submit', stop, { capture: true, signal: lifted.signal })
   return guard
 }

@@ -143,7 +143,10 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
             : matches.length === 1 && twins.every((other) => other === field || other.visible_if)
               ? 0
               : -1
-      if (matches[at]) return matches[at] as Target
+      const match = matches[at] as Target | undefined
+      // An editor's toolbar comes before it.
+      const editor = match?.find((control) => control.isContentEditable)
+      if (match) return editor ? ([editor] as Target) : match
       isAmbiguous ||= at < 0 && matches.length > 0
     }
     return undefined

@@ -25,6 +25,10 @@ export class Refusal {
 export const labelInCode = (wanted: string, { options = [] }: FillField) =>
   options.find(({ value }) => value === wanted)?.label
 
+/** Whether a list has all that the code gives it, so that no more is to come. */
+export const isAsInCode = (choices: Choice[], field: FillField) =>
+  !field.depends_on && field.options?.every(({ value }) => exact(choices, value, field).length > 0)
+
 /** The options that are exactly what is wanted: by value, else by label, else by the label that the code gives it. */
 export function exact(choices: Choice[], wanted: string, field: FillField): Choice[] {
   if (wanted === ANY)

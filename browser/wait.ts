@@ -10,7 +10,7 @@ export const tick = () =>
 export const frame = () =>
   new Promise<void>((resolve) => {
     requestAnimationFrame(() => resolve())
-    setTimeout(resolve, 50)
+    setTimeout(resolve, document.hidden ? 50 : 500)
   })
 
 /** What `look` gives, as soon as it gives anything; `undefined` after `limitMs`. */
@@ -18,7 +18,8 @@ export async function until<T>(look: () => T | undefined | false, limitMs: numbe
   const end = performance.now() + limitMs
   for (let round = 0; ; round++) {
     const found = look()
-    if (found || performance.now() > end) return found || undefined
+    // On a busy machine the time can pass before the page has had a turn.
+    if (found || limitMs === 0 || (round > 3 && performance.now() > end)) return found || undefined
     await (round === 0 ? tick() : frame())
   }
 }

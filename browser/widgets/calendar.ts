@@ -2,7 +2,7 @@ import { fire, press, write } from '../act.ts'
 import { all, hasSize, isDisabled, textsIn, tidy, upward } from '../dom.ts'
 import { Refusal } from '../options.ts'
 import { REACTION_MS, until } from '../wait.ts'
-import { openPopup } from './popup.ts'
+import { withPopup } from './popup.ts'
 
 export interface Day {
   year: number
@@ -11,7 +11,7 @@ export interface Day {
   day: number
 }
 
-const GRID = '[role=grid], [role=dialog] table, [class*=picker] table, [class*=picker__month][role=listbox]'
+export const GRID = '[role=grid], [role=dialog] table, [class*=picker] table, [class*=picker__month][role=listbox]'
 const OUTSIDE =
   '[class*=outside], [class*=prev-month], [class*=next-month], [data-outside], .ant-picker-cell:not(.ant-picker-cell-in-view)'
 
@@ -72,8 +72,7 @@ function step(grid: HTMLElement, wanted: Day, months: number): boolean {
 
 /** Opens a calendar, turns to the month, and clicks the day. */
 export async function pickDay(opener: HTMLElement, wanted: Day): Promise<void> {
-  const popup = await openPopup(opener, GRID)
-  try {
+  await withPopup(opener, GRID, async (popup) => {
     // While one month slides out and the next in, there are two.
     const grid = () =>
       popup.items().find((item) => !item.closest('[class*=slideExit]') && !item.querySelector('[class*=slideExit]')) ??
@@ -100,7 +99,5 @@ export async function pickDay(opener: HTMLElement, wanted: Day): Promise<void> {
       throw new Refusal('rejected', 'The calendar does not offer that day')
     // A second click would take the choice back.
     if (!cell.matches('[aria-selected=true]')) press(button)
-  } finally {
-    await popup.close()
-  }
+  })
 }

@@ -1,8 +1,9 @@
-import { blur, fire, focus, key, press, write } from '../act.ts'
-import { all, isShown, tidy, upward } from '../dom.ts'
+import { fire, key, write } from '../act.ts'
+import { all, isShown, upward } from '../dom.ts'
 import { oneOf, Refusal } from '../options.ts'
 import { frame, REACTION_MS, tick, until } from '../wait.ts'
-import { type Day, monthIn, pickDay } from './calendar.ts'
+import { type Day, GRID, monthIn, pickDay } from './calendar.ts'
+import { withPopup } from './popup.ts'
 import { shownBy, verdict, type Widget } from './widget.ts'
 
 /** Whether a text is this day. Which number is the month cannot always be told, so it is no proof of a typed date. */
@@ -13,28 +14,40 @@ function showsDay(text: string, { year, month, day }: Day): boolean {
   return (numbers.length > 2 || monthIn(text) === month) && numbers.toSorted().join() === wanted.toSorted().join()
 }
 
+const hasPanel = (control: HTMLElement) =>
+  control.matches('[aria-haspopup]') || upward(control, 2).some((outer) => /picker/i.test(outer.className))
+
 /** Types into a picker's box and leaves it, after which the box shows what the picker really holds. */
-async function typeIn(input: HTMLElement, text: string): Promise<void> {
-  press(input)
-  focus(input)
-  await tick()
-  write(input, text)
-  await tick()
-  fire(input, 'change')
-  key(input, 'Enter')
-  await tick()
-  blur(input)
-  await until(() => input.getAttribute('aria-expanded') !== 'true', REACTION_MS)
-  await frame()
-}
+const typeIn = (input: HTMLElement, text: string) =>
+  withPopup(input, `${GRID}, [class*=time-panel]`, async (popup) => {
+    if (hasPanel(input)) await until(() => popup.items().length > 0, REACTION_MS)
+    // A panel that opens scrolls to the present value, and sets that when it hears of its own scrolling.
+    await frame()
+    await frame()
+    write(input, text)
+    await tick()
+    fire(input, 'change')
+    // With no panel to take it, an app may submit on Enter.
+    if (popup.items().length > 0) key(input, 'Enter')
+  })
 
 const canType = (control: HTMLElement) => control.matches('input:not([readonly])')
 
-/** MUI's field is a row of parts, each of them editable. */
-const boxOf = (control: HTMLElement) =>
-  control.matches('[role=spinbutton]') ? (control.closest<HTMLElement>('[role=group]') ?? control) : control
 const textOf = (control: HTMLElement) =>
-  control.localName === 'input' ? (control as HTMLInputElement).value : tidy(shownBy(boxOf(control)).join(' '))
+  control.localName === 'input' ? (control as HTMLInputElement).value : shownBy(control).join(' ')
+
+export function dayOf(text: string): Day {
+  const [year = 0, month = 0, day = 0] = /^(\d{4})-(\d\d)-(\d\d)/.exec(text)?.slice(1).map(Number) ?? []
+  if (new Date(year, month - 1, day).getMonth() !== month - 1)
+    throw new Refusal('rejected', 'It takes a date as YYYY-MM-DD')
+  return { year, month, day }
+}
+
+/** As HH:MM:SS. */
+export function timeOf(text: string): string {
+  if (!/^([01]\d|2[0-3])(:[0-5]\d){1,2}$/.test(text)) throw new Refusal('rejected', 'It takes a time as HH:MM')
+  return text.padEnd(8, ':00')
+}
 
 export const datePicker: Widget = {
   fits: ([control], { type }) =>
@@ -42,30 +55,33 @@ export const datePicker: Widget = {
   isEmpty: ([control]) => !/\d/.test(textOf(control)),
   async set([control], { value }) {
     const given = oneOf(value)
-    const [, y = '', m = '', d = ''] = /^(\d{4})-(\d\d)-(\d\d)/.exec(given) ?? []
-    const day = { year: Number(y), month: Number(m), day: Number(d) }
-    if (!y || new Date(day.year, day.month - 1, day.day).getMonth() !== day.month - 1)
-      throw new Refusal('rejected', 'It takes a date as YYYY-MM-DD')
+    const day = dayOf(given)
+    const [y = '', m = '', d = ''] = given.split(/\D/)
     const format = /^(?=.*y)(?=.*m)(?=.*d)[ymd./ -]+$/i.exec(control.getAttribute('placeholder') ?? '')?.[0]
-    const text = format ? format.replace(/y+/i, y).replace(/m+/i, m).replace(/d+/i, d) : given
-    if (canType(control)) await typeIn(control, text)
-    if (!canType(control) || !textOf(control).startsWith(text)) {
-      const button = upward(boxOf(control), 1)
+    const text = format ? format.replace(/y+/i, y).replace(/m+/i, m).replace(/d+/i, d) : given.replace('T', ' ')
+    // Typed in a format that is not the picker's, a date may be taken for another.
+    if (canType(control) && (format || given.length > 10 || !hasPanel(control))) await typeIn(control, text)
+    else {
+      const button = upward(control, 1)
         .flatMap((outer) => all(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'))
         .find(isShown)
-      await pickDay(button ?? control, day)
+      await pickDay(button ?? control, day).catch((error) => {
+        if (!canType(control) || error.report?.status !== 'manual') throw error
+        return typeIn(control, text)
+      })
     }
-    return ([now]) => verdict(showsDay(textOf(now), day), showsDay(textOf(now), day) ? given : textOf(now))
+    // A day alone is no proof of a time that came with it.
+    const isRight = (held: string) => showsDay(held, day) && held.includes(given.slice(11, 16))
+    return ([now]) => verdict(isRight(textOf(now)), isRight(textOf(now)) ? given : textOf(now))
   },
 }
 
 export const timePicker: Widget = {
-  fits: ([control], { type }) => type === 'time' && canType(control) && !control.matches('[type=time]'),
+  fits: ([control], { type }) =>
+    type === 'time' && canType(control) && !control.matches('[type=time], [aria-haspopup=listbox]'),
   isEmpty: datePicker.isEmpty,
   async set([control], { value }) {
-    const given = oneOf(value)
-    if (!/^\d\d:\d\d(:\d\d)?$/.test(given)) throw new Refusal('rejected', 'It takes a time as HH:MM')
-    const full = given.padEnd(8, ':00')
+    const full = timeOf(oneOf(value))
     const isRight = (now: HTMLElement) => textOf(now).padEnd(8, ':00') === full && textOf(now) !== ''
     for (const text of [full, full.slice(0, 5)]) if (!isRight(control)) await typeIn(control, text)
     return ([now]) => verdict(isRight(now), textOf(now))

@@ -3,7 +3,8 @@ import type { Target } from '../locate.ts'
 import { cascader, combobox } from './combobox.ts'
 import { datePicker, timePicker } from './date.ts'
 import { fileInput, select, textBox } from './native.ts'
-import { richText, slider, transfer } from './others.ts'
+import { richText, transfer } from './others.ts'
+import { dateParts, slider } from './stepped.ts'
 import { tickGroup, toggle } from './ticks.ts'
 
 /** The first that fits is used. */
@@ -14,6 +15,7 @@ const WIDGETS = [
   transfer,
   tickGroup,
   slider,
+  dateParts,
   datePicker,
   timePicker,
   richText,

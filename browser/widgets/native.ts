@@ -1,6 +1,6 @@
 import { blur, fire, focus, write } from '../act.ts'
 import { tidy, upward } from '../dom.ts'
-import { type Choice, choose, exact, listOf, oneOf, Refusal } from '../options.ts'
+import { type Choice, choose, exact, isAsInCode, listOf, oneOf, Refusal } from '../options.ts'
 import { until } from '../wait.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
 
@@ -63,10 +63,11 @@ export const select: Widget = {
   choices: ([control]) => optionsOf(control),
   async set([control], { value, field, timeoutMs }) {
     const wanted = (control as HTMLSelectElement).multiple ? listOf(value) : [oneOf(value)]
-    const isFixed = () => field.options && !field.depends_on && optionsOf(control).length >= field.options.length
     await until(
       () =>
-        wanted.every((item) => exact(optionsOf(control), item, field).length > 0) || isFixed() || !control.isConnected,
+        wanted.every((item) => exact(optionsOf(control), item, field).length > 0) ||
+        isAsInCode(optionsOf(control), field) ||
+        !control.isConnected,
       timeoutMs,
     )
     const chosen = wanted.map((item) => choose(optionsOf(control), item, field))

@@ -1,39 +1,9 @@
-import { blur, focus, key, press } from '../act.ts'
+import { blur, focus, press } from '../act.ts'
 import { all, nameOf, tidy, upward } from '../dom.ts'
-import { choose, listOf, oneOf, Refusal } from '../options.ts'
+import { choose, listOf, oneOf } from '../options.ts'
 import { frame, REACTION_MS, tick, until } from '../wait.ts'
 import { tickTo } from './ticks.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
-
-const MAX_KEY_PRESSES = 5000
-const positionOf = (slider: HTMLElement) => Number(slider.getAttribute('aria-valuenow'))
-
-export const slider: Widget = {
-  fits: ([control]) => control.matches('[role=slider]:not(input)'),
-  isEmpty: () => false,
-  async set([control], { value }) {
-    const wanted = Number(oneOf(value) || Number.NaN)
-    const [min, max] = ['min', 'max'].map((end) => Number(control.getAttribute(`aria-value${end}`) ?? Number.NaN)) as [
-      number,
-      number,
-    ]
-    if (Number.isNaN(wanted) || wanted < min || wanted > max)
-      throw new Refusal('rejected', `It takes a number from ${min} to ${max}`)
-    const way = Math.sign(wanted - positionOf(control))
-    focus(control)
-    for (
-      let presses = 0;
-      presses < MAX_KEY_PRESSES && way !== 0 && Math.sign(wanted - positionOf(control)) === way;
-      presses++
-    ) {
-      const before = positionOf(control)
-      key(control, way > 0 ? 'ArrowRight' : 'ArrowLeft')
-      if (!(await until(() => positionOf(control) !== before, REACTION_MS))) break
-    }
-    blur(control)
-    return ([now]) => verdict(positionOf(now) === wanted, positionOf(now))
-  },
-}
 
 export const richText: Widget = {
   fits: ([control]) => control.isContentEditable,

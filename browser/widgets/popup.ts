@@ -5,13 +5,16 @@ import { frame, REACTION_MS, tick, until } from '../wait.ts'
 export interface Popup {
   /** What it shows now that fits the selector. */
   items(): HTMLElement[]
-  close(): Promise<void>
 }
 
 const isExpanded = (control: Element) => control.closest('[aria-expanded=true]') !== null
 
-/** Opens what a control shows on a click. Its items are known by aria-controls, or else by being new. */
-export async function openPopup(control: HTMLElement, selector: string): Promise<Popup> {
+/** Opens what a control shows on a click, for as long as `work` takes. Its items are known by aria-controls, or else by being new. */
+export async function withPopup<T>(
+  control: HTMLElement,
+  selector: string,
+  work: (popup: Popup) => Promise<T>,
+): Promise<T> {
   const shown = () =>
     [...new Set([rootOf(control), control.ownerDocument])].flatMap((root) => all(root, selector)).filter(hasSize)
   const before = new Set(isExpanded(control) ? [] : shown())
@@ -46,5 +49,5 @@ export async function openPopup(control: HTMLElement, selector: string): Promise
     await until(() => items().length === 0, REACTION_MS)
     await frame()
   }
-  return { items, close }
+  return work({ items }).finally(close)
 }

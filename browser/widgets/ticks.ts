@@ -6,6 +6,9 @@ import { REACTION_MS, tick, until } from '../wait.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
 
 export function isTicked(element: HTMLElement): boolean {
+  // Element Plus leaves its input ticked when the app refuses.
+  const picture = element.closest('.el-checkbox__input')
+  if (picture) return picture.matches('.is-checked')
   const isNative = element.localName === 'input' && !element.matches('[role=switch][aria-checked]')
   return isNative
     ? (element as HTMLInputElement).checked
@@ -15,6 +18,8 @@ export function isTicked(element: HTMLElement): boolean {
 export async function tickTo(element: HTMLElement, state: boolean): Promise<void> {
   if (isTicked(element) === state) return
   if (isDisabled(element)) throw new Refusal('rejected', `"${nameOf(element)}" is disabled`)
+  const input = element as HTMLInputElement
+  if (input.checked === state) input.checked = !state
   if (element.localName === 'input') element.click()
   else press(element)
   await Promise.resolve()

@@ -30,7 +30,7 @@ export function listVerdict(held: string[], wanted: string[], values = wanted): 
 }
 
 const APART =
-  'label, legend, [role=listbox], [role=dialog], [role=alert], [aria-live], svg, style, select, [class*=placeholder], [class*=transparent], [class*=A11yText], [data-placeholder], [data-empty=true]'
+  'label, legend, [role=listbox], [role=dialog], [role=alert], [aria-live], svg, style, select, [class*=placeholder]:not(.el-select__placeholder), .is-transparent, [class*=A11yText], [data-placeholder], [data-empty=true]'
 
 /** What is drawn around a control as a part of it: the box with its chosen text or its chips. */
 export function shellOf(control: HTMLElement): HTMLElement {
