@@ -6,7 +6,14 @@ import { join } from 'node:path'
 const SEPARATE = ['deno', 'install', 'corpus']
 
 const [suite] = process.argv.slice(2)
-const files = readdirSync('test', { recursive: true })
+// The gallery has no tests of ours, but its libraries have some among their many files.
+const files = readdirSync('test', { withFileTypes: true })
+  .filter(({ name }) => name !== 'gallery')
+  .flatMap((entry) =>
+    entry.isDirectory()
+      ? readdirSync(join('test', entry.name), { recursive: true }).map((file) => join(entry.name, file))
+      : entry.name,
+  )
   .filter((file) => file.endsWith('.test.ts'))
   .filter((file) => (suite ? file.startsWith(suite) : !SEPARATE.includes(file.split('/')[0])))
   .map((file) => join('test', file))

@@ -1,0 +1,21 @@
+// What the pages have in place of a server.
+
+const delay = Number(new URLSearchParams(location.search).get('delay'))
+
+/** Options that arrive after the address's `delay`. A timer gives no sign of being under way, as a request would. */
+export const load = (options, query = '') =>
+  new Promise((resolve) => {
+    const found = options.filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()))
+    setTimeout(() => resolve(found), delay)
+  })
+
+window.submissions = []
+/** While a test has this set, the app refuses every change. */
+window.isFrozen = false
+
+export const record = (data) => window.submissions.push(JSON.parse(JSON.stringify(data)))
+
+export const onSubmit = (data) => (event) => {
+  event.preventDefault()
+  record(data)
+}
