@@ -1,11 +1,20 @@
 export const tidy = (text: string | null | undefined) => (text ?? '').replace(/[\s\u200b]+/g, ' ').trim()
 
-export const all = (root: ParentNode, selector: string) => [...root.querySelectorAll<HTMLElement>(selector)]
+export function all(root: ParentNode, selector: string): HTMLElement[] {
+  try {
+    return [...root.querySelectorAll<HTMLElement>(selector)]
+  } catch {
+    // A locator that does not parse finds nothing.
+    return []
+  }
+}
 
 /** Whether an element is laid out. A see-through checkbox under its picture counts, since it is what takes the click. */
 export const isShown = (element: Element) => element.checkVisibility({ visibilityProperty: true })
 
-export const hasSize = (element: Element) => isShown(element) && element.getBoundingClientRect().width > 0
+/** By its layout, since a popup that is unfolding is scaled to nothing for a moment. */
+export const hasSize = (element: Element) =>
+  isShown(element) && ((element as HTMLElement).offsetWidth ?? element.getBoundingClientRect().width) > 0
 
 export const isDisabled = (element: Element) =>
   element.matches(

@@ -55,9 +55,11 @@ function labelled(label: HTMLElement): HTMLElement[] {
   const controls = box ? controlsIn(box) : []
   // Where the box holds other fields too, this one's controls lie between its label and the next.
   const follows = (a: Element, b: Element) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
-  const next = [...(label.parentElement?.children ?? [])].find(
+  const isPeer = (other: HTMLElement) =>
+    other.localName === 'label' || (other.localName === label.localName && other.parentElement === label.parentElement)
+  const next = all(box ?? label, `label, ${label.localName}`).find(
     (other) =>
-      other.localName === label.localName &&
+      isPeer(other) &&
       follows(label, other) &&
       !other.querySelector(TICKED) &&
       !(other as HTMLLabelElement).control?.matches(TICKED),
@@ -93,12 +95,7 @@ function matchesOf(
   isGroup: boolean,
 ): HTMLElement[][] {
   if (kind === 'label') return byLabel(root, value)
-  let elements: HTMLElement[] = []
-  try {
-    elements = all(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
-  } catch {
-    // A selector that does not parse finds nothing.
-  }
+  const elements = all(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
   const found = elements.map(controlsAt).filter((controls) => controls.length > 0)
   const isOneField = isGroup && found.flat().every((control) => control.matches(TICKED))
   return isOneField && found.length > 0
@@ -119,37 +116,36 @@ function narrow(matches: HTMLElement[][], { fields }: FillPage): HTMLElement[][]
   return matches.filter((_, at) => scores[at] === Math.max(...scores))
 }
 
+/** Which of a locator's matches is this field's. Fields that share a locator are told apart by their order. */
+function placeAmong(count: number, twins: FillField[], field: FillField, row: number | undefined): number {
+  if (row !== undefined) return row * twins.length + twins.indexOf(field)
+  if (count === twins.length) return twins.indexOf(field)
+  return count === 1 && twins.every((other) => other === field || other.visible_if) ? 0 : -1
+}
+
 /** Tries a field's locators in turn. It is `'ambiguous'` if all that find anything find several. */
 export function locate(field: FillField, row: number | undefined, page: FillPage): Target | 'ambiguous' | undefined {
   let isAmbiguous = false
-  const search = (roots: ParentNode[]) => {
-    for (const locator of field.locators ?? []) {
-      const isNumbered = locator.value.includes('{row}')
-      const found = roots.flatMap((root) =>
-        matchesOf(root, { ...locator, value: locator.value.replaceAll('{row}', String(row ?? 0)) }, isGroup(field)),
-      )
+  function search(roots: ParentNode[]): HTMLElement[] | undefined {
+    let byOrder: HTMLElement[] | undefined
+    for (const { kind, value } of field.locators ?? []) {
+      const locator = { kind, value: value.replaceAll('{row}', String(row ?? 0)) }
+      const found = roots.flatMap((root) => matchesOf(root, locator, isGroup(field)))
       const matches = found.length > 1 ? narrow(found, page) : found
-      // Fields that share a label are told apart by their order.
       const twins = page.fields.filter(
-        (other) =>
-          other.view === field.view &&
-          other.locators?.some(({ kind, value }) => kind === locator.kind && value === locator.value),
+        ({ view, locators }) =>
+          view === field.view && locators?.some((other) => other.kind === kind && other.value === value),
       )
-      const at =
-        row !== undefined && !isNumbered
-          ? row * twins.length + twins.indexOf(field)
-          : matches.length === twins.length
-            ? twins.indexOf(field)
-            : matches.length === 1 && twins.every((other) => other === field || other.visible_if)
-              ? 0
-              : -1
-      const match = matches[at] as Target | undefined
-      // An editor's toolbar comes before it.
-      const editor = match?.find((control) => control.isContentEditable)
-      if (match) return editor ? ([editor] as Target) : match
+      const at = placeAmong(matches.length, twins, field, locator.value === value ? row : undefined)
+      // Order is a guess, which a locator of the field's own outranks.
+      if (matches[at] && twins.length === 1) return matches[at]
+      byOrder ??= matches[at]
       isAmbiguous ||= at < 0 && matches.length > 0
     }
-    return undefined
+    return byOrder
   }
-  return search([document]) ?? search(innerRoots(document)) ?? (isAmbiguous ? 'ambiguous' : undefined)
+  const controls = search([document]) ?? search(innerRoots(document))
+  // An editor's toolbar comes before it.
+  const editor = controls?.find((control) => control.isContentEditable)
+  return editor ? [editor] : ((controls as Target | undefined) ?? (isAmbiguous ? 'ambiguous' : undefined))
 }

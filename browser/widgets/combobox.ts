@@ -46,7 +46,8 @@ export const combobox: Widget = {
         ? '[role=combobox], [aria-haspopup=listbox]'
         : '[role=combobox]:is(button, div, [readonly])',
     ),
-  isEmpty: ([control]) => shownBy(control).length === 0,
+  // A button has nothing but its words to say that they are a placeholder.
+  isEmpty: ([control]) => /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' ')),
   choices: ([control], { timeoutMs }) =>
     withPopup(control, OPTION, async (popup) => {
       await until(() => exact(choicesIn(popup), ANY, { key: '' }).length > 0, timeoutMs)

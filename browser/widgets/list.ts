@@ -83,6 +83,7 @@ export async function findChoice(
     const search = wanted !== ANY && !hasSearched && !isWhole() && searchBoxOf(control)
     if (search) {
       hasSearched = true
+      seen.push(...choicesIn(popup))
       write(search, labelInCode(wanted, field) ?? wanted)
       await until(isThere, timeoutMs)
     } else {

@@ -30,7 +30,7 @@ async function stepTo(control: HTMLElement, wanted: number): Promise<void> {
 
 export const slider: Widget = {
   fits: ([control]) => control.matches('[role=slider]:not(input)'),
-  isEmpty: () => false,
+  isEmpty: ([control]) => control.matches('.el-rate') && aria(control, 'now') === 0,
   async set([control], { value }) {
     const wanted = Number(oneOf(value) || Number.NaN)
     const [min, max] = [aria(control, 'min'), aria(control, 'max')]

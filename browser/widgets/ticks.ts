@@ -71,7 +71,7 @@ function choicesOf(target: Target): Choice[] {
 /** Radios, checkboxes, toggle buttons, stars, and a list that is always open. */
 export const tickGroup: Widget = {
   fits: ([control]) => control.matches(`${TICKED}, [role=listbox]`),
-  isEmpty: (target) => !choicesOf(target).some(({ element }) => isTicked(element)),
+  isEmpty: (target) => !choicesOf(target).some(({ element, value }) => isTicked(element) && value !== ''),
   choices: choicesOf,
   async set(target, { value, field }) {
     const isMany = field.type === 'multi-enum'

@@ -1,12 +1,12 @@
 // What the pages have in place of a server.
 
-const delay = Number(new URLSearchParams(location.search).get('delay'))
+window.delay = Number(new URLSearchParams(location.search).get('delay'))
 
 /** Options that arrive after the address's `delay`. A timer gives no sign of being under way, as a request would. */
 export const load = (options, query = '') =>
   new Promise((resolve) => {
     const found = options.filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()))
-    setTimeout(() => resolve(found), delay)
+    setTimeout(() => resolve(found), window.delay)
   })
 
 window.submissions = []

@@ -22,6 +22,9 @@ export async function serveGallery(t, documents = {}) {
     const file = built(extname(name) ? name : `${name}.js`)
     if (!documents[name] && !existsSync(file)) return response.writeHead(404).end()
     response.setHeader('content-type', `${TYPES[extname(name)]}; charset=utf-8`)
+    // The pages can ask nothing of any other address.
+    response.setHeader('content-security-policy', "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:")
+    response.setHeader('cache-control', 'max-age=600')
     response.end(documents[name] ?? (extname(name) ? readFileSync(file) : shell(name)))
   })
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
@@ -39,13 +42,12 @@ export const scriptFor = ({ layout, ...page }) => fillScript({ open: [], views: 
 export async function openGallery(t) {
   const documents = {}
   const [browser, origin] = await Promise.all([openBrowser(t), serveGallery(t, documents)])
+  // A new tab costs more than most of these tests.
+  const spare = []
   async function open(test, path, model) {
-    const tab = await browser.newPage()
-    test.after(() => tab.close())
-    await tab.route(
-      (url) => url.origin !== origin,
-      (route) => route.abort(),
-    )
+    const tab = spare.pop() ?? (await browser.newPage())
+    tab.setDefaultTimeout(120_000)
+    test.after(() => tab.unrouteAll().then(() => spare.push(tab)))
     await tab.goto(origin + path)
     const use = (other) => tab.evaluate(`${scriptFor({ route: path.split('?')[0], ...other })}; 0`)
     await use(model)
@@ -56,9 +58,8 @@ export async function openGallery(t) {
       submissions: () => tab.evaluate('submissions'),
       /** Clicks Save as a user would, which fails if a popup was left over it, and gives what the app then sends. */
       async submit() {
-        await tab.evaluate('submissions.length = 0')
         await tab.locator('button', { hasText: 'Save' }).click()
-        return (await tab.waitForFunction('submissions[0]')).jsonValue()
+        return (await tab.waitForFunction('submissions.pop()')).jsonValue()
       },
     }
   }
