@@ -10,7 +10,7 @@ export const tick = () =>
 export const frame = () =>
   new Promise<void>((resolve) => {
     requestAnimationFrame(() => resolve())
-    setTimeout(resolve, document.hidden ? 50 : 500)
+    setTimeout(resolve, document.hidden ? 50 : 2000)
   })
 
 /** What `look` gives, as soon as it gives anything; `undefined` after `limitMs`. */
@@ -19,7 +19,7 @@ export async function until<T>(look: () => T | undefined | false, limitMs: numbe
   for (let round = 0; ; round++) {
     const found = look()
     // On a busy machine the time can pass before the page has had a turn.
-    if (found || limitMs === 0 || (round > 3 && performance.now() > end)) return found || undefined
+    if (found || limitMs === 0 || (round > 7 && performance.now() > end)) return found || undefined
     await (round === 0 ? tick() : frame())
   }
 }

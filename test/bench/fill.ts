@@ -11,10 +11,20 @@ const KINDS = [
   { type: 'text', role: 'textbox', html: '<input NAME>', values: ['Ada', 'Grace'] },
   { type: 'number', role: 'spinbutton', html: '<input NAME type="number">', values: ['42', '7'] },
   { type: 'long-text', role: 'textbox', html: '<textarea NAME></textarea>', values: ['Some notes', 'Others'] },
-  { type: 'enum', role: 'combobox', html: `<select NAME>${OPTIONS}</select>`, values: ['ne', 'gn'], options: COUNTRIES },
+  {
+    type: 'enum',
+    role: 'combobox',
+    html: `<select NAME>${OPTIONS}</select>`,
+    values: ['ne', 'gn'],
+    options: COUNTRIES,
+  },
   { type: 'boolean', role: 'checkbox', html: '<input NAME type="checkbox">', values: [true, false] },
 ]
-const NATIVE = Array.from({ length: 40 }, (_, at) => ({ key: `field${at}`, label: `Field${at}`, ...KINDS[at % KINDS.length] }))
+const NATIVE = Array.from({ length: 40 }, (_, at) => ({
+  key: `field${at}`,
+  label: `Field${at}`,
+  ...KINDS[at % KINDS.length],
+}))
 const NATIVE_FIELDS = NATIVE.map(({ key, type, options }) => field(key, type, { options }))
 const NATIVE_HTML = `<form>${NATIVE.map(({ key, label, html }) => `<p><label>${label} ${html.replace('NAME', `name="${key}"`)}</label></p>`).join('')}</form>`
 const nativeValues = (turn) => Object.fromEntries(NATIVE.map(({ key, values }) => [key, values[turn]]))
@@ -75,7 +85,8 @@ export const fill = () =>
 
 /** An element's reference in a snapshot. */
 const refIn = (snapshot, role, name) =>
-  new RegExp(`- ${role} "${name}[" ].*?\\[ref=(\\w+)\\]`).exec(snapshot)?.[1] ?? assert.fail(`No ${role} "${name}" in ${snapshot}`)
+  new RegExp(`- ${role} "${name}[" ].*?\\[ref=(\\w+)\\]`).exec(snapshot)?.[1] ??
+  assert.fail(`No ${role} "${name}" in ${snapshot}`)
 
 async function nativeByTools(call) {
   const snapshot = await call('browser_snapshot', {})
@@ -93,12 +104,21 @@ const CUSTOM = { text: 'Ada', select: 'ne', searchable: 'gn', tags: ['r', 'g'], 
 async function customByTools(call) {
   const snapshot = await call('browser_snapshot', {})
   const entry = (role, name, type, value) => ({ target: refIn(snapshot, role, name), name, type, value })
-  const fields = [entry('textbox', 'Text', 'textbox', 'Ada'), entry('radio', 'Large', 'radio', 'true'), entry('switch', 'Switch', 'checkbox', 'true')]
+  const fields = [
+    entry('textbox', 'Text', 'textbox', 'Ada'),
+    entry('radio', 'Large', 'radio', 'true'),
+    entry('switch', 'Switch', 'checkbox', 'true'),
+  ]
   await call('browser_fill_form', { fields })
   await call('browser_click', { target: refIn(snapshot, 'button', 'Medium') })
-  for (const [name, option] of [['Select', 'Niger'], ['Searchable', 'Guinea'], ['Tags', 'Red'], ['Tags', 'Green']]) {
-    await call('browser_click', { target: refIn(snapshot, 'combobox', name) })
-    // By a selector, which spares a snapshot of the open list.
+  for (const [name, option] of [
+    ['Select', 'Niger'],
+    ['Searchable', 'Guinea'],
+    ['Tags', 'Red'],
+    ['Tags', 'Green'],
+  ]) {
+    // By selectors, which spare it a snapshot of each list.
+    await call('browser_click', { target: `role=combobox[name=/^${name}\\b/]` })
     await call('browser_click', { target: `role=option[name="${option}"s]` })
   }
 }
@@ -138,7 +158,9 @@ export const fillCost = () =>
           // To paste it, the agent must first read it.
           cost.calls++
           cost.received += script.length
-          await call('browser_evaluate', { function: `() => {\n${script}\nreturn skillgendevFill(${JSON.stringify(values)})}` })
+          await call('browser_evaluate', {
+            function: `() => {\n${script}\nreturn skillgendevFill(${JSON.stringify(values)})}`,
+          })
         },
         '@playwright/mcp alone': async (call) => {
           await byTools(call)

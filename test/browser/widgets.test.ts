@@ -69,7 +69,9 @@ async function tryLibrary(t, gallery, library, fields) {
     const { required_empty } = await page.fill({})
     assert.deepEqual(
       required_empty,
-      fields.map(({ key }) => key).filter((key) => !NEVER_EMPTY.includes(key) && !NEVER_EMPTY.includes(`${library} ${key}`)),
+      fields
+        .map(({ key }) => key)
+        .filter((key) => !NEVER_EMPTY.includes(key) && !NEVER_EMPTY.includes(`${library} ${key}`)),
     )
   })
   await t.test(`${fields.length} widgets are set by label, with no options from the code and lists that take 3 s`, () =>

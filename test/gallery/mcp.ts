@@ -11,7 +11,15 @@ import { GALLERY } from '../support/gallery.ts'
 /** Starts @playwright/mcp for one origin. What it gives calls a tool, and returns the text of the answer. */
 export async function startMcp(t, origin) {
   const cwd = mkdtempSync(join(tmpdir(), 'mcp-'))
-  const flags = ['--headless', '--isolated', '--no-sandbox', '--executable-path', findBrowser(), '--allowed-origins', origin]
+  const flags = [
+    '--headless',
+    '--isolated',
+    '--no-sandbox',
+    '--executable-path',
+    findBrowser(),
+    '--allowed-origins',
+    origin,
+  ]
   const server = spawn(process.execPath, [join(GALLERY, 'node_modules/@playwright/mcp/cli.js'), ...flags], {
     cwd,
     stdio: ['pipe', 'pipe', 'inherit'],
@@ -34,7 +42,11 @@ export async function startMcp(t, origin) {
       if (message.id === id) return message.result ?? assert.fail(value)
     }
   }
-  await request('initialize', { protocolVersion: '2025-03-26', capabilities: {}, clientInfo: { name: 'bench', version: '1' } })
+  await request('initialize', {
+    protocolVersion: '2025-03-26',
+    capabilities: {},
+    clientInfo: { name: 'bench', version: '1' },
+  })
   send({ method: 'notifications/initialized' })
   return async (name, args) => {
     const { content, isError } = await request('tools/call', { name, arguments: args })
