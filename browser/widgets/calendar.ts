@@ -70,9 +70,9 @@ function step(grid: HTMLElement, wanted: Day, months: number): boolean {
   return button !== undefined
 }
 
-/** Opens a calendar, turns to the month, and clicks the day. */
-export async function pickDay(opener: HTMLElement, wanted: Day): Promise<void> {
-  await withPopup(opener, GRID, async (popup) => {
+/** Opens a calendar, turns to the month, and clicks the day. It says whether that was a change. */
+export function pickDay(opener: HTMLElement, wanted: Day): Promise<boolean> {
+  return withPopup(opener, GRID, async (popup) => {
     // While one month slides out and the next in, there are two.
     const grid = () =>
       popup.items().find((item) => !item.closest('[class*=slideExit]') && !item.querySelector('[class*=slideExit]')) ??
@@ -97,7 +97,9 @@ export async function pickDay(opener: HTMLElement, wanted: Day): Promise<void> {
     const button = cell?.querySelector('button') ?? cell
     if (!cell || !button || isDisabled(button) || /disabled/.test(cell.className.replace(/\S*:\S*/g, '')))
       throw new Refusal('rejected', 'The calendar does not offer that day')
+    const isSelected = button.closest('[aria-selected=true], .ant-picker-cell-selected, td.current') !== null
     // A second click would take the choice back.
-    if (!cell.matches('[aria-selected=true]')) press(button)
+    if (!isSelected) press(button)
+    return !isSelected
   })
 }

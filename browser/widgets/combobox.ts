@@ -108,6 +108,7 @@ export const cascader: Widget = {
         await until(() => exact(column(), level, { key: '' }).length > 0, timeoutMs)
         const choice = choose(column(), level, { key: '' })
         levels[depth] = choice.label
+        if (level === ANY && choice.element.matches('[aria-haspopup=true], [class*=item-expand]')) levels.push(ANY)
         pressChoice(choice)
         await tick()
       }

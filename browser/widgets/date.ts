@@ -59,19 +59,23 @@ export const datePicker: Widget = {
     const [y = '', m = '', d = ''] = given.split(/\D/)
     const format = /^(?=.*y)(?=.*m)(?=.*d)[ymd./ -]+$/i.exec(control.getAttribute('placeholder') ?? '')?.[0]
     const text = format ? format.replace(/y+/i, y).replace(/m+/i, m).replace(/d+/i, d) : given.replace('T', ' ')
+    const before = textOf(control)
+    let isChange = false
     // Typed in a format that is not the picker's, a date may be taken for another.
     if (canType(control) && (format || given.length > 10 || !hasPanel(control))) await typeIn(control, text)
     else {
       const button = upward(control, 1)
         .flatMap((outer) => all(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'))
         .find(isShown)
-      await pickDay(button ?? control, day).catch((error) => {
+      isChange = await pickDay(button ?? control, day).catch(async (error) => {
         if (!canType(control) || error.report?.status !== 'manual') throw error
-        return typeIn(control, text)
+        await typeIn(control, text)
+        return false
       })
     }
-    // A day alone is no proof of a time that came with it.
-    const isRight = (held: string) => showsDay(held, day) && held.includes(given.slice(11, 16))
+    // 03/04 may be 4 March or 3 April, so the text must also be what was typed, or have changed with the click.
+    const isSure = (held: string) => (format ? held.startsWith(text) : !isChange || held !== before)
+    const isRight = (held: string) => showsDay(held, day) && isSure(held) && held.includes(given.slice(11, 16))
     return ([now]) => verdict(isRight(textOf(now)), isRight(textOf(now)) ? given : textOf(now))
   },
 }

@@ -74,7 +74,10 @@ export const dateParts: Widget = {
     const plan = (now: HTMLElement) => numbersFor(partsOf(now), given, field.type === 'time')
     if (plan(control).length < Math.max(1, partsOf(control).length))
       throw new Refusal('manual', 'Its parts could not be told apart')
-    for (const [part, number] of plan(control)) await stepTo(part, number)
+    for (const [part, number] of plan(control)) {
+      await stepTo(part, number)
+      if (aria(part, 'now') !== number) break
+    }
     return ([now]) => {
       const isRight = plan(now).every(([part, number]) => aria(part, 'now') === number)
       return verdict(

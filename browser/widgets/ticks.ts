@@ -15,15 +15,19 @@ export function isTicked(element: HTMLElement): boolean {
     : element.matches('[aria-checked=true], [aria-pressed=true], [aria-selected=true]')
 }
 
-export async function tickTo(element: HTMLElement, state: boolean): Promise<void> {
+function clickTo(element: HTMLElement, state: boolean): void {
   if (isTicked(element) === state) return
   if (isDisabled(element)) throw new Refusal('rejected', `"${nameOf(element)}" is disabled`)
   const input = element as HTMLInputElement
   if (input.checked === state) input.checked = !state
   if (element.localName === 'input') element.click()
   else press(element)
-  await Promise.resolve()
-  await until(() => isTicked(element) === state || !element.isConnected, REACTION_MS)
+}
+
+/** One of several, where the next click would undo this one if the app had not heard of it yet. */
+export function tickTo(element: HTMLElement, state: boolean) {
+  clickTo(element, state)
+  return until(() => isTicked(element) === state || !element.isConnected, REACTION_MS)
 }
 
 const BOOLEANS: Record<string, boolean> = {
@@ -40,10 +44,10 @@ const BOOLEANS: Record<string, boolean> = {
 export const toggle: Widget = {
   fits: (target, { type }) => target[0].matches(TICKED) && (type === 'boolean' || (!type && target.length === 1)),
   isEmpty: ([control]) => !isTicked(control),
-  async set([control], { value }) {
+  set([control], { value }) {
     const wanted = BOOLEANS[oneOf(value).trim().toLowerCase()]
     if (typeof wanted !== 'boolean') throw new Refusal('rejected', 'It takes true or false')
-    await tickTo(control, wanted)
+    clickTo(control, wanted)
     return ([now]) => verdict(isTicked(now) === wanted, isTicked(now))
   },
 }
@@ -77,16 +81,15 @@ export const tickGroup: Widget = {
     const isMany = field.type === 'multi-enum'
     const chosen = (isMany ? listOf(value) : [oneOf(value)]).map((item) => choose(choicesOf(target), item, field))
     const isChosen = ({ element }: Choice) => chosen.some((choice) => choice.element === element)
-    for (const choice of isMany ? choicesOf(target) : chosen) {
+    for (const choice of isMany ? choicesOf(target) : []) {
+      if (!(await tickTo(choice.element, isChosen(choice)))) break
+      await tick()
+    }
+    for (const { element } of isMany ? [] : chosen) {
       // Stars stay ticked up to the chosen one.
-      if (
-        field.type === 'number' &&
-        isTicked(choice.element) &&
-        choicesOf(target).findLast(({ element }) => isTicked(element))?.element !== choice.element
-      )
-        press(choice.element)
-      else await tickTo(choice.element, isChosen(choice))
-      if (isMany || field.type === 'number') await tick()
+      const last = choicesOf(target).findLast((choice) => isTicked(choice.element))
+      if (field.type === 'number' && isTicked(element) && last?.element !== element) press(element)
+      else clickTo(element, true)
     }
     const idOf = ({ value: own, label }: Choice) =>
       own ??

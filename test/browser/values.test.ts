@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, describe, test } from 'node:test'
+import { ANY } from '../../browser/options.ts'
 import { FORMS } from '../gallery/forms.ts'
 import { field, openGallery, statusesOf } from '../support/gallery.ts'
 
@@ -7,6 +8,20 @@ const { open, openHtml } = await openGallery({ after })
 const BRIEF = { timeoutMs: 300 }
 
 describe('options', { concurrency: 1 }, () => {
+  test('where any option will do, the first is taken, at every level of a cascader', async (t) => {
+    const fields = FORMS.antd.filter(({ key }) => ['remote', 'tags', 'place', 'radios'].includes(key))
+    const page = await open(t, '/antd?delay=500', { fields: fields.map(({ options, ...rest }) => rest) })
+    assert.equal((await page.fill({ remote: ANY, tags: [ANY], place: ANY, radios: ANY })).ok, true)
+    const { remote, tags, place, radios } = await page.submit()
+    assert.deepEqual([remote, tags, place, radios], ['ng', ['r'], 'eu/osl', 's'])
+  })
+
+  test('a label far down a list is found where the search goes by value', async (t) => {
+    const page = await open(t, '/antd', { fields: [field('coded', 'enum')] })
+    assert.equal((await page.fill({ coded: 'Room 40' }, BRIEF)).ok, true)
+    assert.equal((await page.submit()).coded, 'r40')
+  })
+
   test('two options with one label are ambiguous, and either can be had by its value', async (t) => {
     const html = '<select name="town"><option><option value="me">Portland<option value="or">Portland</select>'
     const { fill, tab } = await openHtml(t, html, { fields: [field('town', 'enum')] })
@@ -51,6 +66,12 @@ describe('values', { concurrency: 2 }, () => {
     assert.deepEqual([ok, fields.code.status, fields.digits.status], [false, 'rejected', 'rejected'])
     const { code, digits } = await page.submit()
     assert.deepEqual([fields.code.value, fields.digits.value, code, digits], ['ABC', '', 'ABC', ''])
+  })
+
+  test('a day that is set twice stays set', async (t) => {
+    const page = await open(t, '/radix', { fields: FORMS.radix })
+    for (const turn of [1, 2]) assert.equal((await page.fill({ date: '2024-02-29' })).ok, true, `turn ${turn}`)
+    assert.equal((await page.submit()).date, '2024-02-29')
   })
 
   test('an empty list empties a select of several, and a day that does not exist is rejected', async (t) => {

@@ -34,7 +34,8 @@ const FIELDS = {
   month: { type: 'text', values: ['2025-03', '2023-11'] },
   'datetime-local': { type: 'date', values: ['2025-03-04T09:30', '2023-11-28T17:05'] },
   date: day,
-  european: day,
+  // Each is the other with its day and month swapped.
+  european: { type: 'date', values: ['2025-03-04', '2025-04-03'] },
   birthday: { type: 'date', values: ['1984-02-29', '1990-12-01'] },
   time: { type: 'time', values: ['09:30', '17:05'] },
   slot: { type: 'time', values: ['09:30', '17:15'] },

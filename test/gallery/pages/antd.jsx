@@ -59,6 +59,7 @@ function Page() {
         <Select options={search.options} showSearch={{ filterOption: false, onSearch: search.search }} />,
       )}
       {item('Long', <Select options={ROOMS} />)}
+      {item('Coded', <Select options={ROOMS} showSearch />)}
       {item('Tags', <Select mode="multiple" options={COLOURS} />)}
       {item('Suggested', <AutoComplete options={COLOURS.map(({ label }) => ({ value: label }))} />)}
       {item('Tree', <TreeSelect treeData={PLACES} treeDefaultExpandAll />)}
