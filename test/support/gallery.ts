@@ -36,7 +36,8 @@ export async function serveGallery(t, documents = {}) {
 }
 
 /** The script of a skill for a page with these fields. */
-export const scriptFor = ({ layout, ...page }) => fillScript({ open: [], views: [], groups: [], ...page }, layout)
+export const scriptFor = ({ layout, ...page }) =>
+  fillScript({ open: [], views: [], groups: [], submit: { label: 'Save' }, ...page }, layout)
 
 /** Starts a browser and the gallery. `open` gives a tab at a path, with the script for `model` in it. */
 export async function openGallery(t) {
