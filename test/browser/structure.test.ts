@@ -171,7 +171,7 @@ describe('finding fields', { concurrency: 2 }, () => {
 describe('it never submits', { concurrency: 2 }, () => {
   test('a form that submits itself on a change is held back, in a frame and a shadow root too', async (t) => {
     const form = (name, call) =>
-      `<form action='/sent' onsubmit='top.heard++'><input name='${name}' onchange='this.form.${call}()'></form>`
+      `<form onsubmit='top.heard++'><input name='${name}' onchange='this.form.${call}()'></form>`
     const html = `<script>heard = 0</script>${form('a', 'requestSubmit')}${form('b', 'submit')}
       <div><template shadowrootmode="open">${form('c', 'requestSubmit')}</template></div>
       <iframe srcdoc="${form('d', 'requestSubmit')}${form('e', 'submit')}"></iframe>`
@@ -180,7 +180,7 @@ describe('it never submits', { concurrency: 2 }, () => {
     tab.on('request', (request) => requests.push(new URL(request.url()).search))
     assert.equal((await fill({ a: '1', b: '2', c: '3', d: '4', e: '5' })).ok, true)
     assert.equal(await tab.evaluate('heard'), 0)
-    await Promise.all([tab.waitForRequest(/sent/), tab.evaluate('document.forms[1].submit()')])
+    await Promise.all([tab.waitForURL(/b=2/), tab.evaluate('document.forms[1].submit()')])
     assert.deepEqual(requests.filter(Boolean), ['?b=2'])
   })
 
