@@ -1,4 +1,4 @@
-import type { FieldReport, FillField } from '../hooks/fill.ts'
+import { ANY_OPTION, type FieldReport, type FillField } from '../hooks/fill.ts'
 import { tidy } from './dom.ts'
 
 export interface Choice {
@@ -8,9 +8,6 @@ export interface Choice {
   /** The first line of an option that has a description under it. */
   title?: string
 }
-
-/** Stands for whichever option comes first, where a sample value cannot be known beforehand. */
-export const ANY = '\0any'
 
 /** Why a field was not set. */
 export class Refusal {
@@ -31,7 +28,7 @@ export const isAsInCode = (choices: Choice[], field: FillField) =>
 
 /** The options that are exactly what is wanted: by value, else by label, else by the label that the code gives it. */
 export function exact(choices: Choice[], wanted: string, field: FillField): Choice[] {
-  if (wanted === ANY)
+  if (wanted === ANY_OPTION)
     return choices
       .filter(
         ({ value, label }) => value !== '' && label && !/^(loading|no (data|options|results))|…$|\.\.\.$/i.test(label),
@@ -69,7 +66,7 @@ export function choose(choices: Choice[], wanted: string, field: FillField): Cho
   )
   throw new Refusal(
     near.length > 1 ? 'ambiguous' : 'rejected',
-    wanted === ANY ? 'It has no options' : `No option is exactly "${wanted}"`,
+    wanted === ANY_OPTION ? 'It has no options' : `No option is exactly "${wanted}"`,
     names(near.length > 0 ? near : choices),
   )
 }

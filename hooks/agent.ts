@@ -68,6 +68,8 @@ export interface AgentRequest {
   resume?: { costUsd: number }
   /** A JSON Schema (draft-07, an object at its root) for a structured answer. */
   schema?: Record<string, unknown>
+  /** What tells this call from others with the same prompt, such as its number among the runs and its input files. */
+  variant?: string
   /** The agent's raw output is appended to this file. */
   logFile?: string
   timeoutSeconds?: number

@@ -4,8 +4,9 @@ import { definePlugin } from '../hooks/index.ts'
 const CLONE = `set -e
 git clone --quiet --shared --no-checkout -- "$REPO" "$CLONE"
 cd "$CLONE"
-git checkout --quiet --no-track -B "$BRANCH" "$REF"
 git remote | while read -r remote; do git remote remove "$remote"; done
+git checkout --quiet --no-track -B "$BRANCH" "$REF"
+git fetch --quiet --update-head-ok "$REPO" '+refs/heads/*:refs/heads/*' '+refs/remotes/*:refs/remotes/*' "^refs/heads/$BRANCH"
 for key in user.name user.email; do
   if value=$(git -C "$REPO" config "$key"); then git config "$key" "$value"; fi
 done`

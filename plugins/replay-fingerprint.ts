@@ -47,10 +47,11 @@ function filesOf(file: string): string[][] {
 
 /** What a call asks, whatever machine or scratch folder it runs in. The repository's files are no part of it. */
 export function fingerprintOf(request: AgentRequest, ctx: HookContext): string {
-  const { purpose, prompt, model, schema, extraArgs, tools, agent, effort, skills, resume, conversationId } = request
+  const { purpose, prompt, model, schema, extraArgs, tools, agent, effort, skills, resume, conversationId, variant } =
+    request
   const given = [skills.load, skills.install ?? []].map((list) => list.map(({ name, file }) => [name, filesOf(file)]))
   const asked = swapped(
-    [purpose, prompt, model, schema, extraArgs, tools, agent, effort, skills.hide, resume && conversationId],
+    [purpose, prompt, model, schema, extraArgs, tools, agent, effort, variant, skills.hide, resume && conversationId],
     placesOf(request, ctx),
   )
   // A grader's prompt quotes the run that it grades, with that run's scratch folder.

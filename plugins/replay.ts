@@ -41,7 +41,12 @@ async function applyPatch(patch: string, file: string, cwd: string, { exec }: Ho
 }
 
 async function playBack(file: string, request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
-  const stored: Recording = JSON.parse(readFileSync(file, 'utf8').replace(/^\ufeff/, ''))
+  let stored: Recording
+  try {
+    stored = JSON.parse(readFileSync(file, 'utf8').replace(/^\ufeff/, ''))
+  } catch (cause) {
+    throw new Error(`${file} is damaged. Restore it, or delete it and record it again`, { cause })
+  }
   if (stored.format_version !== 1)
     throw new Error(`${file} has format version ${stored.format_version}; this release reads 1`)
   const { response, events } = swapped(
@@ -57,7 +62,7 @@ async function playBack(file: string, request: AgentRequest, ctx: HookContext): 
 export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } = {}) {
   const checks = { dir: optional(isText), mode: optional((mode) => MODES.some((known) => known === mode)) }
   checkOptions(options, checks, "replay({ dir: 'skill-recordings', mode: 'auto' | 'record' | 'replay' })")
-  const { dir = 'skill-recordings', mode = process.env.CI ? 'replay' : 'auto' } = options
+  const { dir = 'skill-recordings', mode = /^(?!false$|0$)./i.test(process.env.CI ?? '') ? 'replay' : 'auto' } = options
   const takes = new Map<string, number>()
   const heard = new Map<string, AgentEvent[]>()
   const rolling = new Map<string, { file: string; before?: string }>()

@@ -40,7 +40,11 @@ test('every command and flag that the skills and the manual mention is real', ()
       const [, tool, name] = /^`?(skill-writer|chain-loader|skillgendev) ([a-z]+)/.exec(line) ?? []
       const flags = line.match(/(?<![\w-])--[a-z][a-z-]*/g) ?? []
       // In a skill, a flag on its own is one of ours too.
-      const known = tool ? new Set(tables[tool][name]) : file.startsWith('skills') ? everyFlag : new Set(flags)
+      const known = tool
+        ? new Set(tables[tool][name])
+        : file.startsWith('skills') && !line.includes('npx')
+          ? everyFlag
+          : new Set(flags)
       assert.deepEqual(
         [known.size > 0 || !tool, flags.filter((flag) => !known.has(flag))],
         [true, []],
@@ -115,4 +119,16 @@ test('the repository is a Claude Code plugin that the CLI accepts and loads', as
   assert.match(box.model.requests[0].text, /skillwright:skillgendev/)
   const versionIn = (file) => JSON.parse(box.read(PROJECT, file)).version
   assert.equal(versionIn('.claude-plugin/plugin.json'), versionIn('package.json'))
+})
+
+test("init leaves an edited config, and a user's own skill of one of our names, alone", async (t) => {
+  const mine = { 'skill.config.ts': 'export default {}', '.claude/skills/skill-creator/SKILL.md': 'Mine.' }
+  const box = await sandbox(t, { files: mine })
+  const { json } = await box.json(['init'])
+  assert.deepEqual(
+    [json.next.need, readdirSync(join(box.repo, '.claude/skills/skill-creator'))],
+    ['overwrite', ['SKILL.md']],
+  )
+  await box.shell(json.next.then)
+  assert.equal(box.git('diff', '--name-only'), '.claude/skills/skill-creator/SKILL.md')
 })

@@ -1,6 +1,7 @@
+import { ANY_OPTION } from '../../hooks/fill.ts'
 import { focus, key } from '../act.ts'
 import { tidy } from '../dom.ts'
-import { ANY, type Choice, choose, exact, labelInCode, listOf, oneOf } from '../options.ts'
+import { type Choice, choose, exact, labelInCode, listOf, oneOf } from '../options.ts'
 import { REACTION_MS, tick, until } from '../wait.ts'
 import { browse, choicesIn, findChoice, OPTION, pressChoice } from './list.ts'
 import { withPopup } from './popup.ts'
@@ -50,7 +51,7 @@ export const combobox: Widget = {
   isEmpty: ([control]) => /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' ')),
   choices: ([control], { timeoutMs }) =>
     withPopup(control, OPTION, async (popup) => {
-      await until(() => exact(choicesIn(popup), ANY, { key: '' }).length > 0, timeoutMs)
+      await until(() => exact(choicesIn(popup), ANY_OPTION, { key: '' }).length > 0, timeoutMs)
       return browse(popup)
     }),
   async set([control], job) {
@@ -108,7 +109,8 @@ export const cascader: Widget = {
         await until(() => exact(column(), level, { key: '' }).length > 0, timeoutMs)
         const choice = choose(column(), level, { key: '' })
         levels[depth] = choice.label
-        if (level === ANY && choice.element.matches('[aria-haspopup=true], [class*=item-expand]')) levels.push(ANY)
+        if (level === ANY_OPTION && choice.element.matches('[aria-haspopup=true], [class*=item-expand]'))
+          levels.push(ANY_OPTION)
         pressChoice(choice)
         await tick()
       }

@@ -1,6 +1,7 @@
+import { ANY_OPTION } from '../../hooks/fill.ts'
 import { press, write } from '../act.ts'
 import { all, isDisabled, rootOf, textsIn, tidy, upward } from '../dom.ts'
-import { ANY, type Choice, choose, exact, isAsInCode, labelInCode } from '../options.ts'
+import { type Choice, choose, exact, isAsInCode, labelInCode } from '../options.ts'
 import { frame, REACTION_MS, until } from '../wait.ts'
 import { type Popup, withPopup } from './popup.ts'
 import type { Job } from './widget.ts'
@@ -80,7 +81,7 @@ export async function findChoice(
     const isThere = () => exact(choicesIn(popup), wanted, field).length > 0
     const isWhole = () => isThere() || isAsInCode(choicesIn(popup), field)
     await frame()
-    const search = wanted !== ANY && !hasSearched && !isWhole() && searchBoxOf(control)
+    const search = wanted !== ANY_OPTION && !hasSearched && !isWhole() && searchBoxOf(control)
     if (search) {
       hasSearched = true
       seen.push(...choicesIn(popup))

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { count, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema, problemShape } from '../core/output-schema.ts'
 import { finding } from '../skills/output-schema.ts'
 import { variablesShape as variables } from './run/session-schema.ts'
 
@@ -139,7 +139,7 @@ export const sessionsOutput = output(
   shape({
     sessions: listOf(shape(summary)),
     total: count,
-    unreadable: listOf(shape({ session_id: text, problem: text })),
+    problems: listOf(shape({ session_id: text, ...problemShape.properties })),
   }),
 )
 export const cleanOutput = output('clean', shape({ removed: listOf(text), kept: count }))

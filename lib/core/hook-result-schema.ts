@@ -55,6 +55,7 @@ export const requestSchema = {
       },
     },
     conversationId: text,
+    variant: text,
     logFile: text,
     timeoutSeconds: { type: 'number', exclusiveMinimum: 0, maximum: MAX_TIMEOUT_SECONDS },
     signal: { type: 'object' },

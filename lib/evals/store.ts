@@ -36,7 +36,7 @@ export const skillCopyOf = (dir: string, arm: Arm) => join(dir, 'skills', arm)
 export const inputCopyOf = (dir: string, from: string) => join(dir, 'inputs', hashOf(from).slice(0, 12))
 
 /** The ids of the evals under `runsDir`, oldest first. */
-export const runIdsIn = (runsDir: string) =>
+const runIdsIn = (runsDir: string) =>
   (existsSync(runsDir) ? readdirSync(runsDir) : []).filter((id) => existsSync(join(runsDir, id, PLAN_FILE))).sort()
 
 /** The folder of the run with that id or, with none, of the latest. */

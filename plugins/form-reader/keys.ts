@@ -66,7 +66,7 @@ function keyOfModel(model: Value, prefix: string[]): string | undefined {
 }
 
 /** The app's own wrapper around this control alone, which carries the binding. */
-export const boundWrapper = ({ node }: Control, all: Control[]) =>
+const boundWrapper = ({ node }: Control, all: Control[]) =>
   ancestorsOf(node).findLast((other) => {
     if (!other.own || !['$model', 'formControlName'].some((name) => other.props.props.has(name))) return false
     const within = all.filter((control) => ancestorsOf(control.node).includes(other))

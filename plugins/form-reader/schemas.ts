@@ -148,7 +148,7 @@ export function readSchema(draft: Draft, schema: Value, start: Value): void {
 }
 
 /** A rule that is a function: its message says what it asks, and what it makes of `empty` whether that will do. */
-export function readCustom(draft: Draft, { args = [] }: Step, empty: Value, at: At): void {
+function readCustom(draft: Draft, { args = [] }: Step, empty: Value, at: At): void {
   const check = args.find((arg) => is('function', arg))
   const verdict = check && run(check, [empty])
   if (verdict === false) learn(draft, 'required', true, at)

@@ -39,7 +39,7 @@ export function stepOf({ test }: Guard): { name: string; value: string } | undef
 }
 
 /** The click that opens a dialog: on its trigger, or on the button that sets its state. */
-export function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefined {
+function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefined {
   const trigger = findAll(dialog, ({ role }) => role === 'trigger', true)[0]
   const id = textProp(dialog, 'id')
   const states = [

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, describe, test } from 'node:test'
-import { ANY } from '../../browser/options.ts'
+import { ANY_OPTION } from '../../hooks/fill.ts'
 import { FORMS } from '../gallery/forms.ts'
 import { field, openGallery, statusesOf } from '../support/gallery.ts'
 
@@ -11,7 +11,10 @@ describe('options', { concurrency: 1 }, () => {
   test('where any option will do, the first is taken, at every level of a cascader', async (t) => {
     const fields = FORMS.antd.filter(({ key }) => ['remote', 'tags', 'place', 'radios'].includes(key))
     const page = await open(t, '/antd?delay=500', { fields: fields.map(({ options, ...rest }) => rest) })
-    assert.equal((await page.fill({ remote: ANY, tags: [ANY], place: ANY, radios: ANY })).ok, true)
+    assert.equal(
+      (await page.fill({ remote: ANY_OPTION, tags: [ANY_OPTION], place: ANY_OPTION, radios: ANY_OPTION })).ok,
+      true,
+    )
     const { remote, tags, place, radios } = await page.submit()
     assert.deepEqual([remote, tags, place, radios], ['ng', ['r'], 'eu/osl', 's'])
   })

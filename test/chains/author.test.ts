@@ -50,7 +50,7 @@ test('generate writes nothing if the chain would be invalid, or there are no pha
   box.write({ [`${SKILL}/phases/1.md`]: 'not\0text' })
   const { code, json } = await box.json(['generate', SKILL])
   assert.deepEqual([code, json.validation.results[0].findings[0].rule], [1, 'chain-bad-file'])
-  assert.equal((await box.json(['new', 'work', '../x'])).json.error.code, 'chain.name')
+  assert.equal((await box.json(['new', 'work', '../x'])).json.error.code, 'chain.bad-name')
   assert.ok(!existsSync(join(box.repo, SKILL, 'chains')))
 })
 

@@ -90,7 +90,7 @@ test('clean removes completed sessions, and leaves what is active, newer or not 
 
   assert.deepEqual((await box.call({ cmd: 'clean' })).removed, [finished])
   assert.equal((await box.call({ cmd: 'next' })).session_id, active)
-  assert.equal((await box.call({ cmd: 'sessions' })).unreadable[0].session_id, newer)
+  assert.equal((await box.call({ cmd: 'sessions' })).problems[0].session_id, newer)
   for (const cmd of ['done', 'clean'])
     assert.equal((await box.call({ cmd, session_id: newer })).error.code, 'store.newer')
   assert.deepEqual((await box.call({ cmd: 'clean', all: true })).removed, [active])

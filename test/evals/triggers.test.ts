@@ -80,6 +80,14 @@ test('when the positive control fails, nothing is measured', async (t) => {
   assert.ok(box.model.requests.every(({ text }) => isControl(text)))
 })
 
+test('a load that is denied is no load, and a rival need not be committed', async (t) => {
+  const files = { '.claude/settings.json': '{"permissions": {"deny": ["Skill(notes)"]}}' }
+  const box = await triggerBox(t, queriesOf(['Q-YES'], []), [load('notes'), 'Done.'], files)
+  box.write({ '.claude/skills/rival/SKILL.md': skillText('rival') })
+  assert.match((await box.measure('trigger', '--yes')).json.error.message, /control failed.*could not/s)
+  assert.match(box.model.requests[0].text, /- rival: /)
+})
+
 test('missing queries are a need, and faulty ones an error that says where', async (t) => {
   const box = await triggerBox(t)
   const { next } = (await box.measure('trigger')).json
@@ -129,6 +137,7 @@ test('--max-cost stops a trigger test, and `then` finishes it without repeating 
   const box = await wordBox(t)
   const { code, json } = await box.measure('trigger', '--yes', '--max-cost', '4', '--concurrency', '1')
   assert.deepEqual([code, json.next.need, json.recall, box.calls().length], [3, 'limit', undefined, 4])
+  assert.match((await box.measure('trigger', '--resume', '--turns', '9')).json.error.message, /--turns differs/)
   assert.deepEqual([JSON.parse((await box.shell(json.next.then)).stdout).summary.total, box.calls().length], [10, 11])
 })
 
@@ -159,4 +168,19 @@ test('improve chooses on one split, reports on another, and changes the file onl
     [box.read(file), box.calls().length],
     [before.replace('>\r\n  Writes\r\n  things.', '"For changelog --\\u002d only: \\"that\\""'), calls.length],
   )
+})
+
+test('improve does not take failed calls for proposals that were no better', async (t) => {
+  const box = await wordBox(t)
+  const config = box.read(box.repo, 'skill.config.ts')
+  box.write({
+    'skill.config.ts': config.replace(
+      "return { outcome: 'success', answer",
+      "return { outcome: 'error', error: 'Overloaded', answer",
+    ),
+  })
+  const { code, stdout } = await box.run(['improve', './notes', '--runs', '1', '--yes', '--write'])
+  assert.deepEqual([code, /Round 1 ended in errors.*Overloaded/.test(stdout)], [1, true])
+  box.write({ 'skill.config.ts': config })
+  assert.equal((await box.measure('improve', '--resume', '--write')).json.written, true)
 })

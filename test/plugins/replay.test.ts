@@ -60,7 +60,7 @@ test('a replayed eval gives the same verdict with no model, and its report says 
 
 test("under cloneIsolation an agent cannot move the user's branches or pop their stash", async (t) => {
   const mischief =
-    'git stash pop; git commit --allow-empty -m Mine; git branch -f other HEAD; git tag mine; git push origin HEAD:other; touch made.txt'
+    'git diff other && touch saw-other; git stash pop; git commit --allow-empty -m Mine; git branch -f other HEAD; git tag mine; git push origin HEAD:other; touch made.txt'
   const box = await sandbox(t, { script: [bash(mischief), 'Done.'] })
   use(box, 'cloneIsolation')
   box.git('branch', 'other')
@@ -73,6 +73,7 @@ test("under cloneIsolation an agent cannot move the user's branches or pop their
   assert.equal(box.gitIn(box.scope('a', 'worktree'), 'log', '-1', '--format=%s', 'other'), 'Mine')
   assert.deepEqual((await box.json(['history', '--scope', 'a'])).json.files_changed, [
     { path: 'made.txt', change: 'added' },
+    { path: 'saw-other', change: 'added' },
   ])
   assert.deepEqual([(await box.run(['clean', '--all'])).code, readdirSync(box.scopes), refs()], [0, [], before])
 })

@@ -106,10 +106,12 @@ test('prerequisites are checked, and an unmet one is named with the install comm
     draft: ['its status is draft'],
   })
   assert.deepEqual(
-    json.skills.filter(({ eligible }) => eligible).map(({ name }) => name),
+    theirs(json)
+      .skills.filter(({ eligible }) => eligible)
+      .map(({ name }) => name),
     ['always', 'any', 'key'],
   )
-  assert.equal(json.prompt, ['always', 'any', 'key'].map((name) => `- ${name}: Takes notes.`).join('\n'))
+  assert.deepEqual(json.prompt.match(/\w+(?=: Takes notes\.$)/gm), ['always', 'any', 'key'])
 })
 
 test('a broken skill is listed as broken, never dropped', async (t) => {

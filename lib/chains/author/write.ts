@@ -22,7 +22,7 @@ export interface Draft {
 
 export function assertChainId(id: string): void {
   if (/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(id) && !id.endsWith('.json')) return
-  throw new UserError('chain.name', `A chain cannot be named "${id}"`, {
+  throw new UserError('chain.bad-name', `A chain cannot be named "${id}"`, {
     hint: 'Use up to 80 letters, digits and hyphens, without .json.',
   })
 }

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { DEFAULT_SESSIONS_DIR } from '../../core/config/load.ts'
 import type { Context } from '../../core/context.ts'
-import { messageOf, UserError } from '../../core/errors.ts'
+import { describeError, type Problem, UserError } from '../../core/errors.ts'
 import { unique } from '../../core/lists.ts'
 import { ancestors } from '../../core/paths.ts'
 import { didYouMean } from '../../core/suggest.ts'
@@ -27,9 +27,9 @@ function ownRoots({ cwd, root }: Context): string[] {
 }
 
 /** This project's sessions, oldest first, and the folders of those that cannot be read. */
-export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { dir: string; problem: string }[] } {
+export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { dir: string; problem: Problem }[] } {
   const sessions: Session[] = []
-  const unreadable: { dir: string; problem: string }[] = []
+  const unreadable: { dir: string; problem: Problem }[] = []
   const roots = ownRoots(ctx)
   const folders = unique([ctx.config.chains.sessionsDir, ...roots.map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
   for (const dir of sessionsIn(folders)) {
@@ -38,7 +38,7 @@ export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { 
       // Projects may share a folder.
       if (roots.includes(projectOf(session))) sessions.push(session)
     } catch (error) {
-      if (isSession(dir)) unreadable.push({ dir, problem: messageOf(error) })
+      if (isSession(dir)) unreadable.push({ dir, problem: describeError(error) })
     }
   }
   return { sessions: sessions.sort((a, b) => (a.record.started_at < b.record.started_at ? -1 : 1)), unreadable }
@@ -46,7 +46,7 @@ export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { 
 
 function onlyActive(ctx: Context): string {
   const { sessions, unreadable } = allSessions(ctx)
-  for (const { problem } of unreadable) ctx.log.warn(problem)
+  for (const { problem } of unreadable) ctx.log.warn(problem.message)
   const active = sessions.filter(({ record }) => record.status === 'active')
   if (active[0] && active.length === 1) return active[0].dir
   if (active.length === 0) {

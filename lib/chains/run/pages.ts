@@ -5,7 +5,7 @@ import { plural } from '../../core/text.ts'
 const PAGE_CHARACTERS = 27_000
 
 /** Splits a text at line ends where it can. Joined, the pages are the text again. */
-export function paginate(text: string): string[] {
+function paginate(text: string): string[] {
   const pages: string[] = []
   let start = 0
   while (text.length - start > PAGE_CHARACTERS) {

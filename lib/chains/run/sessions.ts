@@ -14,7 +14,7 @@ const STALE_MS = 60_000
 
 export async function listSessions(ctx: Context): Promise<Outcome> {
   const { sessions: found, unreadable } = allSessions(ctx)
-  for (const { problem } of unreadable) ctx.log.warn(problem)
+  for (const { problem } of unreadable) ctx.log.warn(problem.message)
   const sessions = found.map((session) => {
     const { skill, status, ended_early, started_at, updated_at } = session.record
     return { ...positionFields(session), skill_name: skill, status, ended_early, started_at, updated_at }
@@ -30,7 +30,7 @@ export async function listSessions(ctx: Context): Promise<Outcome> {
     fields: {
       sessions,
       total: sessions.length,
-      unreadable: unreadable.map(({ dir, problem }) => ({ session_id: basename(dir), problem })),
+      problems: unreadable.map(({ dir, problem }) => ({ session_id: basename(dir), ...problem })),
     },
     text:
       rows.length > 0 ? printable(columns([['SESSION', 'STATUS', 'AT', 'VISIT', 'UPDATED'], ...rows])) : 'No sessions.',
@@ -68,7 +68,8 @@ export async function cleanSessions(
     }
   }
   removeStaleDrafts(ctx)
-  if (session === undefined) for (const { problem } of unreadable) ctx.log.warn(`${problem}. It was left as it is.`)
+  if (session === undefined)
+    for (const { problem } of unreadable) ctx.log.warn(`${problem.message}. It was left as it is.`)
   const kept = sessions.filter(({ id }) => !removed.includes(id)).length
   const rest =
     kept > 0 && session === undefined ? ` ${kept} still active; --all in its project, or --session, removes one.` : ''

@@ -32,7 +32,7 @@ export interface Move<C extends Chain = Chain> {
   passage: Passage
 }
 
-export const listChoices = ({ choices }: Decision) => choices.map(({ label }, at) => `${at + 1} (${label})`).join(', ')
+const listChoices = ({ choices }: Decision) => choices.map(({ label }, at) => `${at + 1} (${label})`).join(', ')
 
 /** A number is an index, unless no choice has that index and one has it as its label. */
 function indexOf({ choices }: Decision, choice: string): number {

@@ -19,7 +19,7 @@ import { inputText, numberEvents, readTextUnder } from '../transcript.ts'
 import { findExposure, referencesRead, rubricSecret, skillSecret } from './exposure.ts'
 import { isHalt, metered, type Session } from './session.ts'
 import { closingQuestions, type SimulatedUsers } from './simulated-user.ts'
-import { saveChanges, stampTree } from './workspace.ts'
+import { inputsHash, saveChanges, stampTree } from './workspace.ts'
 
 export interface Assignment {
   job: Job
@@ -147,6 +147,7 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
       ...(task.max_turns ? ['--max-turns', String(task.max_turns)] : []),
     ],
     timeoutSeconds: task.timeout_seconds ?? undefined,
+    variant: `run ${job.number}, inputs ${inputsHash(scenario, session)}`,
     logFile: store.logFile,
     reply,
     onEvent: () => (state.failure ? 'stop' : undefined),

@@ -1,13 +1,14 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { gitEntries, tryGit } from '../../core/git.ts'
-import { isInside, realPath } from '../../core/paths.ts'
+import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { excerpt } from '../../core/text.ts'
 import type { Scenario } from '../plan-schema.ts'
+import { hashOf } from '../skill-copy.ts'
 import { inputCopyOf } from '../store.ts'
 import type { Session } from './session.ts'
 
@@ -34,6 +35,21 @@ export async function hideRubric(
     while (files.length > 0) await tryGit(worktree, ['update-index', '--skip-worktree', '--', ...files.splice(0, 200)])
   }
   for (const path of paths) rmSync(path, { recursive: true, force: true })
+}
+
+/** Tells one set of a scenario's input files and set-up from another. */
+export function inputsHash({ task }: Scenario, { dir }: Session): string {
+  const roots = [
+    ...task.inputs.map(({ from }) => inputCopyOf(dir, from)),
+    ...(task.setup_script ? [task.setup_script] : []),
+  ]
+  const files = roots.flatMap((root) =>
+    statOf(root)?.isDirectory() ? [...stampTree(root).keys()].sort().map((file) => join(root, file)) : root,
+  )
+  return hashOf(
+    task.persona,
+    ...files.filter((file) => statOf(file)?.isFile()).map((file) => readFileSync(file)),
+  ).slice(0, 12)
 }
 
 /** Readies a worktree for a scenario, in the same way for every arm. */

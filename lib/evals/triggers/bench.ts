@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { agentSettings } from '../../core/agent-settings.ts'
 import { type Context, type Outcome, uninterrupted } from '../../core/context.ts'
 import { describeError, Interrupt, UserError } from '../../core/errors.ts'
@@ -93,6 +94,25 @@ async function makePlan(
     turns: input.turns ?? 5,
     rounds,
   }
+}
+
+/** What is measured cannot change midway. The grant and the timeout can, since they may be why it stopped. */
+async function resumed(plan: TriggerPlan, input: TriggerInput, ctx: Context): Promise<TriggerPlan> {
+  const queries = input.queries === undefined ? undefined : await readQueries(expandPath(input.queries, ctx.cwd))
+  const given = { queries, model: input.model, runs: input.runs, turns: input.turns, rounds: input.rounds }
+  const changed = Object.entries(given).find(
+    ([key, value]) => value !== undefined && !isDeepStrictEqual(value, Reflect.get(plan, key)),
+  )
+  if (changed)
+    throw new UserError('usage', `--${changed[0]} differs from that of the run ${plan.run_id}`, {
+      hint: 'Leave it out, or start anew without --resume.',
+    })
+  const {
+    permissionMode = plan.permission_mode,
+    allowedTools = plan.allowed_tools,
+    timeout = plan.timeout_seconds,
+  } = input
+  return { ...plan, permission_mode: permissionMode, allowed_tools: allowedTools, timeout_seconds: timeout }
 }
 
 /** If asking for the skill by name does not load it, a miss says nothing about its description. */
@@ -196,11 +216,9 @@ export async function runExperiment(experiment: Experiment, input: TriggerInput,
   const earlier = input.resume ? findEarlier(name, runsDir, input.run) : undefined
   const stored =
     earlier === undefined ? undefined : readRecord<TriggerPlan>(join(earlier, PLAN_FILE), triggerPlanSchema)
-  const grant = input.permissionMode && {
-    permission_mode: input.permissionMode,
-    allowed_tools: input.allowedTools ?? [],
-  }
-  const plan = stored ? { ...stored, ...grant } : await makePlan(name, skill, file, input, experiment.rounds, ctx)
+  const plan = stored
+    ? await resumed(stored, input, ctx)
+    : await makePlan(name, skill, file, input, experiment.rounds, ctx)
   const runs = experiment.runsFor(plan) + CONTROLS.length
   if (runs > MAX_RUNS)
     throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint: 'Use fewer queries, runs or rounds.' })

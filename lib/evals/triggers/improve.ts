@@ -18,17 +18,18 @@ import { writeDescription } from './description.ts'
 import { splitQueries } from './queries.ts'
 import { accuracyOf, ratesText, rightness } from './score.ts'
 import { type Bench, measure, Unfinished } from './trials.ts'
-import { PROPOSAL, type Proposal, proposalSchema, type Score } from './trigger-schema.ts'
-
-interface Round {
-  round: number
-  description: string | null
-  /** On the queries that it is chosen by. */
-  score: number | null
-  fault: string
-}
+import {
+  type Choice,
+  choiceSchema,
+  PROPOSAL,
+  type Proposal,
+  proposalSchema,
+  type Round,
+  type Score,
+} from './trigger-schema.ts'
 
 const BODY_CHARACTERS = 8000
+const UNMEASURED = 'Not measured: '
 
 function faultOf(description: string): string {
   if (description === '') return 'The model proposed nothing'
@@ -76,7 +77,7 @@ async function propose(round: number, prompt: string, bench: Bench, ctx: Context
   )
   const { description: answer } = mappingOf(result.answer)
   const description = typeof answer === 'string' ? answer.replace(/\s+/g, ' ').trim() : ''
-  const fault = result.error ?? faultOf(description)
+  const fault = result.outcome === 'success' ? faultOf(description) : `${UNMEASURED}${result.error ?? result.outcome}`
   const proposal: Proposal = {
     format_version: 1,
     description: fault ? null : description,
@@ -84,25 +85,36 @@ async function propose(round: number, prompt: string, bench: Bench, ctx: Context
     cost_usd: result.usage.costUsd,
     replayed: result.replayed === true,
   }
-  writeRecord(file, proposal)
+  // A call that failed is made again on resuming.
+  if (result.outcome === 'success') writeRecord(file, proposal)
   return proposal
 }
 
-async function search(bench: Bench, ctx: Context): Promise<{ rounds: Round[]; best: Round }> {
+function roundOf(round: number, description: string, measured: Score): Round {
+  const score = accuracyOf(measured)
+  return { round, description, score, fault: score === null ? UNMEASURED + measured.error_causes.join('; ') : '' }
+}
+
+async function search(bench: Bench, ctx: Context): Promise<Choice> {
   const { plan } = bench
+  const file = join(bench.dir, 'choice.json')
+  const kept = readRecord<Choice>(file, choiceSchema)
+  if (kept) return kept
   const { train } = splitQueries(plan.queries)
   let score = await measure(train, plan.description, bench, ctx)
-  let best: Round = { round: 0, description: plan.description, score: accuracyOf(score), fault: '' }
+  let best = roundOf(0, plan.description, score)
   const rounds = [best]
   for (let round = 1; round <= plan.rounds && best.score !== null && best.score < 1; round++) {
     const { description, fault, replayed } = await propose(round, promptFor(bench, best, score, rounds), bench, ctx)
     const measured = description === null ? undefined : await measure(train, description, bench, ctx)
-    const entry = { round, description, score: measured ? accuracyOf(measured) : null, fault }
+    const entry = measured ? roundOf(round, description ?? '', measured) : { round, description, score: null, fault }
     bench.replayed ||= replayed
     rounds.push(entry)
     if (measured && (entry.score ?? 0) > best.score) [best, score] = [entry, measured]
   }
-  return { rounds, best }
+  const choice: Choice = { format_version: 1, rounds, best: best.round }
+  if (best.round > 0) writeRecord(file, choice)
+  return choice
 }
 
 async function judge(description: string, bench: Bench, ctx: Context) {
@@ -124,57 +136,54 @@ async function judge(description: string, bench: Bench, ctx: Context) {
 function gainText({ queries, before, after, gain }: Awaited<ReturnType<typeof judge>>): string {
   const points = (rate: number) => `${rate > 0 ? '+' : ''}${Math.round(rate * 100)}`
   const verdict = !gain
-    ? 'No gain could be measured.'
-    : `Gain: ${points(gain.difference)} points (${points(gain.low)} to ${points(gain.high)})${gain.low > 0 ? '' : gain.difference < 0 ? ', so it may be worse' : ', which may be chance'}.`
+    ? `No gain could be measured: ${printable([...before.error_causes, ...after.error_causes].join('; '))}`
+    : `Gain: ${points(gain.difference)} points (${points(gain.low)} to ${points(gain.high)})${gain.low > 0 ? '' : gain.high < 0 ? ', so it is worse' : gain.difference < 0 ? ', so it may be worse' : ', which may be chance'}.`
   return `On the ${queries} queries that were kept back:\n  before: ${ratesText(before)}\n  after:  ${ratesText(after)}\n${verdict}`
+}
+
+function whyNoWinner(rounds: Round[]): string {
+  const unmeasured = rounds.find(({ fault }) => fault.startsWith(UNMEASURED))
+  if (unmeasured)
+    return `Round ${unmeasured.round} ended in errors, which --resume tries again. ${printable(unmeasured.fault)}`
+  return rounds[0]?.score === 1 ? 'The description has no misses to learn from.' : 'No proposal did better.'
+}
+
+function write({ path }: LoadedSkill, before: string, description: string): void {
+  const now = loadSkill(path)
+  if (![before, description].includes(now.fields.description ?? '')) {
+    const hint = `Nothing was written. The proposal was: ${description}`
+    throw new UserError('skill.changed', `The description in ${path} has been edited since this run began`, { hint })
+  }
+  writeDescription(now, description)
 }
 
 async function improve(
   bench: Bench,
-  { path }: LoadedSkill,
-  write: boolean | undefined,
+  skill: LoadedSkill,
+  mayWrite: boolean | undefined,
   ctx: Context,
 ): Promise<Outcome> {
   const { plan } = bench
   const { rounds, best } = await search(bench, ctx)
-  const table = printable(
-    columns([
-      ['ROUND', 'SCORE', 'DESCRIPTION'],
-      ...rounds.map(({ round, score, description, fault }) => [
-        String(round),
-        percent(score),
-        excerpt(description ?? fault, 90),
-      ]),
-    ]),
-  )
-  if (best.round === 0 || best.description === null) {
-    const why =
-      best.score === null
-        ? 'Every run of some query ended in an error, so there is nothing to compare with. --resume tries those again.'
-        : best.score === 1
-          ? 'The description has no misses to learn from.'
-          : 'No proposal did better.'
-    return {
-      fields: { rounds, best_description: null, held_out: null, written: false },
-      text: `${table}\n\n${why}`,
-      failed: best.score !== 1,
-    }
+  const rows = rounds.map(({ round, score, description, fault }) => [
+    String(round),
+    percent(score),
+    excerpt(fault || (description ?? ''), 90),
+  ])
+  const table = printable(columns([['ROUND', 'SCORE', 'DESCRIPTION'], ...rows]))
+  const description = best > 0 ? rounds[best]?.description : undefined
+  if (!description) {
+    const fields = { rounds, best_description: null, held_out: null, written: false }
+    return { fields, text: `${table}\n\n${whyNoWinner(rounds)}`, failed: rounds[0]?.score !== 1 }
   }
-  const held_out = await judge(best.description, bench, ctx)
-  const now = write ? loadSkill(path) : undefined
-  if (now && ![plan.description, best.description].includes(now.fields.description ?? '')) {
-    const hint = `Nothing was written. The proposal was: ${best.description}`
-    throw new UserError('skill.changed', `The description in ${path} has been edited since this run began`, { hint })
-  }
-  if (now) writeDescription(now, best.description)
-  const ending = write
-    ? `It is written to ${path}.`
-    : `To write it, with no new run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
-  const difference = printable(`- ${plan.description}\n+ ${best.description}`)
-  return {
-    fields: { rounds, best_description: best.description, held_out, written: write === true },
-    text: [table, difference, gainText(held_out), ending].join('\n\n'),
-  }
+  const held_out = await judge(description, bench, ctx)
+  const failed = held_out.gain === null || held_out.gain.high < 0
+  const written = mayWrite === true && !failed
+  if (written) write(skill, plan.description, description)
+  const offer = `To write it, run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
+  const ending = failed ? 'It is not fit to be written.' : written ? `It is written to ${skill.path}.` : offer
+  const text = [table, printable(`- ${plan.description}\n+ ${description}`), gainText(held_out), ending].join('\n\n')
+  return { fields: { rounds, best_description: description, held_out, written }, text, failed }
 }
 
 /** Has a model propose better descriptions, chooses on one split of the queries, and reports on the other. */

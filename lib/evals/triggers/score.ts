@@ -35,6 +35,7 @@ export function scoreOf(measured: { query: Query; trials: Trial[] }[]): Score {
   const having = (pass: boolean) => results.filter((result) => result.pass === pass).length
   return {
     results,
+    error_causes: unique(measured.flatMap(({ trials }) => trials.flatMap(({ detail }) => detail || []))).slice(0, 5),
     recall: wanted.length > 0 ? wilson(mean(wanted), wanted.length) : null,
     // With no query that should not trigger, it could only be perfect.
     precision: loads > 0 && ratesOf(results, false).length > 0 ? wilson(sum(wanted) / loads, loads) : null,
@@ -72,6 +73,9 @@ export function scoreText(score: Score): string {
     won_instead.map(({ skill }) => skill).join(', '),
     excerpt(query, 70),
   ])
-  const left = errors > 0 ? ` ${plural(errors, 'run')} ended in an error, and entered no rate.` : ''
+  const left =
+    errors > 0
+      ? ` ${plural(errors, 'run')} ended in an error, and entered no rate: ${printable(score.error_causes.join('; '))}`
+      : ''
   return `${printable(columns([['', 'SHOULD', 'LOADED', 'INSTEAD', 'QUERY'], ...rows]))}\n\n${ratesText(score)} ${passed} of ${total} queries pass.${left}`
 }

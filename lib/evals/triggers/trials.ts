@@ -1,9 +1,11 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import type { AgentEvent } from '../../../hooks/agent.ts'
 import type { Context } from '../../core/context.ts'
 import { mappingOf } from '../../core/mapping.ts'
+import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { readRecord, writeRecord } from '../../core/store.ts'
+import { excerpt } from '../../core/text.ts'
 import { type Source, withinScope } from '../../scopes/setup.ts'
 import { withTemporaryScope } from '../../scopes/temporary.ts'
 import { shieldWorktree } from '../../scopes/worktree.ts'
@@ -34,34 +36,62 @@ export interface Bench extends Meter {
 /** Unwinds the work when a limit or an interrupt has left some of it undone. */
 export class Unfinished extends Error {}
 
-/** Follows a conversation, and stops it at the first load or when its turns are up. */
+/** The skill that a tool call loads: through the Skill tool, or by reading an installed copy. */
+function skillLoadedBy({ name, input }: { name: string; input: unknown }): string | undefined {
+  const { skill, file_path: file } = mappingOf(input)
+  if (name === 'Skill')
+    return String(skill)
+      .replace(/^\//, '')
+      .replace(/^(.+):\1$/, '$1')
+  const [, own, asPlugin] =
+    /\/\.claude\/skills\/([^/]+)\/SKILL\.md$|\/([^/]+)\/skills\/\2\/SKILL\.md$/.exec(String(file)) ?? []
+  return name === 'Read' ? (own ?? asPlugin) : undefined
+}
+
+/** Follows a conversation, and stops it once the skill is loaded or its turns are up. */
 function watchFor(name: string, turns: number) {
-  const seen = { loaded: false, others: [] as string[], turn: 1, hasResult: false }
-  function onEvent(event: AgentEvent): 'stop' | undefined {
+  const seen = { callId: '', failure: '', isOver: false, others: [] as string[], turn: 1, hasResult: false }
+  function note(event: AgentEvent): void {
     if (event.parent === undefined && event.type === 'tool_result') seen.hasResult = true
     else if (event.parent === undefined && seen.hasResult)
       Object.assign(seen, { turn: seen.turn + 1, hasResult: false })
-    if (seen.turn > turns || seen.loaded) return 'stop'
-    if (event.type !== 'tool_call') return undefined
-    const { skill, file_path: file } = mappingOf(event.input)
-    const used =
-      event.name === 'Skill'
-        ? String(skill).replace(/^\//, '')
-        : event.name === 'Read'
-          ? /\/skills\/([^/]+)\/SKILL\.md$/.exec(String(file))?.[1]
-          : undefined
-    seen.loaded = used === name || used === `${name}:${name}`
-    if (used !== undefined && !seen.loaded) seen.others.push(used)
-    return seen.loaded ? 'stop' : undefined
+    if (event.type === 'tool_result' && event.id === seen.callId)
+      Object.assign(seen, {
+        isOver: true,
+        failure: event.failed ? `The agent tried to load it, and could not: ${excerpt(event.text, 200)}` : '',
+      })
+    seen.isOver ||= seen.turn > turns && seen.callId === ''
+    if (event.type !== 'tool_call' || seen.isOver || seen.callId) return
+    const used = skillLoadedBy(event)
+    if (used === name) seen.callId = event.id
+    else if (used !== undefined) seen.others.push(used)
+  }
+  function onEvent(event: AgentEvent): 'stop' | undefined {
+    if (!seen.isOver) note(event)
+    return seen.isOver ? 'stop' : undefined
   }
   return { seen, onEvent }
 }
 
-function tryQuery(query: string, description: string, bench: Bench, ctx: Context): Promise<Trial> {
+/** A worktree has only what is committed, and a rival that is not would win all the same. */
+function copyRivals(repo: string, worktree: string, name: string): void {
+  const [from, to] = [join(repo, '.claude/skills'), join(worktree, '.claude/skills')]
+  if (!statOf(from)?.isDirectory() || !isInside(realPath(worktree), realPath(to))) return
+  for (const rival of readdirSync(from).filter((other) => other !== name && statOf(join(from, other, SKILL_FILE)))) {
+    rmSync(join(to, rival), { recursive: true, force: true })
+    cpSync(realPath(join(from, rival)), join(to, rival), {
+      recursive: true,
+      filter: (path) => basename(path) !== 'node_modules',
+    })
+  }
+}
+
+function tryQuery(query: string, run: number, description: string, bench: Bench, ctx: Context): Promise<Trial> {
   const { plan, source } = bench
   return withTemporaryScope(source, 'trigger', ctx, async (scope) => {
     await hideRubric(scope.worktree, bench)
     shieldWorktree(scope.worktree)
+    copyRivals(source.repo, scope.worktree, plan.name)
     const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
     cpSync(skillCopyOf(bench.dir, 'skill'), join(file, '..'), { recursive: true })
     if (description !== plan.description) writeFileSync(file, withDescription(loadSkill(file), description))
@@ -76,20 +106,15 @@ function tryQuery(query: string, description: string, bench: Bench, ctx: Context
       allowedTools: plan.allowed_tools,
       skills: { load: [], hide: [], install: [{ name: plan.name, file }] },
       env: { [scope.record.process_tag]: '1' },
+      variant: `run ${run + 1}, ${plan.turns} turns`,
       keepTranscript: false,
       onEvent,
     })
     const isAbsent = result.skills.length > 0 && !result.skills.map(withoutPlugin).includes(plan.name)
     const failure = ['success', 'stopped'].includes(result.outcome) ? undefined : (result.error ?? result.outcome)
-    const fault =
-      result.fallbacks.length > 0
-        ? 'The model fell back to another'
-        : seen.loaded
-          ? undefined
-          : isAbsent
-            ? 'The skill was not among those on offer'
-            : failure
-    const outcome = fault ? 'error' : seen.loaded ? 'loaded' : 'not-loaded'
+    const missed = isAbsent ? 'The skill was not among those on offer' : failure
+    const fault = result.fallbacks.length > 0 ? 'The model fell back to another' : seen.callId ? seen.failure : missed
+    const outcome = fault ? 'error' : seen.callId ? 'loaded' : 'not-loaded'
     return {
       format_version: 1,
       outcome,
@@ -114,11 +139,11 @@ export async function runTrials(
     join(bench.dir, 'runs', `${hashOf(description, query).slice(0, 16)}-${run + 1}.json`)
   const read = (file: string) => readRecord<Trial>(file, trialSchema)
   const jobs = Array.from({ length: runs }, (_, run) =>
-    queries.map((query) => ({ query, file: fileOf(query, run) })),
+    queries.map((query) => ({ query, run, file: fileOf(query, run) })),
   ).flat()
   const due = jobs.filter(({ file }) => (read(file)?.outcome ?? 'error') === 'error' && !bench.tried.has(file))
-  async function carryOut({ query, file }: (typeof jobs)[number]): Promise<void> {
-    writeRecord(file, await tryQuery(query, description, bench, ctx))
+  async function carryOut({ query, run, file }: (typeof jobs)[number]): Promise<void> {
+    writeRecord(file, await tryQuery(query, run, description, bench, ctx))
     bench.tried.add(file)
   }
   const { done, left } = await workOff(

@@ -57,6 +57,16 @@ export const proposalSchema = stored('trigger-proposal.json', {
   replayed: flag,
 })
 
+const round = shape({
+  round: count,
+  description: textOrNull,
+  score: { ...numberOrNull, description: 'On the queries that it is chosen by.' },
+  fault: text,
+})
+
+/** Written when the search is over, so that `--resume --write` writes what was shown. */
+export const choiceSchema = stored('trigger-choice.json', { rounds: listOf(round), best: count })
+
 export const PROPOSAL = having({ description: text }, { reasoning: text })
 
 const rate = orNull(shape({ rate: amount, low: amount, high: amount }))
@@ -72,6 +82,7 @@ const score = shape({
       won_instead: listOf(shape({ skill: text, runs: count })),
     }),
   ),
+  error_causes: listOf(text),
   recall: rate,
   precision: rate,
   summary: shape({ total: count, passed: count, failed: count, errors: count }),
@@ -93,7 +104,7 @@ export const improveOutput = outputSchema(
   'skill-writer',
   'improve',
   having(common, {
-    rounds: listOf(shape({ round: count, description: textOrNull, score: numberOrNull, fault: text })),
+    rounds: listOf(round),
     best_description: { ...textOrNull, description: 'null if none did better than the present one.' },
     held_out: orNull(
       shape({
@@ -112,3 +123,5 @@ export type TriggerPlan = FromSchema<typeof triggerPlanSchema>
 export type Trial = FromSchema<typeof trialSchema>
 export type Proposal = FromSchema<typeof proposalSchema>
 export type Score = FromSchema<typeof score>
+export type Round = FromSchema<typeof round>
+export type Choice = FromSchema<typeof choiceSchema>

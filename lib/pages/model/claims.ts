@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Evidence, Page } from '../../../hooks/page-schema.ts'
+import { sha256 } from '../../core/sha256.ts'
 import { excerpt, positionAt } from '../../core/text.ts'
 import type { App } from '../source/app.ts'
 import type { Analysis } from './analysis-schema.ts'
 import { addField, ask, FACT_NAMES, type FactName, type Field, setFact } from './page.ts'
-import { sha256 } from './workspace.ts'
 
 type Claim = NonNullable<Analysis['submit']>
 

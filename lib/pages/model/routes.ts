@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { relative } from 'node:path'
 import { type Route, routeSchema } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
@@ -6,6 +5,7 @@ import { UserError } from '../../core/errors.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { expandPath } from '../../core/paths.ts'
 import { violations } from '../../core/schema.ts'
+import { sha256 } from '../../core/sha256.ts'
 import { closest } from '../../core/suggest.ts'
 import type { App } from '../source/app.ts'
 
@@ -115,7 +115,7 @@ export function nameRoutes(routes: Route[], taken: Map<string, string>): Map<str
     if (names.has(route)) continue
     const segments = segmentsOf(route).map((part) => part.replace('*', 'any'))
     const short = slug(segments.filter((part, at) => !part.startsWith(':') || at === segments.length - 1))
-    const unique = `${short}-${createHash('sha256').update(route).digest('hex').slice(0, 6)}`
+    const unique = `${short}-${sha256(route).slice(0, 6)}`
     const name = [short, slug(segments)].find((candidate) => !used.has(candidate)) ?? unique
     names.set(route, name)
     used.add(name)

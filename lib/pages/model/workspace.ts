@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Page, pageSchema } from '../../../hooks/page-schema.ts'
@@ -20,8 +19,6 @@ import {
 
 /** The rest is meant to be committed, so that `check` works in CI. */
 const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
-
-export const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 
 export const workspaceOf = ({ root }: Context, ...path: string[]) => join(root, '.skillgendev', ...path)
 export const pageDir = (skill: string, ctx: Context) => workspaceOf(ctx, 'pages', skill)

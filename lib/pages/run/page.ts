@@ -4,6 +4,7 @@ import type { Page, Route } from '../../../hooks/page-schema.ts'
 import type { Context, FlagChanges } from '../../core/context.ts'
 import { describeError, Interrupt, UserError } from '../../core/errors.ts'
 import { buildNext, type Need } from '../../core/next.ts'
+import { sha256 } from '../../core/sha256.ts'
 import { writeRecord } from '../../core/store.ts'
 import type { Survey, Surveyor } from '../browser/measure.ts'
 import { type Analyst, analyse } from '../model/analyse.ts'
@@ -12,16 +13,7 @@ import { type Additions, mergePage } from '../model/merge.ts'
 import { describeGap, factsOf, hasForm, type Parsed, parsePage } from '../model/reading.ts'
 import { fitsRoute } from '../model/routes.ts'
 import { layoutOf } from '../model/sightings.ts'
-import {
-  chosenForm,
-  makeFolder,
-  readAnswers,
-  readLive,
-  readSlice,
-  sha256,
-  skillDirOf,
-  withPage,
-} from '../model/workspace.ts'
+import { chosenForm, makeFolder, readAnswers, readLive, readSlice, skillDirOf, withPage } from '../model/workspace.ts'
 import type { Answer, SliceRecord } from '../model/workspace-schema.ts'
 import type { PageResult } from '../output-schema.ts'
 import { checksumOfSkill, isVerified, writeSkill } from '../skill/write.ts'
