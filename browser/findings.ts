@@ -3,6 +3,10 @@ import { all, byIds, hasSize, tidy, upward } from './dom.ts'
 import { CONTROL, isUsable, locate, type Target } from './locate.ts'
 
 const ERROR = '[role=alert], [class*=error i], .invalid-feedback, [data-slot=form-message], mat-error'
+// An alert may as well bring good news.
+const CALM = '[class*=success i], [class*=-info i], [data-type=success]'
+const GOOD_NEWS =
+  /^(?!.*(not|n't|fail|unable|error|already)\b).*(\bsuccess|\b(saved|created|updated|sent|thanks?)\b|成功)/i
 /** Less than this is a font or a scrollbar. */
 const MOVED_PIXELS = 48
 
@@ -12,6 +16,10 @@ export function errorsIn(scope: ParentNode): string[] {
     (element) =>
       !element.matches(`label, ${CONTROL}`) &&
       !element.querySelector(`label, ${CONTROL}, ${ERROR}`) &&
+      !(
+        element.matches('[role=alert]:not([class*=error i], [class*=danger i])') &&
+        (element.matches(CALM) || GOOD_NEWS.test(tidy(element.textContent)))
+      ) &&
       hasSize(element),
   )
   return [
@@ -85,11 +93,12 @@ export function layoutWarnings(page: FillPage): string[] {
       )
     )
   })
-  // A message above the form moves them all, so what counts is their order, and where they stand across.
+  // A message or a sidebar moves them all, so what counts is their order, and where they stand beside the first.
+  const shift = present[0] ? present[0].box.x - present[0].was.x : 0
   const moved = present.filter(({ was, box }, at) => {
     const before = present[at - 1]
     const isSwapped = before && (was.y - before.was.y) * (box.y - before.box.y) < -MOVED_PIXELS
-    return layout?.viewport.width === innerWidth && (isSwapped || Math.abs(box.x - was.x) > MOVED_PIXELS)
+    return layout?.viewport.width === innerWidth && (isSwapped || Math.abs(box.x - was.x - shift) > MOVED_PIXELS)
   })
   const lists: [string, { was: { key: string } }[]][] = [
     ['The page has changed since it was measured. Gone', found.filter(({ target }) => !target)],

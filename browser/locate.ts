@@ -65,7 +65,12 @@ function labelled(label: HTMLElement): HTMLElement[] {
       !(other as HTMLLabelElement).control?.matches(TICKED),
   )
   const after = controls.filter((control) => follows(label, control) && !(next && follows(next, control)))
-  return after.length > 0 ? after : controls.slice(-1).filter((control) => control.matches(TICKED))
+  if (after.length > 0) return after
+  // A box that is ticked stands before its text.
+  return controls
+    .filter((control) => follows(control, label))
+    .slice(-1)
+    .filter((control) => control.matches(TICKED))
 }
 
 function byLabel(root: ParentNode, text: string): HTMLElement[][] {

@@ -1,8 +1,8 @@
 import type { FillOptions, FillPage, Sighting } from '../hooks/fill.ts'
-import { everywhere, hasSize, labelText, nameOf, rootOf } from './dom.ts'
+import { all, everywhere, hasSize, labelText, nameOf, rootOf } from './dom.ts'
 import { fill } from './fill.ts'
 import { boxOf, errorsIn } from './findings.ts'
-import { locate, type Target } from './locate.ts'
+import { isUsable, locate, type Target } from './locate.ts'
 import { findClickable, isAtRoute } from './navigate.ts'
 import type { Task } from './plan.ts'
 import { widgetFor } from './widgets/index.ts'
@@ -63,7 +63,7 @@ async function withLabels(page: FillPage, work: () => Promise<void>): Promise<vo
     if (typeof target !== 'object') return []
     const { x, y, width, height } = boxOf(target)
     const [frame, tag] = [document.createElement('div'), document.createElement('span')]
-    frame.style.cssText = `position:absolute;z-index:2147483647;pointer-events:none;outline:2px solid #c2185b;left:${x}px;top:${y}px;width:${width}px;height:${height}px`
+    frame.style.cssText = `position:absolute;z-index:2147483647;pointer-events:none;outline:2px solid #c2185b!important;left:${x}px;top:${y}px;width:${width}px;height:${height}px`
     tag.style.cssText =
       'position:absolute;right:-2px;bottom:100%;background:#c2185b;color:#fff;font:11px/14px monospace;padding:0 3px;white-space:nowrap'
     tag.textContent = field.key
@@ -107,10 +107,18 @@ export function look(page: FillPage) {
   }
 }
 
+const controlsOf = (page: FillPage, rows: number): HTMLElement[] =>
+  page.fields
+    .flatMap((field) =>
+      field.key.includes('[]')
+        ? Array.from({ length: rows }, (_, row) => locate(field, row, page))
+        : [locate(field, undefined, page)],
+    )
+    .flatMap((target) => (typeof target === 'object' ? target : []))
+
 /** The button that submits the form: by its text, or else as the form's own. */
 export function submitButton(page: FillPage): HTMLElement | undefined {
-  const [control] =
-    page.fields.map((field) => locate(field, 0, page)).find((target) => typeof target === 'object') ?? []
+  const [control] = controlsOf(page, 1)
   const form = control?.closest('form')
   const own = [...(form?.elements ?? [])].filter(
     (element) => (element as HTMLButtonElement).type === 'submit' && hasSize(element),
@@ -119,12 +127,25 @@ export function submitButton(page: FillPage): HTMLElement | undefined {
   return own.find((button) => nameOf(button) === page.submit) ?? named ?? (own.length === 1 ? own[0] : undefined)
 }
 
-/** What the page says is wrong. The browser's own objections stop a submit with no word in the page. */
-export function objections(button?: HTMLElement): string[] {
-  const form = (button as HTMLButtonElement | undefined)?.form
-  const invalid =
-    form && !form.noValidate ? ([...form.querySelectorAll(':invalid:not(fieldset)')] as HTMLInputElement[]) : []
-  return button
-    ? invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`)
-    : [...document.forms].flatMap(errorsIn)
+/** The browser's own objections, which stop a submit with no word in the page. */
+export function objections({ form }: HTMLButtonElement): string[] {
+  const invalid = form && !form.noValidate ? (all(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
+  return invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`)
+}
+
+/** What the page says is wrong, in its forms and around them. Once the form has gone, the rest is another page's. */
+export function complaints(page: FillPage) {
+  const inside = [...document.forms].flatMap(errorsIn)
+  const isThere = isAtRoute(page.route) && controlsOf(page, 1).length > 0
+  return { inside, outside: isThere ? errorsIn(document).filter((text) => !inside.includes(text)) : [] }
+}
+
+/** The empty controls that the form requires and the skill does not know. */
+export function strangers(page: FillPage): string[] {
+  const known = controlsOf(page, 10)
+  const forms = new Set(known.flatMap((control) => control.closest('form') ?? []))
+  return ([...forms].flatMap((form) => all(form, ':required:invalid')) as HTMLInputElement[])
+    .filter((control) => isUsable(control) && control.validity.valueMissing && !known.includes(control))
+    .filter(({ name }) => !page.fields.some(({ key }) => key === name))
+    .map((control) => control.name || nameOf(control) || control.localName)
 }

@@ -7,6 +7,6 @@ if (!findBrowser()) {
   const command = debianRoot
     ? 'apt-get update -qq && apt-get install -y -qq chromium'
     : 'npx playwright-core install chromium'
-  console.log(`The report's tests need Chromium, and there is none. Running: ${command}`)
+  console.log(`The tests need Chromium, and there is none. Running: ${command}`)
   execSync(command, { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
 }

@@ -72,6 +72,59 @@ test('a submit that the server refuses is a failure', async (t) => {
   assert.match(json.errors.join(), /answered 422,Name is taken/)
 })
 
+test('--submit tells a save from a question, a complaint and a sign-in', async (t) => {
+  const form = (attributes = '', above = '', within = '') =>
+    htmlPage(
+      `${above}<form method="post" ${attributes}>${within}<label>Name <input name="name"></label><button>Save</button></form>`,
+    )
+  const cases = [
+    [form(`onsubmit="return confirm('Sure?')"`), '', 1, false, /asked "Sure\?"/],
+    [form(`onsubmit="alert('Too short'); return false"`), '', 1, false, /said "Too short"/],
+    [form(), form('', '<div role="alert">That name is taken</div>'), 1, true, /That name is taken/],
+    [form(), htmlPage('<form><input name="user"><input type="password"></form>'), 1, true, /sign-in page/],
+    [form(), form('', '<p role="alert">Saved.</p>', '<p role="alert" class="alert-success">Done</p>'), 0, true, /^$/],
+  ]
+  let now = cases[0]
+  const box = await siteBox(t, { 'name.html': form() }, ({ method }) => now[method === 'POST' ? 1 : 0])
+  await box.generate('name')
+  for (now of cases) {
+    const { code, json } = await box.json([
+      'fill',
+      'name',
+      '--url',
+      box.site.url,
+      '--values',
+      '{"name": "A"}',
+      '--submit',
+    ])
+    assert.deepEqual([code, json.submitted], now.slice(2, 4))
+    assert.match(json.errors.join(), now[4])
+  }
+  assert.equal(box.site.writes.length, 3)
+})
+
+test('a control that submits its form by itself sends nothing in a fill', async (t) => {
+  const page = htmlPage(
+    '<form method="post"><label>Status <select name="status" onchange="this.form.submit()"><option>open</option><option>closed</option></select></label><label>Note <input name="note"></label><button>Save</button></form>',
+  )
+  const box = await siteBox(t, { 'ticket.html': page })
+  await box.generate('ticket')
+  const { code } = await box.json(['fill', 'ticket', '--url', box.site.url, '--values', '{"status": "closed"}'])
+  assert.deepEqual([code, box.site.writes], [0, []])
+})
+
+test('verify fails on a required control that the skill lacks, and asks for the address after a 404', async (t) => {
+  let served = ORDER.replace('<button>', '<input name="tax" required><button>')
+  const box = await siteBox(t, { 'order.html': ORDER }, () => served)
+  await box.generate('order')
+  const verify = (...flags) => box.json(['verify', 'order', '--url', box.site.url, ...flags])
+  const { code, json } = await verify()
+  assert.deepEqual([code, json.verified, json.fields.tax.status], [1, false, 'unknown'])
+  assert.match((await verify('--values', '{"nmae": "x"}')).json.error.message, /no key "nmae"/)
+  served = { status: 404, body: 'Not found' }
+  assert.equal((await verify()).json.next.need, 'url')
+})
+
 test("with --cdp, fill works in the user's own tab and leaves it open", async (t) => {
   const box = await siteBox(t, { 'contact.html': CONTACT })
   await box.generate('contact')

@@ -135,11 +135,13 @@ export async function visit(
   { url }: Ready,
   ctx: Context,
 ): Promise<Need | undefined> {
+  let isNotFound = false
   try {
     const response = address === undefined ? undefined : await tab.goto(address, { timeout: LOAD_MS })
     if (response && [502, 503, 504].includes(response.status()))
       return NEEDS.server(address ?? url, `The answer is ${response.status()}`)
     if (response?.status() === 401) return loginNeed(url, ctx)
+    isNotFound = response?.status() === 404
   } catch (error) {
     ctx.signal.throwIfAborted()
     if (/ERR_CERT/.test(messageOf(error)))
@@ -157,6 +159,8 @@ export async function visit(
     // A redirect takes the page away in the middle of a look.
     const look = await lookAt(tab, page).catch(() => undefined)
     if (look?.isSignIn) return loginNeed(url, ctx)
+    // Some hosts answer 404 with the whole app, which then shows the page.
+    if (isNotFound && look && !look.isThere) return NEEDS.url(`The answer at ${address} is 404.`)
     if (look?.isThere || look?.buttons.length) break
   }
   return undefined

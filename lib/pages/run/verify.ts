@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { Page as Tab } from 'playwright-core'
 import type { FieldReport, FillField, FillPage } from '../../../hooks/fill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
 import { unique } from '../../core/lists.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { realPath } from '../../core/paths.ts'
@@ -14,7 +15,7 @@ import { inFirstRow, sampleRounds, type Values } from '../browser/rounds.ts'
 import { NOTHING_FILLED, pageOfScript, readScript, reportText, runScript, type Script } from '../browser/script.ts'
 import { signInFor } from '../browser/sign-in.ts'
 import { readValues, sampleFile, withFiles } from '../browser/values.ts'
-import { addressOf, launch, openContext, visit } from '../browser/visit.ts'
+import { addressOf, launch, openContext, survey, visit } from '../browser/visit.ts'
 import { pageDir, withPage } from '../model/workspace.ts'
 import { markVerified } from '../skill/skill-text.ts'
 import { readIfThere } from '../skill/write.ts'
@@ -29,6 +30,12 @@ const NO_SAMPLE: FieldReport = {
   status: 'manual',
   value: null,
   message: 'No valid sample could be made up. Give one with --values',
+}
+
+const STRANGER: FieldReport = {
+  status: 'unknown',
+  value: null,
+  message: 'The page requires it, and the skill has no such key. Generate it again with --analyzer claude',
 }
 
 /** Sets or takes away the mark. It touches nothing else, so what the user has edited stays. */
@@ -58,6 +65,12 @@ async function tryRounds(
   ready: Ready,
   ctx: Context,
 ) {
+  const keys = page.fields.map(({ key }) => key)
+  const stray = Object.keys(given).find((key) => !keys.includes(key))
+  if (stray !== undefined)
+    throw new UserError('values.unknown-key', `${script.skill} has no key ${JSON.stringify(stray)}`, {
+      hint: `Give --values by these keys: ${keys.join(', ')}.`,
+    })
   const address = addressOf(ready.url, page.route, script.path)
   if (typeof address !== 'string') return address
   const result = {
@@ -83,6 +96,8 @@ async function tryRounds(
     if (report.refused) return { ...result, refused: report.refused }
     for (const [name] of entries)
       if ((result.fields.get(name)?.status ?? 'ok') === 'ok') result.fields.set(name, report.fields[name] ?? NO_SAMPLE)
+    for (const name of await tab.evaluate<string[]>(`${survey()}.strangers(${JSON.stringify(page)})`))
+      result.fields.set(name, STRANGER)
     for (const list of ['required_empty', 'errors', 'warnings'] as const)
       result[list] = unique([...result[list], ...report[list]])
   }
