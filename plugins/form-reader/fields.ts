@@ -10,8 +10,9 @@ import type { Gap } from './gaps.ts'
 import { keyOf, sharedPrefix } from './keys.ts'
 import { labelOf, readLabel } from './labels.ts'
 import { readChoices, readOptions } from './options.ts'
-import { prop, wordsOf } from './props.ts'
+import { prop, textProp, wordsOf } from './props.ts'
 import { ancestorsOf } from './tree.ts'
+import { FORMATTED_INPUTS } from './vocabulary.ts'
 
 /** As a phone number is, whose one item holds a text box and a prefix, both always shown. */
 function isCompound({ controls }: Draft): boolean {
@@ -27,7 +28,8 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
   const boxes = draft.controls.filter((control) => control.type === 'boolean')
   const values = unique(boxes.map((box) => prop(box.node, 'value') ?? prop(box.node, 'checked') ?? box.node.at.offset))
   const isRepeated = boxes.length > 0 && node.repeats.length > 0 && !draft.key.includes('[]')
-  draft.facts.widget = isRadio ? 'radio' : node.name
+  const formatted = FORMATTED_INPUTS.find((name) => node.control === 'text' && textProp(node, 'type') === name)
+  draft.facts.widget = isRadio ? 'radio' : (formatted ?? node.name)
   if (type === 'boolean' && (isRadio || values.length > 1 || isRepeated)) {
     readLabel(draft, form, readChoices(draft, form))
     return node.repeats

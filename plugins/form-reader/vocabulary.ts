@@ -110,6 +110,9 @@ export const RADIOS = ['radio', 'radiobutton', 'formradio']
 export const PREFIX =
   /^(el|a|n|v|q|t|u|b|p|mat|nz|ion|van|sl|md|tui|vee|fwb|mtx)-|^(El|Mat|Nz|Ion|Van|Mui|Vee|[ANVQTUB])(?=[A-Z][a-z])/
 
+/** What may be the mark of any other library, as in VaInput, va-input or MDBInput. */
+export const ANY_PREFIX = /^[a-z]{1,2}-|^([A-Z][a-z]|[A-Z]{1,3})(?=[A-Z][a-z])/
+
 export const INPUT_TYPES: Record<string, FieldType> = {
   number: 'number',
   range: 'number',
@@ -127,6 +130,9 @@ export const INPUT_TYPES: Record<string, FieldType> = {
   radio: 'boolean',
   textarea: 'long-text',
 }
+
+/** Input types whose values have a format of their own, so that the type names the widget. */
+export const FORMATTED_INPUTS = ['month', 'week', 'datetime-local', 'color']
 
 export const ARIA_TYPES: Record<string, FieldType> = { combobox: 'enum', switch: 'boolean' }
 

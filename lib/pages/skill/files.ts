@@ -12,6 +12,9 @@ import { clickText, MAX_OPTIONS, optionText, titleOf } from './wording.ts'
 
 export const FILL_FILE = 'scripts/fill.js'
 export const LAYOUT_FILE = 'references/layout.json'
+export const EVALS_FILE = 'evals/evals.json'
+/** What an agent is sent to by a SKILL.md. */
+export const NEEDED_FILES = [FILL_FILE, 'references/fill.md', 'references/fields.md', 'references/manual.md']
 
 const isEmpty = (value: unknown) =>
   value === null ||
@@ -112,5 +115,5 @@ export const bundledFiles = (page: Page, oldEvals: unknown, layout?: Layout): Re
   'references/fields.md': fieldsReference(page, layout !== undefined),
   'references/manual.md': manualSteps(page),
   ...(layout && { [LAYOUT_FILE]: `${JSON.stringify({ format_version: 1, ...layout }, null, 1)}\n` }),
-  'evals/evals.json': evalsJson(page, oldEvals),
+  [EVALS_FILE]: evalsJson(page, oldEvals),
 })

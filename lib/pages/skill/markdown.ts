@@ -1,4 +1,4 @@
-import { printable } from '../../core/text.ts'
+import { excerpt, printable } from '../../core/text.ts'
 
 const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim()
 
@@ -11,12 +11,29 @@ export const plain = (text: string) =>
     .replace(/[\\*[\]|]|(?<!\w)_|_(?!\w)|^[#>+-]|(?<=^\d+)\.(?= )/g, '\\$&')
     .replace(/[`<]|&(?=#?\w+;)|\$(?=[\w{])|(?<!\w)@|(?<=\])\(/g, (character) => `&#${character.charCodeAt(0)};`)
 
-/** As code where that is safe, in a table too. */
+/** As code where that is safe. */
 export const code = (text: string) =>
-  /[`|\n]|\$[\w{]|<!--|(?<!\w)@|!$/.test(text) || text.trim() === '' ? plain(text) : `\`${oneLine(text)}\``
+  /[`\n]|\$[\w{]|<!--|(?<!\w)@|!$/.test(text) || text.trim() === '' ? plain(text) : `\`${oneLine(text)}\``
+
+const hex = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
+
+/** Each escape is matched whole, so that `\\@` is not taken for `\@`. */
+const UNSAFE_IN_PATTERN = /\\?([@`\t\n\r]|\$(?=[\w{])|!$| (?= |$)|(?<!\(\?)<(?=!--)|(?<=\(\?<!)-(?=-))|\\./gs
+
+/** A regular expression as code. What a host would act on is written as an escape that matches the same. */
+export const patternCode = (pattern: string) =>
+  code(
+    excerpt(
+      pattern.replace(UNSAFE_IN_PATTERN, (found, unsafe?: string) => (unsafe ? hex(unsafe) : found)),
+      400,
+    ),
+  )
+
+/** A bar ends a cell even within code. */
+const cell = (text: string) => text.replace(/(?<!\\)\|/g, '\\|')
 
 export const table = (head: string[], rows: string[][]) =>
-  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.map(cell).join(' | ')} |`).join('\n')
 
 export const bullets = (items: string[]) => items.map((item) => `- ${item}`).join('\n')
 

@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm'
 import type { FillField as Field } from '../../../hooks/fill.ts'
+import { dateFormatOf } from './date-formats.ts'
 
 export type Sample = string | number | boolean | string[]
 
@@ -7,7 +8,6 @@ const TEXTS: Record<string, string[]> = {
   email: ['sample@example.com'],
   url: ['https://example.com'],
   phone: ['5550100123', '+15550100123', '555-010-0123'],
-  date: ['2020-01-15'],
   time: ['10:30'],
   password: ['Sample-pass-123', 'Sample123'],
 }
@@ -47,7 +47,8 @@ function matches(pattern: string, text: string, isWhole: boolean): boolean {
 
 function sampleText({ type, limits = {}, options = [], widget = '' }: Field): string | undefined {
   const { min_length: least = 0, max_length: most = Infinity, pattern, min, max } = limits
-  const typed = widget.startsWith('color') ? ['#336699'] : TEXTS[type ?? '']
+  const typed =
+    type === 'date' ? [dateFormatOf(widget).sample] : widget.startsWith('color') ? ['#336699'] : TEXTS[type ?? '']
   if ((type === 'date' || type === 'time') && typed?.[0])
     return (
       [min, max].map(String).find((bound, at) => /^\d/.test(bound) && bound > (typed[0] ?? '') === (at === 0)) ??
@@ -75,7 +76,12 @@ export function sampleOf(field: Field): Sample | undefined {
   const [min, max, step] = [limits.min, limits.max, limits.step].map((bound) =>
     typeof bound === 'number' ? bound : undefined,
   )
-  return Math.min(min === undefined ? (step ?? 1) * Math.ceil(2 / (step ?? 1)) : min + (step ?? 1), max ?? Infinity)
+  const sample = Math.min(
+    min === undefined ? (step ?? 1) * Math.ceil(2 / (step ?? 1)) : min + (step ?? 1),
+    max ?? Infinity,
+  )
+  // In binary, 0.1 + 0.2 is not 0.3.
+  return Number.isInteger(sample) ? sample : Number(sample.toPrecision(15))
 }
 
 export function isShown({ visible_if = [] }: Field, values: Record<string, Sample | undefined>): boolean {

@@ -2,8 +2,8 @@ import type { Page } from '../../../hooks/page-schema.ts'
 import { UserError } from '../../core/errors.ts'
 import { fillTemplate } from '../../core/template.ts'
 import { excerpt, printable } from '../../core/text.ts'
-import { formatSkill } from '../../skills/read/frontmatter.ts'
-import { bullets, code, plain, safeJson, section, table } from './markdown.ts'
+import { formatSkill, readDocument } from '../../skills/read/frontmatter.ts'
+import { bullets, code, patternCode, plain, safeJson, section, table } from './markdown.ts'
 import { asCall, sampleValues } from './samples.ts'
 import { acceptsText, clickText, dependencyText, titleOf } from './wording.ts'
 
@@ -11,10 +11,24 @@ const START = '<!-- skillgendev:user:start -->'
 const END = '<!-- skillgendev:user:end -->'
 const MARK = (name: string) => new RegExp(`<!--\\s*skillgendev:user:${name}\\s*-->`, 'g')
 
+export const isMarked = (text: string) => MARK('(start|end)').test(text)
+
+/** A SKILL.md with no marks is all its user's. Its frontmatter gives way to ours, so it is kept as a code block. */
+function asSection(text: string): string {
+  const { lines, body } = readDocument(markVerified(text, false))
+  const head = lines.filter((line) => !/^(---\s*)?$/.test(line)).join('\n')
+  const fence = (head.match(/`{3,}/g) ?? []).reduce((longest, run) => (run >= longest ? `${run}\`` : longest), '```')
+  const parts = [
+    body.replace(/^\n+/, '').trimEnd(),
+    head && `Its earlier frontmatter:\n\n${fence}yaml\n${head}\n${fence}`,
+  ]
+  return `\n${parts.flatMap((part) => (part ? `${part}\n` : [])).join('\n')}`
+}
+
 /** A SKILL.md as what we wrote and what its user did. */
 export function splitSkill(text: string, file: string): { ours: string; theirs: string } {
   const [start, end] = [[...text.matchAll(MARK('start'))].at(0), [...text.matchAll(MARK('end'))].at(-1)]
-  if (!start && !end) return { ours: text, theirs: '\n' }
+  if (!start && !end) return { ours: text, theirs: asSection(text) }
   const from = (start?.index ?? Infinity) + (start?.[0].length ?? 0)
   if (end && from <= end.index)
     return { ours: text.slice(0, from) + text.slice(end.index), theirs: text.slice(from, end.index) }
@@ -65,7 +79,7 @@ export function skillText(page: Page, theirs: string): string {
   const { fields, open, submit, route } = page
   const stated = ({ key, text }: Page['rules'][number]) => `${key === null ? '' : `${code(key)}: `}${plain(text)}`
   const patterns = fields.flatMap(({ key, limits: { pattern } }) =>
-    pattern === undefined ? [] : `${code(key)} must match ${code(excerpt(pattern, 300))}`,
+    pattern === undefined ? [] : `${code(key)} must match ${patternCode(pattern)}`,
   )
   const hasPassword = fields.some(({ type }) => type === 'password')
   const body = [

@@ -1,5 +1,6 @@
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Field } from '../model/page.ts'
+import { dateFormatOf } from './date-formats.ts'
 import { code, plain } from './markdown.ts'
 
 /** More than these are in references/fields.md. */
@@ -28,7 +29,6 @@ function range(min: unknown, max: unknown, unit = ''): string | false {
 
 const FORMATS: Record<string, string> = {
   password: 'left to the user',
-  date: 'YYYY-MM-DD',
   time: 'HH:MM',
   boolean: 'true or false',
   file: "a file's path",
@@ -36,12 +36,12 @@ const FORMATS: Record<string, string> = {
 }
 
 /** What a field accepts, in a table's cell. */
-export function acceptsText({ type, options, limits }: Field): string {
+export function acceptsText({ type, options, limits, widget }: Field): string {
   const isChoice = type === 'enum' || type === 'multi-enum' || type === 'path'
   const shown = options.slice(0, MAX_OPTIONS).map(optionText).join(', ')
   const more = options.length > MAX_OPTIONS ? `, and ${options.length - MAX_OPTIONS} more in references/fields.md` : ''
   return [
-    FORMATS[type ?? ''],
+    type === 'date' ? dateFormatOf(widget).format : FORMATS[type ?? ''],
     options.length > 0 ? `${isChoice ? '' : 'such as '}${shown}${more}` : isChoice && "one of the page's options",
     range(limits.min, limits.max),
     limits.step !== undefined && ![1, 'any'].includes(limits.step) && `in steps of ${plain(String(limits.step))}`,

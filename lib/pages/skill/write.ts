@@ -5,6 +5,7 @@ import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { parseJson } from '../../core/json.ts'
+import { unique } from '../../core/lists.ts'
 import { realPath } from '../../core/paths.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { removeTree, writeAtomic } from '../../core/store.ts'
@@ -14,9 +15,9 @@ import { loadSkill } from '../../skills/read/load.ts'
 import { findSecrets } from '../../skills/secrets.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { readVerified, skillDirOf } from '../model/workspace.ts'
-import { bundledFiles, FILL_FILE, LAYOUT_FILE } from './files.ts'
+import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
 import { publicPage } from './public-page.ts'
-import { markVerified, skillText, splitSkill } from './skill-text.ts'
+import { isMarked, markVerified, skillText, splitSkill } from './skill-text.ts'
 
 export const readIfThere = (file: string) =>
   existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
@@ -38,21 +39,37 @@ function writeAll(dir: string, files: Record<string, string>): void {
   }
 }
 
+/** Of a skill that we did not write, the files that have the names of ours, under other names. */
+function displacedFiles(dir: string, ours: Record<string, string>): Record<string, string> {
+  const names = unique([...Object.keys(ours), LAYOUT_FILE]).filter((name) => name !== EVALS_FILE)
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const text = readIfThere(join(dir, name))
+      return text === undefined || text === ours[name] ? [] : [[name.replace(/\.\w+$/, '.previous$&'), text]]
+    }),
+  )
+}
+
 async function render(
   page: Page,
   dir: string,
   layout: Layout | undefined,
   verified: string | undefined,
 ): Promise<Record<string, string>> {
-  const [skill, evals] = [join(dir, SKILL_FILE), join(dir, 'evals/evals.json')]
-  const { theirs } = splitSkill(readIfThere(skill) ?? '', skill)
+  const [skill, evals] = [join(dir, SKILL_FILE), join(dir, EVALS_FILE)]
+  const old = readIfThere(skill) ?? ''
+  const { theirs } = splitSkill(old, skill)
   const oldEvals = await parseJson(readIfThere(evals) ?? '{}').catch((error: unknown) => {
     throw new UserError('skill.evals', `${evals} is ${messageOf(error)}, so regenerating could lose your scenarios`, {
       hint: 'Mend it, or delete it.',
     })
   })
   const files = bundledFiles(page, oldEvals, layout)
-  return { ...files, [SKILL_FILE]: markVerified(skillText(page, theirs), verified === sha256(files[FILL_FILE] ?? '')) }
+  return {
+    ...(old && !isMarked(old) && displacedFiles(dir, files)),
+    ...files,
+    [SKILL_FILE]: markVerified(skillText(page, theirs), verified === sha256(files[FILL_FILE] ?? '')),
+  }
 }
 
 /** Writes a page's skill if it passes validation and the secret scan. Otherwise it gives why not, and the old one stays. */
