@@ -9,7 +9,13 @@ import { READING_CALLS } from './vocabulary.ts'
 type Condition = NonNullable<Facts['visible_if']>[number]
 
 /** Gives the key of the field whose value a symbol is. */
-export type FieldFinder = (value: Value) => string | undefined
+export interface FieldFinder {
+  (value: Value): string | undefined
+  holdsList(key: string): boolean
+}
+
+/** Methods that ask about a part of a value. */
+const PARTIAL_TESTS = ['includes', 'startsWith', 'endsWith', 'match', 'some', 'every']
 
 export function createFinder(drafts: Draft[]): FieldFinder {
   const keys = new Set(drafts.map(({ key }) => key))
@@ -17,7 +23,7 @@ export function createFinder(drafts: Draft[]): FieldFinder {
     drafts.flatMap(({ key, controls }) => controls.map(({ model }) => [pathOf(model).join('.'), key])),
   )
   byModel.delete('')
-  return (value) => {
+  function find(value: Value): string | undefined {
     const { root, steps } = chainOf(value)
     // A library that calls back with the values, as ProFormDependency does.
     const given = root?.name === 'slot' ? steps.map(({ name }) => name).join('.') : ''
@@ -46,6 +52,8 @@ export function createFinder(drafts: Draft[]): FieldFinder {
     ]
     return candidates.find((key) => key !== undefined && keys.has(key))
   }
+  const holdsList = (key: string) => drafts.some((draft) => draft.key === key && draft.facts.type === 'multi-enum')
+  return Object.assign(find, { holdsList })
 }
 
 /** The keys of the fields that a value is made from. */
@@ -60,8 +68,18 @@ function comparison(key: string, values: Value[], holds: boolean): Condition[] |
   return [{ key, op: holds ? 'is' : 'is-not', values: values.map(String) }]
 }
 
+/** `['a', 'b'].includes(field)`, or `field.includes('a')` of a list. A part of a text is no value of its field. */
+function membership(whole: Value, part: Value, holds: boolean, find: FieldFinder): Condition[] | undefined {
+  const key = find(Array.isArray(whole) ? part : whole)
+  if (!key) return undefined
+  if (Array.isArray(whole)) return comparison(key, whole, holds)
+  return find.holdsList(key) ? comparison(key, [part], holds) : undefined
+}
+
 /** A guard as conditions on fields, all of which must hold; `undefined` if it cannot be put that way. */
 export function conditionsOf({ test, holds }: Guard, find: FieldFinder): Condition[] | undefined {
+  if (is('symbol', test) && test.op === 'call' && is('symbol', test.of) && PARTIAL_TESTS.includes(test.of.name))
+    return test.of.name === 'includes' ? membership(test.of.of, test.args[0], holds, find) : undefined
   const key = find(test)
   if (key) return [{ key, op: holds ? 'set' : 'unset', values: [] }]
   if (is('either', test)) {
@@ -80,14 +98,9 @@ export function conditionsOf({ test, holds }: Guard, find: FieldFinder): Conditi
   if (!is('symbol', test)) return undefined
   const [first, second] = test.args
   if (test.name === '!') return conditionsOf({ test: first, holds: !holds }, find)
-  if (/^[!=]==?$/.test(test.name)) {
-    const [subject, other] = find(first) ? [find(first), second] : [find(second), first]
-    return subject ? comparison(subject, [other], holds === test.name.startsWith('=')) : undefined
-  }
-  if (test.op !== 'call' || !is('symbol', test.of) || test.of.name !== 'includes') return undefined
-  const list = test.of.of
-  const [subject, values] = Array.isArray(list) ? [find(first), list] : [find(list), [first]]
-  return subject ? comparison(subject, values, holds) : undefined
+  if (!/^[!=]==?$/.test(test.name)) return undefined
+  const [subject, other] = find(first) ? [find(first), second] : [find(second), first]
+  return subject ? comparison(subject, [other], holds === test.name.startsWith('=')) : undefined
 }
 
 /** In an else-if, that the field is one value already says that it is not the others. */

@@ -1,7 +1,7 @@
 import { merged } from '../../lib/pages/code/operations.ts'
 import { chainOf, packageOf, settle } from '../../lib/pages/code/symbols.ts'
 import { type Fn, is, type Tag, unknown, type Value } from '../../lib/pages/code/values.ts'
-import { PREFIX } from './vocabulary.ts'
+import { ANY_PREFIX, CONTROLS, PREFIX, ROLES } from './vocabulary.ts'
 
 const plain = (name: string) => name.replace(/[^a-z0-9]/gi, '').toLowerCase()
 const NATIVE = ['input', 'select', 'textarea', 'form', 'button', 'label', 'option']
@@ -50,14 +50,14 @@ function importedNames(component: Value): string[] {
   return ordered.flatMap((name) => [`${library}:${plain(name)}`, plain(name), plain(name.replace(PREFIX, ''))])
 }
 
-export function identify({ name, component: given }: Pick<Tag, 'name' | 'component'>, depth = 0): Identity {
+function identifyAs({ name, component: given }: Pick<Tag, 'name' | 'component'>, depth = 0): Identity {
   const settled = settle(given)
   const component = is('either', settled) ? settled.no : is('symbol', given) ? given : settled
   const written = [plain(name.replace(/\.Root$/, '')), plain(name.replace(PREFIX, ''))]
   if (typeof component === 'string') return { names: [component], native: true }
   if (is('function', component)) return { names: written, native: false, own: component }
   const inner = depth < 4 ? wrappedBy(component) : undefined
-  if (inner !== undefined) return identify({ name, component: withInjected(inner, component) }, depth + 1)
+  if (inner !== undefined) return identifyAs({ name, component: withInjected(inner, component) }, depth + 1)
   const styled = chainOf(component).steps.find((step) => NATIVE.includes(step.name))
   if (styled) return { names: [styled.name], native: true }
   const from = packageOf(component)
@@ -69,4 +69,18 @@ export function identify({ name, component: given }: Pick<Tag, 'name' | 'compone
     native: component === undefined && /^[a-z][a-z0-9]*$/.test(name),
     unread: from.startsWith('?') ? from.slice(1) : undefined,
   }
+}
+
+const isKnown = (name: string) => CONTROLS.has(name) || ROLES.has(name)
+
+/** An icon such as FaCalendar is named as a control is, and has none of these. */
+const SIGNS_OF_USE = ['$model', 'formControlName', 'name', 'onChange', 'label', 'children']
+
+export function identify(tag: Tag): Identity {
+  const identity = identifyAs(tag)
+  const { names, native, own, unread } = identity
+  if (native || own || unread !== undefined || names.some(isKnown)) return identity
+  const bare = plain(tag.name.replace(ANY_PREFIX, ''))
+  const isUsed = SIGNS_OF_USE.some((name) => tag.props.props.has(name)) && !/icon/i.test(packageOf(tag.component))
+  return isUsed && isKnown(bare) ? { ...identity, names: [...names, bare] } : identity
 }

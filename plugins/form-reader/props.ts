@@ -41,6 +41,19 @@ export function wordsOf(value: Value): string | undefined {
   return parts.includes(undefined) ? undefined : tidy(parts.join(''))
 }
 
+/** `has-error` and `field_with_errors` mark the state of what they hold, which may be the label's own text. */
+const ERROR_CLASS =
+  /^(?!(has|is)-|.*with)((in)?valid-(feedback|tooltip)|([\w-]*[-_])?errors?([-_]*(message|msg|text))?)$/i
+
+function isErrorText(node: Node): boolean {
+  const classes = (textProp(node, 'class', 'className') ?? '').split(/\s+/)
+  return (
+    classes.some((name) => ERROR_CLASS.test(name)) ||
+    textProp(node, 'role') === 'alert' ||
+    /(error|errormessage|formmessage)$/.test(node.name)
+  )
+}
+
 /** The text that a node shows at first. `isWhole` is false if a part of it is not known. */
 export function textIn(node: Node): { text: string; isWhole: boolean } {
   let isWhole = true
@@ -53,6 +66,7 @@ export function textIn(node: Node): { text: string; isWhole: boolean } {
       inner !== node &&
       (inner.control !== undefined || inner.role === 'hint' || /icon$/.test(inner.name) || inner.tag === 'datalist')
     if (!shows || (isApart && node.role !== 'option')) return ''
+    if (node.role === 'label' && inner !== node && isErrorText(inner)) return ''
     if (inner.tag !== '#text') return inner.children.map(gather).join('')
     isWhole &&= textOf(inner.text) !== undefined
     return textOf(inner.text) ?? ''

@@ -66,6 +66,15 @@ function guardsOn({ props: { props } }: Tag): Guard[] {
   ]
 }
 
+/** A library's `<SomethingForm>` that the vocabulary lacks, around controls or what is bound as they are. */
+function actsAsForm(node: Node): boolean {
+  if (node.role || node.control || node.own || node.unread !== undefined || !/(Form|-form)$/.test(node.tag))
+    return false
+  const takesInput = ({ control, props: { props } }: Node) =>
+    control ?? (props.has('$model') || props.has('formControlName'))
+  return findAll(node, takesInput).length > 0 && findAll(node, ({ role }) => role === 'form').length === 0
+}
+
 function addTag(tag: Tag, outer: Place, machine: Machine): void {
   const identity = identify(tag)
   const { names, own, native } = identity
@@ -93,6 +102,7 @@ function addTag(tag: Tag, outer: Place, machine: Machine): void {
     ).length > 1
   if (isRecursive || ['svg', 'script', 'style', 'head'].includes(tag.name)) return
   add(own ? own.call([tag.props]) : contentOf(node), { ...place, parent: node, at: tag.at }, machine)
+  if (actsAsForm(node)) node.role = 'form'
 }
 
 /** `<Step />`, where `Step` is one of the app's components or another, is each of them in its turn. */
