@@ -6,6 +6,25 @@ import type { Answer } from './workspace-schema.ts'
 
 const YES = /^(y|yes|true|right|correct)[.!]?$/i
 const NO = /^(n|no|false|wrong)[.!]?$/i
+/** A verdict and more. "No idea" is none. */
+const LEADING = /^(?:(yes)(?:\s*[,.;:!–—-]|\s)|no(?:\s*[,.;:!–—]|\s+-|\s(?=it\b)))\s*(\S.*)$/is
+/** For the others, "Yes, delete" may be a label, and "yes, no" two options. */
+const CONFIRMED_FACTS = ['required', 'field', 'limits', 'visible_if', 'depends_on', 'rule', 'gotcha']
+
+function verdictIn(text: string, { fact, proposal }: Question): boolean | undefined {
+  if (YES.test(text) || NO.test(text)) return YES.test(text)
+  const [, yes, more] = (CONFIRMED_FACTS.includes(fact) && LEADING.exec(text)) || []
+  if (more === undefined) return undefined
+  if (fact === 'required' || fact === 'field') return yes !== undefined
+  // After a no, the rest says what holds instead.
+  return yes !== undefined && proposal !== null ? true : undefined
+}
+
+/** What was said after a yes or no, which may narrow it. */
+function remarkIn({ fact, text, value }: Answer): string | undefined {
+  const more = CONFIRMED_FACTS.includes(fact) && value !== text ? LEADING.exec(text)?.[2] : undefined
+  return more && (fact === 'required' ? `Required: ${text}` : more)
+}
 
 const refusal = ({ id }: Question, hint: string) =>
   new UserError('answer.invalid', `That is no answer to ${id}`, { hint })
@@ -25,7 +44,7 @@ function optionsIn(text: string) {
 /** What a developer's words mean for the fact in question. Words that fit no form become a note. */
 function meaningOf(question: Question, text: string): Pick<Answer, 'fact' | 'value'> {
   const { fact, proposal } = question
-  const verdict = YES.test(text) ? true : NO.test(text) ? false : undefined
+  const verdict = verdictIn(text, question)
   if (fact === 'required') {
     const required =
       verdict ?? (/^required$/i.test(text) ? true : /^(optional|not required)$/i.test(text) ? false : undefined)
@@ -75,7 +94,11 @@ function apply(page: Page, { key, fact, value }: Answer): void {
 /** The developer has the last word. An answer about a field that is gone is kept, and does nothing. */
 export function addAnswers(page: Page, answers: Answer[]): void {
   const fieldsFirst = answers.toSorted((a, b) => Number(b.fact === 'field') - Number(a.fact === 'field'))
-  for (const answer of fieldsFirst) if (answer.value !== null) apply(page, answer)
+  for (const answer of fieldsFirst.filter(({ value }) => value !== null)) {
+    apply(page, answer)
+    const remark = remarkIn(answer)
+    if (remark) apply(page, { ...answer, fact: 'note', value: remark })
+  }
 }
 
 export const openQuestions = (page: Page, answers: Answer[]) =>

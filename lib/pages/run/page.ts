@@ -8,6 +8,7 @@ import { sha256 } from '../../core/sha256.ts'
 import { writeRecord } from '../../core/store.ts'
 import type { Survey, Surveyor } from '../browser/measure.ts'
 import { type Analyst, analyse } from '../model/analyse.ts'
+import { shelvedAnswers, swapAnswers } from '../model/answer-shelf.ts'
 import { openQuestions } from '../model/answers.ts'
 import { type Additions, mergePage } from '../model/merge.ts'
 import { describeGap, factsOf, hasForm, type Parsed, parsePage } from '../model/reading.ts'
@@ -91,7 +92,9 @@ async function make(
   const before = readSlice(skill, ctx)
   const path =
     [given, before?.path].find((real) => real && /[:*]/.test(route.route) && fitsRoute(real, route.route)) ?? null
-  const answers = readAnswers(skill, ctx)
+  const formerRoute = before?.route.route ?? route.route
+  const isMoved = formerRoute !== route.route
+  const answers = isMoved ? shelvedAnswers(skill, route.route, ctx) : readAnswers(skill, ctx)
   const parsed = await parsePage(route, chosenForm(answers), app, ctx)
   const { reading, slice } = parsed
   const isAsked = ['claude', 'file', 'replay'].includes(analyst.analyzer) && !analyst.isSweep
@@ -119,6 +122,7 @@ async function make(
     ctx,
   )
   if (faults.length > 0) return { ...known, status: 'invalid', problems: [...faults, ...problems] }
+  if (isMoved) problems.push(...swapAnswers(skill, formerRoute, route.route, ctx))
   keep(page, parsed, { analysis, live, answers }, path, ctx)
   return {
     ...known,
