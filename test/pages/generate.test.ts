@@ -225,3 +225,19 @@ test("a newer release's workspace is refused, and left as it is", async (t) => {
   assert.match((await box.generate('contact', '--overwrite')).problems[0], /format version 2/)
   assert.equal(box.git('status', '--porcelain'), '')
 })
+
+test('check and fill name a missing script, and check names the folders of a form that is gone', async (t) => {
+  const box = await appBox(t, { 'contact.html': CONTACT })
+  await box.generate('contact')
+  rmSync(join(box.repo, 'skills/contact/scripts/fill.js'))
+  assert.deepEqual((await box.json(['check'])).json.results[0].reasons, ['its scripts/fill.js is gone'])
+  const filled = await box.json(['fill', 'contact', '--values', '{}'])
+  assert.match(filled.json.error.message, /contact\/scripts\/fill\.js is gone/)
+
+  box.write({ 'contact.html': htmlPage('<p>Closed</p>') })
+  const { code, stdout } = await box.run(['check'])
+  assert.match(stdout, /its form is gone\n.*delete \S*skills\/contact and \S*\.skillgendev\/pages\/contact\n/)
+  assert.deepEqual([code, stdout.includes('generate')], [1, false])
+  rmSync(join(box.repo, 'skills/contact'), { recursive: true })
+  assert.match((await box.run(['check'])).stdout, /delete \S*\.skillgendev\/pages\/contact\n/)
+})

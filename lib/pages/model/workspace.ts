@@ -6,6 +6,7 @@ import { UserError } from '../../core/errors.ts'
 import { withLock } from '../../core/lock.ts'
 import { readRecord } from '../../core/store.ts'
 import { didYouMean } from '../../core/suggest.ts'
+import { FILL_FILE } from '../skill/files.ts'
 import {
   type Answer,
   type Answers,
@@ -51,6 +52,11 @@ export function generatedSkills(ctx: Context): string[] {
 }
 
 export function unknownSkill(name: string | undefined, ctx: Context): UserError {
+  // Its workspace is there, so what was looked for is its script.
+  if (name !== undefined && generatedSkills(ctx).includes(name))
+    return new UserError('skill.missing', `${join(skillDirOf(name, ctx), FILL_FILE)} is gone`, {
+      hint: `\`skillgendev check ${name}\` prints the command that writes it again.`,
+    })
   const message =
     name === undefined
       ? `No skill has been generated in ${ctx.root}`

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Page, Route } from '../../../hooks/page-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
@@ -5,11 +7,12 @@ import { unique } from '../../core/lists.ts'
 import { createPacer } from '../../core/pace.ts'
 import { plural, printable } from '../../core/text.ts'
 import { FACT_NAMES } from '../model/page.ts'
-import { type Parsed, parsePage } from '../model/reading.ts'
+import { hasForm, type Parsed, parsePage } from '../model/reading.ts'
 import { findRoutes } from '../model/routes.ts'
 import {
   chosenForm,
   generatedSkills,
+  pageDir,
   readAnswers,
   readPage,
   readSlice,
@@ -17,10 +20,14 @@ import {
   unknownSkill,
 } from '../model/workspace.ts'
 import type { SliceRecord } from '../model/workspace-schema.ts'
+import { NEEDED_FILES } from '../skill/files.ts'
 import { checksumOfSkill } from '../skill/write.ts'
 import { type App, openApp } from '../source/app.ts'
 import { regenerateLine } from './commands.ts'
 import { basisOf } from './page.ts'
+
+const ROUTE_GONE = 'its route is gone'
+const FORM_GONE = 'its form is gone'
 
 /** How the parser's reading now differs from the page as it was generated. */
 function differences({ reading }: Parsed, page: Page): string[] {
@@ -45,15 +52,18 @@ function differences({ reading }: Parsed, page: Page): string[] {
 
 async function reasonsFor(page: Page, record: SliceRecord, routes: Route[], app: App, ctx: Context): Promise<string[]> {
   const route = record.route.framework === 'given' ? record.route : routes.find((other) => other.route === page.route)
-  if (!route || !app.has(route.entry)) return ['its route is gone']
+  if (!route || !app.has(route.entry)) return [ROUTE_GONE]
   const answers = readAnswers(page.skill, ctx)
   const parsed = await parsePage(route, chosenForm(answers), app, ctx)
   const now = basisOf(parsed, answers)
+  if (!hasForm(parsed.reading) && now.facts_sha256 !== record.facts_sha256) return [FORM_GONE]
   const sumIn = (files: SliceRecord['files'], name: string) => files.find(({ file }) => file === name)?.sha256
   const edited = unique([...record.files, ...now.files].map(({ file }) => file)).filter(
     (file) => sumIn(record.files, file) !== sumIn(now.files, file),
   )
-  const skill = checksumOfSkill(skillDirOf(page.skill, ctx))
+  const dir = skillDirOf(page.skill, ctx)
+  if (!existsSync(dir)) return ['its folder is gone']
+  const skill = checksumOfSkill(dir)
   return [
     ...(now.facts_sha256 === record.facts_sha256 ? [] : differences(parsed, page)),
     ...(record.parsed_whole ? [] : edited.map((file) => `${file} changed`)),
@@ -61,7 +71,17 @@ async function reasonsFor(page: Page, record: SliceRecord, routes: Route[], app:
     ...(skill === record.skill_sha256
       ? []
       : [skill ? 'its SKILL.md was edited outside your section' : 'its SKILL.md is gone']),
+    ...NEEDED_FILES.filter((file) => !existsSync(join(dir, file))).map((file) => `its ${file} is gone`),
   ]
+}
+
+/** What makes a stale skill pass: generating it again, or deleting it where there is nothing to generate it from. */
+function remediesFor(skill: string, route: Route, reasons: string[], ctx: Context): string[] {
+  const dir = skillDirOf(skill, ctx)
+  const folders = [dir, pageDir(skill, ctx)].filter((folder) => existsSync(folder)).join(' and ')
+  const removal = `If the skill is no longer wanted, delete ${folders}`
+  if (reasons.includes(ROUTE_GONE) || reasons.includes(FORM_GONE)) return [removal]
+  return [regenerateLine(skill, route, ctx), ...(existsSync(dir) ? [] : [removal])]
 }
 
 /** Whether each generated skill still matches its code. It asks no model, and changes nothing. */
@@ -86,7 +106,9 @@ export async function checkSkills(given: string[], ctx: Context): Promise<Outcom
     if (reasons.length > 0)
       lines.push(
         printable(`${skill} is stale: ${reasons.join('; ')}`),
-        `  ${regenerateLine(skill, record?.route ?? { route, entry: '', framework: '' }, ctx)}`,
+        ...remediesFor(skill, record?.route ?? { route, entry: '', framework: '' }, reasons, ctx).map(
+          (line) => `  ${line}`,
+        ),
       )
   }
   const stale = results.filter(({ reasons }) => reasons.length > 0).length
