@@ -212,3 +212,27 @@ test('of several forms the largest is taken, and the developer may name another'
   await box.shell((await box.json(['answer', 'contact:form', 'newsletter'])).json.apply)
   assert.deepEqual(keysOf(box.page('contact')), ['email'])
 })
+
+test('a true quote that does not name a field neither adds it nor makes it required', async (t) => {
+  const at = (text) => quote(text, 1, 'pages/index.tsx')
+  const fields = [
+    { key: 'default', required: true, evidence: at('function') },
+    { key: 'city', required: true, evidence: at('function') },
+    { key: 'zip', label: 'Postcode', required: true, evidence: at('<Extra') },
+  ]
+  const box = await appBox(t, {
+    'package.json': '{"dependencies": {"next": "*"}}',
+    'pages/index.tsx': `export default function Page() {${'\n'.repeat(6)}return <form><input name="city" /><Extra title="Postcode" /></form> }`,
+    'recorded/home.json': JSON.stringify({ fields }),
+  })
+  await box.generate('/', '--analyzer', 'replay', '--replay-dir', 'recorded')
+  const page = box.page('home')
+  assert.deepEqual(
+    page.fields.map(({ key, required }) => `${key} ${required}`),
+    ['city false', 'zip true'],
+  )
+  assert.deepEqual(
+    page.questions.map(({ about }) => about),
+    ['default.field', 'city.required', 'zip.type'],
+  )
+})

@@ -10,6 +10,10 @@ type Claim = NonNullable<Analysis['submit']>
 
 /** A quote that short is in every file. */
 const MIN_QUOTE = 4
+/** How many lines from its quote a field may be named. */
+const NEAR = 3
+
+const literal = (text: string) => text.replace(/[^\w]/g, '\\$&')
 
 /** A model's evidence, with the line where its quote really is; `undefined` if it is not in that file. */
 export function verify(evidence: Evidence | null | undefined, app: App): Evidence | undefined {
@@ -17,10 +21,23 @@ export function verify(evidence: Evidence | null | undefined, app: App): Evidenc
   const words = evidence?.quote.trim().split(/\s+/).slice(0, 200) ?? []
   if (!evidence || words.join('').length < MIN_QUOTE) return undefined
   const text = app.read(file) ?? ''
-  const pattern = new RegExp(words.map((word) => word.replace(/[^\w]/g, '\\$&')).join('\\s+'), 'g')
+  const pattern = new RegExp(words.map(literal).join('\\s+'), 'g')
   const lines = [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => positionAt(text, index).line)
   const [line] = lines.sort((a, b) => Math.abs(a - evidence.line) - Math.abs(b - evidence.line))
   return line === undefined ? undefined : { file, line, quote: evidence.quote.trim() }
+}
+
+/** Whether a field is named in or near a quote, as code names things: the `default` of `export default` is no name. */
+function isNamedAt({ file, line, quote }: Evidence, key: string, label: string | undefined, app: App): boolean {
+  const lines = (app.read(file) ?? '').split('\n')
+  const near = lines.slice(Math.max(0, line - 1 - NEAR), line - 1 + quote.split('\n').length + NEAR).join('\n')
+  const name = `(?<![\\w$])${literal(key.match(/[^.[\]]+/g)?.at(-1) ?? key)}(?![\\w$])`
+  const ways = [
+    `["'\`.:[=]${name}`,
+    `${name}\\s*(["'\`:=,;}\\]]|\\?:)`,
+    ...(label?.trim() ? [`["'\`>]\\s*${literal(label.trim())}[\\s:*]*["'\`<]`] : []),
+  ]
+  return new RegExp(ways.join('|')).test(near)
 }
 
 export function questionAbout(key: string, fact: FactName, value: unknown, why: string): string {
@@ -65,13 +82,15 @@ function claimFact(page: Page, field: Field, fact: FactName, claimed: unknown, e
 }
 
 function claimFields(page: Page, claims: Analysis['fields'], app: App): void {
-  const checked = claims.map((claim) => ({ claim, evidence: verify(claim.evidence, app) }))
-  for (const { claim, evidence } of checked) {
-    // A true quote from elsewhere does not show that there is such a field.
-    const isNamed = evidence && app.read(evidence.file)?.includes(claim.key.match(/[^.[\]]+/g)?.at(-1) ?? claim.key)
-    if (isNamed && !page.fields.some(({ key }) => key === claim.key)) addField(page, claim.key, 'model', evidence)
-  }
-  for (const { claim, evidence } of checked) {
+  const checked = claims.map((claim) => {
+    const evidence = verify(claim.evidence, app)
+    // A true quote from elsewhere shows neither that there is such a field nor that it is required.
+    const naming = evidence && isNamedAt(evidence, claim.key, claim.label, app) ? evidence : undefined
+    return { claim, evidence, naming }
+  })
+  for (const { claim, naming } of checked)
+    if (naming && !page.fields.some(({ key }) => key === claim.key)) addField(page, claim.key, 'model', naming)
+  for (const { claim, evidence, naming } of checked) {
     const { key, evidence: _, ...facts } = claim
     const field = page.fields.find((other) => other.key === key)
     if (!field)
@@ -83,7 +102,9 @@ function claimFields(page: Page, claims: Analysis['fields'], app: App): void {
         facts,
       )
     else
-      for (const fact of FACT_NAMES) if (facts[fact] !== undefined) claimFact(page, field, fact, facts[fact], evidence)
+      for (const fact of FACT_NAMES)
+        if (facts[fact] !== undefined)
+          claimFact(page, field, fact, facts[fact], fact === 'required' ? naming : evidence)
   }
 }
 
