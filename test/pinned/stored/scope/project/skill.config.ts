@@ -1,0 +1,3 @@
+import { defineConfig } from 'skillwright'
+import { replay, runLog } from 'skillwright/plugins'
+export default defineConfig({ plugins: [replay(), runLog("runs.jsonl")] })
