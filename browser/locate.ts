@@ -66,11 +66,11 @@ function labelled(label: HTMLElement): HTMLElement[] {
   )
   const after = controls.filter((control) => follows(label, control) && !(next && follows(next, control)))
   if (after.length > 0) return after
-  // A box that is ticked stands before its text.
+  // A checkbox stands before its text, but one with a label of its own is another field's.
   return controls
     .filter((control) => follows(control, label))
     .slice(-1)
-    .filter((control) => control.matches(TICKED))
+    .filter((control) => control.matches(TICKED) && !(control as HTMLInputElement).labels?.length)
 }
 
 function byLabel(root: ParentNode, text: string): HTMLElement[][] {
