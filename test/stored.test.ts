@@ -151,6 +151,9 @@ async function regenerate(box) {
 
 test('a stored page is current, and keeps its answer, analysis and measurements when it is made again', async (t) => {
   const box = await storedBox(t, 'pages', { tool: 'skillgendev' })
+  // The sample leaves out the skill's files that no command reads back.
+  for (const file of ['scripts/fill.js', 'references/fields.md', 'references/fill.md', 'references/manual.md'])
+    box.write({ [`skills/signup/${file}`]: 'Left out.' })
   assertHolds((await box.json(['check'])).json.results, [{ skill: 'signup', route: '/signup', status: 'current' }])
   assertHolds((await box.json(['questions', '--all'])).json.questions, [{ id: 'signup:coupon.field', answer: 'no' }])
 
