@@ -236,3 +236,11 @@ test('a true quote that does not name a field neither adds it nor makes it requi
     ['default.field', 'city.required', 'zip.type'],
   )
 })
+
+test('a known key in another case is the same field', async (t) => {
+  const evidence = { file: 'contact.html', line: 1, quote: 'name="name"' }
+  const script = answering({ purpose: 'Writes to us.', fields: [{ key: 'Name ', label: 'Name', evidence }] })
+  const box = await appBox(t, { 'contact.html': CONTACT }, { script })
+  const { analysis, open_questions } = await box.generate('contact', '--analyzer', 'claude')
+  assert.deepEqual([analysis, open_questions, keysOf(box.page('contact'))], ['model', 0, ['name', 'topic']])
+})

@@ -81,8 +81,16 @@ function claimFact(page: Page, field: Field, fact: FactName, claimed: unknown, e
     )
 }
 
+/** A model may spell a key as its label is spelled, and that is no second field. */
+function keyMeant(given: string, { fields }: Page): string {
+  const loose = (key: string) => key.normalize('NFKC').trim().replace(/\.$/, '').toLowerCase()
+  const same = fields.find(({ key }) => key === given) ?? fields.find(({ key }) => loose(key) === loose(given))
+  return same?.key ?? given.trim()
+}
+
 function claimFields(page: Page, claims: Analysis['fields'], app: App): void {
-  const checked = claims.map((claim) => {
+  const checked = claims.map((given) => {
+    const claim = { ...given, key: keyMeant(given.key, page) }
     const evidence = verify(claim.evidence, app)
     // A true quote from elsewhere shows neither that there is such a field nor that it is required.
     const naming = evidence && isNamedAt(evidence, claim.key, claim.label, app) ? evidence : undefined
