@@ -95,5 +95,3 @@ export function jobStore(runDir: string, job: Job) {
     writeGrade: (grade: StoredGrade) => write('grade.json', grade),
   }
 }
-
-export type JobStore = ReturnType<typeof jobStore>
