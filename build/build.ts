@@ -45,6 +45,11 @@ await build({
   },
 })
 await build({ input: 'build/launcher.ts', platform: 'node', output: { file: 'dist/launcher.cjs', format: 'cjs' } })
+await build({
+  input: 'lib/core/watchdog-main.ts',
+  platform: 'node',
+  output: { file: 'dist/watchdog.cjs', format: 'cjs' },
+})
 // Minified, because an agent with no shell must paste it into its browser tool.
 await build({
   input: 'browser/fill.ts',

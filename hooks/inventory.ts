@@ -13,6 +13,8 @@ export interface Worktree {
   branch: string
   /** The commit to start from; `HEAD` where `repo` is not a git repository. */
   ref: string
+  /** In `worktreeCreate`, the time limit of the run that the worktree is for, if it has one. */
+  timeoutSeconds?: number
 }
 
 export interface DoctorCheck {

@@ -43,6 +43,8 @@ export interface HookContext {
   runAgent(options: AgentOptions): Promise<AgentResult>
   /** Runs a bash command line. An interrupt ends it, with all that it started. */
   exec(commandLine: string, options?: ExecOptions): Promise<ExecResult>
+  /** Copies a file or folder to `name` in a worktree. No link that the worktree holds can take the copy out of it. */
+  copyInto(worktree: string, name: string, source: string): Promise<void>
 }
 
 export type Handler<Name extends HookName> = (

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, realpathSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { isAbsolute, join, normalize } from 'node:path'
 import { definePlugin } from '../hooks/index.ts'
 import { checkOptions, isText, isTexts, optional } from './options.ts'
@@ -17,9 +17,7 @@ export function worktreeSetup(options: { copy?: string[]; run?: string }) {
       hooks.worktreeReady.tap('worktree-setup', async ({ repo, path }, ctx) => {
         for (const name of copy) {
           const source = join(repo, name)
-          // Relative links stay as written, so that those in a copied node_modules lead into the copy.
-          if (existsSync(source))
-            cpSync(realpathSync(source), join(path, name), { recursive: true, verbatimSymlinks: true })
+          if (existsSync(source)) await ctx.copyInto(path, name, source)
           else ctx.log.warn(`worktreeSetup did not copy ${source}, which does not exist.`)
         }
         if (run === undefined) return

@@ -6,6 +6,7 @@ import type { Flag } from './command.ts'
 export const GLOBAL_FLAGS = {
   json: { type: 'switch', help: 'Print one JSON object' },
   config: { type: 'text', value: 'FILE', help: 'Use this config file' },
+  noConfig: { type: 'switch', help: 'Look for no config, and run none: for a repository that you do not trust' },
   verbose: { type: 'switch', help: 'Show details and stack traces on stderr' },
   help: { type: 'switch', help: 'Show this help' },
 } as const satisfies Record<string, Flag>

@@ -60,6 +60,8 @@ async function announce(report: Report, ctx: Context): Promise<Report> {
 
 async function runCommand(script: Script, { name, tokens }: CommandLine, command: Command, { log }: Terminal) {
   const input = readInput(tokens, command, `${script.name} ${name} --help`)
+  if (input.noConfig && input.config !== undefined)
+    throw usageError('--config and --no-config are both given', 'Keep one of them.')
   const signal = watchProcess()
   const piped = Object.entries(command.args ?? {}).find(([key, { stdin }]) => stdin && input[key] === '-')?.[0]
   const stdin = piped && (await (await import('./stdin.ts')).readStdin(signal))
@@ -69,7 +71,7 @@ async function runCommand(script: Script, { name, tokens }: CommandLine, command
     script: script.name,
     command: name,
     cwd: workingDirectory(),
-    configFlag: input.config as string | undefined,
+    configFlag: input.noConfig ? false : (input.config as string | undefined),
     rootFlag: input.root as string | undefined,
     survivesBadConfig: command.survivesBadConfig,
     repeat: createRepeater(launcher, name, tokens, stdin),
@@ -122,7 +124,7 @@ export async function main(script: Script): Promise<never> {
     return dispatch(script, line, terminal)
   }
   const report = await run().catch((error) => reportOfError(line.name, error))
-  printReport(report, terminal, isJsonCall || line.has('json'))
+  const exitCode = printReport(report, terminal, isJsonCall || line.has('json'))
   // A timer or socket that a plugin left open must not keep the caller waiting.
-  process.exit(report.exitCode)
+  process.exit(exitCode)
 }

@@ -1,7 +1,7 @@
 import type { CommandResult } from '../../hooks/inventory.ts'
 import type { Next } from '../../hooks/next-schema.ts'
 import type { Outcome } from '../core/context.ts'
-import { describeError, Interrupt } from '../core/errors.ts'
+import { describeError, Interrupt, messageOf } from '../core/errors.ts'
 import type { Terminal } from './terminal.ts'
 
 /** A finished command, ready to print. */
@@ -29,13 +29,26 @@ function describeNext({ action, need, reason, ...steps }: Next): string {
   return [`need ${need} (${action}). ${reason}`, ...lines].join('\n')
 }
 
-export function printReport({ result, text, thrown }: Report, terminal: Terminal, json: boolean): void {
-  for (let error = thrown; error instanceof Error; error = error.cause) terminal.log.debug(error.stack ?? error.message)
-  terminal.stdout(json ? JSON.stringify(result) : (text ?? ''))
-  if (json) return
-  if (result.error) {
-    terminal.stderr('error', result.error.message)
-    terminal.stderr('hint', result.error.hint)
+function printProblems({ error, next }: CommandResult, terminal: Terminal): void {
+  if (error) {
+    terminal.stderr('error', error.message)
+    terminal.stderr('hint', error.hint)
   }
-  if (result.next) terminal.stderr('next', describeNext(result.next))
+  if (next) terminal.stderr('next', describeNext(next))
+}
+
+/** Prints a report, and gives the exit code. A result that nobody received is a failure, whatever it said. */
+export function printReport({ result, text, thrown, exitCode }: Report, terminal: Terminal, json: boolean): number {
+  for (let error = thrown; error instanceof Error; error = error.cause) terminal.log.debug(error.stack ?? error.message)
+  let isWritten = true
+  try {
+    terminal.stdout(json ? JSON.stringify(result) : (text ?? ''))
+  } catch (error) {
+    isWritten = false
+    terminal.stderr('error', `The result could not be written to stdout: ${messageOf(error)}`)
+    terminal.stderr('hint', 'Free some disk space, or redirect it elsewhere. What the command changed stays changed.')
+  }
+  if (!json || !isWritten) printProblems(result, terminal)
+  const wasInterrupted = exitCode > 128
+  return isWritten || wasInterrupted ? exitCode : 2
 }

@@ -5,6 +5,7 @@ import { excerpt, printable } from '../core/text.ts'
 
 export interface Terminal {
   log: Log
+  /** Throws if the text could not be written, as on a full disk. */
   stdout(text: string): void
   /** A line on stderr under a label, which is coloured on a terminal. */
   stderr(label: keyof typeof COLOURS, text: string): void
@@ -19,9 +20,10 @@ function write(fd: number, text: string): void {
     try {
       done += writeSync(fd, bytes, done, bytes.length - done)
     } catch (error) {
-      // Any other error means that the reader has gone, as after `| head`.
-      if (codeOf(error) !== 'EAGAIN') return
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2)
+      // EPIPE means that the reader wants no more, as after `| head`. A failure of stderr can be told nowhere.
+      if (codeOf(error) === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2)
+      else if (codeOf(error) === 'EPIPE' || fd === 2) return
+      else throw error
     }
   }
 }

@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
 import { createBus } from '../core/bus.ts'
 import { defaultConfig, type LoadedConfig, loadConfig, type OwnModules } from '../core/config/load.ts'
+import { checkOwner } from '../core/config/owner.ts'
 import { type Context, createContext } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
 import { expandPath, statOf } from '../core/paths.ts'
@@ -34,12 +35,15 @@ async function wire(invocation: Invocation, loaded: LoadedConfig): Promise<Conte
   const { launcher, survivesBadConfig: _, rootFlag: __, ...known } = invocation
   const bus = await createBus(loaded.config.plugins, enabledBuiltIns(loaded))
   const others = new Map<string | undefined, Promise<Context>>()
-  const reopen = async (file: string | undefined) =>
-    wire(invocation, file === undefined ? defaultConfig(known.cwd) : await loadOwn(file))
-  const underConfig = async (file: string | undefined) => {
+  const reopen = async (file: string | undefined, repo: string) => {
+    if (file === undefined) return wire(invocation, defaultConfig(known.cwd))
+    await checkOwner(file, repo)
+    return wire(invocation, await loadOwn(file))
+  }
+  const underConfig = async (file: string | undefined, repo: string) => {
     const gone = file !== undefined && !statOf(file)
     if (known.configFlag !== undefined || file === loaded.configFile || gone) return ctx
-    if (!others.has(file)) others.set(file, reopen(file))
+    if (!others.has(file)) others.set(file, reopen(file, repo))
     return others.get(file) as Promise<Context>
   }
   const ctx: Context = createContext({ ...known, ...loaded, bus, underConfig }, launcher)
@@ -54,6 +58,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
   const root = invocation.rootFlag && expandPath(invocation.rootFlag, invocation.cwd)
   if (root && !statOf(root)?.isDirectory())
     throw new UserError('root.missing', `There is no folder at ${root}`, { hint: 'Check --root.' })
+  if (invocation.configFlag === false) return wire(invocation, defaultConfig(invocation.cwd, root))
   try {
     return await wire(invocation, await loadConfig(invocation.cwd, invocation.configFlag, ownModules, root))
   } catch (error) {

@@ -2,6 +2,7 @@ import type { Next } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import type { Bus } from './bus.ts'
 import type { Problem } from './errors.ts'
+import { shellLine } from './quote.ts'
 
 /** Flags to set on a repeated command line, by their written names. `true` is a switch; `false` takes a flag away. */
 export type FlagChanges = Record<string, string | string[] | boolean>
@@ -12,14 +13,14 @@ export interface Context extends HookContext {
   bus: Bus
   /** The config file in force, if there is one. */
   configFile?: string
-  /** The value of `--config`, which a command that we print for later must carry too. */
-  configFlag?: string
+  /** The value of `--config`, or `false` for `--no-config`. */
+  configFlag?: string | false
   /** Why the config did not load. Only a command that asks to run on the defaults ever sees this. */
   configProblem?: Problem
   /** This command line again, with flags changed, ready for a shell. */
   repeat(changes?: FlagChanges): string
-  /** This context under the config that some stored work was made with, unless `--config` names another. */
-  underConfig(file: string | undefined): Promise<Context>
+  /** This context under the config with which stored work was made in `repo`, unless a flag says otherwise. */
+  underConfig(file: string | undefined, repo: string): Promise<Context>
 }
 
 /** What a command hands back to be printed. */
@@ -37,7 +38,10 @@ export interface Outcome<Fields extends object = object> {
   ranUnder?: Context
 }
 
-export function createContext(parts: Omit<Context, 'runAgent' | 'exec' | 'launcher'>, launcher: () => string): Context {
+export function createContext(
+  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'launcher'>,
+  launcher: () => string,
+): Context {
   const ctx: Context = {
     ...parts,
     // Finding it searches PATH, which most commands never need.
@@ -47,6 +51,7 @@ export function createContext(parts: Omit<Context, 'runAgent' | 'exec' | 'launch
     runAgent: async (options) => (await import('./agent.ts')).runAgent(options, ctx),
     exec: async (line, options) =>
       (await import('./shell.ts')).runCommandLine(line, { cwd: ctx.root, ...options, signal: ctx.signal }),
+    copyInto: async (worktree, name, source) => (await import('./links.ts')).copyInto(worktree, name, source, ctx.log),
   }
   return ctx
 }
@@ -54,3 +59,11 @@ export function createContext(parts: Omit<Context, 'runAgent' | 'exec' | 'launch
 /** A context for cleaning up, which must go on after an interrupt. */
 export const uninterrupted = (ctx: Context) =>
   createContext({ ...ctx, signal: new AbortController().signal }, () => ctx.launcher)
+
+/** One of this script's commands, ready for a shell, with the flags that give it the same config as this one. */
+export function commandLine({ launcher, configFlag, configFile }: Context, name: string, ...words: string[]): string {
+  const config = []
+  if (configFlag === false) config.push('--no-config')
+  else if (configFlag !== undefined) config.push('--config', configFile ?? configFlag)
+  return `${launcher} ${shellLine([name, ...config, ...words])}`
+}

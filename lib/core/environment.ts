@@ -7,6 +7,7 @@ const REPOSITORY_VARIABLES = [
   'GIT_OBJECT_DIRECTORY',
   'GIT_PREFIX',
   'GIT_NAMESPACE',
+  'GIT_CONFIG',
 ]
 
 /** Our environment for a child process, with `changes` applied. `undefined` removes a variable. */

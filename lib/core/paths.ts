@@ -1,4 +1,4 @@
-import { accessSync, constants, realpathSync, type Stats, statSync } from 'node:fs'
+import { accessSync, constants, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 
@@ -13,13 +13,32 @@ export function ancestors(dir: string): string[] {
   return parent === dir ? [dir] : [dir, ...ancestors(parent)]
 }
 
-/** The path with links resolved, as far as it exists. */
-export function realPath(path: string): string {
+const MAX_LINKS = 40
+
+function linkTarget(path: string): string | undefined {
   try {
-    return realpathSync.native(path)
+    return readlinkSync(path)
   } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+    return undefined
   }
+}
+
+/** Where a write to `path` would land: the path with every link resolved, even one that leads to nothing yet. */
+export function realPath(path: string): string {
+  let links = 0
+  function follow(place: string): string {
+    try {
+      return realpathSync.native(place)
+    } catch {
+      if (dirname(place) === place) return place
+      const folder = follow(dirname(place))
+      const target = linkTarget(place)
+      if (target === undefined || ++links > MAX_LINKS) return join(folder, basename(place))
+      // Not `resolve`, which would drop a `..` together with a link before it.
+      return follow(isAbsolute(target) ? target : `${folder}/${target}`)
+    }
+  }
+  return follow(path)
 }
 
 export function isInside(dir: string, path: string): boolean {

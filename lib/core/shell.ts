@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { $, quote } from 'zx/core'
@@ -7,8 +8,12 @@ import { UserError } from './errors.ts'
 import { findProgram, statOf } from './paths.ts'
 import { endProcessTree, newProcessTag } from './process-tree.ts'
 import { withScratchDir } from './scratch.ts'
+import { withWatchdog } from './watchdog.ts'
 
 export const COMMAND_NOT_FOUND = 127
+
+/** How long to wait for more output once a command has ended. */
+const DRAIN_MS = 200
 
 export interface RunOptions extends ExecOptions {
   signal?: AbortSignal
@@ -18,6 +23,16 @@ function findBash(): string {
   const bash = findProgram('bash') ?? findProgram('/bin/bash')
   if (bash) return bash
   throw new UserError('bash.missing', 'bash was not found on PATH', { hint: 'Install bash.' })
+}
+
+/** zx waits until the pipes close, and a process that a git hook leaves behind holds them open. */
+function stopReadingSoon(child: ChildProcess | undefined): void {
+  const stop = () => {
+    child?.stdout?.destroy()
+    child?.stderr?.destroy()
+  }
+  // The immediate lets output that is already waiting be read first, however late the timer ran.
+  setTimeout(() => setImmediate(stop), DRAIN_MS).unref()
 }
 
 /**
@@ -50,6 +65,7 @@ export async function runAll(
   })
   const pieces = ['', ...commands.slice(1).map(() => ' && '), '']
   const child = shell(Object.assign(pieces, { raw: pieces }), ...commands)
+  child.child?.on('exit', () => stopReadingSoon(child.child))
   let ending: Promise<void> | undefined
   const end = () => {
     ending = endProcessTree(tag, child.pid)
@@ -74,10 +90,9 @@ export const run = (words: string[], options?: RunOptions) => runAll([words], op
 export function runCommandLine(line: string, options: RunOptions): Promise<ExecResult> {
   return withScratchDir(async (dir) => {
     const [out, err] = [join(dir, 'stdout'), join(dir, 'stderr')]
-    const { exitCode } = await run(
-      [findBash(), '-c', 'exec "$BASH" -c "$1" >"$2" 2>"$3"', 'bash', line, out, err],
-      options,
-    )
+    const words = [findBash(), '-c', 'exec "$BASH" -c "$1" >"$2" 2>"$3"', 'bash', line, out, err]
+    const tag = newProcessTag()
+    const { exitCode } = await withWatchdog(tag, () => run(words, { ...options, env: { ...options.env, [tag]: '1' } }))
     return { exitCode, stdout: readFileSync(out, 'utf8'), stderr: readFileSync(err, 'utf8') }
   })
 }

@@ -13,7 +13,8 @@ const OUTCOMES: Record<string, 'not-installed' | 'not-signed-in'> = {
   'sign-in': 'not-signed-in',
 }
 
-function checkConfig({ configProblem, configFile, config }: Context): DoctorCheck {
+function checkConfig({ configProblem, configFile, configFlag, config }: Context): DoctorCheck {
+  if (configFlag === false) return { name: 'config', status: 'ok', message: 'not looked for; the defaults apply' }
   if (configProblem)
     return { name: 'config', status: 'error', message: configProblem.message, hint: configProblem.hint }
   const message = configFile

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
+import { warnOfLink } from '../core/links.ts'
 import { withLock } from '../core/lock.ts'
 import { buildNext } from '../core/next.ts'
 import { expandPath, realPath } from '../core/paths.ts'
@@ -97,8 +98,9 @@ async function startEval(subject: Subject, input: EvalInput, ctx: Context): Resu
   if (refusal) return refusal
 
   const dir = join(runsDir, plan.run_id)
+  warnOfLink(runsDir, ctx)
   mkdirSync(dir, { recursive: true })
-  ignoreFolder(runsDir)
+  ignoreFolder(dir)
   writeSkillFiles(skillCopyOf(dir, 'skill'), files)
   if (previous) writeSkillFiles(skillCopyOf(dir, 'previous'), previous)
   for (const { from } of plan.scenarios.flatMap(({ task }) => task.inputs))

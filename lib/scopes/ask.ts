@@ -1,8 +1,10 @@
 import { type AgentFlags, agentSettings, checkPrompt } from '../core/agent-settings.ts'
-import type { Context, Outcome } from '../core/context.ts'
+import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { statOf } from '../core/paths.ts'
 import { endProcessTree } from '../core/process-tree.ts'
+import { withWatchdog } from '../core/watchdog.ts'
+import { anchorWorktree } from './anchor.ts'
 import { converse, outcomeOf, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
 import { checkedPlace, requireScope, updateScope, withScopeLock } from './scope.ts'
@@ -25,18 +27,21 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
         'scope.no-worktree',
         `Scope "${scope.name}" has no worktree, so its conversation cannot go on`,
         {
-          hint: `Run it anew with: ${here.script} test --scope ${scope.name} "…"`,
+          hint: `Run it anew with: ${commandLine(here, 'test', '--scope', scope.name)} "…"`,
         },
       )
     }
-    const ctx = await here.underConfig(config_file)
-    if (config_file !== undefined && !statOf(config_file)) {
+    const ctx = await here.underConfig(config_file, scope.record.repo)
+    if (config_file !== undefined && here.configFlag === false) {
+      ctx.log.warn(`${config_file}, which test used, was not run. This turn runs under the defaults.`)
+    } else if (config_file !== undefined && !statOf(config_file)) {
       ctx.log.warn(
         `${config_file}, which test used, is gone. This turn runs under ${ctx.configFile ?? 'the defaults'}.`,
       )
     }
     // We hold the lock, so that run was killed; its agent may still be at work.
     if (status === 'running') await endProcessTree(process_tag)
+    await anchorWorktree(scope.worktree)
     const earlier = {
       permissionMode: settings.permission_mode,
       allowedTools: settings.allowed_tools,
@@ -45,7 +50,9 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     const turn = { purpose: 'ask', prompt: input.question, resume: { costUsd: usage.cost_usd } }
     updateScope(scope, { status: 'running' })
     try {
-      const { result } = await converse(scope, { ...turn, ...agentSettings(input, earlier) }, ctx)
+      const { result } = await withWatchdog(process_tag, () =>
+        converse(scope, { ...turn, ...agentSettings(input, earlier) }, ctx),
+      )
       return { ...(await outcomeOf(scope, result, ctx)), ranUnder: ctx }
     } catch (error) {
       updateScope(scope, { status: statusAfter(error) })

@@ -1,8 +1,10 @@
 import type { Context, Outcome } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
+import { buildNext, type Need } from '../core/next.ts'
 import { expandPath, statOf } from '../core/paths.ts'
 import { plural } from '../core/text.ts'
 import type { CleanFields } from './output-schema.ts'
+import { belongsTo, foreignScopeNeed } from './ownership.ts'
 import { checkFolder, openRepository } from './repository.ts'
 import { checkedPlace, findOwnScope, type Place, placeOf, scopeNames, withScopeLock, worktreeAt } from './scope.ts'
 import { removeScope } from './teardown.ts'
@@ -26,11 +28,15 @@ async function findRepo(dir: string | undefined, ctx: Context): Promise<string |
   }
 }
 
-function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promise<boolean> {
+function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promise<{ removed: boolean; need?: Need }> {
   return withScopeLock(place, async () => {
     const scope = findOwnScope(place)
     const lost = scope !== undefined && !statOf(scope.record.repo)
     const repo = scope && !lost && dir === undefined ? undefined : await findRepo(dir, ctx)
+    if (scope && dir !== undefined) {
+      const named = repo ?? expandPath(dir, ctx.cwd)
+      if (!(await belongsTo(scope, named))) return { removed: false, need: foreignScopeNeed(scope, named, ctx) }
+    }
     if (scope) await removeScope(scope, ctx)
     // Only git leaves a proof of ownership outside the scope's folder.
     const elsewhere = repo !== undefined && repo !== scope?.record.repo
@@ -40,7 +46,7 @@ function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promis
         `${scope.record.repo} is gone. If it has moved, run clean --scope ${place.name} there to remove the branch.`,
       )
     }
-    return swept || scope !== undefined
+    return { removed: swept || scope !== undefined }
   })
 }
 
@@ -52,7 +58,7 @@ async function cleanAll(dir: string | undefined, ctx: Context): Promise<Outcome<
     const place = placeOf(name, ctx)
     try {
       if (only !== undefined && findOwnScope(place)?.record.repo !== only) continue
-      if (await cleanScope(place, undefined, ctx)) fields.removed.push(name)
+      if ((await cleanScope(place, undefined, ctx)).removed) fields.removed.push(name)
     } catch (error) {
       fields.problems.push({ scope: name, ...describeError(error) })
     }
@@ -74,6 +80,6 @@ export async function cleanScopes({ scope, dir, all }: CleanInput, ctx: Context)
     })
   }
   if (scope === undefined) return cleanAll(dir, ctx)
-  const removed = await cleanScope(checkedPlace(scope, ctx), dir, ctx)
-  return { fields: { removed: removed ? [scope] : [], problems: [] } }
+  const { removed, need } = await cleanScope(checkedPlace(scope, ctx), dir, ctx)
+  return { fields: { removed: removed ? [scope] : [], problems: [] }, next: need && (await buildNext(ctx, need)) }
 }

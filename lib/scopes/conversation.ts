@@ -2,7 +2,7 @@ import type { AgentOptions, AgentResult } from '../../hooks/agent.ts'
 import { describeCall } from '../core/agent.ts'
 import { endingOf } from '../core/agent-outcome.ts'
 import type { AgentSettings } from '../core/agent-settings.ts'
-import type { Context, Outcome } from '../core/context.ts'
+import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { Interrupt, messageOf } from '../core/errors.ts'
 import { totalUsage, toUsage } from '../core/usage.ts'
 import type { RunFields } from './output-schema.ts'
@@ -70,5 +70,6 @@ export async function outcomeOf(scope: Scope, result: AgentResult, ctx: Context)
     fallbacks: result.fallbacks.map(({ from, to }) => ({ from, to })),
     replayed: result.replayed === true,
   }
-  return { fields, ...(await endingOf(result, ctx, `See the run with: ${ctx.script} history --scope ${scope.name}`)) }
+  const hint = `See the run with: ${commandLine(ctx, 'history', '--scope', scope.name)}`
+  return { fields, ...(await endingOf(result, ctx, hint)) }
 }

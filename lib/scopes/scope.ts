@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
-import type { Context } from '../core/context.ts'
+import { type Context, commandLine } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { isLocked, withLock } from '../core/lock.ts'
 import { ignoreFolder, readRecord, removeTree, writeRecord } from '../core/store.ts'
@@ -75,8 +75,9 @@ export function scopeNames(ctx: Context): string[] {
 export function requireScope(place: Place, ctx: Context): Scope {
   const scope = findScope(place)
   if (scope) return scope
+  const start = `Start one with: ${commandLine(ctx, 'test', '--scope', place.name)} "…"`
   throw new UserError('scope.missing', `There is no scope "${place.name}" in ${ctx.config.scopes.dir}`, {
-    hint: didYouMean(place.name, scopeNames(ctx), `Start one with: ${ctx.script} test --scope ${place.name} "…"`),
+    hint: didYouMean(place.name, scopeNames(ctx), start),
   })
 }
 
@@ -92,7 +93,8 @@ export function withScopeLock<T>(place: Place, work: () => Promise<T>): Promise<
 /** The folder appears and disappears whole, by renaming, so that it is never there without its record. */
 export function createScopeFolder(place: Place, record: ScopeRecord): Scope {
   const draft = sibling(place, 'draft')
-  mkdirSync(draft)
+  // The history holds all that the agent read, and the worktree may hold copies of credentials.
+  mkdirSync(draft, { mode: 0o700 })
   ignoreFolder(draft)
   writeFileSync(join(draft, HISTORY_FILE), '')
   writeRecord(join(draft, RECORD_FILE), record)

@@ -59,8 +59,10 @@ export function withinScope({ record }: Scope, ctx: Context): Context {
 /** Makes the scope's worktree and has the plugins ready it. Says whether any plugin did. */
 export async function prepareWorktree(scope: Scope, purpose: Purpose, ctx: Context): Promise<boolean> {
   const worktree = worktreeAt(scope, scope.record)
-  updateScope(scope, await createWorktree(worktree, ctx))
+  const { timeout_seconds: timeoutSeconds } = scope.record.settings
+  const scoped = withinScope(scope, ctx)
+  updateScope(scope, await createWorktree({ ...worktree, ...(timeoutSeconds && { timeoutSeconds }) }, scoped))
   if (ctx.bus.listeners('worktreeReady').length === 0) return false
-  await ctx.bus.call('worktreeReady', { ...worktree, purpose }, withinScope(scope, ctx))
+  await ctx.bus.call('worktreeReady', { ...worktree, purpose }, scoped)
   return true
 }

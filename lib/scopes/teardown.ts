@@ -13,7 +13,7 @@ export async function dismantle(scope: Scope, ctx: Context): Promise<void> {
 async function makerOf({ record }: Scope, ctx: Context): Promise<Context> {
   const providerIsHere = record.provider === undefined || ctx.bus.has(record.provider)
   if (record.config_file === undefined && providerIsHere) return ctx
-  return ctx.underConfig(record.config_file).catch((error: unknown) => {
+  return ctx.underConfig(record.config_file, record.repo).catch((error: unknown) => {
     if (providerIsHere) return ctx
     throw error
   })

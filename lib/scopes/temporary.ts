@@ -2,6 +2,7 @@ import type { Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
 import { messageOf } from '../core/errors.ts'
 import { randomId } from '../core/random-id.ts'
+import { withWatchdog } from '../core/watchdog.ts'
 import { createScopeFolder, findScope, placeOf, type Scope, scopeNames, statusOf, withScopeLock } from './scope.ts'
 import { newRecord, prepareWorktree, type Source } from './setup.ts'
 import { removeScope } from './teardown.ts'
@@ -11,17 +12,19 @@ const NAME = /^work-[0-9a-f]{8}$/
 
 /** Runs `work` in a scope that is removed afterwards, whatever happens. */
 export function withTemporaryScope<T>(
-  source: Source,
-  purpose: Purpose,
+  { source, purpose, timeoutSeconds }: { source: Source; purpose: Purpose; timeoutSeconds: number },
   ctx: Context,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const place = placeOf(`work-${randomId().slice(0, 8)}`, ctx)
   return withScopeLock(place, async () => {
-    const scope = createScopeFolder(place, { ...newRecord(source, { load: [], hide: [] }, {}, ctx), temporary: true })
+    const record = newRecord(source, { load: [], hide: [] }, { timeoutSeconds }, ctx)
+    const scope = createScopeFolder(place, { ...record, temporary: true })
     try {
-      await prepareWorktree(scope, purpose, ctx)
-      return await work(scope)
+      return await withWatchdog(record.process_tag, async () => {
+        await prepareWorktree(scope, purpose, ctx)
+        return work(scope)
+      })
     } finally {
       await removeScope(scope, ctx).catch((error: unknown) =>
         ctx.log.warn(`${scope.dir} could not be removed: ${messageOf(error)}`),

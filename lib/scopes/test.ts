@@ -3,14 +3,17 @@ import type { AgentOutcome, AgentRequest } from '../../hooks/agent.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent-settings.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
+import { buildNext } from '../core/next.ts'
 import { expandPath, isInside, realPath } from '../core/paths.ts'
 import { nearest } from '../core/suggest.ts'
+import { withWatchdog } from '../core/watchdog.ts'
 import { namesOf, withoutPlugin } from '../skills/names.ts'
 import { findSkillFile } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
 import { converse, outcomeOf, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
+import { belongsTo, foreignScopeNeed } from './ownership.ts'
 import { describeUnseen } from './repository.ts'
 import {
   checkedPlace,
@@ -107,7 +110,7 @@ async function runInScope(
 }
 
 /** Runs a prompt with a fresh agent in a fresh worktree. */
-export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome<RunFields>> {
+export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome<Partial<RunFields>>> {
   const place = checkedPlace(input.scope, ctx)
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
@@ -122,9 +125,11 @@ export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome
       const obstacle = needsGit && source.ref !== 'HEAD' && (await inspectBranch(worktreeAt(place, source))).obstacle
       if (obstacle) throw obstacle
       checkSurvives(earlier, source, skills)
+      if (!(await belongsTo(earlier, source.repo)))
+        return { fields: {}, next: await buildNext(ctx, foreignScopeNeed(earlier, source.repo, ctx)) }
       await removeScope(earlier, ctx)
     }
     const scope = createScopeFolder(place, newRecord(source, skills, settings, ctx))
-    return runInScope(scope, input.prompt, settings, ctx)
+    return withWatchdog(scope.record.process_tag, () => runInScope(scope, input.prompt, settings, ctx))
   })
 }

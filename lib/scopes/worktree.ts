@@ -3,8 +3,10 @@ import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import { type Context, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
+import { writablePath } from '../core/links.ts'
 import { statOf } from '../core/paths.ts'
 import { removeTree } from '../core/store.ts'
+import { anchorWorktree } from './anchor.ts'
 
 export const GIT_PROVIDER = 'git-worktree'
 
@@ -35,6 +37,8 @@ export async function createWorktree(worktree: Worktree, ctx: Context): Promise<
       },
     )
   }
+  // Ours does this before it checks anything out.
+  if (provider !== GIT_PROVIDER) await anchorWorktree(worktree.path)
   return { provider, asked }
 }
 
@@ -70,9 +74,9 @@ export function shieldWorktree(path: string): void {
   if (!statOf(join(path, '.git'))?.isFile()) return
   for (const folder of ['skills', 'commands', 'agents']) {
     try {
-      mkdirSync(join(path, '.claude', folder), { recursive: true })
+      mkdirSync(writablePath(path, join('.claude', folder)), { recursive: true })
     } catch {
-      // The repository has something of its own at that path.
+      // The repository has a file of its own at that path, or a link that leads out.
     }
   }
 }

@@ -2,7 +2,9 @@ import type { AgentRequest, AgentResponse } from '../../hooks/agent.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { UserError } from '../../lib/core/errors.ts'
 import { statOf } from '../../lib/core/paths.ts'
+import { newProcessTag } from '../../lib/core/process-tree.ts'
 import { withScratchDir } from '../../lib/core/scratch.ts'
+import { withWatchdog } from '../../lib/core/watchdog.ts'
 import { withoutPlugin } from '../../lib/skills/names.ts'
 import { argumentsFor, configDirOf, type Environment, environmentFor } from './command-line.ts'
 import { respond, userMessage } from './dialogue.ts'
@@ -41,7 +43,7 @@ function findIgnored(init: Fields, { agent, skills }: AgentRequest, folders: str
   return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }
 }
 
-async function converse(request: AgentRequest, scratch: string, ctx: HookContext): Promise<AgentResponse> {
+async function converse(request: AgentRequest, tag: string, scratch: string, ctx: HookContext): Promise<AgentResponse> {
   const { cwd, logFile, signal, reply } = request
   // `spawn` would report this as a missing CLI.
   if (!statOf(cwd)?.isDirectory()) {
@@ -59,7 +61,7 @@ async function converse(request: AgentRequest, scratch: string, ctx: HookContext
   signal.throwIfAborted()
   ctx.log.debug(`Running ${bin} ${args.join(' ')}`)
 
-  const cli = startCli({ bin, args, cwd, env, logFile, onLine })
+  const cli = startCli({ bin, args, cwd, env, logFile, tag, onLine })
   function onLine(text: string | undefined): void {
     if (text === undefined) {
       ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`)
@@ -90,7 +92,11 @@ async function converse(request: AgentRequest, scratch: string, ctx: HookContext
 }
 
 /** Holds one conversation with the Claude Code CLI. */
-export const invoke = (request: AgentRequest, ctx: HookContext) =>
-  request.skills.install?.length
-    ? withScratchDir((scratch) => converse(request, scratch, ctx))
-    : converse(request, '', ctx)
+export function invoke(request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
+  const tag = newProcessTag()
+  return withWatchdog(tag, () =>
+    request.skills.install?.length
+      ? withScratchDir((scratch) => converse(request, tag, scratch, ctx))
+      : converse(request, tag, '', ctx),
+  )
+}

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf } from '../../lib/core/errors.ts'
-import { endProcessTree, newProcessTag } from '../../lib/core/process-tree.ts'
+import { endProcessTree } from '../../lib/core/process-tree.ts'
 import type { Environment } from './command-line.ts'
 import { splitLines } from './line-splitter.ts'
 
@@ -12,6 +12,8 @@ export interface CliOptions {
   cwd: string
   env: Environment
   logFile?: string
+  /** Marks the CLI and all that it starts. */
+  tag: string
   /** Gets each line of output; `undefined` for one that is too long to read. */
   onLine(line: string | undefined): void
 }
@@ -50,8 +52,7 @@ function openLog(file: string): number {
 }
 
 /** Starts the CLI with `spawn`, since zx keeps all of a command's output in memory. */
-export function startCli({ bin, args, cwd, env, logFile, onLine }: CliOptions): CliProcess {
-  const tag = newProcessTag()
+export function startCli({ bin, args, cwd, env, logFile, tag, onLine }: CliOptions): CliProcess {
   const log = logFile === undefined ? undefined : openLog(logFile)
   // Detached, so that a Ctrl-C reaches it only through us, once, and in order.
   const child = spawn(bin, args, { cwd, env: { ...env, [tag]: '1' }, detached: true })

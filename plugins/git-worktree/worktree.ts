@@ -2,10 +2,11 @@ import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { codeOf } from '../../lib/core/errors.ts'
-import { git, tryGit, tryGitAll } from '../../lib/core/git.ts'
+import { git, tryGitAll } from '../../lib/core/git.ts'
 import { withLock } from '../../lib/core/lock.ts'
 import { realPath, statOf } from '../../lib/core/paths.ts'
 import { removeTree } from '../../lib/core/store.ts'
+import { anchorWorktree } from '../../lib/scopes/anchor.ts'
 import { type BranchState, inspectBranch, isPlainlyOurs, markFor } from '../../lib/scopes/branch.ts'
 import { commonDirOf, openRepository, requireCommit } from '../../lib/scopes/repository.ts'
 
@@ -40,19 +41,32 @@ async function register(worktree: Worktree, commit: string): Promise<void> {
   await git(repo, add)
 }
 
-async function checkOut(path: string, ctx: HookContext): Promise<void> {
-  const checkout = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
-  const first = await tryGit(path, checkout, ctx.signal)
-  if (first.exitCode === 0) return
-  await git(path, ['-c', 'core.hooksPath=/dev/null', ...checkout], ctx.signal)
-  ctx.log.warn(`The repository's post-checkout hook failed in the new worktree. ${first.stderr.trim()}`)
+const CHECKOUT = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
+
+/** Through `exec`, so that whatever the post-checkout hook leaves running belongs to the scope and ends with it. */
+async function checkOutWithHooks({ path, timeoutSeconds }: Worktree, ctx: HookContext): Promise<string | undefined> {
+  try {
+    const { exitCode, stderr } = await ctx.exec(`git ${CHECKOUT.join(' ')}`, { cwd: path, timeoutSeconds })
+    return exitCode === 0 ? undefined : `failed in the new worktree. ${stderr.trim()}`
+  } catch (error) {
+    if (codeOf(error) !== 'command.timeout') throw error
+    return `did not finish in ${timeoutSeconds} s, and was ended.`
+  }
+}
+
+async function checkOut(worktree: Worktree, ctx: HookContext): Promise<void> {
+  await anchorWorktree(worktree.path)
+  const fault = await checkOutWithHooks(worktree, ctx)
+  if (fault === undefined) return
+  await git(worktree.path, ['-c', 'core.hooksPath=/dev/null', ...CHECKOUT], ctx.signal)
+  ctx.log.warn(`The repository's post-checkout hook ${fault}`)
 }
 
 export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
   const commit = worktree.ref === 'HEAD' ? requireCommit(await openRepository(worktree.repo)) : worktree.ref
   await withRepositoryLock(await commonDirOf(worktree.repo), () => register(worktree, commit), ctx.signal)
   // The slow part, which needs no lock.
-  await checkOut(worktree.path, ctx)
+  await checkOut(worktree, ctx)
   return true
 }
 

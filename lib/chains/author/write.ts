@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Context, Outcome } from '../../core/context.ts'
+import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { buildNext } from '../../core/next.ts'
 import { realPath } from '../../core/paths.ts'
-import { shellLine } from '../../core/quote.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { plural, printable } from '../../core/text.ts'
 import { findingsText, shortPath } from '../../skills/check/findings-text.ts'
@@ -67,6 +66,6 @@ export async function writeChains(
     .filter((path) => realPath(path) !== realPath(files[0] ?? ''))
   if (others.length > 0)
     ctx.log.warn(`"${id}" is also ${others.join(' and ')}. Only the skill's path tells them apart.`)
-  const start = `To walk it, run:\n${ctx.launcher} ${shellLine(['start', id, '--skill', skillDir])}`
+  const start = `To walk it, run:\n${commandLine(ctx, 'start', id, '--skill', skillDir)}`
   return { fields: { ...fields, written: true }, text: [...wrote, nodes, verdict, ...notes, start].join('\n') }
 }

@@ -1,6 +1,5 @@
-import type { Context, Outcome } from '../../core/context.ts'
+import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
-import { shellLine } from '../../core/quote.ts'
 import { excerpt, plural, printable } from '../../core/text.ts'
 import type { ShownNode } from '../output-schema.ts'
 import { pageOf } from './pages.ts'
@@ -20,8 +19,7 @@ export interface News extends Passage {
 
 /** A command on this session, ready for a shell. */
 export function commandFor(name: string, { id }: Session, ctx: Context, ...flags: string[]): string {
-  const config = ctx.configFlag === undefined ? [] : ['--config', ctx.configFile ?? ctx.configFlag]
-  return `${ctx.launcher} ${shellLine([name, ...config, '--session', id, ...flags])}`
+  return commandLine(ctx, name, '--session', id, ...flags)
 }
 
 export const positionFields = ({ id, record }: Session) => ({

@@ -2,7 +2,8 @@ import { dirname } from 'node:path'
 import type { Config, UserConfig } from '../../../hooks/config.ts'
 import type { Plugin } from '../../../hooks/plugin.ts'
 import { expandPath } from '../paths.ts'
-import { configFolders, findRoot } from './locate.ts'
+import { configCandidates, findRoot } from './locate.ts'
+import { checkOwner } from './owner.ts'
 
 /** What `import … from 'skillwright'` gives inside a config, so that it needs no local install. */
 export type OwnModules = () => Promise<Record<string, unknown>>
@@ -71,10 +72,15 @@ export async function loadConfig(
     return { config: resolveConfig(settings, plugins, dirname(configFile), root), configFile, root }
   }
   const given = file === undefined ? undefined : await read({ file: expandPath(file, cwd) })
-  if (given) return loaded(given, configFolders(cwd).next().value)
-  for (const dir of configFolders(givenRoot ?? cwd)) {
-    const found = await read({ dir })
-    if (found) return loaded(found, dir)
+  if (given) {
+    const [nearest] = configCandidates(cwd)
+    return loaded(given, nearest && dirname(nearest))
+  }
+  const start = givenRoot ?? cwd
+  for (const candidate of configCandidates(start)) {
+    await checkOwner(candidate, start)
+    const found = await read({ dir: dirname(candidate) })
+    if (found) return loaded(found, dirname(candidate))
   }
   return defaultConfig(cwd, givenRoot)
 }

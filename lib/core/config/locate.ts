@@ -23,10 +23,11 @@ function mayHoldConfig(dir: string, name: string): boolean {
   return name !== 'package.json' || /"skill"\s*:\s*\{/.test(readFileSync(file, 'utf8'))
 }
 
-/** The folders, nearest first, that are worth searching. With none, cosmiconfig need not even load. */
-export function* configFolders(start: string): Generator<string> {
+/** Each folder's likely config, nearest first. With none, cosmiconfig need not even load. */
+export function* configCandidates(start: string): Generator<string> {
   for (const dir of ancestors(start)) {
-    if (CONFIG_FILES.some((name) => mayHoldConfig(dir, name))) yield dir
+    const name = CONFIG_FILES.find((name) => mayHoldConfig(dir, name))
+    if (name) yield join(dir, name)
   }
 }
 

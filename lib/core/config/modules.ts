@@ -1,18 +1,32 @@
-import { mkdirSync, readFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { statOf } from '../paths.ts'
 import { decodeText } from '../text.ts'
 import type { OwnModules } from './load.ts'
 
 /** Per user: a shared temporary folder would let one user plant code for another. */
-function cacheDir(): string | false {
+function openCache(): string | false {
   const dir = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'skillwright', 'jiti')
   try {
     mkdirSync(dir, { recursive: true })
+    if ((statSync(dir).mode & 0o077) !== 0) makePrivate(dir)
     return dir
   } catch {
     return false
+  }
+}
+
+/** A config may hold keys, and jiti writes its copies with the default mode. */
+function makePrivate(dir: string): void {
+  chmodSync(dir, 0o700)
+  for (const name of readdirSync(dir)) {
+    try {
+      chmodSync(join(dir, name), 0o600)
+    } catch {
+      // Another command has just replaced it, and will see to its mode.
+    }
   }
 }
 
@@ -20,9 +34,20 @@ function cacheDir(): string | false {
 export async function importModule(id: string, from: string, modules: OwnModules): Promise<Record<string, unknown>> {
   const own = await modules()
   if (Object.hasOwn(own, id)) return own[id] as Record<string, unknown>
+  const cache = openCache()
+  const changedAt = () => cache && statOf(cache)?.mtimeMs
+  const before = changedAt()
+  try {
+    return await importWithJiti(id, from, own, cache)
+  } finally {
+    if (cache && changedAt() !== before) makePrivate(cache)
+  }
+}
+
+async function importWithJiti(id: string, from: string, own: Record<string, unknown>, fsCache: string | false) {
   // jiti's ESM entry loads Babel at once; this one waits for a cache miss.
   const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti')
-  const jiti = createJiti(from, { fsCache: cacheDir(), tryNative: false, interopDefault: false, virtualModules: own })
+  const jiti = createJiti(from, { fsCache, tryNative: false, interopDefault: false, virtualModules: own })
   const resolved = jiti.esmResolve(id)
   if (!resolved.startsWith('file:') || resolved.includes('/node_modules/')) return asModule(await jiti.import(id))
   // Left to itself, jiti gives .mjs and .cjs files to the runtime, which knows neither our modules nor UTF-16.

@@ -16,6 +16,12 @@ export interface Limits extends PoolLimits {
   regrade?: boolean
 }
 
+const scopeFor = ({ job, scenario, session }: Assignment) => ({
+  source: session.source,
+  purpose: purposeOf(job),
+  timeoutSeconds: scenario.task.timeout_seconds ?? session.plan.timeout_seconds,
+})
+
 /** Grades a run whose worktree is gone. One is rebuilt only if a grader asks for it. */
 async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context): Promise<void> {
   const { job, scenario, session } = assignment
@@ -29,7 +35,7 @@ async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context):
     new Promise<string>((resolve, reject) => {
       if (!run.files_complete)
         throw new Error('the run left more than could be saved, so its worktree cannot be rebuilt')
-      lifetime = withTemporaryScope(session.source, purposeOf(job), ctx, async (scope) => {
+      lifetime = withTemporaryScope(scopeFor(assignment), ctx, async (scope) => {
         await furnish(scope.worktree, scenario, session, withinScope(scope, ctx))
         restoreChanges(scope.worktree, jobStore(session.dir, job).readRecord())
         resolve(scope.worktree)
@@ -64,10 +70,10 @@ async function settleWaiting(
 }
 
 async function carryOut(assignment: Assignment, ctx: Context): Promise<void> {
-  const { job, scenario, session } = assignment
+  const { scenario, session } = assignment
   const earlier = await settleWaiting(assignment, ctx)
   if (earlier?.status === 'finished') return gradeLater(assignment, earlier, ctx)
-  return withTemporaryScope(session.source, purposeOf(job), ctx, async (scope) => {
+  return withTemporaryScope(scopeFor(assignment), ctx, async (scope) => {
     const scoped = withinScope(scope, ctx)
     await furnish(scope.worktree, scenario, session, scoped)
     const run = await runJob(assignment, scope, scoped)

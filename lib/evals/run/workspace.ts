@@ -4,6 +4,7 @@ import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { gitEntries, tryGit } from '../../core/git.ts'
+import { writablePath } from '../../core/links.ts'
 import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { excerpt } from '../../core/text.ts'
@@ -55,8 +56,7 @@ export function inputsHash({ task }: Scenario, { dir }: Session): string {
 /** Readies a worktree for a scenario, in the same way for every arm. */
 export async function furnish(worktree: string, { id, task }: Scenario, session: Session, ctx: Context): Promise<void> {
   await hideRubric(worktree, session)
-  for (const { from, to } of task.inputs)
-    cpSync(inputCopyOf(session.dir, from), join(worktree, to), { recursive: true })
+  for (const { from, to } of task.inputs) await ctx.copyInto(worktree, to, inputCopyOf(session.dir, from))
   if (!task.setup_script) return
   const { exitCode, stderr } = await ctx.exec(`bash ${shellWord(task.setup_script)}`, { cwd: worktree, env: task.env })
   if (exitCode === 0) return
@@ -123,8 +123,7 @@ export function saveChanges(
 /** Puts a run's saved files into a fresh worktree. */
 export function restoreChanges(worktree: string, { files, filesDir }: RunRecord): void {
   for (const { path, change } of files) {
-    const target = join(realPath(dirname(join(worktree, path))), basename(path))
-    if (!isInside(realPath(worktree), target)) continue
+    const target = join(writablePath(worktree, dirname(path)), basename(path))
     rmSync(target, { recursive: true, force: true })
     if (change !== 'deleted') cpSync(join(filesDir, path), target)
   }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { agentSettings } from '../../core/agent-settings.ts'
 import { type Context, type Outcome, uninterrupted } from '../../core/context.ts'
 import { describeError, Interrupt, UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { withLock } from '../../core/lock.ts'
 import { buildNext } from '../../core/next.ts'
 import { expandPath, realPath } from '../../core/paths.ts'
@@ -241,8 +242,9 @@ export async function runExperiment(experiment: Experiment, input: TriggerInput,
     }
 
   const dir = earlier ?? join(runsDir, plan.run_id)
+  warnOfLink(runsDir, ctx)
   mkdirSync(dir, { recursive: true })
-  ignoreFolder(runsDir)
+  ignoreFolder(dir)
   if (!stored) writeSkillFiles(skillCopyOf(dir, 'skill'), filesOf(skill, plan.rubric_paths))
   return withLock(join(dir, 'lock'), { subject: `The run ${basename(dir)}`, waitMs: 0 }, async () => {
     writeRecord(join(dir, PLAN_FILE), plan)

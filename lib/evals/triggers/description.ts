@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { UserError } from '../../core/errors.ts'
 import { realPath } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
@@ -23,5 +22,5 @@ export function writeDescription(skill: LoadedSkill, description: string): void 
     throw new UserError('skill.broken', `${path} is not valid UTF-8, so writing it could garble it`, {
       hint: 'Save it as UTF-8.',
     })
-  writeAtomic(realPath(path), encode(withDescription(skill, description, source.text), source), statSync(path).mode)
+  writeAtomic(realPath(path), encode(withDescription(skill, description, source.text), source))
 }

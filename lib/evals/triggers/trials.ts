@@ -88,42 +88,46 @@ function copyRivals(repo: string, worktree: string, name: string): void {
 
 function tryQuery(query: string, run: number, description: string, bench: Bench, ctx: Context): Promise<Trial> {
   const { plan, source } = bench
-  return withTemporaryScope(source, 'trigger', ctx, async (scope) => {
-    await hideRubric(scope.worktree, bench)
-    shieldWorktree(scope.worktree)
-    copyRivals(source.repo, scope.worktree, plan.name)
-    const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
-    cpSync(skillCopyOf(bench.dir, 'skill'), join(file, '..'), { recursive: true })
-    if (description !== plan.description) writeFileSync(file, withDescription(loadSkill(file), description))
-    const { seen, onEvent } = watchFor(plan.name, plan.turns)
-    const result = await metered(bench, withinScope(scope, ctx)).runAgent({
-      purpose: 'trigger',
-      prompt: query,
-      cwd: scope.worktree,
-      model: plan.model ?? undefined,
-      access: 'full',
-      permissionMode: plan.permission_mode ?? undefined,
-      allowedTools: plan.allowed_tools,
-      skills: { load: [], hide: [], install: [{ name: plan.name, file }] },
-      env: { [scope.record.process_tag]: '1' },
-      variant: `run ${run + 1}, ${plan.turns} turns`,
-      keepTranscript: false,
-      onEvent,
-    })
-    const isAbsent = result.skills.length > 0 && !result.skills.map(withoutPlugin).includes(plan.name)
-    const failure = ['success', 'stopped'].includes(result.outcome) ? undefined : (result.error ?? result.outcome)
-    const missed = isAbsent ? 'The skill was not among those on offer' : failure
-    const fault = result.fallbacks.length > 0 ? 'The model fell back to another' : seen.callId ? seen.failure : missed
-    const outcome = fault ? 'error' : seen.callId ? 'loaded' : 'not-loaded'
-    return {
-      format_version: 1,
-      outcome,
-      others: seen.others,
-      detail: fault ?? '',
-      cost_usd: result.usage.costUsd,
-      replayed: result.replayed === true,
-    }
-  })
+  return withTemporaryScope(
+    { source, purpose: 'trigger', timeoutSeconds: plan.timeout_seconds },
+    ctx,
+    async (scope) => {
+      await hideRubric(scope.worktree, bench)
+      shieldWorktree(scope.worktree)
+      copyRivals(source.repo, scope.worktree, plan.name)
+      const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
+      cpSync(skillCopyOf(bench.dir, 'skill'), join(file, '..'), { recursive: true })
+      if (description !== plan.description) writeFileSync(file, withDescription(loadSkill(file), description))
+      const { seen, onEvent } = watchFor(plan.name, plan.turns)
+      const result = await metered(bench, withinScope(scope, ctx)).runAgent({
+        purpose: 'trigger',
+        prompt: query,
+        cwd: scope.worktree,
+        model: plan.model ?? undefined,
+        access: 'full',
+        permissionMode: plan.permission_mode ?? undefined,
+        allowedTools: plan.allowed_tools,
+        skills: { load: [], hide: [], install: [{ name: plan.name, file }] },
+        env: { [scope.record.process_tag]: '1' },
+        variant: `run ${run + 1}, ${plan.turns} turns`,
+        keepTranscript: false,
+        onEvent,
+      })
+      const isAbsent = result.skills.length > 0 && !result.skills.map(withoutPlugin).includes(plan.name)
+      const failure = ['success', 'stopped'].includes(result.outcome) ? undefined : (result.error ?? result.outcome)
+      const missed = isAbsent ? 'The skill was not among those on offer' : failure
+      const fault = result.fallbacks.length > 0 ? 'The model fell back to another' : seen.callId ? seen.failure : missed
+      const outcome = fault ? 'error' : seen.callId ? 'loaded' : 'not-loaded'
+      return {
+        format_version: 1,
+        outcome,
+        others: seen.others,
+        detail: fault ?? '',
+        cost_usd: result.usage.costUsd,
+        replayed: result.replayed === true,
+      }
+    },
+  )
 }
 
 /** Runs each query as often as it still needs. A run is kept by what it tested, so none is paid for twice. */

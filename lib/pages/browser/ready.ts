@@ -8,7 +8,7 @@ import { UserError } from '../../core/errors.ts'
 import type { Need } from '../../core/next.ts'
 import { shippedPath } from '../../core/package-root.ts'
 import { findProgram } from '../../core/paths.ts'
-import { commandLine } from '../run/commands.ts'
+import { appCommandLine } from '../run/commands.ts'
 
 export interface BrowserInput {
   url?: string
@@ -90,7 +90,7 @@ export const NEEDS = {
       ? `There is no browser at ${ctx.config.pages.browser}, which pages.browser names.`
       : 'No Chromium or Chrome was found.',
     ask: 'May I download Chromium, which is about 150 MB? If you have a browser, set pages.browser in the config to its path.',
-    run: commandLine(ctx, 'doctor', '--fix'),
+    run: appCommandLine(ctx, 'doctor', '--fix'),
   }),
   server: (url: URL | string, detail = 'Nothing answers'): Need => ({
     need: 'server',

@@ -40,5 +40,5 @@ export function keepSignIn(state: SignIn, url: URL, ctx: Context): void {
   chmodSync(dir, 0o700)
   // Its own, in case the workspace's has been edited.
   ignoreFolder(dir)
-  writeAtomic(join(dir, nameOf(url)), JSON.stringify({ format_version: 1, state }), 0o600)
+  writeAtomic(join(dir, nameOf(url)), JSON.stringify({ format_version: 1, state }), { mode: 0o600 })
 }

@@ -7,7 +7,7 @@ import type { Need } from '../../core/next.ts'
 import { shippedPath } from '../../core/package-root.ts'
 import { excerpt } from '../../core/text.ts'
 import { fitsRoute } from '../model/routes.ts'
-import { commandLine } from '../run/commands.ts'
+import { appCommandLine } from '../run/commands.ts'
 import { NEEDS, type Ready } from './ready.ts'
 import type { SignIn } from './sign-in.ts'
 
@@ -124,7 +124,7 @@ export const loginNeed = (url: URL, ctx: Context): Need => ({
   need: 'login',
   reason: 'The page showed a sign-in form.',
   ask: 'May I open a browser window for you to sign in? Close it when you are done. With no screen, give me a file for --storage-state.',
-  run: commandLine(ctx, 'login', '--url', url.href),
+  run: appCommandLine(ctx, 'login', '--url', url.href),
 })
 
 /** Loads the page, and waits until it shows the form, the way to it, or a sign-in. It gives a need if that fails. */

@@ -1,18 +1,16 @@
 import type { Route } from '../../../hooks/page-schema.ts'
-import type { Context } from '../../core/context.ts'
+import { type Context, commandLine } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
-import { shellLine } from '../../core/quote.ts'
 import { nameRoutes } from '../model/routes.ts'
 import { generatedSkills, readSlice } from '../model/workspace.ts'
 
 /** One of our commands for this app, ready for a shell. */
-export function commandLine(ctx: Context, ...words: string[]): string {
-  const config = ctx.configFlag === undefined ? [] : ['--config', ctx.configFlag]
-  return `${ctx.launcher} ${shellLine([...words, ...(ctx.root === ctx.cwd ? [] : ['--root', ctx.root]), ...config])}`
+export function appCommandLine(ctx: Context, name: string, ...words: string[]): string {
+  return commandLine(ctx, name, ...words, ...(ctx.root === ctx.cwd ? [] : ['--root', ctx.root]))
 }
 
 export const regenerateLine = (skill: string, { route, entry, framework }: Route, ctx: Context) =>
-  commandLine(
+  appCommandLine(
     ctx,
     'generate',
     '--route',

@@ -11,7 +11,7 @@ import type { Analyzer } from '../model/analyse.ts'
 import { findRoutes, matchRoute, routeAt, unknownRoute } from '../model/routes.ts'
 import type { PageResult } from '../output-schema.ts'
 import { type App, openApp } from '../source/app.ts'
-import { commandLine, skillNames } from './commands.ts'
+import { appCommandLine, skillNames } from './commands.ts'
 import { type Batch, generatePage } from './page.ts'
 
 export interface GenerateInput extends BrowserInput {
@@ -84,7 +84,7 @@ function render(results: PageResult[], ctx: Context): string {
       .flatMap(({ problems }, at) => [lines[at], ...problems.map((problem) => `  ${problem}`)])
       .map((line) => printable(line ?? '')),
     shown.length < results.length && `${plural(results.length - shown.length, 'other page')} with no form.`,
-    questions > 0 && `${plural(questions, 'open question')}: ${commandLine(ctx, 'questions')}`,
+    questions > 0 && `${plural(questions, 'open question')}: ${appCommandLine(ctx, 'questions')}`,
     others > 0 && `The first need is below. With --json, each of the other ${others} has its own.`,
   ]
     .filter(Boolean)

@@ -6,7 +6,7 @@ import { didYouMean } from '../../core/suggest.ts'
 import { printable } from '../../core/text.ts'
 import { openQuestions, readAnswer } from '../model/answers.ts'
 import { generatedSkills, pageDir, readAnswers, readPage, readSlice, withPage } from '../model/workspace.ts'
-import { commandLine, regenerateLine } from './commands.ts'
+import { appCommandLine, regenerateLine } from './commands.ts'
 
 function questionsOf(skill: string, ctx: Context) {
   const { route, questions } = readPage(skill, ctx)
@@ -31,7 +31,7 @@ export async function listQuestions({ skill, all }: { skill?: string; all?: bool
   )
   const text =
     lines.length > 0
-      ? `${lines.join('\n')}\n\nTo answer one: ${commandLine(ctx, 'answer', 'ID', 'TEXT')}`
+      ? `${lines.join('\n')}\n\nTo answer one: ${appCommandLine(ctx, 'answer', 'ID', 'TEXT')}`
       : `No open questions in ${ctx.root}.`
   return { fields: { questions, total: questions.length }, text }
 }

@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Context, Outcome } from '../../core/context.ts'
+import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { buildNext } from '../../core/next.ts'
 import { expandPath, realPath } from '../../core/paths.ts'
-import { shellWord } from '../../core/quote.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { fillTemplate } from '../../core/template.ts'
@@ -104,13 +103,13 @@ export async function createSkill(input: CreateInput, ctx: Context): Promise<Out
     const path = file === SKILL_FILE ? realPath(fields.path) : join(dir, file)
     if (file !== SKILL_FILE && existsSync(path)) continue
     mkdirSync(dirname(path), { recursive: true })
-    writeAtomic(path, content, content.startsWith('#!') ? 0o755 : undefined)
+    writeAtomic(path, content, { mode: content.startsWith('#!') ? 0o755 : undefined })
     fields.files.push(file)
   }
   const place = shortPath(dir, ctx.cwd)
   const text = [
     `Wrote ${place}: ${fields.files.join(', ')}`,
-    `Fill in each TODO, then check it with: ${ctx.script} validate ${shellWord(place)}`,
+    `Fill in each TODO, then check it with: ${commandLine(ctx, 'validate', place)}`,
   ]
   return { fields, text: text.join('\n') }
 }

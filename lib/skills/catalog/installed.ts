@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import type { Context } from '../../core/context.ts'
+import { type Context, commandLine } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath, statOf } from '../../core/paths.ts'
-import { shellWord } from '../../core/quote.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { breaksLoading } from '../check/rules.ts'
 import type { Source } from '../output-schema.ts'
@@ -129,7 +128,7 @@ export async function resolveReadableSkill(
 ): ReturnType<typeof resolveSkill> {
   const { name, skill } = await resolveSkill(reference, ctx, preferFolder)
   const [defect] = defectsOf(skill, OWN_HOST)
-  const hint = `See what is wrong with: ${ctx.script} validate ${shellWord(skill.path)}`
+  const hint = `See what is wrong with: ${commandLine(ctx, 'validate', skill.path)}`
   if (!skill.document.understood) throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint })
   if (defect) ctx.log.warn(`${skill.path}: ${defect}. ${hint}`)
   return { name, skill }

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { realPath } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
 import type { DecodedText } from '../../core/text.ts'
@@ -35,6 +34,6 @@ export function fixSkill(
     fixed.flatMap((fault) => fault.edit ?? []),
   )
   const file = realPath(skill.path)
-  writeAtomic(file, fixed.some((fault) => fault.recode) ? text : encode(text, skill.source), statSync(file).mode)
+  writeAtomic(file, fixed.some((fault) => fault.recode) ? text : encode(text, skill.source))
   return { skill: loadSkill(skill.path), fixed }
 }
