@@ -1,10 +1,21 @@
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { definePlugin, type EvalResults } from '../hooks/index.ts'
 import { checkOptions, isText, optional } from './options.ts'
 
 const DEFAULT_FILE = '.skillwright/runs.jsonl'
+
+const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })
+
+/** The default file is in the repository, which may have come with a link at that path. */
+function prepareDefaultFile(file: string): void {
+  const link = [dirname(file), file].find((path) => entryAt(path)?.isSymbolicLink())
+  if (link) throw new Error(`${link} is a link, and was not followed. Remove it, or name the log with runLog({ file })`)
+  mkdirSync(dirname(file), { recursive: true })
+  const ignore = join(dirname(file), '.gitignore')
+  if (!entryAt(ignore)) writeFileSync(ignore, '/*\n')
+}
 
 /** Appends one JSON line for each command: when it ran, how it ended and what it used. No prompt is logged. */
 export function runLog(options: string | { file?: string } = {}) {
@@ -19,9 +30,8 @@ export function runLog(options: string | { file?: string } = {}) {
           // `clean`, run from inside a worktree, has just deleted the root.
           if (!existsSync(ctx.root)) return
           const file = resolve(ctx.root, settings.file?.replace(/^~(?=\/)/, () => homedir()) ?? DEFAULT_FILE)
-          mkdirSync(dirname(file), { recursive: true })
-          const ignore = join(dirname(file), '.gitignore')
-          if (settings.file === undefined && !existsSync(ignore)) writeFileSync(ignore, '/*\n')
+          if (settings.file === undefined) prepareDefaultFile(file)
+          else mkdirSync(dirname(file), { recursive: true })
           const line = { format_version: 1, time: new Date().toISOString(), script: ctx.script, command, ok, exit_code }
           // Only a command that can run an agent has a `model`; others may report usage that was logged before.
           const details = {

@@ -27,14 +27,17 @@ export function writablePath(folder: string, name: string): string {
   })
 }
 
-/** The path, and the real one if a link takes it out of `folder`: for a message about a write that follows links. */
-export const withRealPath = (folder: string, path: string) =>
-  !isInside(folder, path) || staysInside(folder, path) ? path : `${path} (really ${realPath(path)})`
+/** Whether a link takes `path` out of one of the folders that it seems to be in. */
+export const leadsOut = (path: string, ...folders: string[]) =>
+  folders.some((folder) => isInside(folder, path) && !staysInside(folder, path))
 
-/** Says so when a folder in the project that we are about to write to is really somewhere else. */
-export function warnOfLink(path: string, { root, log }: Pick<HookContext, 'root' | 'log'>): void {
-  if (isInside(root, path) && !staysInside(root, path))
-    log.warn(`A link leads from ${path} out of the project. Writing to ${realPath(path)}.`)
+/** For a message about a write that follows links: the path and, if it leads out of a folder, the real one. */
+export const withRealPath = (path: string, ...folders: string[]) =>
+  leadsOut(path, ...folders) ? `${path} (a link leads from there to ${realPath(path)})` : path
+
+/** Names the real place of a write that a link takes out of the project, or out of `folder`. */
+export function warnOfLink(path: string, { root, log }: Pick<HookContext, 'root' | 'log'>, folder = root): void {
+  if (leadsOut(path, root, folder)) log.warn(`${path} leads through a link, so the write goes to ${realPath(path)}.`)
 }
 
 /**

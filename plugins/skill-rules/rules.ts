@@ -12,7 +12,7 @@ export function runRules({ skill: given, target, report: emit }: HookPayload<'sk
   const skill = given as LoadedSkill
   const report: Report = (rule, message, hint, details) =>
     emit({ ...withSeverity({ rule, message, hint }, target), ...details })
-  for (const fault of skill.faults) if (!fault.silent) emit(withSeverity(fault, target))
+  for (const fault of skill.faults) emit(withSeverity(fault, target))
   if (!skill.source) return
   for (const fault of skill.bundle.faults) emit(withSeverity(fault, target))
   // What could not be read would be reported again as missing.

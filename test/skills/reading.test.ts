@@ -67,7 +67,7 @@ test('--fix keeps comments as comments, and quotes that belong to the value', as
     ['allowed-tools: Bash(a: *), Read #these', 'allowed-tools: "Bash(a: *), Read" #these'],
     ['hooks:\n  command: "$DIR"/a.sh --mode "strict"', `hooks:\n  command: '"$DIR"/a.sh --mode "strict"'`],
     ...[
-      'when_to_use: Asked\n  #old wording',
+      'when_to_use: Asked\n# old wording',
       'allowed-tools: "Read", "Grep"',
       'compatibility:\n  python: new',
       'when_to_use: >- Asked',
@@ -137,7 +137,7 @@ test('valid forms raise no alarm', async (t) => {
     described('🙂'.repeat(600)),
     described('Writes C# and F#, see http://x.test/#top # a comment'),
     described('&text Takes notes.\nwhen_to_use: *text'),
-    withKeys('argument-hint: [file]\nuser-invocable: no\nalways: 1\nversion: 1.0\nmodel:'),
+    withKeys('argument-hint: "[file]"\nuser-invocable: no\nalways: 1\nversion: 1.0\nmodel:'),
     '---\n{"name": "notes", "description": "In flow style."}\n---\n',
   ]
   for (const content of contents) assert.deepEqual((await check(t, content)).summary, [], content)

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { warnOfLink, writablePath } from '../../core/links.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { buildNext } from '../../core/next.ts'
 import { realPath } from '../../core/paths.ts'
@@ -44,6 +45,7 @@ export async function writeChains(
   const fields = { chain_id: chains[0]?.id, files, written: false, nodes: Object.fromEntries(counts), validation }
   const verdict = findingsText(findings, 'Validation', ctx.cwd)
   if (validation.errors > 0) return { fields, text: `${verdict} Nothing was written.`, failed: true }
+  const writes = chains.map(({ path, text }) => ({ path: writablePath(skillDir, path), text }))
   const existing = files.filter((path) => existsSync(path)).join(', ')
   if (existing && !overwrite) {
     const need = {
@@ -53,10 +55,11 @@ export async function writeChains(
     }
     return { fields, next: await buildNext(ctx, { ...need, flags: { overwrite: true } }) }
   }
+  warnOfLink(skillDir, ctx)
   // Last to first, so that no chain points at one that is not there yet.
-  for (const { path, text } of chains.toReversed()) {
+  for (const { path, text } of writes.toReversed()) {
     mkdirSync(dirname(path), { recursive: true })
-    writeAtomic(realPath(path), text)
+    writeAtomic(path, text)
   }
   const wrote = files.map((path) => printable(`Wrote ${shortPath(path, ctx.cwd)}`))
   const nodes = `Nodes: ${counts.map(([type, count]) => plural(count, type)).join(', ')}.`

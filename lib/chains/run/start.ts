@@ -1,6 +1,7 @@
 import { basename, join, relative } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { isInside } from '../../core/paths.ts'
 import { plural } from '../../core/text.ts'
 import { checkChain } from '../check/check.ts'
@@ -76,6 +77,7 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
   const { node, warnings, loaded, commit } = await prepareArrival(position, record, library, ctx)
   warnings.push(...doubtsAbout(chain, input, library, ctx.cwd), ...(await faultsAhead(position, library, ctx)))
   const { checksums } = noticeEdits(record, [chain], library)
+  warnOfLink(parent, ctx)
   const session = createSession(parent, chain.id, record, (draft) => commit(draft, checksums))
   return nodeAnswer(session, node, { warnings, loaded }, ctx)
 }

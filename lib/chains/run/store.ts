@@ -12,6 +12,7 @@ import {
 import { basename, join, resolve } from 'node:path'
 import { checksum } from '../../core/checksum.ts'
 import { UserError } from '../../core/errors.ts'
+import { staysInside, writablePath } from '../../core/links.ts'
 import { withLock } from '../../core/lock.ts'
 import { randomId } from '../../core/random-id.ts'
 import { violations } from '../../core/schema.ts'
@@ -85,13 +86,15 @@ export function removeSession(dir: string): void {
 /** Stores a text once, however often it is shown, and gives its name. */
 export function keepText({ dir }: Session, text: string): string {
   const name = `${checksum(text)}-${text.length}.md`
-  if (!existsSync(join(dir, 'texts', name))) writeAtomic(join(dir, 'texts', name), text)
+  const file = writablePath(dir, join('texts', name))
+  if (!existsSync(file)) writeAtomic(file, text)
   return name
 }
 
 export function keptText({ dir }: Session, name: string): string {
   const file = join(dir, 'texts', basename(name))
-  if (existsSync(file)) return readFileSync(file, 'utf8')
+  // A repository may come with a session, and in it a link to a private file.
+  if (existsSync(file) && staysInside(dir, file)) return readFileSync(file, 'utf8')
   throw damaged(dir, `texts/${name} is missing`)
 }
 
@@ -100,7 +103,10 @@ export function save(session: Session, changes: Partial<SessionRecord>, visit?: 
   const record = { ...session.record, ...changes, updated_at: new Date().toISOString() }
   if (visit) {
     const line = Buffer.from(`${JSON.stringify(visit)}\n`)
-    const log = openSync(join(session.dir, LOG_FILE), constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND)
+    const log = openSync(
+      writablePath(session.dir, LOG_FILE),
+      constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND,
+    )
     try {
       ftruncateSync(log, record.log_bytes)
       writeFileSync(log, line)

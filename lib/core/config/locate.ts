@@ -23,11 +23,17 @@ function mayHoldConfig(dir: string, name: string): boolean {
   return name !== 'package.json' || /"skill"\s*:\s*\{/.test(readFileSync(file, 'utf8'))
 }
 
-/** Each folder's likely config, nearest first. With none, cosmiconfig need not even load. */
+/** The file in this folder that would be read as its config. */
+export function configIn(dir: string): string | undefined {
+  const name = CONFIG_FILES.find((name) => mayHoldConfig(dir, name))
+  return name && join(dir, name)
+}
+
+/** Each folder's config, nearest first. With none, cosmiconfig need not even load. */
 export function* configCandidates(start: string): Generator<string> {
   for (const dir of ancestors(start)) {
-    const name = CONFIG_FILES.find((name) => mayHoldConfig(dir, name))
-    if (name) yield join(dir, name)
+    const file = configIn(dir)
+    if (file) yield file
   }
 }
 

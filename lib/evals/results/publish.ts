@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { columns, printable } from '../../core/text.ts'
 import { formatCost } from '../../core/usage.ts'
@@ -94,6 +95,7 @@ export async function publish(
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
   const results = collect(plan, parts)
+  warnOfLink(reportsDir, ctx)
   const reports: Record<string, string> = {}
   const stamp = timestamp()
   const stores = new Map(

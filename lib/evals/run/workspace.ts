@@ -56,7 +56,10 @@ export function inputsHash({ task }: Scenario, { dir }: Session): string {
 /** Readies a worktree for a scenario, in the same way for every arm. */
 export async function furnish(worktree: string, { id, task }: Scenario, session: Session, ctx: Context): Promise<void> {
   await hideRubric(worktree, session)
-  for (const { from, to } of task.inputs) await ctx.copyInto(worktree, to, inputCopyOf(session.dir, from))
+  for (const { from, to } of task.inputs) {
+    // A case may name its own folder as /data or ../case/data, and neither may lead out of the worktree.
+    await ctx.copyInto(worktree, relative('/', join('/', to)), inputCopyOf(session.dir, from))
+  }
   if (!task.setup_script) return
   const { exitCode, stderr } = await ctx.exec(`bash ${shellWord(task.setup_script)}`, { cwd: worktree, env: task.env })
   if (exitCode === 0) return

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
+import { realPath } from '../../core/paths.ts'
 import { withScratchDir } from '../../core/scratch.ts'
 import { readRecord, writeRecord } from '../../core/store.ts'
 import { fillTemplate } from '../../core/template.ts'
@@ -181,7 +182,7 @@ async function improve(
   const written = mayWrite === true && !failed
   if (written) write(skill, plan.description, description)
   const offer = `To write it, run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
-  const ending = failed ? 'It is not fit to be written.' : written ? `It is written to ${skill.path}.` : offer
+  const ending = failed ? 'It is not fit to be written.' : written ? `It is written to ${realPath(skill.path)}.` : offer
   const text = [table, printable(`- ${plan.description}\n+ ${description}`), gainText(held_out), ending].join('\n\n')
   return { fields: { rounds, best_description: description, held_out, written }, text, failed }
 }

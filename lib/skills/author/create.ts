@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { warnOfLink, withRealPath, writablePath } from '../../core/links.ts'
 import { buildNext } from '../../core/next.ts'
 import { expandPath, realPath } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
@@ -88,7 +89,7 @@ export async function createSkill(input: CreateInput, ctx: Context): Promise<Out
   const existing = existsSync(dir) ? skillFileAmong(readdirSync(dir)) : undefined
   const fields: CreateFields = { name, path: join(dir, existing ?? SKILL_FILE), dir, files: [] }
   if (existing && !input.overwrite) {
-    const ask = `May I replace ${fields.path}? The skill's other files would be kept.`
+    const ask = `May I replace ${withRealPath(fields.path, ctx.root, dir)}? The skill's other files would be kept.`
     return {
       fields,
       next: await buildNext(ctx, {
@@ -99,13 +100,19 @@ export async function createSkill(input: CreateInput, ctx: Context): Promise<Out
       }),
     }
   }
-  for (const [file, content] of files) {
-    const path = file === SKILL_FILE ? realPath(fields.path) : join(dir, file)
-    if (file !== SKILL_FILE && existsSync(path)) continue
+  const others = [...files.keys()].filter((file) => file !== SKILL_FILE && !existsSync(join(dir, file)))
+  // The SKILL.md goes last, so that an interrupted command leaves no half of a skill, and can be run again.
+  const paths = new Map([
+    ...others.map((file) => [file, writablePath(dir, file)] as const),
+    [SKILL_FILE, realPath(fields.path)],
+  ])
+  for (const [file, path] of paths) {
+    const content = files.get(file) ?? ''
     mkdirSync(dirname(path), { recursive: true })
     writeAtomic(path, content, { mode: content.startsWith('#!') ? 0o755 : undefined })
-    fields.files.push(file)
   }
+  fields.files = [SKILL_FILE, ...others]
+  warnOfLink(fields.path, ctx, dir)
   const place = shortPath(dir, ctx.cwd)
   const text = [
     `Wrote ${place}: ${fields.files.join(', ')}`,

@@ -1,17 +1,20 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { CONFIG_FILES } from '../../core/config/locate.ts'
+import { basename, dirname, join, relative } from 'node:path'
+import { configIn } from '../../core/config/locate.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
+import { leadsOut, warnOfLink, withRealPath } from '../../core/links.ts'
 import { buildNext } from '../../core/next.ts'
 import { shippedPath } from '../../core/package-root.ts'
 import { realPath, statOf } from '../../core/paths.ts'
+import { processIdentity } from '../../core/process-table.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { readRecord, writeAtomic, writeRecord } from '../../core/store.ts'
 import { fillTemplate } from '../../core/template.ts'
 import { decodeText, plural, withUnixLineEnds } from '../../core/text.ts'
 import { shortPath } from '../check/findings-text.ts'
+import { SKILL_FILE } from '../skill-file.ts'
 import { type Installed, installedSchema } from './installed-schema.ts'
 
 const RECORD = '.skillwright.json'
@@ -19,11 +22,67 @@ const CONFIG = 'skill.config.ts'
 
 const textOf = (file: string) => withUnixLineEnds(decodeText(readFileSync(file)).text)
 
-function shippedFiles(skillsDir: string): { name: string; path: string; text: string }[] {
-  const names = readdirSync(shippedPath('skills'), { recursive: true }).map(String).sort()
+interface ShippedFile {
+  /** Its path under the folder of skills, which starts with its skill's name. */
+  name: string
+  path: string
+  text: string
+}
+
+/** The files of one shipped skill. Its SKILL.md comes last, so that no host loads half of a skill. */
+function shippedFiles(skill: string, skillsDir: string): ShippedFile[] {
+  const names = readdirSync(shippedPath('skills', skill), { recursive: true }).map((file) => `${skill}/${file}`)
+  const isLast = (name: string) => Number(basename(name) === SKILL_FILE)
   return names
     .filter((name) => statOf(shippedPath('skills', name))?.isFile())
+    .sort((a, b) => isLast(a) - isLast(b) || (a < b ? -1 : 1))
     .map((name) => ({ name, path: join(skillsDir, name), text: textOf(shippedPath('skills', name)) }))
+}
+
+/** The files in a skill's folder, without the drafts that a killed command left, which are removed. */
+function filesIn(dir: string, shipped: ShippedFile[]): string[] {
+  const entries = existsSync(dir) ? readdirSync(dir, { recursive: true }).map((file) => join(dir, String(file))) : []
+  return entries.filter((path) => {
+    const [, file, pid] = /^(.+)\.(\d{1,10})\.tmp$/.exec(path) ?? []
+    const isDraft = shipped.some((ours) => ours.path === file)
+    if (isDraft && processIdentity(Number(pid)) === undefined && !leadsOut(path, dir)) rmSync(path)
+    return !isDraft && !statOf(path)?.isDirectory()
+  })
+}
+
+const sumOf = (path: string) => (existsSync(path) ? sha256(textOf(path)) : undefined)
+
+type Sorted = Record<'written' | 'unchanged' | 'edited', string[]>
+
+/** Installs or updates one skill, and notes in `sums` what it has written. */
+function installSkill(skill: string, skillsDir: string, sums: Record<string, string>, overwrite: boolean): Sorted {
+  const dir = join(skillsDir, skill)
+  const shipped = shippedFiles(skill, skillsDir)
+  const isCurrent = (path: string) => shipped.some((ours) => ours.path === path && sumOf(path) === sha256(ours.text))
+  const strays = filesIn(dir, shipped).filter((path) => !isCurrent(path))
+  // A skill of the user's may have one of our names. What an interrupted init left holds only our own files.
+  const isRecorded = Object.keys(sums).some((name) => name.startsWith(`${skill}/`))
+  if (!isRecorded && strays.length > 0 && !overwrite) {
+    const clashing = strays.filter((path) => shipped.some((ours) => ours.path === path))
+    return { written: [], unchanged: [], edited: clashing.length > 0 ? clashing : [dir] }
+  }
+  const sorted: Sorted = { written: [], unchanged: [], edited: [] }
+  for (const { name, path, text } of shipped) {
+    const found = sumOf(path)
+    // A file that is still as an earlier release wrote it is ours to update, unless a link leads away to it.
+    const isOurs = (found === undefined || found === sums[name]) && !leadsOut(path, dir)
+    if (found === sha256(text)) sorted.unchanged.push(path)
+    else if (isOurs || overwrite) {
+      mkdirSync(dirname(realPath(path)), { recursive: true })
+      writeAtomic(realPath(path), text)
+      sorted.written.push(path)
+    } else {
+      sorted.edited.push(path)
+      continue
+    }
+    sums[name] = sha256(text)
+  }
+  return sorted
 }
 
 function readSums(skillsDir: string): Record<string, string> {
@@ -42,41 +101,30 @@ export async function initProject(
 ): Promise<Outcome> {
   const base = global ? homedir() : ctx.root
   const skillsDir = global ? ctx.config.skills.managedDir : ctx.config.skills.projectDir
-  const [inForce] = [
-    ...CONFIG_FILES.slice(0, -1)
-      .map((name) => join(base, name))
-      .filter(existsSync),
-    ...(global || !ctx.configFile ? [] : [ctx.configFile]),
-  ]
+  const inForce = configIn(base) ?? (global ? undefined : ctx.configFile)
   const sums = readSums(skillsDir)
-  const known = { ...sums }
-  const present = existsSync(skillsDir) ? readdirSync(skillsDir) : []
-  // A skill of the user's may have one of our names.
-  const isForeign = (name: string) => {
-    const [folder = ''] = name.split('/')
-    return !overwrite && !Object.keys(known).some((file) => file.startsWith(`${folder}/`)) && present.includes(folder)
-  }
-  const [written, unchanged, edited]: [string[], string[], string[]] = [[], [], []]
-  for (const { name, path, text } of shippedFiles(skillsDir)) {
-    const found = existsSync(path) ? sha256(textOf(path)) : undefined
-    // One that is still as an earlier release wrote it is ours to update.
-    const isOurs = overwrite || (!isForeign(name) && (found === undefined || found === sums[name]))
-    const list = found === sha256(text) ? unchanged : isOurs ? written : edited
-    if (found === undefined && !isOurs) continue
-    list.push(path)
-    if (list !== edited) sums[name] = sha256(text)
-    if (list !== written) continue
-    mkdirSync(dirname(path), { recursive: true })
-    writeAtomic(realPath(path), text)
-  }
+  const results = readdirSync(shippedPath('skills'))
+    .sort()
+    .map((skill) => installSkill(skill, skillsDir, sums, overwrite === true))
+  const [written, unchanged, edited] = (['written', 'unchanged', 'edited'] as const).map((list) =>
+    results.flatMap((result) => result[list]).sort(),
+  ) as [string[], string[], string[]]
+  const folderOf = (path: string) => join(skillsDir, relative(skillsDir, path).split('/')[0] ?? '')
+  warnOfLink(skillsDir, ctx)
+  for (const path of written.filter((file) => leadsOut(file, skillsDir, folderOf(file))))
+    ctx.log.warn(`Wrote ${withRealPath(path, skillsDir, folderOf(path))}.`)
   // A config is the user's from the moment that it exists, and a second would switch it off.
-  if (!inForce) writeAtomic(join(base, CONFIG), fillTemplate('skill.config.ts.txt'))
-  if (!inForce) written.push(join(base, CONFIG))
+  if (!inForce) {
+    writeAtomic(join(base, CONFIG), fillTemplate('skill.config.ts.txt'))
+    written.push(join(base, CONFIG))
+  }
   writeRecord(join(skillsDir, RECORD), { format_version: 1, sha256: sums })
   const fields = { config: inForce ?? join(base, CONFIG), skills_dir: skillsDir, written, unchanged, edited }
   const text = `Wrote ${plural(written.length, 'file')}; ${unchanged.length} were up to date.\nConfig: ${shortPath(fields.config, ctx.cwd)}\nSkills: ${shortPath(skillsDir, ctx.cwd)}`
   if (edited.length === 0) return { fields, text }
-  const list = edited.map((path) => shortPath(path, ctx.cwd)).join(', ')
+  const named = (path: string) =>
+    leadsOut(path, ctx.root, folderOf(path)) ? withRealPath(path, ctx.root, folderOf(path)) : shortPath(path, ctx.cwd)
+  const list = edited.map(named).join(', ')
   const need = {
     need: 'overwrite',
     reason: `Everything else is installed, but these are not as we wrote them, and were kept: ${list}.`,

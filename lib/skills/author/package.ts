@@ -5,6 +5,7 @@ import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { gitEntries } from '../../core/git.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { expandPath, findProgram } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { plural, printable } from '../../core/text.ts'
@@ -78,7 +79,17 @@ function checkSize({ bundle, dir }: LoadedSkill): void {
 
 /** What is in the archive, or has changed in it, that its author may not expect. */
 async function findSurprises({ dir, bundle, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']
+  // The folder may have come with a git config of its own, in which core.fsmonitor names a command to run.
+  const listing = [
+    '-c',
+    'core.fsmonitor=',
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]
   const ignoredPaths = findProgram('git') ? await gitEntries(dir, listing) : []
   const ignored = files.filter((file) =>
     ignoredPaths.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))),
@@ -122,6 +133,7 @@ export async function packageSkill(
   const { bytes, files } = archive(packed, name)
   const out = expandPath(input.out ?? '.', ctx.cwd)
   const path = join(out, `${name}.skill`)
+  warnOfLink(out, ctx)
   mkdirSync(out, { recursive: true })
   writeAtomic(path, bytes)
   for (const note of await findSurprises(packed, dropped)) ctx.log.warn(note)

@@ -39,8 +39,7 @@ function whyUnseen({ depth, linked, path }: Found, index: number, host: Host): s
 }
 
 function defectsOf(skill: LoadedSkill, host: Host): string[] {
-  const forgiven = (fault: Fault) =>
-    fault.silent || (host.forgivesUnquoted && fault.rule === 'yaml-invalid' && fault.edit)
+  const forgiven = (fault: Fault) => host.forgivesUnquoted && fault.rule === 'yaml-invalid' && fault.edit
   const faults = skill.faults.filter((fault) => !forgiven(fault) && breaksLoading(fault.rule, host.target))
   if (faults.length > 0) return faults.map(({ message, line }) => (line ? `line ${line}: ${message}` : message))
   return host.needs.filter((field) => !skill.fields[field]).map((field) => `it has no ${field}`)

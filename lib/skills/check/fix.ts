@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { realPath } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
 import type { DecodedText } from '../../core/text.ts'
@@ -22,6 +23,24 @@ export function encode(text: string, { encoding, bom }: DecodedText): Buffer {
   return encoding === 'utf-16le' ? Buffer.from(marked, 'utf16le') : Buffer.from(marked, 'utf16le').swap16()
 }
 
+/** A fix may change white space, quotes and a full-width colon. Every other character must still be there, in order. */
+function keepsEveryWord(before: string, after: string): boolean {
+  let at = 0
+  for (const [character] of before.matchAll(/[^\s"'：\p{Cc}]/gu)) {
+    at = after.indexOf(character, at) + 1
+    if (at === 0) return false
+  }
+  return true
+}
+
+/** Reads a fixed file back, and throws if it has lost anything, or no longer means what the old one did. */
+function checkFixed(before: LoadedSkill, draft: string): void {
+  const after = loadSkill(draft)
+  const meansTheSame = !before.document.understood || isDeepStrictEqual(after.frontmatter, before.frontmatter)
+  if (meansTheSame && after.body === before.body && keepsEveryWord(before.text, after.text)) return
+  throw new Error('the fix would have changed its text, so the file was left as it is. Edit it by hand')
+}
+
 /** Mends the faults of the rules that `wanted` accepts. Gives the skill as it then is, and those faults. */
 export function fixSkill(
   skill: LoadedSkill,
@@ -33,7 +52,7 @@ export function fixSkill(
     skill.source.text,
     fixed.flatMap((fault) => fault.edit ?? []),
   )
-  const file = realPath(skill.path)
-  writeAtomic(file, fixed.some((fault) => fault.recode) ? text : encode(text, skill.source))
+  const content = fixed.some((fault) => fault.recode) ? text : encode(text, skill.source)
+  writeAtomic(realPath(skill.path), content, { check: (draft) => checkFixed(skill, draft) })
   return { skill: loadSkill(skill.path), fixed }
 }

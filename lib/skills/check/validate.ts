@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { createPacer } from '../../core/pace.ts'
 import { expandPath, statOf } from '../../core/paths.ts'
 import { plural } from '../../core/text.ts'
@@ -45,7 +46,9 @@ async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
 
 function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
   try {
-    return fixSkill(skill, (rule) => ctx.config.skills.rules[rule] !== 'off')
+    const result = fixSkill(skill, (rule) => ctx.config.skills.rules[rule] !== 'off')
+    if (result.fixed.length > 0) warnOfLink(skill.path, ctx, skill.dir)
+    return result
   } catch (error) {
     ctx.log.warn(`${skill.path} could not be mended: ${messageOf(error)}`)
     return { skill, fixed: [] }

@@ -13,11 +13,9 @@ export interface Fault extends Omit<Finding, 'severity'> {
   edit?: Edit
   /** Saving as UTF-8 with no BOM mends it. */
   recode?: boolean
-  /** It is read as meant, and hosts accept it: nothing to report or mend. */
-  silent?: boolean
 }
 
-export const isFixable = (fault: Fault) => !fault.silent && (fault.edit !== undefined || fault.recode === true)
+export const isFixable = (fault: Fault) => fault.edit !== undefined || fault.recode === true
 
 /** The lines with the edits made, padded with blank ones so that every line keeps its number. */
 export function withEditsInPlace(lines: string[], faults: Fault[]): string[] {

@@ -97,7 +97,14 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
       entries,
       faults: [...faults, describeFailure(result, open)],
     }
-  mend(findMisreadings(lines, entries, result as SkillDocument['data']))
+  // The entries are read again, since those above are of the lines before their repairs.
+  mend(
+    findMisreadings(
+      lines,
+      faults.length > 0 ? entriesOf(lines, open + 1, close) : entries,
+      result as SkillDocument['data'],
+    ),
+  )
   return { data: result as SkillDocument['data'], understood: true, entries, faults }
 }
 

@@ -1,4 +1,5 @@
 import { mappingOf } from '../../core/mapping.ts'
+import { excerpt } from '../../core/text.ts'
 import { parseYaml, YamlError } from '../../core/yaml.ts'
 import { type Entry, entriesOf, entryAt, foldedValue } from './entries.ts'
 import type { Fault } from './fault.ts'
@@ -32,8 +33,22 @@ function parseAlone(lines: string[], { head, indent, start, end }: Entry): unkno
   }
 }
 
-/** "# note" is a comment that somebody meant. In prose, "#finance" and "# 12" are not. */
-const COMMENT = { prose: /(^|\s+)#+(\s+(?![\s\d]).*)?$/, other: /\s+#.*$/ }
+/** "# note" is a comment that somebody meant. In prose, "#finance", "## Notes", "# 12" and "# of rows" are not. */
+const COMMENT = { prose: /(?<!\S)#(?:$|\s(?!\s{0,20}(?:\d|of\b)))/, other: /(?<=\s)#/ }
+
+/** A wrapped line that may be a key, a list item or a comment, and not more of the text. */
+function isDoubtful(line: string, { indent }: Entry): boolean {
+  const text = line.trimStart()
+  if (!text.startsWith('#')) return /^(- |[a-z][\w-]*:(\s|$))/.test(text)
+  return line.length - text.length <= indent || text.search(COMMENT.prose) === 0
+}
+
+/** A comment can only be on a value's last line: a # before more text is a part of that text. */
+function splitComment(whole: string, lastLine: string, prose: boolean): Meant {
+  const at = lastLine.search(prose ? COMMENT.prose : COMMENT.other)
+  const text = at < 0 ? whole : whole.slice(0, whole.length - lastLine.length + at).trimEnd()
+  return { text, comment: whole.slice(text.length) }
+}
 
 function unwrapped(text: string, quote: string): string | undefined {
   const inner = text.slice(1, -1)
@@ -46,13 +61,12 @@ function unwrapped(text: string, quote: string): string | undefined {
 /** The text that an entry which YAML cannot read was meant to hold, where that is beyond doubt. */
 function meantText(lines: string[], entry: Entry, prose: boolean): Meant | undefined {
   const more = lines.slice(entry.start + 1, entry.end)
-  // A later line may be a key, a list item or a comment, and not more of the text.
-  if (more.length > 0 && (!prose || more.some((line) => /^\s*(- |#|[a-z][\w-]*:(\s|$))/.test(line)))) return undefined
+  if (more.length > 0 && (!prose || more.some((line) => isDoubtful(line, entry)))) return undefined
   const whole = foldedValue(lines, entry)
   if (/^[|>][+\-\d]*(\s|$)/.test(entry.value) || (!prose && /^[[{]/.test(whole))) return undefined
-  const comment = (prose ? COMMENT.prose : COMMENT.other).exec(whole)?.[0] ?? ''
+  const { text, comment } = splitComment(whole, more.at(-1)?.trim() ?? entry.value, prose)
   const quote = /^["']/.exec(whole)?.[0]
-  if (!quote) return { text: whole.slice(0, whole.length - comment.length), comment }
+  if (!quote) return { text, comment }
   const isList = ['list', 'tools'].includes(KNOWN_KEYS.get(entry.key)?.kind ?? '')
   if (isList || comment || !whole.includes(quote, 1)) return undefined
   return { text: (prose ? unwrapped(whole, quote) : undefined) ?? whole, comment }
@@ -79,31 +93,45 @@ function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: Yaml
   ]
 }
 
+/** The place of the # at which YAML ends a plain text, if what follows it looks like more of that text. */
+function findCut(lines: string[], entry: Entry): { line: number; column: number; word: string } | undefined {
+  let before = ''
+  for (let at = entry.start; at < entry.end; at++) {
+    const line = lines[at] ?? ''
+    const from = at === entry.start ? entry.head.length : 0
+    const hash = /(?<!\S)#/.exec(line.slice(from))
+    if (!hash) {
+      before = line.slice(from).trim() || before
+      continue
+    }
+    const rest = line.slice(from + hash.index)
+    const startsLine = at > entry.start && line.trimStart() === rest && hash.index > entry.indent
+    const breaksSentence = startsLine && before !== '' && !/[.!?。)]$/.test(before)
+    if (rest.search(COMMENT.prose) === 0 && !breaksSentence) return undefined
+    return { line: at + 1, column: from + hash.index + 1, word: /^#+\s*\S*/.exec(rest)?.[0] ?? '#' }
+  }
+  return undefined
+}
+
 /** Prose that is valid YAML, but is not read as the text that was written. */
 function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
+  // Quotes, a block, an alias, or text after an anchor or a tag, is YAML used on purpose.
+  if ((typeof value === 'string' ? /^["'&!|>]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
   const meant = meantText(lines, entry, true)
-  // An alias, or text after an anchor or a tag, is YAML used on purpose.
-  if (!meant?.text || (typeof value === 'string' ? /^["'&!]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
-  const at = { line: entry.start + 1, hint: 'Put the value in quotes.', edit: quoting(entry, meant) }
-  const hash = /(^|\s)#\s*\S+/.exec(meant.text)
-  if (hash && entry.key !== 'name' && (value === null || typeof value === 'string')) {
-    const column = (lines[entry.start]?.indexOf(hash[0].trim(), entry.head.length) ?? -1) + 1
-    const message = `YAML cuts "${entry.key}" at ${hash[0].trim()}, and takes the rest for a comment`
-    return [{ ...at, rule: 'yaml-comment', message, column: column || undefined }]
+  const edit = meant?.text ? quoting(entry, meant) : undefined
+  const hint = 'Put the value in quotes.'
+  if (value === null || typeof value === 'string') {
+    const cut = entry.key === 'name' ? undefined : findCut(lines, entry)
+    if (!cut) return []
+    const { line, column, word } = cut
+    const message = `YAML cuts "${entry.key}" at ${excerpt(word, 40)}, and takes the rest for a comment`
+    const choice = 'Put the value in quotes or, if that line is a comment, start it at the margin.'
+    return [{ rule: 'yaml-comment', message, line, column, hint: edit ? hint : choice, edit }]
   }
-  if (value === null || typeof value === 'string') return []
-  // Claude Code documents the form `argument-hint: [file]`.
-  const accepted = KNOWN_KEYS.get(entry.key)?.key === 'argument-hint'
+  if (!edit) return []
   const kind = Array.isArray(value) ? 'list' : typeof value === 'object' ? 'mapping' : typeof value
   const rule = entry.key === 'name' || entry.key === 'description' ? 'not-text' : 'field-type'
-  return [
-    {
-      ...at,
-      rule,
-      message: `YAML reads "${entry.key}" as a ${kind}, not as text`,
-      silent: accepted,
-    },
-  ]
+  return [{ rule, message: `YAML reads "${entry.key}" as a ${kind}, not as text`, line: entry.start + 1, hint, edit }]
 }
 
 const isProse = (entry: Entry) => KNOWN_KEYS.get(entry.key)?.kind === 'prose'
