@@ -15,6 +15,13 @@ const withoutSecondYaml: Plugin = {
   load: (id) => (id === '\0unused-yaml' ? 'module.exports = { safeLoad() {}, safeDump() {} }' : undefined),
 }
 
+/** secretlint's profiler keeps every timing mark and searches them all for each new one, which is quadratic. */
+const withoutProfiler: Plugin = {
+  name: 'without-profiler',
+  resolveId: (id) => (id === '@secretlint/profiler' ? '\0unused-profiler' : undefined),
+  load: (id) => (id === '\0unused-profiler' ? 'export const secretLintProfiler = { mark() {} }' : undefined),
+}
+
 rmSync('dist', { recursive: true, force: true })
 // CommonJS in lazily loaded chunks, because an agent pays for start-up on every call.
 await build({
@@ -34,7 +41,7 @@ await build({
   },
   // gray-matter's engine for `---js` frontmatter, which we replace with one that throws.
   checks: { eval: false },
-  plugins: [await schemas(), withoutSecondYaml, notices()],
+  plugins: [await schemas(), withoutSecondYaml, withoutProfiler, notices()],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -26,6 +26,19 @@ export interface ExecResult {
   stderr: string
 }
 
+/** The secrets that a command knows of. Pass anything that is written to be shared through it. */
+export interface Secrets {
+  /** Adds the secrets of the credential files under a folder, such as `.env`, and of an environment. */
+  learn(from: { dir?: string; env?: Record<string, unknown> }): void
+  /** A copy of a text or of JSON data, with `[masked-secret]` for each known value and for what looks like a key. */
+  mask<T>(value: T): T
+  /**
+   * A file as it may be shared: the very same `content` if it holds no secret, and else a masked copy.
+   * `undefined` for a credential file, or a binary file with a secret in it.
+   */
+  maskFile(path: string, content: Uint8Array): Uint8Array | undefined
+}
+
 /** The second argument of every handler. */
 export interface HookContext {
   /** The project's root folder. */
@@ -45,6 +58,8 @@ export interface HookContext {
   exec(commandLine: string, options?: ExecOptions): Promise<ExecResult>
   /** Copies a file or folder to `name` in a worktree. No link that the worktree holds can take the copy out of it. */
   copyInto(worktree: string, name: string, source: string): Promise<void>
+  /** Starts with the secrets of the environment, the config and the project's credential files. */
+  secrets(): Promise<Secrets>
 }
 
 export type Handler<Name extends HookName> = (

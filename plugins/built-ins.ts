@@ -81,8 +81,8 @@ const modelGrader = definePlugin({
 const evalReports = definePlugin({
   name: 'eval-reports',
   apply(hooks) {
-    hooks.evalReport.tap('eval-reports', async (reporting) =>
-      (await import('./eval-reports/reports.ts')).writeReports(reporting),
+    hooks.evalReport.tap('eval-reports', async (reporting, ctx) =>
+      (await import('./eval-reports/reports.ts')).writeReports(reporting, ctx),
     )
   },
 })

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { homedir, tmpdir } from 'node:os'
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import {
   type AgentEvent,
@@ -7,37 +7,33 @@ import {
   type AgentResponse,
   definePlugin,
   type HookContext,
+  type Secrets,
 } from '../hooks/index.ts'
 import { checkOptions, isText, optional } from './options.ts'
+import { applyChanges, type Changes, recordChanges, snapshot } from './replay-changes.ts'
 import { fingerprintOf, placesOf, swapped } from './replay-fingerprint.ts'
 
 const MODES = ['auto', 'record', 'replay'] as const
 
-interface Recording {
+interface Recording extends Changes {
   format_version: 1
   response: AgentResponse
   events: AgentEvent[]
-  /** What the agent changed in its worktree, as a git patch in base64. */
-  patch: string
 }
 
-/** Through an index of its own, which leaves the agent's alone. */
-const SNAPSHOT =
-  'dir=$(mktemp -d); trap \'rm -rf "$dir"\' EXIT; export GIT_INDEX_FILE="$dir/index"; git add --all && git write-tree'
-
-async function snapshot({ access, cwd, purpose }: AgentRequest, { exec }: HookContext): Promise<string | undefined> {
-  // Nothing looks at what a trigger run has changed.
-  const { exitCode, stdout } =
-    access === 'full' && purpose !== 'trigger' ? await exec(SNAPSHOT, { cwd }) : { exitCode: 1, stdout: '' }
-  return exitCode === 0 ? stdout.trim() : undefined
+/** Only the free text: a model's name or an outcome must stay as it is. */
+function masked(response: AgentResponse, events: AgentEvent[], { mask }: Secrets) {
+  const { text, error, answer, denials } = response
+  return { response: { ...response, ...mask({ text, error, answer, denials }) }, events: mask(events) }
 }
 
-async function applyPatch(patch: string, file: string, cwd: string, { exec }: HookContext): Promise<void> {
-  const dir = mkdtempSync(join(tmpdir(), 'replay-'))
-  writeFileSync(join(dir, 'patch'), Buffer.from(patch, 'base64'))
-  const applying = exec('git apply --whitespace=nowarn "$PATCH"', { cwd, env: { PATCH: join(dir, 'patch') } })
-  const { exitCode, stderr } = await applying.finally(() => rmSync(dir, { recursive: true }))
-  if (exitCode !== 0) throw new Error(`the changes in ${file} no longer apply, so record it again: ${stderr.trim()}`)
+function writeRecording(file: string, recording: Recording): void {
+  const draft = `${file}.tmp`
+  mkdirSync(dirname(file), { recursive: true })
+  // Removed first, in case it is a link.
+  rmSync(draft, { force: true })
+  writeFileSync(draft, `${JSON.stringify(recording, null, 2)}\n`)
+  renameSync(draft, file)
 }
 
 async function playBack(file: string, request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
@@ -53,7 +49,7 @@ async function playBack(file: string, request: AgentRequest, ctx: HookContext): 
     stored,
     placesOf(request, ctx).map((pair) => pair.toReversed()),
   )
-  if (stored.patch) await applyPatch(stored.patch, file, request.cwd, ctx)
+  await applyChanges(stored, file, request.cwd, ctx)
   for (const event of events) request.onEvent?.(event)
   return { ...response, replayed: true }
 }
@@ -80,17 +76,21 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
       })
 
       hooks.claudeInvoke.tap('replay', async (request, ctx) => {
-        // Three runs of one scenario are three recordings: one played thrice would pass for a sample.
-        const name = `${request.purpose}-${fingerprintOf(request, ctx)}`
-        takes.set(name, (takes.get(name) ?? 0) + 1)
-        const file = join(
-          resolve(
-            ctx.root,
-            dir.replace(/^~(?=\/)/, () => homedir()),
-          ),
-          `${name}-${takes.get(name)}.json`,
+        const secrets = await ctx.secrets()
+        if (request.access === 'full') secrets.learn({ dir: request.cwd })
+        const folder = resolve(
+          ctx.root,
+          dir.replace(/^~(?=\/)/, () => homedir()),
         )
-        if (mode !== 'record' && existsSync(file)) return playBack(file, request, ctx)
+        // A grader's prompt quotes a run, whose secrets are masked when it is replayed.
+        const name = `${request.purpose}-${fingerprintOf({ ...request, prompt: secrets.mask(request.prompt) }, ctx)}`
+        // Three runs of one scenario are three recordings: one played thrice would pass for a sample.
+        takes.set(name, (takes.get(name) ?? 0) + 1)
+        const file = join(folder, `${name}-${takes.get(name)}.json`)
+        // Release 0.1 named a recording by its unmasked prompt.
+        const older = join(folder, `${request.purpose}-${fingerprintOf(request, ctx)}-${takes.get(name)}.json`)
+        const found = mode === 'record' ? undefined : [file, older].find((path) => existsSync(path))
+        if (found) return playBack(found, request, ctx)
         if (mode === 'replay')
           throw new Error(
             `there is no recording ${file}. The prompt or the skill has changed: record it again, with an account`,
@@ -106,17 +106,12 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
         for (const map of [rolling, heard]) map.delete(request.conversationId)
         if (!take || !['success', 'stopped'].includes(result.outcome)) return
         const after = take.before && (await snapshot(request, ctx))
-        const diff =
-          after && (await ctx.exec(`git diff-tree -p --binary ${take.before} ${after} | base64`, { cwd: request.cwd }))
+        const secrets = await ctx.secrets()
+        if (request.access === 'full') secrets.learn({ dir: request.cwd })
+        const changes = take.before && after ? await recordChanges(take.before, after, request.cwd, ctx) : { patch: '' }
         const { transcript: _, ...response } = result
-        const recording = {
-          format_version: 1,
-          ...swapped({ response, events }, placesOf(request, ctx)),
-          patch: diff ? diff.stdout.replace(/\s/g, '') : '',
-        }
-        mkdirSync(dirname(take.file), { recursive: true })
-        writeFileSync(`${take.file}.tmp`, `${JSON.stringify(recording, null, 2)}\n`)
-        renameSync(`${take.file}.tmp`, take.file)
+        const said = swapped(masked(response, events, secrets), placesOf(request, ctx))
+        writeRecording(take.file, { format_version: 1, ...said, ...changes })
       })
     },
   })

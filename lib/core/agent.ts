@@ -102,6 +102,9 @@ async function converse(
 /** The one agent runner: every model call in the product goes through here. */
 export async function runRequest(request: AgentRequest, ctx: Context, keepTranscript = true): Promise<AgentResult> {
   const transcript: AgentEvent[] = []
+  const secrets = await ctx.secrets()
+  // A plugin may have given the agent a key that our own environment lacks.
+  secrets.learn({ env: request.env })
   const start = Date.now()
   const response = await converse(request, ctx, (event) => {
     if (keepTranscript) transcript.push(event)

@@ -39,7 +39,7 @@ export interface Outcome<Fields extends object = object> {
 }
 
 export function createContext(
-  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'launcher'>,
+  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'secrets' | 'launcher'>,
   launcher: () => string,
 ): Context {
   const ctx: Context = {
@@ -52,6 +52,7 @@ export function createContext(
     exec: async (line, options) =>
       (await import('./shell.ts')).runCommandLine(line, { cwd: ctx.root, ...options, signal: ctx.signal }),
     copyInto: async (worktree, name, source) => (await import('./links.ts')).copyInto(worktree, name, source, ctx.log),
+    secrets: async () => (await import('./secrets/secrets.ts')).secretsOf(ctx),
   }
   return ctx
 }

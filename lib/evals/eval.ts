@@ -1,5 +1,7 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { Secrets } from '../../hooks/plugin.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { warnOfLink } from '../core/links.ts'
@@ -15,6 +17,7 @@ import { namesOf } from '../skills/names.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
 import { consentFor } from './consent.ts'
 import { execute } from './execute.ts'
+import { keepCopies } from './kept-copies.ts'
 import { type EvalFields, NOTHING_RUN } from './output-schema.ts'
 import { makePlan, type PlanInput } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
@@ -23,7 +26,7 @@ import { regradedPlan, resumedPlan } from './replan.ts'
 import type { Limits } from './run/schedule.ts'
 import { committedRubrics } from './shared-repository.ts'
 import { filesAtRef, filesOf, hashFiles, writeSkillFiles } from './skill-copy.ts'
-import { findEarlier, folderNameOf, inputCopyOf, jobStore, readPlan, skillCopyOf, writePlan } from './store.ts'
+import { findEarlier, folderNameOf, jobStore, readPlan, skillCopyOf, writePlan } from './store.ts'
 import { loadSuite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
 
 export interface EvalInput extends PlanInput, Limits {
@@ -70,6 +73,15 @@ async function askForConsent(plan: Plan, input: EvalInput, ctx: Context): Promis
   return next && { fields: { ...NOTHING_RUN, plan: fields }, text: renderPlan(fields, plan), next }
 }
 
+/** What is measured must be stored as it was written, or the eval could not be resumed. */
+function warnOfKeptSecrets(skill: LoadedSkill, { scenarios }: Plan, { mask }: Secrets, ctx: Context): void {
+  const texts = [{ source: skill.path, text: skill.text }, ...scenarios]
+  for (const { source } of texts.filter((text) => !isDeepStrictEqual(mask(text), text)))
+    ctx.log.warn(
+      `${source} holds what looks like a secret. Reports mask it, but the eval's own copy of that file does not.`,
+    )
+}
+
 async function startEval(subject: Subject, input: EvalInput, ctx: Context): Result {
   const { name, skill, runsDir } = subject
   const suite = await subject.loadScenarios()
@@ -101,10 +113,11 @@ async function startEval(subject: Subject, input: EvalInput, ctx: Context): Resu
   warnOfLink(runsDir, ctx)
   mkdirSync(dir, { recursive: true })
   ignoreFolder(dir)
-  writeSkillFiles(skillCopyOf(dir, 'skill'), files)
+  const secrets = await ctx.secrets()
+  const inputs = plan.scenarios.flatMap(({ task }) => task.inputs.map(({ from }) => from))
+  keepCopies(dir, { skillDir: skill.dir, files, inputs }, secrets)
+  warnOfKeptSecrets(skill, plan, secrets, ctx)
   if (previous) writeSkillFiles(skillCopyOf(dir, 'previous'), previous)
-  for (const { from } of plan.scenarios.flatMap(({ task }) => task.inputs))
-    cpSync(from, inputCopyOf(dir, from), { recursive: true, dereference: true })
   if (plan.source) plan.rubric_paths.push(...(await committedRubrics(plan.source, identity.names)))
   return withRunLock(dir, () => {
     writePlan(dir, plan)

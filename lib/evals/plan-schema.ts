@@ -106,6 +106,17 @@ export const answersSchema = stored('eval-answers.json', {
   answers: listOf(shape({ scenario: text, key: text, question: text, answer: textOrNull })),
 })
 
+export const originalsSchema = stored('eval-originals.json', {
+  files: listOf(
+    shape({
+      copy: { ...text, description: "A file in the eval's folder that was masked or left out, as it holds a secret." },
+      original: { ...text, description: 'Where the runs get it from.' },
+      hash: { ...textOrNull, description: 'Of the original; null for a credential file, which may change.' },
+    }),
+  ),
+})
+
+export type Originals = FromSchema<typeof originalsSchema>
 export type Task = FromSchema<typeof task>
 export type Job = FromSchema<typeof job>
 export type Scenario = FromSchema<ReturnType<typeof shape<typeof scenarioHead>>> & { criteria: Criterion[] }

@@ -4,6 +4,7 @@ import type { Grading, TranscriptEntry } from '../../hooks/eval.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { messageOf } from '../../lib/core/errors.ts'
 import { globPattern } from '../../lib/core/glob.ts'
+import { isMasked } from '../../lib/core/secrets/mask.ts'
 import { COMMAND_NOT_FOUND } from '../../lib/core/shell.ts'
 import { excerpt, plural } from '../../lib/core/text.ts'
 import type { Checks } from '../../lib/evals/suite/check-schema.ts'
@@ -26,14 +27,19 @@ function search(text: string, pattern: string, flags = ''): { count: number; fir
   return { count: matches.length, first: matches[0] ?? '' }
 }
 
+const maskedIn = (name: string) =>
+  `a secret in ${name} was masked when the run was stored or recorded, and may be what the pattern looks for`
+
 function callsOf({ transcript }: Grading, call: Call): TranscriptEntry[] {
   const { tool, input_match } = typeof call === 'string' ? { tool: call, input_match: undefined } : call
   // The CLI has called its subagent tool by both names.
   const names = tool === 'Task' || tool === 'Agent' ? ['Task', 'Agent'] : [tool]
-  return transcript.filter(
-    (entry) =>
-      names.includes(entry.tool ?? '') && (!input_match || search(JSON.stringify(entry.input), input_match).count > 0),
-  )
+  return transcript.filter(({ number, tool: called = '', input }) => {
+    if (!names.includes(called)) return false
+    if (!input_match || search(JSON.stringify(input), input_match).count > 0) return true
+    if (isMasked(JSON.stringify(input))) throw new Error(maskedIn(`entry ${number}`))
+    return false
+  })
 }
 
 const nameOf = (call: Call) =>
@@ -78,6 +84,9 @@ const CHECKS: {
     if (text === undefined) return { passed: false, reason: `There is no text file ${name}.` }
     const { count, first } = search(text, pattern, flags)
     const passed = match === 'contains' ? count > 0 : count === Number(match.split(':')[1] ?? 0)
+    // Only a match that is found cannot be undone by what the mask hides.
+    const isSettled = match === 'contains' ? passed : count > Number(match.split(':')[1] ?? 0)
+    if (!isSettled && isMasked(text)) throw new Error(maskedIn(name))
     return {
       passed,
       reason: `/${pattern}/ matches ${plural(count, 'time')} in ${name}.`,

@@ -1,4 +1,5 @@
 import type { RunRecord } from '../../hooks/eval.ts'
+import type { Secrets } from '../../hooks/plugin.ts'
 import type { RunResult, ScenarioResult, Verdict } from '../../hooks/results-schema.ts'
 import { plural } from '../../lib/core/text.ts'
 import { formatCost } from '../../lib/core/usage.ts'
@@ -48,8 +49,21 @@ function block(run: RunResult, id: string, kind: string, title: string, text: st
   return markup`<div class="entry ${kind}" id="${runAnchor(run)}-${id}"><h5>${title}${tags}</h5><pre>${marked(text, cites)}</pre></div>\n`
 }
 
+/** Masked here too, since an earlier release stored files as they were. */
+function fileText(filesDir: string, path: string, secrets: Secrets): string {
+  const text = readTextUnder(filesDir, path)
+  const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
+  if (!shown) return '(a credential file, which is never shown)'
+  return text === undefined ? '(not text, or not kept)' : Buffer.from(shown).toString()
+}
+
 /** One run: its verdicts, its transcript and its files. */
-export function runSection(run: RunResult, scenario: ScenarioResult, { transcript, filesDir }: RunRecord): Markup {
+export function runSection(
+  run: RunResult,
+  scenario: ScenarioResult,
+  { transcript, filesDir }: RunRecord,
+  secrets: Secrets,
+): Markup {
   const { verdicts, usage } = run
   const state = run.status === 'graded' ? percent(run.score) : run.status
   const reasons = verdicts.map((verdict) => {
@@ -69,7 +83,7 @@ export function runSection(run: RunResult, scenario: ScenarioResult, { transcrip
     )
   })
   const files = run.files.map(({ path, change }, at) => {
-    const text = change === 'deleted' ? '' : (readTextUnder(filesDir, path) ?? '(not text, or not kept)')
+    const text = change === 'deleted' ? '' : fileText(filesDir, path, secrets)
     return block(
       run,
       `file-${at}`,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Reporting } from '../../hooks/eval.ts'
+import type { Secrets } from '../../hooks/plugin.ts'
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { fillTemplate } from '../../lib/core/template.ts'
 import { plural } from '../../lib/core/text.ts'
@@ -77,7 +78,11 @@ ${list('Consistency', divergences(scenario))}<h3>Transcripts</h3>\n`
 }
 
 /** One page that needs nothing else. It comes in pieces, so that only one transcript is in memory at a time. */
-export function* htmlReport(results: EvalResults, recordOf: Reporting['recordOf']): Generator<string> {
+export function* htmlReport(
+  results: EvalResults,
+  recordOf: Reporting['recordOf'],
+  secrets: Secrets,
+): Generator<string> {
   const { skill, scenarios, summary } = results
   const script = fillTemplate('report/page.js')
   const values = {
@@ -90,7 +95,7 @@ export function* htmlReport(results: EvalResults, recordOf: Reporting['recordOf'
   yield start + overview(results).text
   for (const scenario of scenarios) {
     yield scenarioHead(scenario).text
-    for (const run of scenario.runs) yield runSection(run, scenario, recordOf(run.id)).text
+    for (const run of scenario.runs) yield runSection(run, scenario, recordOf(run.id), secrets).text
     yield '</section>\n'
   }
   const advice = [

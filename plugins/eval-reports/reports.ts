@@ -1,4 +1,5 @@
 import type { Reporting } from '../../hooks/eval.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
 import { benchmarkOf } from './benchmark.ts'
 import { htmlReport } from './html.ts'
 import { junitReport } from './junit.ts'
@@ -6,10 +7,10 @@ import { markdownReport } from './markdown.ts'
 
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
 
-export function writeReports({ results, recordOf, emit }: Reporting): void {
+export async function writeReports({ results, recordOf, emit }: Reporting, ctx: HookContext): Promise<void> {
   emit('report.md', markdownReport(results))
   emit('report.json', json(results))
   emit('junit.xml', junitReport(results))
   emit('benchmark.json', json(benchmarkOf(results)))
-  emit('report.html', htmlReport(results, recordOf))
+  emit('report.html', htmlReport(results, recordOf, await ctx.secrets()))
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grading } from '../../hooks/eval.ts'
+import { hasCredentialName } from '../../lib/core/secrets/credential-files.ts'
 import { fillTemplate } from '../../lib/core/template.ts'
 import { MAX_SAVED_FILES } from '../../lib/evals/run/workspace.ts'
 import { entryBody, entryTitle, readTextUnder } from '../../lib/evals/transcript.ts'
@@ -30,6 +31,7 @@ function describeFiles({ files, filesDir }: Grading): string {
   const parts = files.slice(0, MAX_SAVED_FILES).map(({ path, change }) => {
     const title = `File ${path.replaceAll('\n', ' ')} (${change})`
     const text = change === 'deleted' ? '' : readTextUnder(filesDir, path)
+    if (text === undefined && hasCredentialName(path)) return `${title}: a credential file, which you may not see`
     if (text === undefined) return `${title}: not text, or too large to have been kept`
     if (text.length > room) return `${title}: read it at ${join(filesDir, path)}`
     room -= text.length

@@ -1,11 +1,14 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import type { RunRecord } from '../../../hooks/eval.ts'
+import type { Secrets } from '../../../hooks/plugin.ts'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { warnOfLink } from '../../core/links.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { columns, printable } from '../../core/text.ts'
 import { formatCost } from '../../core/usage.ts'
+import { maskGrade, maskRun, maskScenario, maskTranscript } from '../masking.ts'
 import type { EvalFields } from '../output-schema.ts'
 import { jobsOf, timestamp } from '../plan.ts'
 import type { Job, Plan, Scenario } from '../plan-schema.ts'
@@ -29,16 +32,18 @@ export interface Part {
   origin?: { dir: string; plan: Plan }
 }
 
-function stateOf(job: Job, { origin }: Part): JobState {
+/** Masked again, since an earlier release may have stored it, or a machine that knew fewer secrets. */
+function stateOf(job: Job, { origin }: Part, secrets: Secrets): JobState {
   if (!origin) return { job }
   const store = jobStore(origin.dir, job)
-  return { job, run: store.readRun(), grade: store.readCurrentGrade(origin.plan) }
+  const [run, grade] = [store.readRun(), store.readCurrentGrade(origin.plan)]
+  return { job, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
 }
 
-function collect(plan: Plan, parts: Part[]): EvalResults {
+function collect(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
   const observed = { issues: [] as string[], ambiguities: [] as string[], cost_usd: 0 }
   const scenarios = parts.map((part) => {
-    const states = jobsOf(plan, part.scenario).map((job) => stateOf(job, part))
+    const states = jobsOf(plan, part.scenario).map((job) => stateOf(job, part, secrets))
     for (const { job, run, grade } of states) {
       observed.cost_usd += (run?.usage.cost_usd ?? 0) + (run?.persona_cost_usd ?? 0) + (grade?.cost_usd ?? 0)
       // Only a run that had this version of the skill says anything about it.
@@ -46,7 +51,7 @@ function collect(plan: Plan, parts: Part[]): EvalResults {
       observed.issues.push(...(grade?.issues ?? []))
       observed.ambiguities.push(...(grade?.ambiguities ?? []))
     }
-    return scenarioResult(part.scenario, states)
+    return scenarioResult(maskScenario(part.scenario, secrets), states)
   })
   const { run_id, created_at, skill, baseline_ref, threshold } = plan
   const models = [...new Set(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? [])))]
@@ -94,7 +99,8 @@ export async function publish(
   reportsDir: string,
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
-  const results = collect(plan, parts)
+  const secrets = await ctx.secrets()
+  const results = collect(plan, parts, secrets)
   warnOfLink(reportsDir, ctx)
   const reports: Record<string, string> = {}
   const stamp = timestamp()
@@ -103,7 +109,10 @@ export async function publish(
       origin ? jobsOf(plan, scenario).map((job) => [job.id, jobStore(origin.dir, job)] as const) : [],
     ),
   )
-  const recordOf = (id: string) => stores.get(id)?.readRecord() ?? { transcript: [], files: [], filesDir: '' }
+  function recordOf(id: string): RunRecord {
+    const record = stores.get(id)?.readRecord() ?? { transcript: [], files: [], filesDir: '' }
+    return { ...record, transcript: maskTranscript(record.transcript, secrets) }
+  }
   const emit = (name: string, content: string | Iterable<string>) => {
     if (!/^\w[\w.-]*$/.test(name)) throw new TypeError(`"${name}" is not a plain file name`)
     const key = REPORT_KEYS[name] ?? name

@@ -2,9 +2,10 @@ import type { Criterion, Grading } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
 import { violations } from '../../core/schema.ts'
-import { gradeSchema, type Plan, type Scenario, type StoredGrade, type StoredRun } from '../plan-schema.ts'
+import { maskGrade } from '../masking.ts'
+import { gradeSchema, type Plan, type Scenario, type StoredGrade } from '../plan-schema.ts'
 import { jobStore } from '../store.ts'
-import { type Assignment, skillTextOf } from './runner.ts'
+import { type Assignment, type Evidence, skillTextOf } from './runner.ts'
 import { isHalt, metered } from './session.ts'
 
 const REBUILT = "had a command check in a rebuilt worktree, without the agent's commits or installed packages"
@@ -44,7 +45,7 @@ function carryOver(earlier: StoredGrade | undefined, { criteria }: Scenario, { g
 /** Has the plugins grade whatever a run still lacks, and saves what they gave even if they were cut short. */
 export async function gradeRun(
   { job, scenario, session }: Assignment,
-  run: StoredRun,
+  evidence: Evidence,
   worktree: { path(): Promise<string>; rebuilt: boolean },
   ctx: Context,
 ): Promise<void> {
@@ -59,11 +60,9 @@ export async function gradeRun(
     Object.assign(grade, changes)
   }
   const grading: Grading = {
-    ...store.readRecord(),
+    ...evidence,
     scenario: { id: scenario.id, name: scenario.name, prompt: scenario.task.prompt, notes: scenario.notes },
     skill: { name: session.plan.skill.name, text: skillTextOf(session, 'skill') },
-    text: run.text,
-    logFile: store.logFile,
     worktree: worktree.path,
     pending,
     grade(given, verdict) {
@@ -101,6 +100,6 @@ export async function gradeRun(
     if (isHalt(error) || ctx.signal.aborted) throw error
     errors.push(messageOf(error))
   } finally {
-    store.writeGrade({ ...grade, error: errors[0] ?? '' })
+    store.writeGrade(maskGrade({ ...grade, error: errors[0] ?? '' }, await ctx.secrets()))
   }
 }

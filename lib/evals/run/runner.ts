@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { AgentPause, AgentResult } from '../../../hooks/agent.ts'
-import type { TranscriptEntry } from '../../../hooks/eval.ts'
+import type { Grading, RunRecord, TranscriptEntry } from '../../../hooks/eval.ts'
 import type { Arm } from '../../../hooks/results-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
@@ -12,6 +12,8 @@ import { shieldWorktree } from '../../scopes/worktree.ts'
 import { withoutPlugin } from '../../skills/names.ts'
 import { listBundle } from '../../skills/read/bundle.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { copySkillOut } from '../kept-copies.ts'
+import { copyMaskedFiles, copyMaskedLog, maskRun, maskTranscript } from '../masking.ts'
 import type { Job, Scenario, StoredRun } from '../plan-schema.ts'
 import { sharedRefs } from '../shared-repository.ts'
 import { jobStore, skillCopyOf } from '../store.ts'
@@ -41,7 +43,7 @@ const filesIn = (dir: string) => [SKILL_FILE, ...bundledFiles(dir)]
 function stageSkill({ job, session }: Assignment, scope: Scope): string | undefined {
   if (job.arm === 'baseline') return undefined
   const dir = join(scope.dir, 'skills', session.plan.skill.name)
-  cpSync(skillCopyOf(session.dir, job.arm), dir, { recursive: true })
+  copySkillOut(session.dir, skillCopyOf(session.dir, job.arm), dir)
   const modules = join(dirname(session.plan.skill.path), 'node_modules')
   if (existsSync(modules)) symlinkSync(modules, join(dir, 'node_modules'))
   return dir
@@ -115,21 +117,31 @@ function judgeRun(
   return { status: 'finished', detail: '' }
 }
 
-/** Runs one job's agent in a furnished scope, and saves what it did. */
-export async function runJob(assignment: Assignment, scope: Scope, ctx: Context): Promise<StoredRun> {
+/** What a grader is shown of a run. */
+export type Evidence = RunRecord & Pick<Grading, 'text' | 'logFile'>
+
+/**
+ * Runs one job's agent in a furnished scope, and stores what it did, masked. Gives the unmasked evidence of a run that
+ * finished, which lasts as long as the scope: a check that no key was printed must see the key.
+ */
+export async function runJob(assignment: Assignment, scope: Scope, ctx: Context): Promise<Evidence | undefined> {
   const { job, scenario, session } = assignment
   const { plan } = session
   const { task } = scenario
   const store = jobStore(session.dir, job)
   removeTree(store.dir)
   mkdirSync(store.dir, { recursive: true })
-  writeFileSync(store.logFile, '')
+  writeFileSync(scope.history, '')
+  const secrets = await ctx.secrets()
+  // Before the run as well as after it, since the agent may move or delete a credential file.
+  secrets.learn({ dir: session.source.repo, env: task.env })
+  secrets.learn({ dir: scope.worktree })
   shieldWorktree(scope.worktree)
   const skillDir = stageSkill(assignment, scope)
   const before = stampTree(scope.worktree)
   const { state, reply } = createDialogue(assignment, ctx)
 
-  const result = await metered(session, ctx).runAgent({
+  const running = metered(session, ctx).runAgent({
     purpose: purposeOf(job),
     prompt: task.prompt,
     cwd: scope.worktree,
@@ -148,16 +160,23 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
     ],
     timeoutSeconds: task.timeout_seconds ?? undefined,
     variant: `run ${job.number}, inputs ${inputsHash(scenario, session)}`,
-    logFile: store.logFile,
+    logFile: scope.history,
     reply,
     onEvent: () => (state.failure ? 'stop' : undefined),
+  })
+  const result = await running.finally(() => {
+    secrets.learn({ dir: scope.worktree })
+    return copyMaskedLog(scope.history, store.logFile, secrets)
   })
   // If the user turns out to have nothing to add, this run is whole, and need not be paid for again.
   const waiting = isHalt(state.failure) && state.atTurnEnd && result.outcome === 'success'
   if (isHalt(state.failure) && !waiting) throw state.failure
 
   const transcript = numberEvents(result.transcript)
-  const { files, complete } = saveChanges(scope.worktree, before, store.filesDir)
+  const filesDir = join(scope.dir, 'changes')
+  const { files, complete, credentials } = saveChanges(scope.worktree, before, filesDir)
+  const evidence = { transcript, files, filesDir, text: result.text, logFile: scope.history }
+  const withSecrets = [...credentials, ...copyMaskedFiles(evidence, store.filesDir, secrets)]
   const run: StoredRun = {
     format_version: 1,
     ...judgeRun(
@@ -167,7 +186,7 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
     ),
     text: result.text,
     files,
-    files_complete: complete,
+    files_complete: complete && withSecrets.length === 0,
     references_read: skillDir
       ? referencesRead(transcript, skillDir, bundledFiles(skillCopyOf(session.dir, job.arm)))
       : [],
@@ -179,13 +198,15 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
       ...(result.denials.length > 0 ? ['had a tool call denied, which may have cost it criteria'] : []),
       ...(state.capped ? ['still had questions when the simulated user reached its cap'] : []),
       ...(complete ? [] : ['left links, or more files than could be kept, whose contents no grader saw']),
+      ...withSecrets.slice(0, 10).map((path) => `changed ${path}, which holds secrets, so it is masked or not kept`),
       ...(await refNotes(session, transcript)),
     ],
     model: result.model ?? null,
     usage: toUsage(result.usage),
     persona_cost_usd: state.costUsd,
   }
-  store.writeRun(waiting && run.status === 'finished' ? { ...run, status: 'waiting' } : run, transcript)
+  const status = waiting && run.status === 'finished' ? 'waiting' : run.status
+  store.writeRun(maskRun({ ...run, status }, secrets), maskTranscript(transcript, secrets))
   if (waiting) throw state.failure
-  return run
+  return status === 'finished' ? evidence : undefined
 }

@@ -25,6 +25,8 @@ const scopeFor = ({ job, scenario, session }: Assignment) => ({
 /** Grades a run whose worktree is gone. One is rebuilt only if a grader asks for it. */
 async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context): Promise<void> {
   const { job, scenario, session } = assignment
+  const store = jobStore(session.dir, job)
+  const evidence = { ...store.readRecord(), text: run.text, logFile: store.logFile }
   let release = () => {}
   const released = new Promise<void>((resolve) => {
     release = resolve
@@ -34,10 +36,10 @@ async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context):
   const rebuild = () =>
     new Promise<string>((resolve, reject) => {
       if (!run.files_complete)
-        throw new Error('the run left more than could be saved, so its worktree cannot be rebuilt')
+        throw new Error('the run left secrets, or more than could be saved, so its worktree cannot be rebuilt')
       lifetime = withTemporaryScope(scopeFor(assignment), ctx, async (scope) => {
         await furnish(scope.worktree, scenario, session, withinScope(scope, ctx))
-        restoreChanges(scope.worktree, jobStore(session.dir, job).readRecord())
+        restoreChanges(scope.worktree, evidence)
         resolve(scope.worktree)
         await released
       }).catch(reject)
@@ -47,7 +49,7 @@ async function gradeLater(assignment: Assignment, run: StoredRun, ctx: Context):
     return path
   }
   try {
-    await gradeRun(assignment, run, { path: worktree, rebuilt: true }, ctx)
+    await gradeRun(assignment, evidence, { path: worktree, rebuilt: true }, ctx)
   } finally {
     release()
     await lifetime
@@ -76,9 +78,8 @@ async function carryOut(assignment: Assignment, ctx: Context): Promise<void> {
   return withTemporaryScope(scopeFor(assignment), ctx, async (scope) => {
     const scoped = withinScope(scope, ctx)
     await furnish(scope.worktree, scenario, session, scoped)
-    const run = await runJob(assignment, scope, scoped)
-    if (run.status === 'finished')
-      await gradeRun(assignment, run, { path: async () => scope.worktree, rebuilt: false }, scoped)
+    const evidence = await runJob(assignment, scope, scoped)
+    if (evidence) await gradeRun(assignment, evidence, { path: async () => scope.worktree, rebuilt: false }, scoped)
   })
 }
 

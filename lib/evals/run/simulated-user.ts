@@ -1,6 +1,7 @@
 import type { AgentPause } from '../../../hooks/agent.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { isMasked } from '../../core/secrets/mask.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { readAnswers, writeAnswers } from '../store.ts'
 
@@ -32,7 +33,8 @@ const keyOf = (questions: string[]) =>
 
 /** The users of an eval. Each gives one answer to one question, in every arm, and after a resume too. */
 export function createSimulatedUsers(runDir: string) {
-  const answers = readAnswers(runDir)
+  // An answer that held a secret was stored masked, and must be asked for again.
+  const answers = readAnswers(runDir).filter(({ answer }) => !isMasked(answer ?? ''))
   const queues = new Map<string, Promise<unknown>>()
 
   async function ask(
@@ -57,14 +59,20 @@ export function createSimulatedUsers(runDir: string) {
       })
     const answer = 'reply' in result ? result.reply : null
     answers.push({ scenario: id, key, question: closingQuestions(question).join(' ') || question, answer })
-    writeAnswers(runDir, answers)
+    const { mask } = await ctx.secrets()
+    writeAnswers(
+      runDir,
+      answers.map((entry) => ({ ...entry, question: mask(entry.question), answer: mask(entry.answer) })),
+    )
     return answer ?? undefined
   }
 
   /** The user's answer; `undefined` if nothing was asked, or the user has no more to say. `asked` is this run's own list. */
-  return (scenario: Scenario, pause: AgentPause, asked: string[], ctx: Context): Promise<string | undefined> => {
-    const questions = closingQuestions(pause.text)
-    const words = keyOf(questions.length > 0 ? questions : [pause.text])
+  return async (scenario: Scenario, pause: AgentPause, asked: string[], ctx: Context): Promise<string | undefined> => {
+    // The key is stored, and no secret could be found in it once its case and punctuation are gone.
+    const text = (await ctx.secrets()).mask(pause.text)
+    const questions = closingQuestions(text)
+    const words = keyOf(questions.length > 0 ? questions : [text])
     // "Is this OK?" after a second draft is a new question, and the same one in every run that gets that far.
     const key = `${words} #${asked.filter((earlier) => earlier === words).length}`
     asked.push(words)

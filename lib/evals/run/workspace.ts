@@ -7,7 +7,9 @@ import { gitEntries, tryGit } from '../../core/git.ts'
 import { writablePath } from '../../core/links.ts'
 import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
+import { hasCredentialName } from '../../core/secrets/credential-files.ts'
 import { excerpt } from '../../core/text.ts'
+import { originalsOf } from '../kept-copies.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { hashOf } from '../skill-copy.ts'
 import { inputCopyOf } from '../store.ts'
@@ -40,13 +42,15 @@ export async function hideRubric(
 
 /** Tells one set of a scenario's input files and set-up from another. */
 export function inputsHash({ task }: Scenario, { dir }: Session): string {
-  const roots = [
-    ...task.inputs.map(({ from }) => inputCopyOf(dir, from)),
-    ...(task.setup_script ? [task.setup_script] : []),
-  ]
-  const files = roots.flatMap((root) =>
-    statOf(root)?.isDirectory() ? [...stampTree(root).keys()].sort().map((file) => join(root, file)) : root,
-  )
+  const filesAt = (root: string) =>
+    statOf(root)?.isDirectory() ? [...stampTree(root).keys()].sort().map((file) => join(root, file)) : [root]
+  const inputFiles = task.inputs.flatMap(({ from }) => {
+    const copy = inputCopyOf(dir, from)
+    // What is masked in a copy depends on the machine's secrets, and this hash must not.
+    const originals = originalsOf(dir, copy)
+    return filesAt(copy).map((file) => originals.find(({ path }) => join(copy, path) === file)?.original ?? file)
+  })
+  const files = [...inputFiles, ...(task.setup_script ? filesAt(task.setup_script) : [])]
   return hashOf(
     task.persona,
     ...files.filter((file) => statOf(file)?.isFile()).map((file) => readFileSync(file)),
@@ -58,7 +62,11 @@ export async function furnish(worktree: string, { id, task }: Scenario, session:
   await hideRubric(worktree, session)
   for (const { from, to } of task.inputs) {
     // A case may name its own folder as /data or ../case/data, and neither may lead out of the worktree.
-    await ctx.copyInto(worktree, relative('/', join('/', to)), inputCopyOf(session.dir, from))
+    const name = relative('/', join('/', to))
+    const copy = inputCopyOf(session.dir, from)
+    const originals = originalsOf(session.dir, copy)
+    if (originals[0]?.path !== '') await ctx.copyInto(worktree, name, copy)
+    for (const { path, original } of originals) await ctx.copyInto(worktree, join(name, path), original)
   }
   if (!task.setup_script) return
   const { exitCode, stderr } = await ctx.exec(`bash ${shellWord(task.setup_script)}`, { cwd: worktree, env: task.env })
@@ -99,28 +107,37 @@ function saveFile(from: string, to: string, room: number): number | undefined {
   }
 }
 
-/** Lists what has changed since `before`, and copies it to `filesDir`, shallow paths first if there is too much. */
+/**
+ * Lists what has changed since `before`, and copies it to `filesDir`, shallow paths first if there is too much.
+ * Credential files are listed and not copied, since a grader is sent what is there.
+ */
 export function saveChanges(
   worktree: string,
   before: Stamps,
   filesDir: string,
-): { files: RunRecord['files']; complete: boolean } {
+): { files: RunRecord['files']; complete: boolean; credentials: string[] } {
   const after = stampTree(worktree)
   const depth = (path: string) => path.split('/').length
   const changed = [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path))
     .sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))
+  const credentials: string[] = []
   let complete = true
   let room = MAX_SAVED_BYTES
   mkdirSync(filesDir, { recursive: true })
   const files = changed.map((path, at) => {
     if (!after.has(path)) return { path, change: 'deleted' as const }
+    const file = { path, change: before.has(path) ? ('modified' as const) : ('added' as const) }
+    if (hasCredentialName(path)) {
+      credentials.push(path)
+      return file
+    }
     const size = at < MAX_SAVED_FILES ? saveFile(join(worktree, path), join(filesDir, path), room) : undefined
     complete &&= size !== undefined
     room -= size ?? 0
-    return { path, change: before.has(path) ? ('modified' as const) : ('added' as const) }
+    return file
   })
-  return { files, complete }
+  return { files, complete, credentials }
 }
 
 /** Puts a run's saved files into a fresh worktree. */

@@ -17,12 +17,13 @@ import { resolveReadableSkill } from '../../skills/catalog/installed.ts'
 import type { LoadedSkill } from '../../skills/read/load.ts'
 import { consentFor } from '../consent.ts'
 import { withSource } from '../execute.ts'
+import { keepCopies } from '../kept-copies.ts'
 import { chooseSource, MAX_RUNS, newRunId, type PlanInput } from '../plan.ts'
 import { settingsText } from '../plan-text.ts'
 import { needAfter, type PoolLimits } from '../run/pool.ts'
 import { committedRubrics } from '../shared-repository.ts'
-import { filesOf, writeSkillFiles } from '../skill-copy.ts'
-import { findEarlier, folderNameOf, PLAN_FILE, skillCopyOf } from '../store.ts'
+import { filesOf } from '../skill-copy.ts'
+import { findEarlier, folderNameOf, PLAN_FILE } from '../store.ts'
 import { queriesFile, readQueries } from './queries.ts'
 import { type Bench, runTrials, Unfinished } from './trials.ts'
 import { type TriggerPlan, triggerPlanSchema } from './trigger-schema.ts'
@@ -245,7 +246,7 @@ export async function runExperiment(experiment: Experiment, input: TriggerInput,
   warnOfLink(runsDir, ctx)
   mkdirSync(dir, { recursive: true })
   ignoreFolder(dir)
-  if (!stored) writeSkillFiles(skillCopyOf(dir, 'skill'), filesOf(skill, plan.rubric_paths))
+  if (!stored) keepCopies(dir, { skillDir: skill.dir, files: filesOf(skill, plan.rubric_paths) }, await ctx.secrets())
   return withLock(join(dir, 'lock'), { subject: `The run ${basename(dir)}`, waitMs: 0 }, async () => {
     writeRecord(join(dir, PLAN_FILE), plan)
     const outcome = await conduct(plan, dir, skill, experiment, input, ctx)

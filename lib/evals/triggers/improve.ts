@@ -82,7 +82,7 @@ async function propose(round: number, prompt: string, bench: Bench, ctx: Context
   const proposal: Proposal = {
     format_version: 1,
     description: fault ? null : description,
-    fault,
+    fault: (await ctx.secrets()).mask(fault),
     cost_usd: result.usage.costUsd,
     replayed: result.replayed === true,
   }

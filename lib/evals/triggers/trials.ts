@@ -12,6 +12,7 @@ import { shieldWorktree } from '../../scopes/worktree.ts'
 import { withoutPlugin } from '../../skills/names.ts'
 import { loadSkill } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { copySkillOut } from '../kept-copies.ts'
 import { type PoolLimits, type Progress, workOff } from '../run/pool.ts'
 import { type Meter, metered } from '../run/session.ts'
 import { hideRubric } from '../run/workspace.ts'
@@ -96,7 +97,7 @@ function tryQuery(query: string, run: number, description: string, bench: Bench,
       shieldWorktree(scope.worktree)
       copyRivals(source.repo, scope.worktree, plan.name)
       const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
-      cpSync(skillCopyOf(bench.dir, 'skill'), join(file, '..'), { recursive: true })
+      copySkillOut(bench.dir, skillCopyOf(bench.dir, 'skill'), join(file, '..'))
       if (description !== plan.description) writeFileSync(file, withDescription(loadSkill(file), description))
       const { seen, onEvent } = watchFor(plan.name, plan.turns)
       const result = await metered(bench, withinScope(scope, ctx)).runAgent({
@@ -122,7 +123,7 @@ function tryQuery(query: string, run: number, description: string, bench: Bench,
         format_version: 1,
         outcome,
         others: seen.others,
-        detail: fault ?? '',
+        detail: (await ctx.secrets()).mask(fault ?? ''),
         cost_usd: result.usage.costUsd,
         replayed: result.replayed === true,
       }

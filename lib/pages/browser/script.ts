@@ -7,7 +7,7 @@ import { expandPath, realPath } from '../../core/paths.ts'
 import { columns, excerpt, printable } from '../../core/text.ts'
 import { readSlice, skillDirOf, unknownSkill } from '../model/workspace.ts'
 import { FILL_FILE } from '../skill/files.ts'
-import { readIfThere } from '../skill/write.ts'
+import { readIfThere } from '../skill/their-files.ts'
 import { firstLine } from './visit.ts'
 
 /** A skill's own fill script, which is what the commands run. */

@@ -9,6 +9,7 @@ import { parseJson } from '../../core/json.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import type { Need } from '../../core/next.ts'
 import { violations } from '../../core/schema.ts'
+import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { checkVersion, readRecord, writeAtomic, writeRecord } from '../../core/store.ts'
 import { decodeText } from '../../core/text.ts'
@@ -76,7 +77,7 @@ function openShelf(skill: string, ctx: Context) {
     stored: readRecord<Fingerprint>(path('fingerprint.json'), fingerprintSchema),
     keep(analysis: Analysis, fingerprint: string | null): void {
       makeFolder(ctx, 'pages', skill)
-      writeRecord(file, { format_version: 1, ...analysis })
+      writeRecord(file, { format_version: 1, ...secretsOf(ctx).mask(analysis) })
       mark(fingerprint, 'analysed')
     },
     /** With the old one out of the way, any analysis that turns up was written after this request. */
@@ -152,10 +153,12 @@ export async function analyse(parsed: Parsed, skill: string, analyst: Analyst, c
   if (isOptional) return { from: 'parser' }
 
   makeFolder(ctx, 'pages', skill)
-  writeAtomic(shelf.prompt, request.prompt)
+  // The app's code may hold a key, which neither the model nor the committed prompt needs.
+  const prompt = secretsOf(ctx).mask(request.prompt)
+  writeAtomic(shelf.prompt, prompt)
   if (earlier !== undefined && (analyzer === 'file' || shelf.stored?.state === 'requested'))
     return handOver(shelf, `${shelf.file} cannot be used: ${earlier}.`)
-  const asked = analyzer === 'file' ? undefined : await askModel(request, analyst, ctx)
+  const asked = analyzer === 'file' ? undefined : await askModel({ ...request, prompt }, analyst, ctx)
   if (asked?.analysis) shelf.keep(asked.analysis, fingerprint)
   if (asked && asked.need?.need !== 'claude') return asked
   shelf.request(fingerprint)

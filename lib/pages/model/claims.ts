@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Evidence, Page } from '../../../hooks/page-schema.ts'
+import { MASK } from '../../core/secrets/mask.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { excerpt, positionAt } from '../../core/text.ts'
 import type { App } from '../source/app.ts'
@@ -19,9 +20,11 @@ const literal = (text: string) => text.replace(/[^\w]/g, '\\$&')
 export function verify(evidence: Evidence | null | undefined, app: App): Evidence | undefined {
   const file = evidence?.file.replace(`${app.root}/`, '').replace(/^\.\//, '') ?? ''
   const words = evidence?.quote.trim().split(/\s+/).slice(0, 200) ?? []
-  if (!evidence || words.join('').length < MIN_QUOTE) return undefined
+  if (!evidence || words.join('').replaceAll(MASK, '').length < MIN_QUOTE) return undefined
   const text = app.read(file) ?? ''
-  const pattern = new RegExp(words.map(literal).join('\\s+'), 'g')
+  // The model saw the code with its secrets masked.
+  const wordPattern = (word: string) => word.split(MASK).map(literal).join('\\S{1,500}')
+  const pattern = new RegExp(words.map(wordPattern).join('\\s+'), 'g')
   const lines = [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => positionAt(text, index).line)
   const [line] = lines.sort((a, b) => Math.abs(a - evidence.line) - Math.abs(b - evidence.line))
   return line === undefined ? undefined : { file, line, quote: evidence.quote.trim() }

@@ -15,19 +15,28 @@ export const fingerprintSchema = {
 /** slice.json: what a skill was made from, for `check`. */
 export const sliceSchema = {
   $id: 'page-slice.json',
-  ...shape({
-    format_version: { const: 1 },
-    route: routeShape,
-    path: { ...textOrNull, description: 'A real path that fits the route, if one was given.' },
-    files: listOf(shape({ file: text, sha256: text })),
-    parsed_whole: {
-      ...flag,
-      description: 'The skill rests on the parser alone, so only what that reads can outdate it.',
+  ...having(
+    {
+      format_version: { const: 1 },
+      route: routeShape,
+      path: { ...textOrNull, description: 'A real path that fits the route, if one was given.' },
+      files: listOf(shape({ file: text, sha256: text })),
+      parsed_whole: {
+        ...flag,
+        description: 'The skill rests on the parser alone, so only what that reads can outdate it.',
+      },
+      facts_sha256: text,
+      answers_sha256: text,
+      skill_sha256: { ...text, description: "Of the SKILL.md without the user's section." },
     },
-    facts_sha256: text,
-    answers_sha256: text,
-    skill_sha256: { ...text, description: "Of the SKILL.md without the user's section." },
-  }),
+    {
+      written_sha256: {
+        type: 'object',
+        additionalProperties: text,
+        description: "Of the skill's other generated files, by path. Release 0.1 did not write it.",
+      },
+    },
+  ),
 } as const
 
 const box = { x: { type: 'number' }, y: { type: 'number' }, width: count, height: count } as const

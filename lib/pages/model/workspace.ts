@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Page, pageSchema } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { writablePath } from '../../core/links.ts'
 import { withLock } from '../../core/lock.ts'
-import { readRecord } from '../../core/store.ts'
+import { readRecord, writeIfAbsent } from '../../core/store.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { FILL_FILE } from '../skill/files.ts'
 import {
@@ -21,15 +22,20 @@ import {
 /** The rest is meant to be committed, so that `check` works in CI. */
 const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
 
-export const workspaceOf = ({ root }: Context, ...path: string[]) => join(root, '.skillgendev', ...path)
+/** A path in the workspace. The repository may have come with a link in there, and none may lead out of it. */
+export function workspaceOf({ root }: Context, ...path: string[]): string {
+  const workspace = join(root, '.skillgendev')
+  writablePath(workspace, join('.', ...path))
+  return join(workspace, ...path)
+}
+
 export const pageDir = (skill: string, ctx: Context) => workspaceOf(ctx, 'pages', skill)
 export const skillDirOf = (skill: string, { config }: Context) => join(config.pages.skillsDir, skill)
 
 /** Makes a folder in the workspace, and gives it. */
 export function makeFolder(ctx: Context, ...path: string[]): string {
   mkdirSync(workspaceOf(ctx, ...path), { recursive: true })
-  if (!existsSync(workspaceOf(ctx, '.gitignore')))
-    writeFileSync(workspaceOf(ctx, '.gitignore'), `${IGNORED.join('\n')}\n`)
+  writeIfAbsent(join(workspaceOf(ctx), '.gitignore'), `${IGNORED.join('\n')}\n`)
   return workspaceOf(ctx, ...path)
 }
 

@@ -21,7 +21,7 @@ import {
 } from '../model/workspace.ts'
 import type { SliceRecord } from '../model/workspace-schema.ts'
 import { NEEDED_FILES } from '../skill/files.ts'
-import { checksumOfSkill } from '../skill/write.ts'
+import { checksumOfSkill } from '../skill/their-files.ts'
 import { type App, openApp } from '../source/app.ts'
 import { regenerateLine } from './commands.ts'
 import { basisOf } from './page.ts'

@@ -1,6 +1,7 @@
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { createPacer } from '../../core/pace.ts'
 import { expandPath, statOf } from '../../core/paths.ts'
 import { columns, plural, printable } from '../../core/text.ts'
@@ -9,6 +10,7 @@ import { nameFault, nameHint } from '../../skills/spec.ts'
 import type { BrowserInput } from '../browser/ready.ts'
 import type { Analyzer } from '../model/analyse.ts'
 import { findRoutes, matchRoute, routeAt, unknownRoute } from '../model/routes.ts'
+import { workspaceOf } from '../model/workspace.ts'
 import type { PageResult } from '../output-schema.ts'
 import { type App, openApp } from '../source/app.ts'
 import { appCommandLine, skillNames } from './commands.ts'
@@ -94,6 +96,7 @@ function render(results: PageResult[], ctx: Context): string {
 /** Generates the skill of one route, or of every route that has a form. */
 export async function generateSkills(input: GenerateInput, ctx: Context): Promise<Outcome> {
   checkInput(input, ctx.cwd)
+  warnOfLink(workspaceOf(ctx), ctx)
   const app = await openApp(ctx.root)
   const found = await findRoutes(app, ctx)
   for (const problem of new Set(app.problems)) ctx.log.warn(problem)

@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import type { Page, Route } from '../../../hooks/page-schema.ts'
 import type { Context, FlagChanges } from '../../core/context.ts'
 import { describeError, Interrupt, UserError } from '../../core/errors.ts'
+import { withRealPath } from '../../core/links.ts'
 import { buildNext, type Need } from '../../core/next.ts'
+import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { writeRecord } from '../../core/store.ts'
 import type { Survey, Surveyor } from '../browser/measure.ts'
@@ -17,7 +19,8 @@ import { layoutOf } from '../model/sightings.ts'
 import { chosenForm, makeFolder, readAnswers, readLive, readSlice, skillDirOf, withPage } from '../model/workspace.ts'
 import type { Answer, SliceRecord } from '../model/workspace-schema.ts'
 import type { PageResult } from '../output-schema.ts'
-import { checksumOfSkill, isVerified, writeSkill } from '../skill/write.ts'
+import { checksumOfSkill } from '../skill/their-files.ts'
+import { isVerified, writeSkill } from '../skill/write.ts'
 import type { App } from '../source/app.ts'
 
 /** What the routes of one command share. */
@@ -44,9 +47,10 @@ function keep(
   page: Page,
   parsed: Parsed,
   { analysis, live, answers }: Additions,
-  path: string | null,
+  { path, checksums }: { path: string | null; checksums: Record<string, string> },
   ctx: Context,
 ): void {
+  const { mask } = secretsOf(ctx)
   const dir = makeFolder(ctx, 'pages', page.skill)
   const slice: SliceRecord = {
     format_version: 1,
@@ -55,10 +59,11 @@ function keep(
     ...basisOf(parsed, answers),
     parsed_whole: !analysis && !parsed.reading.unresolved?.length,
     skill_sha256: checksumOfSkill(skillDirOf(page.skill, ctx)) ?? '',
+    written_sha256: checksums,
   }
-  if (live) writeRecord(join(dir, 'live.json'), live)
+  if (live) writeRecord(join(dir, 'live.json'), mask(live))
   writeRecord(join(dir, 'slice.json'), slice)
-  writeRecord(join(dir, 'page.json'), page)
+  writeRecord(join(dir, 'page.json'), mask(page))
 }
 
 type Progress = Partial<PageResult> & { need?: Need }
@@ -115,15 +120,16 @@ async function make(
   problems.push(...survey.problems)
   const page = live ? mergePage(parsed, skill, { analysis, live, answers }, app) : unseen
   page.incomplete ||= need !== undefined || failure !== undefined
-  const faults = await writeSkill(
+  const { faults, notes, checksums } = await writeSkill(
     page,
     slice.files.map(({ file }) => file),
     live && layoutOf(page, live),
     ctx,
   )
   if (faults.length > 0) return { ...known, status: 'invalid', problems: [...faults, ...problems] }
+  problems.push(...notes)
   if (isMoved) problems.push(...swapAnswers(skill, formerRoute, route.route, ctx))
-  keep(page, parsed, { analysis, live, answers }, path, ctx)
+  keep(page, parsed, { analysis, live, answers }, { path, checksums }, ctx)
   return {
     ...known,
     status: failure ? 'failed' : 'written',
@@ -142,7 +148,7 @@ export async function generatePage(route: Route, skill: string, batch: Batch, ct
   const overwrite = {
     need: 'overwrite',
     reason: `There is already a skill at ${dir}.`,
-    ask: `May I replace ${dir}? Your own section and files in it are kept.`,
+    ask: `May I replace ${withRealPath(dir, ctx.root)}? Your own section and files in it are kept.`,
   }
   const isTaken = () => existsSync(dir) && !batch.overwrite
   const exists: Progress = { status: 'exists', need: overwrite }

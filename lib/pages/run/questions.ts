@@ -50,7 +50,7 @@ export async function answerQuestion({ id, text }: { id: string; text: string },
       hint: didYouMean(id, known, '`skillgendev questions` lists them.'),
     })
   }
-  const answer = readAnswer(question, text)
+  const answer = readAnswer(question, (await ctx.secrets()).mask(text))
   return withPage(skill, ctx, () => {
     const answers = [...readAnswers(skill, ctx).filter(({ about }) => about !== answer.about), answer].sort((a, b) =>
       a.about < b.about ? -1 : 1,

@@ -1,14 +1,17 @@
-import { rmSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page as Tab } from 'playwright-core'
 import type { FieldReport, FillField, FillPage } from '../../../hooks/fill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/links.ts'
 import { unique } from '../../core/lists.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { realPath } from '../../core/paths.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { writeAtomic, writeRecord } from '../../core/store.ts'
+import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { encode } from '../../skills/check/fix.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { type BrowserInput, getReady, type Ready } from '../browser/ready.ts'
 import { inFirstRow, sampleRounds, type Values } from '../browser/rounds.ts'
@@ -18,7 +21,7 @@ import { readValues, sampleFile, withFiles } from '../browser/values.ts'
 import { addressOf, launch, openContext, survey, visit } from '../browser/visit.ts'
 import { pageDir, withPage } from '../model/workspace.ts'
 import { markVerified } from '../skill/skill-text.ts'
-import { readIfThere } from '../skill/write.ts'
+import { readToRewrite } from '../skill/their-files.ts'
 
 export interface VerifyInput extends BrowserInput {
   skill: string
@@ -42,9 +45,12 @@ const STRANGER: FieldReport = {
 async function mark({ skill, dir, text, isOurs }: Script, isVerified: boolean, ctx: Context): Promise<void> {
   const file = join(dir, SKILL_FILE)
   function write(): void {
-    const before = readIfThere(file)
-    if (before !== undefined && markVerified(before, isVerified) !== before)
-      writeAtomic(realPath(file), markVerified(before, isVerified))
+    const before = withUnixLineEnds(readToRewrite(file) ?? '')
+    const after = markVerified(before, isVerified)
+    if (after === before) return
+    const source = decodeText(readFileSync(file))
+    warnOfLink(file, ctx, dir)
+    writeAtomic(realPath(file), encode(source.text.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after, source))
   }
   if (!isOurs) return write()
   await withPage(skill, ctx, () => {

@@ -105,7 +105,7 @@ function evalsJson(page: Page, old: unknown): string {
     },
   ]
   const theirs = itemsOf(mappingOf(old).evals).filter((item) => !String(mappingOf(item).id).startsWith('generated-'))
-  return `${JSON.stringify({ skill_name: page.skill, evals: [...ours.filter(Boolean), ...theirs] }, null, 2)}\n`
+  return `${JSON.stringify({ ...mappingOf(old), skill_name: page.skill, evals: [...ours.filter(Boolean), ...theirs] }, null, 2)}\n`
 }
 
 /** The files of a skill beside its SKILL.md. */

@@ -1,53 +1,36 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { parseJson } from '../../core/json.ts'
-import { unique } from '../../core/lists.ts'
+import { warnOfLink, writablePath } from '../../core/links.ts'
 import { realPath } from '../../core/paths.ts'
+import { byLine, secretSpans } from '../../core/secrets/patterns.ts'
+import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { removeTree, writeAtomic } from '../../core/store.ts'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { withUnixLineEnds } from '../../core/text.ts'
 import { checkSkill } from '../../skills/check/check.ts'
 import { loadSkill } from '../../skills/read/load.ts'
-import { findSecrets } from '../../skills/secrets.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { readVerified, skillDirOf } from '../model/workspace.ts'
 import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
 import { publicPage } from './public-page.ts'
-import { isMarked, markVerified, skillText, splitSkill } from './skill-text.ts'
-
-export const readIfThere = (file: string) =>
-  existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
-
-/** A checksum of what we wrote of a skill's SKILL.md; `undefined` if it is gone. */
-export function checksumOfSkill(dir: string): string | undefined {
-  const text = readIfThere(join(dir, SKILL_FILE))
-  return text && sha256(splitSkill(markVerified(text, false), join(dir, SKILL_FILE)).ours)
-}
+import { markVerified, skillText, splitSkill } from './skill-text.ts'
+import { filesToKeep, readIfThere, readToRewrite } from './their-files.ts'
 
 /** Whether a skill's fill script is the one that `verify` last proved. */
 export const isVerified = (skill: string, ctx: Context) =>
   readVerified(skill, ctx) === sha256(readIfThere(join(skillDirOf(skill, ctx), FILL_FILE)) ?? '')
 
-function writeAll(dir: string, files: Record<string, string>): void {
-  for (const [name, text] of Object.entries(files)) {
+/** Writes files by their paths within `dir`. */
+function writeAll(dir: string, files: [string, string | Buffer][]): void {
+  for (const [name, content] of files) {
     mkdirSync(dirname(join(dir, name)), { recursive: true })
-    writeAtomic(join(dir, name), text)
+    writeAtomic(join(dir, name), content)
   }
-}
-
-/** Of a skill that we did not write, the files that have the names of ours, under other names. */
-function displacedFiles(dir: string, ours: Record<string, string>): Record<string, string> {
-  const names = unique([...Object.keys(ours), LAYOUT_FILE]).filter((name) => name !== EVALS_FILE)
-  return Object.fromEntries(
-    names.flatMap((name) => {
-      const text = readIfThere(join(dir, name))
-      return text === undefined || text === ours[name] ? [] : [[name.replace(/\.\w+$/, '.previous$&'), text]]
-    }),
-  )
 }
 
 async function render(
@@ -57,53 +40,79 @@ async function render(
   verified: string | undefined,
 ): Promise<Record<string, string>> {
   const [skill, evals] = [join(dir, SKILL_FILE), join(dir, EVALS_FILE)]
-  const old = readIfThere(skill) ?? ''
+  const old = withUnixLineEnds(readToRewrite(skill) ?? '')
   const { theirs } = splitSkill(old, skill)
-  const oldEvals = await parseJson(readIfThere(evals) ?? '{}').catch((error: unknown) => {
+  const oldEvals = await parseJson(readToRewrite(evals) ?? '{}').catch((error: unknown) => {
     throw new UserError('skill.evals', `${evals} is ${messageOf(error)}, so regenerating could lose your scenarios`, {
       hint: 'Mend it, or delete it.',
     })
   })
   const files = bundledFiles(page, oldEvals, layout)
   return {
-    ...(old && !isMarked(old) && displacedFiles(dir, files)),
     ...files,
     [SKILL_FILE]: markVerified(skillText(page, theirs), verified === sha256(files[FILL_FILE] ?? '')),
   }
 }
 
-/** Writes a page's skill if it passes validation and the secret scan. Otherwise it gives why not, and the old one stays. */
+function secretsIn(files: Record<string, string>, ctx: Context): string[] {
+  return Object.entries(files).flatMap(([name, text]) =>
+    byLine(text, [...secretSpans(text), ...secretsOf(ctx).findCertain(text)]).map(
+      ({ kind, line }) => `${name}:${line} would hold what looks like ${kind}`,
+    ),
+  )
+}
+
+export interface Written {
+  /** Why the skill was not written. The old one then stays. */
+  faults: string[]
+  /** What its user should know of a skill that was written. */
+  notes: string[]
+  /** Of the generated files beside the SKILL.md, by path. */
+  checksums: Record<string, string>
+}
+
+/** Writes a page's skill if it passes validation and the secret scan. */
 export async function writeSkill(
   page: Page,
   sourceFiles: string[],
   layout: Layout | undefined,
   ctx: Context,
-): Promise<string[]> {
+): Promise<Written> {
   const dir = skillDirOf(page.skill, ctx)
   const files = await render(publicPage(page, sourceFiles), dir, layout, readVerified(page.skill, ctx))
+  // Each name with the links on its way resolved, which refuses one that leads out of the skill.
+  const place = (name: string) => relative(realPath(dir), writablePath(dir, name))
+  const generated = Object.entries(files).map(([name, text]): [string, string] => [place(name), text])
+  place(LAYOUT_FILE)
+  const kept = filesToKeep(page.skill, files, ctx)
+  const writes = [...kept.map(({ keptAs, content }): [string, Buffer] => [place(keptAs), content]), ...generated]
   mkdirSync(dirname(dir), { recursive: true })
   const scratch = mkdtempSync(join(dirname(dir), '.draft-'))
   const draft = join(scratch, page.skill)
   try {
     // With the user's own files, which their section may link to.
     if (existsSync(dir)) cpSync(realPath(dir), draft, { recursive: true, verbatimSymlinks: true })
-    writeAll(draft, files)
-    const errors = (await checkSkill(loadSkill(join(draft, SKILL_FILE)), undefined, ctx)).filter(
-      ({ severity }) => severity === 'error',
-    )
+    writeAll(draft, writes)
+    const findings = await checkSkill(loadSkill(join(draft, SKILL_FILE)), undefined, ctx)
     const faults = [
-      ...errors.map(({ file, line, message }) => `${relative(draft, file)}:${line}: ${message}`),
-      ...Object.entries(files).flatMap(([name, text]) =>
-        findSecrets(text).map(({ kind, line }) => `${name}:${line} would hold what looks like ${kind}`),
-      ),
+      ...findings
+        .filter(({ severity }) => severity === 'error')
+        .map(({ file, line, message }) => `${relative(draft, file)}:${line}: ${message}`),
+      ...secretsIn(files, ctx),
     ]
-    if (faults.length > 0) return faults
+    if (faults.length > 0) return { faults, notes: [], checksums: {} }
+    warnOfLink(dir, ctx)
     // A folder cannot be swapped in one act, so an old skill is replaced file by file, its SKILL.md last.
-    if (existsSync(dir)) writeAll(dir, files)
+    if (existsSync(dir)) writeAll(realPath(dir), writes)
     else renameSync(draft, dir)
     if (!layout) rmSync(join(dir, LAYOUT_FILE), { force: true })
-    return []
   } finally {
     removeTree(scratch)
+  }
+  const bundled = Object.entries(files).filter(([name]) => name !== SKILL_FILE && name !== EVALS_FILE)
+  return {
+    faults: [],
+    notes: kept.map(({ name, keptAs }) => `${name} was not as skillgendev wrote it, so it is kept as ${keptAs}`),
+    checksums: Object.fromEntries(bundled.map(([name, text]) => [name, sha256(text)])),
   }
 }

@@ -10,14 +10,15 @@ import { expandPath, findProgram } from '../../core/paths.ts'
 import { writeAtomic } from '../../core/store.ts'
 import { plural, printable } from '../../core/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
-import { checkSkill } from '../check/check.ts'
+import { checkSkill, settle, withSeverity } from '../check/check.ts'
 import { findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
-import type { PackageFields } from '../output-schema.ts'
+import type { PackageFields, ReportedFinding } from '../output-schema.ts'
 import { isReadBy } from '../read/keys.ts'
 import { type LoadedSkill, skillFromText } from '../read/load.ts'
-import { MAX_SKILL_MEGABYTES, SKILL_FILE } from '../skill-file.ts'
+import { SKILL_FILE } from '../skill-file.ts'
 import { nameFault } from '../spec.ts'
+import { searchPackage } from './package-secrets.ts'
 
 const MAX_MEGABYTES = 100
 
@@ -58,16 +59,38 @@ function prepare(
   return { packed, dropped: refused.map(({ key }) => key), lineMap }
 }
 
-function archive(skill: LoadedSkill, name: string): { bytes: Uint8Array; files: string[] } {
-  const entries: Zippable = {}
-  const add = (path: string, content: Uint8Array, executable: boolean) => {
-    // The system (3 is Unix) and the mode, which is how a script stays executable.
-    entries[`${name}/${path}`] = [content, { os: 3, attrs: (executable ? 0o100755 : 0o100644) * 2 ** 16 }]
-  }
+/** The bytes of each file, read once, so that what is searched for secrets is what is packed. */
+function readFiles(skill: LoadedSkill): Map<string, Buffer> {
   const recoded = skill.source?.encoding === 'utf-8' ? Buffer.from(skill.source.text) : readFileSync(skill.path)
-  add(SKILL_FILE, recoded, false)
-  for (const { path, executable } of skill.bundle.files) add(path, readFileSync(join(skill.dir, path)), executable)
+  const bundled = skill.bundle.files.map(({ path }) => [path, readFileSync(join(skill.dir, path))] as const)
+  return new Map([[SKILL_FILE, recoded], ...bundled])
+}
+
+function archive(skill: LoadedSkill, name: string, files: Map<string, Buffer>): { bytes: Uint8Array; files: string[] } {
+  const executables = new Set(skill.bundle.files.filter(({ executable }) => executable).map(({ path }) => path))
+  const entries: Zippable = {}
+  for (const [path, content] of files) {
+    // The system (3 is Unix) and the mode, which is how a script stays executable.
+    entries[`${name}/${path}`] = [content, { os: 3, attrs: (executables.has(path) ? 0o100755 : 0o100644) * 2 ** 16 }]
+  }
   return { bytes: zipSync(entries, { level: 9, mtime: MTIME }), files: Object.keys(entries) }
+}
+
+/** What the thorough search finds beyond the rules' own `findings`. */
+async function findMoreSecrets(
+  skill: LoadedSkill,
+  files: Map<string, Buffer>,
+  findings: ReportedFinding[],
+  ctx: Context,
+): Promise<ReportedFinding[]> {
+  if (ctx.config.skills.rules.secret === 'off') return []
+  const { faults, unread } = await searchPackage(files, ctx)
+  if (unread.length > 0) ctx.log.warn(`These archives were not searched for secrets: ${unread.join(', ')}`)
+  const known = new Set(findings.filter(({ rule }) => rule === 'secret').map(({ file, line }) => `${file}:${line}`))
+  return faults
+    .map((fault) => ({ ...fault, file: fault.file === SKILL_FILE ? undefined : fault.file }))
+    .flatMap((fault) => settle(withSeverity(fault, undefined), skill.path, skill.dir, ctx))
+    .filter(({ file, line }) => !known.has(`${file}:${line}`))
 }
 
 function checkSize({ bundle, dir }: LoadedSkill): void {
@@ -78,7 +101,7 @@ function checkSize({ bundle, dir }: LoadedSkill): void {
 }
 
 /** What is in the archive, or has changed in it, that its author may not expect. */
-async function findSurprises({ dir, bundle, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
+async function findSurprises({ dir, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
   // The folder may have come with a git config of its own, in which core.fsmonitor names a command to run.
   const listing = [
     '-c',
@@ -94,10 +117,8 @@ async function findSurprises({ dir, bundle, files }: LoadedSkill, dropped: strin
   const ignored = files.filter((file) =>
     ignoredPaths.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))),
   )
-  const unread = bundle.files.filter(({ size }) => size > MAX_SKILL_MEGABYTES * 2 ** 20).map(({ path }) => path)
   return [
     ignored.length > 0 && `Packed although git ignores them: ${ignored.join(', ')}`,
-    unread.length > 0 && `Too large to be searched for secrets: ${unread.join(', ')}`,
     dropped.some((key) => /^disable.model/.test(key)) &&
       'Without disable-model-invocation, a model may invoke the uploaded skill by itself.',
   ].filter((note) => typeof note === 'string')
@@ -111,7 +132,10 @@ export async function packageSkill(
   const { skill } = await resolveSkill(input.skill, ctx, true)
   const { packed, dropped, lineMap } = prepare(skill, input.target)
   checkSize(packed)
-  const findings = (await checkSkill(packed, input.target, ctx)).map((finding) => ({
+  const found = await checkSkill(packed, input.target, ctx)
+  const isReadable = packed.source && !found.some(({ rule }) => rule === 'file-unreadable')
+  const contents = isReadable ? readFiles(packed) : new Map()
+  const findings = [...found, ...(await findMoreSecrets(packed, contents, found, ctx))].map((finding) => ({
     ...finding,
     line: (finding.file === skill.path && lineMap[finding.line - 1]) || finding.line,
     severity: REFUSED.includes(finding.rule) ? 'error' : finding.severity,
@@ -130,7 +154,7 @@ export async function packageSkill(
 
   // With the name's rules switched off, it must still not become a path.
   const name = packed.fields.name && !nameFault(packed.fields.name) ? packed.fields.name : basename(skill.dir)
-  const { bytes, files } = archive(packed, name)
+  const { bytes, files } = archive(packed, name, contents)
   const out = expandPath(input.out ?? '.', ctx.cwd)
   const path = join(out, `${name}.skill`)
   warnOfLink(out, ctx)

@@ -1,0 +1,91 @@
+// Finds secrets by their shape. `validate` runs this over every file, so it has to be quick.
+
+export interface Span {
+  start: number
+  end: number
+}
+
+/** Keys that their issuer marks with a prefix. */
+const PREFIXED: [kind: string, pattern: RegExp][] = [
+  [
+    'a private key',
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s#>*]|\\n){1,20}[A-Za-z0-9+/]{3}[\w+/=\s\\#>*]{0,10000}/g,
+  ],
+  ['an AWS access key', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
+  ['a GitHub token', /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g],
+  ['a GitLab token', /\bglpat-[\w-]{20,}/g],
+  ['an Anthropic key', /\bsk-ant-[\w-]{20,}/g],
+  ['an OpenAI key', /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})/g],
+  ['a Stripe key', /\b[sr]k_live_[A-Za-z0-9]{16,}/g],
+  ['a Slack token', /\bxox[abprs]-\d{8,20}-[\w-]{10,}/g],
+  ['a Google API key', /\bAIza[\w-]{35}/g],
+  ['an npm token', /\bnpm_[A-Za-z0-9]{36}/g],
+  ['a Hugging Face token', /\bhf_[A-Za-z]{34}/g],
+  ['a Slack webhook', /hooks\.slack\.com\/services\/T\w{1,20}\/B\w{1,20}\/\w{20,}/g],
+]
+
+/** Values that only their surroundings give away. The first group is the value, and ends the match. */
+const UNMARKED: [kind: string, pattern: RegExp][] = [
+  ['a password in an address', /:\/\/[^\s:/@]{1,100}:([^\s:/@]{12,200})(?=@)/g],
+  // Not a call, a cut-off example, a page cursor or an address on a blockchain.
+  [
+    'a key or password',
+    /(?:(?:(?:api|private|access)[_-]?key|secret(?:[_-]?key)?|(?<!page_?|next_?)token|pass(?:word|wd)?)["']?(?:: ?str(?:ing)?)? {0,8}[:=] {0,8}["']?|bearer |basic )(?!0x)([\w+/=-]{20,400}(?:\.[\w-]{20,4000}){0,2})(?![\w+/=(-]|\.[\w.]|…)/gi,
+  ],
+]
+
+const PLACEHOLDER = /example|your|xxxx|dummy|placeholder|changeme|redacted/i
+
+/** Whether a key, or the start of a long one, says that it is made up. */
+export const isPlaceholder = (value: string) => PLACEHOLDER.test(value.slice(0, 80))
+
+/** Letters and digits that keep changing places, and no variable or template. */
+export const looksRandom = (value: string) =>
+  (value.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) >= 3 && new Set(value).size >= 10 && !/[${}<>]/.test(value)
+
+/** How far along its line we look for what an author says of a value. */
+const NEAR = 500
+
+function lineAround(text: string, at: number): string {
+  const before = text.slice(Math.max(0, at - NEAR), at)
+  return before.slice(before.lastIndexOf('\n') + 1) + text.slice(at, at + NEAR).split('\n', 1)[0]
+}
+
+/** Whether the author has marked the line at this offset as harmless. */
+export const isExcused = (text: string, at: number) => /not-a-secret/i.test(lineAround(text, at))
+
+/** Where the likely secrets in a text are. */
+export function secretSpans(text: string): (Span & { kind: string })[] {
+  const spans: (Span & { kind: string })[] = []
+  for (const [kind, pattern] of [...PREFIXED, ...UNMARKED]) {
+    for (const { 0: whole, 1: value, index } of text.matchAll(pattern)) {
+      if (isPlaceholder(value ?? whole) || isExcused(text, index)) continue
+      // "e.g." stands before real keys too, so it excuses only a value that has no prefix.
+      if (value !== undefined && (!looksRandom(value) || /\bexample:|\be\.g\./i.test(lineAround(text, index)))) continue
+      const end = index + whole.trimEnd().length
+      spans.push({ kind, start: value === undefined ? index : end - value.length, end })
+    }
+  }
+  return spans
+}
+
+export interface FoundSecret {
+  /** What it is, in words: "a GitHub token". */
+  kind: string
+  line: number
+}
+
+/** The spans as lines from 1, with one kind for each line: the first that was given for it. */
+export function byLine(text: string, spans: { kind: string; start: number }[]): FoundSecret[] {
+  const found = new Map<number, string>()
+  let line = 1
+  let lineEnd = text.indexOf('\n')
+  for (const { kind, start } of spans.toSorted((a, b) => a.start - b.start)) {
+    for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = text.indexOf('\n', lineEnd + 1)
+    if (!found.has(line)) found.set(line, kind)
+  }
+  return [...found].map(([line, kind]) => ({ kind, line }))
+}
+
+/** The likely secrets in a text, one for each line. The value itself is never given. */
+export const findSecrets = (text: string) => byLine(text, secretSpans(text))

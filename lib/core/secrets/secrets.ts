@@ -1,0 +1,141 @@
+// Keeps secrets out of what is made to be shared: reports, stored runs, recordings and page models.
+
+import { type Dirent, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Config } from '../../../hooks/config.ts'
+import type { HookContext, Secrets } from '../../../hooks/plugin.ts'
+import { statOf } from '../paths.ts'
+import { decodeText } from '../text.ts'
+import { type Content, contentsOf, readingsOf } from './contents.ts'
+import { credentialKind, hasCredentialName, mayHoldSecrets } from './credential-files.ts'
+import { type KnownSpans, searchFor } from './known.ts'
+import { MASK } from './mask.ts'
+import { type Span, secretSpans } from './patterns.ts'
+import { isSecretName, type SecretValue, secretsInEnvironment, secretsInFile } from './values.ts'
+
+const MAX_DEPTH = 4
+const MAX_FOLDERS = 2000
+const MAX_CREDENTIAL_BYTES = 2 ** 18
+const SKIPPED_FOLDERS = ['.git', 'node_modules', '.venv', 'venv', 'vendor', 'target']
+
+function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true })
+  } catch {
+    // What we cannot list, an agent that runs as the same user cannot list either.
+    return []
+  }
+}
+
+/** The files under `root` that are named as secrets are kept, shallow ones first. */
+function findCredentialFiles(root: string): string[] {
+  const files: string[] = []
+  const folders = ['']
+  for (const folder of folders) {
+    for (const entry of entriesOf(join(root, folder))) {
+      const path = folder + entry.name
+      const hasRoom = folders.length < MAX_FOLDERS && path.split('/').length <= MAX_DEPTH
+      if (!entry.isDirectory() && mayHoldSecrets(path)) files.push(path)
+      else if (entry.isDirectory() && hasRoom && !SKIPPED_FOLDERS.includes(entry.name)) folders.push(`${path}/`)
+    }
+  }
+  return files
+}
+
+function readSmallFile(file: string): string {
+  const stats = statOf(file)
+  try {
+    return stats?.isFile() && stats.size <= MAX_CREDENTIAL_BYTES ? decodeText(readFileSync(file)).text : ''
+  } catch {
+    return ''
+  }
+}
+
+function maskSpans(text: string, spans: Span[]): string {
+  let masked = ''
+  let at = 0
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    if (start > at || at === 0) masked += text.slice(at, start) + MASK
+    at = Math.max(at, end)
+  }
+  return masked + text.slice(at)
+}
+
+/** A command's secrets, with what only the product's own code needs. */
+export interface KnownSecrets extends Secrets {
+  /** The values in a text that are secret beyond doubt: the environment or a credential file calls them so. */
+  findCertain(text: string): { kind: string; start: number }[]
+}
+
+function createSecrets(root: string): KnownSecrets {
+  const values = new Map<string, SecretValue>()
+  let search: KnownSpans | undefined
+  let hasReadRoot = false
+
+  function add(found: SecretValue[]): void {
+    for (const secret of found) {
+      const key = secret.isOrdinary ? `${secret.name}=${secret.value}` : secret.value
+      if (!values.has(key)) search = undefined
+      values.set(key, secret)
+    }
+  }
+  function learn({ dir, env = {} }: Parameters<Secrets['learn']>[0]): void {
+    add(secretsInEnvironment(env))
+    if (dir === undefined) return
+    for (const path of findCredentialFiles(dir))
+      add(secretsInFile(readSmallFile(join(dir, path)), hasCredentialName(path)))
+  }
+  function findKnown(text: string) {
+    // Not before it is needed, since most commands share nothing.
+    if (!hasReadRoot) learn({ dir: root })
+    hasReadRoot = true
+    search ??= searchFor([...values.values()])
+    return search(text)
+  }
+  const spansIn = (text: string) => [...findKnown(text), ...secretSpans(text)]
+  const maskText = (text: string) => maskSpans(text, spansIn(text))
+
+  function mask<T>(value: T): T {
+    if (typeof value === 'string') return maskText(value) as T
+    if (Array.isArray(value)) return value.map(mask) as T
+    if (typeof value !== 'object' || value === null) return value
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [maskText(key), mask(inner)])) as T
+  }
+
+  const isCredential = (content: Content) =>
+    hasCredentialName(content.member) || readingsOf(content).some((text) => credentialKind(text) !== undefined)
+  const holdsSecret = (content: Content) => readingsOf(content).some((text) => spansIn(text).length > 0)
+
+  return {
+    findCertain: (text) =>
+      findKnown(text)
+        .filter(({ secret }) => !secret.isOrdinary && isSecretName(secret.name))
+        .map(({ secret, start }) => ({ kind: `the value of ${secret.name}`, start })),
+    mask,
+    learn,
+    maskFile(path, given) {
+      const bytes = Buffer.from(given.buffer, given.byteOffset, given.length)
+      if (hasCredentialName(path)) return undefined
+      for (const content of contentsOf(bytes)) {
+        if (isCredential(content)) return undefined
+        if (!holdsSecret(content)) continue
+        // A mask would break a binary file or an archive.
+        return bytes.includes(0) ? undefined : Buffer.from(maskText(content.text), 'latin1')
+      }
+      return given
+    },
+  }
+}
+
+const byCommand = new WeakMap<Config, KnownSecrets>()
+
+/** The secrets that this command knows of. It starts with the environment's, the config's and the project's. */
+export function secretsOf({ config, root }: Pick<HookContext, 'config' | 'root'>): KnownSecrets {
+  const known = byCommand.get(config)
+  if (known) return known
+  const secrets = createSecrets(root)
+  secrets.learn({ env: process.env })
+  for (const key of Object.values(config.skills.apiKeys)) secrets.learn({ env: { apiKey: key } })
+  byCommand.set(config, secrets)
+  return secrets
+}

@@ -1,0 +1,87 @@
+// Regenerating a skill must lose nothing that its user wrote, even in a file that has the name of one of ours.
+
+import { existsSync, lstatSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { unique } from '../../core/lists.ts'
+import { sha256 } from '../../core/sha256.ts'
+import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { readLive, readPage, readSlice, skillDirOf } from '../model/workspace.ts'
+import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
+import { publicPage } from './public-page.ts'
+import { isMarked, markVerified, splitSkill } from './skill-text.ts'
+
+export const readIfThere = (file: string) =>
+  existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
+
+/** Reads a file that will be written back. A guess at its encoding could garble it for good. */
+export function readToRewrite(file: string): string | undefined {
+  if (!existsSync(file)) return undefined
+  const { text, encoding } = decodeText(readFileSync(file))
+  if (encoding.startsWith('utf-')) return text
+  throw new UserError('skill.encoding', `${file} is not UTF-8, so rewriting it could garble your text`, {
+    hint: 'Save it as UTF-8.',
+  })
+}
+
+/** A checksum of what we wrote of a skill's SKILL.md; `undefined` if it is gone. */
+export function checksumOfSkill(dir: string): string | undefined {
+  const text = readIfThere(join(dir, SKILL_FILE))
+  return text && sha256(splitSkill(markVerified(text, false), join(dir, SKILL_FILE)).ours)
+}
+
+/** Tells whether a file of the skill is still as we wrote it. */
+function ourFilesOf(skill: string, ctx: Context): (name: string, text: string) => boolean {
+  const slice = readSlice(skill, ctx)
+  if (!slice) return () => false
+  const { written_sha256: written, files } = slice
+  if (written) return (name, text) => written[name] === sha256(text)
+  // Release 0.1 kept no checksums, so its files are made again from its page model. Its fill script differs from ours.
+  const sources = files.map(({ file }) => file)
+  const page = publicPage(readPage(skill, ctx), sources)
+  const measured = { viewport: { width: 0, height: 0 }, fields: [] }
+  const versions = [bundledFiles(page, {}), bundledFiles(page, {}, measured)]
+  return (name, text) => {
+    if (name === FILL_FILE) return text.startsWith('/* Written by skillgendev')
+    if (name === LAYOUT_FILE) return readLive(skill, ctx) !== undefined
+    return versions.some((version) => version[name] === text)
+  }
+}
+
+function freeName(dir: string, name: string, content: Buffer): string {
+  for (let count = 1; ; count++) {
+    const other = name.replace(/\.\w+$/, `.previous${count > 1 ? `-${count}` : ''}$&`)
+    const entry = lstatSync(join(dir, other), { throwIfNoEntry: false })
+    if (!entry || (entry.isFile() && readFileSync(join(dir, other)).equals(content))) return other
+  }
+}
+
+export interface KeptFile {
+  name: string
+  keptAs: string
+  content: Buffer
+}
+
+/** The user's files and edits that writing `files` would replace, each with the name under which it is kept. */
+export function filesToKeep(skill: string, files: Record<string, string>, ctx: Context): KeptFile[] {
+  const dir = skillDirOf(skill, ctx)
+  if (!existsSync(dir)) return []
+  const isOurs = ourFilesOf(skill, ctx)
+  function wouldBeLost(name: string): boolean {
+    const text = readIfThere(join(dir, name))
+    // The user's scenarios are merged with ours.
+    if (text === undefined || text === files[name] || name === EVALS_FILE) return false
+    if (name !== SKILL_FILE) return !isOurs(name, text)
+    // One with no marks becomes the user's section whole.
+    const isSame = markVerified(text, false) === markVerified(files[name] ?? '', false)
+    return isMarked(text) && !isSame && checksumOfSkill(dir) !== readSlice(skill, ctx)?.skill_sha256
+  }
+  return unique([...Object.keys(files), LAYOUT_FILE])
+    .filter(wouldBeLost)
+    .map((name) => {
+      const content = readFileSync(join(dir, name))
+      return { name, keptAs: freeName(dir, name, content), content }
+    })
+}
