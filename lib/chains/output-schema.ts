@@ -21,6 +21,7 @@ const node = having(
   { type: { enum: ['step', 'decision', 'delegate'] }, name: text },
   {
     content: text,
+    link_folders: { ...listOf(text), description: 'Where the relative links in the content start, if it has any.' },
     prompt: text,
     choices: listOf(shape({ index: count, label: text, description: text, next: textOrNull })),
     default: textOrNull,

@@ -1,43 +1,38 @@
-/** The lines of a Markdown text with code blocks and code spans blanked out, and every line where it was. */
-export function proseLines(text: string): string[] {
+// Reads what a Markdown text refers to. A full parser would take several times as long as all of `validate`.
+
+/** The lines of a Markdown text with code blocks blanked out, and every line where it was. */
+export function unfencedLines(text: string): string[] {
   let fence = ''
   return text.split('\n').map((line) => {
-    const [, mark, rest] = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})(.*)/.exec(line) ?? []
+    const mayFence = line.includes('```') || line.includes('~~~')
+    const [, mark, rest = ''] =
+      (mayFence && /^[\s>]{0,80}(?:[-*+] {1,9}|\d{1,9}\. {1,9})?(`{3,}|~{3,})(.*)/.exec(line)) || []
     if (fence) {
-      if (mark?.startsWith(fence) && rest?.trim() === '') fence = ''
+      if (mark?.startsWith(fence) && rest.trim() === '') fence = ''
       return ''
     }
-    if (mark && !rest?.includes('`')) fence = mark
-    return fence ? '' : line.replace(/``.{1,500}?``|`[^`]{1,500}`/g, (span) => ' '.repeat(span.length))
+    if (mark && !rest.includes('`')) fence = mark
+    return fence ? '' : line
   })
 }
 
+const CODE_SPAN = /``.{1,500}?``|`[^`]{1,500}`/g
+
+const withoutCodeSpans = (line: string) => line.replace(CODE_SPAN, (span) => ' '.repeat(span.length))
+
+/** The same, with code spans blanked out too. */
+export const proseLines = (text: string) => unfencedLines(text).map(withoutCodeSpans)
+
 const INLINE_LINK =
-  /\]\(\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: +["'][^\n]{0,200}?["'])? ?\)/g
-const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: +<?([^\s>]{1,500})>? *$/gm
+  /\]\(\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: {1,9}["'][^\n]{0,200}?["'])? ?\)/g
+const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: {1,80}<?([^\s>]{1,500})>? {0,80}$/gm
 
-/** Addresses, absolute paths and placeholders such as ({name}.md) are not ours to find. */
-const FOREIGN = /^([a-z][\w+.-]*:|www\.|[/~])|[{}<>$*…]|\.\.\./i
+/** What hosts replace with the skill's folder. */
+const SKILL_FOLDER = /^(?:\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\//
 
-function localPaths(text: string): string[] {
-  const matches = [...text.matchAll(INLINE_LINK), ...(text.includes(']: ') ? text.matchAll(DEFINITION) : [])]
-  return matches
-    .map(([, first, second]) => (first ?? second ?? '').replace(/^(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\/|[#?].*/g, ''))
-    .filter((path) => /[./]/.test(path) && !FOREIGN.test(path))
-    .map(decodePath)
-}
-
-/** The relative links, outside code, whose path fails `exists`. Lines count from 1. */
-export function deadLinks(text: string, exists: (path: string) => boolean): { path: string; line: number }[] {
-  const dead = new Set([...new Set(localPaths(text))].filter((path) => !exists(path)))
-  // Telling code from prose is the slow part, and most texts never need it.
-  if (dead.size === 0) return []
-  return proseLines(text).flatMap((line, index) =>
-    localPaths(line)
-      .filter((path) => dead.has(path))
-      .map((path) => ({ path, line: index + 1 })),
-  )
-}
+/** Addresses, and placeholders such as ({name}.md), are not ours to find. */
+const FOREIGN =
+  /^(?:(?!file:)[a-z][\w+.-]{1,30}:|www\.|\/\/|[\w.-]{1,80}\.(?:com|org|io|dev|net)(?:\/|$))|[{}<>$*…[\]]|\.\.\./i
 
 function decodePath(path: string): string {
   try {
@@ -45,4 +40,72 @@ function decodePath(path: string): string {
   } catch {
     return path
   }
+}
+
+function linkedPaths(text: string): string[] {
+  const matches = [...text.matchAll(INLINE_LINK), ...(text.includes(']: ') ? text.matchAll(DEFINITION) : [])]
+  return matches
+    .map(([, first, second]) => (first ?? second ?? '').replace(SKILL_FOLDER, '').split(/[#?]/, 1)[0] ?? '')
+    .filter((path) => /[./]/.test(path) && !FOREIGN.test(path))
+    .map(decodePath)
+}
+
+export interface Reference<Verdict> {
+  path: string
+  /** From 1. */
+  line: number
+  verdict: Verdict
+}
+
+/** Telling code from prose is the slow part, so it is done only for a text in which `judge` finds something. */
+function findInProse<Verdict>(
+  text: string,
+  candidates: string[],
+  pathsInLine: (line: string) => string[],
+  judge: (path: string) => Verdict | undefined,
+): Reference<Verdict>[] {
+  const verdicts = new Map([...new Set(candidates)].map((path) => [path, judge(path)]))
+  if ([...verdicts.values()].every((verdict) => verdict === undefined)) return []
+  return unfencedLines(text).flatMap((line, index) =>
+    [...new Set(pathsInLine(line))].flatMap((path) => {
+      const verdict = verdicts.get(path)
+      return verdict === undefined ? [] : [{ path, line: index + 1, verdict }]
+    }),
+  )
+}
+
+/** The links to files, outside code, of which `judge` has something to say. */
+export function findLinks<Verdict>(text: string, judge: (path: string) => Verdict | undefined): Reference<Verdict>[] {
+  const inLine = (line: string) => (line.includes(']') ? linkedPaths(withoutCodeSpans(line)) : [])
+  return findInProse(text, linkedPaths(text), inLine, judge)
+}
+
+/** A relative path with a folder in it, and no placeholder or wildcard. `file.py:12` names a line of the file. */
+const PLAIN_PATH = /^((?:\{baseDir\}\/|\$\{CLAUDE_SKILL_DIR\}\/)?[\p{L}\p{N}_./+-]{1,300})(?:[:#][\w:-]{0,80})?$/u
+
+function quotedPaths(text: string): string[] {
+  const paths: string[] = []
+  for (const [span] of text.matchAll(/`[^`\n]{1,300}`/g)) {
+    if (!span.includes('/')) continue
+    for (const word of span.slice(1, -1).split(/[ "']/)) {
+      const path = word.includes('/') && !word.includes('...') ? PLAIN_PATH.exec(word)?.[1] : undefined
+      if (path) paths.push(path)
+    }
+  }
+  return paths
+}
+
+/**
+ * The paths in backticks, outside code blocks, of which `judge` has something to say. It is told whether the path
+ * starts with a host's name for the skill's folder, and gets it without that.
+ */
+export function findQuotedPaths<Verdict>(
+  text: string,
+  judge: (path: string, isAnchored: boolean) => Verdict | undefined,
+): Reference<Verdict>[] {
+  // A link's own text is checked with the link.
+  const inLine = (line: string) => (line.includes('/') ? quotedPaths(line.replace(/\[`[^`]{1,300}`\]\(/g, '(')) : [])
+  return findInProse(text, quotedPaths(text), inLine, (path) =>
+    judge(path.replace(SKILL_FOLDER, ''), SKILL_FOLDER.test(path)),
+  )
 }

@@ -1,14 +1,18 @@
 import { assertConsent, envNameOf, isAbsence, preloadsOf, stepText } from '../../lib/chains/file/content.ts'
 import { unlessFaulty } from '../../lib/chains/file/fault.ts'
-import { type Reference, readReference } from '../../lib/chains/file/references.ts'
+import { openReference, type Reference, readReference } from '../../lib/chains/file/references.ts'
 import { nodeOf } from '../../lib/chains/file/shape.ts'
+import { linksInStep } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
 
+const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
+const DEAD_LINK_HINT = 'Add the file, or correct the link.'
+
 /** Reads every file that a session would. */
-export const checkFiles: Check = ({ chain, library, report, reportFault }) => {
+export const checkFiles: Check = ({ chain, library, report, reportFault, reportInFile }) => {
   const read = (reference: Reference) => {
-    const text = unlessFaulty(() => readReference(reference, chain, library), reportFault)
-    if (text?.trim() === '')
+    const file = unlessFaulty(() => openReference(reference, chain, library), reportFault)
+    if (file?.text.trim() === '')
       report(
         'warning',
         'empty-file',
@@ -16,11 +20,23 @@ export const checkFiles: Check = ({ chain, library, report, reportFault }) => {
         `${reference.subject} names "${reference.text}", which is empty`,
         'Write its text.',
       )
-    return text ?? ''
+    return file
+  }
+  const deadLinks = (text: string, file?: string) => linksInStep(text, file, chain).filter(({ isDead }) => isDead)
+  const checked = new Set<string>()
+  function readStepFile(reference: Reference): string {
+    const { path: file = '', text = '' } = read(reference) ?? {}
+    for (const { path, line } of checked.has(file) ? [] : deadLinks(text, file))
+      reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
+    checked.add(file)
+    return text
   }
   for (const id of Object.keys(chain.nodes)) {
     const node = unlessFaulty(() => nodeOf(chain, id))
-    if (node?.type === 'step') stepText(id, node, read)
+    if (node?.type !== 'step') continue
+    stepText(id, node, readStepFile)
+    for (const { path } of deadLinks(node.content_inline ?? ''))
+      report('warning', 'dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
   }
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
     // Consent is the user's to give, so its lack is no fault of the chain's.

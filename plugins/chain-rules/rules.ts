@@ -29,5 +29,6 @@ export function runRules(payload: HookPayload<'chainValidate'>): void {
   const reportFault: Inspection['reportFault'] = (fault, severity = 'error') => {
     if (fault.chain === chain) report(severity, fault.code.replace('chain.', ''), fault.keys, fault.detail, fault.hint)
   }
-  for (const check of [checkFormat, checkGraph, checkFiles, checkAdvice]) check({ ...subject, report, reportFault })
+  for (const check of [checkFormat, checkGraph, checkFiles, checkAdvice])
+    check({ ...subject, report, reportFault, reportInFile: emit })
 }

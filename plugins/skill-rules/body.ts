@@ -1,5 +1,6 @@
+import { excerpt } from '../../lib/core/text.ts'
 import { isLiteralDollar } from '../../lib/skills/invoke/arguments.ts'
-import { proseLines } from '../../lib/skills/markdown.ts'
+import { proseLines, unfencedLines } from '../../lib/skills/markdown.ts'
 import type { Check } from './rule.ts'
 
 const MAX_BODY_LINES = 500
@@ -40,8 +41,40 @@ const checkTodos: Check = ({ text }, report) => {
   }
 }
 
+/** As Claude Code finds them: after white space, and never inside a span of single backticks. */
+function commandsIn(line: string): RegExpExecArray[] {
+  const spans = [...line.matchAll(/`[^`]{1,500}`/g)]
+  return spans.filter(({ index }) => line[index - 1] === '!' && !/\S/.test(line.charAt(index - 2)))
+}
+
+/** Claude Code runs these wherever they stand, and does not load the skill if one fails. */
+const checkCommands: Check = ({ body, bodyLine }, report) => {
+  if (!body.includes('!`') && !body.includes('```!')) return
+  const unfenced = unfencedLines(body)
+  let outerFence = ''
+  let isInComment = false
+  for (const [index, line] of body.split('\n').entries()) {
+    const isFenced = unfenced[index] !== line
+    const isExample = isFenced || isInComment || line.includes('<!--') || line.includes('``')
+    const block = outerFence !== '' && line.includes('```!')
+    const command = isExample && !outerFence.endsWith('!') ? commandsIn(line)[0] : undefined
+    if (block || command) {
+      report(
+        'command-in-example',
+        `Claude Code runs ${command ? excerpt(command[0], 60) : 'this block'} when the skill loads, even in an example`,
+        'Put a space after the "!" or, if it is meant to run, move it out of the example.',
+        { line: bodyLine + index, column: command ? command.index : undefined },
+      )
+    }
+    if (!isFenced)
+      isInComment = line.lastIndexOf('<!--') > line.lastIndexOf('-->') || (isInComment && !line.includes('-->'))
+    outerFence = isFenced ? outerFence || line.trim() : ''
+  }
+}
+
 export const checkBody: Check = (...args) => {
   checkLength(...args)
   checkDollars(...args)
   checkTodos(...args)
+  checkCommands(...args)
 }

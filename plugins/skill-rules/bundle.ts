@@ -1,42 +1,43 @@
-import { existsSync } from 'node:fs'
-import { basename, dirname, join, normalize } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import { messageOf } from '../../lib/core/errors.ts'
+import { credentialKind } from '../../lib/core/secrets/credential-files.ts'
 import { findSecrets } from '../../lib/core/secrets/patterns.ts'
-import { didYouMean } from '../../lib/core/suggest.ts'
-import { deadLinks } from '../../lib/skills/markdown.ts'
-import { readBundledText } from '../../lib/skills/read/bundle.ts'
+import { type BundledFile, readBundledText } from '../../lib/skills/read/bundle.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
 import type { LoadedSkill } from '../../lib/skills/read/load.ts'
+import { SECRET_HINTS } from '../../lib/skills/secret-hints.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
+import { createLinkCheck } from './links.ts'
 import { createMentions } from './mentions.ts'
+import { textOfPluginAround } from './plugin-files.ts'
 import type { Check, Report } from './rule.ts'
 
-/** Files that hosts, tools or people look for by name. */
-const CONVENTIONAL =
-  /(^|\/)(\.[^/]*|chains\/.*|agents\/openai\.yaml|__init__\.py|package(-lock)?\.json|requirements\.txt|pyproject\.toml|(licen[cs]e|notice|readme|changelog|skill)(\.\w+)?)$/i
+/** Files that hosts, tools or people look for by name, so that no text need mention them. */
+const FOUND_BY_NAME = [
+  /(^|\/)(\.[^/]*|agents\/openai\.yaml|(licen[cs]e|notice|readme|changelog|skill)(\.\w+)?)$|(^|\/)chains\//i,
+  // What package managers and compilers read
+  /(^|\/)(__init__\.py|(package|tsconfig)\.json|requirements[\w-]{0,20}\.txt|(pyproject|Cargo)\.toml|go\.(mod|sum))$/,
+  /\.lockb?$|[-.]lock\.(json|ya?ml)$|(^|\/)npm-shrinkwrap\.json$/,
+  // Tests
+  /(^|\/)(tests?|__tests__|spec|testdata)\/|(^|\/)(test[_-][^/]{1,200}\.(py|sh)|conftest\.py)$|[._](test|spec)\.\w{1,4}$|\.bats$/,
+]
 
-const KEY_STORE = /\.(p12|pfx|jks|keystore)$|key[^/]*\.der$/i
-
-/** Suggestions cost time for each bundled file, and the first few are enough. */
-const MAX_SUGGESTIONS = 20
-
-function checkLinks(skill: LoadedSkill, text: string, file: string | undefined, report: Report): void {
-  const from = file === undefined ? '.' : dirname(file)
-  let dead = 0
-  // In a reference, a path may be meant from the skill's folder.
-  const exists = (path: string) => [from, '.'].some((base) => existsSync(join(skill.dir, base, path)))
-  for (const { path, line } of deadLinks(text, exists)) {
-    const files = ++dead <= MAX_SUGGESTIONS ? skill.files : []
-    const hint = didYouMean(normalize(join(from, path)), files, 'Add the file, or correct the link.')
-    report('dead-link', `The link to ${path} leads to nothing`, hint, {
-      file,
-      line: line + (file === undefined ? skill.bodyLine - 1 : 0),
-    })
-  }
-}
+const KEY_STORE = /\.(p12|pfx|jks|keystore)$|key[^/]{0,200}\.der$/i
 
 function checkSecrets(text: string, file: string | undefined, report: Report): void {
-  const hint = 'Revoke it, and read it from the environment. If it is harmless, put not-a-secret on its line.'
-  for (const { kind, line } of findSecrets(text)) report('secret', `This looks like ${kind}`, hint, { file, line })
+  const whole = file && credentialKind(text)
+  if (whole) report('secret', `This looks like ${whole}`, SECRET_HINTS.file, { file })
+  for (const { kind, line } of whole ? [] : findSecrets(text))
+    report('secret', `This looks like ${kind}`, SECRET_HINTS.line, { file, line })
+}
+
+function readOrReport({ dir }: LoadedSkill, file: BundledFile, report: Report): string | undefined {
+  try {
+    return readBundledText(dir, file)
+  } catch (error) {
+    report('file-unreadable', messageOf(error), 'Check its permissions.', { file: file.path })
+    return undefined
+  }
 }
 
 /** Reports the SKILL.md files within the skill, and gives the folders of those that are skills of their own. */
@@ -57,24 +58,29 @@ function checkNested(skill: LoadedSkill, report: Report, forUpload: boolean): st
 
 /** Links, secrets and unused files, over the SKILL.md and all that is bundled with it. */
 export const checkBundle: Check = (skill, report, target) => {
-  checkLinks(skill, skill.body, undefined, report)
+  const checkLinks = createLinkCheck(skill, report)
+  checkLinks(skill.body)
   checkSecrets(skill.text, undefined, report)
   if (skill.bundle.files.length === 0) return
   const otherSkills = checkNested(skill, report, target === 'claude-upload')
-  const mentions = createMentions(skill.files)
+  const isOwn = (file: string) => !otherSkills.some((dir) => file.startsWith(dir))
+  const mentions = createMentions(
+    skill.files.filter((file) => isOwn(file) && !FOUND_BY_NAME.some((pattern) => pattern.test(file))),
+  )
   mentions.read(skill.text)
-  for (const file of skill.bundle.files) {
+  // Small files first: they tend to mention the rest, and a large one then need not be searched for mentions.
+  for (const file of skill.bundle.files.toSorted((a, b) => a.size - b.size)) {
     if (KEY_STORE.test(file.path))
-      report('secret', 'This looks like a store of private keys', 'Move it out of the skill.', { file: file.path })
-    const text = readBundledText(skill.dir, file)
+      report('secret', 'This looks like a store of private keys', SECRET_HINTS.file, { file: file.path })
+    const text = readOrReport(skill, file, report)
     if (text === undefined) continue
     mentions.read(text, file.path)
     checkSecrets(text, file.path, report)
-    // Links in templates and examples are not meant to lead anywhere yet.
-    if (/^references?\/.*\.md$/.test(file.path)) checkLinks(skill, text, file.path, report)
+    if (/\.(md|markdown|mdx)$/i.test(file.path) && isOwn(file.path)) checkLinks(text, file.path)
   }
-  for (const file of mentions.unmentioned()) {
-    if (CONVENTIONAL.test(file) || otherSkills.some((dir) => file.startsWith(dir))) continue
+  const unmentioned = mentions.unmentioned()
+  const around = unmentioned.length > 0 ? textOfPluginAround(skill.dir) : ''
+  for (const file of unmentioned.filter((path) => !around.includes(basename(path)))) {
     report(
       'unmentioned-file',
       'Nothing mentions this file, so an agent will not find it',

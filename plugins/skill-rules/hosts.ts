@@ -8,6 +8,7 @@ import { checkHope } from './hope.ts'
 import type { Check } from './rule.ts'
 
 const MAX_UPLOAD_MEGABYTES = 30
+const MAX_UPLOAD_FILES = 200
 
 const checkSpec: Check = ({ frontmatter, lineOf }, report) => {
   if (Array.isArray(frontmatter['allowed-tools'])) {
@@ -65,6 +66,24 @@ const checkUpload: Check = ({ fields: { name = '', description = '' }, bundle, t
     report('host-syntax', 'The upload may refuse < or > in a description', 'Say it in words.', at)
   for (const file of bundle.links)
     report('host-link', 'The upload refuses symbolic links', 'Put a copy in its place, as package does.', { file })
+  // Users report both refusals. Which characters the upload takes is not published.
+  for (const { path: file } of bundle.files) {
+    const sign = /[^\p{L}\p{M}\p{N} ._/-]/u.exec(file)?.[0]
+    const hint = 'Use only letters from a to z, digits, dots, hyphens and underscores.'
+    if (sign)
+      report('host-value', `The upload refuses a path with unusual characters, such as ${JSON.stringify(sign)}`, hint, {
+        file,
+      })
+    else if (/[^\w./-]/.test(file))
+      report('host-syntax', 'The upload may refuse a path with a space, or a letter that is not ASCII', hint, { file })
+  }
+  if (bundle.files.length + 1 > MAX_UPLOAD_FILES) {
+    report(
+      'host-limit',
+      `The upload takes at most ${MAX_UPLOAD_FILES} files, and the skill has ${bundle.files.length + 1}`,
+      'Join small files, or remove some.',
+    )
+  }
   if (bundle.files.reduce((sum, { size }) => sum + size, Buffer.byteLength(text)) > MAX_UPLOAD_MEGABYTES * 1e6) {
     report(
       'host-limit',

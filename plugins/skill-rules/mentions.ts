@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path'
 
 const WORD = /[\w.\-/@+]+/g
+const WORD_CHARACTER = /[\w.\-/@+]/
 const IMPORTABLE = ['.py', '.js', '.mjs', '.cjs', '.ts', '.rb']
 
 /** The words by which a text may mean a file: its name, its module's name, or a folder that it is in. */
@@ -15,8 +16,35 @@ function wordsFor(file: string): string[] {
   ]
 }
 
-function* wordsIn(text: string, isCode: boolean): Generator<string> {
-  for (const { 0: match, index } of text.matchAll(WORD)) {
+/** With more files left than this, splitting the whole text into words is quicker than a search for each. */
+const MAX_FILES = 100
+
+/** The words of a text that hold one of the names, each with its offset. With no names, all of its words. */
+function* wordsHolding(names: Set<string>, text: string): Generator<[string, number]> {
+  if (names.size === 0) {
+    for (const match of text.matchAll(WORD)) yield [match[0], match.index]
+    return
+  }
+  for (const name of names) {
+    for (let start = text.indexOf(name); start >= 0; ) {
+      let end = start + name.length
+      while (WORD_CHARACTER.test(text.charAt(start - 1))) start--
+      while (WORD_CHARACTER.test(text.charAt(end))) end++
+      yield [text.slice(start, end), start]
+      start = text.indexOf(name, end)
+    }
+  }
+}
+
+/** The parts of a file's path, of which a mention holds at least one. Many files share an extension. */
+function namesIn(file: string): string[] {
+  const extension = extname(file)
+  const own = IMPORTABLE.includes(extension) ? basename(file, extension) : extension || basename(file)
+  return [...file.split('/').slice(0, -1), own]
+}
+
+function* wordsIn(text: string, names: Set<string>, isCode: boolean): Generator<string> {
+  for (const [match, index] of wordsHolding(names, text)) {
     let end = match.length
     while (match[end - 1] === '.') end--
     const parts = match.slice(0, end).split('/')
@@ -44,7 +72,8 @@ export function createMentions(files: string[]) {
     read(text: string, self?: string): void {
       if (unmentioned.size === 0) return
       const strike = (from: Set<string>, file: string) => file !== self && from.delete(file) && unmentioned.delete(file)
-      for (const word of wordsIn(text, IMPORTABLE.includes(extname(self ?? '')))) {
+      const names = new Set(unmentioned.size > MAX_FILES ? [] : [...unmentioned].flatMap(namesIn))
+      for (const word of wordsIn(text, names, IMPORTABLE.includes(extname(self ?? '')))) {
         const meant = byWord.get(word)
         if (meant) for (const file of meant) strike(meant, file)
       }

@@ -46,7 +46,15 @@ function isAllowed(path: string, { skillDir }: Chain, project: Project): boolean
 }
 
 /** The text of the file that a reference names. */
-export function readReference({ text, keys, subject }: Reference, chain: Chain, project: Project): string {
+export const readReference = (reference: Reference, chain: Chain, project: Project) =>
+  openReference(reference, chain, project).text
+
+/** The file that a reference names, with its text. */
+export function openReference(
+  { text, keys, subject }: Reference,
+  chain: Chain,
+  project: Project,
+): { path: string; text: string } {
   const fault = (kind: string, detail: string, hint: string) =>
     new ChainFault(kind, chain, keys, `${subject} names "${text}", which ${detail}`, hint)
   const places = candidates(text, chain, project)
@@ -63,7 +71,7 @@ export function readReference({ text, keys, subject }: Reference, chain: Chain, 
     throw fault('missing-file', 'does not exist', hint)
   }
   try {
-    return readText(path)
+    return { path, text: readText(path) }
   } catch (error) {
     throw fault('bad-file', messageOf(error), `Check ${path}.`)
   }

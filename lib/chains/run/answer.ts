@@ -103,9 +103,9 @@ function nodeText(session: Session, node: ShownNode, news: News, number: number 
   }
   const more = () =>
     `There is more. Before you act on it, run:\n${commandFor('next', session, ctx, '--page', String(page.number + 1))}`
-  const heading = [`[${node.type}] ${title} (${marks.filter(Boolean).join(', ')})`, ...notesOn(news), ...loaded].join(
-    '\n',
-  )
+  const links = node.link_folders ? [printable(`Its links start from ${node.link_folders.join(' or ')}`)] : []
+  const firstLine = `[${node.type}] ${title} (${marks.filter(Boolean).join(', ')})`
+  const heading = [firstLine, ...notesOn(news), ...loaded, ...links].join('\n')
   return `${heading}\n\n${page.text.replace(/\n$/, '')}\n\n${page.number < page.pages ? more() : endings[node.type]}`
 }
 

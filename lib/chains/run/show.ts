@@ -1,10 +1,12 @@
 import type { Context } from '../../core/context.ts'
+import { unique } from '../../core/lists.ts'
 import { isAbsence, preloadsOf, readPreload, stepText } from '../file/content.ts'
 import { unlessFaulty } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
 import type { LoadedChain } from '../file/read.ts'
-import { readReference } from '../file/references.ts'
+import { openReference } from '../file/references.ts'
 import { nodeOf } from '../file/shape.ts'
+import { linksInStep } from '../file/step-links.ts'
 import type { ShownNode } from '../output-schema.ts'
 import type { Frame } from './transition.ts'
 
@@ -21,11 +23,16 @@ export async function showNode(
     const payload = { chain: chain.id, node: id, content, variables: { ...variables } }
     return (await ctx.bus.call('chainContent', payload, ctx)).content
   }
-  if (node.type === 'step')
-    return {
-      ...head,
-      content: await throughHook(stepText(id, node, (reference) => readReference(reference, chain, library))),
-    }
+  if (node.type === 'step') {
+    const links = linksInStep(node.content_inline ?? '', undefined, chain)
+    const content = stepText(id, node, (reference) => {
+      const { path, text } = openReference(reference, chain, library)
+      links.push(...linksInStep(text, path, chain))
+      return text
+    })
+    const folders = unique(links.map(({ folder }) => folder))
+    return { ...head, content: await throughHook(content), ...(folders.length > 0 && { link_folders: folders }) }
+  }
   if (node.type === 'delegate') {
     const content = `This node hands over to the chain "${node.chain}". There is nothing to do here but go on.`
     return { ...head, chain: node.chain, content }

@@ -54,8 +54,44 @@ function lineAround(text: string, at: number): string {
 /** Whether the author has marked the line at this offset as harmless. */
 export const isExcused = (text: string, at: number) => /not-a-secret/i.test(lineAround(text, at))
 
+/** Every key above, and every value after a name, holds an unbroken run of this many key characters. */
+const MIN_RUN = 20
+const KEY_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/=-]/.test(String.fromCharCode(code))))
+const ANY_PREFIXED = new RegExp(PREFIXED.map(([, pattern]) => pattern.source).join('|'))
+
+/** Whether a long run of key characters, with what stands before it, may be a secret. */
+function isSuspect(text: string, start: number, end: number): boolean {
+  // As much as "hooks.slack." takes.
+  if (ANY_PREFIXED.test(text.slice(Math.max(0, start - 12), end))) return true
+  if (!/\d[a-z]/i.test(text.slice(start, end))) return false
+  return /key|secret|token|pass|bearer|basic/i.test(text.slice(Math.max(0, start - 40), end))
+}
+
+function isKeyCharacter(code: number): boolean {
+  return code < 128 && KEY_CHARACTERS[code] === 1
+}
+
+/** A quick look, which most texts fail. The patterns themselves would take most of `validate`'s time. */
+function mayHoldSecret(text: string): boolean {
+  if (text.includes('PRIVATE KEY') || (text.includes('@') && /:\/\/[^\s:/@]{1,100}:[^\s:/@]{12}/.test(text)))
+    return true
+  for (let start = 0; start + MIN_RUN <= text.length; ) {
+    // From the far end backwards, so that one space rules out every run that would cross it.
+    let at = start + MIN_RUN - 1
+    while (at >= start && isKeyCharacter(text.charCodeAt(at))) at--
+    if (at < start) {
+      at = start + MIN_RUN
+      while (at < text.length && isKeyCharacter(text.charCodeAt(at))) at++
+      if (isSuspect(text, start, at)) return true
+    }
+    start = at + 1
+  }
+  return false
+}
+
 /** Where the likely secrets in a text are. */
 export function secretSpans(text: string): (Span & { kind: string })[] {
+  if (!mayHoldSecret(text)) return []
   const spans: (Span & { kind: string })[] = []
   for (const [kind, pattern] of [...PREFIXED, ...UNMARKED]) {
     for (const { 0: whole, 1: value, index } of text.matchAll(pattern)) {

@@ -58,7 +58,7 @@ export async function findInstalled(host: Host, ctx: Context): Promise<Installed
       if (source === 'extra') ctx.log.warn(`skills.extraDirs names ${dir}, which is not a folder.`)
       continue
     }
-    for (const [index, found] of (await discoverSkills([dir], ctx.signal, SEARCH_DEPTH)).entries()) {
+    for (const [index, found] of (await discoverSkills([dir], ctx.signal, { maxDepth: SEARCH_DEPTH })).entries()) {
       const skill = loadSkill(found.path)
       const folder = basename(found.fault ? found.path : dirname(found.path))
       const name = (!host.namesByFolder && skill.fields.name) || folder

@@ -25,6 +25,7 @@ export const RULES = {
   'name-folder': ERROR,
   'description-missing': ERROR,
   'description-length': ERROR,
+  misplaced: ERROR,
 
   bom: { error: ['spec', 'claude-upload', 'hope'], breaks: true },
   'utf-16': { error: HOSTS, breaks: true },
@@ -33,6 +34,8 @@ export const RULES = {
   delimiter: { error: ['claude-upload'] },
   'file-name': { error: HOSTS.filter((host) => host !== 'spec'), breaks: true },
   'yaml-comment': { error: HOSTS.filter((host) => host !== 'hope') },
+  'command-in-example': { error: ['claude-code'] },
+  'too-deep': { error: ['claude-code'] },
 
   'unknown-key': { error: ['spec', 'claude-upload'] },
   'field-type': WARNING,
@@ -41,6 +44,9 @@ export const RULES = {
   'body-length': WARNING,
   'catalog-length': WARNING,
   'dead-link': WARNING,
+  'dead-path': WARNING,
+  'unportable-link': WARNING,
+  'duplicate-name': WARNING,
   'unmentioned-file': WARNING,
   'dollar-digit': WARNING,
   todo: WARNING,

@@ -6,14 +6,16 @@ import { messageOf, UserError } from '../../core/errors.ts'
 import { warnOfLink } from '../../core/links.ts'
 import { createPacer } from '../../core/pace.ts'
 import { expandPath, statOf } from '../../core/paths.ts'
-import { plural } from '../../core/text.ts'
+import { excerpt, plural } from '../../core/text.ts'
 import type { SkillResult, ValidateFields } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
+import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
 import { checkSkill, settle, warnOfMistypedRules, withSeverity } from './check.ts'
 import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
+import { findMisnamed, findNamesakes, placeFaults } from './placement.ts'
 
 export interface ValidateInput {
   path: string[]
@@ -23,7 +25,7 @@ export interface ValidateInput {
   format?: 'text' | 'github'
 }
 
-type Subject = Pick<Found, 'path' | 'fault' | 'entries'>
+type Subject = Pick<Found, 'path' | 'fault' | 'listings'>
 
 async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
   const paths = [...new Set((given.length > 0 ? given : ['.']).map((path) => expandPath(path, ctx.cwd)))]
@@ -33,7 +35,7 @@ async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
   )
   if (absent) throw new UserError('skill.missing', `There is nothing at ${absent}`, { hint })
   const folders = paths.filter((path) => statOf(path)?.isDirectory())
-  const found = await discoverSkills(folders, ctx.signal)
+  const found = await discoverSkills(folders, ctx.signal, { inspect: findMisnamed })
   const known = new Set([...folders, ...found.map(({ path }) => path)])
   const files = paths.filter((path) => !known.has(path))
   if (found.length + files.length === 0)
@@ -56,28 +58,44 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
 }
 
 async function validateOne(
-  { path, fault, entries }: Subject,
+  { path, fault, listings }: Subject,
   input: ValidateInput,
   ctx: Context,
 ): Promise<SkillResult> {
+  const asFindings = (found: Fault) => settle(withSeverity(found, input.target), path, path, ctx)
   if (fault) {
     return {
       path,
       name: null,
       description: null,
-      findings: settle(withSeverity(fault, input.target), path, path, ctx),
+      findings: asFindings(fault),
       fixed: [],
     }
   }
-  const loaded = loadSkill(path, entries)
+  const loaded = loadSkill(path, listings)
   const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
   const { name = null, description = null } = skill.fields
   return {
     path,
     name,
     description,
-    findings: await checkSkill(skill, input.target, ctx),
+    findings: [...placeFaults(path).flatMap(asFindings), ...(await checkSkill(skill, input.target, ctx))],
     fixed: fixed.map(({ rule }) => rule),
+  }
+}
+
+function reportNamesakes(results: SkillResult[], { target }: ValidateInput, ctx: Context): void {
+  for (const group of findNamesakes(results)) {
+    for (const { path, name, findings } of group) {
+      const other = shortPath(group.find((skill) => skill.path !== path)?.path ?? '', ctx.cwd)
+      const fault = {
+        rule: 'duplicate-name',
+        message: `${other} has the name "${excerpt(name ?? '', 80)}" too, so a host may load only one of them`,
+        hint: 'Rename one, or remove it.',
+        line: loadSkill(path).lineOf('name'),
+      }
+      findings.unshift(...settle(withSeverity(fault, target), path, path, ctx))
+    }
   }
 }
 
@@ -102,6 +120,7 @@ export async function validateSkills(input: ValidateInput, ctx: Context): Promis
     await pace()
     results.push(await validateOne(found, input, ctx))
   }
+  reportNamesakes(results, input, ctx)
   const findings = results.flatMap((result) => result.findings)
   const fields = { results, ...countFindings(findings) }
   const failed = (input.strict ? findings.length : fields.errors) > 0

@@ -33,7 +33,7 @@ const EXCLUDED_NAMES = [
   /^\..*\.sw[op]$|^#.*#$|~$/,
 ]
 
-const isExcluded = (path: string) =>
+export const isExcluded = (path: string) =>
   /^evals(\/|$)/.test(path) || path.split('/').some((name) => EXCLUDED_NAMES.some((pattern) => pattern.test(name)))
 
 /** Where a link leads, or why it cannot be followed. `trail` holds the real folders on the way to it. */
@@ -55,8 +55,11 @@ function follow(link: string, root: string, trail: string[]): string | Fault {
   return trail.some((dir) => isInside(target, dir)) ? loop : target
 }
 
-/** What a skill's folder holds. `known` spares a second read of the folder itself. */
-export function listBundle(dir: string, skillFile: string, known?: Dirent[]): Bundle {
+/** The entries of folders, by path. */
+export type Listings = Map<string, Dirent[]>
+
+/** What a skill's folder holds. */
+export function listBundle(dir: string, skillFile: string, known?: Listings): Bundle {
   const bundle: Bundle = { files: [], links: [], faults: [] }
   let root: string | undefined
   let seen = 0
@@ -64,7 +67,8 @@ export function listBundle(dir: string, skillFile: string, known?: Dirent[]): Bu
   function visit(prefix: string, trail: string[]): void {
     let entries: Dirent[] = []
     try {
-      entries = prefix === '' && known ? known : readdirSync(join(dir, prefix), { withFileTypes: true })
+      const folder = `${dir}/${prefix}`
+      entries = known?.get(folder.slice(0, -1)) ?? readdirSync(folder, { withFileTypes: true })
     } catch (error) {
       bundle.faults.push({
         rule: 'file-unreadable',
@@ -78,7 +82,7 @@ export function listBundle(dir: string, skillFile: string, known?: Dirent[]): Bu
       if ((path === skillFile && entry.isFile()) || isExcluded(path) || ++seen > MAX_FILES) continue
       root ??= realPath(dir)
       const here = trail.at(-1) ?? root
-      let target: string | Fault = join(here, entry.name)
+      let target: string | Fault = `${here}/${entry.name}`
       if (entry.isSymbolicLink()) {
         bundle.links.push(path)
         target = follow(join(dir, path), root, [root, ...trail])
@@ -103,13 +107,12 @@ export function listBundle(dir: string, skillFile: string, known?: Dirent[]): Bu
   return bundle
 }
 
-/** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
+/** A bundled file's text; `undefined` if it is binary or over the size limit. */
 export function readBundledText(dir: string, { path, size }: BundledFile): string | undefined {
   if (size > MAX_SKILL_MEGABYTES * 2 ** 20) return undefined
-  try {
-    const { text } = decodeText(readFileSync(join(dir, path)))
-    return text.includes('\0') ? undefined : withUnixLineEnds(text)
-  } catch {
-    return undefined
-  }
+  const bytes = readFileSync(`${dir}/${path}`)
+  // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
+  if (bytes.subarray(0, 512).includes('\0\0\0')) return undefined
+  const { text } = decodeText(bytes)
+  return text.includes('\0') ? undefined : withUnixLineEnds(text)
 }

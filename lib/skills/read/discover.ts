@@ -5,6 +5,7 @@ import { createPacer } from '../../core/pace.ts'
 import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { declaredName } from '../names.ts'
 import { skillFileAmong } from '../skill-file.ts'
+import type { Listings } from './bundle.ts'
 import type { Fault } from './fault.ts'
 
 const SKIPPED = ['.git', 'node_modules']
@@ -13,15 +14,21 @@ export interface Found {
   /** A SKILL.md or, with `fault`, the place that could not be searched. */
   path: string
   fault?: Fault
-  /** What the skill's folder holds. */
-  entries?: Dirent[]
+  /** What each folder that was searched holds, which spares the skill's bundle a second look. */
+  listings?: Listings
   /** How many folders below the root its own is. */
   depth: number
   /** The way to it passes a symbolic link. */
   linked: boolean
 }
 
-interface Folder extends Omit<Found, 'fault' | 'entries'> {
+export interface SearchOptions {
+  maxDepth?: number
+  /** Looks at each folder that is no skill and lies within none. What it gives is added to what is found. */
+  inspect?(dir: string, entries: Dirent[]): Pick<Found, 'path' | 'fault'>[]
+}
+
+interface Folder extends Omit<Found, 'fault' | 'listings'> {
   real: string
   /** It lies within another skill, whose own rules report on its links. */
   inSkill: boolean
@@ -55,8 +62,13 @@ function follow(link: string, from: Folder): string | Fault | undefined {
 }
 
 /** Every skill under the roots, hidden folders included. One that is reached by several ways is given once. */
-export async function discoverSkills(roots: string[], signal: AbortSignal, maxDepth = Infinity): Promise<Found[]> {
+export async function discoverSkills(
+  roots: string[],
+  signal: AbortSignal,
+  { maxDepth = Infinity, inspect }: SearchOptions = {},
+): Promise<Found[]> {
   const found: Found[] = []
+  const listings: Listings = new Map()
   const visited = new Set<string>()
   const pace = createPacer(signal)
   const folders: Folder[] = roots.map((path) => ({
@@ -71,11 +83,13 @@ export async function discoverSkills(roots: string[], signal: AbortSignal, maxDe
 
   function search(folder: Folder, entries: Dirent[]): void {
     const { path, real, depth, linked } = folder
+    listings.set(path, entries)
     const own = skillFileAmong(entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name))
     if (own && (!folder.inSkill || standsAlone(join(path, own))))
-      found.push({ path: join(path, own), depth, linked, entries })
+      found.push({ path: join(path, own), depth, linked, listings })
     if (depth >= maxDepth) return
     const inSkill = folder.inSkill || own !== undefined
+    if (inspect && !inSkill) found.push(...inspect(path, entries).map((other) => ({ ...other, depth, linked })))
     for (const entry of entries) {
       if (entry.name === own || SKIPPED.includes(entry.name) || (own && entry.name === 'evals')) continue
       const below = { path: join(path, entry.name), depth: depth + 1, linked, inSkill }

@@ -1,10 +1,9 @@
-import type { Dirent } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import type { Skill } from '../../../hooks/skill.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
 import { type DecodedText, withUnixLineEnds } from '../../core/text.ts'
 import { readSkillText, SKILL_FILE } from '../skill-file.ts'
-import { type Bundle, listBundle } from './bundle.ts'
+import { type Bundle, type Listings, listBundle } from './bundle.ts'
 import type { Fault } from './fault.ts'
 import { readFields } from './fields.ts'
 import { readDocument, type SkillDocument } from './frontmatter.ts'
@@ -56,7 +55,7 @@ function readingFault(error: unknown): Fault {
   return { rule: 'unreadable', message: `It cannot be read: ${messageOf(error)}`, hint: 'Check its permissions.' }
 }
 
-function assemble(path: string, source: DecodedText | undefined, faults: Fault[], entries?: Dirent[]): LoadedSkill {
+function assemble(path: string, source: DecodedText | undefined, faults: Fault[], listings?: Listings): LoadedSkill {
   const dir = dirname(path)
   const text = withUnixLineEnds(source?.text ?? '')
   const document = readDocument(text)
@@ -78,7 +77,7 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
       : faults,
     lineOf: (key) => (document.entries.findLast((entry) => entry.key === key)?.start ?? 0) + 1,
     get bundle() {
-      bundle ??= listBundle(dir, basename(path), entries)
+      bundle ??= listBundle(dir, basename(path), listings)
       return bundle
     },
     get files() {
@@ -88,14 +87,14 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
 }
 
 /** Reads a SKILL.md. It never throws: a broken skill is one with faults. */
-export function loadSkill(path: string, entries?: Dirent[]): LoadedSkill {
+export function loadSkill(path: string, listings?: Listings): LoadedSkill {
   let source: DecodedText
   try {
     source = readSkillText(path)
   } catch (error) {
     return assemble(path, undefined, [readingFault(error)])
   }
-  return assemble(path, source, savingFaults(path, source), entries)
+  return assemble(path, source, savingFaults(path, source), listings)
 }
 
 /** The skill that `path` would be if it held this text, cleanly saved. */

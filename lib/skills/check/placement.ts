@@ -1,0 +1,87 @@
+// Finds what only a look at the whole tree shows: skills that no host will find, and skills that share a name.
+
+import { type Dirent, existsSync, readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { ancestors, statOf } from '../../core/paths.ts'
+import type { Fault } from '../read/fault.ts'
+import { loadSkill } from '../read/load.ts'
+import { SKILL_FILE } from '../skill-file.ts'
+
+/** SKILLS.md, SKILL.md.txt as Notepad saves it, notes.skill.md and the like. */
+const NEAR_MISS = /^(?:skills?|skil|skillmd)(?:\.(?:md|txt|markdown|mdx)){0,2} ?$|\.skill\.md$/i
+
+/** Written as a skill is. A page of a manual has a title, and no name. */
+function isMeantAsSkill(path: string, needsName: boolean): boolean {
+  const { fields, document } = loadSkill(path)
+  const has = (key: 'name' | 'description') => key in fields || document.entries.some((entry) => entry.key === key)
+  return has('description') && (!needsName || has('name'))
+}
+
+/** The files that are meant as skills, in a folder that has no SKILL.md and lies within no skill. */
+export function findMisnamed(dir: string, entries: Dirent[]): { path: string; fault: Fault }[] {
+  const isSkillsFolder = basename(dir) === 'skills'
+  const isSkillFolder = basename(dirname(dir)) === 'skills'
+  return entries.flatMap((entry) => {
+    const { name } = entry
+    const isNearMiss = NEAR_MISS.test(name)
+    const isSuspect = isNearMiss || ((isSkillsFolder || isSkillFolder) && name.endsWith('.md'))
+    const path = join(dir, name)
+    const needsName = !isNearMiss || !(isSkillFolder || name.startsWith('SKIL'))
+    if (entry.isDirectory() || !isSuspect || !isMeantAsSkill(path, needsName)) return []
+    const hint = isSkillsFolder
+      ? `Move it to ${join(basename(name, '.md'), SKILL_FILE)}.`
+      : `Rename it to ${SKILL_FILE}, in a folder with the skill's name.`
+    const message = `No host loads this file, since a skill is a folder with a ${SKILL_FILE}`
+    return [{ path, fault: { rule: 'misplaced', message, hint } }]
+  })
+}
+
+/** A manifest may name a folder of skills of its own. */
+function namesSkillsFolder(manifest: string): boolean {
+  return statOf(manifest)?.isFile() === true && readFileSync(manifest, 'utf8').includes('"skills"')
+}
+
+/** Why a host will not find the SKILL.md at this path. */
+export function placeFaults(path: string): Fault[] {
+  const dir = dirname(path)
+  const [, host] = /\/(\.claude|\.agents|\.codex)(?:\/skills|\/skill\/[^/]+|\/[^/]+)?$/.exec(dir) ?? []
+  if (host) {
+    const hint = `Move it to ${host}/skills/NAME/${SKILL_FILE}.`
+    return [{ rule: 'misplaced', message: 'No host looks for a skill here', hint }]
+  }
+  const plugin = /^(.*)\/\.claude-plugin\/skills\/[^/]+$/.exec(dir)?.[1]
+  if (plugin !== undefined && !namesSkillsFolder(join(plugin, '.claude-plugin/plugin.json'))) {
+    const hint = 'Move the skills folder up, beside .claude-plugin.'
+    return [{ rule: 'misplaced', message: 'No host looks for skills inside .claude-plugin', hint }]
+  }
+  // A plugin may lie in the folder of skills, with a skills folder of its own.
+  if (!/\/\.claude\/skills\/(?!synced\/)[^/]+\/[^/]+/.test(dir) || basename(dirname(dir)) === 'skills') return []
+  const message = 'Claude Code looks only one folder deep in .claude/skills, so it will not load this skill'
+  return [{ rule: 'too-deep', message, hint: 'Move its folder directly into .claude/skills.' }]
+}
+
+const MANIFESTS = ['.claude-plugin/plugin.json', '.codex-plugin/plugin.json']
+
+/** The plugin, or the host's own folder, within which a skill's name must be unique. Empty for any other place. */
+function namespaceOf(path: string): string {
+  const isNamespace = (dir: string) =>
+    /\/\.[^/]+\/skills$|\/plugins\/[^/]+\/skills$/.test(dir) || MANIFESTS.some((file) => existsSync(join(dir, file)))
+  return ancestors(dirname(path)).find(isNamespace) ?? ''
+}
+
+function sharing<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
+  return [...groups.values()].filter((group) => group.length > 1)
+}
+
+/** The groups of skills that have one name, and that one host would meet together. */
+export function findNamesakes<T extends { path: string; name: string | null }>(skills: T[]): T[][] {
+  const named = skills.filter(({ name }) => name !== null)
+  return sharing(named, ({ name }) => String(name).normalize('NFKC')).flatMap((group) =>
+    sharing(group, ({ path }) => namespaceOf(path)),
+  )
+}

@@ -1,0 +1,106 @@
+// Checks the files that a skill's Markdown refers to against what its package would hold.
+
+import { existsSync } from 'node:fs'
+import { dirname, extname, join, normalize } from 'node:path'
+import { didYouMean } from '../../lib/core/suggest.ts'
+import type { RuleId } from '../../lib/skills/check/rules.ts'
+import { findLinks, findQuotedPaths } from '../../lib/skills/markdown.ts'
+import { isExcluded } from '../../lib/skills/read/bundle.ts'
+import type { LoadedSkill } from '../../lib/skills/read/load.ts'
+import { SKILL_FILE } from '../../lib/skills/skill-file.ts'
+import { belongsToNeighbour } from './plugin-files.ts'
+import type { Report } from './rule.ts'
+
+/** Suggestions cost time for each bundled file, and the first few are enough. */
+const MAX_SUGGESTIONS = 20
+
+const ABSOLUTE = /^(?:[/~]|file:|[a-z]:[\\/])/i
+
+interface Problem {
+  rule: RuleId
+  /** Ends the sentence that names the link or the path. */
+  fault: string
+  hint(): string
+}
+
+/** macOS writes an accented name in one form, and an editor in the other. */
+const tidy = (path: string) => normalize(path).replace(/\/$/, '').normalize('NFC')
+
+/** Every file and folder of the skill, by its path in small letters. */
+function listPaths({ files }: LoadedSkill): Map<string, string[]> {
+  const paths = new Set(['.', SKILL_FILE])
+  for (const file of files)
+    for (let path = file.normalize('NFC'); !paths.has(path); path = dirname(path)) paths.add(path)
+  const spellings = new Map<string, string[]>()
+  for (const path of paths) spellings.set(path.toLowerCase(), [...(spellings.get(path.toLowerCase()) ?? []), path])
+  return spellings
+}
+
+/** Gives the function that checks one Markdown file of the skill. `file` is absent for the body of its SKILL.md. */
+export function createLinkCheck(skill: LoadedSkill, report: Report): (text: string, file?: string) => void {
+  let paths: Map<string, string[]> | undefined
+  let suggestions = 0
+  function spellingsOf(path: string): string[] {
+    paths ??= listPaths(skill)
+    return paths.get(path.toLowerCase()) ?? []
+  }
+
+  /** `places` are the paths from the skill's folder that may be meant, best first. */
+  function judge(places: string[], rule: RuleId): Problem | undefined {
+    if (places.some((place) => spellingsOf(place).includes(place))) return undefined
+    const [spelling] = places.flatMap(spellingsOf)
+    if (spelling)
+      return { rule, fault: `differs from ${spelling} in letter case`, hint: () => 'Most systems tell the two apart.' }
+    const found = places.find((place) => existsSync(join(skill.dir, place)))
+    if (found?.startsWith('..')) {
+      const hint = 'A package or an installed copy will not have that file. Copy what the skill needs into it.'
+      return { rule: 'unportable-link', fault: "leaves the skill's folder", hint: () => hint }
+    }
+    if (found !== undefined && isExcluded(found))
+      return { rule: 'unportable-link', fault: 'is left out of a package', hint: () => 'Move or rename the file.' }
+    // An empty folder, or a symbolic link that has a finding of its own.
+    if (found !== undefined) return undefined
+    const hint = () =>
+      didYouMean(places[0] ?? '', ++suggestions <= MAX_SUGGESTIONS ? skill.files : [], 'Add the file, or correct it.')
+    return { rule, fault: 'leads to nothing', hint }
+  }
+
+  function judgeLink(path: string, from: string): Problem | undefined {
+    if (ABSOLUTE.test(path))
+      return {
+        rule: 'unportable-link',
+        fault: 'is absolute',
+        hint: () => "Write it from the skill's folder, or as a URL.",
+      }
+    // In a reference, a path may be meant from the skill's folder.
+    return judge([tidy(join(from, path)), tidy(path)], 'dead-link')
+  }
+
+  /** Most paths in backticks are the user's project's. One counts if it starts in a folder of the skill. */
+  function judgePath(path: string, isAnchored: boolean, from: string, text: string): Problem | undefined {
+    const [folder = ''] = tidy(path).split('/')
+    const isOwn = folder === 'references' || (!folder.startsWith('.') && spellingsOf(folder).length > 0)
+    if (!isAnchored && (!isOwn || extname(path) === '')) return undefined
+    const problem = judge([tidy(path), tidy(join(from, path))], 'dead-path')
+    return problem?.rule === 'dead-path' && (isAnchored || !belongsToNeighbour(skill.dir, path, text))
+      ? problem
+      : undefined
+  }
+
+  return (text, file) => {
+    const from = dirname(file ?? SKILL_FILE)
+    const found = [
+      ...findLinks(text, (path) => judgeLink(path, from)).map((link) => ({ ...link, subject: 'link to' })),
+      ...findQuotedPaths(text, (path, isAnchored) => judgePath(path, isAnchored, from, text)).map((path) => ({
+        ...path,
+        subject: 'path',
+      })),
+    ]
+    for (const { subject, path, line, verdict } of found) {
+      report(verdict.rule, `The ${subject} ${path} ${verdict.fault}`, verdict.hint(), {
+        file,
+        line: line + (file === undefined ? skill.bodyLine - 1 : 0),
+      })
+    }
+  }
+}

@@ -1,0 +1,40 @@
+// What ships beside a skill that is one of several, as in a plugin.
+
+import { basename, dirname, join } from 'node:path'
+import { unique } from '../../lib/core/lists.ts'
+import { statOf } from '../../lib/core/paths.ts'
+import { listBundle, readBundledText } from '../../lib/skills/read/bundle.ts'
+
+/** The parts of a plugin, or of a `.claude` folder, that may send an agent to a file of one of its skills. */
+const PARTS = ['agents', 'commands', 'hooks']
+
+function textsIn(dir: string): string[] {
+  if (!statOf(dir)?.isDirectory()) return []
+  return listBundle(dir, '').files.map((file) => {
+    try {
+      return readBundledText(dir, file) ?? ''
+    } catch {
+      // It mentions nothing that an agent could follow.
+      return ''
+    }
+  })
+}
+
+/** A plugin's skills are checked one after the other, so the last plugin's text is the only one worth keeping. */
+let last = { root: '', text: '' }
+
+/** The text of the agents, commands and hooks that ship beside a skill. */
+export function textOfPluginAround(skillDir: string): string {
+  if (basename(dirname(skillDir)) !== 'skills') return ''
+  const root = dirname(dirname(skillDir))
+  if (last.root !== root) last = { root, text: PARTS.flatMap((part) => textsIn(join(root, part))).join('\n') }
+  return last.text
+}
+
+/** Whether a path in a skill's text is a file of its plugin, or of a skill beside it that the text names. */
+export function belongsToNeighbour(skillDir: string, path: string, text: string): boolean {
+  const skills = dirname(skillDir)
+  if (basename(skills) !== 'skills') return false
+  const named = unique(text.match(/(?<=`)[a-z\d-]{1,64}(?=`)/g) ?? []).filter((name) => name !== basename(skillDir))
+  return ['..', ...named].some((folder) => statOf(join(skills, folder, path)) !== undefined)
+}
