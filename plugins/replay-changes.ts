@@ -35,7 +35,10 @@ function contentOf(file: string): Buffer | undefined {
 
 function maskedCopy(cwd: string, path: string, secrets: Secrets): string | null {
   const content = contentOf(join(cwd, path))
-  return content ? Buffer.from(secrets.maskFile(path, content) ?? '[masked-secret]\n').toString('base64') : null
+  if (!content) return null
+  // A binary file stays binary, so that a grader is told the same of it as when it was recorded.
+  const standIn = content.includes(0) ? '[masked-secret]\0' : '[masked-secret]\n'
+  return Buffer.from(secrets.maskFile(path, content) ?? standIn).toString('base64')
 }
 
 /** The changes between two snapshots, with no secret in them. */

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { CLAUDE, GRANT, PROJECT, sandbox } from './support/sandbox.ts'
+import { CLAUDE, filesUnder, GRANT, PROJECT, sandbox } from './support/sandbox.ts'
 import { commandTables } from './support/tables.ts'
 
 const SKILLS = ['chain-loader', 'skill-creator', 'skill-testing', 'skill-writer', 'skillgendev']
@@ -131,4 +131,27 @@ test("init leaves an edited config, and a user's own skill of one of our names, 
   )
   await box.shell(json.next.then)
   assert.equal(box.git('diff', '--name-only'), '.claude/skills/skill-creator/SKILL.md')
+})
+
+test('init finishes what an interrupted init left, and only then says that all is up to date', async (t) => {
+  const box = await sandbox(t)
+  const { written, skills_dir: dir } = (await box.json(['init'])).json
+  const whole = filesUnder(box.repo)
+  const [first, ...lost] = written
+  for (const file of [...lost, join(dir, '.skillwright.json')]) rmSync(file)
+  writeFileSync(`${lost[0]}.999999999.tmp`, 'Half a fi')
+
+  const { code, json } = await box.json(['init'])
+  assert.deepEqual([code, json.written, json.unchanged, filesUnder(box.repo)], [0, lost, [first], whole])
+})
+
+test('init asks before it writes through a link, and names the real file', async (t) => {
+  const box = await sandbox(t)
+  const [file] = (await box.json(['init'])).json.written
+  const real = join(box.dir, 'elsewhere.md')
+  rmSync(file)
+  symlinkSync(real, file)
+
+  const { code, json } = await box.json(['init'])
+  assert.deepEqual([code, json.next.ask.includes(real), existsSync(real)], [3, true, false])
 })

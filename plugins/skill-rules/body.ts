@@ -42,9 +42,10 @@ const checkTodos: Check = ({ text }, report) => {
 }
 
 /** As Claude Code finds them: after white space, and never inside a span of single backticks. */
-function commandsIn(line: string): RegExpExecArray[] {
-  const spans = [...line.matchAll(/`[^`]{1,500}`/g)]
-  return spans.filter(({ index }) => line[index - 1] === '!' && !/\S/.test(line.charAt(index - 2)))
+function commandIn(line: string): RegExpExecArray | undefined {
+  const command = /(?<!\S)!`[^`]{1,1000}`/.exec(line)
+  const backticksBefore = line.slice(0, command?.index).match(/(?<!`)`(?!`)/g)?.length ?? 0
+  return command && backticksBefore % 2 === 0 ? command : undefined
 }
 
 /** Claude Code runs these wherever they stand, and does not load the skill if one fails. */
@@ -53,17 +54,19 @@ const checkCommands: Check = ({ body, bodyLine }, report) => {
   const unfenced = unfencedLines(body)
   let outerFence = ''
   let isInComment = false
-  for (const [index, line] of body.split('\n').entries()) {
+  const lines = body.split('\n')
+  for (const [index, line] of lines.entries()) {
     const isFenced = unfenced[index] !== line
-    const isExample = isFenced || isInComment || line.includes('<!--') || line.includes('``')
-    const block = outerFence !== '' && line.includes('```!')
-    const command = isExample && !outerFence.endsWith('!') ? commandsIn(line)[0] : undefined
+    const isIndentedCode = /^(?: {4}|\t)[ \t]{0,40}[^\s\d*+-]/.test(line) && lines[index - 1]?.trim() === ''
+    const isExample = isFenced || isIndentedCode || isInComment || line.includes('<!--') || line.includes('``')
+    const block = outerFence !== '' && !outerFence.endsWith('!') && line.includes('```!')
+    const command = isExample && !outerFence.endsWith('!') ? commandIn(line) : undefined
     if (block || command) {
       report(
         'command-in-example',
         `Claude Code runs ${command ? excerpt(command[0], 60) : 'this block'} when the skill loads, even in an example`,
         'Put a space after the "!" or, if it is meant to run, move it out of the example.',
-        { line: bodyLine + index, column: command ? command.index : undefined },
+        { line: bodyLine + index, column: command ? command.index + 1 : undefined },
       )
     }
     if (!isFenced)

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -73,5 +74,16 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
     assert.equal((await done).code, 130)
     assert.ok(!isAlive(box.read(box.home, 'pid')))
     box.assertNoWorktree('a')
+  })
+
+  test(`on Deno, the agent of ${name} ends after SIGKILL`, async (t) => {
+    const box = await denoBox(t, entry, { script: [bash('echo $$ > ~/draft; mv ~/draft ~/pid; sleep 100')] })
+    // Deno's npm package starts the real program as a child, which the signal would miss.
+    const deno = execFileSync(DENO[0], ['eval', 'console.log(Deno.execPath())'], { encoding: 'utf8' }).trim()
+    const { child } = box.start(['test', '--scope', 'a', ...GRANT, 'Go.'], { program: [deno, 'run', '-A', entry] })
+    await until(() => existsSync(join(box.home, 'pid')), 'the agent')
+    child.kill('SIGKILL')
+    await until(() => !isAlive(box.read(box.home, 'pid')), 'the agent to end')
+    assert.equal(box.model.requests.length, 1)
   })
 }

@@ -232,3 +232,72 @@ test('text that starts with a word is always read as it was written', (t) => {
   })
   fc.assert(property, { seed: 4, numRuns: 500 })
 })
+
+const WRAPPED = [
+  ['Triage bugs in #support\n  and file them.', 'Triage bugs in #support and file them.'],
+  ['Triage the bugs in\n  #support and file them.', 'Triage the bugs in #support and file them.'],
+  ['Adds a ## Notes section.', 'Adds a ## Notes section.'],
+  ['Counts the # of rows.', 'Counts the # of rows.'],
+]
+
+for (const [written, meant] of WRAPPED) {
+  test(`${JSON.stringify(written)} is reported, and --fix keeps all of it`, async (t) => {
+    const { skill, findings } = await check(t, described(written))
+    assert.match(findings.map(({ rule }) => rule).join(), /^yaml-(comment|invalid)$/)
+    assert.equal(matter(saved(fix(skill)), {}).data.description, meant)
+  })
+}
+
+test('an argument-hint that YAML reads as a list is a warning, and --fix quotes it', async (t) => {
+  const { skill, summary } = await check(t, withKeys('argument-hint: [month]'))
+  assert.deepEqual([summary, saved(fix(skill))], [['warning field-type'], withKeys('argument-hint: "[month]"')])
+})
+
+test('no fix loses a word, however the values are wrapped, and none needs the read-back to stop it', (t) => {
+  const path = join(scratchDir(t), 'SKILL.md')
+  const joint = fc.constantFrom(
+    ' ',
+    ' ',
+    ' #',
+    ' # ',
+    ' ## ',
+    ': ',
+    ' - ',
+    ', ',
+    ' "',
+    "' ",
+    ' [',
+    '] ',
+    '\n  ',
+    '\n  #',
+    '\n  # ',
+    '\n\n  ',
+    '\n',
+  )
+  const entry = fc.record({
+    colon: fc.constantFrom(': ', ': ', ':', '：', ':\n  ', ': "', ': [', ': *'),
+    joints: fc.array(joint, { maxLength: 5 }),
+  })
+  let fixes = 0
+  const property = fc.property(fc.tuple(entry, entry, entry), fc.constantFrom('\n', '\r\n'), (entries, eol) => {
+    let count = 0
+    const word = () => `w${count++}x`
+    const lines = ['description', 'when_to_use', 'argument-hint'].map(
+      (key, at) => key + entries[at].colon + word() + entries[at].joints.map((sign) => sign + word()).join(''),
+    )
+    const text = `---\nname: notes\n${lines.join('\n')}\n---\n${word()}\n`.replaceAll('\n', eol)
+    writeFileSync(path, text)
+    const after = saved(fix(loadSkill(path)))
+    if (after !== text) fixes++
+    assert.deepEqual(after.match(/w\d+x/g), text.match(/w\d+x/g))
+  })
+  fc.assert(property, { seed: 12, numRuns: 1500 })
+  assert.ok(fixes > 500, `only ${fixes} inputs were fixed`)
+})
+
+test('a fix that would lose text is stopped by the read-back, and the file stays', async (t) => {
+  const { skill } = await check(t, described('Use when: asked'))
+  skill.faults[0].edit.lines = ['description: "Use when"']
+  assert.throws(() => fix(skill), /left as it is/)
+  assert.equal(saved(skill), described('Use when: asked'))
+})

@@ -29,7 +29,10 @@ test('a tree is searched whole, hidden folders too, and skills of one name are e
 
 test('an error exits 1, and so does a warning under --strict; the text gives file, line and hint', async (t) => {
   const box = await sandbox(t, {
-    files: { 'a/notes/SKILL.md': withKeys('colour: red'), 'b/notes/SKILL.md': described('Use when: asked') },
+    files: {
+      'a/memo/SKILL.md': withKeys('colour: red', 'Body.', 'memo'),
+      'b/notes/SKILL.md': described('Use when: asked'),
+    },
   })
   const codes = await Promise.all(
     [['a'], ['a', '--strict'], ['b']].map(async (args) => (await box.run(['validate', ...args])).code),

@@ -51,7 +51,7 @@ export const ANALYSIS = {
 /** A repository with an app in it, and the means to read what skillgendev wrote. */
 export async function appBox(t, files, options = {}) {
   const box = await sandbox(t, { tool: 'skillgendev', files, ...options })
-  const filesUnder = (dir) =>
+  const namesUnder = (dir) =>
     existsSync(dir)
       ? readdirSync(dir, { recursive: true })
           .filter((file) => file.includes('.'))
@@ -65,6 +65,6 @@ export async function appBox(t, files, options = {}) {
     page: (skill) => JSON.parse(box.read(box.repo, '.skillgendev/pages', skill, 'page.json')),
     skill: (name, file = 'SKILL.md') => box.read(box.repo, 'skills', name, file),
     snapshot: (name) =>
-      Object.fromEntries(filesUnder(join(box.repo, 'skills', name)).map((file) => [file, box.skill(name, file)])),
+      Object.fromEntries(namesUnder(join(box.repo, 'skills', name)).map((file) => [file, box.skill(name, file)])),
   })
 }

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict'
 import { execFileSync, spawn } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -149,3 +159,16 @@ export const ECHO_AGENT = `{
   name: 'echo',
   apply: (hooks) => hooks.claudeInvoke.tap('echo', ({ prompt }) => ({ outcome: 'success', text: 'Echo: ' + prompt })),
 }`
+
+/** Every file under a folder, by its path there, with its bytes as Latin-1. A link is given as where it points. */
+export function filesUnder(dir, skipped = ['.git']) {
+  const entries = readdirSync(dir, { withFileTypes: true }).filter(({ name }) => !skipped.includes(name))
+  return Object.fromEntries(
+    entries.flatMap((entry) => {
+      const path = join(dir, entry.name)
+      if (entry.isSymbolicLink()) return [[entry.name, `-> ${readlinkSync(path)}`]]
+      if (!entry.isDirectory()) return [[entry.name, readFileSync(path, 'latin1')]]
+      return Object.entries(filesUnder(path, skipped)).map(([name, text]) => [`${entry.name}/${name}`, text])
+    }),
+  )
+}

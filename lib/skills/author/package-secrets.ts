@@ -1,7 +1,7 @@
 // The last look for secrets before a skill leaves this machine. It is slower than `validate`'s, and opens every file.
 
 import { lintSource } from '@secretlint/core'
-import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend'
+import { rules as preset } from '@secretlint/secretlint-rule-preset-recommend'
 import type { Context } from '../../core/context.ts'
 import { contentsOf, readingsOf } from '../../core/secrets/contents.ts'
 import { credentialKind, hasCredentialName } from '../../core/secrets/credential-files.ts'
@@ -10,9 +10,12 @@ import { secretsOf } from '../../core/secrets/secrets.ts'
 import type { Fault } from '../read/fault.ts'
 import { SECRET_HINTS } from '../secret-hints.ts'
 
-// Without this rule, a comment in a stranger's file would switch the search off. Our own mark is not-a-secret.
-const COMMENT_RULE = { id: '@secretlint/secretlint-rule-filter-comments', disabled: true }
-const CONFIG = { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: preset, rules: [COMMENT_RULE] }] }
+const CONFIG = {
+  rules: preset
+    // That rule lets a comment in a file switch the search off. Our own mark, for one line, is not-a-secret.
+    .filter(({ meta }) => meta.type !== 'filter')
+    .map((rule) => ({ id: rule.meta.id, rule })),
+}
 
 /** The preset takes the `user:password@` of any manual for a secret, so an address counts only with a real password. */
 function isMadeUp(found: string): boolean {

@@ -12,8 +12,8 @@ const NEAR_MISS = /^(?:skills?|skil|skillmd)(?:\.(?:md|txt|markdown|mdx)){0,2} ?
 
 /** Written as a skill is. A page of a manual has a title, and no name. */
 function isMeantAsSkill(path: string, needsName: boolean): boolean {
-  const { fields, document } = loadSkill(path)
-  const has = (key: 'name' | 'description') => key in fields || document.entries.some((entry) => entry.key === key)
+  const { frontmatter, document } = loadSkill(path)
+  const has = (key: 'name' | 'description') => key in frontmatter || document.entries.some((entry) => entry.key === key)
   return has('description') && (!needsName || has('name'))
 }
 
