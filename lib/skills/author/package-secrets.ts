@@ -13,7 +13,7 @@ import { SECRET_HINTS } from '../secret-hints.ts'
 const CONFIG = {
   rules: preset
     // That rule lets a comment in a file switch the search off. Our own mark, for one line, is not-a-secret.
-    .filter(({ meta }) => meta.type !== 'filter')
+    .filter(({ meta }) => meta.id !== '@secretlint/secretlint-rule-filter-comments')
     .map((rule) => ({ id: rule.meta.id, rule })),
 }
 
