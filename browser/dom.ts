@@ -59,7 +59,11 @@ export function textsIn(element: Element, skip = 'svg, style'): string[] {
 const isRendered = (element: Element) => isShown(element) || getComputedStyle(element).display === 'contents'
 
 /** Text as two labels are compared: without spaces and the marks for "required". */
-export const labelKey = (text: string) => text.replace(/[\s\u200b]+/g, '').replace(/^[*＊]|[*＊:：]+$/g, '')
+export const labelKey = (text: string) =>
+  text
+    .replace(/[\s\u200b]+/g, '')
+    .replace(/(?<![*＊:：])[*＊:：]+$/, '')
+    .replace(/^[*＊]/, '')
 
 export const labelText = (label: Element) =>
   textsIn(label, 'select, textarea, svg, datalist, [role=combobox]').join(' ')

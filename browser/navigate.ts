@@ -33,7 +33,7 @@ export async function follow(click: Click, limitMs: number): Promise<boolean> {
 
 /** Whether the address is the page's. The app may be served under a prefix. */
 export function isAtRoute(route: string): boolean {
-  const plain = (path: string) => path.replace(/(^|\/)index\.html?$|\.html?$/, '').replace(/\/+$/, '')
+  const plain = (path: string) => path.replace(/(^|\/)index\.html?$|\.html?$/, '').replace(/(?<!\/)\/+$/, '')
   const isHashed = route.startsWith('/#')
   const here = plain(decodeURI(isHashed ? location.hash.slice(1).replace(/\?.*/, '') : location.pathname))
   const pattern = plain(isHashed ? route.slice(2) : route).replace(/\/:\w+\?|:\w+|\/\*|[^\w/]/g, (part) =>

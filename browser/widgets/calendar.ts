@@ -95,7 +95,7 @@ export function pickDay(opener: HTMLElement, wanted: Day): Promise<boolean> {
       )
     const cell = await until(() => cells()[0], REACTION_MS)
     const button = cell?.querySelector('button') ?? cell
-    if (!cell || !button || isDisabled(button) || /disabled/.test(cell.className.replace(/\S*:\S*/g, '')))
+    if (!cell || !button || isDisabled(button) || /disabled/.test(cell.className.replace(/(?<!\S)[^\s:]*:\S*/g, '')))
       throw new Refusal('rejected', 'The calendar does not offer that day')
     const isSelected = button.closest('[aria-selected=true], .ant-picker-cell-selected, td.current') !== null
     // A second click would take the choice back.

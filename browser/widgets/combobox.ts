@@ -117,7 +117,8 @@ export const cascader: Widget = {
     })
     return ([now]) => {
       const shown = shownBy(now).join(' ')
-      return verdict([levels.join('/'), levels.at(-1)].includes(shown.replace(/ *\/ */g, '/')), shown)
+      const path = shown.split('/').map((level) => level.trim())
+      return verdict([levels.join('/'), levels.at(-1)].includes(path.join('/')), shown)
     }
   },
 }

@@ -8,7 +8,7 @@ import { shownBy, verdict, type Widget } from './widget.ts'
 
 /** Whether a text is this day. Which number is the month cannot always be told, so it is no proof of a typed date. */
 function showsDay(text: string, { year, month, day }: Day): boolean {
-  const numbers = (text.replace(/\d+:\d+(:\d+)?/, '').match(/\d+/g) ?? []).map(Number)
+  const numbers = (text.replace(/(?<!\d)\d+:\d+(:\d+)?/, '').match(/\d+/g) ?? []).map(Number)
   const wanted = [year, day, ...(numbers.length > 2 ? [month] : [])]
   if (/^\D*\d{4}\D+\d+\D+\d/.test(text)) return numbers.join() === [year, month, day].join()
   return (numbers.length > 2 || monthIn(text) === month) && numbers.toSorted().join() === wanted.toSorted().join()

@@ -15,7 +15,7 @@ import { complianceRows, divergences } from './compliance.ts'
 const plain = (text: string) =>
   printable(text)
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|(?<=^\d+)[.)](?= )/g, '\\$&')
+    .replace(/[\\`*[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|[.)](?<=^\d+.)(?= )/g, '\\$&')
     .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;' })[character as '&'] ?? '&gt;')
 
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`

@@ -11,7 +11,10 @@ export interface Label {
   at: At
 }
 
-const clean = (text: string) => tidy(text).replace(/^[*＊]\s*|[\s*＊:：]+$/g, '')
+const clean = (text: string) =>
+  tidy(text)
+    .replace(/(?<![\s*＊:：])[\s*＊:：]+$/, '')
+    .replace(/^[*＊]\s*/, '')
 
 function ofNode(node: Node | undefined): Label | undefined {
   if (!node) return undefined

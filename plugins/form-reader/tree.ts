@@ -86,7 +86,7 @@ function addTag(tag: Tag, outer: Place, machine: Machine): void {
     ...identity,
     ...place,
     tag: tag.name,
-    name: (known ?? names.at(-1) ?? '').replace(/.*:/, ''),
+    name: (known ?? names.at(-1) ?? '').replace(/^.*:/, ''),
     role,
     control: role === 'panel' ? undefined : lookUp(CONTROLS, names),
     component: tag.component,

@@ -16,7 +16,7 @@ interface Convention {
 
 /** Remix: `a.b_.$id._index`, where a dot is a slash and `_layout` is not in the address. */
 const flatSegments = (path: string) =>
-  (path.match(/(?:\[[^\]]*\]|[^./])+/g) ?? [])
+  (path.match(/(?:\[[^[\]]*\]|[^./])+/g) ?? [])
     .filter((part) => !part.startsWith('_'))
     .map((part) =>
       part
@@ -42,7 +42,7 @@ const CONVENTIONS: Convention[] = [
   },
   {
     framework: 'sveltekit',
-    file: /^src\/routes\/(.*?)\+page(?:@[^/]*)?\.svelte$/,
+    file: /^src\/routes\/(.*?)\+page(?:@[^/+]*)?\.svelte$/,
     related: /^\+page(\.server)?\.[jt]s$/,
   },
   { framework: 'astro', file: /^src\/pages\/(?!(?:.*\/)?_)(.+)\.astro$/ },
@@ -73,8 +73,8 @@ const bracketSegments = (path: string) =>
     .map((part) =>
       part
         .replace(/^\[\[?\.\.\..*/, '*')
-        .replace(/\[\[(\w+)[^\]]*\]\]/g, ':$1?')
-        .replace(/\[(\w+)[^\]]*\]/g, ':$1')
+        .replace(/\[\[(\w+)\b[^[\]]*\]\]/g, ':$1?')
+        .replace(/\[(\w+)\b[^[\]]*\]/g, ':$1')
         .replace(/^_(?=\w)/, ':'),
     )
 

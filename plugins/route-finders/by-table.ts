@@ -71,7 +71,7 @@ function createReader(app: App) {
     for (const written of [settle(get('path')) ?? ''].flat()) {
       const path = pathIn(written)
         ?.replace(/^\*\*$|:\w+\(\.\*\)\*?/, '*')
-        .replace(/(:\w+)\([^)]*\)/g, '$1')
+        .replace(/(:\w+)\([^)]*\)?/g, '$1')
       if (path === undefined) continue
       const route = path.startsWith('/') ? joinPaths(path) : joinPaths(base, path)
       const children = [get('children'), get('loadChildren') && childrenOf(run(get('loadChildren'), []))]
@@ -116,7 +116,9 @@ function mountedAt(mount: string | undefined, route: string): string | undefined
 
 /** The files of routes that a router gathers with `import.meta.glob`. */
 function gatheredModules(app: App): { file: string; framework: string }[] {
-  const scripts = app.files.filter((file) => /(^|\/)route(r|rs|s)\/.*\.[jt]sx?$/.test(file) && isAppFile(file))
+  const scripts = app.files.filter(
+    (file) => /(^|\/)route(r|rs|s)\//.test(file) && /\.[jt]sx?$/.test(file) && isAppFile(file),
+  )
   return scripts.flatMap((gatherer) => {
     const globs = [...(app.read(gatherer) ?? '').matchAll(/import\.meta\.glob\w*\(\[?\s*['"](\.[^'"*]*)\*/g)]
     if (globs.length === 0) return []

@@ -9,7 +9,7 @@ import { type Finder, isAppFile } from './finder.ts'
 import { findUmiTable } from './umi.ts'
 
 /** The page that a framework starts in, which is no page by itself. */
-const SHELL = /%sveltekit|<app-root|<div id=["'](root|app|__next|q-app)["'][^>]*>/
+const SHELL = /%sveltekit|<app-root|<div id=["'](root|app|__next|q-app)["'][^<>]*>/
 
 const ANGULAR_BINDING = /\s(\*ng\w+|\[\(?\w+\)?\]|\(\w+\))=|<mat-/
 

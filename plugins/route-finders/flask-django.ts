@@ -41,7 +41,7 @@ function findFlask(app: App, python: Python, files: string[]): Route[] {
     return `${prefixOf(parent, depth + 1)}/${prefix}`.replace(/\/$/, '')
   }
   return files
-    .filter((file) => /^\s*@\w+\.(route|get)\(/m.test(app.read(file) ?? ''))
+    .filter((file) => /^[ \t]*@\w+\.(route|get)\(/m.test(app.read(file) ?? ''))
     .flatMap((file) =>
       python.at(file).definitions.flatMap(({ decorators, code }) =>
         decorators.flatMap((call): Route[] => {
@@ -98,7 +98,7 @@ function findDjango(app: App, python: Python, files: string[]): Route[] {
           return read(module, python.at(module).calls, parts, [...trail, module])
         }
         const view = python.find(
-          /([\w.]+?)(?:\.as_view\(.*)?\)*$/s.exec(target.replace(/^\w+\((?=[\w.]+)/, ''))?.[1] ?? '',
+          /(?<![\w.])([\w.]+?)(?:\.as_view\(|\)*$)/.exec(target.replace(/^\w+\((?=[\w.]+)/, ''))?.[1] ?? '',
           file,
         )
         const entry = templateIn(`${defaultTemplate(view, target)} ${view?.code} ${target}`, view?.file ?? file, app)

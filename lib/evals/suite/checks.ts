@@ -29,7 +29,7 @@ const CHECKS: Record<keyof Checks, { schema: { $id: string }; short(value: strin
   tool_order: {
     schema: toolOrderCheck,
     short(value) {
-      const [before, after] = value.split(/\s*(?:,|->|→|<|\bbefore\b|\bthen\b)\s*/)
+      const [before, after] = value.split(/,|->|→|<|\bbefore\b|\bthen\b/).map((tool) => tool.trim())
       return { before, after }
     },
   },

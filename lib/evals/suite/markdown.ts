@@ -18,9 +18,9 @@ const HEADINGS = new Map(
 )
 const FULL_TITLES = ['task prompt', 'acceptance criteria', 'grading notes', 'model for this test', 'persona']
 
-const ITEM = /^(\s*)(?:\d+[.)]\s*|[-*+•–]\s+)(?:\[[ xX]\]\s+)?(.*)$/
+const ITEM = /^(\s*)(?:\d+[.)]\s*|[-*+•–]\s+)(?:\[[ xX]\]\s+)?(.*)$/s
 const CHECK_LINE =
-  /^(?:\s+[-*+]\s+|\s*)`?([Cc]heck(?=:\s+`?\{)|regex|tool_used|tool_order|file_exists|command)`?:\s+(.+)$/
+  /^(?:\s+[-*+]\s+|\s*)`?([Cc]heck(?=:\s+`?\{)|regex|tool_used|tool_order|file_exists|command)`?:\s+(.+)$/s
 
 /** A heading of the author's own that is meant for the grader, and must not reach a runner as part of the prompt. */
 const FOR_THE_GRADER = /expect|grader|grading|rubric|criteri|solution/i
@@ -30,7 +30,10 @@ function headingOf(line: string): { level: number; title: string } | undefined {
   const [, marks, title = /^\*\*([^*]+)\*\*:?\s*$/.exec(line)?.[1]] = /^ {0,3}(#{1,6})\s*(\S.*)$/.exec(line) ?? []
   return title === undefined
     ? undefined
-    : { level: marks?.length ?? 7, title: title.replace(/[\s#:：]+$/, '').replace(/^\*+|\*+$/g, '') }
+    : {
+        level: marks?.length ?? 7,
+        title: title.replace(/(?<![\s#:：])[\s#:：]+$/, '').replace(/^\*+|(?<!\*)\*+$/g, ''),
+      }
 }
 
 /** The section that a heading starts. Any other heading is part of the text, as one in a prompt is. */
@@ -39,8 +42,9 @@ function sectionOf(line: string, level: number | undefined, taken: Map<string, s
   if (!heading) return undefined
   const title = heading.title
     .toLowerCase()
-    .replace(/^\d+[.)]\s*|\s*\(.*\)$|:$/g, '')
     .replace(/\s+/g, ' ')
+    .replace(/^\d+[.)] ?/, '')
+    .replace(/^([^(]*?) ?\(.*\)$|:$/, '$1')
   const full =
     title.length > 6 &&
     FULL_TITLES.find((other) => Math.abs(other.length - title.length) <= 2 && nearest(title, [other]))
@@ -56,7 +60,7 @@ function splitSections(lines: string[], warn: (message: string) => void): Map<st
   let level: number | undefined
   let fence = ''
   for (const line of lines) {
-    const mark = /^\s*(`{3,}|~{3,})[^`]*$/.exec(line)?.[1]
+    const mark = /^\s*(`{3,}|~{3,}(?!~))[^`]*$/.exec(line)?.[1]
     if (mark && (fence === '' || mark.startsWith(fence))) fence = fence === '' ? mark : ''
     const section = fence === '' ? sectionOf(line, level, sections) : undefined
     const own = fence === '' && section === undefined && level !== undefined && headingOf(line)?.level === level
@@ -92,9 +96,9 @@ function readCriteria(lines: string[], file: string): DraftCriterion[] {
   const criteria: DraftCriterion[] = []
   const written = lines
     .join('\n')
-    .replace(/<!--.*?-->/gs, '')
+    .replace(/<!--.*?(-->|$)/gs, (comment, closer) => (closer ? '' : comment))
     .split('\n')
-  const indent = Math.min(...written.flatMap((line) => ITEM.exec(line)?.[1]?.length ?? []))
+  const indent = written.reduce((least, line) => Math.min(least, ITEM.exec(line)?.[1]?.length ?? Infinity), Infinity)
   let open: DraftCriterion | undefined
   let afterBlank = false
   for (const line of written) {
@@ -111,7 +115,7 @@ function readCriteria(lines: string[], file: string): DraftCriterion[] {
         )
       open.check = readCheck(kind.toLowerCase(), value, file)
     } else if (item && spaces.length <= indent + 1) {
-      const [, type = '', text = item] = /^[*_]*\[([^\]]{1,30})\](?!\()[*_:]*\s*(.+)$/.exec(item) ?? []
+      const [, type = '', text = item] = /^[*_]*\[([^\]]{1,30})\](?!\()[*_:]*\s*(.+)$/s.exec(item) ?? []
       open = { text: text.trim(), type: type.replace(/^./, (letter) => letter.toUpperCase()) }
       criteria.push(open)
     } else if (open && /\S/.test(line) && (!afterBlank || /^\s/.test(line))) open.text += ` ${line.trim()}`

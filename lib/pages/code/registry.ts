@@ -11,7 +11,8 @@ const indexes = new WeakMap<App['files'], Map<string, string[]>>()
 
 /** The names under which a file's component may be used with no import. */
 function namesOf(file: string, app: App): string[] {
-  const path = /(?:^|\/)components\/(.+?)(?:\/index)?\.vue$/.exec(file)?.[1]
+  const within = file.endsWith('.vue') ? /(?:^|\/)components\/(.+)/.exec(file)?.[1] : undefined
+  const path = within?.replace(/(\/index)?\.vue$/, '')
   if (path) return [plain(path), plain(basename(path)), plain(basename(dirname(path)) + basename(path))]
   const text = /(?<!\.spec|\.d)\.ts$/.test(file) ? app.read(file) : undefined
   return text?.includes('@Component')

@@ -44,7 +44,7 @@ function absentProps({ text }: Source): [string, Thunk][] {
     /(?:defineProps\s*[<(]|\bprops\s*:|(?:interface|type) \w*Props\b)(.{0,3000}?)(?:\n\}|\}>\(|\]\)?|\}\))/s.exec(
       text,
     )?.[1] ?? ''
-  return [...declared.matchAll(/(\w+)\??\s*:|['"](\w+)['"]/g)].map(([, typed, listed]) => [
+  return [...declared.matchAll(/\b(\w+)\??\s*:|['"](\w+)['"]/g)].map(([, typed, listed]) => [
     typed ?? listed ?? '',
     () => undefined,
   ])

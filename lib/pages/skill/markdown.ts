@@ -8,7 +8,7 @@ const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim()
  */
 export const plain = (text: string) =>
   oneLine(text)
-    .replace(/[\\*[\]|]|(?<!\w)_|_(?!\w)|^[#>+-]|(?<=^\d+)\.(?= )/g, '\\$&')
+    .replace(/[\\*[\]|]|(?<!\w)_|_(?!\w)|^[#>+-]|\.(?<=^\d+\.)(?= )/g, '\\$&')
     .replace(/[`<]|&(?=#?\w+;)|\$(?=[\w{])|(?<!\w)@|(?<=\])\(/g, (character) => `&#${character.charCodeAt(0)};`)
 
 /** As code where that is safe. */

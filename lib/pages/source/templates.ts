@@ -10,7 +10,7 @@ const sharedLength = (a: string, b: string) => [...a].findIndex((character, at) 
 export function findTemplate(name: string, from: string, app: App): string | undefined {
   const path = name.replace(/^\.?\//, '')
   // Rails keeps the partial "form" in _form.html.erb.
-  const stems = [path, path.replace(/[^/]*$/, '_$&')]
+  const stems = [path, path.replace(/(^|\/)([^/]*)$/, '$1_$2')]
   const isIt = (file: string, stem: string) =>
     [file, file.slice(0, -extname(file).length), file.replace(/\.html\.\w+$/, '')].some((form) =>
       `/${form}`.endsWith(`/${stem}`),

@@ -42,12 +42,15 @@ export function parseAngular(text: string, base: number): Syntax {
   }
 
   const interpolated = (value: string, start: number) =>
-    value.split(/\{\{(.*?)\}\}/s).flatMap((part, at) => (at % 2 ? [codeOf(part, start)] : part ? [literal(part)] : []))
+    value.split(/(\{\{.*?(?:\}\}|$))/s).flatMap((part, at) => {
+      if (at % 2 && part.endsWith('}}')) return [codeOf(part.slice(2, -2), start)]
+      return part ? [literal(part)] : []
+    })
 
   function attributesOf({ attrs }: Element): Markup['attributes'] {
     return attrs.flatMap(({ name, value, ...attribute }): Markup['attributes'] => {
       const start = startOf(attribute)
-      const bare = camelCase(name.replace(/^[[(]+(attr\.)?|[\])]+$/g, ''))
+      const bare = camelCase(name.replace(/^[[(]+(attr\.)?|(?<![\])])[\])]+$/g, ''))
       if (/^[*#]/.test(name)) return []
       if (name.startsWith('('))
         return [{ name: handlerName(bare.replace('ngSubmit', 'submit')), value: handlerAt(value, start) }]
@@ -60,7 +63,7 @@ export function parseAngular(text: string, base: number): Syntax {
 
   function loop(head: string, start: number, body: Syntax): Syntax {
     const [, name = '', list = ''] = /^\s*(?:let\s+)?(\w+)\s+of\s+([^;]*)/s.exec(head) ?? []
-    const index = /(\w+)\s*=\s*\$?index|index as (\w+)/.exec(head)
+    const index = /\b(\w+)\s*=\s*\$?index|index as (\w+)/.exec(head)
     return each(codeOf(list, start), parametersOf(`${name}, ${index?.[1] ?? index?.[2] ?? '$index'}`), body)
   }
 

@@ -1,3 +1,5 @@
+import { replaceSpans, type SpanKind } from './spans.ts'
+
 /** What a tag of Jinja, Django, ERB, EJS, Handlebars or PHP does, as far as a form is concerned. */
 export interface ServerTag {
   kind: 'if' | 'else' | 'loop' | 'block' | 'definition' | 'end' | 'include' | 'gap' | 'text' | 'value' | 'nothing'
@@ -6,8 +8,17 @@ export interface ServerTag {
   start: number
 }
 
-const TAGS =
-  /\{#.*?#\}|\{\{!--.*?--\}\}|\{%-?\s*comment\b.*?endcomment\s*-?%\}|\{%.*?%\}|\{\{\{?.*?\}?\}\}|<%.*?%>|<\?(?:php|=).*?\?>/gs
+const TAGS: SpanKind[] = [
+  [/\{#/g, /#\}/g],
+  [/\{\{!--/g, /--\}\}/g],
+  [/\{%-?\s*comment\b/g, /endcomment\s*-?%\}/g],
+  [/\{%/g, /%\}/g],
+  [/\{\{/g, /\}?\}\}/g],
+  [/<%/g, /%>/g],
+  [/<\?(?:php|=)/g, /\?>/g],
+]
+
+const CLOSER = /(?<!\s)\s*(%[}>]|(?<!\})\}\}+|\?>)$/
 
 /** The first row that matches a tag's code decides. A group in the pattern is the tag's detail. */
 const ROWS: [ServerTag['kind'], RegExp][] = [
@@ -23,15 +34,15 @@ const ROWS: [ServerTag['kind'], RegExp][] = [
   ['else', /^\S+ *(\} *)?(el(se|s?if)|empty)\b|^\{\{ *(else|\^)/],
   ['end', /^(\{%|<%|<\?php) *(end\w*|\}\)?;? *[%?]>)|^\{\{\//],
   ['if', /^(?:\{%|<%|<\?php|\{\{#) *((?:if|unless)\b.*)/],
-  ['loop', /^(?:\{%|<%|<\?php|\{\{#) *((?:for(?:each)?\b|each\b|.*\.(?:each|forEach|map)\w*\b).*)/],
+  ['loop', /^(?:\{%|<%|<\?php|\{\{#) *(?! )((?:for(?:each)?\b|each\b|.*\.(?:each|forEach|map)\w*\b).*)/],
   ['definition', /^\{% *macro\b/],
   ['block', /^(\{% *(block|with|call|filter|autoescape|spaceless|cache|verbatim|raw)\b|\{\{#)/],
   // Code that writes a form's markup: a form object, a helper, a macro.
   [
     'gap',
-    /^\S+ *((?!.*\.(?:errors?|non_field_errors|label|help_text|media|id_for_label)\b)(?:.*(?:(?<![a-z])(?:forms?|formset|fields?|inputs?|wtf|crispy)(?![a-z])|\b(?:f|ff|builder)\.\w+|_(?:select|area|box|button|tag)\b|\bselect\b)).*)/is,
+    /^(?:\{\{>|\S+ ) *(?! )((?!.*\.(?:errors?|non_field_errors|label|help_text|media|id_for_label)\b)(?:.*(?:(?<![a-z])(?:forms?|formset|fields?|inputs?|wtf|crispy)(?![a-z])|\b(?:f|ff|builder)\.\w+|_(?:select|area|box|button|tag)\b|\bselect\b)).*)/is,
   ],
-  ['block', /^<%.*(\bdo\b[^%]*|\{ *)%>$/s],
+  ['block', /^<%.*(\bdo\b[^%]{0,500}|\{ *)%>$/s],
   ['nothing', /^(<%(?![=-])|<\?php(?! *echo))/],
 ]
 
@@ -42,7 +53,7 @@ function classify(written: string, start: number): ServerTag {
     .replace(/^\{\{([#>/^!]) /, '{{$1')
   for (const [kind, pattern] of ROWS) {
     const match = pattern.exec(code.slice(0, 500))
-    if (match) return { kind, detail: (match[1] ?? '').replace(/\s*(%[}>]|\}\}+|\?>)$/, ''), start }
+    if (match) return { kind, detail: (match[1] ?? '').replace(CLOSER, ''), start }
   }
   return { kind: 'value', detail: code, start }
 }
@@ -53,7 +64,7 @@ export const MARKS = /([\ue000-\uf7ff])\uf8ff+/
 /** Swaps each tag for a mark of the same length, which an HTML parser takes for text. */
 export function maskTags(text: string): { masked: string; tagOf(mark: string): ServerTag | undefined } {
   const tags: ServerTag[] = []
-  const masked = text.replace(TAGS, (tag: string, start: number) => {
+  const masked = replaceSpans(text, TAGS, (tag, start) => {
     if (tags.push(classify(tag, start)) > 6000) throw new SyntaxError('it has more than 6,000 template tags')
     return String.fromCharCode(FIRST_MARK + tags.length - 1).padEnd(tag.length, '\uf8ff')
   })

@@ -110,10 +110,10 @@ export function parseSvelte(text: string): Omit<Source, 'file' | 'text'> {
   }
 
   // Styles in another language would not parse, and say nothing of the form.
-  const root = parse(
-    text.replace(/(?<=<style[^>]*>).*?(?=<\/style>)/gs, (css) => css.replace(/[^\n]/g, ' ')),
-    { modern: true },
+  const unstyled = text.replace(/(<style[^<>]*>)(.*?)(<\/style>|$)/gs, (whole, open, css: string, close) =>
+    close ? open + css.replace(/[^\n]/g, ' ') + close : whole,
   )
+  const root = parse(unstyled, { modern: true })
   const body = [root.module, root.instance].flatMap((script) =>
     script ? parseScript(textOf(script.content), spanOf(script.content).start) : [],
   )
