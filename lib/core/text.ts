@@ -1,3 +1,5 @@
+import { countLeading } from './lookups.ts'
+
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252' | 'damaged-utf-8'
 
 export interface DecodedText {
@@ -43,11 +45,18 @@ export function decodeText(bytes: Buffer): DecodedText {
 
 export const withUnixLineEnds = (text: string) => (text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text)
 
-/** The 1-based line and column of an offset. */
-export function positionAt(text: string, offset: number): { line: number; column: number } {
-  const lines = text.slice(0, offset).split('\n')
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }
+/** `positionAt` for many offsets in one text, which is read only once. */
+export function positionsIn(text: string): (offset: number) => { line: number; column: number } {
+  const lineStarts = [0]
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lineStarts.push(at + 1)
+  return (offset) => {
+    const line = countLeading(lineStarts, (start) => start <= offset)
+    return { line, column: Math.min(offset, text.length) - (lineStarts[line - 1] ?? 0) + 1 }
+  }
 }
+
+/** The 1-based line and column of an offset. */
+export const positionAt = (text: string, offset: number) => positionsIn(text.slice(0, offset))(offset)
 
 /** Other people's text, made safe for a terminal: no control character but tab and line feed. */
 export const printable = (text: string) =>

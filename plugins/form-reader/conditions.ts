@@ -18,7 +18,7 @@ export interface FieldFinder {
 const PARTIAL_TESTS = ['includes', 'startsWith', 'endsWith', 'match', 'some', 'every']
 
 export function createFinder(drafts: Draft[]): FieldFinder {
-  const keys = new Set(drafts.map(({ key }) => key))
+  const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
   const byModel = new Map(
     drafts.flatMap(({ key, controls }) => controls.map(({ model }) => [pathOf(model).join('.'), key])),
   )
@@ -27,7 +27,7 @@ export function createFinder(drafts: Draft[]): FieldFinder {
     const { root, steps } = chainOf(value)
     // A library that calls back with the values, as ProFormDependency does.
     const given = root?.name === 'slot' ? steps.map(({ name }) => name).join('.') : ''
-    if (keys.has(given)) return given
+    if (byKey.has(given)) return given
     const bound = steps.at(-1)?.name === 'trim' && is('symbol', value) && is('symbol', value.of) ? value.of.of : value
     const direct = byModel.get(pathOf(bound).join('.'))
     if (direct || steps.some(({ name }) => /^(errors?|touched|dirty|(in)?valid|pristine|formState)/.test(name)))
@@ -50,9 +50,9 @@ export function createFinder(drafts: Draft[]): FieldFinder {
       nameFrom(picked)?.replace(/\.\{row\}/g, '[]'),
       ...(last >= 0 ? [names.join('.'), names.slice(1).join('.')] : []),
     ]
-    return candidates.find((key) => key !== undefined && keys.has(key))
+    return candidates.find((key) => key !== undefined && byKey.has(key))
   }
-  const holdsList = (key: string) => drafts.some((draft) => draft.key === key && draft.facts.type === 'multi-enum')
+  const holdsList = (key: string) => byKey.get(key)?.facts.type === 'multi-enum'
   return Object.assign(find, { holdsList })
 }
 

@@ -1,4 +1,5 @@
 import type { FormReading } from '../../hooks/page-schema.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import type { At } from '../../lib/pages/code/values.ts'
 import type { Control } from './controls.ts'
 import { ancestorsOf, type Node } from './tree.ts'
@@ -44,21 +45,19 @@ export function limit(draft: Draft, name: keyof Limits, value: string | number, 
 }
 
 /** The first control speaks for a field, and a text box does that better than the prefix beside it. */
-function withControl(controls: Draft['controls'] | undefined, control: Control): Draft['controls'] {
-  if (!controls) return [control]
-  const isMain = control.type === 'text' && controls[0].type === 'enum' && control.binder === controls[0].binder
-  return isMain ? [control, ...controls] : [...controls, control]
+function mainFirst(controls: Draft['controls']): Draft['controls'] {
+  const [first] = controls
+  const main = first.type === 'enum' && controls.find(({ type, binder }) => type === 'text' && binder === first.binder)
+  return main ? [main, ...controls.filter((control) => control !== main)] : controls
 }
 
 /** Gathers controls into fields by their keys. */
 export function draftsOf(keyed: { key: string; control: Control }[], form: Node): Draft[] {
   const keysWithin = new Map<Node, Set<string>>()
-  const byKey = new Map<string, Draft['controls']>()
-  for (const { key, control } of keyed) {
+  for (const { key, control } of keyed)
     for (const node of ancestorsOf(control.node)) keysWithin.set(node, (keysWithin.get(node) ?? new Set()).add(key))
-    byKey.set(key, withControl(byKey.get(key), control))
-  }
-  return [...byKey].map(([key, controls]) => {
+  return [...groupBy(keyed, ({ key }) => key)].map(([key, [first, ...rest]]) => {
+    const controls = mainFirst([first.control, ...rest.map(({ control }) => control)])
     const upward = ancestorsOf(controls[0].node)
     const end = upward.findIndex((node) => node === form || ['step', 'tab', 'rows'].includes(node.role ?? ''))
     const surroundings = upward.slice(0, end).filter((node) => keysWithin.get(node)?.size === 1)

@@ -1,5 +1,6 @@
 import type { FormReading } from '../../hooks/page-schema.ts'
 import { unique } from '../../lib/core/lists.ts'
+import { indexBy } from '../../lib/core/lookups.ts'
 import { propertyOf } from '../../lib/pages/code/symbols.ts'
 import type { Value } from '../../lib/pages/code/values.ts'
 import { type Button, clickOn, effectsOfClick } from './buttons.ts'
@@ -70,13 +71,18 @@ export function readGroups(drafts: Draft[], buttons: Button[]): NonNullable<Form
   const adds = (button: Button) =>
     effectsOfClick(button).some(({ name }) => /^(append|add|push|prepend|insert)/.test(name)) ||
     /^\+|\b(add|new|another)\b|添加|新增/i.test(button.text)
-  return unique(drafts.flatMap(({ key }) => /^(.*?)\[\]/.exec(key)?.[1] ?? [])).map((key) => {
-    const node = drafts.find((draft) => draft.key.startsWith(`${key}[]`))?.controls[0].node
-    const candidates = buttons.filter((button) => button.text && adds(button))
-    const add = (node ? ancestorsOf(node) : [])
-      .map((outer) => candidates.find((button) => ancestorsOf(button.node).includes(outer)))
+  const groups = indexBy(drafts, ({ key }) => /^(.*?)\[\]/.exec(key)?.slice(1) ?? [])
+  if (groups.size === 0) return []
+  const addersWithin = indexBy(
+    buttons.filter((button) => button.text && adds(button)),
+    ({ node }) => ancestorsOf(node),
+  )
+  return [...groups].map(([key, [first]]) => {
+    const [{ node }] = first.controls
+    const add = ancestorsOf(node)
+      .map((outer) => addersWithin.get(outer)?.[0])
       .find(Boolean)
-    const rows = node && ancestorsOf(node).find(({ role }) => role === 'rows')
+    const rows = ancestorsOf(node).find(({ role }) => role === 'rows')
     const text = rows ? wordsOf(propertyOf(prop(rows, 'creatorButtonProps'), 'creatorButtonText')) : add?.text
     return { key, add: text ? clickOn({ text }) : null }
   })

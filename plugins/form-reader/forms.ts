@@ -1,4 +1,5 @@
 import { uniqueBy } from '../../lib/core/lists.ts'
+import { cached, groupBy } from '../../lib/core/lookups.ts'
 import { buttonsIn } from './buttons.ts'
 import type { Control } from './controls.ts'
 import { textIn, textProp } from './props.ts'
@@ -19,8 +20,8 @@ function isSearch({ node }: Control): boolean {
   return ['type', 'name', 'placeholder', 'id', 'aria-label'].some((name) => SEARCH.test(textProp(node, name) ?? ''))
 }
 
-const isAside = (node: Node) =>
-  ancestorsOf(node).some((other) => other.role === 'aside' && !findAll(other, ({ tag }) => tag === 'main').length)
+const holdsMain = cached((node: Node) => findAll(node, ({ tag }) => tag === 'main').length > 0)
+const isAside = (node: Node) => ancestorsOf(node).some((other) => other.role === 'aside' && !holdsMain(other))
 
 /** The innermost form element, since a provider such as `<Formik>` may hold several. */
 export const formAround = (node: Node) => ancestorsOf(node).find((other) => other.role === 'form' && !other.own)
@@ -30,19 +31,17 @@ function commonAncestor(nodes: Node[]): Node {
   return ancestorsOf(first).find((outer) => nodes.every((node) => ancestorsOf(node).includes(outer))) ?? first
 }
 
+const holdsButton = cached((node: Node) => buttonsIn(node).some(({ text }) => text))
+
 /** Controls in no form element are a form if one can type in one and press a button, or type in several. */
 function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
   const picksRow = ({ node, type }: Control) =>
     (node.repeats.length > 0 || type === 'boolean') && ancestorsOf(node).some(({ name }) => /table/.test(name))
   const usable = controls.filter((control) => !isSearch(control) && !isAside(control.node) && !picksRow(control))
-  const byDialog = new Map<Node | undefined, Control[]>()
-  for (const control of usable) {
-    const dialog = ancestorsOf(control.node).find(isDialog)
-    byDialog.set(dialog, [...(byDialog.get(dialog) ?? []), control])
-  }
+  const byDialog = groupBy(usable, ({ node }) => ancestorsOf(node).find(isDialog))
   return [...byDialog.values()].flatMap((own) => {
     const inner = commonAncestor(own.map(({ node }) => node))
-    const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find((outer) => buttonsIn(outer).some(({ text }) => text))
+    const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find((outer) => holdsButton(outer))
     const typed = own.filter(
       ({ type }) => type !== undefined && !['boolean', 'enum', 'multi-enum', 'date'].includes(type),
     )
@@ -51,17 +50,29 @@ function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
   })
 }
 
-/** The last heading before a form or, failing that, the first in it. */
+const isHeading = (node: Node) => node.role === 'heading' && textIn(node).isWhole && textIn(node).text !== ''
+const isMainHeading = (node: Node) => isHeading(node) && !isAside(node)
+
+/** For each node within a scope, the scope's last heading before it. */
+const headingsBefore = cached((scope: Node) => {
+  const before = new Map<Node, Node | undefined>()
+  let last: Node | undefined
+  function visit(node: Node): void {
+    before.set(node, last)
+    if (isMainHeading(node)) last = node
+    else node.children.forEach(visit)
+  }
+  scope.children.forEach(visit)
+  return before
+})
+
+/** The heading with which a form starts or, failing that, the last one before it. */
 export function headingOf(form: Node): string | undefined {
-  const isHeading = (node: Node) => node.role === 'heading' && textIn(node).isWhole && textIn(node).text !== ''
+  const own = findAll(form, (node) => isMainHeading(node) || node.control, true)
+    .slice(0, 1)
+    .find(isHeading)
   for (const scope of [form, ...ancestorsOf(form)]) {
-    const marks = findAll(
-      scope,
-      (node) => node === form || (isHeading(node) && !isAside(node)) || (scope === form && node.control),
-      true,
-    )
-    const heading =
-      scope === form ? marks.slice(0, 1).find(isHeading) : marks.slice(0, Math.max(0, marks.indexOf(form))).at(-1)
+    const heading = scope === form ? own : headingsBefore(scope).get(form)
     const title = heading ? textIn(heading).text : isDialog(scope) ? textProp(scope, 'title', 'header') : undefined
     if (title || isDialog(scope)) return title
   }
@@ -70,21 +81,18 @@ export function headingOf(form: Node): string | undefined {
 
 /** A page's forms, the one that it is most likely about first. */
 export function findForms(controls: Control[]): Form[] {
-  const byNode = new Map<Node | undefined, Control[]>()
-  for (const control of controls)
-    byNode.set(formAround(control.node), [...(byNode.get(formAround(control.node)) ?? []), control])
+  const byNode = groupBy(controls, ({ node }) => formAround(node))
   const proper = [...byNode].flatMap(([node, own]) => (node ? [{ node, controls: own }] : []))
   // A wizard may have a form element for each step.
-  const steps = proper.filter(
-    ({ node }) =>
-      node.guards.some((guard) => guard.holds && /step|stage/i.test(stepOf(guard)?.name ?? '')) ||
-      ancestorsOf(node).some(({ role }) => role === 'step'),
-  )
+  const isStep = ({ node }: { node: Node }) =>
+    node.guards.some((guard) => guard.holds && /step|stage/i.test(stepOf(guard)?.name ?? '')) ||
+    ancestorsOf(node).some(({ role }) => role === 'step')
+  const steps = proper.filter(isStep)
   const wizard =
     steps.length > 1
       ? [{ node: commonAncestor(steps.map(({ node }) => node)), controls: steps.flatMap((form) => form.controls) }]
       : steps
-  const all = [...wizard, ...proper.filter((form) => !steps.includes(form)), ...looseForms(byNode.get(undefined) ?? [])]
+  const all = [...wizard, ...proper.filter((form) => !isStep(form)), ...looseForms(byNode.get(undefined) ?? [])]
   const weight = ({ node, controls: own }: Omit<Form, 'name'>) => {
     const isMinor = own.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
     return own.length * (isMinor ? 0.01 : node.role === 'form' ? 1 : 0.35)

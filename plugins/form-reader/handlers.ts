@@ -1,4 +1,5 @@
 import type { Route } from '../../hooks/page-schema.ts'
+import { unique } from '../../lib/core/lists.ts'
 import { type Effect, effectsOf } from '../../lib/pages/code/effects.ts'
 import type { Machine } from '../../lib/pages/code/machine.ts'
 import { moduleOf } from '../../lib/pages/code/modules.ts'
@@ -84,10 +85,10 @@ const refuses = ({ node, at }: Effect) =>
 
 /** Reads the checks that a submit handler makes by hand, such as `if (!name) return`. */
 export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFinder): void {
+  const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
   for (const { values, isConditional, at } of effects.filter(refuses)) {
     for (const test of alternatives(values()[0])) {
-      const keys = fieldsTested(test, find)
-      const tested = drafts.filter(({ key }) => keys.includes(key))
+      const tested = unique(fieldsTested(test, find)).flatMap((key) => byKey.get(key) ?? [])
       for (const draft of tested) {
         const isRead = tested.length === 1 && !isConditional && readCheck(draft, test, find, at)
         if (!isRead) doubt(draft, 'rules', 'the submit handler checks it', at)

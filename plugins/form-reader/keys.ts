@@ -1,3 +1,4 @@
+import { cached, indexBy } from '../../lib/core/lookups.ts'
 import { chainOf, pathOf, propertyOf, settle } from '../../lib/pages/code/symbols.ts'
 import { is, type Value } from '../../lib/pages/code/values.ts'
 import { type Control, nameOfBinder } from './controls.ts'
@@ -65,12 +66,15 @@ function keyOfModel(model: Value, prefix: string[]): string | undefined {
     .replaceAll('.[]', '[]')
 }
 
+const controlsWithin = cached((all: Control[]) => indexBy(all, ({ node }) => ancestorsOf(node)))
+const areAllBoxes = cached((controls: Control[]) => controls.every(({ type }) => type === 'boolean'))
+
 /** The app's own wrapper around this control alone, which carries the binding. */
 const boundWrapper = ({ node }: Control, all: Control[]) =>
   ancestorsOf(node).findLast((other) => {
     if (!other.own || !['$model', 'formControlName'].some((name) => other.props.props.has(name))) return false
-    const within = all.filter((control) => ancestorsOf(control.node).includes(other))
-    return within.length === 1 || within.every(({ type }) => type === 'boolean')
+    const within = controlsWithin(all).get(other) ?? []
+    return within.length === 1 || areAllBoxes(within)
   })
 
 /** The form's own name for a control, from the surest sign of it to the least. */

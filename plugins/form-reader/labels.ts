@@ -1,3 +1,4 @@
+import { cached, groupBy, indexBy } from '../../lib/core/lookups.ts'
 import type { At } from '../../lib/pages/code/values.ts'
 import type { Control } from './controls.ts'
 import { type Draft, doubt, learn } from './draft.ts'
@@ -29,16 +30,32 @@ function ofProp(node: Node, ...names: string[]): Label | undefined {
   return { text: text === undefined ? undefined : clean(text), at: node.at }
 }
 
-const targetOf = (label: Node) => nameFrom(prop(label, 'for', 'htmlFor'))
-const labelsIn = (node: Node) => findAll(node, ({ role }) => role === 'label', true)
+const labelsIn = cached((node: Node) => findAll(node, ({ role }) => role === 'label', true))
+const labelsByTarget = cached((form: Node) =>
+  groupBy(labelsIn(form), (label) => nameFrom(prop(label, 'for', 'htmlFor'))),
+)
+
+/** The nodes within a form, by their ids. */
+export const nodesById = cached((form: Node) =>
+  groupBy(
+    findAll(form, () => true),
+    (node) => textProp(node, 'id'),
+  ),
+)
+
+/** The children that are neither line breaks nor white space, and the place of each among them. */
+const shownChildren = cached((parent: Node) => {
+  const nodes = parent.children.filter(
+    (node) => node.tag !== 'br' && (node.tag !== '#text' || textIn(node).text !== ''),
+  )
+  return { nodes, places: new Map(nodes.map((node, at) => [node, at])) }
+})
 
 /** The label, or for a checkbox the text, right beside a control in a form that has no element around each field. */
 function beside(node: Node, isBox: boolean): Node | undefined {
-  const siblings =
-    node.parent?.children.filter(
-      (other) => other.tag !== 'br' && (other.tag !== '#text' || textIn(other).text !== ''),
-    ) ?? []
-  const neighbour = siblings[siblings.indexOf(node) + (isBox ? 1 : -1)]
+  if (!node.parent) return undefined
+  const { nodes, places } = shownChildren(node.parent)
+  const neighbour = nodes[(places.get(node) ?? -1) + (isBox ? 1 : -1)]
   const isFree = neighbour?.role === 'label' && findAll(neighbour, ({ control }) => control).length === 0
   return isFree || (neighbour?.tag === '#text' && typeof neighbour.text === 'string') ? neighbour : undefined
 }
@@ -51,7 +68,7 @@ export function labelOf({ node, type }: Pick<Control, 'node' | 'type'>, around: 
   const labelledBy = textProp(node, 'aria-labelledby', 'labelId')
   const ways = [
     () => (node.native ? undefined : ofProp(node, 'label')),
-    () => (id ? ofNode(labelsIn(form).find((label) => targetOf(label) === id)) : undefined),
+    () => (id ? ofNode(labelsByTarget(form).get(id)?.[0]) : undefined),
     () => ofNode(around.find(({ role }) => role === 'label')),
     () =>
       isBox && !node.native && node.children.length > 0 && !node.own
@@ -62,7 +79,7 @@ export function labelOf({ node, type }: Pick<Control, 'node' | 'type'>, around: 
         (other.native ? undefined : ofProp(other, 'label')) ??
         ofNode(labelsIn(other).find((label) => !ancestorsOf(label).includes(node))),
     ),
-    () => (labelledBy ? ofNode(findAll(form, (other) => textProp(other, 'id') === labelledBy)[0]) : undefined),
+    () => (labelledBy ? ofNode(nodesById(form).get(labelledBy)?.[0]) : undefined),
     () => inner && ofProp(inner, 'label'),
     () => ofNode(labelsIn(node).find((label) => /legend|^(listbox|combobox|radiogroup)label/.test(label.name))),
     () => ofProp(node, 'aria-label'),
@@ -71,15 +88,16 @@ export function labelOf({ node, type }: Pick<Control, 'node' | 'type'>, around: 
   return ways.reduce((found: Label | undefined, way) => found ?? way(), undefined)
 }
 
-/** The elements around one of a field's controls that hold none of its others. */
-export const ownSurroundings = (node: Node, others: Node[], limit: Node[]) =>
-  ancestorsOf(node).filter(
-    (outer) => !limit.includes(outer) && others.every((other) => other === node || !ancestorsOf(other).includes(outer)),
-  )
+/** Gives, for any one of a field's controls, the elements around it that hold none of the others. */
+export function ownSurroundings(controls: Node[], limit: Node[]): (control: Node) => Node[] {
+  const within = indexBy(controls, ancestorsOf)
+  return (control) => ancestorsOf(control).filter((outer) => !limit.includes(outer) && within.get(outer)?.length === 1)
+}
 
 function groupLabel({ controls, surroundings }: Draft, claimed: At[]): Label | undefined {
+  const taken = new Set(claimed)
   const shared = surroundings.filter((outer) => controls.every(({ node }) => ancestorsOf(node).includes(outer)))
-  const isFree = (label: Node) => !claimed.includes(label.at) && findAll(label, ({ control }) => control).length === 0
+  const isFree = (label: Node) => !taken.has(label.at) && findAll(label, ({ control }) => control).length === 0
   const found = shared.map(
     (outer) =>
       (outer.native ? undefined : ofProp(outer, 'label')) ??

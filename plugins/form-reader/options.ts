@@ -4,7 +4,7 @@ import { run } from '../../lib/pages/code/methods.ts'
 import { chainOf, constantOf, propertyOf, settle, textOf } from '../../lib/pages/code/symbols.ts'
 import { type At, is, isScalar, type Value } from '../../lib/pages/code/values.ts'
 import { type Draft, doubt, type Facts, learn } from './draft.ts'
-import { labelOf, ownSurroundings } from './labels.ts'
+import { labelOf, nodesById, ownSurroundings } from './labels.ts'
 import { prop, textIn, textProp, wordsOf } from './props.ts'
 import { ancestorsOf, findAll, type Node } from './tree.ts'
 import { LABEL_KEYS, OPTION_LISTS, VALUE_KEYS } from './vocabulary.ts'
@@ -89,12 +89,13 @@ function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] 
     (node.tag === 'input' && ['radio', 'checkbox'].includes(textProp(node, 'type') ?? '')) ||
     textProp(node, 'role') === 'option'
   const nodes = findAll(scope, isOption, true).filter((node) => prop(node, 'disabled') !== true)
+  const surroundingsOf = ownSurroundings(nodes, [scope, ...ancestorsOf(scope)])
   const options = nodes.flatMap((node): Options => {
     if (node.repeats.length > scope.repeats.length) return [undefined]
     // Material's option with no value clears the choice.
     if (node.tag === 'mat-option' && prop(node, 'value') === undefined) return []
     const { text, isWhole } = textIn({ ...node, role: 'option' })
-    const around = ownSurroundings(node, nodes, [scope, ...ancestorsOf(scope)])
+    const around = surroundingsOf(node)
     const label =
       (isWhole && text) || wordsOf(prop(node, 'label')) || labelOf({ node, type: 'boolean' }, around, form)?.text
     // In Element Plus before 2.6, `label` is the value.
@@ -127,12 +128,9 @@ function settleOptions(draft: Draft, options: Options, at: At): void {
 export function readChoices(draft: Draft, form: Node): At[] {
   const nodes = draft.controls.map(({ node }) => node)
   const limit = ancestorsOf(nodes[0] as Node).filter((node) => !draft.surroundings.includes(node))
+  const surroundingsOf = ownSurroundings(nodes, limit)
   const labels = nodes.map((node) =>
-    labelOf(
-      { node, type: 'boolean' },
-      ownSurroundings(node, nodes, limit).slice(0, nodes.length > 1 ? undefined : 1),
-      form,
-    ),
+    labelOf({ node, type: 'boolean' }, surroundingsOf(node).slice(0, nodes.length > 1 ? undefined : 1), form),
   )
   const options = nodes.map((node, at) =>
     node.repeats.length > 0 && !draft.key.includes('[]')
@@ -148,7 +146,11 @@ export function readChoices(draft: Draft, form: Node): At[] {
 export function readOptions(draft: Draft, form: Node): Value[] {
   const [{ node, type }] = draft.controls
   const listId = textProp(node, 'list')
-  const datalist = listId && findAll(form, (other) => other.tag === 'datalist' && textProp(other, 'id') === listId)[0]
+  const datalist =
+    listId &&
+    nodesById(form)
+      .get(listId)
+      ?.find(({ tag }) => tag === 'datalist')
   if (!datalist && !['enum', 'multi-enum', 'path'].includes(type ?? '')) return []
   const list = prop(node, ...OPTION_LISTS)
   // A button that opens a list has the list beside it, not within.

@@ -1,7 +1,8 @@
 import type { FormSearch } from '../../hooks/page.ts'
 import type { Evidence, FormReading, Route } from '../../hooks/page-schema.ts'
 import { unique, uniqueBy } from '../../lib/core/lists.ts'
-import { positionAt } from '../../lib/core/text.ts'
+import { cached, groupBy } from '../../lib/core/lookups.ts'
+import { positionsIn } from '../../lib/core/text.ts'
 import { createMachine, type Machine, withinLimits } from '../../lib/pages/code/machine.ts'
 import { moduleOf, scopeOf } from '../../lib/pages/code/modules.ts'
 import { member } from '../../lib/pages/code/operations.ts'
@@ -25,8 +26,11 @@ import { readRules } from './rules.ts'
 import { ancestorsOf, buildTree, type Node } from './tree.ts'
 import { readOpen, readVisibility } from './views.ts'
 
-function evidenceAt({ source: { file, text }, offset }: At): Evidence {
-  const { line, column } = positionAt(text, offset)
+const positionsOf = cached(({ text }: At['source']) => positionsIn(text))
+
+function evidenceAt({ source, offset }: At): Evidence {
+  const { file, text } = source
+  const { line, column } = positionsOf(source)(offset)
   const start = offset - (column > 120 ? 0 : column - 1)
   return { file, line, quote: (text.slice(start, start + 200).split('\n')[0] ?? '').trim() }
 }
@@ -76,11 +80,8 @@ function readForm(form: Form, root: Node, route: Route, machine: Machine): FormR
     const keys = fieldsIn([origins[at], prop(node, 'disabled')], find).filter((key) => key !== draft.key)
     if (keys.length > 0) learn(draft, 'depends_on', keys, node.at)
   }
-  const elementOf = ({ controls: [{ node }] }: Draft) => formAround(node)
-  const parts = uniqueBy(drafts, elementOf).map((first) => {
-    const others = drafts.filter((draft) => draft !== first && elementOf(draft) === elementOf(first))
-    return readAllRules([first, ...others], form, route, submit, machine)
-  })
+  const byElement = groupBy(drafts, ({ controls: [{ node }] }) => formAround(node))
+  const parts = [...byElement.values()].map((own) => readAllRules(own, form, route, submit, machine))
   const effects = parts.flatMap((part) => part.effects)
   const whole = parts.flatMap((part) => part.whole)
   readHandChecks(drafts, effects, find)

@@ -1,6 +1,7 @@
+import { cached } from '../../lib/core/lookups.ts'
 import { merged } from '../../lib/pages/code/operations.ts'
 import { chainOf, packageOf, propertyOf, type Step } from '../../lib/pages/code/symbols.ts'
-import { is, type Obj, symbol, type Value } from '../../lib/pages/code/values.ts'
+import { is, type Obj, type Sym, symbol, type Value } from '../../lib/pages/code/values.ts'
 
 const WRAPPERS = ['pipe', 'concat', 'optional', 'nullable', 'nullish', 'preprocess']
 
@@ -48,8 +49,10 @@ function shapeFrom(steps: Step[]): Obj | undefined {
   return shape && shape.props.size > 0 ? shape : undefined
 }
 
+const shapeOfSymbol = cached((schema: Sym) => (isSchema(schema) ? shapeFrom(stepsOf(schema)) : undefined))
+
 /** The schemas of an object schema's keys; `undefined` for any other schema. */
-export const shapeOf = (schema: Value): Obj | undefined => (isSchema(schema) ? shapeFrom(stepsOf(schema)) : undefined)
+export const shapeOf = (schema: Value): Obj | undefined => (is('symbol', schema) ? shapeOfSymbol(schema) : undefined)
 
 /** The schema of a field, by a key such as `address.city` or `items[].name`. */
 export function schemaAt(schema: Value, key: string): Value {

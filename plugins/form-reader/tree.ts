@@ -43,7 +43,11 @@ type Place = Pick<Node, 'guards' | 'repeats' | 'at'> & { parent: Node }
 
 const lookUp = <T>(table: Map<string, T>, names: string[]) => names.map((name) => table.get(name)).find(Boolean)
 
-export const ancestorsOf = (node: Node): Node[] => (node.parent ? [node.parent, ...ancestorsOf(node.parent)] : [])
+export function ancestorsOf(node: Node): Node[] {
+  const ancestors: Node[] = []
+  for (let outer = node.parent; outer; outer = outer.parent) ancestors.push(outer)
+  return ancestors
+}
 
 /** The nodes within one that `keep` accepts, in page order. With `outermost`, none within another. */
 export function findAll(node: Node, keep: (node: Node) => unknown, outermost = false, found: Node[] = []): Node[] {

@@ -1,4 +1,5 @@
 import type { FormReading } from '../../hooks/page-schema.ts'
+import { cached, groupBy } from '../../lib/core/lookups.ts'
 import { pathOf, symbolsIn } from '../../lib/pages/code/symbols.ts'
 import { is, isScalar, type Value } from '../../lib/pages/code/values.ts'
 import { type Button, buttonsIn, buttonThatSets, clickOn } from './buttons.ts'
@@ -70,18 +71,26 @@ export function readOpen(form: Node, buttons: Button[]): Clicks | undefined {
     .map(clickOn)
 }
 
-function viewAround(node: Node, form: Node, buttons: Button[]): View | undefined {
+const tabTriggersIn = cached((root: Node) =>
+  groupBy(
+    findAll(root, ({ role }) => role === 'tab-trigger'),
+    (node) => textProp(node, 'value'),
+  ),
+)
+const tabBarsIn = cached((root: Node) => findAll(root, ({ name }) => name === 'tabs'))
+const rootOf = (node: Node) => ancestorsOf(node).at(-1) ?? node
+
+/** The outermost tab, step or dialog around a node, within its form. */
+function holderOf(node: Node, form: Node): Node | undefined {
   const upward = ancestorsOf(node)
-  const holder = upward
+  return upward
     .slice(0, upward.indexOf(form))
     .findLast((other) => other.role === 'tab' || other.role === 'step' || isDialog(other))
-  if (!holder) return undefined
+}
+
+function viewOf(holder: Node, buttons: Button[]): View | undefined {
   const value = textProp(holder, 'value', 'key', 'name')
-  const trigger = findAll(
-    upward.at(-1) ?? form,
-    (other) => other.role === 'tab-trigger' && value !== undefined && textProp(other, 'value') === value,
-    true,
-  )[0]
+  const trigger = value === undefined ? undefined : tabTriggersIn(rootOf(holder)).get(value)?.[0]
   const caption = findAll(holder, (other) => prop(other, 'matStepLabel', 'matTabLabel'))[0]
   const label =
     wordsOf(prop(holder, 'label', 'tab', 'title', 'header')) ??
@@ -103,8 +112,7 @@ function viewAround(node: Node, form: Node, buttons: Button[]): View | undefined
 function tabBehind({ test, holds }: Guard, form: Node): View | undefined {
   if (!is('symbol', test) || !(holds ? /^===?$/ : /^!==?$/).test(test.name)) return undefined
   const [state, expected] = test.args
-  const isBar = (node: Node) => node.name === 'tabs' && prop(node, 'activeKey', '$model', 'value') === state
-  const [bar] = findAll(ancestorsOf(form).at(-1) ?? form, isBar)
+  const bar = tabBarsIn(rootOf(form)).find((node) => prop(node, 'activeKey', '$model', 'value') === state)
   const tabs = bar ? findAll(bar, ({ role }) => role === 'tab' || role === 'tab-trigger', true) : []
   const tab = tabs.find((node, at) => (prop(node, 'value', 'key', 'name') ?? at) === expected)
   const label = tab && (wordsOf(prop(tab, 'label', 'tab', 'title')) ?? textIn(tab).text)
@@ -134,12 +142,14 @@ export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], f
     guards.some((other) => other.test === test && other.holds === holds)
   const guardsOf = ({ controls }: Draft) =>
     controls[0].node.guards.filter((guard) => controls.every(({ node }) => has(node.guards, guard)))
+  const isCommon = cached((guard: Guard) => drafts.every((draft) => has(guardsOf(draft), guard)))
+  const viewIn = cached((holder: Node) => viewOf(holder, buttons))
+  const viewUnder = cached((guard: Guard) => tabBehind(guard, form) ?? viewBehind(guard, buttons))
   for (const draft of drafts) {
     const [{ node, model }] = draft.controls
-    const own = guardsOf(draft).filter(
-      (guard) => !has(form.guards, guard) && !drafts.every((other) => has(guardsOf(other), guard)),
-    )
-    let view = viewAround(node, form, buttons)
+    const own = guardsOf(draft).filter((guard) => !has(form.guards, guard) && !isCommon(guard))
+    const holder = holderOf(node, form)
+    let view = holder && viewIn(holder)
     const lastStep = own.findLast(stepOf)
     const conditions = own.flatMap((guard) => {
       // `{#if name}` around a control that is bound to `name.value` only waits for its state.
@@ -150,7 +160,7 @@ export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], f
         learn(draft, 'depends_on', [...new Set([...(draft.facts.depends_on ?? []), ...keys])], node.at)
       if (found) return found.filter(({ key }) => key !== draft.key)
       if (keys.length === 0 && !guard.holds && guard !== lastStep && stepOf(guard)) return []
-      const behind = keys.length === 0 ? (tabBehind(guard, form) ?? viewBehind(guard, buttons)) : undefined
+      const behind = keys.length === 0 ? viewUnder(guard) : undefined
       view ??= behind
       const isPassing = [...symbolsIn(guard.test)].some(
         (symbol) => PASSING.test(symbol.alias ?? symbol.name) && symbol.op !== 'import',

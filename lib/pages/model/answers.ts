@@ -101,5 +101,7 @@ export function addAnswers(page: Page, answers: Answer[]): void {
   }
 }
 
-export const openQuestions = (page: Page, answers: Answer[]) =>
-  page.questions.filter(({ about }) => !answers.some((answer) => answer.about === about))
+export function openQuestions(page: Page, answers: Answer[]): Question[] {
+  const answered = new Set(answers.map(({ about }) => about))
+  return page.questions.filter(({ about }) => !answered.has(about))
+}

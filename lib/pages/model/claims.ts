@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Evidence, Page } from '../../../hooks/page-schema.ts'
 import { MASK } from '../../core/secrets/mask.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { excerpt, positionAt } from '../../core/text.ts'
+import { excerpt, positionsIn } from '../../core/text.ts'
 import type { App } from '../source/app.ts'
 import type { Analysis } from './analysis-schema.ts'
 import { addField, ask, FACT_NAMES, type FactName, type Field, setFact } from './page.ts'
@@ -25,7 +25,8 @@ export function verify(evidence: Evidence | null | undefined, app: App): Evidenc
   // The model saw the code with its secrets masked.
   const wordPattern = (word: string) => word.split(MASK).map(literal).join('\\S{1,500}')
   const pattern = new RegExp(words.map(wordPattern).join('\\s+'), 'g')
-  const lines = [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => positionAt(text, index).line)
+  const positionAt = positionsIn(text)
+  const lines = [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => positionAt(index).line)
   const [line] = lines.sort((a, b) => Math.abs(a - evidence.line) - Math.abs(b - evidence.line))
   return line === undefined ? undefined : { file, line, quote: evidence.quote.trim() }
 }

@@ -4,7 +4,7 @@ import type { App } from '../source/app.ts'
 import type { Analysis } from './analysis-schema.ts'
 import { addAnswers } from './answers.ts'
 import { addAnalysis } from './claims.ts'
-import { ask, blankField, FACT_NAMES, type Field, isFactName, setFact } from './page.ts'
+import { ask, blankField, FACT_NAMES, type Field, fieldsByKey, isFactName, setFact } from './page.ts'
 import type { Parsed } from './reading.ts'
 import { addSightings } from './sightings.ts'
 import type { Answer, Live } from './workspace-schema.ts'
@@ -43,8 +43,9 @@ function askAboutGaps(page: Page, { unresolved = [], forms = [] }: FormReading, 
   for (const field of page.fields)
     for (const fact of ['type', 'required'] as const)
       if (field[fact] === null) ask(page, field.key, fact, ASKING[fact]?.(field.key) ?? '')
+  const fields = fieldsByKey(page)
   for (const { key, fact = '' } of unresolved) {
-    const field = page.fields.find((other) => other.key === key)
+    const field = fields.get(key)
     if (fact === 'open' && page.open.length === 0)
       ask(page, null, 'open', 'Which button opens the form? Give its text.')
     // An analysis that found no more rules has answered for those.
@@ -113,11 +114,11 @@ export function mergePage(
   askAboutGaps(page, reading, analysis !== undefined)
   addAnswers(page, answers)
   finish(page)
+  const fields = fieldsByKey(page)
+  const answered = new Set<string | undefined>(answers.map(({ about }) => about))
   const isAnswered = ({ key, fact }: { key?: string; fact?: string }) =>
-    (fact === 'open'
-      ? page.open.length > 0
-      : page.fields.some((field) => field.key === key && field.sources[fact ?? '']?.source === 'live')) ||
-    answers.some(({ about }) => about === (key ? `${key}.${fact}` : fact))
+    (fact === 'open' ? page.open.length > 0 : fields.get(key)?.sources[fact ?? '']?.source === 'live') ||
+    answered.has(key ? `${key}.${fact}` : fact)
   page.incomplete = page.fields.length === 0 || (!analysis && !(reading.unresolved ?? []).every(isAnswered))
   return page
 }

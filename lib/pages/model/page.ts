@@ -1,4 +1,5 @@
 import type { Evidence, FormReading, Page } from '../../../hooks/page-schema.ts'
+import { cached } from '../../core/lookups.ts'
 
 export type Field = Page['fields'][number]
 export type Question = Page['questions'][number]
@@ -18,6 +19,9 @@ export type FactName = (typeof FACT_NAMES)[number]
 export type Facts = Pick<FormReading['fields'][number], FactName>
 
 export const isFactName = (name: string): name is FactName => FACT_NAMES.some((other) => other === name)
+
+export const fieldsByKey = ({ fields }: Page) =>
+  new Map<string | null | undefined, Field>(fields.map((field) => [field.key, field]))
 
 /** A field of which only the key is known. */
 export const blankField = (key: string): Field => ({
@@ -48,6 +52,9 @@ export function setFact(
   field.sources[fact] = { source, evidence }
 }
 
+/** Where each question stands in a page's list, which only `ask` adds to. */
+const placesIn = cached((questions: Question[]) => new Map(questions.map(({ about }, at) => [about, at])))
+
 /** Adds a question, unless there is one about the same thing. It replaces one that has nothing to propose. */
 export function ask(
   page: Page,
@@ -58,8 +65,9 @@ export function ask(
   about = key === null ? fact : `${key}.${fact}`,
 ): void {
   const question = { id: `${page.skill}:${about}`, about, key, fact, text, proposal }
-  const at = page.questions.findIndex((other) => other.about === about)
-  if (at < 0) page.questions.push(question)
+  const places = placesIn(page.questions)
+  const at = places.get(about)
+  if (at === undefined) places.set(about, page.questions.push(question) - 1)
   else if (page.questions[at]?.proposal === null && proposal !== null) page.questions[at] = question
 }
 

@@ -2,7 +2,7 @@ import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { questionAbout } from './claims.ts'
-import { ask, type Field, setFact } from './page.ts'
+import { ask, type Field, fieldsByKey, setFact } from './page.ts'
 import type { Live } from './workspace-schema.ts'
 
 /** A list this long is the app's data, not a part of its form. */
@@ -34,8 +34,9 @@ function addOptions(page: Page, field: Field, seen: Field['options']): void {
 /** Adds what a browser showed. Where that goes against the code, it is a question. */
 export function addSightings(page: Page, { open, sightings }: Live): void {
   page.open = uniqueBy([...page.open, ...open], ({ kind, value }) => kind + value)
+  const fields = fieldsByKey(page)
   for (const { key, required, options, locators } of sightings) {
-    const field = page.fields.find((other) => other.key === key)
+    const field = fields.get(key)
     if (!field) continue
     field.locators = uniqueBy([...locators, ...field.locators], ({ kind, value }) => kind + value)
     if (required && field.required === null) setFact(field, 'required', true, 'live', null)
@@ -45,14 +46,17 @@ export function addSightings(page: Page, { open, sightings }: Live): void {
   }
 }
 
-export const layoutOf = ({ fields }: Page, { viewport, sightings }: Live): Layout => ({
-  viewport,
-  fields: sightings.map(({ key, x, y, width, height }) => ({
-    key,
-    view: fields.find((field) => field.key === key)?.view ?? null,
-    x,
-    y,
-    width,
-    height,
-  })),
-})
+export function layoutOf(page: Page, { viewport, sightings }: Live): Layout {
+  const fields = fieldsByKey(page)
+  return {
+    viewport,
+    fields: sightings.map(({ key, x, y, width, height }) => ({
+      key,
+      view: fields.get(key)?.view ?? null,
+      x,
+      y,
+      width,
+      height,
+    })),
+  }
+}

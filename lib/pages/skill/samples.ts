@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm'
 import type { FillField as Field } from '../../../hooks/fill.ts'
+import { groupBy } from '../../core/lookups.ts'
 import { dateFormatOf } from './date-formats.ts'
 
 export type Sample = string | number | boolean | string[]
@@ -108,11 +109,18 @@ export function sampleValues(fields: Field[], fixed: Record<string, Sample> = {}
 
 /** Values as the fill call takes them: `items[].name` goes into a list with one row. */
 export function asCall(values: Record<string, Sample>): Record<string, unknown> {
-  const call = new Map<string, unknown>()
-  for (const [key, value] of Object.entries(values)) {
-    const [, group, inner] = /^(.*?)\[\]\.?(.*)$/s.exec(key) ?? []
-    const [row] = (call.get(group ?? '') ?? []) as object[]
-    call.set(group ?? key, group === undefined ? value : [inner ? { ...row, [inner]: value } : value])
-  }
-  return Object.fromEntries(call)
+  const entries = Object.entries(values).map(([key, value]) => {
+    const [, group = key, inner] = /^(.*?)\[\]\.?(.*)$/s.exec(key) ?? []
+    return { group, inner, value }
+  })
+  return Object.fromEntries(
+    [...groupBy(entries, ({ group }) => group)].map(([group, members]) => {
+      const { inner, value } = members.at(-1) ?? members[0]
+      if (!inner) return [group, inner === undefined ? value : [value]]
+      return [
+        group,
+        [Object.fromEntries(members.flatMap((member) => (member.inner ? [[member.inner, member.value]] : [])))],
+      ]
+    }),
+  )
 }

@@ -26,10 +26,13 @@ function syntaxOf({ kind, detail, start }: ServerTag): Syntax {
   return kind === 'value' ? opaque(start) : fragment([])
 }
 
-/** Nests the siblings between a tag that opens and its end. What is not closed among them is left open to the last. */
+/**
+ * Nests the siblings between a tag that opens and its end. What is not closed among them is left open to the last.
+ * `pieces` is a stack, with the next one on top.
+ */
 function nest(pieces: Piece[], isInner = false): { body: Syntax; closer?: ServerTag } {
   const body: Syntax[] = []
-  for (let piece = pieces.shift(); piece; piece = pieces.shift()) {
+  for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
     if (!isTag(piece)) body.push(piece)
     else if (isInner && (piece.kind === 'end' || piece.kind === 'else')) return { body: fragment(body), closer: piece }
     else body.push(open(piece, pieces))
@@ -76,7 +79,7 @@ export function parseHtml(text: string): Omit<Source, 'file' | 'text'> {
       if (node.type !== 'tag' || !('attribs' in node) || node.name === 'template') return []
       return [element(node.name, attributesOf(node.attribs), [convert(node.children)], node.startIndex ?? 0)]
     })
-    return nest(pieces).body
+    return nest(pieces.reverse()).body
   }
 
   return { flavor: 'html', body: [], template: convert(parseDocument(masked, { withStartIndices: true }).children) }

@@ -113,8 +113,8 @@ export function foldBranches<T>(
     const branch = branchOf(node)
     if (!branch) continue
     const whole = branch.test ? when(branch.test, branch.body, otherwise) : branch.body
-    if (branch.kind !== 'else') result.unshift(whole)
+    if (branch.kind !== 'else') result.push(whole)
     otherwise = branch.kind === 'else' ? whole : undefined
   }
-  return result
+  return result.reverse()
 }
