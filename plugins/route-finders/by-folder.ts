@@ -1,5 +1,6 @@
-import { dirname, join, relative } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import type { Route } from '../../hooks/page-schema.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { type Finder, isAppFile, joinPaths } from './finder.ts'
 
@@ -89,21 +90,25 @@ const MARKS = [
   'astro.config.mjs',
 ]
 
-function signsOf(dir: string, app: App): string {
-  const names = app.files.filter(
-    (file) => /(\.config|app\/layout|typed-router\.d)\.\w+$/.test(file) && (app.folderWith(MARKS, file) ?? '.') === dir,
+/** For a package's folder: its package.json, and the names of its configs. */
+function signsIn(app: App): (dir: string) => string {
+  const configs = groupBy(
+    app.files.filter((file) => /(\.config|app\/layout|typed-router\.d)\.\w+$/.test(file)),
+    (file) => app.folderWith(MARKS, file) ?? '.',
   )
-  return [app.read(join(dir, 'package.json')), ...names].join('\n')
+  return (dir) => [app.read(join(dir, 'package.json')), ...(configs.get(dir) ?? [])].join('\n')
 }
 
 /** The frameworks in which a file's place is its route. */
 export const findByFolder: Finder = (app, earlier) => {
   const signs = new Map<string, string>()
+  const signsOf = signsIn(app)
+  const byFolder = groupBy(app.files, dirname)
   const hasTable = earlier.some(({ framework }) => framework === 'umi')
   const routes = app.files.filter(isAppFile).flatMap((entry): Route[] => {
     if (!/(^|\/)(app|pages|routes)\//.test(entry)) return []
     const dir = app.folderWith(MARKS, entry) ?? '.'
-    if (!signs.has(dir)) signs.set(dir, signsOf(dir, app))
+    if (!signs.has(dir)) signs.set(dir, signsOf(dir))
     const path = relative(dir, entry)
     const convention = CONVENTIONS.find(
       ({ file, sign }) => file.test(path) && (sign?.test(signs.get(dir) ?? '') ?? true),
@@ -112,11 +117,7 @@ export const findByFolder: Finder = (app, earlier) => {
     if (!convention || path.includes('(.')) return []
     const { framework, file, segments = bracketSegments, related } = convention
     if (framework === 'umi' && hasTable) return []
-    const beside = related
-      ? app.files.filter(
-          (other) => dirname(other) === dirname(entry) && related.test(other.slice(dirname(entry).length + 1)),
-        )
-      : []
+    const beside = (related && byFolder.get(dirname(entry))?.filter((other) => related.test(basename(other)))) ?? []
     return [{ route: joinPaths(...segments(file.exec(path)?.[1] ?? '')), entry, framework, related: beside }]
   })
   // An index outranks the layout that has its address.

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path'
 import type { Route } from '../../hooks/page-schema.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import { evaluate } from '../../lib/pages/code/evaluate.ts'
 import { createMachine, withinLimits } from '../../lib/pages/code/machine.ts'
 import { run } from '../../lib/pages/code/methods.ts'
@@ -160,12 +161,17 @@ export const findByTable: Finder = (app) => {
   isHashed ||=
     routes.length > 0 &&
     app.files.some((file) => /(^|\/)(main|index|app)\.[jt]sx$/i.test(file) && HASH.test(app.read(file) ?? ''))
+  const mountsOf = groupBy(
+    routes.filter(({ entry, declaredIn }) => entry !== declaredIn),
+    ({ entry }) => entry,
+  )
   const mounted = routes.flatMap(({ declaredIn, route, ...rest }) => {
-    const mount = routes.find((other) => other.entry === declaredIn && other.declaredIn !== declaredIn)
+    const mount = mountsOf.get(declaredIn)?.[0]
     const whole = mountedAt(mount?.route, route)
     return whole === undefined ? [] : [{ ...rest, route: `${isHashed ? '/#' : ''}${whole}` }]
   })
   // A page outranks the one that mounts it at its own address.
-  const mounts = ({ entry }: Route) => Number(routes.some((row) => row.declaredIn === entry && row.entry !== entry))
+  const mounting = new Set([...mountsOf.values()].flat().map(({ declaredIn }) => declaredIn))
+  const mounts = ({ entry }: Route) => Number(mounting.has(entry))
   return mounted.sort((a, b) => mounts(a) - mounts(b))
 }

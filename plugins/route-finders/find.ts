@@ -22,14 +22,16 @@ function isHtmlPage(file: string, app: App): boolean {
   return /<(!doctype|html|body)\b/i.test(text) || (/<form\b/i.test(text) && !ANGULAR_BINDING.test(text))
 }
 
-const findHtml: Finder = (app, earlier) =>
-  app.files
-    .filter((file) => isHtmlPage(file, app) && !earlier.some(({ entry }) => entry === file))
+const findHtml: Finder = (app, earlier) => {
+  const taken = new Set(earlier.map(({ entry }) => entry))
+  return app.files
+    .filter((file) => isHtmlPage(file, app) && !taken.has(file))
     .map((entry) => ({
       route: `/${entry.replace(/^(public|static|www)\//, '').replace(/(^|\/)index\.html?$/, '$1')}`,
       entry,
       framework: 'html',
     }))
+}
 
 const findPython: Finder = async (app) =>
   app.files.some((file) => file.endsWith('.py')) ? (await import('./flask-django.ts')).findPythonRoutes(app) : []

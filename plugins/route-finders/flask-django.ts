@@ -5,7 +5,7 @@ import type { App } from '../../lib/pages/source/app.ts'
 import { findModule } from '../../lib/pages/source/imports.ts'
 import { findTemplate } from '../../lib/pages/source/templates.ts'
 import { joinPaths } from './finder.ts'
-import { type Call, type Definition, openPython, type Python, stringIn } from './python.ts'
+import { type Call, callsWithin, type Definition, openPython, type Python, stringIn } from './python.ts'
 
 /** `<int:id>` and `(?P<id>\d+)` as `:id`. A closing slash stays, since these servers mind it. */
 function routeOf(...parts: string[]): string {
@@ -83,9 +83,10 @@ function findDjango(app: App, python: Python, files: string[]): Route[] {
   const included = new Set<string>()
   function read(file: string, calls: Call[], base: string[], trail: string[]): Route[] {
     const paths = calls.filter(({ callee }) => /^(path|re_path|url)$/.test(callee))
-    const within = (outer: Call) => paths.filter(({ from }) => outer.from < from && from < outer.to)
+    const within = (outer: Call) => callsWithin(paths, outer.from + 1, outer.to)
+    const nested = new Set(paths.flatMap(within))
     return paths
-      .filter((call) => !paths.some((outer) => within(outer).includes(call)))
+      .filter((call) => !nested.has(call))
       .flatMap((call): Route[] => {
         const [path = '', target = ''] = call.args
         const parts = [...base, stringIn(path) ?? '']

@@ -1,4 +1,5 @@
 import { parser } from '@lezer/python'
+import { cached, countLeading, groupBy } from '../../lib/core/lookups.ts'
 import type { App } from '../../lib/pages/source/app.ts'
 import { findModule } from '../../lib/pages/source/imports.ts'
 
@@ -31,6 +32,15 @@ export interface PythonFile {
 }
 
 export const stringIn = (code: string | undefined) => /^[rubf]*(['"])(.*)\1$/is.exec(code ?? '')?.[2]
+
+/** The calls that start in a range. They are listed in the order in which they start. */
+export const callsWithin = (calls: Call[], from: number, to: number) =>
+  calls.slice(
+    countLeading(calls, (call) => call.from < from),
+    countLeading(calls, (call) => call.from < to),
+  )
+
+const definitionsByName = cached(({ definitions }: PythonFile) => groupBy(definitions, ({ name }) => name))
 
 function parse(file: string, text: string): PythonFile {
   const result: PythonFile = { calls: [], definitions: [], imports: new Map() }
@@ -74,8 +84,8 @@ function parse(file: string, text: string): PythonFile {
     file,
     name: codeOf(node.getChild('VariableName') ?? { from: 0, to: 0 }),
     code: codeOf(node),
-    decorators: node.parent?.getChildren('Decorator').map(callOf) ?? [],
-    calls: result.calls.filter(({ from }) => node.from <= from && from < node.to),
+    decorators: node.parent?.name === 'DecoratedStatement' ? node.parent.getChildren('Decorator').map(callOf) : [],
+    calls: callsWithin(result.calls, node.from, node.to),
   }))
   return result
 }
@@ -89,7 +99,7 @@ export function openPython(app: App) {
   /** What a dotted name in a file is defined as, through its imports. */
   function find(name: string, file: string, depth = 0): Definition | undefined {
     const [first = '', ...rest] = name.split('.')
-    const own = at(file).definitions.find((definition) => definition.name === first)
+    const own = definitionsByName(at(file)).get(first)?.[0]
     const imported = [at(file).imports.get(first) ?? first, ...rest].join('.')
     if (own || depth > 5 || !imported.includes('.')) return own
     const cut = imported.lastIndexOf('.')

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path'
+import { indexBy } from '../../core/lookups.ts'
 import type { App } from '../source/app.ts'
 import type { Machine } from './machine.ts'
 import { moduleOf } from './modules.ts'
@@ -23,10 +24,7 @@ function namesOf(file: string, app: App): string[] {
 /** A component that Nuxt, a Vue plugin or an Angular module makes known by its tag. */
 export function registered(tag: string, from: string, machine: Machine): Value {
   const { app } = machine
-  const index = indexes.get(app.files) ?? new Map<string, string[]>()
-  if (!indexes.has(app.files))
-    for (const file of app.files)
-      for (const name of new Set(namesOf(file, app))) index.set(name, [...(index.get(name) ?? []), file])
+  const index = indexes.get(app.files) ?? indexBy(app.files, (file) => namesOf(file, app))
   indexes.set(app.files, index)
   const kin =
     index.get(plain(tag).replace(/^lazy/, ''))?.filter((file) => file.endsWith('.vue') === from.endsWith('.vue')) ?? []
