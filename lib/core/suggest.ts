@@ -29,17 +29,38 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   for (const candidate of known) {
     const other = plain(candidate)
     const shortened = Math.min(typed.length, other.length) >= 4 && (other.startsWith(typed) || typed.startsWith(other))
-    const score = Math.min(distance(typed, other), shortened ? 1.5 : Infinity)
+    // Each character more or less is an edit, so a word of quite another length need not be compared.
+    const edits = Math.abs(typed.length - other.length) < bestScore ? distance(typed, other) : Infinity
+    const score = Math.min(edits, shortened ? 1.5 : Infinity)
     if (score < bestScore) [best, bestScore] = [candidate, score]
   }
   return best
 }
 
-/** A hint that names the nearest known word, or else says `otherwise`, by default the list of them. */
-export function didYouMean(word: string, known: readonly string[], otherwise?: string): string {
-  const match = nearest(word, known)
-  return match ? `Did you mean "${match}"?` : (otherwise ?? `Use one of: ${known.join(', ')}.`)
+const MAX_LISTED = 50
+const MAX_SEARCHES = 100
+
+function listing(known: readonly string[]): string {
+  const more = known.length > MAX_LISTED ? `, and ${known.length - MAX_LISTED} more` : ''
+  return `Use one of: ${known.slice(0, MAX_LISTED).join(', ')}${more}.`
 }
+
+/**
+ * `didYouMean` for many words against one list. Each search reads the whole list, so only the first hundred different
+ * words get one: a file with more slips than that has some other trouble.
+ */
+export function createSuggester(known: readonly string[]): (word: string, otherwise?: string) => string {
+  const matches = new Map<string, string | undefined>()
+  return (word, otherwise) => {
+    if (!matches.has(word) && matches.size < MAX_SEARCHES) matches.set(word, nearest(word, known))
+    const match = matches.get(word)
+    return match ? `Did you mean "${match}"?` : (otherwise ?? listing(known))
+  }
+}
+
+/** A hint that names the nearest known word, or else says `otherwise`, by default the list of them. */
+export const didYouMean = (word: string, known: readonly string[], otherwise?: string) =>
+  createSuggester(known)(word, otherwise)
 
 /** The `count` known words that are most like `word`, however unlike it they are. */
 export function closest(word: string, known: string[], count: number): string[] {

@@ -47,8 +47,8 @@ const checkNames: Check = ({ chain, library, report }) => {
 }
 
 const checkOrphans: Check = ({ chain, library, report }) => {
-  const starts = [chain.data.entry, ...entriesOf(chain).map(({ node }) => node)]
-  const entries = spotsOf(chain).filter(({ node }) => starts.includes(node))
+  const starts = new Set([chain.data.entry, ...entriesOf(chain).map(({ node }) => node)])
+  const entries = spotsOf(chain).filter(({ node }) => starts.has(node))
   // With no entry at all, every node would be reported for that one fault.
   if (entries.length === 0) return
   const within = (spot: Place) => exitsOf(spot, library).filter((next) => next?.chain === chain)
@@ -95,12 +95,24 @@ function goesDeeper(start: Place, levels: number, { library }: Inspection): bool
 
 const checkDelegation: Check = (inspection) => {
   const { chain, library, report } = inspection
+  // Many nodes may delegate to one place, and what lies beyond it is walked once for them all.
+  const walks = new Map<string, { reached: Set<string>; isDeep: boolean }>()
+  const walkFrom = (child: Place) => ({
+    reached: new Set(
+      reachFrom([child], library)
+        .filter((spot) => spot.chain.path === chain.path)
+        .map(({ node }) => node),
+    ),
+    isDeep: goesDeeper(child, ADVISED_DEPTH - 1, inspection),
+  })
   for (const spot of spotsOf(chain)) {
     const child = childOf(spot, library)
     if (!child) continue
+    const walk = walks.get(keyOf(child)) ?? walkFrom(child)
+    walks.set(keyOf(child), walk)
     const keys = ['nodes', spot.node]
     const subject = `node ${spot.node} delegates to ${child.chain.id}`
-    if (reachFrom([child], library).some((other) => keyOf(other) === keyOf(spot)))
+    if (walk.reached.has(spot.node))
       report(
         'error',
         'delegation-cycle',
@@ -108,7 +120,7 @@ const checkDelegation: Check = (inspection) => {
         `${subject}, which leads back to it`,
         'For a loop, use a jump or a decision that points back.',
       )
-    else if (goesDeeper(child, ADVISED_DEPTH - 1, inspection))
+    else if (walk.isDeep)
       report(
         'warning',
         'depth',

@@ -5,6 +5,7 @@ import { unique, uniqueBy } from '../../core/lists.ts'
 import { realPath } from '../../core/paths.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder } from './folders.ts'
+import { hintAmong } from './hints.ts'
 import type { ChainFinder } from './links.ts'
 import { assertWhole, describeBroken, type LoadedChain, readChain } from './read.ts'
 
@@ -18,6 +19,8 @@ export interface Library extends ChainFinder<LoadedChain>, Project {
   /** The files that a name could equally mean from these skills. The first is the one that is used. */
   matches(name: string, skills: string[]): string[]
 }
+
+const SEE_LIST = '`chain-loader list` shows the chains that there are.'
 
 function exists(path: string): boolean {
   try {
@@ -48,10 +51,8 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
   const nearest = (skill: string | undefined, cwd: string) =>
     skill === undefined ? [skillAround(cwd) ?? []].flat() : findSkill(skill, { root, config }, cwd)
 
-  function suggest(name: string, skills: string[]): string {
-    const known = [...skills, ...others(skills)].flatMap(chainFilesIn).map((path) => basename(path, '.json'))
-    return didYouMean(name, unique(known), '`chain-loader list` shows the chains that there are.')
-  }
+  const namesFrom = (skills: string[]) =>
+    unique([...skills, ...others(skills)].flatMap(chainFilesIn).map((path) => basename(path, '.json')))
 
   return {
     root,
@@ -59,9 +60,11 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
     at,
     nearest,
     matches,
-    find(name, { skillDir }) {
-      const chain = search(name, [skillDir])
-      if (!chain) return { detail: 'which is no chain', hint: suggest(name, [skillDir]) }
+    find(name, from) {
+      const skills = [from.skillDir]
+      const chain = search(name, skills)
+      if (!chain)
+        return { detail: 'which is no chain', hint: hintAmong(from, 'chains', () => namesFrom(skills), name, SEE_LIST) }
       return chain.broken ? { detail: `which is broken (${describeBroken(chain)})`, hint: 'Mend that file.' } : chain
     },
     open(name, skill, cwd) {
@@ -69,7 +72,7 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
       const chain = search(name.replace(/\.json$/, ''), skills)
       if (chain) return assertWhole(chain)
       throw new UserError('chain.missing', `There is no chain "${name}"`, {
-        hint: suggest(basename(name, '.json'), skills),
+        hint: didYouMean(basename(name, '.json'), namesFrom(skills), SEE_LIST),
       })
     },
   }

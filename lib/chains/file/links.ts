@@ -1,7 +1,8 @@
 import type { Chain } from '../../../hooks/chain.ts'
+import { cached } from '../../core/lookups.ts'
 import { itemsOf, mappingOf, own } from '../../core/mapping.ts'
-import { didYouMean } from '../../core/suggest.ts'
 import { ChainFault, type Keys } from './fault.ts'
+import { hintAmong } from './hints.ts'
 
 /** A node in a chain. */
 export interface Spot<C extends Chain = Chain> {
@@ -45,18 +46,31 @@ export function linksOf(value: unknown): Link[] {
 }
 
 /** The ways into a chain, the default one first. */
-export function entriesOf({ data }: Chain): Entry[] {
+export const entriesOf = cached(({ data }: Chain): Entry[] => {
   const named = itemsOf(data.entries)
     .map(mappingOf)
     .filter(({ name, node }) => typeof name === 'string' && typeof node === 'string')
     .map(({ name, node, description = '' }) => ({ name, node, description: String(description) }) as Entry)
   if (named.length > 0 || typeof data.entry !== 'string') return named
   return [{ name: 'default', node: data.entry, description: '' }]
-}
+})
+
+/** The place of each name among a chain's entries. Of two with one name, the first counts. */
+const entryPlaces = cached(
+  (chain: Chain) =>
+    new Map(
+      entriesOf(chain)
+        .map(({ name }, at) => [name, at] as const)
+        .reverse(),
+    ),
+)
+
+const entryHint = (chain: Chain, name: string) =>
+  hintAmong(chain, 'entries', () => entriesOf(chain).map((entry) => entry.name), name)
 
 function assertNode(chain: Chain, id: string, kind: string, keys: Keys, subject: string): string {
   if (Object.hasOwn(chain.nodes, id)) return id
-  const hint = didYouMean(id, Object.keys(chain.nodes))
+  const hint = hintAmong(chain, 'nodes', () => Object.keys(chain.nodes), id)
   throw new ChainFault(kind, chain, keys, `${subject} points at "${id}", which does not exist`, hint)
 }
 
@@ -66,14 +80,13 @@ export const assertEntry = (chain: Chain, id: string, keys: Keys, subject: strin
 /** The node at which a named entry starts; with no name, the default one. */
 export function entryNode(chain: Chain, name?: string): string {
   const entries = entriesOf(chain)
-  const at = name === undefined ? 0 : entries.findIndex((entry) => entry.name === name)
+  const at = name === undefined ? 0 : (entryPlaces(chain).get(name) ?? -1)
   const entry = entries[at]
   const keys = itemsOf(chain.data.entries).length > 0 ? ['entries', at, 'node'] : ['entry']
   if (entry) return assertEntry(chain, entry.node, keys, `entry "${entry.name}"`)
   if (entries.length === 0)
     throw new ChainFault('bad-entry', chain, [], 'there is no entry', 'Add "entry" or "entries".')
-  const names = entries.map((other) => other.name)
-  throw new ChainFault('no-entry', chain, [], `there is no entry "${name}"`, didYouMean(name ?? '', names))
+  throw new ChainFault('no-entry', chain, [], `there is no entry "${name}"`, entryHint(chain, name ?? ''))
 }
 
 function findFrom<C extends Chain>(from: Spot<C>, name: string, keys: Keys, verb: string, finder: ChainFinder<C>): C {
@@ -101,8 +114,7 @@ export function descend<C extends Chain>(from: Spot<C>, finder: ChainFinder<C>):
   if (type !== 'delegate' || typeof name !== 'string') return undefined
   const chain = findFrom(from, name, ['chain'], 'delegates to', finder)
   const entry = typeof entry_name === 'string' ? entry_name : undefined
-  const names = entriesOf(chain).map((other) => other.name)
-  if (entry === undefined || names.includes(entry)) return { chain, node: entryNode(chain, entry) }
+  if (entry === undefined || entryPlaces(chain).has(entry)) return { chain, node: entryNode(chain, entry) }
   const detail = `node ${from.node} names the entry "${entry}", which ${chain.id} does not have`
-  throw new ChainFault('bad-target', from.chain, ['nodes', from.node, 'entry_name'], detail, didYouMean(entry, names))
+  throw new ChainFault('bad-target', from.chain, ['nodes', from.node, 'entry_name'], detail, entryHint(chain, entry))
 }

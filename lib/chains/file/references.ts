@@ -4,9 +4,9 @@ import { basename, dirname, join, resolve } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf } from '../../core/errors.ts'
 import { ancestors, isInside, realPath } from '../../core/paths.ts'
-import { didYouMean } from '../../core/suggest.ts'
 import { ChainFault, type Keys } from './fault.ts'
 import { basesOf, namesIn, type Project, skillRoots } from './folders.ts'
+import { hintAmong } from './hints.ts'
 import { readText } from './read.ts'
 
 /** A reference as it is written, with where it stands and whose it is, for an error. */
@@ -67,7 +67,8 @@ export function openReference(
     throw fault('outside', `leads outside the project and the skill folders, to ${realPath(path)}`, hint)
   }
   if (!found) {
-    const hint = didYouMean(basename(path), namesIn(dirname(path)), `Write ${path}, or correct the reference.`)
+    const dir = dirname(path)
+    const hint = hintAmong(chain, dir, () => namesIn(dir), basename(path), `Write ${path}, or correct the reference.`)
     throw fault('missing-file', 'does not exist', hint)
   }
   try {

@@ -1,0 +1,13 @@
+import type { Chain } from '../../../hooks/chain.ts'
+import { cached } from '../../core/lookups.ts'
+import { createSuggester } from '../../core/suggest.ts'
+
+/** Each chain's suggesters, by the list that they choose from. */
+const suggestersOf = cached((_: Chain) => new Map<string, ReturnType<typeof createSuggester>>())
+
+/** `didYouMean` for a chain's faults, of which there may be one in every node. Each list is made once. */
+export function hintAmong(chain: Chain, list: string, names: () => string[], word: string, otherwise?: string): string {
+  const suggest = suggestersOf(chain).get(list) ?? createSuggester(names())
+  suggestersOf(chain).set(list, suggest)
+  return suggest(word, otherwise)
+}
