@@ -1,4 +1,5 @@
 import type { RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import { verdictOf } from '../../lib/evals/results/wording.ts'
 
 const MAX_NAMED = 8
@@ -19,9 +20,10 @@ function phaseCell(runs: RunResult[], name: string): string {
 }
 
 function pathsCell(runs: RunResult[], pathsOf: (run: RunResult) => string[]): string {
-  const all = runs.flatMap(pathsOf)
-  const share = (path: string) => all.filter((other) => other === path).length
-  return named([...new Set(all)].map((path) => (runs.length > 1 ? `${path} (${share(path)} of ${runs.length})` : path)))
+  const byPath = groupBy(runs.flatMap(pathsOf), (path) => path)
+  return named(
+    [...byPath].map(([path, { length }]) => (runs.length > 1 ? `${path} (${length} of ${runs.length})` : path)),
+  )
 }
 
 /** A row for each phase, then what was read and left, with a cell for each group of runs after the row's title. */

@@ -64,6 +64,8 @@ export async function loadSuite(
     })
   }
   const scenarios: Scenario[] = []
+  /** For each id that is taken, the last number that a copy of it was given. */
+  const copies = new Map<string, number>()
   const pluginsGrade = ctx.bus.listeners('evalGrade').some((plugin) => !BUILT_IN_GRADERS.includes(plugin))
   for (const path of paths) {
     for (const draft of await readDrafts(path, skillDir, ctx)) {
@@ -74,7 +76,12 @@ export async function loadSuite(
         continue
       }
       let id = draft.id
-      for (let copy = 2; scenarios.some((other) => other.id === id); copy++) id = `${draft.id}-${copy}`
+      while (copies.has(id)) {
+        const copy = (copies.get(draft.id) ?? 1) + 1
+        copies.set(draft.id, copy)
+        id = `${draft.id}-${copy}`
+      }
+      copies.set(id, 1)
       const scenario = completeScenario({ ...draft, id })
       verifyChecks(scenario, pluginsGrade)
       scenarios.push(scenario)

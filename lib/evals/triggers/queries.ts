@@ -3,6 +3,7 @@ import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { parseJson } from '../../core/json.ts'
 import { uniqueBy } from '../../core/lists.ts'
+import { groupBy } from '../../core/lookups.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { expandPath, statOf } from '../../core/paths.ts'
 import { violations } from '../../core/schema.ts'
@@ -35,9 +36,10 @@ export async function readQueries(file: string): Promise<Query[]> {
   if (violation) throw refuse(violation.message)
   const queries = (list as Query[]).map(({ query, should_trigger }) => ({ query: query.trim(), should_trigger }))
   const named = queries.find(({ query }) => query === '' || query.startsWith('/'))
-  const twice = queries.find(({ query, should_trigger }) =>
-    queries.some((other) => other.query === query && other.should_trigger !== should_trigger),
-  )
+  const [twice] =
+    [...groupBy(queries, ({ query }) => query).values()].find((same) =>
+      same.some(({ should_trigger }) => should_trigger !== same[0].should_trigger),
+    ) ?? []
   if (queries.length === 0) throw refuse('it has no queries')
   if (named)
     throw refuse(
@@ -65,5 +67,6 @@ export function splitQueries(queries: Query[]): { train: Query[]; test: Query[] 
     )
   }
   const test = kinds.flatMap((kind) => kind.slice(0, Math.round(kind.length * HELD_OUT)))
-  return { train: queries.filter((query) => !test.includes(query)), test }
+  const heldOut = new Set(test)
+  return { train: queries.filter((query) => !heldOut.has(query)), test }
 }
