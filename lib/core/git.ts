@@ -7,7 +7,7 @@ export async function tryGitAll(dir: string, commands: string[][], signal?: Abor
   const lines = commands.map((args) => ['git', '-C', dir, ...args])
   // Our own working directory may be the worktree that has just been deleted.
   const result = await runAll(lines, { cwd: '/', signal })
-  if (result.exitCode === COMMAND_NOT_FOUND && /\bgit: .*not found/.test(result.stderr)) {
+  if (result.exitCode === COMMAND_NOT_FOUND && /\bgit: (command )?not found/.test(result.stderr)) {
     throw new UserError('git.missing', 'git was not found on PATH', { hint: 'Install git.' })
   }
   return result

@@ -9,8 +9,11 @@ import { configDirOf, type Environment } from './command-line.ts'
 const SURE_BYTES = 24_000
 const SURE_LINES = 2000
 
+/** A list of permission rules that refuse or ask, up to its closing bracket. */
+const RESTRICTING_RULES = /"(?:deny|ask)"\s*:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*/g
+
 /** Settings and flags under which `@file` may attach nothing, without a word. */
-const HINDERING_RULE = /"(?:deny|ask)"\s*:\s*\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*?"(?:Read\b|\w*\*)/
+const HINDERING_RULE = /(?<!\\)"(?:Read\b|\w*\*)/
 const HINDERING_VARIABLE = /DISABLE_FILE_MENTIONS|DISABLE_ATTACHMENTS|FILE_READ_MAX/
 const HINDERING_FLAGS = /^--(bare|tools|disallowed-?tools|settings|restricted|safe-mode)\b/i
 const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map((dir) =>
@@ -34,7 +37,7 @@ function mentionsWork({ cwd, extraArgs }: AgentRequest, env: Environment): boole
   ]
   const settings = [join(configDirOf(env), 'settings.json'), ...project, ...MANAGED_SETTINGS].map(readIfThere)
   return (
-    !settings.some((text) => HINDERING_RULE.test(text)) &&
+    !settings.flatMap((text) => text.match(RESTRICTING_RULES) ?? []).some((rules) => HINDERING_RULE.test(rules)) &&
     ![...settings, ...Object.keys(env)].some((text) => HINDERING_VARIABLE.test(text)) &&
     !extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
   )

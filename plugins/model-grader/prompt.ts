@@ -14,7 +14,7 @@ const MAX_PHASES = 20
 /** Indented, so that nothing in it can pass for one of our own headings. */
 const quoted = (text: string) => text.replace(/^/gm, '    ')
 
-const withoutMarkup = (line: string) => line.replace(/\[([^\]]*)\]\([^)]*\)|`|\*\*/g, '$1')
+const withoutMarkup = (line: string) => line.replace(/\[([^[\]]*)\]\([^)[]*\)|`|\*\*/g, '$1')
 
 /** A skill's steps: its headings that are steps, else its numbered list, else its sections. */
 export function phasesOf(skill: string): string[] {

@@ -43,7 +43,7 @@ function skillLoadedBy({ name, input }: { name: string; input: unknown }): strin
   if (name === 'Skill')
     return String(skill)
       .replace(/^\//, '')
-      .replace(/^(.+):\1$/, '$1')
+      .replace(/^([^:]+):\1$/, '$1')
   const [, own, asPlugin] =
     /\/\.claude\/skills\/([^/]+)\/SKILL\.md$|\/([^/]+)\/skills\/\2\/SKILL\.md$/.exec(String(file)) ?? []
   return name === 'Read' ? (own ?? asPlugin) : undefined
