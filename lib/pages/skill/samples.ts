@@ -1,6 +1,5 @@
-import { runInNewContext } from 'node:vm'
+import { type Context, createContext, Script } from 'node:vm'
 import type { FillField as Field } from '../../../hooks/fill.ts'
-import { groupBy } from '../../core/lookups.ts'
 import { dateFormatOf } from './date-formats.ts'
 
 export type Sample = string | number | boolean | string[]
@@ -32,15 +31,20 @@ const GUESSES = [
   'sample@example.com',
 ]
 
+const TEST = new Script('new RegExp(source, flags).test(text)')
+
+/** One context serves every test, since making one takes longer than the test does. */
+let context: Context | undefined
+
 /** The pattern is the app's, and may take for ever. */
 function matches(pattern: string, text: string, isWhole: boolean): boolean {
-  const [, inner, flags = ''] = /^\(\?i:(.*)\)$/s.exec(pattern)?.with(2, 'i') ?? [undefined, pattern]
+  const caseless = /^\(\?i:(.*)\)$/s.exec(pattern)?.[1]
+  const inner = caseless ?? pattern
+  const flags = caseless === undefined ? '' : 'i'
+  context ??= createContext()
+  Object.assign(context, { source: isWhole ? `^(?:${inner})$` : inner, flags, text })
   try {
-    return runInNewContext(
-      'new RegExp(source, flags).test(text)',
-      { source: isWhole ? `^(?:${inner})$` : inner, flags, text },
-      { timeout: 200 },
-    )
+    return TEST.runInContext(context, { timeout: 200 })
   } catch {
     return false
   }
@@ -109,18 +113,19 @@ export function sampleValues(fields: Field[], fixed: Record<string, Sample> = {}
 
 /** Values as the fill call takes them: `items[].name` goes into a list with one row. */
 export function asCall(values: Record<string, Sample>): Record<string, unknown> {
-  const entries = Object.entries(values).map(([key, value]) => {
-    const [, group = key, inner] = /^(.*?)\[\]\.?(.*)$/s.exec(key) ?? []
-    return { group, inner, value }
-  })
-  return Object.fromEntries(
-    [...groupBy(entries, ({ group }) => group)].map(([group, members]) => {
-      const { inner, value } = members.at(-1) ?? members[0]
-      if (!inner) return [group, inner === undefined ? value : [value]]
-      return [
-        group,
-        [Object.fromEntries(members.flatMap((member) => (member.inner ? [[member.inner, member.value]] : [])))],
-      ]
-    }),
-  )
+  const call = new Map<string, unknown>()
+  const rows = new Map<string, Record<string, Sample>>()
+  for (const [key, value] of Object.entries(values)) {
+    const [, group, inner] = /^(.*?)\[\]\.?(.*)$/s.exec(key) ?? []
+    if (group === undefined) call.set(key, value)
+    else if (!inner) call.set(group, [value])
+    else {
+      const row = rows.get(group) ?? {}
+      // A plain assignment would drop a field that is named __proto__.
+      Object.defineProperty(row, inner, { value, enumerable: true, configurable: true, writable: true })
+      rows.set(group, row)
+      call.set(group, [row])
+    }
+  }
+  return Object.fromEntries(call)
 }
