@@ -41,7 +41,7 @@ function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
   const byDialog = groupBy(usable, ({ node }) => ancestorsOf(node).find(isDialog))
   return [...byDialog.values()].flatMap((own) => {
     const inner = commonAncestor(own.map(({ node }) => node))
-    const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find((outer) => holdsButton(outer))
+    const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find(holdsButton)
     const typed = own.filter(
       ({ type }) => type !== undefined && !['boolean', 'enum', 'multi-enum', 'date'].includes(type),
     )

@@ -154,3 +154,33 @@ test("the author's own headings for the grader stay out of the prompt, and prose
   )
   assert.match(warnings.join(), /"## Setup" .* part of the prompt/)
 })
+
+test('long runs of spaces and marks around a heading change nothing', async (t) => {
+  const gap = ' '.repeat(500)
+  const text = [
+    `# Scenario: A${gap}note${gap}##`,
+    `## 1.${gap}Task${gap}Prompt${gap}(for the agent):`,
+    'Do it.',
+    `## ***Acceptance Criteria***${gap}`,
+    '- In order <!-- hidden -->',
+    `  tool_order: Read${gap}then${gap}Write`,
+    '- An <!-- that is never closed',
+  ].join('\n')
+  const [{ name, task, criteria }] = (await read(t, { 'evals/a.md': text })).scenarios
+
+  assert.deepEqual([name, task.prompt], [`A${gap}note`, 'Do it.'])
+  assert.deepEqual(
+    criteria.map((criterion) => criterion.text),
+    ['In order', 'An <!-- that is never closed'],
+  )
+  assert.deepEqual([criteria[0].check.before, criteria[0].check.after], ['Read', 'Write'])
+})
+
+test('scenarios with one id are numbered, past the numbers that are taken', async (t) => {
+  const evals = ['a', 'a-2', 'a', 'a', 'a-3'].map((id) => ({ id, prompt: 'Do it.', expectations: ['It is done.'] }))
+  const { scenarios } = await read(t, { 'evals/evals.json': JSON.stringify({ evals }) })
+  assert.deepEqual(
+    scenarios.map(({ id }) => id),
+    ['a', 'a-2', 'a-3', 'a-4', 'a-3-2'],
+  )
+})
