@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { patternsIn, patternsOfFile, sourceFiles } from './patterns.ts'
-import { judge } from './verdict.ts'
+import { judge, judgeAll } from './verdict.ts'
 
 // As in `REGEX_PATHS="lib/pages browser" npm run test:regex`.
 const paths = process.env.REGEX_PATHS?.trim().split(/\s+/) ?? ['']
@@ -44,20 +44,16 @@ test('a pattern that cannot be judged does not pass', async () => {
 test('every regular expression that the source spells out takes linear time', async (t) => {
   const files = sourceFiles().filter((file) => paths.some((path) => file.startsWith(path)))
   assert.ok(files.length > 0, `No source file starts with ${paths.join(' or ')}`)
-  const faults = []
-  const unseen = []
-  const counts = { proven: 0, fuzzed: 0 }
-  for (const { file, line, source, flags } of files.flatMap(patternsOfFile)) {
-    if (source === undefined) {
-      unseen.push(`${file}:${line}`)
-      continue
-    }
-    const { fault, isProven } = await judge({ source, flags })
-    counts[isProven ? 'proven' : 'fuzzed']++
-    if (fault) faults.push(`${file}:${line}: /${source}/${flags} ${fault}`)
-  }
-  t.diagnostic(`Checked ${counts.proven + counts.fuzzed}: ${counts.proven} by automaton, ${counts.fuzzed} by fuzzing.`)
+  const patterns = files.flatMap(patternsOfFile)
+  const unseen = patterns.filter(({ source }) => source === undefined).map(({ file, line }) => `${file}:${line}`)
+  const judged = await judgeAll(patterns.filter(({ source }) => source !== undefined))
+  const proven = judged.filter(({ isProven }) => isProven).length
+  t.diagnostic(`Checked ${judged.length}: ${proven} by automaton, ${judged.length - proven} by fuzzing.`)
   t.diagnostic(`Not checked, as they are built at run time: ${unseen.length}. ${unseen.join(', ')}`)
+
+  const faults = judged
+    .filter(({ fault }) => fault)
+    .map(({ file, line, source, flags, fault }) => `${file}:${line}: /${source}/${flags} ${fault}`)
   const remedy = 'Rewrite each, start it with a lookbehind, bound its repeats, or use a string method.'
   assert.ok(faults.length === 0, [...faults, remedy].join('\n'))
 })

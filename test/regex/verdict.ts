@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { check } from 'recheck'
 
 /**
@@ -41,4 +42,15 @@ function faultIn({ status, error, complexity, attack }) {
 export async function judge({ source, flags }) {
   const result = await check(withSmallBounds(source), flags, SETTINGS)
   return { fault: faultIn(result), isProven: result.checker === 'automaton' }
+}
+
+/** Each pattern with its verdict, in order. A few take a minute, so several are judged at once. */
+export async function judgeAll(patterns) {
+  const judged = []
+  const queue = patterns.entries()
+  async function work() {
+    for (const [at, pattern] of queue) judged[at] = { ...pattern, ...(await judge(pattern)) }
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, work))
+  return judged
 }
