@@ -16,7 +16,7 @@ const UNREAD_FORMS: { test(entry: Entry, more: string[]): boolean; effect: strin
     hint: 'Put it on one line, or start it with >.',
   },
   {
-    test: ({ value }) => /^(?:"[^"]*"|'[^']*'|[^"'].*?)\s+#\s/.test(value),
+    test: ({ value }) => /^(?:"[^"]*"\s+|'[^']*'\s+|[^"'].*\s)#\s/.test(value),
     effect: 'keeps its comment in the value',
     hint: 'Put the comment on a line of its own.',
   },

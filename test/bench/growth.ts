@@ -116,7 +116,7 @@ async function measure({ name, size, tool, args, files, says }, box) {
 }
 
 /** Each command on a large input, against a tenth of that input. */
-export async function growth() {
+export async function linear() {
   const rows = []
   for (const input of INPUTS) rows.push(await withSandbox({}, (box) => measure(input, box)))
   return rows

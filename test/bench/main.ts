@@ -2,12 +2,12 @@ import { cpus } from 'node:os'
 import * as chains from './chains.ts'
 import * as evals from './evals.ts'
 import * as fill from './fill.ts'
-import { growth } from './growth.ts'
+import { linear } from './growth.ts'
 import * as pages from './pages.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, ...skills, ...evals, ...chains, ...pages, ...fill, growth }
+const BENCHMARKS = { ...scopes, ...skills, ...evals, ...chains, ...pages, ...fill, linear }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

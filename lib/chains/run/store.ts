@@ -61,7 +61,7 @@ export function createSession(
   const stem =
     chain
       .replace(/[^\w-]+/g, '-')
-      .replace(/^-+|-+$/g, '')
+      .replace(/^-+|(?<!-)-+$/g, '')
       .slice(0, 40) || 'chain'
   const id = `${stem}-${randomId().slice(0, 8)}`
   const dir = join(parent, id)

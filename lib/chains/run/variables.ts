@@ -23,7 +23,7 @@ function convert(value: Value, type: string | undefined): Value | undefined {
   if (type === undefined || typeof value === type) return value
   const text = String(value).trim()
   if (type === 'number')
-    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text) && Number.isFinite(Number(text))
+    return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(text) && Number.isFinite(Number(text))
       ? Number(text)
       : undefined
   return type === 'boolean' ? own({ true: true, false: false }, text.toLowerCase()) : String(value)
@@ -56,8 +56,8 @@ function readAssignments({ set = [], variables = '{}' }: Assignments): [string, 
       'Write {"goal": "Ship", "tries": 2}.',
     )
   const pairs = set.map((pair): [string, Value] => {
-    const [, name, value = ''] = /^\s*([^=]*[^=\s])\s*=(.*)/s.exec(pair) ?? []
-    if (name) return [name, value]
+    const [, name = '', value = ''] = /^([^=]*)=(.*)/s.exec(pair) ?? []
+    if (name.trim()) return [name.trim(), value]
     throw refusal(`"${pair}" is not NAME=VALUE`, 'Write goal="Ship it", with no space around the =.')
   })
   return [...Object.entries(object as ChainVariables), ...pairs]

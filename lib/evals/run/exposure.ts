@@ -48,7 +48,7 @@ export function skillSecret(names: string[], files: string[], text: string, allo
   return {
     isNamedIn: (words) => names.some((name) => namedBy(name, words)),
     lines: tellingLines(text, allowed),
-    setting: /^[\s\d]*description: /m,
+    setting: /^[ \t\d]{0,40}description: /m,
   }
 }
 

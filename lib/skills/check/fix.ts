@@ -11,7 +11,7 @@ export function applyEdits(text: string, edits: Edit[]): string {
   // Two faults on one line are mended one after the other: the later edit was worked out from the earlier.
   const latest = new Map(edits.map((edit) => [edit.start, edit]))
   for (const { start, end, lines: replacement } of [...latest.values()].sort((a, b) => b.start - a.start)) {
-    const ending = /[\r\n]*$/.exec(lines[end - 1] ?? '')?.[0]
+    const ending = /\r?\n?$/.exec(lines[end - 1] ?? '')?.[0]
     lines.splice(start, end - start, ...replacement.map((line) => line + ending))
   }
   return lines.join('')

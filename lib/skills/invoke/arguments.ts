@@ -9,7 +9,7 @@ export function isLiteralDollar(text: string, at: number): boolean {
       .slice(Math.max(0, at - 80), at)
       .split('\n')
       .at(-1) ?? ''
-  return /^\$\d+([.,]\d|\w)/.test(text.slice(at, at + 12)) || /\$[A-Z]+$|\bawk\b[^']*'[^']*$/.test(line)
+  return /^\$\d+([.,]\d|\w)/.test(text.slice(at, at + 12)) || /\$[A-Z]+$|\bawk\b[^']{0,500}'[^']{0,2000}$/.test(line)
 }
 
 const PLACEHOLDER =

@@ -164,7 +164,7 @@ export function findUnquoted(lines: string[], from: number, to: number, depth = 
 /** Known keys whose colon is full-width, or has no plain space after it. */
 export function findCrampedKeys(lines: string[], from: number, to: number): Fault[] {
   return lines.slice(from, to).flatMap((line, offset): Fault[] => {
-    const [, key = '', value] = /^([\w-]+)(?:：\s*|:[\u00a0\u3000]+|:(?=\S))(.*)$/.exec(line) ?? []
+    const [, key = '', value] = /^([\w-]+)(?:：\s{0,80}|:[\u00a0\u3000]{1,80}|:(?=\S))(.*)$/s.exec(line) ?? []
     if (!KNOWN_KEYS.has(key)) return []
     const start = from + offset
     const edit = { start, end: start + 1, lines: [`${key}: ${value}`.trimEnd()] }
