@@ -24,7 +24,7 @@ const withoutCodeSpans = (line: string) => line.replace(CODE_SPAN, (span) => ' '
 export const proseLines = (text: string) => unfencedLines(text).map(withoutCodeSpans)
 
 const INLINE_LINK =
-  /\]\(\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: {1,9}["'][^\n]{0,200}?["'])? ?\)/g
+  /\]\((?!https?:|#)\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: {1,9}["'][^\n]{0,200}?["'])? ?\)/g
 const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: {1,80}<?([^\s>]{1,500})>? {0,80}$/gm
 
 /** What hosts replace with the skill's folder. */
@@ -43,11 +43,14 @@ function decodePath(path: string): string {
 }
 
 function linkedPaths(text: string): string[] {
-  const matches = [...text.matchAll(INLINE_LINK), ...(text.includes(']: ') ? text.matchAll(DEFINITION) : [])]
-  return matches
-    .map(([, first, second]) => (first ?? second ?? '').replace(SKILL_FOLDER, '').split(/[#?]/, 1)[0] ?? '')
-    .filter((path) => /[./]/.test(path) && !FOREIGN.test(path))
-    .map(decodePath)
+  const paths: string[] = []
+  for (const pattern of text.includes(']: ') ? [INLINE_LINK, DEFINITION] : [INLINE_LINK]) {
+    for (const [, first, second = ''] of text.matchAll(pattern)) {
+      const path = (first ?? second).replace(SKILL_FOLDER, '').split(/[#?]/, 1)[0] ?? ''
+      if (/[./]/.test(path) && !FOREIGN.test(path)) paths.push(decodePath(path))
+    }
+  }
+  return paths
 }
 
 export interface Reference<Verdict> {
@@ -64,8 +67,12 @@ function findInProse<Verdict>(
   pathsInLine: (line: string) => string[],
   judge: (path: string) => Verdict | undefined,
 ): Reference<Verdict>[] {
-  const verdicts = new Map([...new Set(candidates)].map((path) => [path, judge(path)]))
-  if ([...verdicts.values()].every((verdict) => verdict === undefined)) return []
+  const verdicts = new Map<string, Verdict>()
+  for (const path of new Set(candidates)) {
+    const verdict = judge(path)
+    if (verdict !== undefined) verdicts.set(path, verdict)
+  }
+  if (verdicts.size === 0) return []
   return unfencedLines(text).flatMap((line, index) =>
     [...new Set(pathsInLine(line))].flatMap((path) => {
       const verdict = verdicts.get(path)
@@ -83,17 +90,14 @@ export function findLinks<Verdict>(text: string, judge: (path: string) => Verdic
 /** A relative path with a folder in it, and no placeholder or wildcard. `file.py:12` names a line of the file. */
 const PLAIN_PATH = /^((?:\{baseDir\}\/|\$\{CLAUDE_SKILL_DIR\}\/)?[\p{L}\p{N}_./+-]{1,300})(?:[:#][\w:-]{0,80})?$/u
 
-function quotedPaths(text: string): string[] {
-  const paths: string[] = []
-  for (const [span] of text.matchAll(/`[^`\n]{1,300}`/g)) {
-    if (!span.includes('/')) continue
-    for (const word of span.slice(1, -1).split(/[ "']/)) {
-      const path = word.includes('/') && !word.includes('...') ? PLAIN_PATH.exec(word)?.[1] : undefined
-      if (path) paths.push(path)
-    }
-  }
-  return paths
+function pathsInSpans(spans: string[]): string[] {
+  return spans
+    .flatMap((span) => span.split(/[ "'`]/))
+    .flatMap((word) => (word.includes('/') && !word.includes('...') && PLAIN_PATH.exec(word)?.[1]) || [])
 }
+
+/** Any stretch with a slash between two backticks. That takes in the prose between two spans, but it is quick. */
+const MAY_BE_PATH = /`[^`\n/]{0,300}\/[^`\n]{0,300}(?=`)/g
 
 /**
  * The paths in backticks, outside code blocks, of which `judge` has something to say. It is told whether the path
@@ -103,9 +107,12 @@ export function findQuotedPaths<Verdict>(
   text: string,
   judge: (path: string, isAnchored: boolean) => Verdict | undefined,
 ): Reference<Verdict>[] {
-  // A link's own text is checked with the link.
-  const inLine = (line: string) => (line.includes('/') ? quotedPaths(line.replace(/\[`[^`]{1,300}`\]\(/g, '(')) : [])
-  return findInProse(text, quotedPaths(text), inLine, (path) =>
+  function inLine(line: string): string[] {
+    if (!line.includes('/')) return []
+    // A link's own text is checked with the link.
+    return pathsInSpans(line.replace(/\[`[^`]{1,300}`\]\(/g, '(').match(/`[^`]{1,300}`/g) ?? [])
+  }
+  return findInProse(text, pathsInSpans([...new Set(text.match(MAY_BE_PATH))]), inLine, (path) =>
     judge(path.replace(SKILL_FOLDER, ''), SKILL_FOLDER.test(path)),
   )
 }

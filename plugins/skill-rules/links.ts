@@ -1,8 +1,8 @@
 // Checks the files that a skill's Markdown refers to against what its package would hold.
 
 import { existsSync } from 'node:fs'
-import { dirname, extname, join, normalize } from 'node:path'
-import { didYouMean } from '../../lib/core/suggest.ts'
+import { basename, dirname, extname, join, normalize } from 'node:path'
+import { nearest } from '../../lib/core/suggest.ts'
 import type { RuleId } from '../../lib/skills/check/rules.ts'
 import { findLinks, findQuotedPaths } from '../../lib/skills/markdown.ts'
 import { isExcluded } from '../../lib/skills/read/bundle.ts'
@@ -38,11 +38,25 @@ function listPaths({ files }: LoadedSkill): Map<string, string[]> {
 
 /** Gives the function that checks one Markdown file of the skill. `file` is absent for the body of its SKILL.md. */
 export function createLinkCheck(skill: LoadedSkill, report: Report): (text: string, file?: string) => void {
+  const files = new Set(skill.files)
+  const ownFolders = new Set([
+    'references',
+    ...skill.files.flatMap((file) => /^([^/.][^/]*)\//.exec(file)?.[1]?.toLowerCase() ?? []),
+  ])
   let paths: Map<string, string[]> | undefined
   let suggestions = 0
   function spellingsOf(path: string): string[] {
     paths ??= listPaths(skill)
     return paths.get(path.toLowerCase()) ?? []
+  }
+
+  /** By the file's name alone, so that one which has moved is found too. */
+  function suggest(path: string): string {
+    const others = ++suggestions <= MAX_SUGGESTIONS ? [...files] : []
+    const stemOf = (file: string) => basename(file, extname(file))
+    const stem = nearest(stemOf(path), others.map(stemOf))
+    const meant = others.find((file) => stemOf(file) === stem)
+    return meant ? `Did you mean "${meant}"?` : 'Add the file, or correct the path.'
   }
 
   /** `places` are the paths from the skill's folder that may be meant, best first. */
@@ -60,12 +74,12 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
       return { rule: 'unportable-link', fault: 'is left out of a package', hint: () => 'Move or rename the file.' }
     // An empty folder, or a symbolic link that has a finding of its own.
     if (found !== undefined) return undefined
-    const hint = () =>
-      didYouMean(places[0] ?? '', ++suggestions <= MAX_SUGGESTIONS ? skill.files : [], 'Add the file, or correct it.')
+    const hint = () => suggest(places[0] ?? '')
     return { rule, fault: 'leads to nothing', hint }
   }
 
   function judgeLink(path: string, from: string): Problem | undefined {
+    if (files.has(path)) return undefined
     if (ABSOLUTE.test(path))
       return {
         rule: 'unportable-link',
@@ -78,9 +92,8 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
 
   /** Most paths in backticks are the user's project's. One counts if it starts in a folder of the skill. */
   function judgePath(path: string, isAnchored: boolean, from: string, text: string): Problem | undefined {
-    const [folder = ''] = tidy(path).split('/')
-    const isOwn = folder === 'references' || (!folder.startsWith('.') && spellingsOf(folder).length > 0)
-    if (!isAnchored && (!isOwn || extname(path) === '')) return undefined
+    const folder = /^(?:\.\/)?([^/]*)/.exec(path)?.[1]?.toLowerCase() ?? ''
+    if (files.has(path) || (!isAnchored && (!ownFolders.has(folder) || extname(path) === ''))) return undefined
     const problem = judge([tidy(path), tidy(join(from, path))], 'dead-path')
     return problem?.rule === 'dead-path' && (isAnchored || !belongsToNeighbour(skill.dir, path, text))
       ? problem

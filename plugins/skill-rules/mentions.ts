@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path'
 
 const WORD = /[\w.\-/@+]+/g
-const WORD_CHARACTER = /[\w.\-/@+]/
+const WORD_AROUND = /(?<=([\w.\-/@+]{0,300}))([\w.\-/@+]*)/y
 const IMPORTABLE = ['.py', '.js', '.mjs', '.cjs', '.ts', '.rb']
 
 /** The words by which a text may mean a file: its name, its module's name, or a folder that it is in. */
@@ -26,12 +26,11 @@ function* wordsHolding(names: Set<string>, text: string): Generator<[string, num
     return
   }
   for (const name of names) {
-    for (let start = text.indexOf(name); start >= 0; ) {
-      let end = start + name.length
-      while (WORD_CHARACTER.test(text.charAt(start - 1))) start--
-      while (WORD_CHARACTER.test(text.charAt(end))) end++
-      yield [text.slice(start, end), start]
-      start = text.indexOf(name, end)
+    for (let at = text.indexOf(name); at >= 0; ) {
+      WORD_AROUND.lastIndex = at
+      const [, before = '', rest = ''] = WORD_AROUND.exec(text) ?? []
+      yield [before + rest, at - before.length]
+      at = text.indexOf(name, at + Math.max(name.length, rest.length))
     }
   }
 }
@@ -66,14 +65,18 @@ export function createMentions(files: string[]) {
     for (const word of wordsFor(file)) byWord.set(word, (byWord.get(word) ?? new Set()).add(file))
   // A name with a space or in another script is not one word, and is looked for whole.
   const odd = new Set(files.filter((file) => basename(file).match(WORD)?.[0] !== basename(file)))
+  let sought = { files: 0, names: new Set<string>() }
 
   return {
     /** `self` is the file that the text is from, whose mention of itself does not count. */
     read(text: string, self?: string): void {
       if (unmentioned.size === 0) return
       const strike = (from: Set<string>, file: string) => file !== self && from.delete(file) && unmentioned.delete(file)
-      const names = new Set(unmentioned.size > MAX_FILES ? [] : [...unmentioned].flatMap(namesIn))
-      for (const word of wordsIn(text, names, IMPORTABLE.includes(extname(self ?? '')))) {
+      if (sought.files !== unmentioned.size) {
+        const names = unmentioned.size > MAX_FILES ? [] : [...unmentioned].flatMap(namesIn)
+        sought = { files: unmentioned.size, names: new Set(names) }
+      }
+      for (const word of wordsIn(text, sought.names, IMPORTABLE.includes(extname(self ?? '')))) {
         const meant = byWord.get(word)
         if (meant) for (const file of meant) strike(meant, file)
       }

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync } from 'node:fs'
+import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
 import { isInside, realPath, statOf } from '../../core/paths.ts'
@@ -107,10 +107,23 @@ export function listBundle(dir: string, skillFile: string, known?: Listings): Bu
   return bundle
 }
 
+/** Serves every read, since thousands of new buffers keep the garbage collector busy. */
+let scratch = Buffer.alloc(0)
+
+function readIntoScratch(file: string, size: number): Buffer {
+  if (scratch.length < size) scratch = Buffer.allocUnsafe(2 * size)
+  const descriptor = openSync(file, 'r')
+  try {
+    return scratch.subarray(0, readSync(descriptor, scratch, 0, size, 0))
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
 /** A bundled file's text; `undefined` if it is binary or over the size limit. */
 export function readBundledText(dir: string, { path, size }: BundledFile): string | undefined {
   if (size > MAX_SKILL_MEGABYTES * 2 ** 20) return undefined
-  const bytes = readFileSync(`${dir}/${path}`)
+  const bytes = readIntoScratch(`${dir}/${path}`, size)
   // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
   if (bytes.subarray(0, 512).includes('\0\0\0')) return undefined
   const { text } = decodeText(bytes)
