@@ -70,7 +70,8 @@ export function launch(entry: string): void {
   }
 
   process.on('exit', (code) => {
-    if (code === 0 && uncached.size > 0) writeCaches(uncached)
+    // A command that ran to its answer, be that yes or no.
+    if (code <= 1 && uncached.size > 0) writeCaches(uncached)
   })
   load(entry)
 }

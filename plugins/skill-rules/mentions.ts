@@ -79,6 +79,7 @@ export function createMentions(files: string[]) {
       for (const word of wordsIn(text, sought.names, IMPORTABLE.includes(extname(self ?? '')))) {
         const meant = byWord.get(word)
         if (meant) for (const file of meant) strike(meant, file)
+        if (unmentioned.size === 0) return
       }
       for (const file of odd) {
         const name = basename(file)
