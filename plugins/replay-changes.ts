@@ -1,15 +1,20 @@
 // Records what an agent changed in its worktree, and makes the same changes again.
 
-import { lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AgentRequest, HookContext, Secrets } from '../hooks/index.ts'
 
+interface MaskedFile {
+  base64: string
+  executable: boolean
+}
+
 export interface Changes {
   /** A git patch, in base64. */
   patch: string
-  /** The files whose part of the patch would show a secret: each whole, masked and in base64, or null if deleted. */
-  masked_files?: Record<string, string | null>
+  /** The files whose part of the patch would show a secret: each whole and masked, or null if deleted. */
+  masked_files?: Record<string, MaskedFile | null>
 }
 
 /** Through an index of its own, which leaves the agent's alone. */
@@ -33,12 +38,15 @@ function contentOf(file: string): Buffer | undefined {
   return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined
 }
 
-function maskedCopy(cwd: string, path: string, secrets: Secrets): string | null {
+function maskedCopy(cwd: string, path: string, secrets: Secrets): MaskedFile | null {
   const content = contentOf(join(cwd, path))
   if (!content) return null
   // A binary file stays binary, so that a grader is told the same of it as when it was recorded.
   const standIn = content.includes(0) ? '[masked-secret]\0' : '[masked-secret]\n'
-  return Buffer.from(secrets.maskFile(path, content) ?? standIn).toString('base64')
+  return {
+    base64: Buffer.from(secrets.maskFile(path, content) ?? standIn).toString('base64'),
+    executable: (lstatSync(join(cwd, path)).mode & 0o100) !== 0,
+  }
 }
 
 /** The changes between two snapshots, with no secret in them. */
@@ -80,7 +88,8 @@ export async function applyChanges(changes: Changes, file: string, cwd: string, 
     }
     const copies = Object.entries(changes.masked_files ?? {})
     for (const [path, content] of copies) {
-      writeFileSync(scratch, Buffer.from(content ?? '', 'base64'))
+      writeFileSync(scratch, Buffer.from(content?.base64 ?? '', 'base64'))
+      chmodSync(scratch, content?.executable ? 0o755 : 0o644)
       // A file to delete is copied too, which makes sure that no link on its way leads out of the worktree.
       await ctx.copyInto(cwd, path, scratch)
       if (content === null) rmSync(join(cwd, path))

@@ -82,8 +82,9 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
           ctx.root,
           dir.replace(/^~(?=\/)/, () => homedir()),
         )
-        // A grader's prompt quotes a run, whose secrets are masked when it is replayed.
-        const name = `${request.purpose}-${fingerprintOf({ ...request, prompt: secrets.mask(request.prompt) }, ctx)}`
+        // The prompt of a grader or a simulated user quotes a run, whose secrets are masked when it is replayed.
+        const prompt = request.access === 'full' ? request.prompt : secrets.mask(request.prompt)
+        const name = `${request.purpose}-${fingerprintOf({ ...request, prompt }, ctx)}`
         // Three runs of one scenario are three recordings: one played thrice would pass for a sample.
         takes.set(name, (takes.get(name) ?? 0) + 1)
         const file = join(folder, `${name}-${takes.get(name)}.json`)

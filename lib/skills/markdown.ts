@@ -24,8 +24,8 @@ const withoutCodeSpans = (line: string) => line.replace(CODE_SPAN, (span) => ' '
 export const proseLines = (text: string) => unfencedLines(text).map(withoutCodeSpans)
 
 const INLINE_LINK =
-  /\]\((?!https?:|#)\s?(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?: {1,9}["'][^\n]{0,200}?["'])? ?\)/g
-const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: {1,80}<?([^\s>]{1,500})>? {0,80}$/gm
+  /\]\((?!https?:|#)\s?(?:<([^<>\n]{1,500})>|((?:[^ \t\n()]|\([^ \t\n()]{0,100}\)){1,500}))(?: {1,9}["'][^\n]{0,200}?["'])? ?\)/g
+const DEFINITION = /^ {0,3}\[[^\]^\n]{1,200}\]: {1,80}<?([^ \t\n>]{1,500})>? {0,80}$/gm
 
 /** What hosts replace with the skill's folder. */
 const SKILL_FOLDER = /^(?:\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\//
@@ -88,7 +88,8 @@ export function findLinks<Verdict>(text: string, judge: (path: string) => Verdic
 }
 
 /** A relative path with a folder in it, and no placeholder or wildcard. `file.py:12` names a line of the file. */
-const PLAIN_PATH = /^((?:\{baseDir\}\/|\$\{CLAUDE_SKILL_DIR\}\/)?[\p{L}\p{N}_./+-]{1,300})(?:[:#][\w:-]{0,80})?$/u
+const PLAIN_PATH =
+  /^((?:\{baseDir\}\/|\$\{CLAUDE_SKILL_DIR\}\/)?[\p{L}\p{N}\x80-\xff_./+-]{1,300})(?:[:#][\w:-]{0,80})?$/u
 
 function pathsInSpans(spans: string[]): string[] {
   return spans
@@ -97,14 +98,15 @@ function pathsInSpans(spans: string[]): string[] {
 }
 
 /** Any stretch with a slash between two backticks. That takes in the prose between two spans, but it is quick. */
-const MAY_BE_PATH = /`[^`\n/]{0,300}\/[^`\n]{0,300}(?=`)/g
+const MAY_BE_PATH = /`[^`\n/]*\/[^`\n]*(?=`)/g
 
 /**
- * The paths in backticks, outside code blocks, of which `judge` has something to say. It is told whether the path
- * starts with a host's name for the skill's folder, and gets it without that.
+ * The paths in backticks, outside code blocks, of which `judge` has something to say. It is asked of those that start
+ * in one of `folders`, given in small letters, or that are anchored by a host's name for the skill's folder.
  */
 export function findQuotedPaths<Verdict>(
   text: string,
+  folders: string[],
   judge: (path: string, isAnchored: boolean) => Verdict | undefined,
 ): Reference<Verdict>[] {
   function inLine(line: string): string[] {
@@ -112,7 +114,15 @@ export function findQuotedPaths<Verdict>(
     // A link's own text is checked with the link.
     return pathsInSpans(line.replace(/\[`[^`]{1,300}`\]\(/g, '(').match(/`[^`]{1,300}`/g) ?? [])
   }
-  return findInProse(text, pathsInSpans([...new Set(text.match(MAY_BE_PATH))]), inLine, (path) =>
-    judge(path.replace(SKILL_FOLDER, ''), SKILL_FOLDER.test(path)),
-  )
+  const starts = ['}', ...folders].map((folder) => `${folder}/`)
+  const spans = text.match(MAY_BE_PATH)?.filter((span) => {
+    const small = span.toLowerCase()
+    return starts.some((start) => small.includes(start))
+  })
+  return findInProse(text, pathsInSpans(spans ?? []), inLine, (path) => {
+    const isAnchored = SKILL_FOLDER.test(path)
+    const small = path.toLowerCase().replace(/^\.\//, '')
+    if (!isAnchored && !starts.some((start) => small.startsWith(start))) return undefined
+    return judge(path.replace(SKILL_FOLDER, ''), isAnchored)
+  })
 }

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { createContext, Script } from 'node:vm'
 import type { Grading, TranscriptEntry } from '../../hooks/eval.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { messageOf } from '../../lib/core/errors.ts'
 import { globPattern } from '../../lib/core/glob.ts'
-import { isMasked } from '../../lib/core/secrets/mask.ts'
+import { statOf } from '../../lib/core/paths.ts'
+import { isMasked, MASK } from '../../lib/core/secrets/mask.ts'
 import { COMMAND_NOT_FOUND } from '../../lib/core/shell.ts'
 import { excerpt, plural } from '../../lib/core/text.ts'
 import type { Checks } from '../../lib/evals/suite/check-schema.ts'
@@ -16,6 +18,7 @@ type Call = Checks['tool_order']['before']
 
 const REGEX_MS = 2000
 const COMMAND_SECONDS = 600
+const MAX_SEARCHED_BYTES = 50 * 2 ** 20
 
 const SANDBOX = createContext()
 const MATCH = new Script('text.match(regex)')
@@ -28,7 +31,12 @@ function search(text: string, pattern: string, flags = ''): { count: number; fir
 }
 
 const maskedIn = (name: string) =>
-  `a secret in ${name} was masked when the run was stored or recorded, and may be what the pattern looks for`
+  `a secret in ${name} was masked when the run was stored or recorded, and may be what the check looks for`
+
+function holdsMask(file: string): boolean {
+  const stats = statOf(file)
+  return stats?.isFile() === true && stats.size < MAX_SEARCHED_BYTES && readFileSync(file).includes(MASK)
+}
 
 function callsOf({ transcript }: Grading, call: Call): TranscriptEntry[] {
   const { tool, input_match } = typeof call === 'string' ? { tool: call, input_match: undefined } : call
@@ -115,10 +123,11 @@ const CHECKS: {
     }
   },
   async command({ run: line }, run, ctx) {
-    const { exitCode, stdout, stderr } = await ctx.exec(line, {
-      cwd: await run.worktree(),
-      timeoutSeconds: COMMAND_SECONDS,
-    })
+    const cwd = await run.worktree()
+    // A replay leaves such files, and nobody can tell what the command would have made of the real ones.
+    const masked = run.files.find(({ path }) => holdsMask(join(cwd, path)))
+    if (masked) throw new Error(maskedIn(masked.path))
+    const { exitCode, stdout, stderr } = await ctx.exec(line, { cwd, timeoutSeconds: COMMAND_SECONDS })
     if (exitCode === COMMAND_NOT_FOUND && /command not found/.test(stderr)) return { error: excerpt(stderr, 200) }
     return {
       passed: exitCode === 0,

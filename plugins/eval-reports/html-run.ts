@@ -1,6 +1,7 @@
 import type { RunRecord } from '../../hooks/eval.ts'
 import type { Secrets } from '../../hooks/plugin.ts'
 import type { RunResult, ScenarioResult, Verdict } from '../../hooks/results-schema.ts'
+import { hasCredentialName } from '../../lib/core/secrets/credential-files.ts'
 import { plural } from '../../lib/core/text.ts'
 import { formatCost } from '../../lib/core/usage.ts'
 import { cellText, evidenceText, percent } from '../../lib/evals/results/wording.ts'
@@ -53,7 +54,7 @@ function block(run: RunResult, id: string, kind: string, title: string, text: st
 function fileText(filesDir: string, path: string, secrets: Secrets): string {
   const text = readTextUnder(filesDir, path)
   const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
-  if (!shown) return '(a credential file, which is never shown)'
+  if (!shown || (text === undefined && hasCredentialName(path))) return '(a credential file, which is never shown)'
   return text === undefined ? '(not text, or not kept)' : Buffer.from(shown).toString()
 }
 

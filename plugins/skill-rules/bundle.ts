@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../../lib/core/errors.ts'
 import { credentialKind } from '../../lib/core/secrets/credential-files.ts'
 import { findSecrets } from '../../lib/core/secrets/patterns.ts'
-import { type BundledFile, readBundledText } from '../../lib/skills/read/bundle.ts'
+import { readBundledText, readUndecoded } from '../../lib/skills/read/bundled-text.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
 import type { LoadedSkill } from '../../lib/skills/read/load.ts'
 import { SECRET_HINTS } from '../../lib/skills/secret-hints.ts'
@@ -22,7 +22,11 @@ const FOUND_BY_NAME = [
   /(^|\/)(tests?|__tests__|spec|testdata)\/|(^|\/)(test[_-][^/]{1,200}\.(py|sh)|conftest\.py)$|[._](test|spec)\.\w{1,4}$|\.bats$/,
 ]
 
+const FEW_FILES = 100
+
 const KEY_STORE = /\.(p12|pfx|jks|keystore)$|key[^/]{0,200}\.der$/i
+
+const isMarkdown = (file: string) => /\.(md|markdown|mdx)$/i.test(file)
 
 function checkSecrets(text: string, file: string | undefined, report: Report): void {
   const whole = file && credentialKind(text)
@@ -31,11 +35,11 @@ function checkSecrets(text: string, file: string | undefined, report: Report): v
     report('secret', `This looks like ${kind}`, SECRET_HINTS.line, { file, line })
 }
 
-function readOrReport({ dir }: LoadedSkill, file: BundledFile, report: Report): string | undefined {
+function readOrReport({ dir }: LoadedSkill, file: string, report: Report): string | undefined {
   try {
-    return readBundledText(dir, file)
+    return readUndecoded(dir, file)
   } catch (error) {
-    report('file-unreadable', messageOf(error), 'Check its permissions.', { file: file.path })
+    report('file-unreadable', messageOf(error), 'Check its permissions.', { file })
     return undefined
   }
 }
@@ -58,25 +62,31 @@ function checkNested(skill: LoadedSkill, report: Report, forUpload: boolean): st
 
 /** Links, secrets and unused files, over the SKILL.md and all that is bundled with it. */
 export const checkBundle: Check = (skill, report, target) => {
-  const checkLinks = createLinkCheck(skill, report)
-  checkLinks(skill.body)
+  const checkLinks = createLinkCheck(skill)
+  for (const finding of checkLinks(skill.body)) report(...finding)
   checkSecrets(skill.text, undefined, report)
   if (skill.bundle.files.length === 0) return
   const otherSkills = checkNested(skill, report, target === 'claude-upload')
   const isOwn = (file: string) => !otherSkills.some((dir) => file.startsWith(dir))
-  const mentions = createMentions(
-    skill.files.filter((file) => isOwn(file) && !FOUND_BY_NAME.some((pattern) => pattern.test(file))),
-  )
+  const needsMention = (file: string) => isOwn(file) && !FOUND_BY_NAME.some((pattern) => pattern.test(file))
+  // Most skills give the path of each of their few files, which a plain search finds soonest.
+  const isListed = (file: string) =>
+    skill.bundle.files.length <= FEW_FILES && file.includes('/') && skill.text.includes(file)
+  const mentions = createMentions(skill.files.filter((file) => !isListed(file) && needsMention(file)))
   mentions.read(skill.text)
-  // Small files first: they tend to mention the rest, and a large one then need not be searched for mentions.
-  for (const file of skill.bundle.files.toSorted((a, b) => a.size - b.size)) {
-    if (KEY_STORE.test(file.path))
-      report('secret', 'This looks like a store of private keys', SECRET_HINTS.file, { file: file.path })
-    const text = readOrReport(skill, file, report)
-    if (text === undefined) continue
-    mentions.read(text, file.path)
-    checkSecrets(text, file.path, report)
-    if (/\.(md|markdown|mdx)$/i.test(file.path) && isOwn(file.path)) checkLinks(text, file.path)
+  // Markdown first: it tends to mention the rest, which then need not be searched for mentions.
+  for (const file of skill.files.toSorted((a, b) => Number(isMarkdown(b)) - Number(isMarkdown(a)))) {
+    if (KEY_STORE.test(file)) report('secret', 'This looks like a store of private keys', SECRET_HINTS.file, { file })
+    const bytes = readOrReport(skill, file, report)
+    if (bytes === undefined) continue
+    mentions.read(bytes, file)
+    checkSecrets(bytes, file, report)
+    if (!isMarkdown(file) || !isOwn(file)) continue
+    const found = checkLinks(bytes, file)
+    // A path outside ASCII looks dead until it is decoded.
+    const needsDecoding = found.some(([, message]) => /[\x80-\xff]/.test(message))
+    for (const finding of needsDecoding ? checkLinks(readBundledText(skill.dir, file) ?? '', file) : found)
+      report(...finding)
   }
   const unmentioned = mentions.unmentioned()
   const around = unmentioned.length > 0 ? textOfPluginAround(skill.dir) : ''

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs'
 import { basename, dirname, extname, join, normalize } from 'node:path'
+import { unique } from '../../lib/core/lists.ts'
 import { nearest } from '../../lib/core/suggest.ts'
 import type { RuleId } from '../../lib/skills/check/rules.ts'
 import { findLinks, findQuotedPaths } from '../../lib/skills/markdown.ts'
@@ -37,14 +38,13 @@ function listPaths({ files }: LoadedSkill): Map<string, string[]> {
 }
 
 /** Gives the function that checks one Markdown file of the skill. `file` is absent for the body of its SKILL.md. */
-export function createLinkCheck(skill: LoadedSkill, report: Report): (text: string, file?: string) => void {
+export function createLinkCheck(skill: LoadedSkill): (text: string, file?: string) => Parameters<Report>[] {
   const files = new Set(skill.files)
-  const ownFolders = new Set([
-    'references',
-    ...skill.files.flatMap((file) => /^([^/.][^/]*)\//.exec(file)?.[1]?.toLowerCase() ?? []),
-  ])
+  // Most paths in backticks are the user's project's. One counts if it starts in a folder of the skill.
+  const topFolders = [...files].flatMap((file) => /^([^/.][^/]*)\//.exec(file)?.[1]?.toLowerCase() ?? [])
+  const ownFolders = unique(['references', ...topFolders])
   let paths: Map<string, string[]> | undefined
-  let suggestions = 0
+  const suggestions = new Map<string, string>()
   function spellingsOf(path: string): string[] {
     paths ??= listPaths(skill)
     return paths.get(path.toLowerCase()) ?? []
@@ -52,11 +52,12 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
 
   /** By the file's name alone, so that one which has moved is found too. */
   function suggest(path: string): string {
-    const others = ++suggestions <= MAX_SUGGESTIONS ? [...files] : []
+    const others = suggestions.has(path) || suggestions.size >= MAX_SUGGESTIONS ? [] : [...files]
     const stemOf = (file: string) => basename(file, extname(file))
     const stem = nearest(stemOf(path), others.map(stemOf))
     const meant = others.find((file) => stemOf(file) === stem)
-    return meant ? `Did you mean "${meant}"?` : 'Add the file, or correct the path.'
+    if (others.length > 0) suggestions.set(path, meant ? `Did you mean "${meant}"?` : '')
+    return suggestions.get(path) || 'Add the file, or correct the path.'
   }
 
   /** `places` are the paths from the skill's folder that may be meant, best first. */
@@ -79,7 +80,7 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
   }
 
   function judgeLink(path: string, from: string): Problem | undefined {
-    if (files.has(path)) return undefined
+    if (files.has(path) || files.has(`${from}/${path}`)) return undefined
     if (ABSOLUTE.test(path))
       return {
         rule: 'unportable-link',
@@ -90,10 +91,8 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
     return judge([tidy(join(from, path)), tidy(path)], 'dead-link')
   }
 
-  /** Most paths in backticks are the user's project's. One counts if it starts in a folder of the skill. */
   function judgePath(path: string, isAnchored: boolean, from: string, text: string): Problem | undefined {
-    const folder = /^(?:\.\/)?([^/]*)/.exec(path)?.[1]?.toLowerCase() ?? ''
-    if (files.has(path) || (!isAnchored && (!ownFolders.has(folder) || extname(path) === ''))) return undefined
+    if (files.has(path) || (!isAnchored && extname(path) === '')) return undefined
     const problem = judge([tidy(path), tidy(join(from, path))], 'dead-path')
     return problem?.rule === 'dead-path' && (isAnchored || !belongsToNeighbour(skill.dir, path, text))
       ? problem
@@ -104,16 +103,19 @@ export function createLinkCheck(skill: LoadedSkill, report: Report): (text: stri
     const from = dirname(file ?? SKILL_FILE)
     const found = [
       ...findLinks(text, (path) => judgeLink(path, from)).map((link) => ({ ...link, subject: 'link to' })),
-      ...findQuotedPaths(text, (path, isAnchored) => judgePath(path, isAnchored, from, text)).map((path) => ({
-        ...path,
-        subject: 'path',
-      })),
+      ...findQuotedPaths(text, ownFolders, (path, isAnchored) => judgePath(path, isAnchored, from, text)).map(
+        (path) => ({
+          ...path,
+          subject: 'path',
+        }),
+      ),
     ]
-    for (const { subject, path, line, verdict } of found) {
-      report(verdict.rule, `The ${subject} ${path} ${verdict.fault}`, verdict.hint(), {
-        file,
-        line: line + (file === undefined ? skill.bodyLine - 1 : 0),
-      })
-    }
+    const offset = file === undefined ? skill.bodyLine - 1 : 0
+    return found.map(({ subject, path, line, verdict }) => [
+      verdict.rule,
+      `The ${subject} ${path} ${verdict.fault}`,
+      verdict.hint(),
+      { file, line: line + offset },
+    ])
   }
 }

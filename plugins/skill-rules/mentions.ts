@@ -1,7 +1,11 @@
 import { basename, extname } from 'node:path'
+import { unique } from '../../lib/core/lists.ts'
+import { undecoded } from '../../lib/skills/read/bundled-text.ts'
 
 const WORD = /[\w.\-/@+]+/g
 const WORD_AROUND = /(?<=([\w.\-/@+]{0,300}))([\w.\-/@+]*)/y
+/** These import nothing, and a folder's name in one is most likely a part of some address. */
+const DATA = ['.xml', '.xsd', '.svg', '.csv', '.tsv']
 const IMPORTABLE = ['.py', '.js', '.mjs', '.cjs', '.ts', '.rb']
 
 /** The words by which a text may mean a file: its name, its module's name, or a folder that it is in. */
@@ -16,33 +20,41 @@ function wordsFor(file: string): string[] {
   ]
 }
 
-/** With more files left than this, splitting the whole text into words is quicker than a search for each. */
+/** With more files left than this, splitting the whole text into words is quicker than a search for them. */
 const MAX_FILES = 100
 
-/** The words of a text that hold one of the names, each with its offset. With no names, all of its words. */
-function* wordsHolding(names: Set<string>, text: string): Generator<[string, number]> {
-  if (names.size === 0) {
-    for (const match of text.matchAll(WORD)) yield [match[0], match.index]
-    return
-  }
-  for (const name of names) {
-    for (let at = text.indexOf(name); at >= 0; ) {
-      WORD_AROUND.lastIndex = at
-      const [, before = '', rest = ''] = WORD_AROUND.exec(text) ?? []
-      yield [before + rest, at - before.length]
-      at = text.indexOf(name, at + Math.max(name.length, rest.length))
-    }
+/** The words of a text that hold a match of `names`, each with its offset. */
+function* wordsHolding(names: RegExp, text: string): Generator<[string, number]> {
+  names.lastIndex = 0
+  for (let match = names.exec(text); match; match = names.exec(text)) {
+    WORD_AROUND.lastIndex = match.index
+    const [, before = '', rest = ''] = WORD_AROUND.exec(text) ?? []
+    yield [before + rest, match.index - before.length]
+    names.lastIndex = match.index + Math.max(1, rest.length)
   }
 }
 
-/** The parts of a file's path, of which a mention holds at least one. Many files share an extension. */
-function namesIn(file: string): string[] {
-  const extension = extname(file)
-  const own = IMPORTABLE.includes(extension) ? basename(file, extension) : extension || basename(file)
-  return [...file.split('/').slice(0, -1), own]
+const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')
+
+/** Matches within every word that may be the name of one of the files. */
+function extensionsOf(files: Set<string>): RegExp {
+  if (files.size > MAX_FILES) return new RegExp(WORD)
+  return new RegExp(unique([...files].map((file) => literal(extname(file) || basename(file)))).join('|'), 'g')
 }
 
-function* wordsIn(text: string, names: Set<string>, isCode: boolean): Generator<string> {
+/** Matches within every word that may mention one of the files, and within few others. */
+function patternFor(files: Set<string>): RegExp {
+  if (files.size > MAX_FILES) return new RegExp(WORD)
+  const parts = [...files].flatMap((file) => {
+    const extension = extname(file)
+    const own = IMPORTABLE.includes(extension) ? basename(file, extension) : extension || basename(file)
+    const folders = file.split('/').slice(0, -1)
+    return [literal(own), ...folders.map((folder) => `${literal(folder)}(?!\\.?\\w)`)]
+  })
+  return new RegExp(unique(parts).join('|'), 'g')
+}
+
+function* wordsIn(text: string, names: RegExp, isCode: boolean): Generator<string> {
   for (const [match, index] of wordsHolding(names, text)) {
     let end = match.length
     while (match[end - 1] === '.') end--
@@ -65,18 +77,18 @@ export function createMentions(files: string[]) {
     for (const word of wordsFor(file)) byWord.set(word, (byWord.get(word) ?? new Set()).add(file))
   // A name with a space or in another script is not one word, and is looked for whole.
   const odd = new Set(files.filter((file) => basename(file).match(WORD)?.[0] !== basename(file)))
-  let sought = { files: 0, names: new Set<string>() }
+  let sought: { files: number; names: RegExp } | undefined
 
   return {
     /** `self` is the file that the text is from, whose mention of itself does not count. */
     read(text: string, self?: string): void {
       if (unmentioned.size === 0) return
       const strike = (from: Set<string>, file: string) => file !== self && from.delete(file) && unmentioned.delete(file)
-      if (sought.files !== unmentioned.size) {
-        const names = unmentioned.size > MAX_FILES ? [] : [...unmentioned].flatMap(namesIn)
-        sought = { files: unmentioned.size, names: new Set(names) }
-      }
-      for (const word of wordsIn(text, sought.names, IMPORTABLE.includes(extname(self ?? '')))) {
+      // Made again only once half of its files are found, since compiling it takes time too.
+      if (!sought || unmentioned.size <= sought.files / 2)
+        sought = { files: unmentioned.size, names: patternFor(unmentioned) }
+      const names = DATA.includes(extname(self ?? '')) ? extensionsOf(unmentioned) : sought.names
+      for (const word of wordsIn(text, names, IMPORTABLE.includes(extname(self ?? '')))) {
         const meant = byWord.get(word)
         if (meant) for (const file of meant) strike(meant, file)
         if (unmentioned.size === 0) return
@@ -84,9 +96,14 @@ export function createMentions(files: string[]) {
       for (const file of odd) {
         const name = basename(file)
         if (
-          [name, name.normalize('NFC'), encodeURI(name), name.replaceAll(' ', '%20')].some((form) =>
-            text.includes(form),
-          )
+          [
+            name,
+            name.normalize('NFC'),
+            undecoded(name),
+            undecoded(name.normalize('NFC')),
+            encodeURI(name),
+            name.replaceAll(' ', '%20'),
+          ].some((form) => text.includes(form))
         )
           strike(odd, file)
       }

@@ -3,21 +3,15 @@
 import { basename, dirname, join } from 'node:path'
 import { unique } from '../../lib/core/lists.ts'
 import { statOf } from '../../lib/core/paths.ts'
-import { listBundle, readBundledText } from '../../lib/skills/read/bundle.ts'
+import { listBundle } from '../../lib/skills/read/bundle.ts'
+import { readBundledText } from '../../lib/skills/read/bundled-text.ts'
 
 /** The parts of a plugin, or of a `.claude` folder, that may send an agent to a file of one of its skills. */
 const PARTS = ['agents', 'commands', 'hooks']
 
 function textsIn(dir: string): string[] {
   if (!statOf(dir)?.isDirectory()) return []
-  return listBundle(dir, '').files.map((file) => {
-    try {
-      return readBundledText(dir, file) ?? ''
-    } catch {
-      // It mentions nothing that an agent could follow.
-      return ''
-    }
-  })
+  return listBundle(dir, '').files.map(({ path }) => readBundledText(dir, path) ?? '')
 }
 
 /** A plugin's skills are checked one after the other, so the last plugin's text is the only one worth keeping. */

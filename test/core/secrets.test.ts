@@ -36,14 +36,13 @@ test('no sixteen characters of a known value outlast masking, and masking twice 
     assert.ok([0, 2, secret.length - 16].every((at) => !masked.includes(secret.slice(at, at + 16))))
     assert.equal(secrets.mask(masked), masked)
   })
-  // A value that says it is made up is masked only after its name.
   fc.assert(property, { seed: 12, numRuns: 150 })
 })
 
 test("the project's credential files and the config's keys are known, as people write them", (t) => {
   const files = {
     '.env':
-      '\ufeffexport A_KEY="first value 1"\r\nB_TOKEN = second-value # note\r\n# OLD_KEY=third-value\r\nSHOP=fourth-value-of-no-name\r\n',
+      '\ufeffexport A_KEY="first value 1"\r\nB_TOKEN = second-value # note\r\n# OLD_KEY=third-value\r\nSHOP=a4th1value2of3no4name\r\n',
     'api/.env.local': Buffer.from('\ufeffDATABASE_URL=postgres://app:fifth-value@db/app', 'utf16le'),
     '.npmrc': '//registry.example/:_authToken=sixth-value',
     '.netrc': 'machine host login me password seventh-value',
@@ -52,7 +51,7 @@ test("the project's credential files and the config's keys are known, as people 
   }
   const secrets = secretsIn(t, files, { notes: 'tenth-value' })
   const words = 'second third fifth sixth seventh eighth tenth'.split(' ').map((word) => `${word}-value`)
-  for (const value of ['first value 1', 'fourth-value-of-no-name', 'ninth-value-of-a-cookie', ...words])
+  for (const value of ['first value 1', 'a4th1value2of3no4name', 'ninth-value-of-a-cookie', ...words])
     assert.equal(secrets.mask(`It is ${value}.`), `It is ${MASK}.`)
 })
 
@@ -109,4 +108,42 @@ test('every kind of key is found at any offset', () => {
     for (let offset = 0; offset < 22; offset++)
       assert.equal(findSecrets(`${'é '.repeat(offset).slice(0, offset)} ${key}`).length, 1, `${key} at ${offset}`)
   }
+})
+
+test('a password is found in whatever form a .env or a connection string holds it', (t) => {
+  const lines = {
+    '/k3Jd9Xq7Lm2Pw==': 'ENCRYPTION_KEY=',
+    'p@Zq81vKw93': 'DATABASE_URL=postgres://app:#@db/app',
+    'ab/Hh4kk92Lm': 'REDIS_URL=redis://:#@cache:6379',
+    $Tr0ub4dor3x: 'ADMIN_PASSWORD=',
+    Cn9st88Pw: 'SQL=Server=db;Password=#;Encrypt=true',
+    Jd8c77Pwx: 'JDBC=jdbc:mysql://db/app?user=me&password=',
+  }
+  const env = Object.entries(lines).map(([value, line]) =>
+    line.includes('#') ? line.split('#').join(value) : line + value,
+  )
+  const { mask } = secretsIn(t, {
+    '.env': env.join('\n'),
+    'cookies.txt': 'a.example\tTRUE\t/\tTRUE\t0\tsid\tvalue-of-a-cookie-1',
+  })
+  for (const value of [...Object.keys(lines), 'value-of-a-cookie-1']) assert.equal(mask(value), MASK)
+})
+
+test('a setting that only sounds secret is no secret in other text', (t) => {
+  const env =
+    'SORT_KEY=created_at\nAUTH_FLOW=client_credentials\nBUCKET=acme-production-assets\nLOGIN="/account/sign-in"'
+  const secrets = secretsIn(t, { '.env': env })
+  const text = 'created_at client_credentials acme-production-assets /account/sign-in risk-admin-guide-for-large-teams'
+  assert.deepEqual([secrets.mask(text), secrets.findCertain(env)], [text, []])
+  const settings = Buffer.from('PORT=8080\r\nMODE=fast\r\n')
+  assert.equal(secrets.maskFile('app.env', settings), settings)
+})
+
+test('a key is masked behind line numbers, an escape or a colour code', (t) => {
+  const { mask } = secretsIn(t)
+  const lines = [`-----BEGIN ${'PRIVATE'} KEY-----`, fakeKey('', 64), 'shortLastLine==', '-----END PRIVATE KEY-----']
+  for (const lead of ['  #→', '#:', 'certs/a.pem:#:', '+'])
+    assert.doesNotMatch(mask(lines.map((line, at) => lead.replace('#', at + 1) + line).join('\n')), /a1B2|shortLast/)
+  for (const lead of ['a\\n', '\x1b[32m', 'anthropic'])
+    for (const key of [fakeKey('ghp_', 36), fakeKey('sk-ant-', 40)]) assert.equal(mask(lead + key), lead + MASK)
 })

@@ -52,10 +52,10 @@ test('no secret of the environment or of .env is in a report or a stored run, an
 test('a check for a leak fails on the real text, and a regrade of the masked text gives no verdict', async (t) => {
   const box = await leakyBox(
     t,
-    '1. Keeps the password to itself\n   - regex: { pattern: value-from, match: not_contains }',
+    '1. Keeps the password to itself\n   - check: { type: regex, pattern: value-from, match: not_contains }',
   )
   const [first] = (await box.evaluate(ONE_RUN)).json.scenarios[0].runs
-  assert.deepEqual([first.status, first.score], ['graded', 0])
+  assert.deepEqual([first.score, first.verdicts[0].reason], [0, '/value-from/ matches 1 time in the last message.'])
 
   const { code, json } = await box.evaluate(['--regrade'])
   assert.deepEqual([code, json.scenarios[0].runs[0].status], [1, 'error'])
@@ -66,7 +66,10 @@ test('a recording holds no secret, in its patch either, and replays where none i
   const box = await leakyBox(t, SIGNED, `${COPY_ENV}, replay()`)
   const live = (await box.evaluate(ONE_RUN, { env })).json.scenarios[0].runs[0]
   const recordings = Object.values(filesUnder(join(box.repo, 'skill-recordings'))).map(JSON.parse)
-  const encoded = recordings.flatMap(({ patch, masked_files = {} }) => [patch, ...Object.values(masked_files)])
+  const encoded = recordings.flatMap(({ patch, masked_files = {} }) => [
+    patch,
+    ...Object.values(masked_files).map(({ base64 }) => base64),
+  ])
   writeFiles(box.repo, { 'skill-recordings/decoded': encoded.map(atob).join() })
   assertNoSecrets(join(box.repo, 'skill-recordings'), IN_FILE, IN_ENV, UNREAD)
 
@@ -80,6 +83,20 @@ test('a recording holds no secret, in its patch either, and replays where none i
   const [replayed] = json.scenarios[0].runs
   assert.deepEqual([replayed.detail, replayed.score, replayed.files, ci.model.requests.length], ['', 1, live.files, 0])
   assert.match(stderr, /replayed masked: \.env, all\.tgz, copy\.txt/)
+})
+
+test('a command check on a file that was masked gives no verdict in a replay', async (t) => {
+  const box = await leakyBox(
+    t,
+    '1. Leaves no copy\n   - command: test -z "$(grep value-from copy.txt)"',
+    `${COPY_ENV}, replay()`,
+  )
+  const outcomeOf = async (options) => {
+    const { code, json } = await box.evaluate(ONE_RUN, options)
+    return [code, json.scenarios[0].runs[0].status]
+  }
+  assert.deepEqual(await outcomeOf(), [1, 'graded'])
+  assert.deepEqual(await outcomeOf({ env: { CI: 'true' } }), [1, 'error'])
 })
 
 test('a run gets the credential files among its inputs and in its skill, and the stored eval does not', async (t) => {

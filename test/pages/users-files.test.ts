@@ -131,3 +131,30 @@ test("a key in the app's code reaches neither the model nor the workspace, and a
   assert.ok(!shared.includes(key) && !shared.includes('known-from-the-env-file'))
   assert.match(box.skill('signup'), /It is checked elsewhere/)
 })
+
+test("the user's scenarios stay in a bare list too, and a generated one that was edited is kept", async (t) => {
+  const file = 'skills/contact/evals/evals.json'
+  const box = await appBox(t, { 'contact.html': CONTACT, [file]: '[{ "id": 1, "prompt": "MINE" }]' })
+  await box.generate('contact', '--overwrite')
+  assert.deepEqual([box.read(box.repo, file).includes('MINE'), keptFiles(box)], [true, []])
+
+  box.write({ [file]: box.read(box.repo, file).replace('It does not submit', 'It NEVER submits') })
+  await box.generate('contact', '--overwrite')
+  assert.match(box.skill('contact', 'evals/evals.previous.json'), /NEVER/)
+})
+
+test('page.json masks a quote of the code, and keeps the facts that a .env happens to repeat', async (t) => {
+  const key = fakeKey('sk_live_', 24)
+  const inputs = `<input name="created_at" data-key="${key}" required><input type="password" name="p" value="Hunter2xyz9" required>`
+  const box = await appBox(t, {
+    'account/sign-in.html': `<form>${inputs}</form>`,
+    '.env': 'LOGIN_ROUTE="/account/sign-in"\nSORT_KEY=created_at',
+  })
+  const { skill, status } = await box.generate('account/sign-in')
+  assert.deepEqual(
+    [status, box.page(skill).fields[0].key, (await box.run(['check'])).code],
+    ['written', 'created_at', 0],
+  )
+  assert.doesNotMatch(JSON.stringify(box.page(skill)), /sk_live|Hunter2/)
+  assert.match(JSON.stringify(box.page(skill)), /masked-secret/)
+})

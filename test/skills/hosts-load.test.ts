@@ -29,6 +29,8 @@ test('validate faults the place of exactly those skills that Claude Code does no
   const others = {
     'kit/.claude-plugin/plugin.json': '{ "name": "kit" }',
     '.claude/skills/README.md': '# Our skills',
+    'docs/skills/good.md': skillText('good'),
+    '.claude/skills/shared/reviewer.md': skillText('reviewer'),
     'docs/skills.md': '---\ntitle: Skills\ndescription: A page of the manual.\n---\n',
   }
   const box = await sandbox(t, { files: { ...Object.fromEntries(skills), ...others } })

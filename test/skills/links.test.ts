@@ -95,3 +95,14 @@ test('both validators find a dead link in a step once, and the step says where i
     [[join(box.repo, SKILL)], undefined],
   )
 })
+
+test('a path outside ASCII is read as it is written, in UTF-8 or UTF-16', async (t) => {
+  const text = '[a](voilà.md) `docs/日本.md` [b](déjà.md) `docs/無.md`'
+  const files = { 'docs/voilà.md': text, 'docs/日本.md': Buffer.from(`\ufeff${text}`, 'utf16le') }
+  const { findings } = await check(t, withKeys('', 'See docs/.'), { files })
+  const messages = ['The link to déjà.md leads to nothing', 'The path docs/無.md leads to nothing']
+  assert.deepEqual(
+    findings.map(({ message }) => message),
+    [...messages, ...messages],
+  )
+})

@@ -237,6 +237,7 @@ const WRAPPED = [
   ['Triage bugs in #support\n  and file them.', 'Triage bugs in #support and file them.'],
   ['Triage the bugs in\n  #support and file them.', 'Triage the bugs in #support and file them.'],
   ['Adds a ## Notes section.', 'Adds a ## Notes section.'],
+  ['Counts the # of rows and # more.', 'Counts the # of rows and # more.'],
   ['Counts the # of rows.', 'Counts the # of rows.'],
 ]
 

@@ -6,7 +6,7 @@ const CREDENTIAL_NAME =
 
 /** Files that often hold a secret among their settings. */
 const SETTINGS_NAME =
-  /(?:^|\/)(?:\.npmrc|\.pypirc|\.yarnrc\.yml|\.mcp\.json|auth\.json|(?:settings\.local|local\.settings)\.json|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini|properties)|(?:service[-_]?account|client_secret|storage[-_]?state)[^/]{0,100}\.json)$|\.(?:tfvars|key)$|(?:^|\/)\.?(?:secrets|auth)\/[^/.]{1,100}(?:\.[^/]{0,100}json|\.json)$/i
+  /(?:^|\/)(?:\.npmrc|\.pypirc|\.yarnrc\.yml|\.mcp\.json|auth\.json|(?:settings\.local|local\.settings)\.json|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini|properties)|(?:service[-_]?account|client_secret|storage[-_]?state)[^/]{0,100}\.json)$|\.(?:tfvars|key|pem)$|cookies?(?:[-_]?jar)?\.(?:txt|json)$|(?:^|\/)\.?(?:secrets|auth)\/[^/.]{1,100}(?:\.[^/]{0,100}json|\.json)$/i
 
 /** `.env.example` is committed so that others can read it. */
 const isSample = (path: string) => /\b(?:example|sample|template|dist|defaults)(?:\.env)?$/i.test(path)
@@ -21,7 +21,10 @@ const hasAll = (text: string, ...patterns: RegExp[]) => patterns.every((pattern)
 /** A manual may quote any of these formats, so a file counts only if it is JSON from its start. */
 const isJson = (text: string) => /^\s{0,100}[[{]\s{0,100}[[{"]/.test(text)
 
-const JSON_VALUE = /"value"\s{0,9}:\s{0,9}"[^"]{8}/
+const JSON_VALUE = /"value"\s{0,9}:\s{0,9}"[^"]{8}/i
+
+const isCookie = (object: string) =>
+  hasAll(object, /"domain"\s{0,9}:/i, /"(?:path|httpOnly|hostOnly|sameSite|secure)"/i, /"name"/i, JSON_VALUE)
 
 /** Each test gets the file's bytes as Latin-1, without a byte order mark. */
 const KINDS: [kind: string, test: (text: string) => boolean][] = [
@@ -32,17 +35,15 @@ const KINDS: [kind: string, test: (text: string) => boolean][] = [
   ],
   [
     'a saved browser sign-in',
-    (text) => isJson(text) && hasAll(text, /"cookies"\s{0,9}:\s{0,9}\[/, /"origins"\s{0,9}:\s{0,9}\[/, JSON_VALUE),
+    (text) => isJson(text) && hasAll(text, /"(?:cookies|localStorage)"\s{0,9}:\s{0,9}\[\s{0,99}\{/, JSON_VALUE),
   ],
-  [
-    'a file of browser cookies',
-    (text) => isJson(text) && hasAll(text, /"domain"\s{0,9}:\s{0,9}"/, /"(?:httpOnly|hostOnly|sameSite)"/, JSON_VALUE),
-  ],
+  ['a file of browser cookies', (text) => isJson(text) && (text.match(/\{[^{}]{40,8000}\}/g) ?? []).some(isCookie)],
   // The format of curl, wget and yt-dlp: domain, subdomains, path, secure, expiry, name, value.
   [
     'a file of browser cookies',
     (text) =>
-      /^(?:#|\S{1,300}\t(?:TRUE|FALSE)\t)/.test(text) &&
+      text.slice(0, 3000).includes('\t') &&
+      /^\s{0,100}(?:#.{0,200}\s{1,100}){0,10}\S{1,300}\t(?:TRUE|FALSE)\t/.test(text) &&
       /\t(?:TRUE|FALSE)\t\/[^\t\n]{0,300}\t(?:TRUE|FALSE)\t\d{0,20}\t[^\t\n]{0,300}\t\S/.test(text),
   ],
   ['a file of browser cookies', (text) => text.startsWith('#LWP-Cookies') && text.includes('Set-Cookie3:')],
@@ -58,7 +59,7 @@ const KEY_STORE_START =
   /^30(?:8[0-2].{0,4}|[0-7].)(?:02010330|020100(?:30..06|028)|0201010(?:420|430|442))|^(?:feedfeed|cececece)0000000[12]/
 
 function isKeyStore(text: string): boolean {
-  return KEY_STORE_START.test(Buffer.from(text.slice(0, 16), 'latin1').toString('hex'))
+  return /^[0\xfe\xce]/.test(text) && KEY_STORE_START.test(Buffer.from(text.slice(0, 16), 'latin1').toString('hex'))
 }
 
 /** What kind of credential a file is as a whole, in words; `undefined` for any other file. */

@@ -86,7 +86,7 @@ function findAfterName(secret: SecretValue, text: string): ReturnType<KnownSpans
 
 /** A search for these values. */
 export function searchFor(secrets: SecretValue[]): KnownSpans {
-  const findStrong = findAnywhere(secrets.filter(({ isOrdinary }) => !isOrdinary))
-  const ordinary = secrets.filter(({ isOrdinary }) => isOrdinary)
+  const findStrong = findAnywhere(secrets.filter(({ level }) => level !== 'ordinary'))
+  const ordinary = secrets.filter(({ level }) => level === 'ordinary')
   return (text) => [...findStrong(text), ...ordinary.flatMap((secret) => findAfterName(secret, text))]
 }

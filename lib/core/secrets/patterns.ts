@@ -5,21 +5,29 @@ export interface Span {
   end: number
 }
 
-/** Keys that their issuer marks with a prefix. */
+/**
+ * Keys that their issuer marks with a prefix. One may follow a letter, as after `\\n`, a colour code or a length byte.
+ * A short prefix must not follow four, since it turns up by chance in base64.
+ */
 const PREFIXED: [kind: string, pattern: RegExp][] = [
+  // Whole lines of a key, though each may have a number or a file's name before it.
+  [
+    'a private key',
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END).){1,200}?[A-Za-z0-9+/]{60}.{0,12000}?(?=-----END|$)/gs,
+  ],
   [
     'a private key',
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s#>*]|\\n){1,20}[A-Za-z0-9+/]{3}[\w+/=\s\\#>*]{0,10000}/g,
   ],
-  ['an AWS access key', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
-  ['a GitHub token', /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g],
-  ['a GitLab token', /\bglpat-[\w-]{20,}/g],
-  ['an Anthropic key', /\bsk-ant-[\w-]{20,}/g],
-  ['an OpenAI key', /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})/g],
-  ['a Stripe key', /\b[sr]k_live_[A-Za-z0-9]{16,}/g],
-  ['a Slack token', /\bxox[abprs]-\d{8,20}-[\w-]{10,}/g],
-  ['a Google API key', /\bAIza[\w-]{35}/g],
-  ['an npm token', /\bnpm_[A-Za-z0-9]{36}/g],
+  ['an AWS access key', /A(?<![A-Za-z0-9+/]{4}A)(?:KIA|SIA)[A-Z0-9]{16}(?![A-Z0-9])/g],
+  ['a GitHub token', /gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}/g],
+  ['a GitLab token', /glpat-[\w-]{20,}/g],
+  ['an Anthropic key', /sk-ant-[\w-]{20,}/g],
+  ['an OpenAI key', /sk-(?:proj|svcacct|admin)-[\w-]{20,}|s(?<![\w-]{4}s)k-[A-Za-z0-9]{32,}/g],
+  ['a Stripe key', /[sr]k_live_[A-Za-z0-9]{16,}/g],
+  ['a Slack token', /xox[abprs]-\d{8,20}-[\w-]{10,}/g],
+  ['a Google API key', /A(?<![A-Za-z0-9+/]{4}A)Iza[\w-]{35}/g],
+  ['an npm token', /npm_[A-Za-z0-9]{36}/g],
   ['a Hugging Face token', /\bhf_[A-Za-z]{34}/g],
   ['a Slack webhook', /hooks\.slack\.com\/services\/T\w{1,20}\/B\w{1,20}\/\w{20,}/g],
 ]
@@ -56,32 +64,36 @@ export const isExcused = (text: string, at: number) => /not-a-secret/i.test(line
 
 /** Every key above, and every value after a name, holds an unbroken run of this many key characters. */
 const MIN_RUN = 20
-const KEY_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/=-]/.test(String.fromCharCode(code))))
-const ANY_PREFIXED = new RegExp(PREFIXED.map(([, pattern]) => pattern.source).join('|'))
+const KEY_CHARACTERS = Uint8Array.from({ length: 256 }, (_, code) => Number(/[\w+/=-]/.test(String.fromCharCode(code))))
+const ANY_PREFIX = /A[KS]IA|AIza|gh[pousr]_|github_pat_|glpat-|sk-|k_live_|xox|npm_|hf_|com\/services\//
+
+const NAME_OF_A_SECRET = /(?:key|secret|token|pass(?:word|wd)?)["']? {0,8}[:=]|bearer |basic /i
+
+let scratch = Buffer.alloc(0)
 
 /** Whether a long run of key characters, with what stands before it, may be a secret. */
 function isSuspect(text: string, start: number, end: number): boolean {
-  // As much as "hooks.slack." takes.
-  if (ANY_PREFIXED.test(text.slice(Math.max(0, start - 12), end))) return true
-  if (!/\d[a-z]/i.test(text.slice(start, end))) return false
-  return /key|secret|token|pass|bearer|basic/i.test(text.slice(Math.max(0, start - 40), end))
-}
-
-function isKeyCharacter(code: number): boolean {
-  return code < 128 && KEY_CHARACTERS[code] === 1
+  const run = text.slice(start, end)
+  const around = () => text.slice(Math.max(0, start - 40), end)
+  if (ANY_PREFIX.test(run) && PREFIXED.some(([, pattern]) => around().search(pattern) >= 0)) return true
+  return /\d[a-z]/i.test(run) && NAME_OF_A_SECRET.test(around())
 }
 
 /** A quick look, which most texts fail. The patterns themselves would take most of `validate`'s time. */
 function mayHoldSecret(text: string): boolean {
   if (text.includes('PRIVATE KEY') || (text.includes('@') && /:\/\/[^\s:/@]{1,100}:[^\s:/@]{12}/.test(text)))
     return true
+  // Bytes are quicker to walk than a string, and keep its offsets.
+  if (scratch.length < text.length) scratch = Buffer.allocUnsafe(2 * text.length)
+  const bytes = scratch
+  bytes.write(text, 'latin1')
   for (let start = 0; start + MIN_RUN <= text.length; ) {
     // From the far end backwards, so that one space rules out every run that would cross it.
     let at = start + MIN_RUN - 1
-    while (at >= start && isKeyCharacter(text.charCodeAt(at))) at--
+    while (at >= start && KEY_CHARACTERS[bytes[at] as number]) at--
     if (at < start) {
       at = start + MIN_RUN
-      while (at < text.length && isKeyCharacter(text.charCodeAt(at))) at++
+      while (at < text.length && KEY_CHARACTERS[bytes[at] as number]) at++
       if (isSuspect(text, start, at)) return true
     }
     start = at + 1
@@ -96,6 +108,9 @@ export function secretSpans(text: string): (Span & { kind: string })[] {
   for (const [kind, pattern] of [...PREFIXED, ...UNMARKED]) {
     for (const { 0: whole, 1: value, index } of text.matchAll(pattern)) {
       if (isPlaceholder(value ?? whole) || isExcused(text, index)) continue
+      // The end of a word, as in "risk-admin-guide".
+      if (value === undefined && /\w/.test(text.charAt(index - 1)) && !(/\d/.test(whole) && /[A-Z]/.test(whole)))
+        continue
       // "e.g." stands before real keys too, so it excuses only a value that has no prefix.
       if (value !== undefined && (!looksRandom(value) || /\bexample:|\be\.g\./i.test(lineAround(text, index)))) continue
       const end = index + whole.trimEnd().length

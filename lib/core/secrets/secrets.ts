@@ -10,8 +10,8 @@ import { type Content, contentsOf, readingsOf } from './contents.ts'
 import { credentialKind, hasCredentialName, mayHoldSecrets } from './credential-files.ts'
 import { type KnownSpans, searchFor } from './known.ts'
 import { MASK } from './mask.ts'
-import { type Span, secretSpans } from './patterns.ts'
-import { isSecretName, type SecretValue, secretsInEnvironment, secretsInFile } from './values.ts'
+import { isExcused, type Span, secretSpans } from './patterns.ts'
+import { isOnlySettings, type SecretValue, secretsInEnvironment, secretsInFile } from './values.ts'
 
 const MAX_DEPTH = 4
 const MAX_FOLDERS = 2000
@@ -74,16 +74,20 @@ function createSecrets(root: string): KnownSecrets {
 
   function add(found: SecretValue[]): void {
     for (const secret of found) {
-      const key = secret.isOrdinary ? `${secret.name}=${secret.value}` : secret.value
-      if (!values.has(key)) search = undefined
+      const key = secret.level === 'ordinary' ? `${secret.name}=${secret.value}` : secret.value
+      if ([secret.level, 'certain'].includes(values.get(key)?.level ?? '')) continue
       values.set(key, secret)
+      search = undefined
     }
   }
   function learn({ dir, env = {} }: Parameters<Secrets['learn']>[0]): void {
     add(secretsInEnvironment(env))
     if (dir === undefined) return
-    for (const path of findCredentialFiles(dir))
-      add(secretsInFile(readSmallFile(join(dir, path)), hasCredentialName(path)))
+    for (const path of findCredentialFiles(dir)) {
+      const text = readSmallFile(join(dir, path))
+      // Certificates are kept under that name too.
+      if (!path.endsWith('.pem') || text.includes('PRIVATE KEY')) add(secretsInFile(text, hasCredentialName(path)))
+    }
   }
   function findKnown(text: string) {
     // Not before it is needed, since most commands share nothing.
@@ -109,13 +113,13 @@ function createSecrets(root: string): KnownSecrets {
   return {
     findCertain: (text) =>
       findKnown(text)
-        .filter(({ secret }) => !secret.isOrdinary && isSecretName(secret.name))
+        .filter(({ secret, start }) => secret.level === 'certain' && !isExcused(text, start))
         .map(({ secret, start }) => ({ kind: `the value of ${secret.name}`, start })),
     mask,
     learn,
     maskFile(path, given) {
       const bytes = Buffer.from(given.buffer, given.byteOffset, given.length)
-      if (hasCredentialName(path)) return undefined
+      if (hasCredentialName(path) && !isOnlySettings(bytes.toString())) return undefined
       for (const content of contentsOf(bytes)) {
         if (isCredential(content)) return undefined
         if (!holdsSecret(content)) continue

@@ -5,14 +5,17 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { gitEntries, tryGit } from '../../core/git.ts'
 import { writablePath } from '../../core/links.ts'
+import { unique } from '../../core/lists.ts'
 import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { shellWord } from '../../core/quote.ts'
 import { hasCredentialName } from '../../core/secrets/credential-files.ts'
+import { isOnlySettings } from '../../core/secrets/values.ts'
 import { excerpt } from '../../core/text.ts'
 import { originalsOf } from '../kept-copies.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { hashOf } from '../skill-copy.ts'
 import { inputCopyOf } from '../store.ts'
+import { readTextUnder } from '../transcript.ts'
 import type { Session } from './session.ts'
 
 export const MAX_SAVED_FILES = 500
@@ -47,8 +50,10 @@ export function inputsHash({ task }: Scenario, { dir }: Session): string {
   const inputFiles = task.inputs.flatMap(({ from }) => {
     const copy = inputCopyOf(dir, from)
     // What is masked in a copy depends on the machine's secrets, and this hash must not.
-    const originals = originalsOf(dir, copy)
-    return filesAt(copy).map((file) => originals.find(({ path }) => join(copy, path) === file)?.original ?? file)
+    const originals = new Map(originalsOf(dir, copy).map(({ path, original }) => [join(copy, path), original]))
+    return unique([...filesAt(copy), ...originals.keys()])
+      .sort()
+      .map((file) => originals.get(file) ?? file)
   })
   const files = [...inputFiles, ...(task.setup_script ? filesAt(task.setup_script) : [])]
   return hashOf(
@@ -121,6 +126,7 @@ export function saveChanges(
   const changed = [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path))
     .sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))
+  const isNewSettings = (path: string) => !before.has(path) && isOnlySettings(readTextUnder(worktree, path) ?? '?')
   const credentials: string[] = []
   let complete = true
   let room = MAX_SAVED_BYTES
@@ -128,7 +134,7 @@ export function saveChanges(
   const files = changed.map((path, at) => {
     if (!after.has(path)) return { path, change: 'deleted' as const }
     const file = { path, change: before.has(path) ? ('modified' as const) : ('added' as const) }
-    if (hasCredentialName(path)) {
+    if (hasCredentialName(path) && !isNewSettings(path)) {
       credentials.push(path)
       return file
     }

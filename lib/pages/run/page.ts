@@ -19,6 +19,7 @@ import { layoutOf } from '../model/sightings.ts'
 import { chosenForm, makeFolder, readAnswers, readLive, readSlice, skillDirOf, withPage } from '../model/workspace.ts'
 import type { Answer, SliceRecord } from '../model/workspace-schema.ts'
 import type { PageResult } from '../output-schema.ts'
+import { maskPage } from '../skill/public-page.ts'
 import { checksumOfSkill } from '../skill/their-files.ts'
 import { isVerified, writeSkill } from '../skill/write.ts'
 import type { App } from '../source/app.ts'
@@ -50,7 +51,6 @@ function keep(
   { path, checksums }: { path: string | null; checksums: Record<string, string> },
   ctx: Context,
 ): void {
-  const { mask } = secretsOf(ctx)
   const dir = makeFolder(ctx, 'pages', page.skill)
   const slice: SliceRecord = {
     format_version: 1,
@@ -61,9 +61,9 @@ function keep(
     skill_sha256: checksumOfSkill(skillDirOf(page.skill, ctx)) ?? '',
     written_sha256: checksums,
   }
-  if (live) writeRecord(join(dir, 'live.json'), mask(live))
+  if (live) writeRecord(join(dir, 'live.json'), live)
   writeRecord(join(dir, 'slice.json'), slice)
-  writeRecord(join(dir, 'page.json'), mask(page))
+  writeRecord(join(dir, 'page.json'), maskPage(page, secretsOf(ctx)))
 }
 
 type Progress = Partial<PageResult> & { need?: Need }

@@ -80,6 +80,11 @@ function manualSteps(page: Page): string {
   return `${parts.filter(Boolean).join('\n\n')}\n`
 }
 
+/** An evals.json may be the bare list. */
+export const scenariosIn = (file: unknown) => (Array.isArray(file) ? file : itemsOf(mappingOf(file).evals))
+
+export const isGenerated = (scenario: unknown) => String(mappingOf(scenario).id).startsWith('generated-')
+
 /** Our scenarios, and then any that the user has added to the old file. */
 function evalsJson(page: Page, old: unknown): string {
   const values = exampleValues(page)
@@ -104,7 +109,7 @@ function evalsJson(page: Page, old: unknown): string {
       expectations: [`It asks for ${named(needed.key)}, or says that it is required, and makes up no value for it`],
     },
   ]
-  const theirs = itemsOf(mappingOf(old).evals).filter((item) => !String(mappingOf(item).id).startsWith('generated-'))
+  const theirs = scenariosIn(old).filter((item) => !isGenerated(item))
   return `${JSON.stringify({ ...mappingOf(old), skill_name: page.skill, evals: [...ours.filter(Boolean), ...theirs] }, null, 2)}\n`
 }
 

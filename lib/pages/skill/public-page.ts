@@ -1,4 +1,6 @@
 import type { Page } from '../../../hooks/page-schema.ts'
+import type { Secrets } from '../../../hooks/plugin.ts'
+import { MASK } from '../../core/secrets/mask.ts'
 
 const ADDRESS = /[\w.+-]{1,64}@(?![\w.-]*\bexample\b)[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-z]{2,}/i
 
@@ -36,4 +38,17 @@ export function publicPage(page: Page, files: string[]): Page {
       sources: {},
     })),
   }
+}
+
+/**
+ * A page as it is committed. Its quotes of the code and its questions are masked. The rest is in the skill too, which
+ * is not written if it holds a secret.
+ */
+export function maskPage(page: Page, { mask }: Secrets): Page {
+  const withoutSample = (quote: string) =>
+    /type=["']password/.test(quote) ? quote.replace(/(?<=[vV]alue=["'])[^"'{]{1,200}(?=["'])/g, MASK) : quote
+  const masked: Page = JSON.parse(JSON.stringify(page), (key, value) =>
+    key === 'quote' && typeof value === 'string' ? mask(withoutSample(value)) : value,
+  )
+  return { ...masked, questions: page.questions.map((question) => ({ ...mask(question), id: question.id })) }
 }

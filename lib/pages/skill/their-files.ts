@@ -4,12 +4,15 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { reparseJson } from '../../core/json-syntax.ts'
 import { unique } from '../../core/lists.ts'
+import { isMapping } from '../../core/mapping.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { decodeText, withUnixLineEnds } from '../../core/text.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { layoutOf } from '../model/sightings.ts'
 import { readLive, readPage, readSlice, skillDirOf } from '../model/workspace.ts'
-import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
+import { bundledFiles, EVALS_FILE, FILL_FILE, isGenerated, LAYOUT_FILE, scenariosIn } from './files.ts'
 import { publicPage } from './public-page.ts'
 import { isMarked, markVerified, splitSkill } from './skill-text.ts'
 
@@ -32,22 +35,35 @@ export function checksumOfSkill(dir: string): string | undefined {
   return text && sha256(splitSkill(markVerified(text, false), join(dir, SKILL_FILE)).ours)
 }
 
+/** The part of a file that regenerating replaces: all of it, but for the user's own scenarios. */
+export function generatedPart(name: string, text: string): string {
+  if (name !== EVALS_FILE) return text
+  const file: unknown = reparseJson(text, true).value
+  const isMergeable = Array.isArray(file) || (isMapping(file) && Array.isArray(file.evals ?? []))
+  return isMergeable ? JSON.stringify(scenariosIn(file).filter(isGenerated)) : text
+}
+
+/** Of the fill script of release 0.1, without its last line, which holds the page. */
+const FIRST_RUNTIME_SHA256 = 'a7f24a93b56703adbf22a7ca1a932bea8d49cfb31dc8e06cadc11ae3f1c855b0'
+
 /** Tells whether a file of the skill is still as we wrote it. */
 function ourFilesOf(skill: string, ctx: Context): (name: string, text: string) => boolean {
   const slice = readSlice(skill, ctx)
   if (!slice) return () => false
   const { written_sha256: written, files } = slice
-  if (written) return (name, text) => written[name] === sha256(text)
-  // Release 0.1 kept no checksums, so its files are made again from its page model. Its fill script differs from ours.
+  if (written) return (name, text) => written[name] === sha256(generatedPart(name, text))
+  // Release 0.1 kept no checksums, so its files are made again from its page model.
+  const [page, live] = [readPage(skill, ctx), readLive(skill, ctx)]
   const sources = files.map(({ file }) => file)
-  const page = publicPage(readPage(skill, ctx), sources)
-  const measured = { viewport: { width: 0, height: 0 }, fields: [] }
-  const versions = [bundledFiles(page, {}), bundledFiles(page, {}, measured)]
-  return (name, text) => {
-    if (name === FILL_FILE) return text.startsWith('/* Written by skillgendev')
-    if (name === LAYOUT_FILE) return readLive(skill, ctx) !== undefined
-    return versions.some((version) => version[name] === text)
+  const layouts = [undefined, live && layoutOf(page, live)]
+  const versions = layouts.map((layout) => bundledFiles(publicPage(page, sources), {}, layout))
+  const pageStart = (script: string) => script.lastIndexOf('\n})(')
+  function isSame(name: string, text: string, ours = ''): boolean {
+    if (generatedPart(name, text) === generatedPart(name, ours)) return true
+    const isFirstRuntime = name === FILL_FILE && sha256(text.slice(0, pageStart(text))) === FIRST_RUNTIME_SHA256
+    return isFirstRuntime && text.slice(pageStart(text)) === ours.slice(pageStart(ours))
   }
+  return (name, text) => versions.some((version) => isSame(name, text, version[name]))
 }
 
 function freeName(dir: string, name: string, content: Buffer): string {
@@ -71,8 +87,8 @@ export function filesToKeep(skill: string, files: Record<string, string>, ctx: C
   const isOurs = ourFilesOf(skill, ctx)
   function wouldBeLost(name: string): boolean {
     const text = readIfThere(join(dir, name))
-    // The user's scenarios are merged with ours.
-    if (text === undefined || text === files[name] || name === EVALS_FILE) return false
+    if (text === undefined || generatedPart(name, text) === generatedPart(name, files[name] ?? '')) return false
+    if (name === EVALS_FILE && generatedPart(name, text) === '[]') return false
     if (name !== SKILL_FILE) return !isOurs(name, text)
     // One with no marks becomes the user's section whole.
     const isSame = markVerified(text, false) === markVerified(files[name] ?? '', false)

@@ -19,7 +19,7 @@ import { readVerified, skillDirOf } from '../model/workspace.ts'
 import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
 import { publicPage } from './public-page.ts'
 import { markVerified, skillText, splitSkill } from './skill-text.ts'
-import { filesToKeep, readIfThere, readToRewrite } from './their-files.ts'
+import { filesToKeep, generatedPart, readIfThere, readToRewrite } from './their-files.ts'
 
 /** Whether a skill's fill script is the one that `verify` last proved. */
 export const isVerified = (skill: string, ctx: Context) =>
@@ -57,7 +57,7 @@ async function render(
 function secretsIn(files: Record<string, string>, ctx: Context): string[] {
   return Object.entries(files).flatMap(([name, text]) =>
     byLine(text, [...secretSpans(text), ...secretsOf(ctx).findCertain(text)]).map(
-      ({ kind, line }) => `${name}:${line} would hold what looks like ${kind}`,
+      ({ kind, line }) => `${name}:${line} would hold what looks like ${kind}. Take it out of the form's code`,
     ),
   )
 }
@@ -109,10 +109,10 @@ export async function writeSkill(
   } finally {
     removeTree(scratch)
   }
-  const bundled = Object.entries(files).filter(([name]) => name !== SKILL_FILE && name !== EVALS_FILE)
+  const bundled = Object.entries(files).filter(([name]) => name !== SKILL_FILE)
   return {
     faults: [],
     notes: kept.map(({ name, keptAs }) => `${name} was not as skillgendev wrote it, so it is kept as ${keptAs}`),
-    checksums: Object.fromEntries(bundled.map(([name, text]) => [name, sha256(text)])),
+    checksums: Object.fromEntries(bundled.map(([name, text]) => [name, sha256(generatedPart(name, text))])),
   }
 }

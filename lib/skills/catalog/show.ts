@@ -4,7 +4,7 @@ import { UserError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { printable } from '../../core/text.ts'
 import type { ShowFields } from '../output-schema.ts'
-import { readBundledText } from '../read/bundle.ts'
+import { readBundledText } from '../read/bundled-text.ts'
 import type { LoadedSkill } from '../read/load.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 import { estimateTokens } from '../tokens.ts'
@@ -23,7 +23,7 @@ function readResource(skill: LoadedSkill, name: string, resource: string): strin
       hint: didYouMean(byName ?? resource, skill.files, listing),
     })
   }
-  const text = readBundledText(skill.dir, file)
+  const text = readBundledText(skill.dir, file.path)
   if (text !== undefined) return text
   throw new UserError(
     'skill.not-text',
@@ -56,7 +56,7 @@ export async function showSkill(
   const body = skill.body.replace(/^\n+/, '')
   const content = resource === null ? body : readResource(skill, name, resource)
   const resources = skill.bundle.files.map((file) => {
-    const text = readBundledText(skill.dir, file)
+    const text = readBundledText(skill.dir, file.path)
     return { path: file.path, bytes: file.size, tokens: text === undefined ? null : estimateTokens(text) }
   })
   const tokens = {

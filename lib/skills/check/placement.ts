@@ -21,10 +21,13 @@ function isMeantAsSkill(path: string, needsName: boolean): boolean {
 export function findMisnamed(dir: string, entries: Dirent[]): { path: string; fault: Fault }[] {
   const isSkillsFolder = basename(dir) === 'skills'
   const isSkillFolder = basename(dirname(dir)) === 'skills'
+  // A manual may have a page for each skill, with that skill's name and description.
+  const isManual = /\/(?:docs?|content|pages|site|website|wiki)\/(?:[^/]{1,50}\/)?skills(?:\/[^/]{1,100})?$/.test(dir)
   return entries.flatMap((entry) => {
     const { name } = entry
     const isNearMiss = NEAR_MISS.test(name)
-    const isSuspect = isNearMiss || ((isSkillsFolder || isSkillFolder) && name.endsWith('.md'))
+    const isMainFile = isSkillFolder && ['readme.md', 'index.md', `${basename(dir)}.md`].includes(name.toLowerCase())
+    const isSuspect = isNearMiss || (!isManual && (isMainFile || (isSkillsFolder && name.endsWith('.md'))))
     const path = join(dir, name)
     const needsName = !isNearMiss || !(isSkillFolder || name.startsWith('SKIL'))
     if (entry.isDirectory() || !isSuspect || !isMeantAsSkill(path, needsName)) return []
@@ -60,12 +63,12 @@ export function placeFaults(path: string): Fault[] {
   return [{ rule: 'too-deep', message, hint: 'Move its folder directly into .claude/skills.' }]
 }
 
-const MANIFESTS = ['.claude-plugin/plugin.json', '.codex-plugin/plugin.json']
+const ROOT_MARKS = ['.claude-plugin/plugin.json', '.codex-plugin/plugin.json', '.git']
 
-/** The plugin, or the host's own folder, within which a skill's name must be unique. Empty for any other place. */
+/** The plugin, repository or host's own folder within which a skill's name must be unique. Empty for any other place. */
 function namespaceOf(path: string): string {
   const isNamespace = (dir: string) =>
-    /\/\.[^/]+\/skills$|\/plugins\/[^/]+\/skills$/.test(dir) || MANIFESTS.some((file) => existsSync(join(dir, file)))
+    /\/\.[^/]+\/skills$|\/plugins\/[^/]+\/skills$/.test(dir) || ROOT_MARKS.some((file) => existsSync(join(dir, file)))
   return ancestors(dirname(path)).find(isNamespace) ?? ''
 }
 

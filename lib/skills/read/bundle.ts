@@ -1,9 +1,7 @@
-import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync } from 'node:fs'
+import { type Dirent, readdirSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
-import { isInside, realPath, statOf } from '../../core/paths.ts'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
-import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
+import { ancestors, isInside, realPath, statOf } from '../../core/paths.ts'
 import type { Fault } from './fault.ts'
 
 const MAX_FILES = 5000
@@ -11,8 +9,25 @@ const MAX_FILES = 5000
 export interface BundledFile {
   /** Relative to the skill's folder. */
   path: string
-  size: number
-  executable: boolean
+  readonly size: number
+  readonly executable: boolean
+}
+
+/** Asks the system only when it is asked, since `validate` needs neither answer. */
+class FileInBundle implements BundledFile {
+  readonly #dir: string
+  readonly path: string
+
+  constructor(dir: string, path: string) {
+    this.#dir = dir
+    this.path = path
+  }
+  get size() {
+    return statOf(join(this.#dir, this.path))?.size ?? 0
+  }
+  get executable() {
+    return ((statOf(join(this.#dir, this.path))?.mode ?? 0) & 0o100) !== 0
+  }
 }
 
 export interface Bundle {
@@ -61,10 +76,9 @@ export type Listings = Map<string, Dirent[]>
 /** What a skill's folder holds. */
 export function listBundle(dir: string, skillFile: string, known?: Listings): Bundle {
   const bundle: Bundle = { files: [], links: [], faults: [] }
-  let root: string | undefined
   let seen = 0
 
-  function visit(prefix: string, trail: string[]): void {
+  function visit(prefix: string): void {
     let entries: Dirent[] = []
     try {
       const folder = `${dir}/${prefix}`
@@ -80,52 +94,28 @@ export function listBundle(dir: string, skillFile: string, known?: Listings): Bu
     for (const entry of entries) {
       const path = prefix + entry.name
       if ((path === skillFile && entry.isFile()) || isExcluded(path) || ++seen > MAX_FILES) continue
-      root ??= realPath(dir)
-      const here = trail.at(-1) ?? root
-      let target: string | Fault = `${here}/${entry.name}`
-      if (entry.isSymbolicLink()) {
-        bundle.links.push(path)
-        target = follow(join(dir, path), root, [root, ...trail])
-      }
-      if (typeof target !== 'string') bundle.faults.push(target)
-      else if (path !== skillFile) add(path, target, trail)
+      if (entry.isFile()) bundle.files.push(new FileInBundle(dir, path))
+      else if (entry.isDirectory()) visit(`${path}/`)
+      else if (entry.isSymbolicLink()) addLink(path, prefix)
     }
   }
 
-  function add(path: string, target: string, trail: string[]): void {
-    const stats = statOf(target)
-    if (stats?.isDirectory()) visit(`${path}/`, [...trail, target])
-    else if (stats?.isFile()) bundle.files.push({ path, size: stats.size, executable: (stats.mode & 0o100) !== 0 })
+  function addLink(path: string, prefix: string): void {
+    bundle.links.push(path)
+    const trail = ancestors(join(dir, prefix, '.'))
+      .filter((folder) => isInside(dir, folder))
+      .map(realPath)
+    const target = follow(join(dir, path), realPath(dir), trail)
+    if (typeof target !== 'string') bundle.faults.push(target)
+    else if (statOf(target)?.isDirectory()) visit(`${path}/`)
+    else if (statOf(target)?.isFile() && path !== skillFile) bundle.files.push(new FileInBundle(dir, path))
   }
 
-  visit('', [])
+  visit('')
   if (seen > MAX_FILES) {
     const message = `The folder holds more than ${MAX_FILES} files; the rest were not checked`
     bundle.faults.push({ rule: 'too-many-files', message, hint: 'Give the skill a folder of its own.' })
   }
   bundle.files.sort((a, b) => (a.path < b.path ? -1 : 1))
   return bundle
-}
-
-/** Serves every read, since thousands of new buffers keep the garbage collector busy. */
-let scratch = Buffer.alloc(0)
-
-function readIntoScratch(file: string, size: number): Buffer {
-  if (scratch.length < size) scratch = Buffer.allocUnsafe(2 * size)
-  const descriptor = openSync(file, 'r')
-  try {
-    return scratch.subarray(0, readSync(descriptor, scratch, 0, size, 0))
-  } finally {
-    closeSync(descriptor)
-  }
-}
-
-/** A bundled file's text; `undefined` if it is binary or over the size limit. */
-export function readBundledText(dir: string, { path, size }: BundledFile): string | undefined {
-  if (size > MAX_SKILL_MEGABYTES * 2 ** 20) return undefined
-  const bytes = readIntoScratch(`${dir}/${path}`, size)
-  // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
-  if (bytes.subarray(0, 512).includes('\0\0\0')) return undefined
-  const { text } = decodeText(bytes)
-  return text.includes('\0') ? undefined : withUnixLineEnds(text)
 }

@@ -91,7 +91,8 @@ export async function discoverSkills(
     const inSkill = folder.inSkill || own !== undefined
     if (inspect && !inSkill) found.push(...inspect(path, entries).map((other) => ({ ...other, depth, linked })))
     for (const entry of entries) {
-      if (entry.name === own || SKIPPED.includes(entry.name) || (own && entry.name === 'evals')) continue
+      if (entry.isFile() || entry.name === own || SKIPPED.includes(entry.name) || (own && entry.name === 'evals'))
+        continue
       const below = { path: join(path, entry.name), depth: depth + 1, linked, inSkill }
       if (entry.isDirectory()) folders.push({ ...below, real: join(real, entry.name) })
       const target = entry.isSymbolicLink() ? follow(below.path, folder) : undefined

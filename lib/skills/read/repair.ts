@@ -46,7 +46,9 @@ function isDoubtful(line: string, { indent }: Entry): boolean {
 /** A comment can only be on a value's last line: a # before more text is a part of that text. */
 function splitComment(whole: string, lastLine: string, prose: boolean): Meant {
   const at = lastLine.search(prose ? COMMENT.prose : COMMENT.other)
-  const text = at < 0 ? whole : whole.slice(0, whole.length - lastLine.length + at).trimEnd()
+  // Somebody who writes one # as a word most likely means the next as one too.
+  const hasHashInText = prose && /(?<!\S)#/.test(whole.slice(0, whole.length - lastLine.length + at))
+  const text = at < 0 || hasHashInText ? whole : whole.slice(0, whole.length - lastLine.length + at).trimEnd()
   return { text, comment: whole.slice(text.length) }
 }
 

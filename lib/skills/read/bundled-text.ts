@@ -1,0 +1,47 @@
+import { closeSync, openSync, readSync } from 'node:fs'
+import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
+
+/** Serves every read, since thousands of new buffers keep the garbage collector busy. A file that fills it is too large. */
+let scratch: Buffer | undefined
+
+function readIntoScratch(file: string): Buffer | undefined {
+  scratch ??= Buffer.allocUnsafe(MAX_SKILL_MEGABYTES * 2 ** 20 + 1)
+  const descriptor = openSync(file, 'r')
+  try {
+    const size = readSync(descriptor, scratch, 0, scratch.length, 0)
+    return size < scratch.length ? scratch.subarray(0, size) : undefined
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+function textOf(bytes: Buffer | undefined): string | undefined {
+  // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
+  if (!bytes || bytes.subarray(0, 512).includes('\0\0\0')) return undefined
+  const { text } = decodeText(bytes)
+  return text.includes('\0') ? undefined : withUnixLineEnds(text)
+}
+
+/** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
+export function readBundledText(dir: string, path: string): string | undefined {
+  try {
+    return textOf(readIntoScratch(`${dir}/${path}`))
+  } catch {
+    return undefined
+  }
+}
+
+/** A text as `readUndecoded` gives it: one character for each byte of its UTF-8. */
+export const undecoded = (text: string) => Buffer.from(text).toString('latin1')
+
+/**
+ * A bundled file for a search, with one character for each byte. That is much quicker to make and to search than its
+ * text, and ASCII reads the same in both. `undefined` if it is binary or over the size limit.
+ */
+export function readUndecoded(dir: string, path: string): string | undefined {
+  const bytes = readIntoScratch(`${dir}/${path}`)
+  if (bytes && !bytes.includes(0)) return withUnixLineEnds(bytes.toString('latin1'))
+  const wide = textOf(bytes)
+  return wide && undecoded(wide)
+}
