@@ -26,6 +26,13 @@ const JSON_VALUE = /"value"\s{0,9}:\s{0,9}"[^"]{8}/i
 const isCookie = (object: string) =>
   hasAll(object, /"domain"\s{0,9}:/i, /"(?:path|httpOnly|hostOnly|sameSite|secure)"/i, /"name"/i, JSON_VALUE)
 
+/** The format of curl, wget and yt-dlp: domain, subdomains, path, secure, expiry, name and value, after comments. */
+function isCookieJar(text: string): boolean {
+  const start = text.slice(0, 5000)
+  const row = start.includes('\t') && start.split('\n').find((line) => /^(?:#HttpOnly_|[^#\s])/.test(line))
+  return /^\S+\t(?:TRUE|FALSE)\t\/[^\t]*\t(?:TRUE|FALSE)\t\d*\t[^\t]*\t\S/.test(row || '')
+}
+
 /** Each test gets the file's bytes as Latin-1, without a byte order mark. */
 const KINDS: [kind: string, test: (text: string) => boolean][] = [
   [
@@ -38,14 +45,7 @@ const KINDS: [kind: string, test: (text: string) => boolean][] = [
     (text) => isJson(text) && hasAll(text, /"(?:cookies|localStorage)"\s{0,9}:\s{0,9}\[\s{0,99}\{/, JSON_VALUE),
   ],
   ['a file of browser cookies', (text) => isJson(text) && (text.match(/\{[^{}]{40,8000}\}/g) ?? []).some(isCookie)],
-  // The format of curl, wget and yt-dlp: domain, subdomains, path, secure, expiry, name, value.
-  [
-    'a file of browser cookies',
-    (text) =>
-      text.slice(0, 3000).includes('\t') &&
-      /^\s{0,100}(?:#.{0,200}\s{1,100}){0,10}\S{1,300}\t(?:TRUE|FALSE)\t/.test(text) &&
-      /\t(?:TRUE|FALSE)\t\/[^\t\n]{0,300}\t(?:TRUE|FALSE)\t\d{0,20}\t[^\t\n]{0,300}\t\S/.test(text),
-  ],
+  ['a file of browser cookies', isCookieJar],
   ['a file of browser cookies', (text) => text.startsWith('#LWP-Cookies') && text.includes('Set-Cookie3:')],
   [
     "a browser's database of cookies or passwords",

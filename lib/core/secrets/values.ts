@@ -54,7 +54,7 @@ function secretsIn(name: string, written: string, inCredentialFile: boolean): Se
   if (NAMES_A_SECRET.test(words)) return [password(name, value)]
   if (MAY_NAME_A_SECRET.test(words) && !ABOUT_A_SECRET.test(words)) {
     if (looksRandom(value)) return [password(name, value)]
-    const isName = /^[a-z_.:-]{1,19}$/i.test(value) || isWord(value) || isPlaceholder(value)
+    const isName = /^[a-z_.]{1,19}$/i.test(value) || isWord(value) || isPlaceholder(value)
     return [{ name, value, level: isName ? 'ordinary' : 'likely' }]
   }
   if (!inCredentialFile || isWord(value) || isPlainAddress(value)) return []
