@@ -22,13 +22,15 @@ test('none of them is taken for a secret, a TODO or an unknown dialect, and all 
   const rules = new Set(
     (await box.json(['validate'])).json.results.flatMap(({ findings }) => findings.map(({ rule }) => rule)),
   )
-  // The corpus holds only the SKILL.md files, so its links are dead.
+  // The corpus holds only the SKILL.md files, so its links are dead. It has a folder for each source, a level too many.
   assert.deepEqual([...rules].sort(), [
     'body-length',
     'catalog-length',
     'dead-link',
+    'dead-path',
     'description-length',
     'dollar-digit',
+    'too-deep',
   ])
   assert.equal(
     (await box.json(['catalog'])).json.skills.filter(({ broken, source }) => !broken && source === 'project').length,
