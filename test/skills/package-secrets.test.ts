@@ -24,6 +24,7 @@ const LEAKS = {
   'spaced.txt': '\napp.example\tFALSE\t/\tFALSE\t0\tsid\tabc\n',
   'plain.json': JSON.stringify([{ ...cookie, httpOnly: undefined }]),
   'row.db': `SQLite format 3\0\0\0anthropic${fakeKey('sk-ant-', 40)}`,
+  'noted.json': `// My sign-in\n${JSON.stringify(signIn)}`,
   'trace.json': JSON.stringify({ log: { entries: [{ request: { url: 'https://app.example', headers: [] } }] } }),
   'profile.db': 'SQLite format 3\0\0\0CREATE TABLE moz_cookies (id)',
   'rsa.bin': der('rsa', { modulusLength: 1024 }, 'pkcs1'),

@@ -18,8 +18,8 @@ export const mayHoldSecrets = (path: string) => hasCredentialName(path) || (SETT
 
 const hasAll = (text: string, ...patterns: RegExp[]) => patterns.every((pattern) => pattern.test(text))
 
-/** A manual may quote any of these formats, so a file counts only if it is JSON from its start. */
-const isJson = (text: string) => /^\s{0,100}[[{]\s{0,100}[[{"]/.test(text)
+/** A manual may quote any of these formats, so a file counts only if it is JSON after at most a comment or a fence. */
+const isJson = (text: string) => /^\s{0,100}(?:(?:\/\/|```)[^\n]{0,300}\n\s{0,100})?[[{]\s{0,100}[[{"]/.test(text)
 
 const JSON_VALUE = /"value"\s{0,9}:\s{0,9}"[^"]{8}/i
 
