@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { findBrowser } from './support/browser.ts'
 import { honestGrader, roleOf } from './support/evals.ts'
 import { htmlPage } from './support/pages.ts'
-import { PROJECT } from './support/sandbox.ts'
+import { bash, PROJECT } from './support/sandbox.ts'
 import { serve } from './support/site.ts'
 import { cutTo, storedBox } from './support/stored.ts'
 
@@ -84,6 +84,23 @@ test('a stored eval resumes with only its missing run, and the answer that its p
   assertHolds(json.scenarios[0].runs, [{ score: 0.5 }, { score: 0 }])
   assert.deepEqual(box.model.requests.filter(({ step }) => step === 0).map(roleOf), ['runner', 'grader'])
   assert.match(box.model.requests[1].text, /For the editor\./)
+})
+
+test('a stored eval that left a credential file out gives its runs the original', async (t) => {
+  const script = ({ step, text }) =>
+    step === 0 ? bash(`cat ${/"notes" is (\S+);/.exec(text)[1]}/master.key`) : 'Signed.'
+  const box = await storedBox(t, 'secrets', { script })
+  assert.equal((await box.json(['eval', './notes', '--resume'])).json.scenarios[0].runs[0].score, 1)
+  assert.match(box.model.requests[1].text, /a made-up key/)
+})
+
+test('a stored recording with a masked file is replayed', async (t) => {
+  const box = await storedBox(t, 'secrets')
+  assert.equal((await box.test('a', ['--config', 'replay.yaml', 'Copy it.'])).json.replayed, true)
+  assert.deepEqual(
+    ['master.key', 'note.txt'].map((file) => box.read(box.scope('a', 'worktree', file))),
+    ['[masked-secret]\n', 'Hello\n'],
+  )
 })
 
 test('a stored trigger test gives its rates with no new run', async (t) => {

@@ -1,0 +1,1 @@
+plugins: [[skillwright/plugins#replay, { mode: auto }]]
