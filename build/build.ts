@@ -53,7 +53,7 @@ await build({
 })
 await build({ input: 'build/launcher.ts', platform: 'node', output: { file: 'dist/launcher.cjs', format: 'cjs' } })
 await build({
-  input: 'lib/core/watchdog-main.ts',
+  input: 'lib/core/process/watchdog-main.ts',
   platform: 'node',
   output: { file: 'dist/watchdog.cjs', format: 'cjs' },
 })

@@ -32,7 +32,7 @@ function writeCaches(scripts: Map<string, Script>): void {
 /** Runs a chunk of the build, and those that it requires, from cached bytecode where there is some. */
 export function launch(entry: string): void {
   // Deno has a cache of its own.
-  if ('Deno' in globalThis) return void require(entry)
+  if ('Deno' in globalThis) return void require(entry).script.main()
   // Only the functions that ran are saved, so each command has its own set.
   const command = /(?<=^|"cmd": ?")[a-z]{1,20}(?=$|")/.exec(process.argv[2] ?? '')?.[0]
   const key = [process.version, process.arch, command].join('-')
@@ -73,5 +73,6 @@ export function launch(entry: string): void {
     // A command that ran to its answer, be that yes or no.
     if (code <= 1 && uncached.size > 0) writeCaches(uncached)
   })
-  load(entry)
+  const { script } = load(entry) as { script: { main(): void } }
+  script.main()
 }

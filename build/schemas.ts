@@ -4,23 +4,23 @@ import { pathToFileURL } from 'node:url'
 import { Ajv } from 'ajv'
 import standalone from 'ajv/dist/standalone/index.js'
 import type { Plugin } from 'rolldown'
-import { AJV_OPTIONS } from '../lib/core/ajv.ts'
+import { allowNewFields } from '../hooks/shapes.ts'
+import { AJV_OPTIONS } from '../lib/core/schema/ajv.ts'
+import type { Format } from '../lib/core/store/format.ts'
 
-type Schema = { $id: string }
+type Schema = { $id: string; properties?: object }
 
 const SOURCE_FOLDERS = ['hooks', 'lib', 'plugins']
 
-/** Every schema that a `*-schema.ts` file exports. */
-async function findSchemas(): Promise<Schema[]> {
+/** Every value that a `*-schema.ts` file exports. */
+async function findExports(): Promise<Partial<Schema & Format<unknown>>[]> {
   const files = SOURCE_FOLDERS.flatMap((dir) =>
     readdirSync(dir, { recursive: true }).map((file) => resolve(dir, String(file))),
   )
   const modules = await Promise.all(
     files.filter((file) => file.endsWith('-schema.ts')).map((file) => import(pathToFileURL(file).href)),
   )
-  return modules
-    .flatMap((exported) => Object.values<Partial<Schema>>(exported))
-    .filter((value): value is Schema => !!value.$id)
+  return modules.flatMap((exported) => Object.values<object>(exported))
 }
 
 /** A command's output is held to its schema by the tests, not at run time. */
@@ -37,20 +37,24 @@ const validatorFile = ({ $id }: Schema) => `validators/${$id.replace(/\.json$/, 
 
 /** Ships the schemas as JSON, and swaps ajv's compiler, which takes longer than Node to start, for its output. */
 export async function schemas(): Promise<Plugin> {
-  const all = await findSchemas()
-  const checked = all.filter((schema) => !isOutput(schema))
+  const exported = await findExports()
+  const all = exported.filter((value): value is Schema => value.$id !== undefined)
+  const stored = exported.flatMap((value) => (value.upgrades && value.schema) ?? [])
+  const checked = [...all.filter((schema) => !isOutput(schema)), ...stored]
+  const mayGrow = (schema: Schema) => isOutput(schema) || 'format_version' in (schema.properties ?? {})
   const table = Object.fromEntries(checked.map((schema) => [schema.$id, `./${validatorFile(schema)}`]))
   return {
     name: 'schemas',
     load(id) {
-      if (id !== resolve('lib/core/ajv.ts')) return
+      if (id !== resolve('lib/core/schema/ajv.ts')) return
       return `const files = ${JSON.stringify(table)}\nexport const compile = (schema) => require(files[schema.$id])`
     },
     generateBundle() {
       for (const schema of checked)
         this.emitFile({ type: 'asset', fileName: validatorFile(schema), source: validatorCode(schema) })
       for (const schema of all.filter(({ $id }) => !$id.startsWith('internal/'))) {
-        const source = `${JSON.stringify({ $schema: 'http://json-schema.org/draft-07/schema#', ...schema }, null, 2)}\n`
+        const shipped = mayGrow(schema) ? allowNewFields(schema) : schema
+        const source = `${JSON.stringify({ $schema: 'http://json-schema.org/draft-07/schema#', ...shipped }, null, 2)}\n`
         this.emitFile({ type: 'asset', fileName: `schemas/${schema.$id}`, source })
       }
     },

@@ -21,7 +21,7 @@ export interface DoctorCheck {
   name: string
   status: 'ok' | 'warning' | 'error'
   message: string
-  /** How to mend it. */
+  /** How to fix it. */
   hint?: string
 }
 

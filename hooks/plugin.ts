@@ -13,6 +13,8 @@ export interface Log {
   progress(message: string): void
 }
 
+export type Environment = Record<string, string | undefined>
+
 export interface ExecOptions {
   cwd?: string
   env?: Record<string, string | undefined>
@@ -49,6 +51,8 @@ export interface HookContext {
   launcher: string
   command: string
   config: Config
+  /** The environment that the command was started with. */
+  env: Environment
   /** Fires when the command is interrupted. */
   signal: AbortSignal
   log: Log

@@ -37,3 +37,7 @@ export const usageShape = shape({
 })
 
 export const changeShape = shape({ path: text, change: { enum: ['added', 'modified', 'deleted'] } })
+
+/** A copy of a schema in which every closed object allows fields that it does not name. */
+export const allowNewFields = (schema: object): object =>
+  JSON.parse(JSON.stringify(schema).replaceAll('"additionalProperties":false', '"additionalProperties":true'))

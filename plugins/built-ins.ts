@@ -5,11 +5,11 @@ import { definePlugin, type Plugin } from '../hooks/plugin.ts'
 const gitWorktree = definePlugin({
   name: 'git-worktree',
   apply(hooks) {
-    const load = () => import('./git-worktree/worktree.ts')
+    const load = () => import('./workspaces/git-worktree/worktree.ts')
     hooks.worktreeCreate.tap('git-worktree', async (worktree, ctx) => (await load()).addWorktree(worktree, ctx))
     hooks.worktreeRemove.tap('git-worktree', async (worktree, ctx) => (await load()).deleteWorktree(worktree, ctx))
     hooks.doctorCheck.tap('git-worktree', async ({ report }) =>
-      report(await (await import('./git-worktree/check.ts')).checkGit()),
+      report(await (await import('./workspaces/git-worktree/check.ts')).checkGit()),
     )
   },
 })
@@ -18,10 +18,10 @@ const claudeCli = definePlugin({
   name: 'claude-cli',
   apply(hooks) {
     hooks.claudeInvoke.tap('claude-cli', async (request, ctx) =>
-      (await import('./claude-cli/invoke.ts')).invoke(request, ctx),
+      (await import('./agents/claude/invoke.ts')).invoke(request, ctx),
     )
     hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
-      (await import('./claude-cli/check.ts')).checkClaude(report, ctx),
+      (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
     )
   },
 })
@@ -55,7 +55,7 @@ const persona = definePlugin({
   name: 'persona',
   apply(hooks) {
     hooks.personaReply.tap('persona', async (question, ctx) =>
-      (await import('./persona/reply.ts')).replyInPersona(question, ctx),
+      (await import('./graders/persona.ts')).replyInPersona(question, ctx),
     )
   },
 })
@@ -64,7 +64,7 @@ const evalChecks = definePlugin({
   name: 'eval-checks',
   apply(hooks) {
     hooks.evalGrade.tap('eval-checks', async (run, ctx) =>
-      (await import('./eval-checks/checks.ts')).runChecks(run, ctx),
+      (await import('./graders/checks/checks.ts')).runChecks(run, ctx),
     )
   },
 })
@@ -73,7 +73,7 @@ const modelGrader = definePlugin({
   name: 'model-grader',
   apply(hooks) {
     hooks.evalGrade.tap('model-grader', async (run, ctx) =>
-      (await import('./model-grader/grade.ts')).gradeByModel(run, ctx),
+      (await import('./graders/model/grade.ts')).gradeByModel(run, ctx),
     )
   },
 })
@@ -82,7 +82,7 @@ const evalReports = definePlugin({
   name: 'eval-reports',
   apply(hooks) {
     hooks.evalReport.tap('eval-reports', async (reporting, ctx) =>
-      (await import('./eval-reports/reports.ts')).writeReports(reporting, ctx),
+      (await import('./reports/reports.ts')).writeReports(reporting, ctx),
     )
   },
 })

@@ -25,16 +25,21 @@ const sources = ['scripts', 'hooks', 'lib', 'plugins', 'browser']
 function layerOf(file) {
   const [top, second, third] = file.split('/')
   if (top === 'lib') return second
-  if (top === 'plugins') return third || second === 'built-ins.ts' ? 'built-in' : 'opt-in'
+  if (top === 'plugins') {
+    const isOptIn = ['index.ts', 'extras'].includes(second) || (second === 'workspaces' && third.endsWith('.ts'))
+    return isOptIn ? 'opt-in' : 'built-in'
+  }
   return top
 }
 
 const FEATURES = readdirSync(join(PROJECT, 'lib')).filter((name) => !['cli', 'core'].includes(name))
 const MAY_IMPORT = {
-  scripts: ['cli', ...FEATURES],
+  scripts: ['cli', 'core', ...FEATURES],
   cli: ['built-in', 'opt-in', 'core', 'hooks'],
   ...Object.fromEntries(FEATURES.map((name) => [name, ['skills', 'core', 'hooks']])),
-  evals: ['scopes', 'skills', 'core', 'hooks'],
+  runs: ['scopes', 'skills', 'core', 'hooks'],
+  evals: ['runs', 'scopes', 'skills', 'core', 'hooks'],
+  triggers: ['evals', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   core: ['hooks'],
   hooks: [],
   browser: ['hooks'],
@@ -69,7 +74,7 @@ test('only lib/cli prints or sets the exit code', () => {
 })
 
 test('every hook is fired by the product, tapped by a plugin of ours, and documented', () => {
-  const manual = readFileSync(join(PROJECT, 'docs/plugins.md'), 'utf8')
+  const manual = readFileSync(join(PROJECT, 'docs/guides/plugins.md'), 'utf8')
   for (const hook of Object.keys(HOOK_KINDS)) {
     assert.ok(
       sources.some(({ text }) => new RegExp(`bus\\.call\\(\\s*'${hook}'`).test(text)),

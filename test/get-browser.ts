@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process'
-import { findProgram } from '../lib/core/paths.ts'
+import { findProgram } from '../lib/core/files/paths.ts'
 import { findBrowser } from './support/browser.ts'
 
 if (!findBrowser()) {

@@ -61,7 +61,7 @@ test('init installs the skills where the CLI finds them, and the chain among the
   assert.equal((await box.json(['init'])).code, 0)
   box.commit({})
   await box.run(['test', '--scope', 'a', ...GRANT, 'Go.'])
-  assert.match(box.model.requests[0].text, /skill-writer: Writes or mends an agent skill/)
+  assert.match(box.model.requests[0].text, /skill-writer: Writes or fixes an agent skill/)
   assert.doesNotMatch(box.model.requests[0].text, /skill-testing/)
 
   let { stdout } = await box.run(['start', 'make', '--skill', 'chain-loader', '--set', 'skill=mine'], {

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writ
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { shellLine } from '../../lib/core/quote.ts'
+import { shellLine } from '../../lib/core/process/quote.ts'
 import { startScriptedModel } from '../../lib/testing/index.ts'
 import { playModel } from './model-script.ts'
 

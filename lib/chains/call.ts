@@ -1,7 +1,7 @@
 import { UserError } from '../core/errors.ts'
-import { reparseJson } from '../core/json-syntax.ts'
 import { isMapping, mappingOf, own } from '../core/mapping.ts'
-import { violations } from '../core/schema.ts'
+import { violations } from '../core/schema/violations.ts'
+import { reparseJson } from '../core/text/json-syntax.ts'
 import { callSchema } from './call-schema.ts'
 
 /** Where the flag or argument has another name than the JSON key. */

@@ -1,6 +1,6 @@
 import type { Chain } from '../../hooks/chain.ts'
 import { mappingOf, own } from '../core/mapping.ts'
-import { excerpt } from '../core/text.ts'
+import { excerpt } from '../core/text/text.ts'
 import { entriesOf, jumpOf, linksOf } from './file/links.ts'
 
 /** Where a session has been in one chain. */

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { count, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
-import { outputSchema, problemShape } from '../core/output-schema.ts'
+import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
 import { finding } from '../skills/output-schema.ts'
 import { variablesShape as variables } from './run/session-schema.ts'
 

@@ -1,7 +1,7 @@
+import { type Command, type Flag, kebabCase } from '../core/command.ts'
 import { UserError } from '../core/errors.ts'
-import { didYouMean } from '../core/suggest.ts'
-import { type Command, type Flag, kebabCase } from './command.ts'
-import { GLOBAL_FLAGS } from './flags.ts'
+import { GLOBAL_FLAGS } from '../core/flags.ts'
+import { didYouMean } from '../core/text/suggest.ts'
 
 /** One flag with its value, or one argument, and the words that spelled it. */
 export interface Token {

@@ -1,5 +1,5 @@
 import { shape, text } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 
 const help = shape({ help: text })
 const version = shape({ version: text })

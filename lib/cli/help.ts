@@ -1,7 +1,7 @@
+import { type Command, type Flag, kebabCase, type Script } from '../core/command.ts'
 import type { Outcome } from '../core/context.ts'
-import { columns } from '../core/text.ts'
-import { type Command, type Flag, kebabCase, type Script } from './command.ts'
-import { GLOBAL_FLAGS } from './flags.ts'
+import { GLOBAL_FLAGS } from '../core/flags.ts'
+import { columns } from '../core/text/text.ts'
 
 const spell = (key: string, flag: Flag) => `--${kebabCase(key)}${flag.value ? ` ${flag.value}` : ''}`
 

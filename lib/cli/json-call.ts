@@ -1,7 +1,7 @@
+import { type Command, kebabCase, type Script } from '../core/command.ts'
 import { own } from '../core/mapping.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { didYouMean } from '../core/text/suggest.ts'
 import { usageError } from './arguments.ts'
-import { type Command, kebabCase, type Script } from './command.ts'
 
 /** The words that give a command this input. What it has no flag or argument for is left out. */
 function wordsFor(input: Record<string, unknown>, { flags = {}, args = {} }: Command): string[] {

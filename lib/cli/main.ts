@@ -1,9 +1,9 @@
 import manifest from '../../package.json' with { type: 'json' }
+import type { Command, Script } from '../core/command.ts'
 import type { Context } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { didYouMean } from '../core/text/suggest.ts'
 import { readInput, type Token, tokenize, usageError } from './arguments.ts'
-import type { Command, Script } from './command.ts'
 import { reserveStdout, watchProcess } from './lifetime.ts'
 import { createRepeater, findLauncher } from './repeat.ts'
 import { printReport, type Report, reportOf, reportOfError } from './report.ts'
@@ -107,7 +107,7 @@ async function dispatch(script: Script, line: CommandLine, terminal: Terminal): 
 }
 
 /** Runs one command of a script, prints its result and exits. */
-export async function main(script: Script): Promise<never> {
+async function main(script: Script): Promise<never> {
   let line = readCommandLine(script, process.argv.slice(2))
   const terminal = createTerminal(line.has('verbose'))
   // A shell may have eaten the quotes; what is left is still meant as JSON.
@@ -128,3 +128,5 @@ export async function main(script: Script): Promise<never> {
   // A timer or socket that a plugin left open must not keep the caller waiting.
   process.exit(exitCode)
 }
+
+export const defineScript = (script: Script) => ({ ...script, main: () => main(script) })

@@ -2,8 +2,8 @@ import { mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, delimiter, join } from 'node:path'
 import type { FlagChanges } from '../core/context.ts'
-import { findProgram, realPath } from '../core/paths.ts'
-import { shellLine, shellWord } from '../core/quote.ts'
+import { findProgram, realPath } from '../core/files/paths.ts'
+import { shellLine, shellWord } from '../core/process/quote.ts'
 import type { Token } from './arguments.ts'
 
 /** The shell words that start this script: its name where the caller's PATH has it, else the whole way there. */

@@ -1,5 +1,5 @@
 import { UserError } from '../core/errors.ts'
-import { decodeText } from '../core/text.ts'
+import { readTextFile } from '../core/text/decode.ts'
 
 const MAX_MEGABYTES = 10
 
@@ -12,7 +12,7 @@ export function readStdin(signal: AbortSignal): Promise<string> {
     let size = 0
     signal.addEventListener('abort', () => reject(signal.reason))
     process.stdin.on('error', reject)
-    process.stdin.on('end', () => resolve(decodeText(Buffer.concat(chunks)).text))
+    process.stdin.on('end', () => resolve(readTextFile('The text on stdin', Buffer.concat(chunks))))
     process.stdin.on('data', (chunk: Buffer) => {
       size += chunk.length
       if (size <= MAX_MEGABYTES * 2 ** 20) return void chunks.push(chunk)

@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs'
 import type { Log } from '../../hooks/plugin.ts'
 import { codeOf } from '../core/errors.ts'
-import { excerpt, printable } from '../core/text.ts'
+import { excerpt, printable } from '../core/text/text.ts'
 
 export interface Terminal {
   log: Log

@@ -1,12 +1,12 @@
 import { dirname } from 'node:path'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
-import { createBus } from '../core/bus.ts'
+import { createBus } from '../core/bus/bus.ts'
 import { defaultConfig, type LoadedConfig, loadConfig, type OwnModules } from '../core/config/load.ts'
 import { checkOwner } from '../core/config/owner.ts'
 import { type Context, createContext } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
-import { expandPath, statOf } from '../core/paths.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { expandPath, statOf } from '../core/files/paths.ts'
+import { didYouMean } from '../core/text/suggest.ts'
 
 /** What is known of a command before its config is. */
 export interface Invocation

@@ -1,8 +1,9 @@
 import type { Next } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
-import type { Bus } from './bus.ts'
+import type { Bus } from './bus/bus.ts'
 import type { Problem } from './errors.ts'
-import { shellLine } from './quote.ts'
+import { shellLine } from './process/quote.ts'
+import { environment } from './surroundings.ts'
 
 /** Flags to set on a repeated command line, by their written names. `true` is a switch; `false` takes a flag away. */
 export type FlagChanges = Record<string, string | string[] | boolean>
@@ -39,19 +40,21 @@ export interface Outcome<Fields extends object = object> {
 }
 
 export function createContext(
-  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'secrets' | 'launcher'>,
+  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'secrets' | 'launcher' | 'env'>,
   launcher: () => string,
 ): Context {
   const ctx: Context = {
     ...parts,
+    env: environment(),
     // Finding it searches PATH, which most commands never need.
     get launcher() {
       return launcher()
     },
-    runAgent: async (options) => (await import('./agent.ts')).runAgent(options, ctx),
+    runAgent: async (options) => (await import('./agent/run.ts')).runAgent(options, ctx),
     exec: async (line, options) =>
-      (await import('./shell.ts')).runCommandLine(line, { cwd: ctx.root, ...options, signal: ctx.signal }),
-    copyInto: async (worktree, name, source) => (await import('./links.ts')).copyInto(worktree, name, source, ctx.log),
+      (await import('./process/shell.ts')).runCommandLine(line, { cwd: ctx.root, ...options, signal: ctx.signal }),
+    copyInto: async (worktree, name, source) =>
+      (await import('./files/links.ts')).copyInto(worktree, name, source, ctx.log),
     secrets: async () => (await import('./secrets/secrets.ts')).secretsOf(ctx),
   }
   return ctx

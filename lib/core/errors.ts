@@ -4,7 +4,7 @@ export interface Problem {
   hint: string
 }
 
-/** A fault that the user can mend: it says what, where, and what to do. */
+/** A fault that the user can fix: it says what, where, and what to do. */
 export class UserError extends Error {
   override readonly name = 'UserError'
   readonly code: string

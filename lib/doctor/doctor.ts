@@ -1,10 +1,10 @@
 import { accessSync, constants } from 'node:fs'
 import type { DoctorCheck } from '../../hooks/inventory.ts'
-import { needOf } from '../core/agent-outcome.ts'
+import { needOf } from '../core/agent/outcome.ts'
 import type { Context, Outcome } from '../core/context.ts'
+import { ancestors, statOf } from '../core/files/paths.ts'
 import { buildNext, type Need } from '../core/next.ts'
-import { ancestors, statOf } from '../core/paths.ts'
-import { columns, plural, printable } from '../core/text.ts'
+import { columns, plural, printable } from '../core/text/text.ts'
 import type { DoctorFields } from './output-schema.ts'
 
 /** The failed checks that are a need, and not just a fault. */

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { listOf, shape, text } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 
 const doctor = shape({
   checks: listOf(shape({ name: text, status: { enum: ['ok', 'warning', 'error'] }, message: text, hint: text })),

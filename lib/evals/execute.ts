@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path'
 import { type Context, type FlagChanges, type Outcome, uninterrupted } from '../core/context.ts'
 import { describeError, Interrupt } from '../core/errors.ts'
-import { git } from '../core/git.ts'
+import { withScratchDir } from '../core/files/scratch.ts'
 import { buildNext } from '../core/next.ts'
-import { withScratchDir } from '../core/scratch.ts'
+import { git } from '../core/process/git.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
 import { type EvalFields, NOTHING_RUN } from './output-schema.ts'
@@ -49,7 +49,7 @@ export async function execute(plan: Plan, dir: string, limits: Limits, ctx: Cont
     const session: Session = { plan, dir, source, refs: await sharedRefs(source), costUsd: 0 }
     return needAfter(session, await workThrough(session, limits, ctx), ctx)
   }).catch((error: unknown) => {
-    ctx.log.warn(`Whatever had finished is saved. Once this is mended, go on with: ${ctx.repeat(resume)}`)
+    ctx.log.warn(`Whatever had finished is saved. Once this is fixed, go on with: ${ctx.repeat(resume)}`)
     throw error
   })
   const { reason } = ctx.signal

@@ -5,10 +5,10 @@ import { cpSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:f
 import { dirname, join, relative } from 'node:path'
 import type { Secrets } from '../../hooks/plugin.ts'
 import { UserError } from '../core/errors.ts'
-import { isInside, statOf } from '../core/paths.ts'
-import { readRecord, writeRecord } from '../core/store.ts'
+import { isInside, statOf } from '../core/files/paths.ts'
+import { readRecord, writeRecord } from '../core/store/records.ts'
 import { SKILL_FILE } from '../skills/skill-file.ts'
-import { type Originals, originalsSchema } from './plan-schema.ts'
+import { type Originals, originalsFormat } from './plan-schema.ts'
 import { hashOf, type SkillFile, writeSkillFiles } from './skill-copy.ts'
 import { inputCopyOf, skillCopyOf } from './store.ts'
 
@@ -59,7 +59,7 @@ export function keepCopies(dir: string, { skillDir, files, inputs = [] }: Source
 
 /** The files that a kept copy lacks or has masked, by their path within it, each with where the real one is. */
 export function originalsOf(dir: string, copy: string): { path: string; original: string }[] {
-  const { files = [] } = readRecord<Originals>(join(dir, ORIGINALS_FILE), originalsSchema) ?? {}
+  const { files = [] } = readRecord(join(dir, ORIGINALS_FILE), originalsFormat) ?? {}
   return files
     .filter((file) => isInside(copy, join(dir, file.copy)))
     .map(({ copy: kept, original, hash }) => {

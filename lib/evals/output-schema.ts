@@ -7,7 +7,7 @@ import {
   summaryShape,
 } from '../../hooks/results-schema.ts'
 import { count, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 
 const plan = shape({
   skill: text,

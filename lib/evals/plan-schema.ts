@@ -14,6 +14,7 @@ import {
   textOrNull,
   usageShape,
 } from '../../hooks/shapes.ts'
+import { defineFormat } from '../core/store/format.ts'
 
 export const stored = <const Properties extends Record<string, object>>($id: string, properties: Properties) =>
   ({ $id, ...shape({ format_version: { const: 1 }, ...properties }) }) as const
@@ -124,3 +125,10 @@ export type Plan = FromSchema<ReturnType<typeof shape<typeof planHead>>> & { for
 export type StoredRun = FromSchema<typeof runSchema>
 export type StoredGrade = FromSchema<typeof gradeSchema>
 export type StoredAnswers = FromSchema<typeof answersSchema>
+
+export const originalsFormat = defineFormat(originalsSchema)
+export const planFormat = defineFormat(planSchema)
+export const answersFormat = defineFormat(answersSchema)
+export const runFormat = defineFormat(runSchema)
+export const gradeFormat = defineFormat(gradeSchema)
+export const transcriptFormat = defineFormat(transcriptSchema)

@@ -1,4 +1,4 @@
-import { columns, plural, printable } from '../core/text.ts'
+import { columns, plural, printable } from '../core/text/text.ts'
 import type { PlanFields } from './output-schema.ts'
 import { jobsOf, ownScenarios } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'

@@ -1,10 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import type { Arm } from '../../hooks/results-schema.ts'
-import { type AgentFlags, agentSettings } from '../core/agent-settings.ts'
+import { type AgentFlags, agentSettings } from '../core/agent/settings.ts'
 import type { Context } from '../core/context.ts'
 import { codeOf, UserError } from '../core/errors.ts'
-import { expandPath } from '../core/paths.ts'
-import { randomId } from '../core/random-id.ts'
-import { plural } from '../core/text.ts'
+import { expandPath } from '../core/files/paths.ts'
+import { plural } from '../core/text/text.ts'
 import { findSource } from '../scopes/setup.ts'
 import { GIT_PROVIDER, onlyGitProvides } from '../scopes/worktree.ts'
 import type { Job, Plan, Scenario } from './plan-schema.ts'
@@ -25,7 +25,7 @@ export interface PlanInput extends AgentFlags {
 /** Sorts by time, and is a valid file name on every system. */
 export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
 
-export const newRunId = () => `${timestamp()}-${randomId().slice(0, 4)}`
+export const newRunId = () => `${timestamp()}-${randomUUID().slice(0, 4)}`
 
 function readShard(written: string | undefined, scenarios: number): Plan['shard'] {
   if (written === undefined) return null

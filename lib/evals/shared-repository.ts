@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { tryGit } from '../core/git.ts'
+import { tryGit } from '../core/process/git.ts'
 import { BRANCH_PREFIX } from '../scopes/scope.ts'
 import type { Source } from '../scopes/setup.ts'
 

@@ -3,29 +3,28 @@ import { basename, join } from 'node:path'
 import type { RunRecord, TranscriptEntry } from '../../hooks/eval.ts'
 import type { Arm } from '../../hooks/results-schema.ts'
 import { UserError } from '../core/errors.ts'
-import { readRecord, writeRecord } from '../core/store.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { readRecord, writeRecord } from '../core/store/records.ts'
+import { didYouMean } from '../core/text/suggest.ts'
 import {
-  answersSchema,
-  gradeSchema,
+  answersFormat,
+  gradeFormat,
   type Job,
   type Plan,
-  planSchema,
-  runSchema,
+  planFormat,
+  runFormat,
   type StoredAnswers,
   type StoredGrade,
   type StoredRun,
-  transcriptSchema,
+  transcriptFormat,
 } from './plan-schema.ts'
 import { hashOf } from './skill-copy.ts'
 
 export const PLAN_FILE = 'plan.json'
 
-export const readPlan = (dir: string) => readRecord<Plan>(join(dir, PLAN_FILE), planSchema)
+export const readPlan = (dir: string) => readRecord(join(dir, PLAN_FILE), planFormat)
 export const writePlan = (dir: string, plan: Plan) => writeRecord(join(dir, PLAN_FILE), plan)
 
-export const readAnswers = (dir: string) =>
-  readRecord<StoredAnswers>(join(dir, 'answers.json'), answersSchema)?.answers ?? []
+export const readAnswers = (dir: string) => readRecord(join(dir, 'answers.json'), answersFormat)?.answers ?? []
 export const writeAnswers = (dir: string, answers: StoredAnswers['answers']) =>
   writeRecord(join(dir, 'answers.json'), { format_version: 1, answers })
 
@@ -67,22 +66,21 @@ export function jobStore(runDir: string, job: Job) {
     mkdirSync(dir, { recursive: true })
     writeRecord(join(dir, name), record)
   }
-  const readRun = () => readRecord<StoredRun>(join(dir, 'run.json'), runSchema)
+  const readRun = () => readRecord(join(dir, 'run.json'), runFormat)
   const filesDir = join(dir, 'files')
   return {
     dir,
     filesDir,
     logFile: join(dir, 'history.jsonl'),
     readRun,
-    readGrade: () => readRecord<StoredGrade>(join(dir, 'grade.json'), gradeSchema),
+    readGrade: () => readRecord(join(dir, 'grade.json'), gradeFormat),
     /** Leaves out a grade from before the latest regrade. */
     readCurrentGrade({ grading }: Plan): StoredGrade | undefined {
       const grade = this.readGrade()
       return grade?.grading === grading ? grade : undefined
     },
     readRecord: (): RunRecord => ({
-      transcript:
-        readRecord<{ entries: TranscriptEntry[] }>(join(dir, 'transcript.json'), transcriptSchema)?.entries ?? [],
+      transcript: readRecord(join(dir, 'transcript.json'), transcriptFormat)?.entries ?? [],
       files: readRun()?.files ?? [],
       filesDir,
     }),

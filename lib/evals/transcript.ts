@@ -2,8 +2,8 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentEvent } from '../../hooks/agent.ts'
 import type { TranscriptEntry } from '../../hooks/eval.ts'
-import { isInside, realPath } from '../core/paths.ts'
-import { decodeText } from '../core/text.ts'
+import { isInside, realPath } from '../core/files/paths.ts'
+import { decodeText } from '../core/text/decode.ts'
 
 /** Numbers a conversation's messages and tool calls, and joins each call to its result. */
 export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {

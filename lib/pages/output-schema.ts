@@ -2,7 +2,7 @@ import type { FromSchema } from 'json-schema-to-ts'
 import { FILL_STATUSES } from '../../hooks/fill.ts'
 import { nextShape } from '../../hooks/next-schema.ts'
 import { count, flag, having, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 
 const output = (command: string, fields: { properties: object; required: string[] }) =>
   outputSchema('skillgendev', command, fields)

@@ -4,8 +4,8 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { tryGitAll } from '../core/git.ts'
-import { realPath, statOf } from '../core/paths.ts'
+import { realPath, statOf } from '../core/files/paths.ts'
+import { tryGitAll } from '../core/process/git.ts'
 
 /** The git folder of a linked worktree. That of a clone or a submodule has no `commondir`. */
 function linkedGitDir(path: string): string | undefined {

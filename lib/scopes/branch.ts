@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import { UserError } from '../core/errors.ts'
-import { git, tryGit } from '../core/git.ts'
-import { realPath, statOf } from '../core/paths.ts'
+import { realPath, statOf } from '../core/files/paths.ts'
+import { git, tryGit } from '../core/process/git.ts'
 
 /**
  * The first entry in the reflog of a branch that we made. It outlives a scope folder that is deleted by hand,

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
-import { tryGit } from '../core/git.ts'
+import { tryGit } from '../core/process/git.ts'
 import type { FileChange } from './output-schema.ts'
 
 const CHANGES: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' }

@@ -1,6 +1,6 @@
-import { describeCall } from '../core/agent.ts'
-import { columns, excerpt, plural, printable } from '../core/text.ts'
-import { formatCost } from '../core/usage.ts'
+import { describeCall } from '../core/agent/run.ts'
+import { formatCost } from '../core/agent/usage.ts'
+import { columns, excerpt, plural, printable } from '../core/text/text.ts'
 import type { HistoryEntry, HistoryFields } from './output-schema.ts'
 import type { ScopeRecord } from './scope-schema.ts'
 

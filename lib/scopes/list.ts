@@ -1,7 +1,7 @@
+import { formatCost } from '../core/agent/usage.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { describeError } from '../core/errors.ts'
-import { columns } from '../core/text.ts'
-import { formatCost } from '../core/usage.ts'
+import { columns } from '../core/text/text.ts'
 import type { ScopesFields } from './output-schema.ts'
 import { findScope, placeFields, placeOf, scopeNames, statusOf } from './scope.ts'
 

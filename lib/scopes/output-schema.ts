@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
 import { changeShape, count, flag, listOf, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
-import { outputSchema, problemShape } from '../core/output-schema.ts'
+import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
 const place = { scope: text, scope_dir: text, worktree: text, history: text, branch: text, repo: text }

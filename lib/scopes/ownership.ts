@@ -1,8 +1,8 @@
 // Scopes of all repositories share one folder, so a name alone does not say that a scope is this repository's.
 
 import { type Context, commandLine } from '../core/context.ts'
+import { realPath, statOf } from '../core/files/paths.ts'
 import type { Need } from '../core/next.ts'
-import { realPath, statOf } from '../core/paths.ts'
 import { inspectBranch } from './branch.ts'
 import { commonDirOf } from './repository.ts'
 import { type Scope, worktreeAt } from './scope.ts'

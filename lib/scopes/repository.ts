@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { gitEntries, tryGit } from '../core/git.ts'
-import { isInside, realPath, statOf } from '../core/paths.ts'
-import { plural } from '../core/text.ts'
+import { isInside, realPath, statOf } from '../core/files/paths.ts'
+import { gitEntries, tryGit } from '../core/process/git.ts'
+import { plural } from '../core/text/text.ts'
 
 export interface Repository {
   root: string

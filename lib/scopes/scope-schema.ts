@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
 import { listOf, shape, text, usageShape } from '../../hooks/shapes.ts'
+import { defineFormat } from '../core/store/format.ts'
 
 export const SCOPE_STATUSES = ['running', 'interrupted', 'crashed', ...AGENT_OUTCOMES] as const
 
@@ -54,3 +55,5 @@ export const scopeSchema = {
 } as const
 
 export type ScopeRecord = FromSchema<typeof scopeSchema>
+
+export const scopeFormat = defineFormat(scopeSchema)

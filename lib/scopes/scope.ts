@@ -3,10 +3,11 @@ import { dirname, join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
 import { type Context, commandLine } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
-import { isLocked, withLock } from '../core/lock.ts'
-import { ignoreFolder, readRecord, removeTree, writeRecord } from '../core/store.ts'
-import { didYouMean } from '../core/suggest.ts'
-import { type ScopeRecord, scopeSchema } from './scope-schema.ts'
+import { ignoreFolder, removeTree } from '../core/files/write.ts'
+import { isLocked, withLock } from '../core/store/lock.ts'
+import { readRecord, writeRecord } from '../core/store/records.ts'
+import { didYouMean } from '../core/text/suggest.ts'
+import { type ScopeRecord, scopeFormat } from './scope-schema.ts'
 
 export const BRANCH_PREFIX = 'skill-writer/'
 
@@ -53,7 +54,7 @@ const sibling = (place: Place, kind: string) => join(dirname(place.dir), `.${pla
 
 /** The scope at this place. Its record is the proof that the folder is ours. */
 export function findScope(place: Place): Scope | undefined {
-  const record = readRecord<ScopeRecord>(join(place.dir, RECORD_FILE), scopeSchema)
+  const record = readRecord(join(place.dir, RECORD_FILE), scopeFormat)
   return record && { ...place, record }
 }
 

@@ -1,9 +1,9 @@
+import { randomUUID } from 'node:crypto'
 import type { AgentRequest, Purpose } from '../../hooks/agent.ts'
-import type { AgentSettings } from '../core/agent-settings.ts'
+import type { AgentSettings } from '../core/agent/settings.ts'
+import { totalUsage } from '../core/agent/usage.ts'
 import type { Context } from '../core/context.ts'
-import { newProcessTag } from '../core/process-tree.ts'
-import { randomId } from '../core/random-id.ts'
-import { totalUsage } from '../core/usage.ts'
+import { newProcessTag } from '../core/process/tree.ts'
 import { checkFolder, openRepository, requireCommit } from './repository.ts'
 import { type Scope, updateScope, worktreeAt } from './scope.ts'
 import type { ScopeRecord } from './scope-schema.ts'
@@ -36,7 +36,7 @@ export function newRecord(
     status: 'running',
     config_file: ctx.configFile,
     asked: [],
-    conversation_id: randomId(),
+    conversation_id: randomUUID(),
     process_tag: newProcessTag(),
     settings: {
       permission_mode: settings.permissionMode,

@@ -1,5 +1,5 @@
 import type { Context } from '../core/context.ts'
-import { endProcessTree } from '../core/process-tree.ts'
+import { endProcessTree } from '../core/process/tree.ts'
 import { removeScopeFolder, type Scope, worktreeAt } from './scope.ts'
 import { removeWorktree } from './worktree.ts'
 

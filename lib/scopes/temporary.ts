@@ -1,8 +1,8 @@
+import { randomUUID } from 'node:crypto'
 import type { Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
 import { messageOf } from '../core/errors.ts'
-import { randomId } from '../core/random-id.ts'
-import { withWatchdog } from '../core/watchdog.ts'
+import { withWatchdog } from '../core/process/watchdog.ts'
 import { createScopeFolder, findScope, placeOf, type Scope, scopeNames, statusOf, withScopeLock } from './scope.ts'
 import { newRecord, prepareWorktree, type Source } from './setup.ts'
 import { removeScope } from './teardown.ts'
@@ -16,7 +16,7 @@ export function withTemporaryScope<T>(
   ctx: Context,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
-  const place = placeOf(`work-${randomId().slice(0, 8)}`, ctx)
+  const place = placeOf(`work-${randomUUID().slice(0, 8)}`, ctx)
   return withScopeLock(place, async () => {
     const record = newRecord(source, { load: [], hide: [] }, { timeoutSeconds }, ctx)
     const scope = createScopeFolder(place, { ...record, temporary: true })

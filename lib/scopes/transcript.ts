@@ -1,6 +1,6 @@
 import { appendFileSync, createReadStream, existsSync } from 'node:fs'
 import type { AgentEvent } from '../../hooks/agent.ts'
-import { checkVersion } from '../core/store.ts'
+import { checkVersion } from '../core/store/records.ts'
 import type { HistoryEntry } from './output-schema.ts'
 
 const FORMAT_VERSION = 1

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path'
-import { realPath } from '../core/paths.ts'
-import { withUnixLineEnds } from '../core/text.ts'
+import { realPath } from '../core/files/paths.ts'
+import { withUnixLineEnds } from '../core/text/text.ts'
 import { readSkillText } from './skill-file.ts'
 
 /** Found without a YAML parser, which is slow to load and gives no name when another field is broken. */

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
-import { outputSchema } from '../core/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 
 export const finding = shape({
   rule: text,
@@ -17,7 +17,7 @@ const result = shape({
   name: textOrNull,
   description: textOrNull,
   findings: listOf(finding),
-  fixed: { ...listOf(text), description: 'The rules whose findings --fix mended.' },
+  fixed: { ...listOf(text), description: 'The rules whose findings --fix fixed.' },
 })
 const validate = shape({ results: listOf(result), errors: count, warnings: count })
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { statOf } from '../core/paths.ts'
-import { type DecodedText, decodeText } from '../core/text.ts'
+import { statOf } from '../core/files/paths.ts'
+import { type DecodedText, decodeText } from '../core/text/decode.ts'
 
 export const SKILL_FILE = 'SKILL.md'
 export const MAX_SKILL_MEGABYTES = 5

@@ -2,7 +2,7 @@ import type { AgentOptions, AgentResult } from '../../hooks/agent.ts'
 import type { UserConfig } from '../../hooks/config.ts'
 import type { HookName, HookPayload, HookResult } from '../../hooks/inventory.ts'
 import type { Plugin } from '../../hooks/plugin.ts'
-import { createBus } from '../core/bus.ts'
+import { createBus } from '../core/bus/bus.ts'
 import { resolveConfig } from '../core/config/load.ts'
 import { type Context, createContext } from '../core/context.ts'
 

@@ -21,7 +21,7 @@ const checkTargets: Check = ({ chain, library, report, reportFault }) => {
         'bad-target',
         ['nodes', spot.node],
         `node ${spot.node} cannot enter ${fault.chain.id}: ${fault.detail}`,
-        `Mend ${fault.chain.path}.`,
+        `Fix ${fault.chain.path}.`,
       )
     }
     for (const link of linksOf(chain.nodes[spot.node])) unlessFaulty(() => follow(spot, link, library), once)

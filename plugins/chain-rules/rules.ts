@@ -14,7 +14,7 @@ export function runRules(payload: HookPayload<'chainValidate'>): void {
       rule: 'chain-json',
       severity: 'error',
       ...chain.broken,
-      hint: 'Mend the file. JSON has no comments or trailing commas.',
+      hint: 'Fix the file. JSON has no comments or trailing commas.',
     })
     return
   }

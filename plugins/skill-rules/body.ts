@@ -1,4 +1,4 @@
-import { excerpt } from '../../lib/core/text.ts'
+import { excerpt } from '../../lib/core/text/text.ts'
 import { isLiteralDollar } from '../../lib/skills/invoke/arguments.ts'
 import { proseLines, unfencedLines } from '../../lib/skills/markdown.ts'
 import type { Check } from './rule.ts'

@@ -97,7 +97,7 @@ const checkCodex: Check = ({ dir }, report) => {
   const allowed = readImplicitInvocation(dir)
   if (typeof allowed === 'boolean') return
   const fault = allowed instanceof Error ? allowed.message : 'policy.allow_implicit_invocation must be true or false'
-  report('host-value', `Codex cannot use this file: ${fault}`, 'Mend it, or remove it.', { file: OPENAI_FILE })
+  report('host-value', `Codex cannot use this file: ${fault}`, 'Fix it, or remove it.', { file: OPENAI_FILE })
 }
 
 const checkOpenClaw: Check = ({ frontmatter, document }, report) => {

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
-import { realPath } from '../../lib/core/paths.ts'
-import { excerpt } from '../../lib/core/text.ts'
+import { realPath } from '../../lib/core/files/paths.ts'
+import { excerpt } from '../../lib/core/text/text.ts'
 import { characterCount, MAX_DESCRIPTION_CHARACTERS, nameFault, nameHint } from '../../lib/skills/spec.ts'
 import { countWords } from '../../lib/skills/tokens.ts'
 import type { Check } from './rule.ts'

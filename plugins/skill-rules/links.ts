@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, extname, join, normalize } from 'node:path'
 import { unique } from '../../lib/core/lists.ts'
-import { nearest } from '../../lib/core/suggest.ts'
+import { nearest } from '../../lib/core/text/suggest.ts'
 import type { RuleId } from '../../lib/skills/check/rules.ts'
 import { findLinks, findQuotedPaths } from '../../lib/skills/markdown.ts'
 import { isExcluded } from '../../lib/skills/read/bundle.ts'

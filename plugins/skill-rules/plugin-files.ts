@@ -1,8 +1,8 @@
 // What ships beside a skill that is one of several, as in a plugin.
 
 import { basename, dirname, join } from 'node:path'
+import { statOf } from '../../lib/core/files/paths.ts'
 import { unique } from '../../lib/core/lists.ts'
-import { statOf } from '../../lib/core/paths.ts'
 import { listBundle } from '../../lib/skills/read/bundle.ts'
 import { readBundledText } from '../../lib/skills/read/bundled-text.ts'
 

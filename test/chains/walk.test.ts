@@ -105,7 +105,7 @@ test('delegation stops at its limit, and the session stays where it was', async 
   assert.equal((await box.call({ cmd: 'status' })).nesting_depth, 16)
 })
 
-test('a fault blocks only the path that meets it, and mending it lets the session go on', async (t) => {
+test('a fault blocks only the path that meets it, and fixing it lets the session go on', async (t) => {
   const nodes = {
     D1: decision({ File: 'S1', Type: 'S2', Target: 'S9', Chain: '->absent' }),
     S1: fileStep(null, '@phases/a.md'),
@@ -122,8 +122,8 @@ test('a fault blocks only the path that meets it, and mending it lets the sessio
   )
   assert.match(errors[1].error.hint, /"step"/)
   box.write({ [`${SKILL}/phases/a.md`]: 'Here now.' })
-  const mended = await box.done({ choice: 1, visit: 1 })
-  assert.deepEqual([mended.content, mended.visit], ['Here now.', 2])
+  const fixed = await box.done({ choice: 1, visit: 1 })
+  assert.deepEqual([fixed.content, fixed.visit], ['Here now.', 2])
 })
 
 test('a chain edited mid-session is reported until the session moves', async (t) => {

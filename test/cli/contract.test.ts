@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import fc from 'fast-check'
-import { shellLine } from '../../lib/core/quote.ts'
+import { shellLine } from '../../lib/core/process/quote.ts'
 import { PROJECT, SKILL_WRITER, sandbox } from '../support/sandbox.ts'
 
 for (const tool of readdirSync(join(PROJECT, 'scripts')).map((file) => basename(file, '.ts'))) {

@@ -13,7 +13,7 @@ test('doctor passes on a working machine without calling the model', async (t) =
   assert.equal(box.model.requests.length, 0)
 })
 
-test('doctor says how to mend missing programs and a missing sign-in', async (t) => {
+test('doctor says how to fix missing programs and a missing sign-in', async (t) => {
   const box = await sandbox(t)
   const bare = await box.json(['doctor'], { env: { PATH: '/nowhere' } })
   assert.deepEqual([bare.code, bare.json.next.need], [3, 'claude'])

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { isLocked, withLock } from '../../lib/core/lock.ts'
-import { listWithPs } from '../../lib/core/process-table.ts'
+import { listWithPs } from '../../lib/core/process/table.ts'
+import { isLocked, withLock } from '../../lib/core/store/lock.ts'
 import { launch, PROJECT, scratchDir } from '../support/sandbox.ts'
 
 const AT_ONCE = { subject: 'It', waitMs: 0 }

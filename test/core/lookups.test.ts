@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { cached, countLeading, groupBy, indexBy } from '../../lib/core/lookups.ts'
-import { positionAt, positionsIn } from '../../lib/core/text.ts'
+import { positionAt, positionsIn } from '../../lib/core/text/text.ts'
 
 test('a cached function runs once for each object, even when it gives nothing', () => {
   const seen = []

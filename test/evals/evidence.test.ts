@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { findExposure, rubricSecret, skillSecret } from '../../lib/evals/run/exposure.ts'
 import { closingQuestions } from '../../lib/evals/run/simulated-user.ts'
 import { findQuote } from '../../lib/evals/transcript.ts'
-import { checkEvidence } from '../../plugins/model-grader/evidence.ts'
+import { checkEvidence } from '../../plugins/graders/model/evidence.ts'
 import { scratchDir, writeFiles } from '../support/sandbox.ts'
 
 test('a PASS stands only on a quote that is in the place that it cites', (t) => {

@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { testPlugin } from '../../lib/testing/index.ts'
+import { splitLines } from '../../plugins/agents/claude/line-splitter.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
-import { splitLines } from '../../plugins/claude-cli/line-splitter.ts'
 import { bash, CLAUDE, sandbox } from '../support/sandbox.ts'
 
 /** The agent runner over the real CLI, in this process, with none of this process's environment. */

@@ -48,7 +48,7 @@ test('scopes lists them, and clean --all removes them, or those of one repositor
 })
 
 for (const part of ['worktree', 'worktree/.git', '.']) {
-  test(`test and clean mend a scope whose ${part === '.' ? 'folder' : part} was deleted by hand, behind a link`, async (t) => {
+  test(`test and clean fix a scope whose ${part === '.' ? 'folder' : part} was deleted by hand, behind a link`, async (t) => {
     const box = await quickBox(t)
     mkdirSync(join(box.dir, 'other  disk'))
     symlinkSync(join(box.dir, 'other  disk'), join(box.home, 'local'))

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { chmodSync, copyFileSync, cpSync, existsSync, linkSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { findProgram } from '../../lib/core/paths.ts'
+import { findProgram } from '../../lib/core/files/paths.ts'
 import { bash, CLAUDE, PROJECT, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const isRoot = process.getuid() === 0
@@ -39,7 +39,7 @@ test("a rejected key ends the run after one retry, not the CLI's ten", async (t)
   assert.ok(box.model.requests.length <= 4, `${box.model.requests.length} requests`)
 })
 
-test('one 401 that a retry mends does not end the run', async (t) => {
+test('one 401 that a retry fixes does not end the run', async (t) => {
   const box = await sandbox(t, { script: () => (box.model.requests.length === 1 ? { status: 401 } : 'Fine.') })
   assert.equal((await box.test('a', ['Go.'], { env: { CLAUDE_CODE_MAX_RETRIES: '10' } })).json.text, 'Fine.')
 })

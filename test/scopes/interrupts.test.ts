@@ -86,21 +86,21 @@ test('a second command on a busy scope is refused, while history can watch', asy
   await done
 })
 
-for (const mend of [
+for (const fix of [
   [...TEST, 'Go.'],
   ['clean', '--scope', 'a'],
 ]) {
-  test(`after SIGKILL, ${mend[0]} ends the orphaned agent and mends the scope`, async (t) => {
+  test(`after SIGKILL, ${fix[0]} ends the orphaned agent and fixes the scope`, async (t) => {
     const { box, linger, survivors } = await busyAgent(t)
     const { child, done } = await linger(TEST)
     child.kill('SIGKILL')
     await done
     assert.equal((await box.json(['scopes'])).json.scopes[0].status, 'killed')
 
-    assert.equal((await box.json(mend)).code, 0)
+    assert.equal((await box.json(fix)).code, 0)
     assert.deepEqual(survivors(), [])
-    assert.deepEqual(readdirSync(box.scopes), mend[0] === 'test' ? ['a'] : [])
-    assert.equal(box.worktreeCount(), mend[0] === 'test' ? 2 : 1)
+    assert.deepEqual(readdirSync(box.scopes), fix[0] === 'test' ? ['a'] : [])
+    assert.equal(box.worktreeCount(), fix[0] === 'test' ? 2 : 1)
   })
 }
 

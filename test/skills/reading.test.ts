@@ -78,7 +78,7 @@ test('--fix keeps comments as comments, and quotes that belong to the value', as
     assert.equal(saved(fix((await check(t, withKeys(before))).skill)), withKeys(after))
 })
 
-test('what cannot be mended without a guess is reported with its line, and left alone', async (t) => {
+test('what cannot be fixed without a guess is reported with its line, and left alone', async (t) => {
   for (const content of [
     '---\nname: notes\n  description: Indented.\n---\n',
     withKeys('allowed-tools: [Read, Grep'),
@@ -197,7 +197,7 @@ const form = fc.record({
   encoding: fc.constantFrom('utf8', 'bom', 'utf16le'),
 })
 
-test('--fix is idempotent, keeps the meaning and the body, and leaves nothing that it could mend', (t) => {
+test('--fix is idempotent, keeps the meaning and the body, and leaves nothing that it could fix', (t) => {
   const path = join(scratchDir(t), 'SKILL.md')
   const property = fc.property(form, ({ description, hint, lead, pad, eol, encoding }) => {
     const body = `${eol}--- ${description}  ${eol}`

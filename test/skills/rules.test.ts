@@ -236,9 +236,9 @@ test('a finding never repeats a secret, and gives its line', async (t) => {
 })
 
 test('the manual lists every rule', () => {
-  const listed = [...readFileSync(join(PROJECT, 'docs/rules.md'), 'utf8').matchAll(/^\| `([\w-]+)` \|/gm)].map(
-    (row) => row[1],
-  )
+  const listed = [
+    ...readFileSync(join(PROJECT, 'docs/reference/rules.md'), 'utf8').matchAll(/^\| `([\w-]+)` \|/gm),
+  ].map((row) => row[1])
   assert.deepEqual(
     Object.keys(RULES).filter((id) => !listed.includes(id)),
     [],

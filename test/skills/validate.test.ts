@@ -41,11 +41,11 @@ test('an error exits 1, and so does a warning under --strict; the text gives fil
   assert.deepEqual(codes, [0, 1, 1])
   assert.match(
     (await box.run(['validate'])).stdout,
-    /^b\/notes\/SKILL\.md:3:22: error: .* \[yaml-invalid\]\n {2}hint: Put the value in quotes\.\n2 skills: 1 error, 1 warning\. --fix mends 1\.\n$/m,
+    /^b\/notes\/SKILL\.md:3:22: error: .* \[yaml-invalid\]\n {2}hint: Put the value in quotes\.\n2 skills: 1 error, 1 warning\. --fix fixes 1\.\n$/m,
   )
 })
 
-test('--fix mends through a link, keeps the mode, and reports what is left', async (t) => {
+test('--fix fixes through a link, keeps the mode, and reports what is left', async (t) => {
   const box = await sandbox(t)
   writeFiles(box.dir, { 'real.md': `\ufeff${described('Use when: asked\ncolour: red')}` })
   const { mode } = statSync(join(box.dir, 'real.md'))
@@ -107,7 +107,7 @@ test('a plugin adds a rule, and the config switches rules off or changes their s
   )
   assert.equal(findings[0].message, 'notes red LICENSE codex')
   assert.match(stderr, /"tood".*Did you mean "todo"/)
-  assert.ok(box.read(box.repo, 'notes/SKILL.md').startsWith('\ufeff'), 'a rule that is off mends nothing')
+  assert.ok(box.read(box.repo, 'notes/SKILL.md').startsWith('\ufeff'), 'a rule that is off fixes nothing')
 
   box.configure(
     "{ plugins: [{ name: 'house', apply: (hooks) => hooks.skillValidate.tap('house', ({ report }) => report({ rule: 'x' })) }] }",

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { chromium } from 'playwright-core'
-import { findProgram } from '../../lib/core/paths.ts'
+import { findProgram } from '../../lib/core/files/paths.ts'
 
 const NAMES = [
   'chromium',

@@ -16,7 +16,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { Ajv } from 'ajv'
-import { processIdentity } from '../../lib/core/process-table.ts'
+import { processIdentity } from '../../lib/core/process/table.ts'
 import { startScriptedModel } from '../../lib/testing/index.ts'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '')
@@ -55,6 +55,12 @@ export function scratchDir(t) {
 
 const ajv = new Ajv({ allowUnionTypes: true })
 
+/** A shipped schema allows fields that a later release may add. What this release writes must hold none. */
+export const closedSchema = (id) =>
+  JSON.parse(readFileSync(join(PROJECT, 'dist/schemas', id), 'utf8'), (key, value) =>
+    key === 'additionalProperties' && value === true ? false : value,
+  )
+
 /** Holds every JSON answer in every test to the schema that ships for its command. */
 export function checkedJson(stdout, tool) {
   const json = JSON.parse(stdout)
@@ -62,7 +68,7 @@ export function checkedJson(stdout, tool) {
   const file = join(PROJECT, 'dist/schemas', id)
   if (!existsSync(file)) assert.equal(json.error.code, 'usage', `${id} is not shipped`)
   else {
-    const validate = ajv.getSchema(id) ?? ajv.compile(JSON.parse(readFileSync(file, 'utf8')))
+    const validate = ajv.getSchema(id) ?? ajv.compile(closedSchema(id))
     assert.ok(validate(json), `${ajv.errorsText(validate.errors)} in ${stdout}`)
   }
   return json

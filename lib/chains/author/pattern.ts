@@ -1,5 +1,5 @@
 import type { Context, Outcome } from '../../core/context.ts'
-import { fillTemplate } from '../../core/template.ts'
+import { fillTemplate } from '../../core/files/template.ts'
 import { chainFilesIn, findSkill } from '../file/folders.ts'
 import { assertChainId, type Draft, writeChains } from './write.ts'
 

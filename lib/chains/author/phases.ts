@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { statOf } from '../../core/paths.ts'
-import { excerpt } from '../../core/text.ts'
+import { statOf } from '../../core/files/paths.ts'
+import { excerpt } from '../../core/text/text.ts'
 import { proseLines } from '../../skills/markdown.ts'
 import { namesIn } from '../file/folders.ts'
 import { readText } from '../file/read.ts'

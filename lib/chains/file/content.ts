@@ -1,5 +1,6 @@
 import type { Chain } from '../../../hooks/chain.ts'
-import { withUnixLineEnds } from '../../core/text.ts'
+import { environment } from '../../core/surroundings.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import { ChainFault } from './fault.ts'
 import type { Project } from './folders.ts'
 import { type Reference, readReference } from './references.ts'
@@ -61,7 +62,7 @@ export function readPreload(preload: Preload, chain: Chain, project: Project): s
   const name = envNameOf(preload.text)
   if (name === undefined) return readReference(preload, chain, project)
   assertConsent(preload, chain, project)
-  if (process.env[name] !== undefined) return undefined
+  if (environment()[name] !== undefined) return undefined
   throw new ChainFault(
     'env-unset',
     chain,

@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
 import { UserError } from '../../core/errors.ts'
+import { shippedPath } from '../../core/files/package-root.ts'
+import { ancestors, expandPath, statOf } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
-import { shippedPath } from '../../core/package-root.ts'
-import { ancestors, expandPath, statOf } from '../../core/paths.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { homeDir } from '../../core/surroundings.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 
 /** What decides where chains and their texts are looked for. */
 export interface Project {
@@ -33,8 +33,8 @@ export const chainFilesIn = (skillDir: string) =>
 /** The folders that hold a `.claude`, for a skill: its own project's first, which may not be the current one. */
 export function basesOf({ root }: Project, skillDir?: string): string[] {
   const claude = skillDir && dirname(dirname(skillDir))
-  const its = claude && basename(claude) === '.claude' && dirname(claude) !== homedir() ? [dirname(claude)] : []
-  return unique([...its, root, homedir()])
+  const its = claude && basename(claude) === '.claude' && dirname(claude) !== homeDir() ? [dirname(claude)] : []
+  return unique([...its, root, homeDir()])
 }
 
 /** The folders of skills, in the order in which they are searched. */

@@ -1,6 +1,6 @@
 import type { Chain } from '../../../hooks/chain.ts'
 import { cached } from '../../core/lookups.ts'
-import { createSuggester } from '../../core/suggest.ts'
+import { createSuggester } from '../../core/text/suggest.ts'
 
 /** Each chain's suggesters, by the list that they choose from. */
 const suggestersOf = cached((_: Chain) => new Map<string, ReturnType<typeof createSuggester>>())

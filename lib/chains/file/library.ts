@@ -1,9 +1,9 @@
 import { lstatSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { UserError } from '../../core/errors.ts'
+import { realPath } from '../../core/files/paths.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
-import { realPath } from '../../core/paths.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder } from './folders.ts'
 import { hintAmong } from './hints.ts'
 import type { ChainFinder } from './links.ts'
@@ -65,7 +65,7 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
       const chain = search(name, skills)
       if (!chain)
         return { detail: 'which is no chain', hint: hintAmong(from, 'chains', () => namesFrom(skills), name, SEE_LIST) }
-      return chain.broken ? { detail: `which is broken (${describeBroken(chain)})`, hint: 'Mend that file.' } : chain
+      return chain.broken ? { detail: `which is broken (${describeBroken(chain)})`, hint: 'Fix that file.' } : chain
     },
     open(name, skill, cwd) {
       const skills = nearest(skill, cwd)

@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
-import { reparseJson } from '../../core/json-syntax.ts'
+import { statOf } from '../../core/files/paths.ts'
 import { isMapping, itemsOf, mappingOf } from '../../core/mapping.ts'
-import { statOf } from '../../core/paths.ts'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { decodeText } from '../../core/text/decode.ts'
+import { reparseJson } from '../../core/text/json-syntax.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 
 const MAX_MEGABYTES = 5
 
@@ -80,5 +81,5 @@ export function describeBroken({ path, broken }: LoadedChain): string {
 
 export function assertWhole(chain: LoadedChain): LoadedChain {
   if (!chain.broken) return chain
-  throw new UserError('chain.broken', describeBroken(chain), { hint: 'Mend or restore the file.' })
+  throw new UserError('chain.broken', describeBroken(chain), { hint: 'Fix or restore the file.' })
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf } from '../../core/errors.ts'
-import { ancestors, isInside, realPath } from '../../core/paths.ts'
+import { ancestors, isInside, realPath } from '../../core/files/paths.ts'
+import { homeDir } from '../../core/surroundings.ts'
 import { ChainFault, type Keys } from './fault.ts'
 import { basesOf, namesIn, type Project, skillRoots } from './folders.ts'
 import { hintAmong } from './hints.ts'
@@ -23,14 +23,14 @@ function candidates(written: string, { skillDir }: Chain, project: Project): str
   const bases = basesOf(project, skillDir)
   if (text.startsWith('memory:')) return [join(bases[0] ?? project.root, 'memory', text.slice('memory:'.length))]
   if (text.startsWith('@/')) return [join(skillDir, path)]
-  if (path.startsWith('~/')) return [join(homedir(), path.slice(2))]
+  if (path.startsWith('~/')) return [join(homeDir(), path.slice(2))]
   return /^(skills|commands)\//.test(path)
     ? bases.map((base) => join(base, '.claude', path))
     : [resolve(skillDir, path)]
 }
 
 function isAllowed(path: string, { skillDir }: Chain, project: Project): boolean {
-  const home = realPath(homedir())
+  const home = realPath(homeDir())
   const bases = basesOf(project, skillDir)
   const roots = skillRoots(project, skillDir)
   // With no project to be found, the working directory stands in for one, and that may be home or above it.

@@ -10,8 +10,8 @@ import {
   stepSchema,
 } from '../../../hooks/chain-schema.ts'
 import { isMapping, own } from '../../core/mapping.ts'
-import { violations } from '../../core/schema.ts'
-import { didYouMean, nearest } from '../../core/suggest.ts'
+import { violations } from '../../core/schema/violations.ts'
+import { didYouMean, nearest } from '../../core/text/suggest.ts'
 import { ChainFault } from './fault.ts'
 
 /** A session can do without some of the keys that the format requires. */

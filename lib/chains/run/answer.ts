@@ -1,6 +1,6 @@
 import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
-import { excerpt, plural, printable } from '../../core/text.ts'
+import { excerpt, plural, printable } from '../../core/text/text.ts'
 import type { ShownNode } from '../output-schema.ts'
 import { pageOf } from './pages.ts'
 import { chainIdOf } from './place.ts'

@@ -1,6 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { excerpt, printable } from '../../core/text.ts'
+import { excerpt, printable } from '../../core/text/text.ts'
 import { commandFor, positionFields, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'

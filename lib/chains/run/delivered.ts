@@ -1,5 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
-import { printable } from '../../core/text.ts'
+import { environment } from '../../core/surroundings.ts'
+import { printable } from '../../core/text/text.ts'
 import { envNameOf } from '../file/content.ts'
 import { commandFor } from './answer.ts'
 import { locateSession } from './locate.ts'
@@ -21,7 +22,7 @@ export function loadedSteps(session: Session, visits = readVisits(session)): Vis
 function loadedPreloads(session: Session, ctx: Context) {
   return session.record.preloads.flatMap(({ key, source, text, file }) => {
     const name = envNameOf(source) ?? ''
-    const fromEnv = ctx.config.chains.allowEnv.includes(name) ? process.env[name] : undefined
+    const fromEnv = ctx.config.chains.allowEnv.includes(name) ? environment()[name] : undefined
     const content = text === null ? fromEnv : keptText(session, text)
     if (content !== undefined) return [{ key, chain_id: chainIdOf({ file }), source, content }]
     ctx.log.warn(`The preload "${key}" is left out: ${name} is not set now, or chains.allowEnv no longer has it.`)

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { DEFAULT_SESSIONS_DIR } from '../../core/config/load.ts'
 import type { Context } from '../../core/context.ts'
 import { describeError, type Problem, UserError } from '../../core/errors.ts'
+import { ancestors } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
-import { ancestors } from '../../core/paths.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { homeDir } from '../../core/surroundings.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 import { namesIn } from '../file/folders.ts'
 import { projectOf, RECORD_FILE, readSession, type Session } from './store.ts'
 
@@ -23,7 +23,7 @@ const sessionsIn = (folders: string[]) =>
 function ownRoots({ cwd, root }: Context): string[] {
   const upward = ancestors(cwd)
   const top = upward.findIndex((dir) => existsSync(join(dir, '.git')))
-  return [root, ...upward.slice(0, top < 0 ? undefined : top + 1).filter((dir) => dir !== homedir())]
+  return [root, ...upward.slice(0, top < 0 ? undefined : top + 1).filter((dir) => dir !== homeDir())]
 }
 
 /** This project's sessions, oldest first, and the folders of those that cannot be read. */

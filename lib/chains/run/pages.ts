@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.ts'
-import { plural } from '../../core/text.ts'
+import { plural } from '../../core/text/text.ts'
 
 /** An agent's shell shows 30,000 characters. With its heading and its command, a page stays under 28,000. */
 const PAGE_CHARACTERS = 27_000

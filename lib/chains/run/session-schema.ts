@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { variableValue } from '../../../hooks/chain-schema.ts'
 import { count, flag, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
+import { defineFormat } from '../../core/store/format.ts'
 
 export const variablesShape = { type: 'object', additionalProperties: variableValue } as const
 
@@ -54,3 +55,5 @@ export const visitSchema = {
 
 export type SessionRecord = FromSchema<typeof sessionSchema>
 export type Visit = FromSchema<typeof visitSchema>
+
+export const sessionFormat = defineFormat(sessionSchema)

@@ -1,6 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { columns, excerpt, printable } from '../../core/text.ts'
+import { columns, excerpt, printable } from '../../core/text/text.ts'
 import { commandFor, newsFields, positionFields, preloadedKeys, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'

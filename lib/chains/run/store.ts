@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import {
   closeSync,
   constants,
@@ -12,12 +13,12 @@ import {
 import { basename, join, resolve } from 'node:path'
 import { checksum } from '../../core/checksum.ts'
 import { UserError } from '../../core/errors.ts'
-import { staysInside, writablePath } from '../../core/links.ts'
-import { withLock } from '../../core/lock.ts'
-import { randomId } from '../../core/random-id.ts'
-import { violations } from '../../core/schema.ts'
-import { damaged, ignoreFolder, readRecord, removeTree, writeAtomic, writeRecord } from '../../core/store.ts'
-import { type SessionRecord, sessionSchema, type Visit, visitSchema } from './session-schema.ts'
+import { staysInside, writablePath } from '../../core/files/links.ts'
+import { ignoreFolder, removeTree, writeAtomic } from '../../core/files/write.ts'
+import { violations } from '../../core/schema/violations.ts'
+import { withLock } from '../../core/store/lock.ts'
+import { damaged, readRecord, writeRecord } from '../../core/store/records.ts'
+import { type SessionRecord, sessionFormat, type Visit, visitSchema } from './session-schema.ts'
 
 /** A session and its folder, whose name is its id. */
 export interface Session {
@@ -36,7 +37,7 @@ const draftOf = (dir: string) => join(dir, '..', `.${basename(dir)}.draft`)
 export const projectOf = ({ dir, record }: Session) => resolve(dir, record.project)
 
 export function readSession(dir: string): Session {
-  const record = readRecord<SessionRecord>(join(dir, RECORD_FILE), sessionSchema)
+  const record = readRecord(join(dir, RECORD_FILE), sessionFormat)
   if (record) return { id: basename(dir), dir, record }
   throw new UserError('session.missing', `The session ${basename(dir)} has been removed`, { hint: 'Start another.' })
 }
@@ -63,7 +64,7 @@ export function createSession(
       .replace(/[^\w-]+/g, '-')
       .replace(/^-+|(?<!-)-+$/g, '')
       .slice(0, 40) || 'chain'
-  const id = `${stem}-${randomId().slice(0, 8)}`
+  const id = `${stem}-${randomUUID().slice(0, 8)}`
   const dir = join(parent, id)
   const draft = draftOf(dir)
   mkdirSync(join(draft, 'texts'), { recursive: true })

@@ -76,7 +76,7 @@ function leave<C extends Chain>(from: Position<C>, link: Link, passage: Passage,
   }
   const parent = from.stack.at(-1)
   if (!parent) return { position: from, ended: true, passage }
-  // Read now, and not when the delegate was entered, so that a target mended in the meantime counts.
+  // Read now, and not when the delegate was entered, so that a target fixed in the meantime counts.
   const { next = null, receive_variables: names = [] } = nodeOf(parent.chain, parent.node) as Delegate
   const variables = withDefaults(parent.chain, { ...parent.variables, ...pick(from.variables, names) })
   const back = { ...parent, variables, stack: from.stack.slice(0, -1) }

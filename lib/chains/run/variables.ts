@@ -2,7 +2,7 @@ import type { Chain, ChainVariables } from '../../../hooks/chain.ts'
 import type { Log } from '../../../hooks/plugin.ts'
 import { UserError } from '../../core/errors.ts'
 import { isMapping, own } from '../../core/mapping.ts'
-import { nearest } from '../../core/suggest.ts'
+import { nearest } from '../../core/text/suggest.ts'
 import { headOf } from '../file/shape.ts'
 
 type Value = ChainVariables[string]

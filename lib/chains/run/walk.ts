@@ -16,7 +16,7 @@ export interface DoneInput extends Assignments {
   visit?: number
 }
 
-/** Reads the node afresh, so that a variable set or a file mended since it was first shown counts. */
+/** Reads the node afresh, so that a variable set or a file fixed since it was first shown counts. */
 async function repeat(session: Session, news: News, ctx: Context, page?: number): Promise<Outcome> {
   if (session.record.status === 'completed') return endAnswer(session, news, ctx)
   const library = libraryOf(session, ctx)

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import type { Config, UserConfig } from '../../../hooks/config.ts'
 import type { Plugin } from '../../../hooks/plugin.ts'
-import { expandPath } from '../paths.ts'
+import { expandPath } from '../files/paths.ts'
 import { configCandidates, findRoot } from './locate.ts'
 import { checkOwner } from './owner.ts'
 

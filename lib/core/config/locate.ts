@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { ancestors, realPath, statOf } from '../paths.ts'
+import { ancestors, realPath, statOf } from '../files/paths.ts'
+import { homeDir } from '../surroundings.ts'
 
 /** Within one folder, the first of these wins. */
 export const CONFIG_FILES = [
@@ -39,7 +39,7 @@ export function* configCandidates(start: string): Generator<string> {
 
 /** The nearest folder upward, other than home, with a config file, `.git` or `.claude`. */
 export function findRoot(start: string, configDir: string | undefined): string {
-  const home = realPath(homedir())
+  const home = realPath(homeDir())
   const marked = (dir: string) => dir === configDir || existsSync(join(dir, '.git')) || existsSync(join(dir, '.claude'))
   return ancestors(start).find((dir) => marked(dir) && realPath(dir) !== home) ?? start
 }

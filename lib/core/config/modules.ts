@@ -1,14 +1,14 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { chmodSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { statOf } from '../paths.ts'
-import { decodeText } from '../text.ts'
+import { statOf } from '../files/paths.ts'
+import { environment, homeDir } from '../surroundings.ts'
+import { readTextFile } from '../text/decode.ts'
 import type { OwnModules } from './load.ts'
 
 /** Per user: a shared temporary folder would let one user plant code for another. */
 function openCache(): string | false {
-  const dir = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'skillwright', 'jiti')
+  const dir = join(environment().XDG_CACHE_HOME || join(homeDir(), '.cache'), 'skillwright', 'jiti')
   try {
     mkdirSync(dir, { recursive: true })
     if ((statSync(dir).mode & 0o077) !== 0) makePrivate(dir)
@@ -52,7 +52,7 @@ async function importWithJiti(id: string, from: string, own: Record<string, unkn
   if (!resolved.startsWith('file:') || resolved.includes('/node_modules/')) return asModule(await jiti.import(id))
   // Left to itself, jiti gives .mjs and .cjs files to the runtime, which knows neither our modules nor UTF-16.
   const filename = (await import('node:url')).fileURLToPath(resolved)
-  const { text } = decodeText(readFileSync(filename))
+  const text = readTextFile(filename)
   return asModule(await jiti.evalModule(text, { filename, async: true, forceTranspile: true }))
 }
 

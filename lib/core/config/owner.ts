@@ -3,7 +3,8 @@
 import { lstatSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { UserError } from '../errors.ts'
-import { findProgram, isInside, realPath, statOf } from '../paths.ts'
+import { findProgram, isInside, realPath, statOf } from '../files/paths.ts'
+import { environment } from '../surroundings.ts'
 
 /**
  * The owner of `workDir` counts, since the user chose to work there. In a CI container that is often another user
@@ -11,14 +12,14 @@ import { findProgram, isInside, realPath, statOf } from '../paths.ts'
  */
 function trustedOwners(workDir: string): (number | undefined)[] {
   const me = process.geteuid?.()
-  const behindSudo = me === 0 ? Number(process.env.SUDO_UID) : undefined
+  const behindSudo = me === 0 ? Number(environment().SUDO_UID) : undefined
   return [0, me, behindSudo, statOf(workDir)?.uid]
 }
 
 /** Whether the user has told git to trust this folder. Outside a repository, git reads only the user's own settings. */
 async function isSafeDirectory(dir: string): Promise<boolean> {
   if (!findProgram('git')) return false
-  const { tryGit } = await import('../git.ts')
+  const { tryGit } = await import('../process/git.ts')
   const { stdout } = await tryGit('/', ['config', '--path', '--null', '--get-all', 'safe.directory'])
   const entries = stdout.split('\0').slice(0, -1)
   // An empty entry takes back those before it.

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path'
 import type { Plugin } from '../../../hooks/plugin.ts'
 import { codeOf, messageOf, UserError } from '../errors.ts'
-import { expandPath } from '../paths.ts'
-import { didYouMean } from '../suggest.ts'
+import { expandPath } from '../files/paths.ts'
+import { didYouMean } from '../text/suggest.ts'
 import type { OwnModules } from './load.ts'
 import { importModule } from './modules.ts'
 
@@ -25,7 +25,7 @@ async function importPlugin(reference: string, options: unknown, file: string, m
     const missing = codeOf(error)?.endsWith('MODULE_NOT_FOUND')
     const remedy = missing
       ? 'Install it, or correct its path: one beside the config starts with ./'
-      : 'Mend the plugin or its options.'
+      : 'Fix the plugin or its options.'
     throw new UserError(
       'plugin.failed',
       `${file}: plugin "${reference}" failed to load: ${messageOf(error).split('\nRequire stack')[0]}`,

@@ -1,18 +1,18 @@
-import { readFileSync } from 'node:fs'
 import { cosmiconfig, type Loader } from 'cosmiconfig'
 import type { UserConfig } from '../../../hooks/config.ts'
 import { configSchema } from '../../../hooks/config-schema.ts'
 import { messageOf, UserError } from '../errors.ts'
-import { statOf } from '../paths.ts'
-import { violations } from '../schema.ts'
-import { decodeText, withUnixLineEnds } from '../text.ts'
+import { statOf } from '../files/paths.ts'
+import { violations } from '../schema/violations.ts'
+import { readTextFile } from '../text/decode.ts'
+import { withUnixLineEnds } from '../text/text.ts'
 import type { ConfigFile, OwnModules } from './load.ts'
 import { CONFIG_FILES } from './locate.ts'
 import { importModule } from './modules.ts'
 import { loadPlugins } from './plugins.ts'
 
 // cosmiconfig hands its loaders UTF-8, which is not what every editor saves.
-const readText = (file: string) => withUnixLineEnds(decodeText(readFileSync(file)).text)
+const readText = (file: string) => withUnixLineEnds(readTextFile(file))
 
 /** Names the file in whatever a loader throws. */
 const loader =
@@ -22,15 +22,15 @@ const loader =
       return (await load(file)) ?? {}
     } catch (error) {
       throw new UserError('config.unreadable', `${file}: ${messageOf(error)}`, {
-        hint: error instanceof UserError ? error.hint : 'Mend the file, or name another with --config.',
+        hint: error instanceof UserError ? error.hint : 'Fix the file, or name another with --config.',
         cause: error,
       })
     }
   }
 
 function loaders(modules: OwnModules): Record<string, Loader> {
-  const readJson = async (file: string) => (await import('../json.ts')).parseJson(readText(file))
-  const readYaml = async (file: string) => (await import('../yaml.ts')).parseYaml(readText(file))
+  const readJson = async (file: string) => (await import('../text/json.ts')).parseJson(readText(file))
+  const readYaml = async (file: string) => (await import('../text/yaml.ts')).parseYaml(readText(file))
   const code = loader(async (file) => {
     const exported = await importModule(file, file, modules)
     if (exported.default !== undefined) return exported.default
@@ -71,7 +71,7 @@ async function explore(place: { file: string } | { dir: string }, modules: OwnMo
   } catch (error) {
     if (error instanceof UserError) throw error
     throw new UserError('config.unreadable', `The config could not be read: ${messageOf(error)}`, {
-      hint: 'Mend the file. A config is TypeScript, JavaScript, JSON or YAML.',
+      hint: 'Fix the file. A config is TypeScript, JavaScript, JSON or YAML.',
       cause: error,
     })
   }

@@ -1,11 +1,12 @@
 // Keeps secrets out of what is made to be shared: reports, stored runs, recordings and page models.
 
-import { type Dirent, readdirSync, readFileSync } from 'node:fs'
+import { type Dirent, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
 import type { HookContext, Secrets } from '../../../hooks/plugin.ts'
-import { statOf } from '../paths.ts'
-import { decodeText } from '../text.ts'
+import { statOf } from '../files/paths.ts'
+import { environment } from '../surroundings.ts'
+import { readTextFile } from '../text/decode.ts'
 import { type Content, contentsOf, readingsOf } from './contents.ts'
 import { credentialKind, hasCredentialName, mayHoldSecrets } from './credential-files.ts'
 import { type KnownSpans, searchFor } from './known.ts'
@@ -45,7 +46,7 @@ function findCredentialFiles(root: string): string[] {
 function readSmallFile(file: string): string {
   const stats = statOf(file)
   try {
-    return stats?.isFile() && stats.size <= MAX_CREDENTIAL_BYTES ? decodeText(readFileSync(file)).text : ''
+    return stats?.isFile() && stats.size <= MAX_CREDENTIAL_BYTES ? readTextFile(file) : ''
   } catch {
     return ''
   }
@@ -138,7 +139,7 @@ export function secretsOf({ config, root }: Pick<HookContext, 'config' | 'root'>
   const known = byCommand.get(config)
   if (known) return known
   const secrets = createSecrets(root)
-  secrets.learn({ env: process.env })
+  secrets.learn({ env: environment() })
   for (const key of Object.values(config.skills.apiKeys)) secrets.learn({ env: { apiKey: key } })
   byCommand.set(config, secrets)
   return secrets

@@ -1,6 +1,6 @@
 import type { Criterion } from '../../../hooks/eval.ts'
 import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
-import { totalUsage } from '../../core/usage.ts'
+import { totalUsage } from '../../core/agent/usage.ts'
 import type { Job, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { isGraded } from '../run/grading.ts'
 import { MAX_SAVED_FILES } from '../run/workspace.ts'

@@ -7,8 +7,8 @@ import type {
   ScenarioResult,
   Summary,
 } from '../../../hooks/results-schema.ts'
-import { excerpt, plural } from '../../core/text.ts'
-import { tokensOf } from '../../core/usage.ts'
+import { tokensOf } from '../../core/agent/usage.ts'
+import { excerpt, plural } from '../../core/text/text.ts'
 import { compareArms, mean, passRate } from './statistics.ts'
 import { ARMS, percent, verdictOf } from './wording.ts'
 

@@ -1,5 +1,5 @@
 import type { Arm, ArmResult, Comparison, CriterionResult, RunResult, Verdict } from '../../../hooks/results-schema.ts'
-import { formatCost } from '../../core/usage.ts'
+import { formatCost } from '../../core/agent/usage.ts'
 import { NEGLIGIBLE, WORTH_FINDING } from './statistics.ts'
 
 // What the terminal and every report say alike.

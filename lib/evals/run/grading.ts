@@ -1,7 +1,7 @@
 import type { Criterion, Grading } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
-import { violations } from '../../core/schema.ts'
+import { violations } from '../../core/schema/violations.ts'
 import { maskGrade } from '../masking.ts'
 import { gradeSchema, type Plan, type Scenario, type StoredGrade } from '../plan-schema.ts'
 import { jobStore } from '../store.ts'

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events'
+import { formatCost } from '../../core/agent/usage.ts'
 import type { Context } from '../../core/context.ts'
 import { collectGarbage } from '../../core/memory.ts'
 import type { Need } from '../../core/next.ts'
-import { plural } from '../../core/text.ts'
-import { formatCost } from '../../core/usage.ts'
+import { plural } from '../../core/text/text.ts'
 import { isHalt, type Meter } from './session.ts'
 
 /** The runs of a queue all start at once, up to this many. */

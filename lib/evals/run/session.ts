@@ -1,5 +1,5 @@
 import type { AgentResult } from '../../../hooks/agent.ts'
-import { needOf } from '../../core/agent-outcome.ts'
+import { needOf } from '../../core/agent/outcome.ts'
 import type { Context } from '../../core/context.ts'
 import type { Need } from '../../core/next.ts'
 import type { Source } from '../../scopes/setup.ts'

@@ -3,14 +3,14 @@ import { basename, dirname, join, relative } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { gitEntries, tryGit } from '../../core/git.ts'
-import { writablePath } from '../../core/links.ts'
+import { writablePath } from '../../core/files/links.ts'
+import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
-import { isInside, realPath, statOf } from '../../core/paths.ts'
-import { shellWord } from '../../core/quote.ts'
+import { gitEntries, tryGit } from '../../core/process/git.ts'
+import { shellWord } from '../../core/process/quote.ts'
 import { hasCredentialName } from '../../core/secrets/credential-files.ts'
 import { isOnlySettings } from '../../core/secrets/values.ts'
-import { excerpt } from '../../core/text.ts'
+import { excerpt } from '../../core/text/text.ts'
 import { originalsOf } from '../kept-copies.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { hashOf } from '../skill-copy.ts'
@@ -80,7 +80,7 @@ export async function furnish(worktree: string, { id, task }: Scenario, session:
     'scenario.setup-failed',
     `The set-up script of "${id}" exited with code ${exitCode}: ${excerpt(stderr, 500)}`,
     {
-      hint: `Mend ${task.setup_script}.`,
+      hint: `Fix ${task.setup_script}.`,
     },
   )
 }

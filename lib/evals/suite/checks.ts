@@ -1,8 +1,8 @@
 import type { Criterion } from '../../../hooks/eval.ts'
 import { messageOf } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { violations } from '../../core/schema.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { violations } from '../../core/schema/violations.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 import type { Scenario } from '../plan-schema.ts'
 import {
   type Checks,

@@ -1,8 +1,8 @@
 import { basename, dirname, isAbsolute, normalize, resolve } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
-import { parseJson } from '../../core/json.ts'
+import { statOf } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { statOf } from '../../core/paths.ts'
+import { parseJson } from '../../core/text/json.ts'
 import { isBuiltInCheck } from './checks.ts'
 import { badScenario, type Draft, type DraftCriterion } from './scenario.ts'
 

@@ -1,8 +1,8 @@
 import { basename, extname } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { nearest } from '../../core/suggest.ts'
-import { parseYaml } from '../../core/yaml.ts'
+import { nearest } from '../../core/text/suggest.ts'
+import { parseYaml } from '../../core/text/yaml.ts'
 import { isBuiltInCheck, shortCheck } from './checks.ts'
 import { badScenario, type Draft, type DraftCriterion } from './scenario.ts'
 

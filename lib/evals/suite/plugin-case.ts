@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
+import { isInside } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { isInside } from '../../core/paths.ts'
-import { parseYaml } from '../../core/yaml.ts'
+import { parseYaml } from '../../core/text/yaml.ts'
 import { readDocument } from '../../skills/read/frontmatter.ts'
 import { badScenario, type Draft, type DraftCriterion, readSuiteFile } from './scenario.ts'
 
@@ -18,14 +18,14 @@ function readPart(file: string): { data: Fields; body: string } {
   const text = existsSync(file) ? readSuiteFile(file) : ''
   const { data, body, understood, faults } = readDocument(text)
   if (understood || !text.trimStart().startsWith('---')) return { data, body: body.trim() }
-  throw badScenario(file, `line ${faults.at(-1)?.line ?? 1}: ${faults.at(-1)?.message}`, 'Mend its frontmatter.')
+  throw badScenario(file, `line ${faults.at(-1)?.line ?? 1}: ${faults.at(-1)?.message}`, 'Fix its frontmatter.')
 }
 
 function readCaseFile(file: string): Fields {
   try {
     return existsSync(file) ? mappingOf(parseYaml(readSuiteFile(file))) : {}
   } catch (error) {
-    throw badScenario(file, messageOf(error), 'Mend the file.')
+    throw badScenario(file, messageOf(error), 'Fix the file.')
   }
 }
 

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs'
 import type { Criterion } from '../../../hooks/eval.ts'
 import { UserError } from '../../core/errors.ts'
-import { statOf } from '../../core/paths.ts'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { statOf } from '../../core/files/paths.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import type { Scenario, Task } from '../plan-schema.ts'
 
 const MAX_FILE_MEGABYTES = 5
@@ -28,7 +28,7 @@ export function readSuiteFile(file: string): string {
       'Give bulky material to the run as an input file.',
     )
   }
-  return withUnixLineEnds(decodeText(readFileSync(file)).text)
+  return withUnixLineEnds(readTextFile(file))
 }
 
 const NO_TASK: Task = {

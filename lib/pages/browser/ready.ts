@@ -5,10 +5,10 @@ import { join } from 'node:path'
 import type { BrowserType } from 'playwright-core'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { shippedPath } from '../../core/files/package-root.ts'
+import { findProgram } from '../../core/files/paths.ts'
 import type { Need } from '../../core/next.ts'
-import { shippedPath } from '../../core/package-root.ts'
-import { findProgram } from '../../core/paths.ts'
-import { appCommandLine } from '../run/commands.ts'
+import { appCommandLine } from '../run/command-lines.ts'
 
 export interface BrowserInput {
   url?: string

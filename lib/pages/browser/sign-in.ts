@@ -1,15 +1,16 @@
-import { chmodSync, readFileSync } from 'node:fs'
+import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import type { BrowserContext } from 'playwright-core'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
-import { parseJson } from '../../core/json.ts'
+import { expandPath } from '../../core/files/paths.ts'
+import { ignoreFolder, writeAtomic } from '../../core/files/write.ts'
 import { itemsOf, mappingOf } from '../../core/mapping.ts'
-import { expandPath } from '../../core/paths.ts'
-import { ignoreFolder, readRecord, writeAtomic } from '../../core/store.ts'
-import { decodeText } from '../../core/text.ts'
+import { readRecord } from '../../core/store/records.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { parseJson } from '../../core/text/json.ts'
 import { makeFolder, workspaceOf } from '../model/workspace.ts'
-import { signInSchema } from '../model/workspace-schema.ts'
+import { signInFormat } from '../model/workspace-schema.ts'
 
 export type SignIn = Awaited<ReturnType<BrowserContext['storageState']>>
 
@@ -21,7 +22,7 @@ export async function readStateFile(given: string, { cwd }: Context): Promise<Si
   const hint = 'It should hold {"cookies": […], "origins": […]}, as `playwright codegen --save-storage` writes it.'
   let value: Record<string, unknown>
   try {
-    value = mappingOf(await parseJson(decodeText(readFileSync(file)).text))
+    value = mappingOf(await parseJson(readTextFile(file)))
   } catch (error) {
     throw new UserError('sign-in.unreadable', `${file} cannot be read: ${messageOf(error)}`, { hint })
   }
@@ -32,8 +33,10 @@ export async function readStateFile(given: string, { cwd }: Context): Promise<Si
 }
 
 /** The state that `--storage-state` names, or else the one that `login` kept for this address. */
-export const signInFor = async (given: string | undefined, url: URL, ctx: Context) =>
-  given ? readStateFile(given, ctx) : readRecord<{ state: SignIn }>(signInFile(url, ctx), signInSchema)?.state
+export async function signInFor(given: string | undefined, url: URL, ctx: Context): Promise<SignIn | undefined> {
+  if (given) return readStateFile(given, ctx)
+  return readRecord(signInFile(url, ctx), signInFormat)?.state as SignIn | undefined
+}
 
 export function keepSignIn(state: SignIn, url: URL, ctx: Context): void {
   const dir = makeFolder(ctx, 'secrets')

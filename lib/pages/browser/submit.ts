@@ -1,6 +1,6 @@
 import type { Page as Tab } from 'playwright-core'
 import type { FillPage } from '../../../hooks/fill.ts'
-import { excerpt } from '../../core/text.ts'
+import { excerpt } from '../../core/text/text.ts'
 import { firstLine, lookAt, survey } from './visit.ts'
 
 export interface Submission {

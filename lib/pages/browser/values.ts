@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs'
 import { basename, extname } from 'node:path'
 import type { FillField } from '../../../hooks/fill.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
-import { parseJson } from '../../core/json.ts'
+import { expandPath, statOf } from '../../core/files/paths.ts'
 import { isMapping, own } from '../../core/mapping.ts'
-import { expandPath, statOf } from '../../core/paths.ts'
-import { decodeText } from '../../core/text.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { parseJson } from '../../core/text/json.ts'
 
 const MAX_MEGABYTES = 50
 
@@ -33,7 +33,7 @@ export async function readValues(given: string, cwd: string): Promise<Record<str
   const hint = `Give a JSON object by key, such as '{"name": "Ada"}', or the path of a file that holds one.`
   let values: unknown
   try {
-    values = await parseJson(isInline ? given : decodeText(readFileSync(subject)).text)
+    values = await parseJson(isInline ? given : readTextFile(subject))
   } catch (error) {
     throw new UserError('values.unreadable', `${subject} cannot be read: ${messageOf(error)}`, { hint })
   }

@@ -1,24 +1,25 @@
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentRequest } from '../../../hooks/agent.ts'
-import { prepareRequest, runRequest } from '../../core/agent.ts'
-import { needOf } from '../../core/agent-outcome.ts'
+import { needOf } from '../../core/agent/outcome.ts'
+import { prepareRequest, runRequest } from '../../core/agent/run.ts'
+import { toUsage, type Usage } from '../../core/agent/usage.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
-import { parseJson } from '../../core/json.ts'
+import { writeAtomic } from '../../core/files/write.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import type { Need } from '../../core/next.ts'
-import { violations } from '../../core/schema.ts'
+import { violations } from '../../core/schema/violations.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { checkVersion, readRecord, writeAtomic, writeRecord } from '../../core/store.ts'
-import { decodeText } from '../../core/text.ts'
-import { toUsage, type Usage } from '../../core/usage.ts'
+import { checkVersion, readRecord, writeRecord } from '../../core/store/records.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { parseJson } from '../../core/text/json.ts'
 import { type Analysis, analysisSchema, analysisShape } from './analysis-schema.ts'
 import { promptFor } from './prompt.ts'
 import type { Parsed } from './reading.ts'
 import { makeFolder, pageDir } from './workspace.ts'
-import { type Fingerprint, fingerprintSchema } from './workspace-schema.ts'
+import { type Fingerprint, fingerprintFormat } from './workspace-schema.ts'
 
 export type Analyzer = 'auto' | 'static' | 'claude' | 'file' | 'replay'
 
@@ -57,7 +58,7 @@ function checked(value: unknown): Analysis | string {
 async function readAnalysis(file: string): Promise<Analysis | string> {
   let value: unknown
   try {
-    value = await parseJson(decodeText(readFileSync(file)).text.replace(/^\s*```\w*\s*\n|\n```\s*$/g, '\n'))
+    value = await parseJson(readTextFile(file).replace(/^\s*```\w*\s*\n|\n```\s*$/g, '\n'))
   } catch (error) {
     return messageOf(error)
   }
@@ -74,7 +75,7 @@ function openShelf(skill: string, ctx: Context) {
     file,
     prompt,
     log: path('analysis.jsonl'),
-    stored: readRecord<Fingerprint>(path('fingerprint.json'), fingerprintSchema),
+    stored: readRecord(path('fingerprint.json'), fingerprintFormat),
     keep(analysis: Analysis, fingerprint: string | null): void {
       makeFolder(ctx, 'pages', skill)
       writeRecord(file, { format_version: 1, ...secretsOf(ctx).mask(analysis) })

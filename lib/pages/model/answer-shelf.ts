@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { readRecord, writeRecord } from '../../core/store.ts'
+import { readRecord, writeRecord } from '../../core/store/records.ts'
 import { pageDir, readAnswers } from './workspace.ts'
-import { type Answer, type Answers, answersSchema } from './workspace-schema.ts'
+import { type Answer, answersFormat } from './workspace-schema.ts'
 
 // Answers are about a route. When a skill's name goes to another route, they wait in a file of their own.
 
@@ -13,7 +13,7 @@ const shelfOf = (skill: string, route: string, ctx: Context) =>
   join(pageDir(skill, ctx), `answers.${sha256(route).slice(0, 8)}.json`)
 
 export const shelvedAnswers = (skill: string, route: string, ctx: Context): Answer[] =>
-  readRecord<Answers>(shelfOf(skill, route, ctx), answersSchema)?.answers ?? []
+  readRecord(shelfOf(skill, route, ctx), answersFormat)?.answers ?? []
 
 /** Sets aside the answers about one route and brings back those about another. It gives what to tell the user. */
 export function swapAnswers(skill: string, from: string, to: string, ctx: Context): string[] {

@@ -1,6 +1,6 @@
 import { FIELD_TYPES, type Page } from '../../../hooks/page-schema.ts'
 import { UserError } from '../../core/errors.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 import { addField, FACT_NAMES, type Facts, isFactName, type Question, setFact } from './page.ts'
 import type { Answer } from './workspace-schema.ts'
 

@@ -1,4 +1,4 @@
-import { fillTemplate } from '../../core/template.ts'
+import { fillTemplate } from '../../core/files/template.ts'
 import { analysisShape } from './analysis-schema.ts'
 import { describeGap, type Parsed } from './reading.ts'
 

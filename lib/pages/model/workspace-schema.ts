@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { FACTS, locatorsShape, pageSchema, routeShape } from '../../../hooks/page-schema.ts'
 import { count, flag, having, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
+import { defineFormat } from '../../core/store/format.ts'
 
 /** fingerprint.json */
 export const fingerprintSchema = {
@@ -90,3 +91,11 @@ export type SliceRecord = FromSchema<typeof sliceSchema>
 export type Live = FromSchema<typeof liveSchema>
 export type Answers = FromSchema<typeof answersSchema>
 export type Answer = Answers['answers'][number]
+
+export const signInFormat = defineFormat(signInSchema)
+export const fingerprintFormat = defineFormat(fingerprintSchema)
+export const answersFormat = defineFormat(answersSchema)
+export const pageFormat = defineFormat(pageSchema)
+export const sliceFormat = defineFormat(sliceSchema)
+export const liveFormat = defineFormat(liveSchema)
+export const verifiedFormat = defineFormat(verifiedSchema)

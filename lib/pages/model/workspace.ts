@@ -1,23 +1,15 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Page, pageSchema } from '../../../hooks/page-schema.ts'
+import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { writablePath } from '../../core/links.ts'
-import { withLock } from '../../core/lock.ts'
-import { readRecord, writeIfAbsent } from '../../core/store.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { writablePath } from '../../core/files/links.ts'
+import { writeIfAbsent } from '../../core/files/write.ts'
+import { withLock } from '../../core/store/lock.ts'
+import { readRecord } from '../../core/store/records.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 import { FILL_FILE } from '../skill/files.ts'
-import {
-  type Answer,
-  type Answers,
-  answersSchema,
-  type Live,
-  liveSchema,
-  type SliceRecord,
-  sliceSchema,
-  verifiedSchema,
-} from './workspace-schema.ts'
+import { type Answer, answersFormat, liveFormat, pageFormat, sliceFormat, verifiedFormat } from './workspace-schema.ts'
 
 /** The rest is meant to be committed, so that `check` works in CI. */
 const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
@@ -73,24 +65,21 @@ export function unknownSkill(name: string | undefined, ctx: Context): UserError 
 }
 
 export function readPage(skill: string, ctx: Context): Page {
-  const page = /^[^./][^/]*$/.test(skill)
-    ? readRecord<Page>(join(pageDir(skill, ctx), 'page.json'), pageSchema)
-    : undefined
+  const page = /^[^./][^/]*$/.test(skill) ? readRecord(join(pageDir(skill, ctx), 'page.json'), pageFormat) : undefined
   if (page) return page
   throw unknownSkill(skill, ctx)
 }
 
 export const readSlice = (skill: string, ctx: Context) =>
-  readRecord<SliceRecord>(join(pageDir(skill, ctx), 'slice.json'), sliceSchema)
+  readRecord(join(pageDir(skill, ctx), 'slice.json'), sliceFormat)
 
-export const readLive = (skill: string, ctx: Context) =>
-  readRecord<Live>(join(pageDir(skill, ctx), 'live.json'), liveSchema)
+export const readLive = (skill: string, ctx: Context) => readRecord(join(pageDir(skill, ctx), 'live.json'), liveFormat)
 
 export const readVerified = (skill: string, ctx: Context) =>
-  readRecord<{ fill_sha256: string }>(join(pageDir(skill, ctx), 'verified.json'), verifiedSchema)?.fill_sha256
+  readRecord(join(pageDir(skill, ctx), 'verified.json'), verifiedFormat)?.fill_sha256
 
 export const readAnswers = (skill: string, ctx: Context): Answer[] =>
-  readRecord<Answers>(join(pageDir(skill, ctx), 'answers.json'), answersSchema)?.answers ?? []
+  readRecord(join(pageDir(skill, ctx), 'answers.json'), answersFormat)?.answers ?? []
 
 export const chosenForm = (answers: Answer[]) =>
   answers.find(({ fact }) => fact === 'form')?.value as string | undefined

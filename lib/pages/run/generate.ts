@@ -1,10 +1,10 @@
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { warnOfLink } from '../../core/links.ts'
+import { warnOfLink } from '../../core/files/links.ts'
+import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
-import { expandPath, statOf } from '../../core/paths.ts'
-import { columns, plural, printable } from '../../core/text.ts'
+import { columns, plural, printable } from '../../core/text/text.ts'
 import { shortPath } from '../../skills/check/findings-text.ts'
 import { nameFault, nameHint } from '../../skills/spec.ts'
 import type { BrowserInput } from '../browser/ready.ts'
@@ -13,7 +13,7 @@ import { findRoutes, matchRoute, routeAt, unknownRoute } from '../model/routes.t
 import { workspaceOf } from '../model/workspace.ts'
 import type { PageResult } from '../output-schema.ts'
 import { type App, openApp } from '../source/app.ts'
-import { appCommandLine, skillNames } from './commands.ts'
+import { appCommandLine, skillNames } from './command-lines.ts'
 import { type Batch, generatePage } from './page.ts'
 
 export interface GenerateInput extends BrowserInput {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Context, Outcome } from '../../core/context.ts'
 import { buildNext, type Need } from '../../core/next.ts'
+import { environment } from '../../core/surroundings.ts'
 import { type BrowserInput, getReady, NEEDS, parseUrl, type Ready } from '../browser/ready.ts'
 import { keepSignIn, readStateFile, signInFile, signInFor } from '../browser/sign-in.ts'
 import { launch } from '../browser/visit.ts'
@@ -74,7 +75,8 @@ export async function logIn(input: BrowserInput & { foreground?: boolean }, ctx:
     keepSignIn(await readStateFile(input.storageState, ctx), parseUrl(given), ctx)
     return ending(true)
   }
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) return needing(NO_SCREEN)
+  if (process.platform === 'linux' && !environment().DISPLAY && !environment().WAYLAND_DISPLAY)
+    return needing(NO_SCREEN)
   const ready = await getReady(input, ctx)
   if ('need' in ready) return needing(ready)
   if (input.foreground) return ending(await watchWindow(ready, ctx))

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { writeRecord } from '../../core/store.ts'
-import { didYouMean } from '../../core/suggest.ts'
-import { printable } from '../../core/text.ts'
+import { writeRecord } from '../../core/store/records.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
+import { printable } from '../../core/text/text.ts'
 import { openQuestions, readAnswer } from '../model/answers.ts'
 import { generatedSkills, pageDir, readAnswers, readPage, readSlice, withPage } from '../model/workspace.ts'
-import { appCommandLine, regenerateLine } from './commands.ts'
+import { appCommandLine, regenerateLine } from './command-lines.ts'
 
 function questionsOf(skill: string, ctx: Context) {
   const { route, questions } = readPage(skill, ctx)

@@ -1,11 +1,11 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
 import { createPacer } from '../../core/pace.ts'
-import { columns, plural, printable } from '../../core/text.ts'
+import { columns, plural, printable } from '../../core/text/text.ts'
 import { hasForm, readForm } from '../model/reading.ts'
 import { findRoutes } from '../model/routes.ts'
 import { openApp } from '../source/app.ts'
-import { skillNames } from './commands.ts'
+import { skillNames } from './command-lines.ts'
 
 /** The app's pages, and whether each holds a form. */
 export async function listRoutes(ctx: Context): Promise<Outcome> {

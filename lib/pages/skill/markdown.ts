@@ -1,4 +1,4 @@
-import { excerpt, printable } from '../../core/text.ts'
+import { excerpt, printable } from '../../core/text/text.ts'
 
 const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim()
 

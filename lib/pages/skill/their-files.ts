@@ -4,11 +4,12 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { reparseJson } from '../../core/json-syntax.ts'
 import { unique } from '../../core/lists.ts'
 import { isMapping } from '../../core/mapping.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { decodeText, readTextFile } from '../../core/text/decode.ts'
+import { reparseJson } from '../../core/text/json-syntax.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { layoutOf } from '../model/sightings.ts'
 import { readLive, readPage, readSlice, skillDirOf } from '../model/workspace.ts'
@@ -16,8 +17,7 @@ import { bundledFiles, EVALS_FILE, FILL_FILE, isGenerated, LAYOUT_FILE, scenario
 import { publicPage } from './public-page.ts'
 import { isMarked, markVerified, splitSkill } from './skill-text.ts'
 
-export const readIfThere = (file: string) =>
-  existsSync(file) ? withUnixLineEnds(decodeText(readFileSync(file)).text) : undefined
+export const readIfThere = (file: string) => (existsSync(file) ? withUnixLineEnds(readTextFile(file)) : undefined)
 
 /** Reads a file that will be written back. A guess at its encoding could garble it for good. */
 export function readToRewrite(file: string): string | undefined {

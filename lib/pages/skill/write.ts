@@ -4,14 +4,14 @@ import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
-import { parseJson } from '../../core/json.ts'
-import { warnOfLink, writablePath } from '../../core/links.ts'
-import { realPath } from '../../core/paths.ts'
+import { warnOfLink, writablePath } from '../../core/files/links.ts'
+import { realPath } from '../../core/files/paths.ts'
+import { removeTree, writeAtomic } from '../../core/files/write.ts'
 import { byLine, secretSpans } from '../../core/secrets/patterns.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { removeTree, writeAtomic } from '../../core/store.ts'
-import { withUnixLineEnds } from '../../core/text.ts'
+import { parseJson } from '../../core/text/json.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import { checkSkill } from '../../skills/check/check.ts'
 import { loadSkill } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
@@ -44,7 +44,7 @@ async function render(
   const { theirs } = splitSkill(old, skill)
   const oldEvals = await parseJson(readToRewrite(evals) ?? '{}').catch((error: unknown) => {
     throw new UserError('skill.evals', `${evals} is ${messageOf(error)}, so regenerating could lose your scenarios`, {
-      hint: 'Mend it, or delete it.',
+      hint: 'Fix it, or delete it.',
     })
   })
   const files = bundledFiles(page, oldEvals, layout)

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
-import { reparseJson } from '../../core/json-syntax.ts'
+import { ancestors, statOf } from '../../core/files/paths.ts'
 import { itemsOf, mappingOf } from '../../core/mapping.ts'
-import { ancestors, statOf } from '../../core/paths.ts'
-import { decodeText } from '../../core/text.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { reparseJson } from '../../core/text/json-syntax.ts'
 
 /** Absolute. `patterns` may each hold one `*`. */
 export interface Aliases {
@@ -27,7 +26,7 @@ export function readAliases(
 ): Aliases {
   if (seen.has(file)) return { paths: [] }
   seen.add(file)
-  const { value, fault } = reparseJson(decodeText(readFileSync(file)).text, true)
+  const { value, fault } = reparseJson(readTextFile(file), true)
   if (fault) report(`${relative(root, file)}:${fault.line} does not parse (${fault.words})`)
   const config = mappingOf(value)
   const names = [

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { basename, dirname, extname, join, relative } from 'node:path'
 import type { AppFiles } from '../../../hooks/page.ts'
 import { messageOf } from '../../core/errors.ts'
-import { statOf } from '../../core/paths.ts'
-import { decodeText, excerpt, withUnixLineEnds } from '../../core/text.ts'
+import { statOf } from '../../core/files/paths.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { excerpt, withUnixLineEnds } from '../../core/text/text.ts'
 import { loadParsers } from '../syntax/parsers.ts'
 import type { Source } from '../syntax/source.ts'
 import { type Aliases, applyAliases, packageImports, readAliases } from './aliases.ts'
@@ -57,7 +57,7 @@ export async function openApp(root: string): Promise<App> {
     try {
       if ((statOf(join(root, file))?.size ?? 0) > MAX_KILOBYTES * 1024)
         return blame(file, `${file} is larger than ${MAX_KILOBYTES} KB, and was stepped over`)
-      const text = withUnixLineEnds(decodeText(readFileSync(join(root, file))).text)
+      const text = withUnixLineEnds(readTextFile(join(root, file)))
       if (text.includes('\0')) return undefined
       const isMinified =
         text.length > MAX_LINE && /\.[cm]?js$/.test(file) && text.split('\n').some((line) => line.length > MAX_LINE)

@@ -1,9 +1,9 @@
-import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { type Dirent, existsSync, readdirSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { UserError } from '../../core/errors.ts'
-import { ancestors } from '../../core/paths.ts'
-import { decodeText } from '../../core/text.ts'
+import { ancestors } from '../../core/files/paths.ts'
+import { readTextFile } from '../../core/text/decode.ts'
 
 const MAX_FILES = 100_000
 
@@ -20,7 +20,7 @@ interface Rules {
 
 function rulesOf(dir: string, file = '.gitignore'): Rules[] {
   try {
-    return [{ dir, patterns: ignore({ ignorecase: false }).add(decodeText(readFileSync(join(dir, file))).text) }]
+    return [{ dir, patterns: ignore({ ignorecase: false }).add(readTextFile(join(dir, file))) }]
   } catch {
     return []
   }

@@ -1,26 +1,28 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
-import { homedir } from 'node:os'
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { configIn } from '../../core/config/locate.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
-import { leadsOut, warnOfLink, withRealPath } from '../../core/links.ts'
+import { leadsOut, warnOfLink, withRealPath } from '../../core/files/links.ts'
+import { shippedPath } from '../../core/files/package-root.ts'
+import { realPath, statOf } from '../../core/files/paths.ts'
+import { fillTemplate } from '../../core/files/template.ts'
+import { writeAtomic } from '../../core/files/write.ts'
 import { buildNext } from '../../core/next.ts'
-import { shippedPath } from '../../core/package-root.ts'
-import { realPath, statOf } from '../../core/paths.ts'
-import { processIdentity } from '../../core/process-table.ts'
+import { processIdentity } from '../../core/process/table.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { readRecord, writeAtomic, writeRecord } from '../../core/store.ts'
-import { fillTemplate } from '../../core/template.ts'
-import { decodeText, plural, withUnixLineEnds } from '../../core/text.ts'
+import { readRecord, writeRecord } from '../../core/store/records.ts'
+import { homeDir } from '../../core/surroundings.ts'
+import { readTextFile } from '../../core/text/decode.ts'
+import { plural, withUnixLineEnds } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { SKILL_FILE } from '../skill-file.ts'
-import { type Installed, installedSchema } from './installed-schema.ts'
+import { installedFormat } from './installed-schema.ts'
 
 const RECORD = '.skillwright.json'
 const CONFIG = 'skill.config.ts'
 
-const textOf = (file: string) => withUnixLineEnds(decodeText(readFileSync(file)).text)
+const textOf = (file: string) => withUnixLineEnds(readTextFile(file))
 
 interface ShippedFile {
   /** Its path under the folder of skills, which starts with its skill's name. */
@@ -87,7 +89,7 @@ function installSkill(skill: string, skillsDir: string, sums: Record<string, str
 
 function readSums(skillsDir: string): Record<string, string> {
   try {
-    return { ...readRecord<Installed>(join(skillsDir, RECORD), installedSchema)?.sha256 }
+    return { ...readRecord(join(skillsDir, RECORD), installedFormat)?.sha256 }
   } catch (error) {
     if (codeOf(error) !== 'store.damaged') throw error
     throw new UserError('store.damaged', messageOf(error), { hint: 'Delete that one file, and run init again.' })
@@ -99,7 +101,7 @@ export async function initProject(
   { global, overwrite }: { global?: boolean; overwrite?: boolean },
   ctx: Context,
 ): Promise<Outcome> {
-  const base = global ? homedir() : ctx.root
+  const base = global ? homeDir() : ctx.root
   const skillsDir = global ? ctx.config.skills.managedDir : ctx.config.skills.projectDir
   const inForce = configIn(base) ?? (global ? undefined : ctx.configFile)
   const sums = readSums(skillsDir)

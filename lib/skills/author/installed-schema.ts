@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { shape, text } from '../../../hooks/shapes.ts'
+import { defineFormat } from '../../core/store/format.ts'
 
 /** What `init` last wrote, by which it tells an edited file from an old one. */
 export const installedSchema = {
@@ -8,3 +9,5 @@ export const installedSchema = {
 } as const
 
 export type Installed = FromSchema<typeof installedSchema>
+
+export const installedFormat = defineFormat(installedSchema)

@@ -4,11 +4,11 @@ import { type Zippable, zipSync } from 'fflate'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { gitEntries } from '../../core/git.ts'
-import { warnOfLink } from '../../core/links.ts'
-import { expandPath, findProgram } from '../../core/paths.ts'
-import { writeAtomic } from '../../core/store.ts'
-import { plural, printable } from '../../core/text.ts'
+import { warnOfLink } from '../../core/files/links.ts'
+import { expandPath, findProgram } from '../../core/files/paths.ts'
+import { writeAtomic } from '../../core/files/write.ts'
+import { gitEntries } from '../../core/process/git.ts'
+import { plural, printable } from '../../core/text/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill, settle, withSeverity } from '../check/check.ts'
 import { findingText, shortPath } from '../check/findings-text.ts'
@@ -147,7 +147,7 @@ export async function packageSkill(
     const error = {
       code: 'package.refused',
       message: `Nothing was written: the skill has ${plural(errors, 'error')}`,
-      hint: 'Mend each one, then package it again.',
+      hint: 'Fix each one, then package it again.',
     }
     return { fields, text: lines.join('\n'), error }
   }

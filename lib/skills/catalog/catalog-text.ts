@@ -1,5 +1,5 @@
 import type { Context } from '../../core/context.ts'
-import { columns, excerpt, plural, printable } from '../../core/text.ts'
+import { columns, excerpt, plural, printable } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
 import type { Host } from './hosts.ts'

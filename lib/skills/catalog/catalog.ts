@@ -1,5 +1,5 @@
 import type { Context, Outcome } from '../../core/context.ts'
-import { realPath } from '../../core/paths.ts'
+import { realPath } from '../../core/files/paths.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
 import { isShelved } from '../read/fields.ts'
 import { fitToBudget, lineText } from './budget.ts'

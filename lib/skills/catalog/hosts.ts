@@ -1,9 +1,9 @@
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import type { SkillFields, Target } from '../../../hooks/skill.ts'
-import { shippedPath } from '../../core/package-root.ts'
-import { ancestors, isInside } from '../../core/paths.ts'
+import { shippedPath } from '../../core/files/package-root.ts'
+import { ancestors, isInside } from '../../core/files/paths.ts'
+import { environment, homeDir } from '../../core/surroundings.ts'
 import type { Source } from '../output-schema.ts'
 
 type Where = Pick<HookContext, 'root' | 'config'> & { cwd: string }
@@ -40,7 +40,7 @@ export interface Host {
   dropsAllText?: boolean
 }
 
-const home = (...parts: string[]) => join(homedir(), ...parts)
+const home = (...parts: string[]) => join(homeDir(), ...parts)
 const joined = ({ description, whenToUse }: SkillFields) => [description, whenToUse].filter(Boolean).join(' - ')
 const described = ({ description }: SkillFields) => description ?? ''
 const extras = ({ config }: Where) => config.skills.extraDirs.map((dir): Root => ['extra', dir])
@@ -74,7 +74,7 @@ export const HOSTS = {
     target: 'claude-code',
     roots: (where) => [
       ...downTheProject(where, '.claude/skills'),
-      ['managed', join(process.env.CLAUDE_CONFIG_DIR || home('.claude'), 'skills')],
+      ['managed', join(environment().CLAUDE_CONFIG_DIR || home('.claude'), 'skills')],
     ],
     depth: 1,
     namesByFolder: true,

@@ -1,8 +1,9 @@
 import type { Config } from '../../../hooks/config.ts'
 import type { InstallStep, SkillFields } from '../../../hooks/skill.ts'
+import { findProgram } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { findProgram } from '../../core/paths.ts'
-import { shellLine } from '../../core/quote.ts'
+import { shellLine } from '../../core/process/quote.ts'
+import { environment } from '../../core/surroundings.ts'
 
 export interface Unmet {
   kind: 'os' | 'bins' | 'env' | 'config'
@@ -44,7 +45,7 @@ export function storedKey(
   { skills }: Config,
 ): Record<string, string> {
   const key = skills.apiKeys[skillKey ?? name]
-  return primaryEnv && typeof key === 'string' && key !== '' && !process.env[primaryEnv] ? { [primaryEnv]: key } : {}
+  return primaryEnv && typeof key === 'string' && key !== '' && !environment()[primaryEnv] ? { [primaryEnv]: key } : {}
 }
 
 function isSet(settings: Record<string, unknown>, path: string): boolean {
@@ -73,7 +74,7 @@ export function unmetRequirements(fields: SkillFields, name: string, config: Con
         }),
       ),
     ...env
-      .filter((variable) => !process.env[variable] && !stored[variable])
+      .filter((variable) => !environment()[variable] && !stored[variable])
       .map((variable): Unmet => ({ kind: 'env', reason: `needs ${variable} in the environment${keyHint(variable)}` })),
     ...paths
       .filter((path) => !isSet(config.skills.settings, path))

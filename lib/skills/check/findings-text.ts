@@ -1,6 +1,7 @@
 import { relative } from 'node:path'
-import { isInside } from '../../core/paths.ts'
-import { plural, printable } from '../../core/text.ts'
+import { isInside } from '../../core/files/paths.ts'
+import { environment } from '../../core/surroundings.ts'
+import { plural, printable } from '../../core/text/text.ts'
 import type { ReportedFinding } from '../output-schema.ts'
 
 export const shortPath = (path: string, base: string) => (isInside(base, path) ? relative(base, path) || '.' : path)
@@ -36,7 +37,7 @@ export function countFindings(findings: ReportedFinding[]): { errors: number; wa
 
 /** The findings in the chosen format, and a last line that counts them for `subject`. */
 export function findingsText(findings: ReportedFinding[], subject: string, cwd: string, format = 'text'): string {
-  const base = process.env.GITHUB_WORKSPACE || cwd
+  const base = environment().GITHUB_WORKSPACE || cwd
   const { errors, warnings } = countFindings(findings)
   return [
     ...findings.map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
-import { realPath } from '../../core/paths.ts'
-import { writeAtomic } from '../../core/store.ts'
-import type { DecodedText } from '../../core/text.ts'
+import { realPath } from '../../core/files/paths.ts'
+import { writeAtomic } from '../../core/files/write.ts'
+import type { DecodedText } from '../../core/text/decode.ts'
 import { type Edit, type Fault, isFixable } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 
 /** The text with the edits made. Every other line stays as it is, its ending included. */
 export function applyEdits(text: string, edits: Edit[]): string {
   const lines = text.split(/(?<=\n|\r(?!\n))/)
-  // Two faults on one line are mended one after the other: the later edit was worked out from the earlier.
+  // Two faults on one line are fixed one after the other: the later edit was worked out from the earlier.
   const latest = new Map(edits.map((edit) => [edit.start, edit]))
   for (const { start, end, lines: replacement } of [...latest.values()].sort((a, b) => b.start - a.start)) {
     const ending = /\r?\n?$/.exec(lines[end - 1] ?? '')?.[0]
@@ -41,7 +41,7 @@ function checkFixed(before: LoadedSkill, draft: string): void {
   throw new Error('the fix would have changed its text, so the file was left as it is. Edit it by hand')
 }
 
-/** Mends the faults of the rules that `wanted` accepts. Gives the skill as it then is, and those faults. */
+/** Fixes the faults of the rules that `wanted` accepts. Gives the skill as it then is, and those faults. */
 export function fixSkill(
   skill: LoadedSkill,
   wanted: (rule: string) => boolean,

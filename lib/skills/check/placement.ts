@@ -2,7 +2,7 @@
 
 import { type Dirent, existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { ancestors, statOf } from '../../core/paths.ts'
+import { ancestors, statOf } from '../../core/files/paths.ts'
 import type { Fault } from '../read/fault.ts'
 import { loadSkill } from '../read/load.ts'
 import { SKILL_FILE } from '../skill-file.ts'

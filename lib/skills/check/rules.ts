@@ -12,7 +12,7 @@ const FATAL: Rule = { error: true, breaks: true }
 const ERROR: Rule = { error: true }
 const WARNING: Rule = {}
 
-/** Every built-in rule. docs/rules.md says what each one finds. */
+/** Every built-in rule. docs/reference/rules.md says what each one finds. */
 export const RULES = {
   unreadable: FATAL,
   'too-large': FATAL,

@@ -3,10 +3,10 @@ import { basename, dirname } from 'node:path'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
-import { warnOfLink } from '../../core/links.ts'
+import { warnOfLink } from '../../core/files/links.ts'
+import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
-import { expandPath, statOf } from '../../core/paths.ts'
-import { excerpt, plural } from '../../core/text.ts'
+import { excerpt, plural } from '../../core/text/text.ts'
 import type { SkillResult, ValidateFields } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
@@ -52,7 +52,7 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
     if (result.fixed.length > 0) warnOfLink(skill.path, ctx, skill.dir)
     return result
   } catch (error) {
-    ctx.log.warn(`${skill.path} could not be mended: ${messageOf(error)}`)
+    ctx.log.warn(`${skill.path} could not be fixed: ${messageOf(error)}`)
     return { skill, fixed: [] }
   }
 }
@@ -105,9 +105,9 @@ function render({ results }: ValidateFields, { format }: ValidateInput, cwd: str
   return [
     ...results
       .filter(({ fixed }) => fixed.length > 0)
-      .map(({ path, fixed }) => `Mended ${shortPath(path, cwd)}: ${[...new Set(fixed)].join(', ')}`),
+      .map(({ path, fixed }) => `Fixed ${shortPath(path, cwd)}: ${[...new Set(fixed)].join(', ')}`),
     findingsText(findings, plural(results.length, 'skill'), cwd, format) +
-      (fixable > 0 ? ` --fix mends ${fixable}.` : ''),
+      (fixable > 0 ? ` --fix fixes ${fixable}.` : ''),
   ].join('\n')
 }
 

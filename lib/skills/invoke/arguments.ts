@@ -1,6 +1,6 @@
 import type { SkillFields } from '../../../hooks/skill.ts'
 import { UserError } from '../../core/errors.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 
 /** `$1` where it is plainly something else: a price, a cell such as $A$1, or awk's field. */
 export function isLiteralDollar(text: string, at: number): boolean {

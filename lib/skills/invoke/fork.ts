@@ -1,6 +1,6 @@
 import type { AgentResult } from '../../../hooks/agent.ts'
-import { describeCall } from '../../core/agent.ts'
-import { type AgentFlags, agentSettings } from '../../core/agent-settings.ts'
+import { describeCall } from '../../core/agent/run.ts'
+import { type AgentFlags, agentSettings } from '../../core/agent/settings.ts'
 import type { Context } from '../../core/context.ts'
 import { storedKey } from '../catalog/requirements.ts'
 import type { LoadedSkill } from '../read/load.ts'

@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { didYouMean } from '../../core/text/suggest.ts'
 
 /** The CLI's tools, each with the other names that mean it: other hosts', and its own earlier ones. */
 export const TOOL_NAMES: Record<string, string[]> = {

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { messageOf } from '../../core/errors.ts'
-import { ancestors, isInside, realPath, statOf } from '../../core/paths.ts'
+import { ancestors, isInside, realPath, statOf } from '../../core/files/paths.ts'
 import type { Fault } from './fault.ts'
 
 const MAX_FILES = 5000
@@ -61,7 +61,7 @@ function follow(link: string, root: string, trail: string[]): string | Fault {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ELOOP'
       ? loop
-      : fault('link-broken', 'leads to nothing', 'Mend it, or remove it.')
+      : fault('link-broken', 'leads to nothing', 'Fix it, or remove it.')
   }
   const copy = 'Put a copy of what the skill needs in its place.'
   if (!isInside(root, target)) return fault('link-outside', `leaves the skill's folder, for ${target}`, copy)

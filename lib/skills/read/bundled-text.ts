@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs'
-import { decodeText, withUnixLineEnds } from '../../core/text.ts'
+import { decodeText } from '../../core/text/decode.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 
 /** Serves every read, since thousands of new buffers keep the garbage collector busy. A file that fills it is too large. */

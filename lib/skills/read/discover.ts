@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../../core/errors.ts'
+import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
-import { isInside, realPath, statOf } from '../../core/paths.ts'
 import { declaredName } from '../names.ts'
 import { skillFileAmong } from '../skill-file.ts'
 import type { Listings } from './bundle.ts'
@@ -56,7 +56,7 @@ function follow(link: string, from: Folder): string | Fault | undefined {
     // Elsewhere a dangling link is none of our business.
     const wasSkill = basename(from.path) === 'skills'
     return wasSkill
-      ? { rule: 'link-broken', message: 'The link leads to nothing', hint: 'Mend it, or remove it.' }
+      ? { rule: 'link-broken', message: 'The link leads to nothing', hint: 'Fix it, or remove it.' }
       : undefined
   }
 }

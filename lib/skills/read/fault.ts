@@ -9,9 +9,9 @@ export interface Edit {
 
 /** Something wrong with how a skill was saved, found while reading it. */
 export interface Fault extends Omit<Finding, 'severity'> {
-  /** What mends it. */
+  /** What fixes it. */
   edit?: Edit
-  /** Saving as UTF-8 with no BOM mends it. */
+  /** Saving as UTF-8 with no BOM fixes it. */
   recode?: boolean
 }
 

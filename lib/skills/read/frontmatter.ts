@@ -1,6 +1,6 @@
 import matter from 'gray-matter'
 import { isMapping } from '../../core/mapping.ts'
-import { formatYaml, parseYaml, YamlError } from '../../core/yaml.ts'
+import { formatYaml, parseYaml, YamlError } from '../../core/text/yaml.ts'
 import { type Entry, entriesOf } from './entries.ts'
 import { type Fault, withEditsInPlace } from './fault.ts'
 import { findCrampedKeys, findMisreadings, findUnquoted, salvage } from './repair.ts'
@@ -79,7 +79,7 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
   const faults: Fault[] = []
   let lines = written
   let result = parse(lines, open)
-  const mend = (found: Fault[]) => {
+  const fix = (found: Fault[]) => {
     if (found.length === 0) return
     faults.push(...found)
     lines = withEditsInPlace(lines, found)
@@ -87,9 +87,9 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
   }
   const isRead = () => isMapping(result) && !(result instanceof YamlError)
 
-  if (!isRead()) mend(findCrampedKeys(lines, open + 1, close))
+  if (!isRead()) fix(findCrampedKeys(lines, open + 1, close))
   const entries = entriesOf(lines, open + 1, close)
-  if (!isRead()) mend([...findUnquoted(lines, open + 1, close), ...findDuplicates(entries)])
+  if (!isRead()) fix([...findUnquoted(lines, open + 1, close), ...findDuplicates(entries)])
   if (!isRead())
     return {
       data: salvage(lines, entries),
@@ -98,7 +98,7 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
       faults: [...faults, describeFailure(result, open)],
     }
   // The entries are read again, since those above are of the lines before their repairs.
-  mend(
+  fix(
     findMisreadings(
       lines,
       faults.length > 0 ? entriesOf(lines, open + 1, close) : entries,

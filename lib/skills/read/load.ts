@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path'
 import type { Skill } from '../../../hooks/skill.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
-import { type DecodedText, withUnixLineEnds } from '../../core/text.ts'
+import type { DecodedText } from '../../core/text/decode.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 import { readSkillText, SKILL_FILE } from '../skill-file.ts'
 import { type Bundle, type Listings, listBundle } from './bundle.ts'
 import type { Fault } from './fault.ts'
@@ -51,7 +52,7 @@ function readingFault(error: unknown): Fault {
   }
   const link = { ELOOP: 'back to itself', ENOENT: 'to nothing' }[codeOf(error) ?? '']
   if (link)
-    return { rule: 'unreadable', message: `It is a link that leads ${link}`, hint: 'Mend the link, or remove it.' }
+    return { rule: 'unreadable', message: `It is a link that leads ${link}`, hint: 'Fix the link, or remove it.' }
   return { rule: 'unreadable', message: `It cannot be read: ${messageOf(error)}`, hint: 'Check its permissions.' }
 }
 

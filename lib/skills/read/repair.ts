@@ -1,6 +1,6 @@
 import { mappingOf } from '../../core/mapping.ts'
-import { excerpt } from '../../core/text.ts'
-import { parseYaml, YamlError } from '../../core/yaml.ts'
+import { excerpt } from '../../core/text/text.ts'
+import { parseYaml, YamlError } from '../../core/text/yaml.ts'
 import { type Entry, entriesOf, entryAt, foldedValue } from './entries.ts'
 import type { Fault } from './fault.ts'
 import { KNOWN_KEYS } from './keys.ts'
@@ -147,7 +147,7 @@ export function findMisreadings(lines: string[], entries: Entry[], data: Record<
     .flatMap((entry) => repairMeaning(lines, entry, parseAlone(lines, entry)))
 }
 
-/** The values that make YAML invalid and that quotes would mend, at any depth. */
+/** The values that make YAML invalid and that quotes would fix, at any depth. */
 export function findUnquoted(lines: string[], from: number, to: number, depth = 0): Fault[] {
   const anchors = new Set(lines.slice(from, to).flatMap((line) => /[:-] +&(\S+)/.exec(line)?.[1] ?? []))
   const usesAlias = ({ start, end }: Entry) =>

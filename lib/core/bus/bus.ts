@@ -1,0 +1,122 @@
+import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, type FullTap } from 'tapable'
+import { HOOK_KINDS, type HookName, type HookPayload, type HookResult } from '../../../hooks/inventory.ts'
+import type { HookContext, Hooks, Plugin } from '../../../hooks/plugin.ts'
+import { messageOf, UserError } from '../errors.ts'
+import { didYouMean } from '../text/suggest.ts'
+import type { RawHandler } from './handler.ts'
+
+/** Lets the caller of a bail hook see who is asked, and choose whose answer counts. */
+export interface Routing {
+  /** Called before each handler. `false` skips it. */
+  ask?(plugin: string): boolean
+  /** Called when a handler answers. `false` goes on to the next. */
+  accept?(plugin: string): boolean
+}
+
+type Answer<Name extends HookName> = (typeof HOOK_KINDS)[Name] extends 'waterfall'
+  ? HookResult<Name>
+  : HookResult<Name> | undefined
+
+export interface Bus {
+  call<Name extends HookName>(
+    name: Name,
+    payload: HookPayload<Name>,
+    ctx: HookContext,
+    routing?: Routing,
+  ): Promise<Answer<Name>>
+  /** The plugins that tap a hook, in order. */
+  listeners(name: HookName): string[]
+  has(plugin: string): boolean
+}
+
+type TapableHook = AsyncSeriesHook<[object, HookContext]>
+
+const CLASSES = { bail: AsyncSeriesBailHook, waterfall: AsyncSeriesWaterfallHook, series: AsyncSeriesHook }
+
+/** A `tapAsync` handler takes a callback. */
+const promised =
+  (handler: (...args: unknown[]) => void): RawHandler =>
+  (payload, ctx) =>
+    new Promise((resolve, reject) => {
+      handler(payload, ctx, (error: unknown, result: unknown) => (error ? reject(error) : resolve(result)))
+    })
+
+function checkNames(plugins: Plugin[]): void {
+  const names = plugins.map((plugin) => plugin.name)
+  const duplicate = names.find((name, index) => names.indexOf(name) !== index)
+  if (duplicate === undefined) return
+  throw new UserError('plugin.duplicate', `Two plugins are named "${duplicate}"`, {
+    hint: 'List each plugin once, or rename one. To take the name of a built-in, put it in `disable`.',
+  })
+}
+
+/** Turns a mistyped hook name into an error that says so. */
+function withKnownNames(hooks: Record<string, TapableHook>): Hooks {
+  const guarded = new Proxy(hooks, {
+    get(target, name) {
+      // `then` is read when the object passes through a promise.
+      if (typeof name === 'symbol' || name === 'then' || name in target) return Reflect.get(target, name)
+      throw new UserError('plugin.failed', `there is no hook "${name}"`, {
+        hint: didYouMean(name, Object.keys(target)),
+      })
+    },
+  })
+  return guarded as unknown as Hooks
+}
+
+/** Applies the user's plugins as listed, then the built-ins. */
+export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Promise<Bus> {
+  const plugins = [...userPlugins, ...builtIns]
+  checkNames(plugins)
+  const routings = new WeakMap<object, Routing>()
+  const tapped: { hook: HookName; plugin: string }[] = []
+  let applying: Plugin | undefined
+
+  function adopt(hook: HookName, tap: FullTap): FullTap {
+    const plugin = applying?.name ?? tap.name
+    // Built-ins are checked by the compiler, and their errors are already worded for the user.
+    const trusted = applying !== undefined && builtIns.includes(applying)
+    if (typeof tap.fn !== 'function') throw new Error(`${hook}.tap takes a name and then a function`)
+    const handler = tap.type === 'async' ? promised(tap.fn as () => void) : (tap.fn as RawHandler)
+    tapped.push({ hook, plugin })
+    const fn: RawHandler = async (payload, ctx) => {
+      const routing = routings.get(payload)
+      if (routing?.ask?.(plugin) === false) return undefined
+      const result = trusted
+        ? await handler(payload, ctx)
+        : await (await import('./handler.ts')).callHandler(plugin, hook, handler, payload, ctx)
+      if (result === undefined || result === false || routing?.accept?.(plugin) === false) return undefined
+      return result
+    }
+    // Without tapable's `stage` and `before`: there is one order.
+    return { name: tap.name, type: 'promise', fn }
+  }
+
+  const hooks = {} as Record<HookName, TapableHook>
+  for (const name of Object.keys(HOOK_KINDS) as HookName[]) {
+    hooks[name] = new (CLASSES[HOOK_KINDS[name]] as typeof AsyncSeriesHook)(['payload', 'ctx'], name)
+    hooks[name].intercept({ register: (tap) => adopt(name, tap) })
+  }
+  for (const plugin of plugins) {
+    applying = plugin
+    try {
+      await plugin.apply(withKnownNames(hooks))
+    } catch (error) {
+      throw new UserError('plugin.failed', `Plugin "${plugin.name}" failed to load: ${messageOf(error)}`, {
+        hint: error instanceof UserError ? error.hint : 'Fix the plugin, or take it out of the config.',
+        cause: error,
+      })
+    }
+  }
+  applying = undefined
+
+  return {
+    async call(name, payload, ctx, routing) {
+      const own = routing ? { ...payload } : payload
+      if (routing) routings.set(own, routing)
+      return (await hooks[name].promise(own, ctx)) as never
+    },
+    listeners: (name) => tapped.filter(({ hook }) => hook === name).map(({ plugin }) => plugin),
+    has: (name) => plugins.some((plugin) => plugin.name === name),
+  }
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { listProcesses } from './table.ts'
+
+const GRACE_MS = 2000
+
+/**
+ * The name of a variable to set for a child. All its descendants inherit it, which proves that they are ours
+ * even after they have left its process group or outlived their parent.
+ */
+export const newProcessTag = () => `SKILLWRIGHT_RUN_${randomUUID().replaceAll('-', '')}`
+
+/** The live processes that carry the tag or descend from one that does. Adds them to `known`. */
+async function findTree(tag: string, known: Set<number>): Promise<number[]> {
+  const rows = (await listProcesses()).filter((row) => row.pid !== process.pid)
+  let size: number
+  do {
+    size = known.size
+    for (const row of rows) {
+      if (row.environment.includes(`${tag}=`) || known.has(row.parent) || known.has(row.group)) known.add(row.pid)
+    }
+  } while (known.size > size)
+  return rows.map((row) => row.pid).filter((pid) => known.has(pid))
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal)
+  } catch {
+    // It has ended since we looked, or has become another user's.
+  }
+}
+
+/** Ends a tagged process tree: SIGTERM first, then SIGKILL for whatever is left after two seconds. */
+export async function endProcessTree(tag: string, rootPid?: number): Promise<void> {
+  const known = new Set(rootPid === undefined ? [] : [rootPid])
+  const asked = new Set<number>()
+  const start = Date.now()
+  while (Date.now() - start < 2 * GRACE_MS) {
+    const pids = await findTree(tag, known)
+    if (pids.length === 0) return
+    for (const pid of pids) {
+      if (Date.now() - start > GRACE_MS) send(pid, 'SIGKILL')
+      else if (!asked.has(pid)) send(pid, 'SIGTERM')
+      asked.add(pid)
+    }
+    await sleep(25)
+  }
+}

@@ -1,0 +1,47 @@
+// SIGKILL gives us no chance to end what we started. A small shell waits beside us instead, and reads from a pipe
+// which process trees are ours to end. If the pipe closes while there are any, it starts watchdog-main.ts on them.
+
+import { spawn } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { shippedPath } from '../files/package-root.ts'
+import { environment } from '../surroundings.ts'
+
+const WAIT = 'tags=; while read -r line; do tags=$line; done; [ -z "$tags" ] || exec "$@" $tags'
+
+const watched: string[] = []
+let pipe: Socket | undefined
+
+function startWatchdog(): Socket {
+  const runtime = 'Deno' in globalThis ? [process.execPath, 'run', '-A'] : [process.execPath]
+  const child = spawn('/bin/sh', ['-c', WAIT, 'skillwright-watchdog', ...runtime, shippedPath('dist/watchdog.cjs')], {
+    cwd: '/',
+    env: { PATH: environment().PATH },
+    // In a session of its own, so that it outlives a signal to our process group.
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  })
+  const input = child.stdin as Socket
+  // Losing the watchdog is no reason to stop the work.
+  child.on('error', () => {})
+  input.on('error', () => {})
+  child.unref()
+  input.unref?.()
+  return input
+}
+
+function sendTags(): Promise<unknown> {
+  pipe ??= startWatchdog()
+  return new Promise((resolve) => pipe?.write(`${watched.join(' ')}\n`, resolve))
+}
+
+/** Runs `work`. Should this process die before it ends, every process that carries the tag is ended too. */
+export async function withWatchdog<T>(tag: string, work: () => Promise<T>): Promise<T> {
+  watched.push(tag)
+  await sendTags()
+  try {
+    return await work()
+  } finally {
+    watched.splice(watched.indexOf(tag), 1)
+    await sendTags()
+  }
+}

@@ -1,0 +1,43 @@
+import { command } from '../core/command.ts'
+import { AGENT_FLAGS, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
+import { out, repository, spending } from '../runs/flags.ts'
+
+const threshold = {
+  type: 'number',
+  value: 'RATE',
+  min: 0,
+  max: 1,
+  help: 'The pass rate for Ready (default: 0.9)',
+} as const
+
+export const evalCommands = {
+  eval: command({
+    summary: 'Measure whether a skill helps, against a baseline without it',
+    example: './release-notes --runners 3 --baselines 3 --yes',
+    args: { skill },
+    flags: {
+      scenarios: { type: 'text', value: 'PATH', help: 'A scenario file, an evals.json or a folder of them' },
+      only: { type: 'list', value: 'GLOB', help: 'Run only the scenarios of this name' },
+      dir: repository,
+      runners: { ...RUNS_FLAG, help: 'Runs with the skill, for each scenario (default: 2)' },
+      baselines: { ...RUNS_FLAG, min: 0, help: 'Runs without it (default: 1)' },
+      baselineRef: { type: 'text', value: 'GIT_REF', help: "Add the skill's older version as an arm" },
+      threshold,
+      ...spending,
+      resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
+      regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
+      run: { type: 'text', value: 'ID', help: 'The eval to resume or regrade, if not the latest' },
+      shard: { type: 'text', value: 'I/N', help: 'Run one part of the scenarios' },
+      out,
+      ...AGENT_FLAGS,
+    },
+    run: async (input, ctx) => (await import('./eval.ts')).evaluateSkill(input, ctx),
+  }),
+  report: command({
+    summary: "Write one report from an eval's shards",
+    example: '--merge shard-1 shard-2',
+    args: { dir: { required: true, many: true, help: 'A folder that holds evals' } },
+    flags: { merge: { type: 'switch', help: 'Merge the folders; this is also the default' }, threshold, out },
+    run: async (input, ctx) => (await import('./merge.ts')).mergeReports(input, ctx),
+  }),
+}

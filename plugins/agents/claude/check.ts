@@ -1,0 +1,59 @@
+import type { DoctorCheck } from '../../../hooks/inventory.ts'
+import type { HookContext } from '../../../hooks/plugin.ts'
+import { INSTALL_CLAUDE } from '../../../lib/core/agent/outcome.ts'
+import { messageOf } from '../../../lib/core/errors.ts'
+import { findProgram } from '../../../lib/core/files/paths.ts'
+import { run } from '../../../lib/core/process/shell.ts'
+import { excerpt } from '../../../lib/core/text/text.ts'
+import { parseLine } from './stream.ts'
+
+const WAIT_SECONDS = 20
+
+async function askCli(words: string[], ctx: HookContext) {
+  return run(words, { signal: ctx.signal, timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
+    ctx.signal.throwIfAborted()
+    return { exitCode: 1, stdout: '', stderr: messageOf(error) }
+  })
+}
+
+async function checkSignIn(bin: string, ctx: HookContext): Promise<DoctorCheck> {
+  const { loggedIn, authMethod } = parseLine((await askCli([bin, 'auth', 'status'], ctx)).stdout)
+  const name = 'sign-in'
+  if (loggedIn === true) return { name, status: 'ok', message: `${authMethod} (not tried against the API)` }
+  if (loggedIn === false) {
+    return {
+      name,
+      status: 'error',
+      message: 'not signed in',
+      hint: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
+    }
+  }
+  return { name, status: 'warning', message: '`claude auth status` gave no answer', hint: 'Run `claude update`.' }
+}
+
+/** Checks the CLI without calling a model. */
+export async function checkClaude(report: (check: DoctorCheck) => void, ctx: HookContext): Promise<void> {
+  const { bin: name, permissionMode, allowedTools = [] } = ctx.config.claude
+  const bin = findProgram(name)
+  const version = bin && (await askCli([bin, '--version'], ctx))
+  if (!bin || !version || version.exitCode !== 0) {
+    const message = version ? `${bin} does not run: ${excerpt(version.stderr, 200)}` : `${name} was not found`
+    return report({
+      name: 'claude',
+      status: 'error',
+      message,
+      hint: `Run \`${INSTALL_CLAUDE}\`, or set claude.bin in the config.`,
+    })
+  }
+  report({ name: 'claude', status: 'ok', message: `${version.stdout.trim()} at ${bin}` })
+  report(await checkSignIn(bin, ctx))
+  const skips = permissionMode === 'bypassPermissions' || (permissionMode === undefined && allowedTools.length === 0)
+  if (skips && process.getuid?.() === 0) {
+    report({
+      name: 'permissions',
+      status: 'warning',
+      message: 'the CLI refuses to skip permissions for root',
+      hint: 'Run as an ordinary user, or set claude.permissionMode and claude.allowedTools in the config.',
+    })
+  }
+}

@@ -1,0 +1,42 @@
+import type { AgentRequest } from '../../../hooks/agent.ts'
+import type { CliProcess } from './process.ts'
+import { type Fields, fieldsOf, listOf, textOf } from './stream.ts'
+
+type Reply = NonNullable<AgentRequest['reply']>
+
+/** With `verbatim`, the CLI attaches no file that the text mentions with `@`. */
+export const userMessage = (blocks: string[], verbatim: boolean) => ({
+  type: 'user',
+  message: { role: 'user', content: blocks.map((text) => ({ type: 'text', text })) },
+  ...(verbatim && { client_composed: true }),
+})
+
+/** Questions are answered. Any other tool that asks was not granted, and nobody is here to grant it. */
+async function decide(request: Fields, reply: Reply): Promise<object> {
+  if (request.tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: 'This tool call was not granted.' }
+  const input = fieldsOf(request.input)
+  const answers: Record<string, string> = {}
+  for (const question of listOf(input.questions).map(fieldsOf)) {
+    const text = textOf(question.question)
+    const answer = await reply({
+      kind: 'question',
+      text,
+      options: listOf(question.options).map((option) => textOf(fieldsOf(option).label)),
+    })
+    if (answer === undefined) return { behavior: 'deny', message: 'The user did not answer.' }
+    answers[text] = answer
+  }
+  return { behavior: 'allow', updatedInput: { ...input, answers } }
+}
+
+/** Plays the user's part where a line of the stream calls for it. */
+export async function respond(line: Fields, reply: Reply, cli: CliProcess): Promise<void> {
+  if (line.type === 'control_request') {
+    const response = await decide(fieldsOf(line.request), reply)
+    cli.send({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } })
+  } else if (line.type === 'result') {
+    const next = line.is_error ? undefined : await reply({ kind: 'turn', text: textOf(line.result), options: [] })
+    if (next === undefined) cli.endInput()
+    else cli.send(userMessage([next], true))
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { ancestors, findProgram } from '../../../lib/core/files/paths.ts'
+import { gitEntries } from '../../../lib/core/process/git.ts'
+import { namesOf } from '../../../lib/skills/names.ts'
+import { skillFileAmong } from '../../../lib/skills/skill-file.ts'
+
+export interface Hiding {
+  /** For `--settings`. */
+  settings: { skillOverrides: Record<string, 'off'>; enabledPlugins: Record<string, false> }
+  /** What is hidden beyond the skills that were named. */
+  notes: string[]
+}
+
+/** The SKILL.md files up to `depth` folders below `dir`. */
+function skillFilesUnder(dir: string, depth: number): string[] {
+  try {
+    const entries = readdirSync(dir)
+    const own = skillFileAmong(entries)
+    const inner = depth === 0 ? [] : entries.filter((entry) => entry !== 'node_modules' && entry !== '.git')
+    return own ? [join(dir, own)] : inner.flatMap((entry) => skillFilesUnder(join(dir, entry), depth - 1))
+  } catch {
+    return []
+  }
+}
+
+function goesBy(file: string, names: string[], prefix = ''): boolean {
+  try {
+    return namesOf(file).some((name) => names.includes(name) || names.includes(prefix + name))
+  } catch {
+    return false
+  }
+}
+
+function installedPlugins(configDir: string): [id: string, dirs: string[]][] {
+  try {
+    const { plugins } = JSON.parse(readFileSync(join(configDir, 'plugins', 'installed_plugins.json'), 'utf8'))
+    return Object.entries<{ installPath: string }[]>(plugins).map(([id, installs]) => [
+      id,
+      [installs].flat().map((one) => one.installPath),
+    ])
+  } catch {
+    return []
+  }
+}
+
+/** The CLI offers the skills of a subfolder once the agent works in it. */
+async function skillsOfSubfolders(cwd: string): Promise<string[]> {
+  if (!existsSync(join(cwd, '.git')) || !findProgram('git')) return []
+  const files = await gitEntries(cwd, ['ls-files', '-z', '--', ':(glob)*/**/.claude/skills/*/SKILL.md'])
+  return files.map((file) => join(cwd, file))
+}
+
+/** The settings that hide every installed copy of these skills, under whatever folder name it was installed. */
+export async function planHiding(names: string[], cwd: string, configDir: string): Promise<Hiding> {
+  const roots = new Set([configDir, ...ancestors(cwd).map((dir) => join(dir, '.claude'))])
+  const installed = [...roots].flatMap((root) => skillFilesUnder(join(root, 'skills'), 1))
+  const copies = [...installed, ...(await skillsOfSubfolders(cwd))].filter((file) => goesBy(file, names))
+  const folders = [...names, ...copies.map((file) => basename(dirname(file)))]
+  const hiding: Hiding = {
+    settings: { skillOverrides: Object.fromEntries(folders.map((name) => [name, 'off'])), enabledPlugins: {} },
+    notes: [],
+  }
+  // An override does not reach a plugin's skills: the whole plugin has to go.
+  for (const [id, dirs] of installedPlugins(configDir)) {
+    const files = dirs.flatMap((dir) => skillFilesUnder(dir, 3))
+    const copy = files.find((file) => goesBy(file, names, `${id.split('@')[0]}:`))
+    if (!copy) continue
+    hiding.settings.enabledPlugins[id] = false
+    hiding.notes.push(
+      `Hiding "${basename(dirname(copy))}" switches off the whole Claude Code plugin ${id} for this run.`,
+    )
+  }
+  return hiding
+}

@@ -1,0 +1,51 @@
+import type { AgentEvent } from '../../../hooks/agent.ts'
+
+/** One line of the CLI's output, or a part of one. Its shape is the CLI's to change, so each field is read with care. */
+export type Fields = Record<string, unknown>
+
+export const fieldsOf = (value: unknown): Fields =>
+  typeof value === 'object' && value !== null ? (value as Fields) : {}
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+export const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
+export const numberOf = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : 0)
+
+/** A wrapper script may print other things among the CLI's lines. */
+export function parseLine(line: string): Fields {
+  try {
+    return fieldsOf(JSON.parse(line))
+  } catch {
+    return {}
+  }
+}
+
+function contentText(content: unknown): string {
+  if (typeof content === 'string') return content
+  return listOf(content)
+    .map(fieldsOf)
+    .map((block) => (block.type === 'text' ? textOf(block.text) : `[${textOf(block.type)}]`))
+    .join('\n')
+}
+
+/** Our own events for one line of the stream. */
+export function eventsOf(line: Fields): AgentEvent[] {
+  // An API error is dressed as a message, but the agent did not say it.
+  if ((line.type !== 'assistant' && line.type !== 'user') || line.error) return []
+  const from = line.parent_tool_use_id ? { parent: textOf(line.parent_tool_use_id) } : {}
+  return listOf(fieldsOf(line.message).content)
+    .map(fieldsOf)
+    .flatMap((block): AgentEvent[] => {
+      if (block.type === 'text' && line.type === 'assistant') {
+        return [{ type: 'message', role: 'assistant', text: textOf(block.text), ...from }]
+      }
+      if (block.type === 'tool_use') {
+        return [{ type: 'tool_call', id: textOf(block.id), name: textOf(block.name), input: block.input, ...from }]
+      }
+      if (block.type !== 'tool_result') return []
+      const result = {
+        id: textOf(block.tool_use_id),
+        text: contentText(block.content),
+        failed: block.is_error === true,
+      }
+      return [{ type: 'tool_result', ...result, ...from }]
+    })
+}

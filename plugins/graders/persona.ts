@@ -1,0 +1,38 @@
+import type { PersonaAnswer, PersonaQuestion } from '../../hooks/eval.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
+import { withScratchDir } from '../../lib/core/files/scratch.ts'
+import { fillTemplate } from '../../lib/core/files/template.ts'
+import { mappingOf } from '../../lib/core/mapping.ts'
+
+const SCHEMA = {
+  type: 'object',
+  required: ['done', 'reply'],
+  properties: {
+    done: { type: 'boolean', description: 'True if the assistant has finished and needs nothing from you.' },
+    reply: { type: 'string', description: 'What you type back. Empty if done.' },
+  },
+}
+
+const NO_PERSONA = 'An ordinary user, with no preferences beyond what the request says.'
+
+/** Has a model with no tools answer as the scenario's user. */
+export async function replyInPersona(
+  { persona, task, question, options, earlier }: PersonaQuestion,
+  ctx: HookContext,
+): Promise<PersonaAnswer> {
+  const prompt = fillTemplate('prompts/persona.md', {
+    persona: persona || NO_PERSONA,
+    task,
+    earlier: earlier.map((one) => `Question: ${one.question}\nYour answer: ${one.answer}`).join('\n\n') || 'None.',
+    question: options.length > 0 ? `${question}\n\nIt offers: ${options.join(' | ')}` : question,
+  })
+  // Away from the project, whose CLAUDE.md and skills a user would not be reciting.
+  const result = await withScratchDir((cwd) =>
+    ctx.runAgent({ purpose: 'persona', prompt, cwd, schema: SCHEMA, keepTranscript: false }),
+  )
+  if (result.outcome !== 'success') throw new Error(result.error ?? result.outcome)
+  const { done, reply = result.answer === undefined ? result.text : '' } = mappingOf(result.answer)
+  if (done === true) return { done }
+  if (typeof reply === 'string' && reply.trim() !== '') return { reply }
+  throw new Error('it gave no answer')
+}

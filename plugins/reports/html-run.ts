@@ -1,0 +1,100 @@
+import type { RunRecord } from '../../hooks/eval.ts'
+import type { Secrets } from '../../hooks/plugin.ts'
+import type { RunResult, ScenarioResult, Verdict } from '../../hooks/results-schema.ts'
+import { formatCost } from '../../lib/core/agent/usage.ts'
+import { hasCredentialName } from '../../lib/core/secrets/credential-files.ts'
+import { plural } from '../../lib/core/text/text.ts'
+import { cellText, evidenceText, percent } from '../../lib/evals/results/wording.ts'
+import { entryBody, entryTitle, findQuote, readTextUnder } from '../../lib/evals/transcript.ts'
+import { type Markup, markup } from './markup.ts'
+
+/** How much of a long text is shown at its start, at its end, and on each side of a quote. */
+const SHOWN_CHARACTERS = 1500
+
+export const runAnchor = (run: RunResult) => `run-${run.id}`
+
+/** Where a click on a verdict leads: to what it cites, or else to its line in the run's list. */
+export function verdictAnchor(run: RunResult, { entry, file, criterion }: Verdict): string {
+  const fileAt = run.files.findIndex(({ path }) => path === file)
+  if (fileAt >= 0) return `${runAnchor(run)}-file-${fileAt}`
+  return entry === null ? `${runAnchor(run)}-criterion-${criterion}` : `${runAnchor(run)}-entry-${entry}`
+}
+
+export const badgeClass = (verdict: Verdict | undefined) =>
+  verdict ? `${verdict.passed ? 'pass' : 'fail'} ${verdict.basis}` : 'none'
+
+function abridged(text: string): Markup {
+  const left = text.length - 2 * SHOWN_CHARACTERS
+  if (left < 200) return markup`${text}`
+  return markup`${text.slice(0, SHOWN_CHARACTERS)}<span class="gap">${left} characters are not shown here</span>${text.slice(-SHOWN_CHARACTERS)}`
+}
+
+/** A text with its quotes marked. Only what lies far from every quote is left out. */
+function marked(text: string, verdicts: Verdict[]): Markup[] {
+  const spans = verdicts.flatMap(({ quote }) => findQuote(text, quote) ?? []).sort((a, b) => a.start - b.start)
+  const parts: Markup[] = []
+  let at = 0
+  for (const { start, end } of spans) {
+    if (end <= at) continue
+    parts.push(abridged(text.slice(at, start)), markup`<mark>${text.slice(Math.max(at, start), end)}</mark>`)
+    at = end
+  }
+  return [...parts, abridged(text.slice(at))]
+}
+
+function block(run: RunResult, id: string, kind: string, title: string, text: string, cites: Verdict[]): Markup {
+  const tags = cites.map(
+    (verdict) =>
+      markup` <span class="badge ${badgeClass(verdict)}">Criterion ${verdict.criterion}: ${cellText(run, verdict.criterion)}</span>`,
+  )
+  return markup`<div class="entry ${kind}" id="${runAnchor(run)}-${id}"><h5>${title}${tags}</h5><pre>${marked(text, cites)}</pre></div>\n`
+}
+
+/** Masked here too, since an earlier release stored files as they were. */
+function fileText(filesDir: string, path: string, secrets: Secrets): string {
+  const text = readTextUnder(filesDir, path)
+  const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
+  if (!shown || (text === undefined && hasCredentialName(path))) return '(a credential file, which is never shown)'
+  return text === undefined ? '(not text, or not kept)' : Buffer.from(shown).toString()
+}
+
+/** One run: its verdicts, its transcript and its files. */
+export function runSection(
+  run: RunResult,
+  scenario: ScenarioResult,
+  { transcript, filesDir }: RunRecord,
+  secrets: Secrets,
+): Markup {
+  const { verdicts, usage } = run
+  const state = run.status === 'graded' ? percent(run.score) : run.status
+  const reasons = verdicts.map((verdict) => {
+    const { criterion: id } = verdict
+    return markup`<li id="${runAnchor(run)}-criterion-${id}"><a class="badge ${badgeClass(verdict)}" href="#${verdictAnchor(run, verdict)}">${cellText(run, id)}</a>
+<div>${id}. ${scenario.criteria.find((criterion) => criterion.id === id)?.text}<br><span class="muted">${evidenceText(verdict)}</span></div></li>`
+  })
+  const entries = transcript.map((entry) => {
+    const cites = verdicts.filter((verdict) => verdict.entry === entry.number)
+    return block(
+      run,
+      `entry-${entry.number}`,
+      entry.kind,
+      `${entry.number} · ${entryTitle(entry)}`,
+      entryBody(entry),
+      cites,
+    )
+  })
+  const files = run.files.map(({ path, change }, at) => {
+    const text = change === 'deleted' ? '' : fileText(filesDir, path, secrets)
+    return block(
+      run,
+      `file-${at}`,
+      'file',
+      `File ${path} (${change})`,
+      text,
+      verdicts.filter(({ file }) => file === path),
+    )
+  })
+  return markup`<details class="run" id="${runAnchor(run)}"><summary><span class="dot ${run.arm}"></span><b>${run.label}</b>
+<span class="muted">${state} · ${plural(run.tool_calls, 'tool call')} · ${formatCost(usage.cost_usd)} · ${(usage.duration_ms / 1000).toFixed(1)} s</span></summary>
+${run.detail && markup`<p class="notice">${run.detail}</p>`}<ul class="reasons">${reasons}</ul>${entries}${files}</details>\n`
+}

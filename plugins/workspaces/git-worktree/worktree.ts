@@ -1,0 +1,95 @@
+import { join } from 'node:path'
+import type { Worktree } from '../../../hooks/inventory.ts'
+import type { HookContext } from '../../../hooks/plugin.ts'
+import { codeOf } from '../../../lib/core/errors.ts'
+import { realPath, statOf } from '../../../lib/core/files/paths.ts'
+import { removeTree } from '../../../lib/core/files/write.ts'
+import { git, tryGitAll } from '../../../lib/core/process/git.ts'
+import { withLock } from '../../../lib/core/store/lock.ts'
+import { anchorWorktree } from '../../../lib/scopes/anchor.ts'
+import { type BranchState, inspectBranch, isPlainlyOurs, markFor } from '../../../lib/scopes/branch.ts'
+import { commonDirOf, openRepository, requireCommit } from '../../../lib/scopes/repository.ts'
+
+/** git's own bookkeeping of worktrees and branches fails now and then when two commands change it at once. */
+function withRepositoryLock<T>(commonDir: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const options = { subject: `The repository at ${commonDir}`, waitMs: 120_000, signal }
+  return withLock(join(commonDir, 'skillwright.lock'), options, work)
+}
+
+// Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
+const removals = ({ path, branch }: Worktree) => ({
+  entry: ['worktree', 'remove', '--force', '--force', realPath(path)],
+  branch: ['branch', '--quiet', '-D', branch],
+})
+
+async function unregister(worktree: Worktree, { registered, ours }: BranchState): Promise<void> {
+  if (registered) await git(worktree.repo, removals(worktree).entry)
+  if (ours) await git(worktree.repo, removals(worktree).branch)
+}
+
+/** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the short way fails. */
+async function register(worktree: Worktree, commit: string): Promise<void> {
+  const { repo, path, branch } = worktree
+  // The empty old value makes this fail if the branch exists.
+  const create = ['update-ref', '--create-reflog', '-m', markFor(path), `refs/heads/${branch}`, commit, '']
+  const add = ['worktree', 'add', '--quiet', '--no-checkout', path, branch]
+  if ((await tryGitAll(repo, [create, add])).exitCode === 0) return
+  const state = await inspectBranch(worktree)
+  if (state.obstacle) throw state.obstacle
+  await unregister(worktree, state)
+  await git(repo, create)
+  await git(repo, add)
+}
+
+const CHECKOUT = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
+
+/** Through `exec`, so that whatever the post-checkout hook leaves running belongs to the scope and ends with it. */
+async function checkOutWithHooks({ path, timeoutSeconds }: Worktree, ctx: HookContext): Promise<string | undefined> {
+  try {
+    const { exitCode, stderr } = await ctx.exec(`git ${CHECKOUT.join(' ')}`, { cwd: path, timeoutSeconds })
+    return exitCode === 0 ? undefined : `failed in the new worktree. ${stderr.trim()}`
+  } catch (error) {
+    if (codeOf(error) !== 'command.timeout') throw error
+    return `did not finish in ${timeoutSeconds} s, and was ended.`
+  }
+}
+
+async function checkOut(worktree: Worktree, ctx: HookContext): Promise<void> {
+  await anchorWorktree(worktree.path)
+  const fault = await checkOutWithHooks(worktree, ctx)
+  if (fault === undefined) return
+  await git(worktree.path, ['-c', 'core.hooksPath=/dev/null', ...CHECKOUT], ctx.signal)
+  ctx.log.warn(`The repository's post-checkout hook ${fault}`)
+}
+
+export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  const commit = worktree.ref === 'HEAD' ? requireCommit(await openRepository(worktree.repo)) : worktree.ref
+  await withRepositoryLock(await commonDirOf(worktree.repo), () => register(worktree, commit), ctx.signal)
+  // The slow part, which needs no lock.
+  await checkOut(worktree, ctx)
+  return true
+}
+
+/** Removes only what is provably ours. Says whether there was anything. */
+export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  // The checkout that it was made from may be gone, while the repository that they shared is not.
+  const commonDir = await commonDirOf(worktree.repo)
+    .catch(() => commonDirOf(worktree.path))
+    .catch((error: unknown) => {
+      if (codeOf(error) === 'git.missing') throw error
+    })
+  removeTree(worktree.path)
+  if (!commonDir) return false
+  const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
+  return withRepositoryLock(commonDir, async () => {
+    if (
+      isPlainlyOurs(shared, commonDir) &&
+      (await tryGitAll(shared.repo, Object.values(removals(shared)))).exitCode === 0
+    )
+      return true
+    const state = await inspectBranch(shared)
+    await unregister(shared, state)
+    if (state.obstacle && ctx.command === 'clean') ctx.log.warn(`${state.obstacle.message}. It was left as it is.`)
+    return state.registered || state.ours
+  })
+}
