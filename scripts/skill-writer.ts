@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { defineScript } from '../lib/cli/main.ts'
 import { command } from '../lib/core/command.ts'
 import { evalCommands } from '../lib/evals/commands.ts'
@@ -5,7 +6,7 @@ import { scopeCommands } from '../lib/scopes/commands.ts'
 import { skillCommands } from '../lib/skills/commands.ts'
 import { triggerCommands } from '../lib/triggers/commands.ts'
 
-export const script = defineScript({
+export const script = defineScript(import.meta.url, {
   name: 'skill-writer',
   summary: 'Write, check and package agent skills, test them with a fresh agent, and measure whether they help.',
   commands: {

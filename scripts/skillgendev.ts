@@ -1,9 +1,10 @@
+#!/usr/bin/env node
 import { defineScript } from '../lib/cli/main.ts'
 import { command } from '../lib/core/command.ts'
 import { ROOT_FLAG as root } from '../lib/core/flags.ts'
 import { pageCommands, url } from '../lib/pages/commands.ts'
 
-export const script = defineScript({
+export const script = defineScript(import.meta.url, {
   name: 'skillgendev',
   summary: "Turn a web app's forms into skills that fill them.",
   commands: {

@@ -1,7 +1,9 @@
+import { fileURLToPath } from 'node:url'
 import manifest from '../../package.json' with { type: 'json' }
 import type { Command, Script } from '../core/command.ts'
 import type { Context } from '../core/context.ts'
 import { describeError, UserError } from '../core/errors.ts'
+import { realPath } from '../core/files/paths.ts'
 import { didYouMean } from '../core/text/suggest.ts'
 import { readInput, type Token, tokenize, usageError } from './arguments.ts'
 import { reserveStdout, watchProcess } from './lifetime.ts'
@@ -129,4 +131,8 @@ async function main(script: Script): Promise<never> {
   process.exit(exitCode)
 }
 
-export const defineScript = (script: Script) => ({ ...script, main: () => main(script) })
+/** Starts the script if the runtime was given the file at `url`. Importing that file starts nothing. */
+export function defineScript(url: string, script: Script) {
+  if (process.argv[1] && realPath(process.argv[1]) === realPath(fileURLToPath(url))) void main(script)
+  return { ...script, main: () => main(script) }
+}
