@@ -59,10 +59,13 @@ await build({
 })
 // Minified, because an agent with no shell must paste it into its browser tool.
 await build({
-  input: 'browser/fill.ts',
+  input: 'lib/pages/in-page/fill.ts',
   output: { file: 'dist/fill-runtime.js', format: 'iife', name: 'runtime', minify: true },
 })
-await build({ input: 'browser/survey.ts', output: { file: 'dist/survey.js', format: 'iife', name: 'survey' } })
+await build({
+  input: 'lib/pages/in-page/survey.ts',
+  output: { file: 'dist/survey.js', format: 'iife', name: 'survey' },
+})
 for (const name of scripts) {
   const stub = `#!/usr/bin/env node\nrequire('./launcher.cjs').launch('./${name}.main.cjs')\n`
   writeFileSync(`dist/${name}.cjs`, stub, { mode: 0o755 })

@@ -2,7 +2,7 @@ import type { AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from '
 import type { Chain, ChainContent, ChainFinding } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
-import type { FormSearch, RouteSearch } from './page.ts'
+import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 import type { FormReading } from './page-schema.ts'
 import type { Finding, Skill, Target } from './skill.ts'
 
@@ -52,6 +52,7 @@ export interface HookTypes {
   evalReport: { payload: Reporting; result: unknown }
   routeFind: { payload: RouteSearch; result: unknown }
   formRead: { payload: FormSearch; result: FormReading }
+  importFind: { payload: ImportSearch; result: unknown }
   doctorCheck: { payload: { report(check: DoctorCheck): void }; result: unknown }
   commandEnd: { payload: CommandResult & { exit_code: number }; result: unknown }
 }
@@ -78,6 +79,7 @@ export const HOOK_KINDS = {
   evalReport: 'series',
   routeFind: 'series',
   formRead: 'bail',
+  importFind: 'series',
   doctorCheck: 'series',
   commandEnd: 'series',
 } as const satisfies Record<HookName, 'bail' | 'waterfall' | 'series'>

@@ -91,7 +91,7 @@ const routeFinders = definePlugin({
   name: 'route-finders',
   apply(hooks) {
     hooks.routeFind.tap('route-finders', async (search) =>
-      (await import('./route-finders/find.ts')).reportRoutes(search),
+      (await import('./source-reader/routes/find.ts')).reportRoutes(search),
     )
   },
 })
@@ -99,7 +99,18 @@ const routeFinders = definePlugin({
 const formReader = definePlugin({
   name: 'form-reader',
   apply(hooks) {
-    hooks.formRead.tap('form-reader', async (search) => (await import('./form-reader/read.ts')).readFormOf(search))
+    hooks.formRead.tap('form-reader', async (search) =>
+      (await import('./source-reader/forms/read.ts')).readFormOf(search),
+    )
+  },
+})
+
+const importFinder = definePlugin({
+  name: 'import-finder',
+  apply(hooks) {
+    hooks.importFind.tap('import-finder', async (search) =>
+      (await import('./source-reader/app/imports.ts')).reportImports(search),
+    )
   },
 })
 
@@ -114,4 +125,5 @@ export const BUILT_INS: Plugin[] = [
   evalReports,
   routeFinders,
   formReader,
+  importFinder,
 ]

@@ -15,7 +15,7 @@ export const script = defineScript(import.meta.url, {
       flags: { fix: { type: 'switch', help: 'Fetch Chromium if there is none (about 150 MB)' }, url, root },
       survivesBadConfig: true,
       async run(input, ctx) {
-        const own = await (await import('../lib/pages/run/doctor.ts')).checkBrowser(input, ctx)
+        const own = await (await import('../lib/pages/commands/doctor.ts')).checkBrowser(input, ctx)
         return (await import('../lib/doctor/doctor.ts')).runDoctor(ctx, own)
       },
     }),

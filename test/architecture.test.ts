@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { HOOK_KINDS } from '../hooks/inventory.ts'
 import { PROJECT } from './support/sandbox.ts'
 
-const sources = ['scripts', 'hooks', 'lib', 'plugins', 'browser']
+const sources = ['scripts', 'hooks', 'lib', 'plugins']
   .flatMap((dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file)))
   .filter((file) => file.endsWith('.ts'))
   .map((file) => {
@@ -24,7 +24,7 @@ const sources = ['scripts', 'hooks', 'lib', 'plugins', 'browser']
 
 function layerOf(file) {
   const [top, second, third] = file.split('/')
-  if (top === 'lib') return second
+  if (top === 'lib') return third === 'in-page' ? third : second
   if (top === 'plugins') {
     const isOptIn = ['index.ts', 'extras'].includes(second) || (second === 'workspaces' && third.endsWith('.ts'))
     return isOptIn ? 'opt-in' : 'built-in'
@@ -42,7 +42,7 @@ const MAY_IMPORT = {
   triggers: ['evals', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   core: ['hooks'],
   hooks: [],
-  browser: ['hooks'],
+  'in-page': ['hooks'],
   'built-in': [...FEATURES, 'core', 'hooks'],
   'opt-in': ['hooks'],
 }

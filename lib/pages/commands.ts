@@ -17,7 +17,7 @@ export const pageCommands = {
     summary: "List the app's pages, and whether each holds a form",
     example: '--root ../shop',
     flags: { root },
-    run: async (_, ctx) => (await import('./run/routes.ts')).listRoutes(ctx),
+    run: async (_, ctx) => (await import('./commands/routes.ts')).listRoutes(ctx),
   }),
   generate: command({
     summary: "Write the skill for a page's form, from its code",
@@ -43,14 +43,14 @@ export const pageCommands = {
       concurrency: { type: 'number', value: 'N', whole: true, max: 32, help: 'Routes at a time (default: 4)' },
       timeout: AGENT_FLAGS.timeout,
     },
-    run: async (input, ctx) => (await import('./run/generate.ts')).generateSkills(input, ctx),
+    run: async (input, ctx) => (await import('./commands/generate.ts')).generateSkills(input, ctx),
   }),
   verify: command({
     summary: 'Prove a skill in a browser with sample values; it never submits',
     example: 'edit-campaign --url http://localhost:3000',
     args: { skill },
     flags: { url, values: { ...values, help: 'Values to use in place of samples' }, root, storageState, wait },
-    run: async (input, ctx) => (await import('./run/verify.ts')).verifySkill(input, ctx),
+    run: async (input, ctx) => (await import('./commands/verify.ts')).verifySkill(input, ctx),
   }),
   fill: command({
     summary: "Run a skill's fill call in a browser",
@@ -66,7 +66,7 @@ export const pageCommands = {
       storageState,
       wait,
     },
-    run: async (input, ctx) => (await import('./run/fill.ts')).fillForm(input, ctx),
+    run: async (input, ctx) => (await import('./commands/fill.ts')).fillForm(input, ctx),
   }),
   login: command({
     summary: 'Open a window to sign in, and keep the signed-in state',
@@ -77,14 +77,14 @@ export const pageCommands = {
       foreground: { type: 'switch', help: 'Return only when the window is closed' },
       root,
     },
-    run: async (input, ctx) => (await import('./run/login.ts')).logIn(input, ctx),
+    run: async (input, ctx) => (await import('./commands/login.ts')).logIn(input, ctx),
   }),
   questions: command({
     summary: 'List what only the developer can say',
     example: 'edit-campaign',
     args: { skill: { help: "Only this skill's" } },
     flags: { root, all: { type: 'switch', help: 'The answered ones too' } },
-    run: async (input, ctx) => (await import('./run/questions.ts')).listQuestions(input, ctx),
+    run: async (input, ctx) => (await import('./commands/questions.ts')).listQuestions(input, ctx),
   }),
   answer: command({
     summary: 'Answer a question',
@@ -94,13 +94,13 @@ export const pageCommands = {
       text: { required: true, stdin: true, help: 'The answer' },
     },
     flags: { root },
-    run: async (input, ctx) => (await import('./run/questions.ts')).answerQuestion(input, ctx),
+    run: async (input, ctx) => (await import('./commands/questions.ts')).answerQuestion(input, ctx),
   }),
   check: command({
     summary: 'Exit 1 if a skill no longer matches its code',
     example: '--root ../shop',
     args: { skill: { many: true, help: 'A generated skill (default: all)' } },
     flags: { root },
-    run: async (input, ctx) => (await import('./run/check.ts')).checkSkills(input.skill, ctx),
+    run: async (input, ctx) => (await import('./commands/check.ts')).checkSkills(input.skill, ctx),
   }),
 }

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { patternsIn, patternsOfFile, sourceFiles } from './patterns.ts'
 import { judge, judgeAll } from './verdict.ts'
 
-// As in `REGEX_PATHS="lib/pages browser" npm run test:regex`.
+// As in `REGEX_PATHS="lib/pages hooks" npm run test:regex`.
 const paths = process.env.REGEX_PATHS?.trim().split(/\s+/) ?? ['']
 
 test('patterns are found in literals, constant sources and schemas', () => {

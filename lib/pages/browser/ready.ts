@@ -8,7 +8,7 @@ import { UserError } from '../../core/errors.ts'
 import { shippedPath } from '../../core/files/package-root.ts'
 import { findProgram } from '../../core/files/paths.ts'
 import type { Need } from '../../core/next.ts'
-import { appCommandLine } from '../run/command-lines.ts'
+import { appCommandLine } from '../commands/command-lines.ts'
 
 export interface BrowserInput {
   url?: string

@@ -5,9 +5,9 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath } from '../../core/files/paths.ts'
 import { columns, excerpt, printable } from '../../core/text/text.ts'
-import { readSlice, skillDirOf, unknownSkill } from '../model/workspace.ts'
 import { FILL_FILE } from '../skill/files.ts'
 import { readIfThere } from '../skill/their-files.ts'
+import { readSlice, skillDirOf, unknownSkill } from '../workspace/workspace.ts'
 import { firstLine } from './visit.ts'
 
 /** A skill's own fill script, which is what the commands run. */

@@ -9,8 +9,8 @@ import { itemsOf, mappingOf } from '../../core/mapping.ts'
 import { readRecord } from '../../core/store/records.ts'
 import { readTextFile } from '../../core/text/decode.ts'
 import { parseJson } from '../../core/text/json.ts'
-import { makeFolder, workspaceOf } from '../model/workspace.ts'
-import { signInFormat } from '../model/workspace-schema.ts'
+import { makeFolder, workspaceOf } from '../workspace/workspace.ts'
+import { signInFormat } from '../workspace/workspace-schema.ts'
 
 export type SignIn = Awaited<ReturnType<BrowserContext['storageState']>>
 

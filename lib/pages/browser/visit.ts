@@ -6,8 +6,8 @@ import { messageOf, UserError } from '../../core/errors.ts'
 import { shippedPath } from '../../core/files/package-root.ts'
 import type { Need } from '../../core/next.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { fitsRoute } from '../model/routes.ts'
-import { appCommandLine } from '../run/command-lines.ts'
+import { fitsRoute } from '../app/routes.ts'
+import { appCommandLine } from '../commands/command-lines.ts'
 import { NEEDS, type Ready } from './ready.ts'
 import type { SignIn } from './sign-in.ts'
 
@@ -106,7 +106,7 @@ export async function openContext(
 
 let surveyScript: string | undefined
 
-/** An expression for browser/survey.ts. It leaves no trace in the page. */
+/** An expression for lib/pages/in-page/survey.ts. It leaves no trace in the page. */
 export function survey(): string {
   surveyScript ??= readFileSync(shippedPath('dist/survey.js'), 'utf8')
   return `(() => {${surveyScript}\nreturn survey })()`

@@ -1,5 +1,5 @@
 import type { Page } from '../../../hooks/page-schema.ts'
-import type { Field } from '../model/page.ts'
+import type { Field } from '../sources/page.ts'
 import { dateFormatOf } from './date-formats.ts'
 import { code, plain } from './markdown.ts'
 

@@ -1,0 +1,151 @@
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Page as Tab } from 'playwright-core'
+import type { FieldReport, FillField, FillPage } from '../../../hooks/fill.ts'
+import type { Context, Outcome } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { warnOfLink } from '../../core/files/links.ts'
+import { realPath } from '../../core/files/paths.ts'
+import { writeAtomic } from '../../core/files/write.ts'
+import { unique } from '../../core/lists.ts'
+import { buildNext, type Need } from '../../core/next.ts'
+import { sha256 } from '../../core/sha256.ts'
+import { writeRecord } from '../../core/store/records.ts'
+import { decodeText } from '../../core/text/decode.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
+import { encode } from '../../skills/check/fix.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { type BrowserInput, getReady, type Ready } from '../browser/ready.ts'
+import { inFirstRow, sampleRounds, type Values } from '../browser/rounds.ts'
+import { NOTHING_FILLED, pageOfScript, readScript, reportText, runScript, type Script } from '../browser/script.ts'
+import { signInFor } from '../browser/sign-in.ts'
+import { readValues, sampleFile, withFiles } from '../browser/values.ts'
+import { addressOf, launch, openContext, survey, visit } from '../browser/visit.ts'
+import { markVerified } from '../skill/skill-text.ts'
+import { readToRewrite } from '../skill/their-files.ts'
+import { pageDir, withPage } from '../workspace/workspace.ts'
+
+export interface VerifyInput extends BrowserInput {
+  skill: string
+  values?: string
+  wait?: number
+}
+
+const NO_SAMPLE: FieldReport = {
+  status: 'manual',
+  value: null,
+  message: 'No valid sample could be made up. Give one with --values',
+}
+
+const STRANGER: FieldReport = {
+  status: 'unknown',
+  value: null,
+  message: 'The page requires it, and the skill has no such key. Generate it again with --analyzer claude',
+}
+
+/** Sets or takes away the mark. It touches nothing else, so what the user has edited stays. */
+async function mark({ skill, dir, text, isOurs }: Script, isVerified: boolean, ctx: Context): Promise<void> {
+  const file = join(dir, SKILL_FILE)
+  function write(): void {
+    const before = withUnixLineEnds(readToRewrite(file) ?? '')
+    const after = markVerified(before, isVerified)
+    if (after === before) return
+    const source = decodeText(readFileSync(file))
+    warnOfLink(file, ctx, dir)
+    writeAtomic(realPath(file), encode(source.text.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after, source))
+  }
+  if (!isOurs) return write()
+  await withPage(skill, ctx, () => {
+    const record = join(pageDir(skill, ctx), 'verified.json')
+    if (isVerified) writeRecord(record, { format_version: 1, fill_sha256: sha256(text) })
+    else rmSync(record, { force: true })
+    write()
+  })
+}
+
+/** Fills the form as often as it takes to show every field. A field holds only if it does each time. */
+async function tryRounds(
+  script: Script,
+  tab: Tab,
+  page: FillPage,
+  given: Values,
+  input: VerifyInput,
+  ready: Ready,
+  ctx: Context,
+) {
+  const keys = page.fields.map(({ key }) => key)
+  const stray = Object.keys(given).find((key) => !keys.includes(key))
+  if (stray !== undefined)
+    throw new UserError('values.unknown-key', `${script.skill} has no key ${JSON.stringify(stray)}`, {
+      hint: `Give --values by these keys: ${keys.join(', ')}.`,
+    })
+  const address = addressOf(ready.url, page.route, script.path)
+  if (typeof address !== 'string') return address
+  const result = {
+    refused: page.fields.length === 0 ? 'The skill has no fields' : null,
+    fields: new Map<string, FieldReport>(),
+    required_empty: [] as string[],
+    errors: [] as string[],
+    warnings: [] as string[],
+  }
+  for (const round of sampleRounds(page.fields, given)) {
+    const need = await visit(tab, address, page, ready, ctx)
+    if (need) return need
+    const sampleFor = (field?: FillField) => (field?.type === 'file' ? sampleFile(field) : undefined)
+    const entries = Object.entries(round).map(
+      ([key, value]) => [inFirstRow(key), value ?? sampleFor(page.fields.find((field) => field.key === key))] as const,
+    )
+    const values = withFiles(
+      Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
+      page.fields,
+      ctx.cwd,
+    ) as object
+    const report = await runScript(script, tab, values, { passwords: true, timeoutMs: (input.wait ?? 5) * 1000 }, ctx)
+    if (report.refused) return { ...result, refused: report.refused }
+    for (const [name] of entries)
+      if ((result.fields.get(name)?.status ?? 'ok') === 'ok') result.fields.set(name, report.fields[name] ?? NO_SAMPLE)
+    for (const name of await tab.evaluate<string[]>(`${survey()}.strangers(${JSON.stringify(page)})`))
+      result.fields.set(name, STRANGER)
+    for (const list of ['required_empty', 'errors', 'warnings'] as const)
+      result[list] = unique([...result[list], ...report[list]])
+  }
+  return result
+}
+
+/** Proves a skill against the running app, and marks it verified only if every field holds its sample. */
+export async function verifySkill(input: VerifyInput, ctx: Context): Promise<Outcome> {
+  const script = readScript(input.skill, ctx)
+  const given = input.values === undefined ? {} : await readValues(input.values, ctx.cwd)
+  const blocked: string[] = []
+  const needing = async (need: Need) => ({
+    fields: { skill: script.skill, ...NOTHING_FILLED, verified: false, blocked_requests: blocked },
+    next: await buildNext(ctx, need),
+  })
+  const ready = await getReady(input, ctx)
+  if ('need' in ready) return needing(ready)
+  const signIn = await signInFor(input.storageState, ready.url, ctx)
+  const browser = await launch(ready, ctx)
+  try {
+    const tab = await (await openContext(browser, signIn, blocked)).newPage()
+    const result = await tryRounds(script, tab, await pageOfScript(script, tab), given as Values, input, ready, ctx)
+    if ('need' in result) return await needing(result)
+    const verified = result.refused === null && [...result.fields.values()].every(({ status }) => status === 'ok')
+    await mark(script, verified, ctx)
+    const fields = {
+      skill: script.skill,
+      url: tab.url(),
+      ...result,
+      fields: Object.fromEntries(result.fields),
+      verified,
+      blocked_requests: unique(blocked),
+    }
+    const lines = [
+      ...reportText(fields),
+      ...fields.blocked_requests.map((request) => `Blocked: ${request}`),
+      `${script.skill} is ${verified ? '' : 'not '}verified.`,
+    ]
+    return { fields, text: lines.join('\n'), failed: !verified }
+  } finally {
+    await browser.close()
+  }
+}

@@ -1,0 +1,165 @@
+import type { FieldReport, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import { isDisabled, rootOf } from './dom.ts'
+import { complaintAbout, errorsIn, layoutWarnings } from './findings.ts'
+import { type Guard, raiseGuard } from './guard.ts'
+import { locate, type Target } from './locate.ts'
+import { isAtRoute, openForm, reveal } from './navigate.ts'
+import { Refusal } from './options.ts'
+import { brokenRule, planFor, type Task } from './plan.ts'
+import { frame, REACTION_MS, until } from './wait.ts'
+import { widgetFor } from './widgets/index.ts'
+import type { ReadBack } from './widgets/widget.ts'
+
+/** Lets the code that measures a page look on. A task whose value is `undefined` is only looked at. */
+export interface Onlooker {
+  onField?(task: Task, target: Target): Promise<void>
+  onView?(): Promise<void>
+}
+
+interface Run extends Onlooker {
+  page: FillPage
+  guard: Guard
+  timeoutMs: number
+  passwords?: boolean
+  fields: Map<string, FieldReport>
+  /** The fields that are set, and have not been read back yet. */
+  unread: { task: Task; target: Target; readBack: ReadBack }[]
+  emptyKeys: Set<string>
+  /** A wait has run out since the last field was set, so the page is not about to change. */
+  isIdle: boolean
+}
+
+async function findTarget(task: Task, run: Run): Promise<Target> {
+  const { page, guard, timeoutMs } = run
+  const look = () => locate(task.field, task.row, page)
+  if (typeof look() !== 'object') {
+    // What is on this step or tab may be gone on the next.
+    if (task.field.view && task.field.view !== run.unread.at(-1)?.task.field.view) await readAll(run)
+    await reveal(task, page, guard, timeoutMs)
+  }
+  const isReady = (found = look()) => typeof found === 'object' && !found.every(isDisabled) && found
+  const target = isReady() || (await until(isReady, run.isIdle ? 0 : timeoutMs))
+  if (target) return target
+  run.isIdle = true
+  const conditions = task.field.visible_if?.map(({ key, op, values }) =>
+    `${key} ${op.replace('set', 'is set').replace('unis', 'is not')} ${values.join(' or ')}`.trim(),
+  )
+  if (look() === 'ambiguous') throw new Refusal('ambiguous', 'Several controls fit its locators')
+  throw look()
+    ? new Refusal('rejected', 'It is disabled')
+    : new Refusal(
+        'missing',
+        conditions ? `It shows only when ${conditions.join(' and ')}` : 'None of its locators finds it',
+      )
+}
+
+async function setOne(task: Task, run: Run): Promise<void> {
+  const { field, value } = task
+  const isSecret = field.type === 'password' && !run.passwords
+  if (isSecret && !run.onField) throw new Refusal('manual', 'Passwords are left to the user')
+  const broken = value === undefined ? undefined : brokenRule(field, value)
+  if (broken) throw new Refusal('rejected', broken)
+  // A list that is being fetched for the field before may be this one's.
+  if (run.guard.pending > 0 && field.type?.endsWith('enum')) await quiet(run)
+  let target = await findTarget(task, run)
+  if (run.onField) await run.onField(task, target)
+  if (value === undefined) return
+  if (isSecret || (target[0].matches('[type=password]') && !run.passwords))
+    throw new Refusal('manual', 'Passwords are left to the user')
+  const widget = widgetFor(target, field)
+  if (!widget) throw new Refusal('manual', 'Its control is of a kind that the fill call cannot work')
+  const job = { field, value, timeoutMs: run.timeoutMs }
+  const readBack = await Promise.resolve(widget.set(target, job)).catch(async (error) => {
+    // A page may swap a control for another when its options arrive.
+    if (target[0].isConnected) throw error
+    target = await findTarget(task, run)
+    return widget.set(target, job)
+  })
+  run.isIdle = false
+  run.unread.push({ task, target, readBack })
+}
+
+async function quiet({ guard, timeoutMs }: Run): Promise<void> {
+  await until(() => guard.pending === 0, timeoutMs)
+  await frame()
+  // An effect may have begun a request only now.
+  if (guard.pending === 0) return
+  await until(() => guard.pending === 0, timeoutMs)
+  await frame()
+}
+
+/** Reads back all that was set, once the page has had its say: a later field may have reset an earlier one. */
+async function readAll(run: Run): Promise<void> {
+  await quiet(run)
+  const unread = run.unread.splice(0)
+  const read = ({ task, target, readBack }: Run['unread'][number]): FieldReport => {
+    const now = target.every((control) => control.isConnected) ? target : locate(task.field, task.row, run.page)
+    if (typeof now !== 'object') return new Refusal('missing', 'It went from the page after it was set').report
+    const report = readBack(now)
+    const message = report.status === 'ok' ? complaintAbout(now) : undefined
+    return message ? { ...report, status: 'rejected', message } : report
+  }
+  await until(() => {
+    for (const entry of unread) run.fields.set(entry.task.name, read(entry))
+    return unread.every(({ task }) => run.fields.get(task.name)?.status === 'ok')
+  }, REACTION_MS)
+  for (const field of run.page.fields.filter(({ key, required }) => required && run.fields.get(key)?.status !== 'ok')) {
+    const target = locate(field, field.key.includes('[]') ? 0 : undefined, run.page)
+    if (typeof target === 'object')
+      run.emptyKeys[widgetFor(target, field)?.isEmpty(target) ? 'add' : 'delete'](field.key)
+  }
+  await run.onView?.()
+}
+
+/** Sets a whole form and reads it back. It never submits. */
+export async function fill(page: FillPage, values: object, options: FillOptions & Onlooker = {}): Promise<FillReport> {
+  const nothing = { ok: false, fields: {}, required_empty: [], errors: [], warnings: [] }
+  if (typeof values !== 'object' || values === null || Array.isArray(values))
+    return { ...nothing, refused: 'The values must be an object, by key' }
+  if (!isAtRoute(page.route))
+    return { ...nothing, refused: `This is ${location.pathname + location.hash}, and the skill is for ${page.route}` }
+  const run: Run = {
+    timeoutMs: 5000,
+    ...options,
+    page,
+    guard: raiseGuard(),
+    fields: new Map(),
+    unread: [],
+    emptyKeys: new Set(),
+    isIdle: false,
+  }
+  try {
+    if (!(await openForm(page, run.timeoutMs)))
+      return { ...nothing, refused: "None of the form's fields is on this page" }
+    const warnings = page.layout ? layoutWarnings(page) : []
+    const { tasks, unknown } = planFor(page, values)
+    for (const name of unknown)
+      run.fields.set(
+        name,
+        new Refusal(
+          'unknown',
+          'The form has no such key',
+          page.fields.map(({ key }) => key),
+        ).report,
+      )
+    for (const task of tasks) {
+      await setOne(task, run).catch((error) =>
+        run.fields.set(
+          task.name,
+          (error instanceof Refusal ? error : new Refusal('manual', `It could not be worked: ${error}`)).report,
+        ),
+      )
+    }
+    const control = run.unread[0]?.target[0]
+    await readAll(run)
+    const ok = [...run.fields.values()].every(({ status }) => status === 'ok')
+    const required_empty = [...run.emptyKeys].filter((key) => run.fields.get(key)?.status !== 'ok')
+    const errors = errorsIn((control?.isConnected && (control.closest('form') ?? rootOf(control))) || document)
+    return { ok, fields: Object.fromEntries(run.fields), required_empty, errors, warnings }
+  } catch (error) {
+    if (error instanceof Refusal) return { ...nothing, refused: error.report.message }
+    throw error
+  } finally {
+    run.guard.lift()
+  }
+}

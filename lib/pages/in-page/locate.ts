@@ -1,0 +1,156 @@
+import type { FillField, FillPage } from '../../../hooks/fill.ts'
+import { all, byIds, innerRoots, isShown, labelKey, labelText, rootOf, upward } from './dom.ts'
+
+export const TICKED =
+  'input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], button[aria-pressed]'
+export const CONTROL = `input:not([type=hidden], [type=submit], [type=button], [type=reset]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], [role=listbox], [role=slider], [aria-haspopup], ${TICKED}`
+
+/** The controls of one field: one, or its radios or checkboxes. */
+export type Target = [HTMLElement, ...HTMLElement[]]
+
+/** A library's hidden twin of its widget, kept only for the form's data, takes no input. */
+export const isUsable = (element: HTMLElement) =>
+  element.matches(CONTROL) &&
+  (element.matches('[type=file]')
+    ? isShown(element.parentElement ?? element)
+    : element.getAttribute('aria-hidden') !== 'true' &&
+      (isShown(element) ||
+        (element.matches('input[type=checkbox], input[type=radio]') && isShown(element.closest('label') ?? element))))
+
+function controlsIn(element: HTMLElement): HTMLElement[] {
+  const own = [element, ...(element.shadowRoot ? [element.shadowRoot] : [])]
+    .flatMap((root) => all(root, CONTROL))
+    .filter(isUsable)
+  const framed =
+    own.length > 0
+      ? []
+      : all(element, 'iframe').flatMap((frame) => all((frame as HTMLIFrameElement).contentDocument ?? element, CONTROL))
+  return [...own, ...framed]
+}
+
+/** What a locator's element means: itself, what it holds, or the widget that it is the hidden twin of. */
+function controlsAt(element: HTMLElement): HTMLElement[] {
+  if (isUsable(element)) return [element]
+  const isTwin =
+    element.matches('input, select') &&
+    (element.getAttribute('aria-hidden') === 'true' || element.matches('[type=hidden]'))
+  if (isTwin && element.previousElementSibling?.matches(TICKED))
+    return [element.previousElementSibling as HTMLElement].filter(isUsable)
+  const around = isTwin ? upward(element, 2).filter((outer) => outer.localName !== 'form') : [element]
+  const found = around.map(controlsIn).find((controls) => controls.length > 0) ?? []
+  // Among several, a twin's widget is the nearest one before it.
+  return isTwin && found.length > 1 && !element.matches(TICKED)
+    ? found.filter((other) => other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING).slice(-1)
+    : found
+}
+
+function labelled(label: HTMLElement): HTMLElement[] {
+  const target =
+    (label as HTMLLabelElement).control ??
+    byIds(label, 'for')[0] ??
+    (label.id && rootOf(label).querySelector<HTMLElement>(`[aria-labelledby~="${CSS.escape(label.id)}"]`))
+  const direct = target ? controlsAt(target) : []
+  if (direct.length > 0) return direct
+  const box = upward(label, 4).find((outer) => controlsIn(outer).length > 0)
+  const controls = box ? controlsIn(box) : []
+  // Where the box holds other fields too, this one's controls lie between its label and the next.
+  const follows = (a: Element, b: Element) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
+  const isPeer = (other: HTMLElement) =>
+    other.localName === 'label' || (other.localName === label.localName && other.parentElement === label.parentElement)
+  const next = all(box ?? label, `label, ${label.localName}`).find(
+    (other) =>
+      isPeer(other) &&
+      follows(label, other) &&
+      !other.querySelector(TICKED) &&
+      !(other as HTMLLabelElement).control?.matches(TICKED),
+  )
+  const after = controls.filter((control) => follows(label, control) && !(next && follows(next, control)))
+  if (after.length > 0) return after
+  // A checkbox stands before its text, but one with a label of its own is another field's.
+  return controls
+    .filter((control) => follows(control, label))
+    .slice(-1)
+    .filter((control) => control.matches(TICKED) && !(control as HTMLInputElement).labels?.length)
+}
+
+function byLabel(root: ParentNode, text: string): HTMLElement[][] {
+  const wanted = labelKey(text)
+  const fits = (element: HTMLElement) =>
+    labelKey(element.textContent ?? '').includes(wanted) && labelKey(labelText(element)) === wanted
+  const ways = [
+    () => all(root, 'label, legend').filter(fits).map(labelled),
+    () =>
+      all(root, '[aria-label]')
+        .filter((element) => labelKey(element.getAttribute('aria-label') ?? '') === wanted)
+        .map(controlsAt),
+    () =>
+      all(root, '[class*=label], [class*=Label], [id*=label]')
+        .filter((element) => element.children.length < 2 && !element.closest('th, label') && fits(element))
+        .map(labelled),
+  ]
+  return ways.reduce(
+    (found: HTMLElement[][], way) => (found.length > 0 ? found : way().filter((controls) => controls.length > 0)),
+    [],
+  )
+}
+
+function matchesOf(
+  root: ParentNode,
+  { kind, value }: NonNullable<FillField['locators']>[number],
+  isGroup: boolean,
+): HTMLElement[][] {
+  if (kind === 'label') return byLabel(root, value)
+  const elements = all(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
+  const found = elements.map(controlsAt).filter((controls) => controls.length > 0)
+  const isOneField = isGroup && found.flat().every((control) => control.matches(TICKED))
+  return isOneField && found.length > 0
+    ? [[...new Set(found.flat())]]
+    : found.filter(([first], at) => found.findIndex((other) => other[0] === first) === at)
+}
+
+export const isGroup = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'number'
+
+/** Of several matches, those in a dialog that is open, or else in the form that has most of the page's names. */
+function narrow(matches: HTMLElement[][], { fields }: FillPage): HTMLElement[][] {
+  const score = ([control]: HTMLElement[]) => {
+    const form = control?.closest('form')
+    const named = fields.filter(({ key }) => form?.querySelector(`[name="${CSS.escape(key)}"]`)).length
+    return (control?.closest('[role=dialog], dialog') ? 1000 : 0) + named + (form ? 0.5 : 0)
+  }
+  const scores = matches.map(score)
+  return matches.filter((_, at) => scores[at] === Math.max(...scores))
+}
+
+/** Which of a locator's matches is this field's. Fields that share a locator are told apart by their order. */
+function placeAmong(count: number, twins: FillField[], field: FillField, row: number | undefined): number {
+  if (row !== undefined) return row * twins.length + twins.indexOf(field)
+  if (count === twins.length) return twins.indexOf(field)
+  return count === 1 && twins.every((other) => other === field || other.visible_if) ? 0 : -1
+}
+
+/** Tries a field's locators in turn. It is `'ambiguous'` if all that find anything find several. */
+export function locate(field: FillField, row: number | undefined, page: FillPage): Target | 'ambiguous' | undefined {
+  let isAmbiguous = false
+  function search(roots: ParentNode[]): HTMLElement[] | undefined {
+    let byOrder: HTMLElement[] | undefined
+    for (const { kind, value } of field.locators ?? []) {
+      const locator = { kind, value: value.replaceAll('{row}', String(row ?? 0)) }
+      const found = roots.flatMap((root) => matchesOf(root, locator, isGroup(field)))
+      const matches = found.length > 1 ? narrow(found, page) : found
+      const twins = page.fields.filter(
+        ({ view, locators }) =>
+          view === field.view && locators?.some((other) => other.kind === kind && other.value === value),
+      )
+      const at = placeAmong(matches.length, twins, field, locator.value === value ? row : undefined)
+      // Order is a guess, which a locator of the field's own outranks.
+      if (matches[at] && twins.length === 1) return matches[at]
+      byOrder ??= matches[at]
+      isAmbiguous ||= at < 0 && matches.length > 0
+    }
+    return byOrder
+  }
+  const controls = search([document]) ?? search(innerRoots(document))
+  // An editor's toolbar comes before it.
+  const editor = controls?.find((control) => control.isContentEditable)
+  return editor ? [editor] : ((controls as Target | undefined) ?? (isAmbiguous ? 'ambiguous' : undefined))
+}

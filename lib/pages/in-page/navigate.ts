@@ -1,0 +1,100 @@
+import type { FillField, FillPage } from '../../../hooks/fill.ts'
+import { press } from './act.ts'
+import { byIds, everywhere, hasSize, isDisabled, labelKey, nameOf } from './dom.ts'
+import type { Guard } from './guard.ts'
+import { locate } from './locate.ts'
+import { Refusal } from './options.ts'
+import type { Task } from './plan.ts'
+import { REACTION_MS, tick, until } from './wait.ts'
+
+type Click = FillPage['open'][number]
+
+const CLICKABLE =
+  'button, a, summary, [role=button], [role=tab], [role=menuitem], input[type=button], input[type=submit]'
+const COMMITS =
+  /\b(save|delete|remove|submit|destroy|discard|publish|pay|purchase|buy|send|sign out|log ?out)\b|保存|删除|提交/i
+
+export function findClickable({ kind, value }: Click): HTMLElement | undefined {
+  const isNamed = (element: HTMLElement) =>
+    labelKey(nameOf(element) || (element as HTMLInputElement).value || '') === labelKey(value)
+  const found = (kind === 'css' ? everywhere(value) : everywhere(CLICKABLE).filter(isNamed)).filter(hasSize)
+  return found.find((element) => element.closest('[role=dialog]')) ?? found[0]
+}
+
+/** Clicks what leads on, and nothing that saves or deletes. */
+export async function follow(click: Click, limitMs: number): Promise<boolean> {
+  const element = await until(() => [findClickable(click)].find((found) => found && !isDisabled(found)), limitMs)
+  if (element && COMMITS.test(nameOf(element)) && !element.matches('[role=tab]'))
+    throw new Refusal('manual', `The way there is a click on "${nameOf(element)}", which may save or delete something`)
+  if (element) press(element)
+  await tick()
+  return element !== undefined
+}
+
+/** Whether the address is the page's. The app may be served under a prefix. */
+export function isAtRoute(route: string): boolean {
+  const plain = (path: string) => path.replace(/(^|\/)index\.html?$|\.html?$/, '').replace(/(?<!\/)\/+$/, '')
+  const isHashed = route.startsWith('/#')
+  const here = plain(decodeURI(isHashed ? location.hash.slice(1).replace(/\?.*/, '') : location.pathname))
+  const pattern = plain(isHashed ? route.slice(2) : route).replace(/\/:\w+\?|:\w+|\/\*|[^\w/]/g, (part) =>
+    part === '/*' ? '(/.*)?' : part.length === 1 ? `\\${part}` : part.endsWith('?') ? '(/[^/]+)?' : '[^/]+',
+  )
+  return pattern === '' ? here === '' || location.pathname.endsWith('/') : new RegExp(`${pattern}$`).test(here)
+}
+
+export const isOnPage = (field: FillField, page: FillPage) =>
+  typeof locate(field, field.key.includes('[]') ? 0 : undefined, page) === 'object'
+
+/** Waits for the form, and makes the clicks that reveal it. */
+export async function openForm(page: FillPage, timeoutMs: number): Promise<boolean> {
+  // Behind a dialog that is still shut, a filter may have one of the form's names.
+  const start = page.fields.filter(({ visible_if, view }) => !visible_if && (!view || view === page.views[0]?.id))
+  const enough = page.open.length > 0 ? Math.max(1, Math.ceil(start.length * 0.6)) : 1
+  const isOpen = () =>
+    enough === 1
+      ? page.fields.some((field) => isOnPage(field, page))
+      : page.fields.filter((field) => isOnPage(field, page)).length >= enough
+  const [first] = page.open
+  await until(() => isOpen() || (first && findClickable(first)), timeoutMs)
+  for (const click of isOpen() ? [] : page.open) await follow(click, timeoutMs)
+  return (await until(isOpen, first ? timeoutMs : 0)) ?? false
+}
+
+async function turnTo(task: Task, page: FillPage, guard: Guard, timeoutMs: number): Promise<void> {
+  const view = page.views.find(({ id }) => id === task.field.view)
+  const shows = (id: string) => page.fields.some((field) => field.view === id && isOnPage(field, page))
+  if (!view || shows(view.id)) return
+  const steps = page.views.filter(({ kind }) => kind === 'step')
+  const way =
+    view.kind === 'step' ? steps.slice(steps.findLastIndex(({ id }) => shows(id)) + 1, steps.indexOf(view) + 1) : [view]
+  if (way.length === 0) throw new Refusal('missing', 'It is on an earlier step')
+  for (const { id, open, kind } of way) {
+    guard.isStepping = kind === 'step'
+    for (const click of open)
+      await follow(click, REACTION_MS).finally(() => Object.assign(guard, { isStepping: false }))
+    if (!(await until(() => shows(id), timeoutMs)))
+      throw new Refusal('missing', `The ${kind} that holds it did not open`)
+  }
+}
+
+/** Opens a tab or a fold that the code did not tell of. */
+function unfold({ locators = [] }: FillField): void {
+  const hidden = locators.flatMap(({ kind, value }) => (kind === 'css' ? everywhere(value) : []))[0]
+  hidden?.closest('details')?.setAttribute('open', '')
+  const panel = hidden?.closest('[role=tabpanel]')
+  for (const tab of panel ? byIds(panel, 'aria-labelledby') : []) press(tab)
+}
+
+/** Brings a field that is not on the page into view: by its step, tab or dialog, or by adding its row. */
+export async function reveal(task: Task, page: FillPage, guard: Guard, timeoutMs: number): Promise<void> {
+  await turnTo(task, page, guard, timeoutMs)
+  const { field, row } = task
+  const group = page.groups.find(({ key }) => field.key.startsWith(`${key}[]`))
+  const hasRow = (at: number) =>
+    page.fields.some((other) => other.key.startsWith(`${group?.key}[]`) && typeof locate(other, at, page) === 'object')
+  for (let at = 0; group?.add && at <= (row ?? -1); at++) {
+    if (!hasRow(at) && !((await follow(group.add, REACTION_MS)) && (await until(() => hasRow(at), timeoutMs))))
+      throw new Refusal('missing', `Row ${at + 1} could not be added`)
+  }
+  if (locate(field, row, page) === undefined) unfold(field)
+}

@@ -1,0 +1,124 @@
+import { ANY_OPTION } from '../../../../hooks/fill.ts'
+import { focus, key } from '../act.ts'
+import { tidy } from '../dom.ts'
+import { type Choice, choose, exact, labelInCode, listOf, oneOf } from '../options.ts'
+import { REACTION_MS, tick, until } from '../wait.ts'
+import { browse, choicesIn, findChoice, OPTION, pressChoice } from './list.ts'
+import { withPopup } from './popup.ts'
+import { listVerdict, shownBy, verdict, type Widget } from './widget.ts'
+
+/** The texts by which a control may be showing an option. */
+function namesShown(control: HTMLElement, isMany: boolean): string[] {
+  const texts = shownBy(control)
+  return [...texts, texts.join(' '), texts.join(''), ...(isMany ? texts.flatMap((text) => text.split(/, ?/)) : [])]
+}
+
+/** In cmdk, aria-selected means only that the pointer is on it. */
+const isMarked = ({ element }: Choice) => element.matches('[aria-selected=true]:not([cmdk-item]), [aria-checked=true]')
+
+/** Takes away what a list of several holds: its chips, or else the ticks in its list. */
+async function clear(control: HTMLElement): Promise<void> {
+  const shown = () => shownBy(control).join()
+  for (let before = ''; control.localName === 'input' && shown() && shown() !== before; ) {
+    before = shown()
+    focus(control)
+    key(control, 'Backspace')
+    await until(() => shown() !== before, REACTION_MS / 2)
+  }
+  if (!shown()) return
+  await withPopup(control, OPTION, async (popup) => {
+    await until(() => popup.items().length > 0, REACTION_MS)
+    for (const choice of choicesIn(popup).filter(
+      (other) => isMarked(other) || namesShown(control, true).includes(other.label),
+    )) {
+      pressChoice(choice)
+      await tick()
+    }
+  })
+}
+
+/** Every select that is not a <select>: with a box to type in, or a button. */
+export const combobox: Widget = {
+  fits: ([control], { type }) =>
+    type === 'enum' ||
+    type === 'multi-enum' ||
+    control.matches(
+      !type || type === 'time'
+        ? '[role=combobox], [aria-haspopup=listbox]'
+        : '[role=combobox]:is(button, div, [readonly])',
+    ),
+  // A button has nothing but its words to say that they are a placeholder.
+  isEmpty: ([control]) => /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' ')),
+  choices: ([control], { timeoutMs }) =>
+    withPopup(control, OPTION, async (popup) => {
+      await until(() => exact(choicesIn(popup), ANY_OPTION, { key: '' }).length > 0, timeoutMs)
+      return browse(popup)
+    }),
+  async set([control], job) {
+    const { options = [], type } = job.field
+    const isMany = type === 'multi-enum'
+    // By these, an item that should not be there is told from the widget's other text.
+    const labels = new Set(options.map(({ label }) => label))
+    if (isMany) {
+      await clear(control)
+      for (const text of shownBy(control)) if (/[\p{L}\d]/u.test(text) && listOf(job.value)[0]) labels.add(text)
+    }
+    const chosen: Choice[] = []
+    for (const wanted of new Set(isMany ? listOf(job.value) : [oneOf(job.value)])) {
+      const found = await findChoice(control, wanted, job, (choice, listed) => {
+        for (const { label } of listed) labels.add(label)
+        // In some lists, a second click takes the choice back. What a box shows may be only what was typed.
+        const isShown = control.localName !== 'input' && namesShown(control, isMany).includes(choice.label)
+        if (!isShown && !(isMany && isMarked(choice))) pressChoice(choice)
+      })
+      chosen.push(found)
+    }
+    const valueFor = (label: string, value?: string) =>
+      options.find((option) => option.label === label)?.value ?? value ?? label
+    const values = chosen.map(({ label, value }) => valueFor(label, value))
+    return ([now]) => {
+      const names = namesShown(now, isMany)
+      const kept = values.filter((value, at) =>
+        [chosen[at]?.label, chosen[at]?.title, value].some((name) => name && names.includes(name)),
+      )
+      if (!isMany) return verdict(kept.length > 0, kept[0] ?? shownBy(now).join(' '))
+      const extra = [...labels].filter(
+        (label) => names.includes(label) && !chosen.some((choice) => choice.label === label),
+      )
+      return listVerdict([...kept, ...extra.map((label) => valueFor(label))], values)
+    }
+  },
+}
+
+/** A choice in levels, given as a list or as `a/b/c`. */
+export const cascader: Widget = {
+  fits: (_, { type }) => type === 'path',
+  isEmpty: combobox.isEmpty,
+  async set([control], { value, field, timeoutMs }) {
+    const given = listOf(value).join('/')
+    const levels = (
+      labelInCode(given, field)?.split(' / ') ?? (Array.isArray(value) ? listOf(value) : given.split('/'))
+    ).map(tidy)
+    await withPopup(control, OPTION, async (popup) => {
+      for (const [depth, level] of levels.entries()) {
+        const column = () => {
+          const choices = choicesIn(popup)
+          const lists = [...new Set(choices.map(({ element }) => element.parentElement))]
+          return choices.filter(({ element }) => element.parentElement === lists[depth])
+        }
+        await until(() => exact(column(), level, { key: '' }).length > 0, timeoutMs)
+        const choice = choose(column(), level, { key: '' })
+        levels[depth] = choice.label
+        if (level === ANY_OPTION && choice.element.matches('[aria-haspopup=true], [class*=item-expand]'))
+          levels.push(ANY_OPTION)
+        pressChoice(choice)
+        await tick()
+      }
+    })
+    return ([now]) => {
+      const shown = shownBy(now).join(' ')
+      const path = shown.split('/').map((level) => level.trim())
+      return verdict([levels.join('/'), levels.at(-1)].includes(path.join('/')), shown)
+    }
+  },
+}

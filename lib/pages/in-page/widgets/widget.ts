@@ -1,0 +1,61 @@
+import type { FieldReport, FillField } from '../../../../hooks/fill.ts'
+import { all, byIds, textsIn, upward } from '../dom.ts'
+import { CONTROL, isUsable, type Target } from '../locate.ts'
+import type { Choice } from '../options.ts'
+
+export interface Job {
+  field: FillField
+  value: unknown
+  timeoutMs: number
+}
+
+/** Looks at the field again, which may be a new element by then, and says what it holds. */
+export type ReadBack = (target: Target) => FieldReport
+
+/** One kind of control. `set` throws a Refusal if the value will not do. */
+export interface Widget {
+  fits(target: Target, field: FillField): boolean
+  set(target: Target, job: Job): ReadBack | Promise<ReadBack>
+  isEmpty(target: Target): boolean
+  choices?(target: Target, job: Job): Choice[] | Promise<Choice[]>
+}
+
+export const verdict = (isRight: boolean, value: FieldReport['value']): FieldReport =>
+  isRight ? { status: 'ok', value } : { status: 'rejected', value, message: 'The page did not keep the value' }
+
+export function listVerdict(held: string[], wanted: string[], values = wanted): FieldReport {
+  const kept = wanted.filter((item) => held.includes(item)).length
+  if (kept === wanted.length && held.length === kept) return { status: 'ok', value: values }
+  return { ...verdict(false, held), ...(kept > 0 && { status: 'partial' }) }
+}
+
+const APART =
+  'label, legend, [role=listbox], [role=dialog], [role=alert], [aria-live], svg, style, select, [class*=placeholder]:not(.el-select__placeholder), .is-transparent, [class*=A11yText], [data-placeholder], [data-empty=true]'
+
+/** What is drawn around a control as a part of it: the box with its chosen text or its chips. */
+export function shellOf(control: HTMLElement): HTMLElement {
+  const isApart = (outer: HTMLElement) =>
+    outer.localName === 'form' ||
+    all(outer, CONTROL).some(
+      (other) =>
+        other !== control &&
+        !other.matches('button') &&
+        !control.contains(other) &&
+        !other.closest('[role=listbox], [role=dialog]') &&
+        isUsable(other),
+    ) ||
+    all(outer, 'label, [class*=error], [class*=explain], [class*=helper]').some((other) => !other.contains(control)) ||
+    byIds(control, 'aria-describedby').some((other) => outer.contains(other) && !other.matches(APART))
+  const outers = upward(control, control.localName === 'input' ? 5 : 0)
+  const end = outers.findIndex((outer, at) => at > 0 && isApart(outer))
+  return outers.at(end < 0 ? -1 : end - 1) ?? control
+}
+
+/** The pieces of text that a widget shows as its value. */
+export const shownBy = (control: HTMLElement) =>
+  control.matches('[data-placeholder], [data-empty=true]')
+    ? []
+    : [
+        ...(control.localName === 'input' ? [(control as HTMLInputElement).value.trim()] : []),
+        ...textsIn(shellOf(control), APART),
+      ].filter(Boolean)

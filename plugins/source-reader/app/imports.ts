@@ -1,0 +1,104 @@
+import { dirname, join } from 'node:path'
+import type { ImportSearch } from '../../../hooks/page.ts'
+import { unique } from '../../../lib/core/lists.ts'
+import { walk } from '../parsers/script.ts'
+import type { Source } from '../parsers/source.ts'
+import { type App, withParsers } from './app.ts'
+import { findTemplate, TEMPLATE_FILE, templateNamesIn } from './templates.ts'
+
+const NO_CODE = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|ico|woff2?|md)$/
+
+/** A Python module's file. `name` may start with dots, for one relative to `from`. */
+export function findModule(name: string, from: string, app: App): string | undefined {
+  const dots = /^\.*/.exec(name)?.[0].length ?? 0
+  const path = name.slice(dots).replaceAll('.', '/')
+  const upward = dirname(from)
+    .split('/')
+    .map((_, at, parts) => parts.slice(0, at + 1).join('/'))
+  const bases = dots > 0 ? [join(dirname(from), '../'.repeat(dots - 1))] : ['.', ...upward]
+  return bases.flatMap((base) => [`${join(base, path)}.py`, join(base, path, '__init__.py')]).find(app.has)
+}
+
+function pythonImports(file: string, text: string, app: App): (string | undefined)[] {
+  return [...text.matchAll(/^[ \t]*(?:from ([\w.]+) import[ (]+([\w, ]*)|import ([\w.]+))/gm)].flatMap(
+    ([, from, names = '', plain]) => {
+      const inner = (names.match(/\w+/g) ?? []).map((name) =>
+        findModule(`${from}${from?.endsWith('.') ? '' : '.'}${name}`, file, app),
+      )
+      return [...inner, findModule(from ?? plain ?? '', file, app)]
+    },
+  )
+}
+
+/** What a file imports, with the names that it takes; none for all. */
+function specifiersIn({ body }: Source): { specifier: string; names?: string[] }[] {
+  const found: { specifier: string; names?: string[] }[] = []
+  walk(body, (node) => {
+    if (node.type === 'ImportDeclaration') {
+      const names = node.specifiers.flatMap((item) =>
+        item.type === 'ImportSpecifier' && item.imported.type === 'Identifier' ? [item.imported.name] : [],
+      )
+      found.push({ specifier: node.source.value, names: names.length === node.specifiers.length ? names : undefined })
+    } else if ((node.type === 'ExportAllDeclaration' || node.type === 'ExportNamedDeclaration') && node.source) {
+      found.push({ specifier: node.source.value })
+    } else if (node.type === 'CallExpression' && node.arguments[0]?.type === 'StringLiteral') {
+      if (node.callee.type === 'Import' || (node.callee.type === 'Identifier' && node.callee.name === 'require'))
+        found.push({ specifier: node.arguments[0].value })
+    } else if (
+      node.type === 'ObjectProperty' &&
+      node.key.type === 'Identifier' &&
+      node.key.name === 'templateUrl' &&
+      node.value.type === 'StringLiteral'
+    ) {
+      found.push({ specifier: `./${node.value.value}` })
+    }
+  })
+  return found
+}
+
+/** The files behind a barrel that these names come from, so that its other hundred exports stay out of a slice. */
+function throughBarrel(file: string, names: string[] | undefined, app: App, seen: string[] = []): string[] {
+  const body = /(^|\/)index\.[jt]sx?$/.test(file) && names && !seen.includes(file) ? app.source(file)?.body : undefined
+  const passes = body?.flatMap((node) =>
+    (node.type === 'ExportAllDeclaration' || node.type === 'ExportNamedDeclaration') && node.source ? [node] : [],
+  )
+  if (!names || !passes?.length || passes.length !== body?.length) return [file]
+  return passes.flatMap((node) => {
+    const target = app.resolve(node.source?.value ?? '', file)
+    if (target === undefined) return []
+    if (node.type === 'ExportNamedDeclaration')
+      return node.specifiers.some(({ exported }) => exported.type === 'Identifier' && names.includes(exported.name))
+        ? [target]
+        : []
+    const words = new Set(app.read(target)?.match(/[\w$]+/g))
+    return throughBarrel(target, names, app, [...seen, file]).filter(
+      (inner) => inner !== target || names.some((name) => words.has(name)),
+    )
+  })
+}
+
+/** The app's own files that one leads to. */
+export function importsOf(file: string, app: App): string[] {
+  const text = app.read(file) ?? ''
+  let found: (string | undefined)[]
+  if (file.endsWith('.py')) found = pythonImports(file, text, app)
+  else if (TEMPLATE_FILE.test(file)) {
+    const scripts = [...text.matchAll(/<script[^>]{0,200}\ssrc=["']([^"':]+)["']/g)].map(([, src = '']) =>
+      app.resolve(src.startsWith('/') ? src : `./${src}`, file),
+    )
+    found = [...templateNamesIn(text).map((name) => findTemplate(name, file, app)), ...scripts]
+  } else {
+    const source = app.source(file)
+    found = (source ? specifiersIn(source) : []).flatMap(({ specifier, names }) => {
+      const target = app.resolve(specifier, file)
+      return target === undefined ? [] : throughBarrel(target, names, app)
+    })
+  }
+  return unique(
+    found.filter((target): target is string => target !== undefined && target !== file && !NO_CODE.test(target)),
+  )
+}
+
+export async function reportImports(search: ImportSearch): Promise<void> {
+  for (const file of importsOf(search.file, await withParsers(search))) search.report(file)
+}

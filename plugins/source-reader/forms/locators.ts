@@ -1,0 +1,46 @@
+import { uniqueBy } from '../../../lib/core/lists.ts'
+import { type Control, nameOfBinder } from './controls.ts'
+import type { Draft, Facts } from './draft.ts'
+import { nameFrom, ROW } from './keys.ts'
+import { placeholderOf } from './labels.ts'
+import { prop, textProp } from './props.ts'
+import { ancestorsOf } from './tree.ts'
+
+type Locator = NonNullable<Facts['locators']>[number]
+
+const attribute = (name: string, value: string | undefined): Locator[] =>
+  value ? [{ kind: 'css', value: `[${name}=${JSON.stringify(value)}]` }] : []
+
+/** antd gives a control the id `form_key`, where the form has a name. */
+function antdId({ node, binder }: Control, name: string): string | undefined {
+  if (!(binder ?? node).names.some((other) => /^@?ant/.test(other))) return undefined
+  const form = ancestorsOf(node).find(({ role }) => role === 'form')
+  return [form && textProp(form, 'name'), name.replaceAll('.', '_')].filter(Boolean).join('_')
+}
+
+/** The ways to find a field on the page, from the one least likely to change. */
+export function locatorsOf(draft: Draft): Locator[] {
+  const { key, controls, facts, surroundings } = draft
+  const [control] = controls
+  const { node, binder, naming } = control
+  const asName = key.replaceAll('[]', `.${ROW}`)
+  const name =
+    nameFrom(prop(node, 'name')) ??
+    (naming || (binder && nameOfBinder(binder) !== undefined && node.props.rest.length > 0) ? asName : undefined)
+  const isOne = controls.length === 1
+  const placeholder = placeholderOf(draft)
+  const anchor = surroundings.find((outer) => outer.native && textProp(outer, 'id', 'data-testid'))
+  const locators: Locator[] = [
+    ...(isOne ? attribute('data-testid', nameFrom(prop(node, 'data-testid'))) : []),
+    ...attribute('name', name),
+    ...attribute(
+      'formcontrolname',
+      [node, ...surroundings].map((other) => textProp(other, 'formControlName')).find(Boolean),
+    ),
+    ...(isOne ? attribute('id', nameFrom(prop(node, 'id', 'inputId')) ?? antdId(control, asName)) : []),
+    ...(facts.label && !draft.isUnlabelled ? [{ kind: 'label' as const, value: facts.label }] : []),
+    ...(placeholder ? [{ kind: 'placeholder' as const, value: placeholder }] : []),
+    ...(anchor ? attribute(textProp(anchor, 'id') ? 'id' : 'data-testid', textProp(anchor, 'id', 'data-testid')) : []),
+  ]
+  return uniqueBy(locators, ({ kind, value }) => kind + value)
+}

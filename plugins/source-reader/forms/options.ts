@@ -1,0 +1,163 @@
+import { uniqueBy } from '../../../lib/core/lists.ts'
+import { effectsOf } from '../evaluator/effects.ts'
+import { run } from '../evaluator/methods.ts'
+import { chainOf, constantOf, propertyOf, settle, textOf } from '../evaluator/symbols.ts'
+import { type At, is, isScalar, type Value } from '../evaluator/values.ts'
+import { type Draft, doubt, type Facts, learn } from './draft.ts'
+import { labelOf, nodesById, ownSurroundings } from './labels.ts'
+import { prop, textIn, textProp, wordsOf } from './props.ts'
+import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { LABEL_KEYS, OPTION_LISTS, VALUE_KEYS } from './vocabulary.ts'
+
+type Option = NonNullable<Facts['options']>[number]
+/** `undefined` stands for one that is not known. */
+type Options = (Option | undefined)[]
+
+const scalarText = (value: Value) => (typeof settle(value) === 'boolean' ? String(settle(value)) : textOf(value))
+
+/** An option whose label is made at run time, as by a translation, can still be chosen by its value. */
+const optionOf = (value: string | undefined, label: string | undefined) =>
+  value === undefined ? undefined : { value, label: label || value }
+
+function fromList(list: Value, node: Node): Options {
+  const items = constantOf(list)
+  if (is('object', items) && items.rest.length === 0)
+    return [...items.props].map(([value, thunk]) => optionOf(value, textOf(propertyOf(thunk(), 'text') ?? thunk())))
+  if (!Array.isArray(items)) return [undefined]
+  const pick = (item: Value, keys: string[], kind: string, ...names: string[]) => {
+    const given = prop(node, ...names) ?? propertyOf(prop(node, 'fieldNames', 'props'), kind)
+    if (is('function', given)) return run(given, [item])
+    return [...(typeof given === 'string' ? [given] : []), ...keys]
+      .map((key) => propertyOf(item, key))
+      .find((value) => value !== undefined)
+  }
+  return items.flatMap((item): Options => {
+    if (isScalar(item)) return [optionOf(scalarText(item), undefined)]
+    if (propertyOf(item, 'disabled') === true) return []
+    const label = wordsOf(
+      pick(
+        item,
+        LABEL_KEYS,
+        'label',
+        'getOptionLabel',
+        'optionLabel',
+        'itemTitle',
+        'itemText',
+        'labelField',
+        'bindLabel',
+      ),
+    )
+    const own = optionOf(
+      scalarText(
+        pick(item, VALUE_KEYS, 'value', 'getOptionValue', 'optionValue', 'itemValue', 'valueField', 'bindValue'),
+      ) ?? label,
+      label,
+    )
+    const [group, children] = [propertyOf(item, 'options') ?? propertyOf(item, 'items'), propertyOf(item, 'children')]
+    if (group !== undefined) return fromList(group, node)
+    if (children === undefined) return [own]
+    const inner = fromList(children, node)
+    return node.control === 'path'
+      ? inner.map(
+          (leaf) => leaf && own && { value: `${own.value}/${leaf.value}`, label: `${own.label} / ${leaf.label}` },
+        )
+      : [own, ...inner]
+  })
+}
+
+/** The value that choosing an option gives its field. A command palette's `value` is only what it is searched by. */
+function chosenValue(node: Node): string | undefined {
+  const set = effectsOf(prop(node, 'onSelect'), 0).find(({ name }) => /^(set|onChange)/.test(name))
+  const included = chainOf(prop(node, 'checked')).steps.find(({ name }) => name === 'includes')?.args?.[0]
+  const compared = prop(node, 'checked')
+  const given =
+    set?.values().at(set.name === 'setValue' && set.values().length > 1 ? 1 : 0) ??
+    prop(node, 'value', 'ngValue', 'val') ??
+    included
+  const value =
+    scalarText(given ?? (is('symbol', compared) && compared.op === 'operator' ? compared.args[1] : undefined)) ??
+    textProp(node, 'value')
+  return (
+    value ??
+    (is('object', settle(given)) ? VALUE_KEYS.map((key) => textOf(propertyOf(given, key))).find(Boolean) : undefined)
+  )
+}
+
+function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] } {
+  const isOption = (node: Node) =>
+    node.role === 'option' ||
+    (node.tag === 'input' && ['radio', 'checkbox'].includes(textProp(node, 'type') ?? '')) ||
+    textProp(node, 'role') === 'option'
+  const nodes = findAll(scope, isOption, true).filter((node) => prop(node, 'disabled') !== true)
+  const surroundingsOf = ownSurroundings(nodes, [scope, ...ancestorsOf(scope)])
+  const options = nodes.flatMap((node): Options => {
+    if (node.repeats.length > scope.repeats.length) return [undefined]
+    // Material's option with no value clears the choice.
+    if (node.tag === 'mat-option' && prop(node, 'value') === undefined) return []
+    const { text, isWhole } = textIn({ ...node, role: 'option' })
+    const around = surroundingsOf(node)
+    const label =
+      (isWhole && text) || wordsOf(prop(node, 'label')) || labelOf({ node, type: 'boolean' }, around, form)?.text
+    // In Element Plus before 2.6, `label` is the value.
+    const value =
+      prop(node, 'value', 'ngValue') === undefined
+        ? (chosenValue(node) ?? textProp(node, 'label') ?? label)
+        : chosenValue(node)
+    return value === '' || prop(node, 'value', 'ngValue') === null ? [] : [optionOf(value, label)]
+  })
+  const lists = nodes.flatMap((node) => [
+    ...node.repeats.slice(scope.repeats.length),
+    ...node.guards.slice(scope.guards.length).map(({ test }) => test),
+  ])
+  return { options, lists }
+}
+
+function settleOptions(draft: Draft, options: Options, at: At): void {
+  const known = options.filter((option) => option !== undefined)
+  if (known.length > 0 && known.length === options.length)
+    learn(
+      draft,
+      'options',
+      uniqueBy(known, ({ value }) => value),
+      at,
+    )
+  else doubt(draft, 'options', 'its options are not in the code', at)
+}
+
+/** Radios, or several checkboxes, under one key. It gives the places of their labels, which are not the field's. */
+export function readChoices(draft: Draft, form: Node): At[] {
+  const nodes = draft.controls.map(({ node }) => node)
+  const limit = ancestorsOf(nodes[0] as Node).filter((node) => !draft.surroundings.includes(node))
+  const surroundingsOf = ownSurroundings(nodes, limit)
+  const labels = nodes.map((node) =>
+    labelOf({ node, type: 'boolean' }, surroundingsOf(node).slice(0, nodes.length > 1 ? undefined : 1), form),
+  )
+  const options = nodes.map((node, at) =>
+    node.repeats.length > 0 && !draft.key.includes('[]')
+      ? undefined
+      : optionOf(chosenValue(node) ?? textProp(node, 'label'), labels[at]?.text),
+  )
+  learn(draft, 'type', draft.controls[0].isRadio ? 'enum' : 'multi-enum', draft.controls[0].node.at)
+  settleOptions(draft, options, draft.controls[0].node.at)
+  return labels.flatMap((label) => label?.at ?? [])
+}
+
+/** Reads a field's options. It gives what an unknown list of them is made from, which may be other fields. */
+export function readOptions(draft: Draft, form: Node): Value[] {
+  const [{ node, type }] = draft.controls
+  const listId = textProp(node, 'list')
+  const datalist =
+    listId &&
+    nodesById(form)
+      .get(listId)
+      ?.find(({ tag }) => tag === 'datalist')
+  if (!datalist && !['enum', 'multi-enum', 'path'].includes(type ?? '')) return []
+  const list = prop(node, ...OPTION_LISTS)
+  // A button that opens a list has the list beside it, not within.
+  const scope = datalist || (node.role === 'button' ? (draft.surroundings.at(-1) ?? node) : node)
+  const inner = fromNodes(scope, form)
+  const useList = list !== undefined && inner.options.length === 0
+  if (useList || inner.options.length > 0 || !datalist)
+    settleOptions(draft, useList ? fromList(list, node) : inner.options, node.at)
+  return useList ? [list] : inner.lists
+}

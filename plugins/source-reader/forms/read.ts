@@ -1,0 +1,157 @@
+import type { FormSearch } from '../../../hooks/page.ts'
+import type { Evidence, FormReading, Route } from '../../../hooks/page-schema.ts'
+import { unique, uniqueBy } from '../../../lib/core/lists.ts'
+import { cached, groupBy } from '../../../lib/core/lookups.ts'
+import { positionsIn } from '../../../lib/core/text/text.ts'
+import { type App, withParsers } from '../app/app.ts'
+import { importsOf } from '../app/imports.ts'
+import { createMachine, type Machine, withinLimits } from '../evaluator/machine.ts'
+import { moduleOf, scopeOf } from '../evaluator/modules.ts'
+import { member } from '../evaluator/operations.ts'
+import { lookUp } from '../evaluator/scope.ts'
+import { type At, is, objectOf, unknown } from '../evaluator/values.ts'
+import { readValidators } from './angular-forms.ts'
+import { type Button, buttonsIn, submitButton, successIn } from './buttons.ts'
+import { createFinder, fieldsIn } from './conditions.ts'
+import { findControls } from './controls.ts'
+import { type Draft, learn } from './draft.ts'
+import { readFields, readGroups } from './fields.ts'
+import { readFormState } from './form-state.ts'
+import { type Form, findForms, formAround, headingOf } from './forms.ts'
+import { findGaps, findUnreached, type Gap } from './gaps.ts'
+import { effectsOfSubmit, readHandChecks } from './handlers.ts'
+import { locatorsOf } from './locators.ts'
+import { prop, textProp } from './props.ts'
+import { readRules } from './rules.ts'
+import { ancestorsOf, buildTree, type Node } from './tree.ts'
+import { readOpen, readVisibility } from './views.ts'
+
+const positionsOf = cached(({ text }: At['source']) => positionsIn(text))
+
+function evidenceAt({ source, offset }: At): Evidence {
+  const { file, text } = source
+  const { line, column } = positionsOf(source)(offset)
+  const start = offset - (column > 120 ? 0 : column - 1)
+  return { file, line, quote: (text.slice(start, start + 200).split('\n')[0] ?? '').trim() }
+}
+
+const noted = ({ text, at }: Gap) => ({ text, ...(at && { evidence: evidenceAt(at) }) })
+
+function fieldOf(draft: Draft): FormReading['fields'][number] {
+  const required = draft.facts.required ?? (draft.doubts.has('required') ? undefined : false)
+  const evidence = Object.fromEntries(Object.entries(draft.places).map(([fact, at]) => [fact, evidenceAt(at)]))
+  return { key: draft.key, ...draft.facts, required, locators: locatorsOf(draft), evidence }
+}
+
+/** The form element around a field, and the providers around that. */
+const holdersOf = ({ controls: [{ node }] }: Draft, form: Form) =>
+  unique([form.node, ...ancestorsOf(node)]).filter(
+    (outer) => outer === form.node || outer.role === 'form' || is('symbol', outer.component),
+  )
+
+/** Reads the rules of the fields in one form element, of which a wizard has several. */
+function readAllRules(
+  drafts: [Draft, ...Draft[]],
+  form: Form,
+  route: Route,
+  submit: Button | undefined,
+  machine: Machine,
+) {
+  const holders = holdersOf(drafts[0], form)
+  const effects = effectsOfSubmit(holders, submit, route, machine)
+  const files = [form.node.at.source.file, route.entry, ...(route.related ?? [])]
+  for (const draft of drafts)
+    readRules(
+      draft,
+      holders.filter(({ role }) => role === 'form'),
+    )
+  const whole = readFormState(drafts, holders, effects, files, machine)
+  const unread = readValidators(drafts).map((at) => ({ text: undefined, at }))
+  return { effects, whole: [...whole, ...unread] }
+}
+
+function readForm(form: Form, root: Node, route: Route, machine: Machine): FormReading {
+  const { drafts, origins, gaps } = readFields(form)
+  const buttons = buttonsIn(root)
+  const submit = submitButton(form.node, buttons)
+  const find = createFinder(drafts)
+  for (const [at, draft] of drafts.entries()) {
+    const [{ node }] = draft.controls
+    const keys = fieldsIn([origins[at], prop(node, 'disabled')], find).filter((key) => key !== draft.key)
+    if (keys.length > 0) learn(draft, 'depends_on', keys, node.at)
+  }
+  const byElement = groupBy(drafts, ({ controls: [{ node }] }) => formAround(node))
+  const parts = [...byElement.values()].map((own) => readAllRules(own, form, route, submit, machine))
+  const effects = parts.flatMap((part) => part.effects)
+  const whole = parts.flatMap((part) => part.whole)
+  readHandChecks(drafts, effects, find)
+  const views = readVisibility(drafts, form.node, buttons, find)
+  const open = readOpen(form.node, buttons)
+  const closed = { text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }
+  const unresolved = [
+    ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), machine.app)].map(noted),
+    ...whole.filter(({ text }) => !text).map(({ at }) => noted({ text: 'A function checks the form as a whole', at })),
+    ...(open ? [] : [{ fact: 'open', ...noted(closed) }]),
+    ...drafts.flatMap(({ key, doubts }) => [...doubts].map(([fact, gap]) => ({ key, fact, ...noted(gap) }))),
+  ]
+  const rules = [
+    ...drafts.flatMap(({ key, rules: own }) => own.map((rule) => ({ key, ...noted(rule) }))),
+    ...whole.flatMap(({ text, at }) => (text ? [noted({ text, at })] : [])),
+  ]
+  return {
+    title: headingOf(form.node),
+    fields: drafts.map(fieldOf),
+    groups: readGroups(drafts, buttons),
+    views,
+    open,
+    submit: {
+      label:
+        submit?.text ||
+        ancestorsOf(form.node)
+          .map((node) => textProp(node, 'okText'))
+          .find(Boolean),
+      success: successIn(effects),
+    },
+    rules: uniqueBy(rules, (rule) => JSON.stringify({ ...rule, evidence: 0 })),
+    unresolved: uniqueBy(unresolved, (gap) => JSON.stringify(gap)),
+  }
+}
+
+/** A page in a language that we do not parse is a job for the model, if it shows any sign of a form. */
+function readUnparsed({ entry }: Route, app: App): FormReading {
+  const files = [entry, ...importsOf(entry, app).filter((file) => !/layout|base/.test(file))]
+  const texts = files.map((file) => app.read(file))
+  const mayHoldForm =
+    app.problemsWith(entry).some((problem) => problem.startsWith(entry)) ||
+    texts.some((text) => /(?<![a-z])(form|input|select|textarea)(?![a-z])|Form/.test(text ?? ''))
+  return { fields: [], unresolved: mayHoldForm ? [{ text: `The parser cannot read ${entry}` }] : [] }
+}
+
+function readPage(route: Route, choice: string | undefined, machine: Machine): FormReading {
+  const module = moduleOf(route.entry, machine)
+  const scope = scopeOf(route.entry, machine)
+  if (!module?.at || !scope) return readUnparsed(route, machine.app)
+  const exported = [...module.props].filter(([name]) => /^[A-Z]/.test(name)).map(([, thunk]) => thunk())
+  const component = route.component
+    ? lookUp(route.component, scope)
+    : (member(module, 'default') ?? exported.find((value) => is('function', value)))
+  if (component === undefined) return readUnparsed(route, machine.app)
+  const root = buildTree(component, { ...objectOf(route.props ?? {}), rest: [unknown(module.at)] }, module.at, machine)
+  const forms = findForms(findControls(root))
+  const form = forms.find(({ name }) => name === choice) ?? forms[0]
+  if (!form) {
+    const gaps = findGaps(root, undefined, new Set(), machine.app)
+    return {
+      fields: [],
+      unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route.entry, machine.app)).map(noted),
+    }
+  }
+  return { ...readForm(form, root, route, machine), forms: unique([form, ...forms].map(({ name }) => name)) }
+}
+
+/** Reads a page's form from its code, and says what it could not resolve. */
+export async function readFormOf(search: FormSearch): Promise<FormReading> {
+  const machine = createMachine(await withParsers(search))
+  const tooMuch = { fields: [], unresolved: [{ text: 'The page is too large or too deeply nested to follow' }] }
+  return withinLimits(() => readPage(search.route, search.form, machine)) ?? tooMuch
+}
