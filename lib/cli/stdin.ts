@@ -7,12 +7,12 @@ const MAX_MEGABYTES = 10
 export function readStdin(signal: AbortSignal): Promise<string> {
   const hint = 'Pipe the text in, or redirect a file with <.'
   if (process.stdin.isTTY) throw new UserError('usage', '- reads from stdin, which is a terminal', { hint })
-  return new Promise((resolve, reject) => {
+  return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = []
     let size = 0
     signal.addEventListener('abort', () => reject(signal.reason))
     process.stdin.on('error', reject)
-    process.stdin.on('end', () => resolve(readTextFile('The text on stdin', Buffer.concat(chunks))))
+    process.stdin.on('end', () => resolve(Buffer.concat(chunks)))
     process.stdin.on('data', (chunk: Buffer) => {
       size += chunk.length
       if (size <= MAX_MEGABYTES * 2 ** 20) return void chunks.push(chunk)
@@ -23,5 +23,5 @@ export function readStdin(signal: AbortSignal): Promise<string> {
         }),
       )
     })
-  })
+  }).then((bytes) => readTextFile('The text on stdin', bytes))
 }

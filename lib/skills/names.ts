@@ -1,11 +1,11 @@
 import { basename, dirname } from 'node:path'
 import { realPath } from '../core/files/paths.ts'
 import { withUnixLineEnds } from '../core/text/text.ts'
-import { readSkillText } from './skill-file.ts'
+import { readSkillSource } from './skill-file.ts'
 
 /** Found without a YAML parser, which is slow to load and gives no name when another field is broken. */
 export function declaredName(file: string): string | undefined {
-  const text = withUnixLineEnds(readSkillText(file).text)
+  const text = withUnixLineEnds(readSkillSource(file).text)
   const frontmatter = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text)?.[1] ?? ''
   const value = /^["']?name["']?[ \t]*:[ \t]*(?:[>|][+-]?)?(?:\n[ \t]+)?(.+)/m.exec(frontmatter)?.[1] ?? ''
   return (

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { statOf } from '../core/files/paths.ts'
-import { type DecodedText, decodeText } from '../core/text/decode.ts'
+import { type DecodedText, decodeText, isBinary, notTextError, warnUnlessUnicode } from '../core/text/decode.ts'
 
 export const SKILL_FILE = 'SKILL.md'
 export const MAX_SKILL_MEGABYTES = 5
@@ -22,7 +22,8 @@ export function findSkillFile(path: string): string {
   })
 }
 
-export function readSkillText(file: string): DecodedText {
+/** Reads a SKILL.md, and leaves it to the caller to say if it is not Unicode. */
+export function readSkillSource(file: string): DecodedText {
   const stats = statSync(file)
   // Reading a pipe would wait for ever.
   if (!stats.isFile())
@@ -32,11 +33,16 @@ export function readSkillText(file: string): DecodedText {
       hint: 'Move the bulk into files under references/, and link to them.',
     })
   }
-  // Most files are plain UTF-8, which Node reads in half the time without a buffer.
-  const text = readFileSync(file, 'utf8')
-  return text.startsWith('--') && !text.includes('\ufffd')
-    ? { text, encoding: 'utf-8', bom: false }
-    : decodeText(readFileSync(file))
+  const source = decodeText(readFileSync(file))
+  if (isBinary(source)) throw notTextError(file)
+  return source
+}
+
+/** Reads a SKILL.md for use, with a warning if it is not Unicode. */
+export function readSkillText(file: string): DecodedText {
+  const source = readSkillSource(file)
+  warnUnlessUnicode(file, source)
+  return source
 }
 
 /** Tells an agent where a skill is, which its text alone does not. */

@@ -98,7 +98,7 @@ const SAVED = {
   'a BOM': [`\ufeff${CLEAN}`, ['warning bom'], 'hope'],
   CRLF: [CLEAN.replaceAll('\n', '\r\n'), []],
   'UTF-16': [utf16, ['warning utf-16'], 'claude-code'],
-  'big-endian UTF-16 with no BOM': [Buffer.from(CLEAN, 'utf16le').swap16(), ['warning utf-16'], 'codex'],
+  'big-endian UTF-16': [Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16(), ['warning utf-16'], 'codex'],
   'a blank line before ---': [`\n \n${CLEAN}`, ['warning leading-blank'], 'claude-code'],
   'spaces after ---': [CLEAN.replaceAll('---', '--- \t'), ['warning delimiter', 'warning delimiter'], 'claude-upload'],
 }

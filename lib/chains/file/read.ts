@@ -4,7 +4,7 @@ import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
 import { isMapping, itemsOf, mappingOf } from '../../core/mapping.ts'
-import { decodeText } from '../../core/text/decode.ts'
+import { decodeText, isBinary, NOT_TEXT, warnUnlessUnicode } from '../../core/text/decode.ts'
 import { reparseJson } from '../../core/text/json-syntax.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 
@@ -28,9 +28,10 @@ export function readText(path: string): string {
   } catch (error) {
     throw new Error(`cannot be read (${messageOf(error)})`)
   }
-  const { text } = decodeText(bytes)
-  if (text.includes('\0')) throw new Error('is not text')
-  return withUnixLineEnds(text)
+  const decoded = decodeText(bytes)
+  if (isBinary(decoded)) throw new Error(`${NOT_TEXT} (save it as UTF-8)`)
+  warnUnlessUnicode(path, decoded)
+  return withUnixLineEnds(decoded.text)
 }
 
 /** `null` for a key that is no target is a key left out. */

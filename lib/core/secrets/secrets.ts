@@ -1,12 +1,13 @@
 // Keeps secrets out of what is made to be shared: reports, stored runs, recordings and page models.
 
-import { type Dirent, readdirSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
 import type { HookContext, Secrets } from '../../../hooks/plugin.ts'
 import { statOf } from '../files/paths.ts'
+import { listFilesSync, TOOL_FOLDERS } from '../files/walk.ts'
 import { environment } from '../surroundings.ts'
-import { readTextFile } from '../text/decode.ts'
+import { decodeText, isBinary, warnUnlessUnicode } from '../text/decode.ts'
 import { type Content, contentsOf, readingsOf } from './contents.ts'
 import { credentialKind, hasCredentialName, mayHoldSecrets } from './credential-files.ts'
 import { type KnownSpans, searchFor } from './known.ts'
@@ -15,38 +16,30 @@ import { isExcused, type Span, secretSpans } from './patterns.ts'
 import { isOnlySettings, type SecretValue, secretsInEnvironment, secretsInFile } from './values.ts'
 
 const MAX_DEPTH = 4
-const MAX_FOLDERS = 2000
 const MAX_CREDENTIAL_BYTES = 2 ** 18
-const SKIPPED_FOLDERS = ['.git', 'node_modules', '.venv', 'venv', 'vendor', 'target']
+const SKIPPED_FOLDERS = [...TOOL_FOLDERS, '.venv', 'venv', 'vendor', 'target']
 
-function entriesOf(dir: string): Dirent[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true })
-  } catch {
-    // What we cannot list, an agent that runs as the same user cannot list either.
-    return []
-  }
-}
-
-/** The files under `root` that are named as secrets are kept, shallow ones first. */
+/** The files under `root` that are named as secrets are kept. */
 function findCredentialFiles(root: string): string[] {
-  const files: string[] = []
-  const folders = ['']
-  for (const folder of folders) {
-    for (const entry of entriesOf(join(root, folder))) {
-      const path = folder + entry.name
-      const hasRoom = folders.length < MAX_FOLDERS && path.split('/').length <= MAX_DEPTH
-      if (!entry.isDirectory() && mayHoldSecrets(path)) files.push(path)
-      else if (entry.isDirectory() && hasRoom && !SKIPPED_FOLDERS.includes(entry.name)) folders.push(`${path}/`)
-    }
-  }
-  return files
+  const files = listFilesSync(root, {
+    skip: SKIPPED_FOLDERS,
+    depth: MAX_DEPTH,
+    choose: (dir, entries) => entries.filter((entry) => entry.isDirectory() || mayHoldSecrets(join(dir, entry.name))),
+    // What we cannot list, an agent that runs as the same user cannot list either.
+    onUnreadable() {},
+  })
+  return files.map(({ path }) => path)
 }
 
-function readSmallFile(file: string): string {
+function readCredentialFile(file: string): string {
   const stats = statOf(file)
+  if (!stats?.isFile() || stats.size > MAX_CREDENTIAL_BYTES) return ''
   try {
-    return stats?.isFile() && stats.size <= MAX_CREDENTIAL_BYTES ? readTextFile(file) : ''
+    const decoded = decodeText(readFileSync(file))
+    // Without its zeros, UTF-16 with no byte order mark reads as ASCII, and its secrets are masked all the same.
+    if (isBinary(decoded)) return decoded.text.replaceAll('\0', '')
+    warnUnlessUnicode(file, decoded)
+    return decoded.text
   } catch {
     return ''
   }
@@ -85,7 +78,7 @@ function createSecrets(root: string): KnownSecrets {
     add(secretsInEnvironment(env))
     if (dir === undefined) return
     for (const path of findCredentialFiles(dir)) {
-      const text = readSmallFile(join(dir, path))
+      const text = readCredentialFile(join(dir, path))
       // Certificates are kept under that name too.
       if (!path.endsWith('.pem') || text.includes('PRIVATE KEY')) add(secretsInFile(text, hasCredentialName(path)))
     }

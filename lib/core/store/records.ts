@@ -41,6 +41,7 @@ export function readRecord<Stored>(file: string, format: Format<Stored>): Stored
     found = JSON.parse(readTextFile(file))
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+    if (codeOf(error) === 'file.not-text') throw damaged(file, 'it is not text')
     throw error instanceof SyntaxError ? damaged(file, messageOf(error)) : error
   }
   const record = upgrade(file, found, format)

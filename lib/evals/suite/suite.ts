@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { globPattern } from '../../core/files/glob.ts'
+import { filterByGlob } from '../../core/files/glob.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import type { Scenario } from '../plan-schema.ts'
@@ -92,13 +92,17 @@ export async function loadSuite(
 
 /** The scenarios whose id, name or file matches any of the globs. */
 export function selectScenarios(scenarios: Scenario[], globs: string[] = []): Scenario[] {
-  const ids = scenarios.map(({ id }) => id)
-  const matches = (glob: string, { id, name, source }: Scenario) =>
-    [id, name, basename(source)].some((text) => globPattern(glob, 'i').test(text))
-  const idle = globs.find((glob) => !scenarios.some((scenario) => matches(glob, scenario)))
-  if (idle !== undefined)
-    throw new UserError('scenario.missing', `--only ${idle} matches no scenario`, { hint: didYouMean(idle, ids) })
-  return scenarios.filter((scenario) => globs.length === 0 || globs.some((glob) => matches(glob, scenario)))
+  if (globs.length === 0) return scenarios
+  const namesOf = ({ id, name, source }: Scenario) => [id, name, basename(source)]
+  const wanted = new Set(
+    globs.flatMap((glob) => {
+      const names = filterByGlob(scenarios.flatMap(namesOf), glob, { ignoreCase: true })
+      if (names.length > 0) return names
+      const ids = scenarios.map(({ id }) => id)
+      throw new UserError('scenario.missing', `--only ${glob} matches no scenario`, { hint: didYouMean(glob, ids) })
+    }),
+  )
+  return scenarios.filter((scenario) => namesOf(scenario).some((name) => wanted.has(name)))
 }
 
 /** The baseline has no such command, and the other arms have the skill loaded already. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { configIn } from '../../core/config/locate.ts'
 import type { Context, Outcome } from '../../core/context.ts'
@@ -13,7 +13,7 @@ import { processIdentity } from '../../core/process/table.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { readRecord, writeRecord } from '../../core/store/records.ts'
 import { homeDir } from '../../core/surroundings.ts'
-import { readTextFile } from '../../core/text/decode.ts'
+import { decodeText } from '../../core/text/decode.ts'
 import { plural, withUnixLineEnds } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { SKILL_FILE } from '../skill-file.ts'
@@ -22,7 +22,8 @@ import { installedFormat } from './installed-schema.ts'
 const RECORD = '.skillwright.json'
 const CONFIG = 'skill.config.ts'
 
-const textOf = (file: string) => withUnixLineEnds(readTextFile(file))
+/** A user's file is only compared with ours, so its encoding needs no message. */
+const readText = (file: string) => withUnixLineEnds(decodeText(readFileSync(file)).text)
 
 interface ShippedFile {
   /** Its path under the folder of skills, which starts with its skill's name. */
@@ -38,7 +39,7 @@ function shippedFiles(skill: string, skillsDir: string): ShippedFile[] {
   return names
     .filter((name) => statOf(shippedPath('skills', name))?.isFile())
     .sort((a, b) => isLast(a) - isLast(b) || (a < b ? -1 : 1))
-    .map((name) => ({ name, path: join(skillsDir, name), text: textOf(shippedPath('skills', name)) }))
+    .map((name) => ({ name, path: join(skillsDir, name), text: readText(shippedPath('skills', name)) }))
 }
 
 /** The files in a skill's folder, without the drafts that a killed command left, which are removed. */
@@ -52,7 +53,7 @@ function filesIn(dir: string, shipped: ShippedFile[]): string[] {
   })
 }
 
-const sumOf = (path: string) => (existsSync(path) ? sha256(textOf(path)) : undefined)
+const readChecksum = (path: string) => (existsSync(path) ? sha256(readText(path)) : undefined)
 
 type Sorted = Record<'written' | 'unchanged' | 'edited', string[]>
 
@@ -60,7 +61,8 @@ type Sorted = Record<'written' | 'unchanged' | 'edited', string[]>
 function installSkill(skill: string, skillsDir: string, sums: Record<string, string>, overwrite: boolean): Sorted {
   const dir = join(skillsDir, skill)
   const shipped = shippedFiles(skill, skillsDir)
-  const isCurrent = (path: string) => shipped.some((ours) => ours.path === path && sumOf(path) === sha256(ours.text))
+  const isCurrent = (path: string) =>
+    shipped.some((ours) => ours.path === path && readChecksum(path) === sha256(ours.text))
   const strays = filesIn(dir, shipped).filter((path) => !isCurrent(path))
   // A skill of the user's may have one of our names. What an interrupted init left holds only our own files.
   const isRecorded = Object.keys(sums).some((name) => name.startsWith(`${skill}/`))
@@ -70,7 +72,7 @@ function installSkill(skill: string, skillsDir: string, sums: Record<string, str
   }
   const sorted: Sorted = { written: [], unchanged: [], edited: [] }
   for (const { name, path, text } of shipped) {
-    const found = sumOf(path)
+    const found = readChecksum(path)
     // A file that is still as an earlier release wrote it is ours to update, unless a link leads away to it.
     const isOurs = (found === undefined || found === sums[name]) && !leadsOut(path, dir)
     if (found === sha256(text)) sorted.unchanged.push(path)

@@ -1,5 +1,6 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { realPath } from '../../core/files/paths.ts'
+import { warnUnlessUnicode } from '../../core/text/decode.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
 import { isShelved } from '../read/fields.ts'
 import { fitToBudget, lineText } from './budget.ts'
@@ -81,6 +82,7 @@ export async function showCatalog(
 ): Promise<Outcome<CatalogFields>> {
   const host: Host = input.host ? HOSTS[input.host] : OWN_HOST
   const installed = await findInstalled(host, ctx)
+  for (const { skill } of installed) if (skill.source) warnUnlessUnicode(skill.path, skill.source)
   const rows = installed.map((entry) => ({
     skill: assess(entry, host, ctx),
     name: oneLine(entry.name),

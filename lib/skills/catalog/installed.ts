@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path'
 import { type Context, commandLine } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath, statOf } from '../../core/files/paths.ts'
+import { warnUnlessUnicode } from '../../core/text/decode.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { breaksLoading } from '../check/rules.ts'
 import type { Source } from '../output-schema.ts'
@@ -128,7 +129,11 @@ export async function resolveReadableSkill(
   const { name, skill } = await resolveSkill(reference, ctx, preferFolder)
   const [defect] = defectsOf(skill, OWN_HOST)
   const hint = `See what is wrong with: ${commandLine(ctx, 'validate', skill.path)}`
-  if (!skill.document.understood) throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint })
+  if (!skill.document.understood) {
+    const remedy = skill.source ? hint : (skill.faults[0]?.hint ?? hint)
+    throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint: remedy })
+  }
+  if (skill.source) warnUnlessUnicode(skill.path, skill.source)
   if (defect) ctx.log.warn(`${skill.path}: ${defect}. ${hint}`)
   return { name, skill }
 }

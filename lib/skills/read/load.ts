@@ -3,7 +3,7 @@ import type { Skill } from '../../../hooks/skill.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
 import type { DecodedText } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
-import { readSkillText, SKILL_FILE } from '../skill-file.ts'
+import { readSkillSource, SKILL_FILE } from '../skill-file.ts'
 import { type Bundle, type Listings, listBundle } from './bundle.ts'
 import type { Fault } from './fault.ts'
 import { readFields } from './fields.ts'
@@ -91,7 +91,7 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
 export function loadSkill(path: string, listings?: Listings): LoadedSkill {
   let source: DecodedText
   try {
-    source = readSkillText(path)
+    source = readSkillSource(path)
   } catch (error) {
     return assemble(path, undefined, [readingFault(error)])
   }

@@ -4,7 +4,7 @@ import { createContext, Script } from 'node:vm'
 import type { Grading, TranscriptEntry } from '../../../hooks/eval.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { messageOf } from '../../../lib/core/errors.ts'
-import { globPattern } from '../../../lib/core/files/glob.ts'
+import { filterByGlob } from '../../../lib/core/files/glob.ts'
 import { statOf } from '../../../lib/core/files/paths.ts'
 import { COMMAND_NOT_FOUND } from '../../../lib/core/process/shell.ts'
 import { isMasked, MASK } from '../../../lib/core/secrets/mask.ts'
@@ -114,8 +114,8 @@ const CHECKS: {
     return { passed: first.number < second.number, reason, entry: first.number }
   },
   file_exists({ path, exists = true }, { files }) {
-    const pattern = globPattern(path.replace(/^\.\//, ''))
-    const file = files.find((one) => one.change === 'added' && pattern.test(one.path))?.path
+    const added = files.filter(({ change }) => change === 'added').map((file) => file.path)
+    const [file] = filterByGlob(added, path.replace(/^\.\//, ''))
     return {
       passed: (file !== undefined) === exists,
       reason: file ? 'The run created it.' : `The run created no ${path}.`,
