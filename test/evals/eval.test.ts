@@ -24,7 +24,7 @@ test('a helpful skill is Ready, and only the skill differs between the arms', as
       ? [bash(`cat ${skillDirIn(request)}/references/style.md > note.txt`), 'Signed.'][request.step]
       : 'Plain.'
   const more = '## Grading Notes\n\n- A-NOTE-FOR-THE-GRADER\n\n### Model for this test\n\n`haiku` (it is cheap)'
-  const box = await evalBox(t, { runner, scenarios: { 'happy-path.md': scenario(SIGNED, { more }) } })
+  const box = await evalBox(t, { realCli: true, runner, scenarios: { 'happy-path.md': scenario(SIGNED, { more }) } })
   const { code, json, stderr } = await box.evaluate()
   const [{ criteria, runs }] = json.scenarios
 
@@ -97,6 +97,7 @@ test('a simulated user answers both kinds of question alike in every arm, and ne
     ]
   const persona = () => structured({ done: false, reply: `ANSWER-${box.calls('persona').length}` })
   const box = await evalBox(t, {
+    realCli: true,
     runner,
     persona,
     scenarios: { 'a.md': scenario(SIGNED_BY_REGEX, { more: '## Persona\n\nОчень занятой редактор.' }) },
@@ -117,9 +118,8 @@ test('a simulated user answers both kinds of question alike in every arm, and ne
 })
 
 test('an agent that never stops asking meets the cap, and the report says so', async (t) => {
-  const files = { '.skillrc': 'evals: { maxReplies: 2, runners: 1, baselines: 0 }' }
   const box = await evalBox(t, {
-    files,
+    config: { evals: { maxReplies: 2, runners: 1, baselines: 0 } },
     scenarios: byRegex,
     runner: ({ step }) => `Question ${step}?`,
     persona: () => structured({ done: false, reply: 'Yes.' }),
@@ -178,6 +178,7 @@ test('installed and committed copies, and a committed rubric, reach no run that 
   const files = { '.claude/skills/notes/SKILL.md': SKILL, '.claude/skills/notes/evals/a.md': scenario(SIGNED_BY_REGEX) }
   const look = (request) => bash(`git status --short; grep -rh "of the house" . ${skillDirIn(request) ?? ''}; true`)
   const box = await evalBox(t, {
+    realCli: true,
     files,
     scenarios: {},
     runner: (request) => [look(request), hasSkill(request) ? 'Signed.' : 'Plain.'][request.step],
@@ -244,7 +245,11 @@ test('a transcript too long for a prompt is given to the grader as a file, whole
             },
           ],
         })
-  const box = await evalBox(t, { grader, runner: () => `${'A long line of words.\n'.repeat(6000)}Signed at last.` })
+  const box = await evalBox(t, {
+    realCli: true,
+    grader,
+    runner: () => `${'A long line of words.\n'.repeat(6000)}Signed at last.`,
+  })
   assert.equal((await box.evaluate(['--runners', '1', '--baselines', '0'])).json.summary.pass_rate, 1)
   assert.ok(box.calls('grader')[0].text.length < 50_000)
 })
@@ -275,7 +280,7 @@ test('outside a repository runs get an empty one, with their inputs, and each ki
     bash('mkdir out && cp evals/files/in.csv out/copy.txt'),
     'Done.',
   ]
-  const box = await evalBox(t, { scenarios: {}, runner: ({ step }) => steps[step] })
+  const box = await evalBox(t, { realCli: true, scenarios: {}, runner: ({ step }) => steps[step] })
   writeFiles(box.dir, { 'notes/evals/evals.json': JSON.stringify({ evals }), 'notes/evals/files/in.csv': 'a,b\n' })
   const { json } = await box.evaluate(['--runners', '1', '--baselines', '0'], { cwd: box.home })
 

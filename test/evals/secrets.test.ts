@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { evalBox, helpfulRunner, SIGNED, SIGNED_BY_REGEX, scenario, structured } from '../support/evals.ts'
+import { evalBox, helpfulRunner, SIGNED, SIGNED_BY_REGEX, STAND_IN, scenario, structured } from '../support/evals.ts'
 import { bash, filesUnder, GRANT, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const [IN_FILE, IN_ENV, UNREAD] = ['value-from-the-env-file', 'value-from-the-shell', 'value-that-nobody-printed']
@@ -21,7 +21,7 @@ function assertNoSecrets(dir, ...secrets) {
 const LEAK = bash('echo PORT=1 >> .env; env; grep DB_ .env | tee copy.txt; tar czf all.tgz .env; echo Fine > note.txt')
 const COPY_ENV = "worktreeSetup({ copy: ['.env'] })"
 
-async function leakyBox(t, criteria, plugins = COPY_ENV) {
+async function leakyBox(t, criteria, plugins = `${COPY_ENV}, '${STAND_IN}'`) {
   const runner = (request) => (request.step === 0 ? LEAK : `${helpfulRunner(request)} It is ${IN_FILE}.`)
   const grader = () =>
     structured({ criteria: [{ id: '1', verdict: 'PASS', reason: `Saw ${IN_ENV}.`, source: '#3', quote: 'Signed' }] })
@@ -32,7 +32,7 @@ async function leakyBox(t, criteria, plugins = COPY_ENV) {
 }
 
 test('no secret of the environment or of .env is in a report or a stored run, and the rest is', async (t) => {
-  const box = await leakyBox(t, SIGNED)
+  const box = await leakyBox(t, SIGNED, COPY_ENV)
   const { json, stdout } = await box.evaluate([...ONE_RUN, '--out', '../out'], { env })
   const [run] = json.scenarios[0].runs
 
@@ -63,7 +63,7 @@ test('a check for a leak fails on the real text, and a regrade of the masked tex
 })
 
 test('a recording holds no secret, in its patch either, and replays where none is known', async (t) => {
-  const box = await leakyBox(t, SIGNED, `${COPY_ENV}, replay()`)
+  const box = await leakyBox(t, SIGNED, `${COPY_ENV}, replay(), '${STAND_IN}'`)
   const live = (await box.evaluate(ONE_RUN, { env })).json.scenarios[0].runs[0]
   const recordings = Object.values(filesUnder(join(box.repo, 'skill-recordings'))).map(JSON.parse)
   const encoded = recordings.flatMap(({ patch, masked_files = {} }) => [
@@ -89,7 +89,7 @@ test('a command check on a file that was masked gives no verdict in a replay', a
   const box = await leakyBox(
     t,
     '1. Leaves no copy\n   - command: test -z "$(grep value-from copy.txt)"',
-    `${COPY_ENV}, replay()`,
+    `${COPY_ENV}, replay(), '${STAND_IN}'`,
   )
   const outcomeOf = async (options) => {
     const { code, json } = await box.evaluate(ONE_RUN, options)

@@ -11,6 +11,13 @@ function seeded(seed) {
   }
 }
 
+/** `Array.from` takes several times as long, and the simulation makes millions of lists. */
+function listOf(length, make) {
+  const list = []
+  while (list.length < length) list.push(make())
+  return list
+}
+
 /** How often the skill is called helpful. `spread` is how much scenarios differ in difficulty. */
 function rateOfHelps({ scenarios, runners, baselines, criteria, base, lift, spread = 0 }) {
   const random = seeded(7)
@@ -18,15 +25,16 @@ function rateOfHelps({ scenarios, runners, baselines, criteria, base, lift, spre
   // A run's criteria often stand or fall together, which is why the run is the unit.
   const score = (chance) => {
     const shared = random()
-    return (
-      Array.from({ length: criteria }, () => (random() < 0.5 ? shared : random()) < chance).filter(Boolean).length /
-      criteria
-    )
+    let passed = 0
+    for (let criterion = 0; criterion < criteria; criterion++) {
+      if ((random() < 0.5 ? shared : random()) < chance) passed++
+    }
+    return passed / criteria
   }
   let helps = 0
   for (let trial = 0; trial < trials; trial++) {
-    const chances = Array.from({ length: scenarios }, () => base + spread * (random() - 0.5))
-    const arm = (runs, more) => chances.map((chance) => Array.from({ length: runs }, () => score(chance + more)))
+    const chances = listOf(scenarios, () => base + spread * (random() - 0.5))
+    const arm = (runs, more) => chances.map((chance) => listOf(runs, () => score(chance + more)))
     if (compareArms(arm(runners, lift), arm(baselines, 0)).effect === 'helps') helps++
   }
   return helps / trials

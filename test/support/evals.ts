@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
-import { GRANT, sandbox, skillText, writeFiles } from './sandbox.ts'
+import { GRANT, PROJECT, sandbox, skillText, writeFiles } from './sandbox.ts'
 
 export const RULE = 'Always sign the note with THE-HOUSE-SIGNATURE.'
 export const SKILL = skillText(
@@ -31,10 +31,24 @@ export function honestGrader({ text }) {
 
 export const helpfulRunner = (request) => (hasSkill(request) ? 'Signed.' : 'Plain.')
 
-/** A sandbox with the skill beside the repository, scenarios at home, and a part for the model in each role. */
-export async function evalBox(t, { scenarios = { 'happy-path.md': scenario(SIGNED) }, files, ...parts } = {}) {
+/** The entry of a config's `plugins` for the stand-in agent. */
+export const STAND_IN = `${PROJECT}/test/support/stand-in-agent.ts`
+
+/** Puts the stand-in agent in place of the CLI, unless the repository has a config of its own. */
+export const useStandIn = (box, config = {}) =>
+  writeFiles(box.dir, { '.skillrc.json': JSON.stringify({ ...config, plugins: [STAND_IN] }) })
+
+/**
+ * A sandbox with the skill beside the repository, scenarios at home, and a part for the model in each role.
+ * The agent is the stand-in, unless `realCli` is set.
+ */
+export async function evalBox(
+  t,
+  { scenarios = { 'happy-path.md': scenario(SIGNED) }, files, config, realCli, ...parts } = {},
+) {
   const roles = { runner: helpfulRunner, grader: honestGrader, ...parts }
   const box = await sandbox(t, { files, script: (request) => roles[roleOf(request)](request) })
+  if (!realCli) useStandIn(box, config)
   writeFiles(box.dir, { 'notes/SKILL.md': SKILL, 'notes/references/style.md': 'Short lines.' })
   const writeScenarios = (more) => writeFiles(`${box.home}/.claude/skill-tests/notes/scenarios`, more)
   writeScenarios(scenarios)

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { useStandIn } from '../support/evals.ts'
 import { bash, GRANT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
 const load = (skill) => ({ tool: 'Skill', input: { skill } })
@@ -75,6 +76,7 @@ test('a personal copy of the skill does not stand in for the one under test', as
 
 test('when the positive control fails, nothing is measured', async (t) => {
   const box = await triggerBox(t, queriesOf(['Q-YES'], ['Q-NO']), ['I will not.'])
+  useStandIn(box)
   const { code, json } = await box.measure('trigger', '--yes')
   assert.deepEqual([code, json.error.code, json.recall], [1, 'trigger.control', undefined])
   assert.ok(box.model.requests.every(({ text }) => isControl(text)))
