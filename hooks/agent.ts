@@ -12,7 +12,13 @@ export type Purpose =
   | 'improve'
   | (string & {})
 
-export interface Prompt {
+/** What a call is made for. A baseline or a grader names the skill under test too, though it is not given it. */
+export interface Subject {
+  skill?: { name: string }
+  scenario?: { id: string; name: string }
+}
+
+export interface Prompt extends Subject {
   purpose: Purpose
   text: string
 }
@@ -24,10 +30,23 @@ export interface SkillToLoad {
   file: string
 }
 
+/** What a tool call does, whatever the agent calls the tool. An open set: handle a value that you do not know. */
+export type ToolAction =
+  'read' | 'write' | 'edit' | 'search' | 'command' | 'web' | 'skill' | 'subagent' | 'question' | 'other' | (string & {})
+
+/** A tool call in words that are the same for every agent. The runner fills them in if `action` is left out. */
+export interface ToolUse {
+  action?: ToolAction
+  /** The file or folder that the call works on, as the agent wrote it. */
+  path?: string
+  /** The skill that the call loads, through a tool for skills or by reading an installed copy. */
+  skill?: string
+}
+
 /** What happened in a conversation. `parent` is the id of the tool call whose subagent did it. */
 export type AgentEvent =
   | { type: 'message'; role: 'user' | 'assistant'; text: string; parent?: string }
-  | { type: 'tool_call'; id: string; name: string; input: unknown; parent?: string }
+  | ({ type: 'tool_call'; id: string; name: string; input: unknown; parent?: string } & ToolUse)
   | { type: 'tool_result'; id: string; text: string; failed: boolean; parent?: string }
 
 /** The agent is waiting for its user: on a question put through a tool, or at the end of a turn. */
@@ -38,15 +57,43 @@ export interface AgentPause {
   options: string[]
 }
 
+/** The fields of a request that only some agents can honour. */
+export type AgentFeature = 'systemPrompt' | 'maxTurns' | 'denyRead' | 'schema' | 'reply' | 'resume'
+
+/** What an agent's CLI is, and what it can do. */
+export interface AgentDescriptor {
+  /** The value of `agentCli` that means this agent. */
+  id: string
+  name: string
+  /** A request that uses any other feature is refused. */
+  supports: AgentFeature[]
+  /** Its tools, each with the other names that mean it: other hosts', and its own earlier ones. */
+  tools: Record<string, string[]>
+  /** One name for a tool that the agent has called by several. */
+  currentToolName(name: string): string
+  /** Its level of effort for each level that a skill may name. */
+  efforts: Record<string, string>
+  /** Where it looks for a project's skills, from the project's root. */
+  skillsDir: string
+}
+
 /** One whole conversation with an agent. */
 export interface AgentRequest {
   purpose: Purpose
+  about?: Subject
+  /** Which agent is to answer. The runner fills in `claude`. */
+  agentCli?: string
   prompt: string
+  /** Added to the agent's own system prompt. */
+  systemPrompt?: string
+  /** The run ends in an error if the model would be called more often than this. */
+  maxTurns?: number
   cwd: string
   /** Left out, the agent's own default applies. */
   model?: string
   /** Added to the inherited environment. `undefined` removes a variable. */
   env: Record<string, string | undefined>
+  /** Added to the CLI's arguments. They hold the flags for `systemPrompt` and `maxTurns` too: edit either form. */
   extraArgs: string[]
   /** `full` skips permissions, unless `permissionMode` or `allowedTools` says what is granted. */
   access: 'full' | 'read-only' | 'none'
@@ -57,6 +104,10 @@ export interface AgentRequest {
   disallowedTools?: string[]
   /** Folders outside `cwd` that the agent may read. */
   readDirs?: string[]
+  /** Globs of the files that the agent's own tools must refuse to read. */
+  denyRead?: string[]
+  /** Files and folders that a `processPrepare` plugin should hide from the agent's process. */
+  hidePaths?: string[]
   /** The kind of agent, such as `Explore`. */
   agent?: string
   effort?: string
@@ -81,6 +132,16 @@ export interface AgentRequest {
   reply?: (pause: AgentPause) => string | undefined | Promise<string | undefined>
 }
 
+/** The request as `claudeInvoke` gets it. */
+export interface AgentInvocation extends AgentRequest {
+  agentCli: string
+  /**
+   * The whole request as one text, for an agent that takes nothing else: the system prompt, the skills, the prompt
+   * and the schema. Once this has been called, a `text` that is JSON serves as the structured `answer`.
+   */
+  fullPrompt(): string
+}
+
 export const AGENT_OUTCOMES = [
   'success',
   'error',
@@ -101,6 +162,8 @@ export interface AgentUsage {
   cacheReadTokens: number
   cacheWriteTokens: number
   costUsd: number
+  /** `false` if the agent did not say what it cost. `costUsd` is then 0, or only a part of the cost. */
+  costKnown?: boolean
   turns: number
   durationMs: number
 }

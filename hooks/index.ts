@@ -1,5 +1,7 @@
 export type {
+  AgentDescriptor,
   AgentEvent,
+  AgentInvocation,
   AgentOptions,
   AgentOutcome,
   AgentPause,
@@ -9,6 +11,7 @@ export type {
   AgentUsage,
   Prompt,
   Purpose,
+  ToolAction,
 } from './agent.ts'
 export type { Chain, ChainContent, ChainFinding, ChainVariables } from './chain.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
@@ -18,5 +21,6 @@ export type { Next } from './next-schema.ts'
 export type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 export type { FormReading, Page, Route } from './page-schema.ts'
 export { definePlugin, type HookContext, type Hooks, type Plugin, type Secrets } from './plugin.ts'
+export type { ProcessPurpose, ProcessRequest } from './process.ts'
 export type { EvalResults } from './results-schema.ts'
 export type { Finding, Skill, SkillFields, Target } from './skill.ts'

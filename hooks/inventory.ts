@@ -1,9 +1,10 @@
-import type { AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
+import type { AgentInvocation, AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
 import type { Chain, ChainContent, ChainFinding } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 import type { FormReading } from './page-schema.ts'
+import type { ProcessRequest } from './process.ts'
 import type { Finding, Skill, Target } from './skill.ts'
 
 export interface Worktree {
@@ -41,8 +42,9 @@ export interface HookTypes {
   worktreeRemove: { payload: Worktree; result: boolean }
   promptBuild: { payload: Prompt; result: Prompt }
   claudePrepare: { payload: AgentRequest; result: AgentRequest }
-  claudeInvoke: { payload: AgentRequest; result: AgentResponse }
+  claudeInvoke: { payload: AgentInvocation; result: AgentResponse }
   claudeResult: { payload: { request: AgentRequest; result: AgentResult }; result: unknown }
+  processPrepare: { payload: ProcessRequest; result: ProcessRequest }
   nextEmit: { payload: Next; result: Next }
   skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
   chainValidate: { payload: { chain: Chain; report(finding: ChainFinding): void }; result: unknown }
@@ -70,6 +72,7 @@ export const HOOK_KINDS = {
   claudePrepare: 'waterfall',
   claudeInvoke: 'bail',
   claudeResult: 'series',
+  processPrepare: 'waterfall',
   nextEmit: 'waterfall',
   skillValidate: 'series',
   chainValidate: 'series',

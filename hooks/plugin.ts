@@ -1,7 +1,8 @@
 import type { AsyncSeriesHook } from 'tapable'
-import type { AgentOptions, AgentResult } from './agent.ts'
+import type { AgentDescriptor, AgentOptions, AgentResult } from './agent.ts'
 import type { Config } from './config.ts'
 import type { HookName, HookPayload, HookResult } from './inventory.ts'
+import type { ExecOptions, ExecResult, RunningProcess, SpawnOptions } from './process.ts'
 
 /** Everything goes to stderr, so that stdout stays the command's answer. */
 export interface Log {
@@ -14,19 +15,6 @@ export interface Log {
 }
 
 export type Environment = Record<string, string | undefined>
-
-export interface ExecOptions {
-  cwd?: string
-  env?: Record<string, string | undefined>
-  /** After this long the command is ended, and `exec` rejects. */
-  timeoutSeconds?: number
-}
-
-export interface ExecResult {
-  exitCode: number
-  stdout: string
-  stderr: string
-}
 
 /** The secrets that a command knows of. Pass anything that is written to be shared through it. */
 export interface Secrets {
@@ -56,10 +44,14 @@ export interface HookContext {
   /** Fires when the command is interrupted. */
   signal: AbortSignal
   log: Log
+  /** The agent that answers a request which names no other. */
+  agent: AgentDescriptor
   /** Calls a model through `promptBuild`, `claudePrepare` and `claudeInvoke`. */
   runAgent(options: AgentOptions): Promise<AgentResult>
-  /** Runs a bash command line. An interrupt ends it, with all that it started. */
+  /** Runs a bash command line through `processPrepare`. An interrupt ends it, with all that it started. */
   exec(commandLine: string, options?: ExecOptions): Promise<ExecResult>
+  /** Starts a program through `processPrepare`, to talk to it line by line, as with an agent's CLI. */
+  spawn(options: SpawnOptions): Promise<RunningProcess>
   /** Copies a file or folder to `name` in a worktree. No link that the worktree holds can take the copy out of it. */
   copyInto(worktree: string, name: string, source: string): Promise<void>
   /** Starts with the secrets of the environment, the config and the project's credential files. */

@@ -26,15 +26,18 @@ export const having = <const Fields extends Record<string, object>, const Option
   optional: Optional,
 ) => ({ ...shape(fields), properties: { ...fields, ...optional } as Fields & Optional }) as const
 
-export const usageShape = shape({
-  input_tokens: amount,
-  output_tokens: amount,
-  cache_read_tokens: amount,
-  cache_write_tokens: amount,
-  cost_usd: amount,
-  turns: amount,
-  duration_ms: amount,
-})
+export const usageShape = having(
+  {
+    input_tokens: amount,
+    output_tokens: amount,
+    cache_read_tokens: amount,
+    cache_write_tokens: amount,
+    cost_usd: amount,
+    turns: amount,
+    duration_ms: amount,
+  },
+  { cost_known: { ...flag, description: 'false if an agent did not say what it cost, so that cost_usd is too low.' } },
+)
 
 export const changeShape = shape({ path: text, change: { enum: ['added', 'modified', 'deleted'] } })
 

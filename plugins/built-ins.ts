@@ -17,9 +17,10 @@ const gitWorktree = definePlugin({
 const claudeCli = definePlugin({
   name: 'claude-cli',
   apply(hooks) {
-    hooks.claudeInvoke.tap('claude-cli', async (request, ctx) =>
-      (await import('./agents/claude/invoke.ts')).invoke(request, ctx),
-    )
+    hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
+      if (request.agentCli !== 'claude') return undefined
+      return (await import('./agents/claude/invoke.ts')).invokeClaude(request, ctx)
+    })
     hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
       (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
     )

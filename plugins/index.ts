@@ -1,6 +1,7 @@
 export { chainVariables } from './extras/chain-variables.ts'
 export { commandPrefix } from './extras/command-prefix.ts'
 export { modelByPurpose } from './extras/model-by-purpose.ts'
+export { processWrapper } from './extras/process-wrapper.ts'
 export { promptPreamble } from './extras/prompt-preamble.ts'
 export { replay } from './extras/replay/replay.ts'
 export { runLog } from './extras/run-log.ts'

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
 import { createBus } from '../core/bus/bus.ts'
 import { defaultConfig, type LoadedConfig, loadConfig, type OwnModules } from '../core/config/load.ts'
@@ -46,7 +47,7 @@ async function wire(invocation: Invocation, loaded: LoadedConfig): Promise<Conte
     if (!others.has(file)) others.set(file, reopen(file, repo))
     return others.get(file) as Promise<Context>
   }
-  const ctx: Context = createContext({ ...known, ...loaded, bus, underConfig }, launcher)
+  const ctx: Context = createContext({ ...known, ...loaded, bus, agent: claude, underConfig }, launcher)
   return ctx
 }
 

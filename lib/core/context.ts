@@ -1,5 +1,6 @@
 import type { Next } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
+import type { Agent } from './agent/agent.ts'
 import type { Bus } from './bus/bus.ts'
 import type { Problem } from './errors.ts'
 import { shellLine } from './process/quote.ts'
@@ -12,6 +13,7 @@ export type FlagChanges = Record<string, string | string[] | boolean>
 export interface Context extends HookContext {
   cwd: string
   bus: Bus
+  agent: Agent
   /** The config file in force, if there is one. */
   configFile?: string
   /** The value of `--config`, or `false` for `--no-config`. */
@@ -40,7 +42,7 @@ export interface Outcome<Fields extends object = object> {
 }
 
 export function createContext(
-  parts: Omit<Context, 'runAgent' | 'exec' | 'copyInto' | 'secrets' | 'launcher' | 'env'>,
+  parts: Omit<Context, 'runAgent' | 'exec' | 'spawn' | 'copyInto' | 'secrets' | 'launcher' | 'env'>,
   launcher: () => string,
 ): Context {
   const ctx: Context = {
@@ -51,8 +53,8 @@ export function createContext(
       return launcher()
     },
     runAgent: async (options) => (await import('./agent/run.ts')).runAgent(options, ctx),
-    exec: async (line, options) =>
-      (await import('./process/shell.ts')).runCommandLine(line, { cwd: ctx.root, ...options, signal: ctx.signal }),
+    exec: async (line, options = {}) => (await import('./process/start.ts')).runCommandLine(line, options, ctx),
+    spawn: async (options) => (await import('./process/start.ts')).spawnProgram(options, ctx),
     copyInto: async (worktree, name, source) =>
       (await import('./files/links.ts')).copyInto(worktree, name, source, ctx.log),
     secrets: async () => (await import('./secrets/secrets.ts')).secretsOf(ctx),

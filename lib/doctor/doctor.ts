@@ -54,7 +54,7 @@ export async function runDoctor(ctx: Context, own?: OwnChecks): Promise<Outcome<
   ])
   const failures = checks.filter((check) => check.status === 'error')
   const outcome = failures.map((check) => OUTCOMES[check.name]).find(Boolean)
-  const need = own?.need ?? (outcome && needOf({ outcome }))
+  const need = own?.need ?? (outcome && needOf({ outcome }, ctx.agent))
   const next = need && (await buildNext(ctx, need))
   return { fields: { checks }, text: printable(columns(rows)), failed: failures.length > 0, next }
 }

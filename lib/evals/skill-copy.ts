@@ -4,8 +4,7 @@ import { dirname, join, relative } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { isInside, realPath } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
-import { tryGit } from '../core/process/git.ts'
-import { runAll } from '../core/process/shell.ts'
+import { shellIn, tryGit } from '../core/process/git.ts'
 import { openRepository } from '../scopes/repository.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
@@ -54,14 +53,9 @@ export async function filesAtRef(skill: LoadedSkill, ref: string, rubricPaths: s
   return withScratchDir(async (scratch) => {
     const old = join(scratch, 'skill')
     // Through an index of its own, which leaves the user's alone and keeps binary files whole.
-    const commands = [
-      ['read-tree', '--no-sparse-checkout', `${commit}:${relative(root, dir)}`],
-      ['checkout-index', '--all', `--prefix=${old}/`],
-    ]
-    const { exitCode } = await runAll(
-      commands.map((args) => ['git', ...args]),
-      { cwd: root, env: { GIT_INDEX_FILE: join(scratch, 'index') } },
-    )
+    const $ = shellIn(root, { nothrow: true, env: { GIT_INDEX_FILE: join(scratch, 'index') } })
+    const { exitCode } = await $`git read-tree --no-sparse-checkout ${commit}:${relative(root, dir)} &&
+      git checkout-index --all --prefix=${old}/`
     const file = exitCode === 0 ? skillFileAmong(readdirSync(old)) : undefined
     if (!file) throw refuse(`it has no ${join(relative(root, dir), SKILL_FILE)}`)
     return filesOf(

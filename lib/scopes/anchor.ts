@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { realPath, statOf } from '../core/files/paths.ts'
-import { tryGitAll } from '../core/process/git.ts'
+import { shellIn } from '../core/process/git.ts'
 
 /** The git folder of a linked worktree. That of a clone or a submodule has no `commondir`. */
 function linkedGitDir(path: string): string | undefined {
@@ -19,15 +19,14 @@ export async function anchorWorktree(path: string): Promise<void> {
   if (!existsSync(join(path, '.git'))) return
   const real = realPath(path)
   const gitDir = linkedGitDir(path)
+  const $ = shellIn(path, { nothrow: true })
   // git ignores this file while the extension is off, and it is ready should somebody turn that on.
-  const own = gitDir && ['config', '--file', join(gitDir, 'config.worktree')]
-  const settings = own
-    ? [
-        [...own, 'core.worktree', real],
-        [...own, 'core.bare', 'false'],
-      ]
-    : []
-  const { stdout, stderr } = await tryGitAll(path, [...settings, ['rev-parse', '--show-toplevel']])
+  const config = gitDir && join(gitDir, 'config.worktree')
+  const { stdout, stderr } = config
+    ? await $`git config --file ${config} core.worktree ${real} &&
+        git config --file ${config} core.bare false &&
+        git rev-parse --show-toplevel`
+    : await $`git rev-parse --show-toplevel`
   const target = stdout.replace(/\n$/, '')
   if (target === real) return
   // A provider that is not ours may make a worktree that only the git in its container can use.

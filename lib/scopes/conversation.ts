@@ -28,7 +28,7 @@ export async function converse(
   const write = openTranscript(scope.transcript)
   let acted = false
   // On every turn, since `git clean` removes empty folders.
-  shieldWorktree(scope.worktree)
+  shieldWorktree(scope.worktree, ctx.agent)
   ctx.log.progress(`${scope.name}: waiting for the agent`)
   try {
     const result = await ctx.runAgent({

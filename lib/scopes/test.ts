@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path'
-import type { AgentOutcome, AgentRequest } from '../../hooks/agent.ts'
+import type { AgentRequest } from '../../hooks/agent.ts'
+import { NOT_STARTED } from '../core/agent/outcome.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent/settings.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
@@ -37,8 +38,6 @@ export interface TestInput extends AgentFlags {
   without?: string[]
   prompt: string
 }
-
-const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
 
 function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRequest['skills'] {
   // Tab completion gives a path where a name is meant.

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
+import type { Agent } from '../core/agent/agent.ts'
 import { type Context, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { writablePath } from '../core/files/links.ts'
@@ -69,12 +70,12 @@ export async function removeLeftovers(worktree: Worktree, ctx: Context): Promise
   return (await ctx.bus.call('worktreeRemove', worktree, uninterrupted(ctx), routing)) === true
 }
 
-/** Where a git worktree lacks one of these folders, Claude Code uses the main checkout's, uncommitted files and all. */
-export function shieldWorktree(path: string): void {
+/** Keeps the agent from using the main checkout's skills and commands, uncommitted files and all. */
+export function shieldWorktree(path: string, { inheritedDirs }: Agent): void {
   if (!statOf(join(path, '.git'))?.isFile()) return
-  for (const folder of ['skills', 'commands', 'agents']) {
+  for (const folder of inheritedDirs) {
     try {
-      mkdirSync(writablePath(path, join('.claude', folder)), { recursive: true })
+      mkdirSync(writablePath(path, folder), { recursive: true })
     } catch {
       // The repository has a file of its own at that path, or a link that leads out.
     }

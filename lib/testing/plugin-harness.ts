@@ -1,7 +1,9 @@
-import type { AgentOptions, AgentResult } from '../../hooks/agent.ts'
+import type { AgentOptions, AgentRequest, AgentResult } from '../../hooks/agent.ts'
 import type { UserConfig } from '../../hooks/config.ts'
 import type { HookName, HookPayload, HookResult } from '../../hooks/inventory.ts'
 import type { Plugin } from '../../hooks/plugin.ts'
+import { claude } from '../../plugins/agents/claude/descriptor.ts'
+import { toInvocation } from '../core/agent/request.ts'
 import { createBus } from '../core/bus/bus.ts'
 import { resolveConfig } from '../core/config/load.ts'
 import { type Context, createContext } from '../core/context.ts'
@@ -15,9 +17,12 @@ export interface HarnessOptions {
   signal?: AbortSignal
 }
 
+/** A test gives `claudeInvoke` a plain request, to which the harness adds what the runner would. */
+type Given<Name extends HookName> = Name extends 'claudeInvoke' ? AgentRequest : HookPayload<Name>
+
 export interface PluginHarness {
   /** Fires one hook, with the checks that a real command makes. */
-  call<Name extends HookName>(hook: Name, payload: HookPayload<Name>): Promise<HookResult<Name> | undefined>
+  call<Name extends HookName>(hook: Name, payload: Given<Name>): Promise<HookResult<Name> | undefined>
   /** Runs the agent runner. One of the plugins must answer `claudeInvoke`. */
   runAgent(options: AgentOptions): Promise<AgentResult>
   /** What was logged, oldest first. */
@@ -40,6 +45,7 @@ export async function testPlugin(plugin: Plugin | Plugin[], options: HarnessOpti
       command,
       signal,
       config: resolveConfig(options.config ?? {}, plugins, root),
+      agent: claude,
       bus: await createBus(plugins, []),
       log: { debug: logAt('debug'), info: logAt('info'), warn: logAt('warn'), progress: logAt('progress') },
       repeat: () => `${script} ${command}`,
@@ -47,5 +53,9 @@ export async function testPlugin(plugin: Plugin | Plugin[], options: HarnessOpti
     },
     () => script,
   )
-  return { call: (hook, payload) => ctx.bus.call(hook, payload, ctx), runAgent: ctx.runAgent, logs }
+  function call<Name extends HookName>(hook: Name, given: Given<Name>) {
+    const payload = hook === 'claudeInvoke' ? toInvocation(given as AgentRequest, ctx.agent) : given
+    return ctx.bus.call(hook, payload as HookPayload<Name>, ctx)
+  }
+  return { call, runAgent: ctx.runAgent, logs }
 }

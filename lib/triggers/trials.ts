@@ -94,7 +94,7 @@ function tryQuery(query: string, run: number, description: string, bench: Bench,
     ctx,
     async (scope) => {
       await hideRubric(scope.worktree, bench)
-      shieldWorktree(scope.worktree)
+      shieldWorktree(scope.worktree, ctx.agent)
       copyRivals(source.repo, scope.worktree, plan.name)
       const file = join(scope.dir, 'skills', plan.name, SKILL_FILE)
       copySkillOut(bench.dir, skillCopyOf(bench.dir, 'skill'), join(file, '..'))

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path'
 import { definePlugin } from '../../hooks/index.ts'
 
 // With no remote, a push cannot reach the user's repository either. Its local identity is not cloned, so it is copied.
@@ -18,7 +19,10 @@ export function cloneIsolation() {
     apply(hooks) {
       hooks.worktreeCreate.tap('clone-isolation', async ({ repo, path, branch, ref }, { exec }) => {
         const { exitCode, stderr } = await exec(CLONE, {
+          purpose: 'checkout',
           cwd: repo,
+          allowRead: [repo],
+          allowWrite: [dirname(path)],
           env: { REPO: repo, CLONE: path, BRANCH: branch, REF: ref },
         })
         if (exitCode !== 0) throw new Error(`${repo} could not be cloned: ${stderr.trim()}`)

@@ -22,7 +22,7 @@ export function worktreeSetup(options: { copy?: string[]; run?: string }) {
         }
         if (run === undefined) return
         ctx.log.progress(`Running ${run}`)
-        const { exitCode, stdout, stderr } = await ctx.exec(run, { cwd: path })
+        const { exitCode, stdout, stderr } = await ctx.exec(run, { cwd: path, purpose: 'setup' })
         if (exitCode !== 0)
           throw new Error(`\`${run}\` exited with code ${exitCode}\n${(stdout + stderr).slice(-2000)}`.trim())
       })

@@ -1,39 +1,37 @@
-import type { AgentResult } from '../../../hooks/agent.ts'
+import type { AgentOutcome, AgentResult } from '../../../hooks/agent.ts'
 import type { Context, Outcome } from '../context.ts'
 import { buildNext, type Need } from '../next.ts'
+import type { Agent } from './agent.ts'
 
-export const INSTALL_CLAUDE = 'npm install -g @anthropic-ai/claude-code'
-
-/** Grants what skipping permissions would, short of skipping them. */
-const EXPLICIT_GRANT = { 'permission-mode': 'acceptEdits', 'allowed-tools': 'Bash' }
+/** The outcomes of an agent that could not get to work. */
+export const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
 
 /** What the developer must supply after a run that ended this way, if anything. */
-export function needOf({
-  outcome,
-  error,
-  resetsAt,
-}: Pick<AgentResult, 'outcome' | 'error' | 'resetsAt'>): Need | undefined {
+export function needOf(
+  { outcome, error, resetsAt }: Pick<AgentResult, 'outcome' | 'error' | 'resetsAt'>,
+  agent: Agent,
+): Need | undefined {
   const detail = error ? ` (${error})` : ''
   switch (outcome) {
     case 'not-installed':
       return {
         need: 'claude',
-        reason: `The Claude Code CLI could not be started${detail}.`,
-        ask: 'May I install the Claude Code CLI? If it is installed already, set claude.bin in the config to its path.',
-        run: INSTALL_CLAUDE,
+        reason: `The ${agent.name} CLI could not be started${detail}.`,
+        ask: `May I install the ${agent.name} CLI? If it is installed already, set ${agent.id}.bin in the config to its path.`,
+        run: agent.installCommand,
       }
     case 'not-signed-in':
       return {
         need: 'claude',
-        reason: `The Claude Code CLI is not signed in${detail}.`,
-        ask: 'Please sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY, and tell me when you have.',
+        reason: `The ${agent.name} CLI is not signed in${detail}.`,
+        ask: `Please ${agent.signInAdvice}, and tell me when you have.`,
       }
     case 'not-permitted':
       return {
         need: 'permissions',
-        reason: `The Claude Code CLI refuses to skip permissions${detail}.`,
+        reason: `The ${agent.name} CLI refuses to skip permissions${detail}.`,
         ask: 'May the agent edit files and run any shell command as this user?',
-        flags: EXPLICIT_GRANT,
+        flags: agent.grantFlags,
       }
     case 'limit':
       return {
@@ -49,7 +47,7 @@ export function needOf({
 /** How a command ends after its one agent run: well, with a need, or with an error whose hint is `lookAt`. */
 export async function endingOf(result: AgentResult, ctx: Context, lookAt: string): Promise<Omit<Outcome, 'fields'>> {
   if (result.outcome === 'success') return {}
-  const need = needOf(result)
+  const need = needOf(result, ctx.agent)
   if (need) return { next: await buildNext(ctx, need) }
   const hint = result.outcome === 'timeout' ? `Give a longer --timeout. ${lookAt}` : lookAt
   return { error: { code: `agent.${result.outcome}`, message: result.error ?? 'The agent ended in an error', hint } }

@@ -1,69 +1,76 @@
-import { randomUUID } from 'node:crypto'
+// The one agent runner: every model call in the product goes through here.
+
 import type { AgentEvent, AgentOptions, AgentRequest, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
+import { mappingOf } from '../mapping.ts'
 import { excerpt } from '../text/text.ts'
+import { NOT_STARTED } from './outcome.ts'
+import { prepareRequest, toInvocation } from './request.ts'
 
-const NO_USAGE = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0, turns: 0 }
+const NO_USAGE = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, turns: 0 }
 
+/** The buses, and so the commands, that have been warned of a replay. */
 const toldOfReplay = new WeakSet<object>()
 
 /** A tool call on one line: by its command or file where it has one. */
 export function describeCall(name: string, input: unknown, length = 100): string {
-  const fields = (input ?? {}) as Record<string, unknown>
-  const main = fields.command ?? fields.file_path ?? fields.pattern ?? fields.skill ?? fields.url ?? fields.description
-  return `${name} ${excerpt(typeof main === 'string' ? main : JSON.stringify(fields), length)}`
+  const { command, file_path, pattern, skill, url, description } = mappingOf(input)
+  const main = command ?? file_path ?? pattern ?? skill ?? url ?? description
+  return `${name} ${excerpt(typeof main === 'string' ? main : JSON.stringify(input ?? {}), length)}`
 }
 
-/** The request as the hooks leave it, for a caller that must know it before it decides to run it. */
-export async function prepareRequest(options: AgentOptions, ctx: Context): Promise<AgentRequest> {
-  const { keepTranscript: _, ...given } = options
-  const { text } = await ctx.bus.call('promptBuild', { purpose: given.purpose, text: given.prompt }, ctx)
-  const request: AgentRequest = {
-    ...given,
-    prompt: text,
-    cwd: given.cwd ?? ctx.root,
-    env: { ...given.env },
-    extraArgs: [...(given.extraArgs ?? [])],
-    access: given.access ?? 'none',
-    allowedTools: [...(given.allowedTools ?? [])],
-    skills: given.skills ?? { load: [], hide: [] },
-    conversationId: given.conversationId ?? randomUUID(),
-    timeoutSeconds: given.timeoutSeconds ?? ctx.config.claude.timeoutSeconds,
-    signal: given.signal ?? ctx.signal,
+/** The JSON that a model wrote when it was asked for nothing else, perhaps in a code fence. */
+function parseAnswer(text = ''): unknown {
+  try {
+    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))
+  } catch {
+    return undefined
   }
-  return ctx.bus.call('claudePrepare', request, ctx)
 }
 
-/** Asks the bus for the conversation, and ends it on the timeout or when `onEvent` says so. */
-async function converse(
-  request: AgentRequest,
-  ctx: Context,
-  record: (event: AgentEvent) => void,
-): Promise<AgentResponse> {
+/** The agent's side of a conversation, for a plugin that gave it in its response and not through `onEvent`. */
+function eventsIn({ transcript = [], text }: AgentResponse): AgentEvent[] {
+  const events = transcript.filter((event) => event.type !== 'message' || event.role !== 'user')
+  const spoke = events.some((event) => event.type === 'message')
+  return text && !spoke ? [...events, { type: 'message', role: 'assistant', text }] : events
+}
+
+/** Fires `claudeInvoke`, and ends the conversation on the timeout or when `onEvent` says so. */
+async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: AgentEvent[]): Promise<AgentResponse> {
+  const invocation = toInvocation(request, ctx.agent)
   const ending = new AbortController()
   let cutShort: AgentResponse | undefined
   let streamed = false
-  const cut = (outcome: 'timeout' | 'stopped', error: string) => {
+  let sentAsText = false
+
+  function cut(outcome: 'timeout' | 'stopped', error: string) {
     cutShort ??= { outcome, error }
     ending.abort(new Error(error))
   }
-  const emit = (event: AgentEvent) => {
-    record(event)
+  function emit(given: AgentEvent) {
+    const isBare = given.type === 'tool_call' && given.action === undefined
+    const event = isBare ? { ...given, ...ctx.agent.describeTool(given.name, given.input) } : given
+    transcript?.push(event)
     if (request.onEvent?.(event) === 'stop') cut('stopped', 'The run was stopped early')
   }
-  const onEvent = (event: AgentEvent) => {
-    streamed = true
-    emit(event)
+  const callbacks: Partial<typeof invocation> = {
+    onEvent(event) {
+      streamed = true
+      emit(event)
+    },
+    fullPrompt() {
+      sentAsText = true
+      return invocation.fullPrompt()
+    },
   }
-  const answer = request.reply
-  const reply: AgentRequest['reply'] =
-    answer &&
-    (async (pause) => {
-      const text = await answer(pause)
+  if (request.reply) {
+    callbacks.reply = async (pause) => {
+      const text = await request.reply?.(pause)
       if (text !== undefined && pause.kind === 'turn') emit({ type: 'message', role: 'user', text })
       return text
-    })
+    }
+  }
 
   // AbortSignal.any would keep every run's signal alive for as long as the command's, on Node 20.
   const outer = [...new Set([ctx.signal, request.signal])]
@@ -75,7 +82,7 @@ async function converse(
   let response: AgentResponse | undefined
   try {
     emit({ type: 'message', role: 'user', text: request.prompt })
-    response = await ctx.bus.call('claudeInvoke', { ...request, signal: ending.signal, onEvent, reply }, ctx)
+    response = await ctx.bus.call('claudeInvoke', { ...invocation, ...callbacks, signal: ending.signal }, ctx)
   } catch (error) {
     if (!ending.signal.aborted) throw error
   } finally {
@@ -83,42 +90,39 @@ async function converse(
     for (const signal of outer) signal.removeEventListener('abort', forward)
   }
   for (const signal of outer) signal.throwIfAborted()
+
   const final = cutShort ? { ...response, ...cutShort } : response
   if (!final) {
+    const isOurs = invocation.agentCli === ctx.agent.id
     throw new UserError('agent.no-provider', 'No plugin answered claudeInvoke', {
-      hint: 'Take "claude-cli" out of `disable`, or add a plugin that answers claudeInvoke.',
+      hint: isOurs
+        ? 'Take "claude-cli" out of `disable`, or add a plugin that answers claudeInvoke.'
+        : `Add a plugin that answers claudeInvoke for the agentCli "${invocation.agentCli}".`,
     })
   }
-  if (!streamed) {
-    // The user's turns were emitted above.
-    const events = final.transcript?.filter((event) => event.type !== 'message' || event.role !== 'user') ?? []
-    const spoke = events.some((event) => event.type === 'message')
-    if (final.text && !spoke) events.push({ type: 'message', role: 'assistant', text: final.text })
-    for (const event of events) emit(event)
-  }
-  return final
+  if (!streamed) for (const event of eventsIn(final)) emit(event)
+  return sentAsText && request.schema ? { ...final, answer: final.answer ?? parseAnswer(final.text) } : final
 }
 
-/** The one agent runner: every model call in the product goes through here. */
 export async function runRequest(request: AgentRequest, ctx: Context, keepTranscript = true): Promise<AgentResult> {
   const transcript: AgentEvent[] = []
   const secrets = await ctx.secrets()
   // A plugin may have given the agent a key that our own environment lacks.
   secrets.learn({ env: request.env })
   const start = Date.now()
-  const response = await converse(request, ctx, (event) => {
-    if (keepTranscript) transcript.push(event)
-  })
-  const { denials = [], fallbacks = [], skills = [], text = '' } = response
+  const response = await invokeAgent(request, ctx, keepTranscript ? transcript : undefined)
+  const { denials = [], fallbacks = [], skills = [], text = '', usage } = response
   for (const { tool, input } of denials) ctx.log.warn(`A tool call was denied: ${describeCall(tool, input)}`)
   for (const { from, to } of fallbacks) ctx.log.warn(`The model fell back from ${from} to ${to}.`)
-  if (response.replayed && !toldOfReplay.has(ctx.bus))
+  if (response.replayed && !toldOfReplay.has(ctx.bus)) {
     ctx.log.warn('Results are being replayed from a recording; no model is called for those.')
-  if (response.replayed) toldOfReplay.add(ctx.bus)
+    toldOfReplay.add(ctx.bus)
+  }
+  const costKnown = usage?.costKnown ?? (usage?.costUsd !== undefined || NOT_STARTED.includes(response.outcome))
   const result = {
     ...response,
     text,
-    usage: { ...NO_USAGE, durationMs: Date.now() - start, ...response.usage },
+    usage: { ...NO_USAGE, durationMs: Date.now() - start, ...usage, costUsd: usage?.costUsd ?? 0, costKnown },
     conversationId: response.conversationId ?? request.conversationId,
     model: response.model ?? request.model,
     skills,

@@ -33,6 +33,20 @@ type TapableHook = AsyncSeriesHook<[object, HookContext]>
 
 const CLASSES = { bail: AsyncSeriesBailHook, waterfall: AsyncSeriesWaterfallHook, series: AsyncSeriesHook }
 
+/** The first release refused these names to users' plugins. Any other built-in gives way to a plugin of its name. */
+const RESERVED_NAMES = [
+  'git-worktree',
+  'claude-cli',
+  'skill-rules',
+  'chain-rules',
+  'persona',
+  'eval-checks',
+  'model-grader',
+  'eval-reports',
+  'route-finders',
+  'form-reader',
+]
+
 /** A `tapAsync` handler takes a callback. */
 const promised =
   (handler: (...args: unknown[]) => void): RawHandler =>
@@ -66,7 +80,8 @@ function withKnownNames(hooks: Record<string, TapableHook>): Hooks {
 
 /** Applies the user's plugins as listed, then the built-ins. */
 export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Promise<Bus> {
-  const plugins = [...userPlugins, ...builtIns]
+  const givesWay = ({ name }: Plugin) => !RESERVED_NAMES.includes(name) && userPlugins.some((own) => own.name === name)
+  const plugins = [...userPlugins, ...builtIns.filter((builtIn) => !givesWay(builtIn))]
   checkNames(plugins)
   const routings = new WeakMap<object, Routing>()
   const tapped: { hook: HookName; plugin: string }[] = []

@@ -1,13 +1,17 @@
+// Calls the handlers of users' plugins, which no compiler has checked.
+
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { HOOK_KINDS, type HookName } from '../../../hooks/inventory.ts'
 import { nextSchema } from '../../../hooks/next-schema.ts'
 import { readingSchema } from '../../../hooks/page-schema.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
-import { Interrupt, messageOf, UserError } from '../errors.ts'
+import { codeOf, Interrupt, messageOf, UserError } from '../errors.ts'
 import { violations } from '../schema/violations.ts'
 import {
   answerSchema,
   chainContentSchema,
   personaSchema,
+  processSchema,
   promptSchema,
   requestSchema,
   responseSchema,
@@ -22,6 +26,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   promptBuild: { schema: promptSchema },
   claudePrepare: { schema: requestSchema },
   claudeInvoke: { schema: responseSchema },
+  processPrepare: { schema: processSchema, fixed: ['purpose'] },
   chainContent: { schema: chainContentSchema },
   formRead: { schema: readingSchema },
   personaReply: { schema: personaSchema },
@@ -29,6 +34,20 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
 }
 
 const GRACE_MS = 4000
+
+/** A handler may well run inside itself a few times, as one does that tries a call again with another model. */
+const MAX_NESTING = 10
+
+/** The handlers inside which the running code was called, outermost first. */
+const callers = new AsyncLocalStorage<RawHandler[]>()
+
+function loopError(plugin: string, hook: HookName): UserError {
+  const call = hook === 'processPrepare' ? 'exec or spawn' : 'runAgent'
+  const message = `Plugin "${plugin}" calls itself on ${hook}, and was stopped ${MAX_NESTING} calls deep`
+  return new UserError('plugin.loop', message, {
+    hint: `Its call of ${call} fires ${hook} again. Give that call a purpose of its own, and have the handler return undefined for it.`,
+  })
+}
 
 /** Gives a handler a little time to wind up after the signal, so that one which ignores it cannot hang the command. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -66,11 +85,15 @@ export async function callHandler(
   payload: object,
   ctx: HookContext,
 ) {
+  const outer = callers.getStore() ?? []
+  if (outer.filter((caller) => caller === handler).length >= MAX_NESTING) throw loopError(plugin, hook)
   const before = { ...payload }
   const signal = hook === 'claudeInvoke' ? (payload as { signal: AbortSignal }).signal : ctx.signal
-  const call = async () => handler(payload, ctx)
+  const call = async () => callers.run([...outer, handler], handler, payload, ctx)
   const result = await unlessAborted(call(), signal).catch((error: unknown) => {
     if (error instanceof Interrupt || (signal.aborted && error === signal.reason)) throw error
+    // It names its plugin already, and would be wrapped once for each level.
+    if (codeOf(error) === 'plugin.loop') throw error
     throw new UserError('plugin.failed', `Plugin "${plugin}" failed on ${hook}: ${messageOf(error)}`, {
       hint: error instanceof UserError ? error.hint : 'Fix the plugin, or take it out of the config.',
       cause: error,

@@ -32,7 +32,10 @@ export const requestSchema = {
   ],
   properties: {
     purpose: text,
+    agentCli: text,
     prompt: text,
+    systemPrompt: text,
+    maxTurns: { type: 'integer', minimum: 1 },
     cwd: text,
     model: text,
     env: { type: 'object' },
@@ -43,6 +46,8 @@ export const requestSchema = {
     tools: texts,
     disallowedTools: texts,
     readDirs: texts,
+    denyRead: texts,
+    hidePaths: texts,
     agent: text,
     effort: text,
     skills: {
@@ -88,6 +93,7 @@ export const responseSchema = {
         cacheReadTokens: amount,
         cacheWriteTokens: amount,
         costUsd: amount,
+        costKnown: { type: 'boolean' },
         turns: amount,
         durationMs: amount,
       },
@@ -110,6 +116,22 @@ export const responseSchema = {
         ],
       },
     },
+  },
+} as const
+
+export const processSchema = {
+  $id: 'internal/process-request.json',
+  type: 'object',
+  required: ['purpose', 'bin', 'args', 'cwd', 'env', 'allowRead', 'allowWrite', 'hide'],
+  properties: {
+    purpose: text,
+    bin: { ...text, minLength: 1 },
+    args: texts,
+    cwd: text,
+    env: { type: 'object' },
+    allowRead: texts,
+    allowWrite: texts,
+    hide: texts,
   },
 } as const
 

@@ -1,4 +1,9 @@
+import { UserError } from '../errors.ts'
+import { findProgram } from '../files/paths.ts'
 import { environment } from '../surroundings.ts'
+
+/** The exit code of a shell that could not find a command. */
+export const COMMAND_NOT_FOUND = 127
 
 /** Set while a git hook runs. They outrank the working directory, so a child would act on the wrong repository. */
 const REPOSITORY_VARIABLES = [
@@ -17,4 +22,10 @@ export function childEnvironment(changes: Record<string, string | undefined> = {
   const inherited = Object.entries(environment()).filter(([name]) => !REPOSITORY_VARIABLES.includes(name))
   const entries = Object.entries({ ...Object.fromEntries(inherited), ...changes })
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined))
+}
+
+export function findBash(): string {
+  const bash = findProgram('bash') ?? findProgram('/bin/bash')
+  if (bash) return bash
+  throw new UserError('bash.missing', 'bash was not found on PATH', { hint: 'Install bash.' })
 }

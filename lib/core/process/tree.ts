@@ -4,11 +4,16 @@ import { listProcesses } from './table.ts'
 
 const GRACE_MS = 2000
 
+const TAG_PREFIX = 'SKILLWRIGHT_RUN_'
+
 /**
  * The name of a variable to set for a child. All its descendants inherit it, which proves that they are ours
  * even after they have left its process group or outlived their parent.
  */
-export const newProcessTag = () => `SKILLWRIGHT_RUN_${randomUUID().replaceAll('-', '')}`
+export const newProcessTag = () => TAG_PREFIX + randomUUID().replaceAll('-', '')
+
+export const tagsIn = (env: Record<string, string>) =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith(TAG_PREFIX)))
 
 /** The live processes that carry the tag or descend from one that does. Adds them to `known`. */
 async function findTree(tag: string, known: Set<number>): Promise<number[]> {
@@ -23,7 +28,7 @@ async function findTree(tag: string, known: Set<number>): Promise<number[]> {
   return rows.map((row) => row.pid).filter((pid) => known.has(pid))
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal)
   } catch {
@@ -40,8 +45,8 @@ export async function endProcessTree(tag: string, rootPid?: number): Promise<voi
     const pids = await findTree(tag, known)
     if (pids.length === 0) return
     for (const pid of pids) {
-      if (Date.now() - start > GRACE_MS) send(pid, 'SIGKILL')
-      else if (!asked.has(pid)) send(pid, 'SIGTERM')
+      if (Date.now() - start > GRACE_MS) sendSignal(pid, 'SIGKILL')
+      else if (!asked.has(pid)) sendSignal(pid, 'SIGTERM')
       asked.add(pid)
     }
     await sleep(25)

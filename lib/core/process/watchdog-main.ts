@@ -1,5 +1,9 @@
-// Bundled on its own as dist/watchdog.cjs. The watchdog starts it with the tags of a command that was killed.
+// Bundled on its own as dist/watchdog.cjs. The watchdog starts it with the process trees of a command that was
+// killed, each as TAG or TAG:PID.
 
 import { endProcessTree } from './tree.ts'
 
-for (const tag of process.argv.slice(2)) void endProcessTree(tag)
+for (const tree of process.argv.slice(2)) {
+  const [tag = '', pid] = tree.split(':')
+  void endProcessTree(tag, pid ? Number(pid) : undefined)
+}

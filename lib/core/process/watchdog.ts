@@ -8,6 +8,7 @@ import { environment } from '../surroundings.ts'
 
 const WAIT = 'tags=; while read -r line; do tags=$line; done; [ -z "$tags" ] || exec "$@" $tags'
 
+// One watchdog serves all the commands of this process, since they can only die together.
 const watched: string[] = []
 let pipe: Socket | undefined
 
@@ -21,8 +22,11 @@ function startWatchdog(): Socket {
     stdio: ['pipe', 'ignore', 'ignore'],
   })
   const input = child.stdin as Socket
-  // Losing the watchdog is no reason to stop the work.
-  child.on('error', () => {})
+  // Losing the watchdog is no reason to stop the work. The next change starts another.
+  const forget = () => {
+    if (pipe === input) pipe = undefined
+  }
+  child.on('error', forget).on('exit', forget)
   input.on('error', () => {})
   child.unref()
   input.unref?.()
@@ -34,14 +38,22 @@ function sendTags(): Promise<unknown> {
   return new Promise((resolve) => pipe?.write(`${watched.join(' ')}\n`, resolve))
 }
 
-/** Runs `work`. Should this process die before it ends, every process that carries the tag is ended too. */
+/** Should this process die before the returned function is called, the tagged process tree is ended too. */
+export function watch(tag: string, rootPid?: number): () => Promise<unknown> {
+  const tree = rootPid === undefined ? tag : `${tag}:${rootPid}`
+  watched.push(tree)
+  void sendTags()
+  return () => {
+    watched.splice(watched.indexOf(tree), 1)
+    return sendTags()
+  }
+}
+
 export async function withWatchdog<T>(tag: string, work: () => Promise<T>): Promise<T> {
-  watched.push(tag)
-  await sendTags()
+  const release = watch(tag)
   try {
     return await work()
   } finally {
-    watched.splice(watched.indexOf(tag), 1)
-    await sendTags()
+    await release()
   }
 }

@@ -136,7 +136,7 @@ export async function runJob(assignment: Assignment, scope: Scope, ctx: Context)
   // Before the run as well as after it, since the agent may move or delete a credential file.
   secrets.learn({ dir: session.source.repo, env: task.env })
   secrets.learn({ dir: scope.worktree })
-  shieldWorktree(scope.worktree)
+  shieldWorktree(scope.worktree, ctx.agent)
   const skillDir = stageSkill(assignment, scope)
   const before = stampTree(scope.worktree)
   const { state, reply } = createDialogue(assignment, ctx)

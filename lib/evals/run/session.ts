@@ -41,7 +41,7 @@ export function metered(session: Meter, ctx: Context, onResult?: (result: AgentR
       })
       session.costUsd += result.usage.costUsd
       onResult?.(result)
-      const need = needOf(result)
+      const need = needOf(result, ctx.agent)
       if (!need) return result
       session.need ??= need
       throw new Halted(need.reason)

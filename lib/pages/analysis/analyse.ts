@@ -2,7 +2,8 @@ import { existsSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import { needOf } from '../../core/agent/outcome.ts'
-import { prepareRequest, runRequest } from '../../core/agent/run.ts'
+import { prepareRequest } from '../../core/agent/request.ts'
+import { runRequest } from '../../core/agent/run.ts'
 import { toUsage, type Usage } from '../../core/agent/usage.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
@@ -111,7 +112,7 @@ async function askModel(request: AgentRequest, analyst: Analyst, ctx: Context): 
   rmSync(request.logFile ?? '', { force: true })
   const result = await runRequest(request, ctx, false)
   const usage = toUsage(result.usage)
-  const need = needOf(result)
+  const need = needOf(result, ctx.agent)
   if (need?.need === 'limit') need.reason += ' Do not analyse the page by hand: wait, and run this again.'
   if (need) analyst.halt ??= need
   if (need) return { from: 'parser', need, usage }

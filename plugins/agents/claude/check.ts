@@ -1,16 +1,16 @@
 import type { DoctorCheck } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
-import { INSTALL_CLAUDE } from '../../../lib/core/agent/outcome.ts'
 import { messageOf } from '../../../lib/core/errors.ts'
 import { findProgram } from '../../../lib/core/files/paths.ts'
-import { run } from '../../../lib/core/process/shell.ts'
+import { shellLine } from '../../../lib/core/process/quote.ts'
 import { excerpt } from '../../../lib/core/text/text.ts'
+import { claude } from './descriptor.ts'
 import { parseLine } from './stream.ts'
 
 const WAIT_SECONDS = 20
 
 async function askCli(words: string[], ctx: HookContext) {
-  return run(words, { signal: ctx.signal, timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
+  return ctx.exec(shellLine(words), { timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
     ctx.signal.throwIfAborted()
     return { exitCode: 1, stdout: '', stderr: messageOf(error) }
   })
@@ -42,7 +42,7 @@ export async function checkClaude(report: (check: DoctorCheck) => void, ctx: Hoo
       name: 'claude',
       status: 'error',
       message,
-      hint: `Run \`${INSTALL_CLAUDE}\`, or set claude.bin in the config.`,
+      hint: `Run \`${claude.installCommand}\`, or set claude.bin in the config.`,
     })
   }
   report({ name: 'claude', status: 'ok', message: `${version.stdout.trim()} at ${bin}` })

@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path'
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import { realPath } from '../../../lib/core/files/paths.ts'
-import { childEnvironment } from '../../../lib/core/process/environment.ts'
 import { homeDir } from '../../../lib/core/surroundings.ts'
 
 /** A parent Claude Code may have set these, and each would make the run unlike real use. */
@@ -17,15 +16,14 @@ const TOOLS = { 'read-only': ['Read', 'Grep', 'Glob'], none: [] }
 
 export type Environment = Record<string, string>
 
-export const environmentFor = (changes: AgentRequest['env']): Environment =>
-  childEnvironment({
-    ...Object.fromEntries(INHERITED_MODES.map((name) => [name, undefined])),
-    // Auto-memory is shared by a checkout and all its worktrees.
-    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-    // A background command would keep the CLI alive after its answer.
-    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-    ...changes,
-  })
+export const environmentChanges = ({ env }: AgentRequest): AgentRequest['env'] => ({
+  ...Object.fromEntries(INHERITED_MODES.map((name) => [name, undefined])),
+  // Auto-memory is shared by a checkout and all its worktrees.
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // A background command would keep the CLI alive after its answer.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  ...env,
+})
 
 export const configDirOf = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homeDir(), '.claude')
 
@@ -47,11 +45,16 @@ function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest):
   ]
 }
 
+/** The folders outside `cwd` that the agent may read, each by its given and its real path. */
+export function readableDirs({ skills, readDirs = [] }: AgentRequest): string[] {
+  const dirs = [...skills.load.map(({ file }) => dirname(file)), ...readDirs]
+  return [...new Set(dirs.flatMap((dir) => [dir, realPath(dir)]))]
+}
+
 /** `--add-dir` would also let the agent edit the skill, and load whatever skills that folder holds. */
-function readRules({ skills, readDirs = [] }: AgentRequest): string[] {
-  const dirs = [...skills.load.map(({ file }) => dirname(file)), ...readDirs].flatMap((dir) => [dir, realPath(dir)])
+function readRules(request: AgentRequest): string[] {
   // A rule is a glob, in which ? stands for any character that would be special.
-  return [...new Set(dirs)].map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
+  return readableDirs(request).map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
 }
 
 /** The CLI's arguments. A resumed conversation forgets its flags, so all are given every time. */

@@ -1,15 +1,18 @@
 import type { AgentRequest } from '../../../hooks/agent.ts'
-import type { CliProcess } from './process.ts'
+import type { RunningProcess } from '../../../hooks/process.ts'
 import { type Fields, fieldsOf, listOf, textOf } from './stream.ts'
 
 type Reply = NonNullable<AgentRequest['reply']>
 
+const jsonLine = (message: object) => `${JSON.stringify(message)}\n`
+
 /** With `verbatim`, the CLI attaches no file that the text mentions with `@`. */
-export const userMessage = (blocks: string[], verbatim: boolean) => ({
-  type: 'user',
-  message: { role: 'user', content: blocks.map((text) => ({ type: 'text', text })) },
-  ...(verbatim && { client_composed: true }),
-})
+export const userMessage = (blocks: string[], verbatim: boolean) =>
+  jsonLine({
+    type: 'user',
+    message: { role: 'user', content: blocks.map((text) => ({ type: 'text', text })) },
+    ...(verbatim && { client_composed: true }),
+  })
 
 /** Questions are answered. Any other tool that asks was not granted, and nobody is here to grant it. */
 async function decide(request: Fields, reply: Reply): Promise<object> {
@@ -30,13 +33,15 @@ async function decide(request: Fields, reply: Reply): Promise<object> {
 }
 
 /** Plays the user's part where a line of the stream calls for it. */
-export async function respond(line: Fields, reply: Reply, cli: CliProcess): Promise<void> {
+export async function respond(line: Fields, reply: Reply, cli: RunningProcess): Promise<void> {
   if (line.type === 'control_request') {
     const response = await decide(fieldsOf(line.request), reply)
-    cli.send({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } })
+    cli.write(
+      jsonLine({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } }),
+    )
   } else if (line.type === 'result') {
     const next = line.is_error ? undefined : await reply({ kind: 'turn', text: textOf(line.result), options: [] })
     if (next === undefined) cli.endInput()
-    else cli.send(userMessage([next], true))
+    else cli.write(userMessage([next], true))
   }
 }

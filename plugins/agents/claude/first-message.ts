@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
-import { withUnixLineEnds } from '../../../lib/core/text/text.ts'
-import { folderNote, readSkillText } from '../../../lib/skills/skill-file.ts'
+import { embedSkill, folderNote } from '../../../lib/core/agent/request.ts'
+import { readSkillText } from '../../../lib/skills/skill-file.ts'
 import { configDirOf, type Environment } from './command-line.ts'
 
 // `@file` is a Read call, which attaches nothing past 25,000 tokens, and a token is at least one byte.
@@ -49,7 +49,7 @@ function present({ file }: SkillToLoad, mayMention: boolean): { mention?: string
   const plainPath = file.endsWith('.md') && !/[#"\p{Cc}]/u.test(file)
   if (mayMention && small && plainPath && encoding === 'utf-8')
     return { mention: /\s/.test(file) ? `@"${file}"` : `@${file}` }
-  return { embedded: `The skill at ${file}:\n\n${withUnixLineEnds(text)}` }
+  return { embedded: embedSkill(file, text) }
 }
 
 /**

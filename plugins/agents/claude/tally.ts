@@ -1,5 +1,5 @@
 import type { AgentOutcome, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
-import type { CliExit } from './process.ts'
+import type { ProcessExit } from '../../../hooks/process.ts'
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from './stream.ts'
 
 /** What the stream has told so far. */
@@ -56,7 +56,7 @@ function noteResult(tally: Tally, line: Fields): void {
   }
 }
 
-export function note(tally: Tally, line: Fields): void {
+export function noteLine(tally: Tally, line: Fields): void {
   if (line.type === 'system') noteSystem(tally, line)
   else if (line.type === 'result') noteResult(tally, line)
   else if (line.type === 'assistant' && !line.parent_tool_use_id) {
@@ -69,9 +69,9 @@ export function note(tally: Tally, line: Fields): void {
   }
 }
 
-function judge(
+function findOutcome(
   { verdict, result, apiError }: Tally,
-  { status, stderr }: CliExit,
+  { status, stderr }: ProcessExit,
 ): Pick<AgentResponse, 'outcome' | 'error'> {
   if (verdict) return verdict
   // `subtype` says "success" after an API error too.
@@ -92,15 +92,16 @@ function judge(
 }
 
 /** The result of the whole invocation. The CLI's cost covers the earlier parts of a conversation too. */
-export function conclude(tally: Tally, exit: CliExit, earlierCostUsd: number): AgentResponse {
+export function buildResponse(tally: Tally, exit: ProcessExit, earlierCostUsd: number): AgentResponse {
   const { result = {}, skills, denials, fallbacks, model } = tally
-  const ending = judge(tally, exit)
+  const total = result.total_cost_usd
+  const ending = findOutcome(tally, exit)
   return {
     ...ending,
     text: result.is_error ? '' : textOf(result.result),
     answer: result.structured_output,
     resetsAt: ending.outcome === 'limit' ? tally.resetsAt : undefined,
-    usage: { ...tally.usage, costUsd: Math.max(0, numberOf(result.total_cost_usd) - earlierCostUsd) },
+    usage: { ...tally.usage, costUsd: typeof total === 'number' ? Math.max(0, total - earlierCostUsd) : undefined },
     model,
     skills,
     denials,

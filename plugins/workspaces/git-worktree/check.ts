@@ -1,13 +1,14 @@
 import type { DoctorCheck } from '../../../hooks/inventory.ts'
-import { run } from '../../../lib/core/process/shell.ts'
+import { shellIn } from '../../../lib/core/process/git.ts'
 
 /** `git worktree remove` learned to override a lock in this release. */
 const OLDEST = [2, 20] as const
 
 export async function checkGit(): Promise<DoctorCheck> {
-  const { exitCode, stdout } = await run(['git', '--version'])
+  const $ = shellIn('/')
+  const { stdout } = await $`git --version`.catch(() => ({ stdout: '' }))
   const hint = `Install git ${OLDEST.join('.')} or newer.`
-  if (exitCode !== 0) return { name: 'git', status: 'error', message: 'git was not found on PATH', hint }
+  if (stdout === '') return { name: 'git', status: 'error', message: 'git was not found on PATH', hint }
   const [major = 0, minor = 0] = stdout.match(/\d+/g)?.map(Number) ?? []
   if ((major - OLDEST[0] || minor - OLDEST[1]) < 0)
     return { name: 'git', status: 'error', message: `${stdout.trim()} is too old`, hint }

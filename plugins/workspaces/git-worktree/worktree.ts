@@ -4,7 +4,7 @@ import type { HookContext } from '../../../hooks/plugin.ts'
 import { codeOf } from '../../../lib/core/errors.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
 import { removeTree } from '../../../lib/core/files/write.ts'
-import { git, tryGitAll } from '../../../lib/core/process/git.ts'
+import { shellIn } from '../../../lib/core/process/git.ts'
 import { withLock } from '../../../lib/core/store/lock.ts'
 import { anchorWorktree } from '../../../lib/scopes/anchor.ts'
 import { type BranchState, inspectBranch, isPlainlyOurs, markFor } from '../../../lib/scopes/branch.ts'
@@ -16,29 +16,28 @@ function withRepositoryLock<T>(commonDir: string, work: () => Promise<T>, signal
   return withLock(join(commonDir, 'skillwright.lock'), options, work)
 }
 
-// Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
-const removals = ({ path, branch }: Worktree) => ({
-  entry: ['worktree', 'remove', '--force', '--force', realPath(path)],
-  branch: ['branch', '--quiet', '-D', branch],
-})
-
-async function unregister(worktree: Worktree, { registered, ours }: BranchState): Promise<void> {
-  if (registered) await git(worktree.repo, removals(worktree).entry)
-  if (ours) await git(worktree.repo, removals(worktree).branch)
+async function unregister({ repo, path, branch }: Worktree, { registered, ours }: BranchState): Promise<void> {
+  const $ = shellIn(repo)
+  // Not `worktree prune`, which would also drop the user's worktrees on a disk that is not mounted.
+  if (registered) await $`git worktree remove --force --force ${realPath(path)}`
+  if (ours) await $`git branch --quiet -D ${branch}`
 }
 
-/** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the short way fails. */
+/** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the first try fails. */
 async function register(worktree: Worktree, commit: string): Promise<void> {
   const { repo, path, branch } = worktree
-  // The empty old value makes this fail if the branch exists.
-  const create = ['update-ref', '--create-reflog', '-m', markFor(path), `refs/heads/${branch}`, commit, '']
-  const add = ['worktree', 'add', '--quiet', '--no-checkout', path, branch]
-  if ((await tryGitAll(repo, [create, add])).exitCode === 0) return
-  const state = await inspectBranch(worktree)
-  if (state.obstacle) throw state.obstacle
-  await unregister(worktree, state)
-  await git(repo, create)
-  await git(repo, add)
+  const $ = shellIn(repo)
+  // The empty old value makes update-ref fail if the branch exists.
+  const add = () => $`git update-ref --create-reflog -m ${markFor(path)} refs/heads/${branch} ${commit} '' &&
+    git worktree add --quiet --no-checkout ${path} ${branch}`
+  try {
+    await add()
+  } catch {
+    const state = await inspectBranch(worktree)
+    if (state.obstacle) throw state.obstacle
+    await unregister(worktree, state)
+    await add()
+  }
 }
 
 const CHECKOUT = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
@@ -46,7 +45,11 @@ const CHECKOUT = ['checkout', '--quiet', '--force', '--no-recurse-submodules']
 /** Through `exec`, so that whatever the post-checkout hook leaves running belongs to the scope and ends with it. */
 async function checkOutWithHooks({ path, timeoutSeconds }: Worktree, ctx: HookContext): Promise<string | undefined> {
   try {
-    const { exitCode, stderr } = await ctx.exec(`git ${CHECKOUT.join(' ')}`, { cwd: path, timeoutSeconds })
+    const { exitCode, stderr } = await ctx.exec(`git ${CHECKOUT.join(' ')}`, {
+      purpose: 'checkout',
+      cwd: path,
+      timeoutSeconds,
+    })
     return exitCode === 0 ? undefined : `failed in the new worktree. ${stderr.trim()}`
   } catch (error) {
     if (codeOf(error) !== 'command.timeout') throw error
@@ -58,7 +61,8 @@ async function checkOut(worktree: Worktree, ctx: HookContext): Promise<void> {
   await anchorWorktree(worktree.path)
   const fault = await checkOutWithHooks(worktree, ctx)
   if (fault === undefined) return
-  await git(worktree.path, ['-c', 'core.hooksPath=/dev/null', ...CHECKOUT], ctx.signal)
+  const $ = shellIn(worktree.path, { signal: ctx.signal })
+  await $`git -c core.hooksPath=/dev/null ${CHECKOUT}`
   ctx.log.warn(`The repository's post-checkout hook ${fault}`)
 }
 
@@ -82,11 +86,14 @@ export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Prom
   if (!commonDir) return false
   const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
   return withRepositoryLock(commonDir, async () => {
-    if (
-      isPlainlyOurs(shared, commonDir) &&
-      (await tryGitAll(shared.repo, Object.values(removals(shared)))).exitCode === 0
-    )
-      return true
+    if (isPlainlyOurs(shared, commonDir)) {
+      try {
+        await unregister(shared, { registered: true, ours: true })
+        return true
+      } catch {
+        // Something is not as we left it, so git is asked what is there.
+      }
+    }
     const state = await inspectBranch(shared)
     await unregister(shared, state)
     if (state.obstacle && ctx.command === 'clean') ctx.log.warn(`${state.obstacle.message}. It was left as it is.`)

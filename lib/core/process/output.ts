@@ -1,0 +1,49 @@
+// Logs and splits the output of a program that may print without end.
+
+import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs'
+
+/** Longer lines reach the log, but are not read: parsing one takes several times its size in memory. */
+export const MAX_LINE_MEGABYTES = 8
+
+const NEWLINE = 10
+
+/** Cuts a byte stream into lines, in bounded memory. */
+export function splitLines(onLine: (line: string) => void, onLongLine: () => void) {
+  const limit = MAX_LINE_MEGABYTES * 2 ** 20
+  // The system gives this memory only once a line is long enough to touch it.
+  const pending = Buffer.allocUnsafeSlow(limit)
+  let size = 0
+  const keep = (part: Buffer) => {
+    if (size + part.length <= limit) part.copy(pending, size)
+    size += part.length
+  }
+  const flush = () => {
+    const length = size
+    size = 0
+    if (length > limit) onLongLine()
+    else if (length > 0) onLine(pending.toString('utf8', 0, length))
+  }
+  return {
+    push(chunk: Buffer) {
+      let start = 0
+      for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+        keep(chunk.subarray(start, end))
+        flush()
+        start = end + 1
+      }
+      keep(chunk.subarray(start))
+    },
+    end: flush,
+  }
+}
+
+/** Each chunk is written at once, so that a slow disk holds the program back and nothing queues here. */
+export function openLog(file: string) {
+  const fd = openSync(file, 'a+')
+  const { size } = fstatSync(fd)
+  const last = Buffer.alloc(1, NEWLINE)
+  if (size > 0) readSync(fd, last, 0, 1, size - 1)
+  // Half a line from a killed run would swallow this run's first event.
+  if (last[0] !== NEWLINE) appendFileSync(fd, '\n')
+  return { append: (chunk: Buffer) => appendFileSync(fd, chunk), close: () => closeSync(fd) }
+}

@@ -1,0 +1,185 @@
+// Starts every agent, check and set-up script: `ctx.exec` and `ctx.spawn`. Each passes the processPrepare hook.
+// This uses Node's `spawn` and not zx, which keeps all of a command's output in memory.
+
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
+import { closeSync, openSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ExecOptions, ExecResult, ProcessOptions, RunningProcess, SpawnOptions } from '../../../hooks/process.ts'
+import type { Context } from '../context.ts'
+import { codeOf, UserError } from '../errors.ts'
+import { statOf } from '../files/paths.ts'
+import { withScratchDir } from '../files/scratch.ts'
+import { childEnvironment, findBash } from './environment.ts'
+import { MAX_LINE_MEGABYTES, openLog, splitLines } from './output.ts'
+import { endProcessTree, newProcessTag, sendSignal, tagsIn } from './tree.ts'
+import { watch } from './watchdog.ts'
+
+const STDERR_CHARACTERS = 4000
+
+/** How long to wait for more output once a program is gone: something that it started may hold the pipe open. */
+const DRAIN_MS = 500
+
+const INTERRUPT_MS = 700
+
+interface Launch extends ProcessOptions {
+  bin: string
+  args: string[]
+  signal: AbortSignal
+  stdio: StdioOptions
+}
+
+interface Ending {
+  status: number | string
+  startError?: string
+}
+
+function waitForExit(child: ChildProcess): Promise<Ending> {
+  return new Promise((done) => {
+    child.on('error', (error) => {
+      const reason = codeOf(error) === 'ENOENT' ? 'not found' : (codeOf(error) ?? error.message)
+      done({ status: 1, startError: `${child.spawnfile}: ${reason}` })
+    })
+    child.on('exit', (code, signal) => {
+      const finish = () => {
+        clearTimeout(drain)
+        done({ status: code ?? signal ?? 1 })
+      }
+      // The immediate lets output that is already waiting be read first, however late the timer ran.
+      const drain = setTimeout(() => setImmediate(finish), DRAIN_MS)
+      child.on('close', finish)
+    })
+  })
+}
+
+/** Starts the process that the plugins leave, under the watchdog. Call `release` when it has ended. */
+async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Context) {
+  const cwd = resolve(ctx.cwd, options.cwd ?? ctx.root)
+  const { purpose = 'exec', allowRead = [], allowWrite = [cwd], hide = [] } = options
+  const tag = newProcessTag()
+  const env = childEnvironment({ ...options.env, [tag]: '1' })
+  const tags = tagsIn(env)
+  const wanted = { purpose, bin, args, cwd, env, allowRead, allowWrite, hide }
+  const request = await ctx.bus.call('processPrepare', wanted, ctx)
+  // `spawn` would report this as a missing program.
+  if (!statOf(request.cwd)?.isDirectory()) {
+    throw new UserError('path.missing', `${request.cwd} is not a folder`, { hint: 'Check the path.' })
+  }
+  signal.throwIfAborted()
+  if (purpose === 'agent') ctx.log.debug(`Running ${request.bin} ${request.args.join(' ')}`)
+  const child = spawn(request.bin, request.args, {
+    cwd: request.cwd,
+    env: { ...request.env, ...tags },
+    stdio,
+    // In a process group of its own, so that a Ctrl-C reaches it only through us, once, and in order.
+    detached: true,
+  })
+  if (child.pid === undefined && request.bin !== bin) {
+    child.on('error', () => {})
+    throw new UserError(
+      'plugin.bad-result',
+      `${request.bin}, which a processPrepare plugin named, could not be started`,
+      {
+        hint: `Install it, or correct the plugin: ${ctx.bus.listeners('processPrepare').join(' or ')}.`,
+      },
+    )
+  }
+  // By its id too, since a wrapper such as `env -i` drops the tag.
+  const release = watch(tag, child.pid)
+  return { child, release, ended: waitForExit(child), endTree: () => endProcessTree(tag, child.pid) }
+}
+
+/** Runs a bash command line. Its output goes to files, since a server that it starts would hold a pipe open. */
+export function runCommandLine(line: string, options: ExecOptions, ctx: Context): Promise<ExecResult> {
+  const { signal } = ctx
+  const { timeoutSeconds } = options
+  return withScratchDir(async (dir) => {
+    const [stdout, stderr] = [join(dir, 'stdout'), join(dir, 'stderr')]
+    const files = [openSync(stdout, 'w'), openSync(stderr, 'w')]
+    const bash: Launch = { ...options, bin: findBash(), args: ['-c', line], signal, stdio: ['ignore', ...files] }
+    const { release, ended, endTree } = await launch(bash, ctx).finally(() => files.forEach(closeSync))
+    let stopping: Promise<void> | undefined
+    const stop = () => {
+      stopping ??= endTree()
+    }
+    signal.addEventListener('abort', stop)
+    const timer = timeoutSeconds && setTimeout(stop, timeoutSeconds * 1000)
+    const { status, startError } = await ended
+    clearTimeout(timer)
+    signal.removeEventListener('abort', stop)
+    await stopping
+    await release()
+    signal.throwIfAborted()
+    if (startError) throw new Error(startError)
+    if (stopping) {
+      throw new UserError('command.timeout', `it did not finish in ${timeoutSeconds} s`, {
+        hint: 'Find out why it is so slow.',
+      })
+    }
+    const exitCode = typeof status === 'number' ? status : 1
+    return { exitCode, stdout: readFileSync(stdout, 'utf8'), stderr: readFileSync(stderr, 'utf8') }
+  })
+}
+
+/** Starts a program to talk to line by line. Its output takes the same memory however long it is. */
+export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise<RunningProcess> {
+  const { signal = ctx.signal, onLine, logFile } = options
+  const log = logFile === undefined ? undefined : openLog(logFile)
+  const { child, release, ended, endTree } = await launch({ ...options, signal, stdio: 'pipe' }, ctx).catch((error) => {
+    log?.close()
+    throw error
+  })
+  const lines = splitLines(onLine, () =>
+    ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`),
+  )
+  const failures: unknown[] = []
+  let stderr = ''
+  let stopping: Promise<void> | undefined
+
+  const isRunning = () => child.exitCode === null && child.signalCode === null
+
+  /** On SIGINT an agent still reports what the run has cost, which it does not on SIGTERM. */
+  async function interrupt(): Promise<void> {
+    if (child.pid === undefined || !isRunning()) return
+    child.stdin?.end()
+    // To the whole group, as a terminal does, since the program may be behind a wrapper.
+    sendSignal(-child.pid, 'SIGINT')
+    const deadline = Date.now() + INTERRUPT_MS
+    while (isRunning() && Date.now() < deadline) await sleep(10)
+  }
+
+  function stop(error?: unknown) {
+    if (error !== undefined) failures.push(error)
+    stopping ??= interrupt().then(endTree)
+  }
+
+  const onAbort = () => stop()
+  signal.addEventListener('abort', onAbort)
+  // It may exit before it has read its input; its exit says why.
+  child.stdin?.on('error', () => {})
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_CHARACTERS)
+  })
+  child.stdout?.on('data', (chunk: Buffer) => {
+    try {
+      log?.append(chunk)
+      if (failures.length === 0) lines.push(chunk)
+    } catch (error) {
+      stop(error)
+    }
+  })
+
+  const exit = ended.then(async (ending) => {
+    signal.removeEventListener('abort', onAbort)
+    // A program that was killed from outside has had no chance to end its children.
+    if (typeof ending.status === 'string') stop()
+    await stopping
+    await release()
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy()
+    log?.close()
+    if (failures.length > 0) throw failures[0]
+    lines.end()
+    return { ...ending, stderr: stderr.trim() }
+  })
+  return { write: (text) => void child.stdin?.write(text), endInput: () => void child.stdin?.end(), stop, exit }
+}

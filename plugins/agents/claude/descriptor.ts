@@ -1,0 +1,109 @@
+// What the rest of the product may know of Claude Code. Every command loads this file, so it imports little.
+
+import type { AgentRequest, ToolAction, ToolUse } from '../../../hooks/agent.ts'
+import type { Agent } from '../../../lib/core/agent/agent.ts'
+import { mappingOf, own } from '../../../lib/core/mapping.ts'
+
+const TOOLS = {
+  AskUserQuestion: ['ask_user_question'],
+  Bash: ['bash', 'exec', 'shell', 'process', 'BashOutput', 'KillShell'],
+  Edit: ['edit', 'apply_patch', 'MultiEdit'],
+  Glob: ['glob', 'find', 'ls', 'LS'],
+  Grep: ['grep'],
+  Monitor: [],
+  NotebookEdit: [],
+  Read: ['read', 'pdf', 'image', 'NotebookRead'],
+  Skill: ['skill'],
+  Task: ['Agent', 'subagent'],
+  TaskCreate: ['TodoWrite'],
+  TaskGet: [],
+  TaskList: ['TodoRead'],
+  TaskStop: [],
+  TaskUpdate: [],
+  ToolSearch: [],
+  WebFetch: ['web_fetch'],
+  WebSearch: ['web_search'],
+  Write: ['write'],
+}
+
+const ACTIONS: Record<string, ToolAction> = {
+  AskUserQuestion: 'question',
+  Bash: 'command',
+  Edit: 'edit',
+  Glob: 'search',
+  Grep: 'search',
+  Monitor: 'command',
+  MultiEdit: 'edit',
+  NotebookEdit: 'edit',
+  Read: 'read',
+  Skill: 'skill',
+  Task: 'subagent',
+  WebFetch: 'web',
+  WebSearch: 'web',
+  Write: 'write',
+}
+
+/** The CLI has called its subagent tool by both names. */
+const currentToolName = (name: string) => (name === 'Agent' ? 'Task' : name)
+
+/** The SKILL.md of a project's or a user's skill, or of one that we installed as a plugin of the same name. */
+const INSTALLED_SKILL = /\/\.claude\/skills\/([^/]+)\/SKILL\.md$|\/([^/]+)\/skills\/\2\/SKILL\.md$/
+
+function describeTool(name: string, input: unknown): ToolUse {
+  const action = own(ACTIONS, currentToolName(name)) ?? 'other'
+  const fields = mappingOf(input)
+  if (action === 'skill') {
+    const called = String(fields.skill).replace(/^\//, '')
+    return { action, skill: called.replace(/^([^:]+):\1$/, '$1') }
+  }
+  const path = fields.file_path ?? fields.notebook_path ?? fields.path
+  if (typeof path !== 'string') return { action }
+  const installed = action === 'read' ? INSTALLED_SKILL.exec(path) : null
+  return installed ? { action, path, skill: installed[1] ?? installed[2] } : { action, path }
+}
+
+/** The CLI takes the last of a repeated flag. */
+const flagValue = (args: string[], flag: string) => (args.includes(flag) ? args[args.lastIndexOf(flag) + 1] : undefined)
+
+const withoutFlag = (args: string[], flag: string) => args.filter((arg, at) => arg !== flag && args[at - 1] !== flag)
+
+/** Released plugins read and edit these flags in `extraArgs`, and recordings are named after them. */
+const FLAGS = { systemPrompt: '--append-system-prompt', maxTurns: '--max-turns' }
+
+function syncRequest(request: AgentRequest, earlier?: AgentRequest): AgentRequest {
+  let args = request.extraArgs
+  for (const field of ['systemPrompt', 'maxTurns'] as const) {
+    const flag = FLAGS[field]
+    // A plugin that predates the field may have built a request without it.
+    const fieldChanged = field in request && request[field] !== earlier?.[field]
+    const flagChanged = earlier !== undefined && flagValue(args, flag) !== flagValue(earlier.extraArgs, flag)
+    if (!fieldChanged || flagChanged) continue
+    args = withoutFlag(args, flag)
+    if (request[field]) args.push(flag, String(request[field]))
+  }
+  const newGlobs = (request.denyRead ?? []).filter((glob) => !earlier?.denyRead?.includes(glob))
+  const rules = newGlobs.map((glob) => `Read(${glob})`)
+  return {
+    ...request,
+    extraArgs: args,
+    systemPrompt: flagValue(args, FLAGS.systemPrompt),
+    maxTurns: Number.parseInt(flagValue(args, FLAGS.maxTurns) ?? '', 10) || undefined,
+    ...(rules.length > 0 && { disallowedTools: [...(request.disallowedTools ?? []), ...rules] }),
+  }
+}
+
+export const claude: Agent = {
+  id: 'claude',
+  name: 'Claude Code',
+  supports: ['systemPrompt', 'maxTurns', 'denyRead', 'schema', 'reply', 'resume'],
+  tools: TOOLS,
+  efforts: { none: 'low', minimal: 'low', low: 'low', medium: 'medium', high: 'high', xhigh: 'xhigh', max: 'max' },
+  skillsDir: '.claude/skills',
+  inheritedDirs: ['.claude/skills', '.claude/commands', '.claude/agents'],
+  installCommand: 'npm install -g @anthropic-ai/claude-code',
+  signInAdvice: 'sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY',
+  grantFlags: { 'permission-mode': 'acceptEdits', 'allowed-tools': 'Bash' },
+  describeTool,
+  currentToolName,
+  syncRequest,
+}
