@@ -43,13 +43,13 @@ export function readAliases(
   const { baseUrl: given, paths } = mappingOf(config.compilerOptions)
   const baseUrl =
     typeof given === 'string' ? resolve(dirname(file), given) : others.find((other) => other.baseUrl)?.baseUrl
-  const own = Object.entries(mappingOf(paths))
+  const declared = Object.entries(mappingOf(paths))
     .map(([pattern, targets]) => ({
       pattern,
       targets: itemsOf(targets).map((target) => resolve(baseUrl ?? dirname(file), String(target))),
     }))
     .sort((a, b) => b.pattern.length - a.pattern.length)
-  return { baseUrl, paths: [...own, ...others.flatMap((other) => other.paths)] }
+  return { baseUrl, paths: [...declared, ...others.flatMap((other) => other.paths)] }
 }
 
 /** The `imports` of a package.json, such as `#app/*`, where they do not depend on conditions. */

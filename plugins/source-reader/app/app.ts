@@ -27,6 +27,8 @@ export interface App extends AppFiles {
   resolve(specifier: string, from: string): string | undefined
   /** The nearest folder at or above a file that holds one of these names; `.` is the root. */
   folderWith(names: string[], file: string): string | undefined
+  /** The folder of the nearest package.json, or else the root. */
+  packageDirOf(file: string): string
 }
 
 export const isLocal = (specifier: string) =>
@@ -52,7 +54,7 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
       return text === undefined ? undefined : parse(file, text)
     } catch (error) {
       const reason = excerpt(messageOf(error).split('\n')[0] ?? '', 120)
-      reportProblem(`${file} does not parse, and was stepped over: ${reason}`, file)
+      reportProblem(`${file} does not parse, and was skipped: ${reason}`, file)
       return undefined
     }
   }
@@ -71,6 +73,8 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
     return dir === '.' ? undefined : folderWith(names, dir)
   }
 
+  const packageDirOf = (file: string) => folderWith(['package.json'], file) ?? '.'
+
   function configOf(file: string): string | undefined {
     const names = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json']
     const dir = folderWith(names, file)
@@ -86,6 +90,7 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
     return found
   }
 
+  /** The file that a path with no extension means. */
   function complete(stem: string): string | undefined {
     // TypeScript's own imports end in .js.
     const bare = /\.[cm]?jsx?$/.test(stem) ? stem.slice(0, -extname(stem).length) : stem
@@ -97,15 +102,11 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
     const specifier = written.replace(/\?.*/, '')
     if (specifier.startsWith('.')) return complete(join(dirname(from), specifier))
     const config = aliasesFor(from)
-    const base = folderWith(['package.json'], from) ?? '.'
-    const own = specifier.startsWith('#')
-      ? packageImports(read(join(base, 'package.json')), join(root, base))
-      : undefined
-    const mapped = [
-      ...applyAliases(specifier, config),
-      ...(own ? applyAliases(specifier, own) : []),
-      ...(config.baseUrl ? [join(config.baseUrl, specifier)] : []),
-    ]
+    const base = packageDirOf(from)
+    const mapped = applyAliases(specifier, config)
+    if (specifier.startsWith('#'))
+      mapped.push(...applyAliases(specifier, packageImports(read(join(base, 'package.json')), join(root, base))))
+    if (config.baseUrl) mapped.push(join(config.baseUrl, specifier))
     const usual = USUAL_ALIASES.flatMap(([prefix, dirs]) =>
       prefix.test(specifier) ? dirs.map((dir) => join(base, dir, specifier.replace(prefix, ''))) : [],
     )
@@ -113,5 +114,5 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
     return [...mapped.map((path) => relative(root, path)), ...usual, ...absolute].map(complete).find(Boolean)
   }
 
-  return { root, files, read, has, reportProblem, problemsWith, source, resolve, folderWith }
+  return { root, files, read, has, reportProblem, problemsWith, source, resolve, folderWith, packageDirOf }
 }

@@ -14,7 +14,7 @@ export function findModule(name: string, from: string, app: App): string | undef
   const path = name.slice(dots).replaceAll('.', '/')
   const upward = dirname(from)
     .split('/')
-    .map((_, at, parts) => parts.slice(0, at + 1).join('/'))
+    .map((_, index, parts) => parts.slice(0, index + 1).join('/'))
   const bases = dots > 0 ? [join(dirname(from), '../'.repeat(dots - 1))] : ['.', ...upward]
   return bases.flatMap((base) => [`${join(base, path)}.py`, join(base, path, '__init__.py')]).find(app.has)
 }
@@ -44,13 +44,9 @@ function specifiersIn({ body }: Source): { specifier: string; names?: string[] }
     } else if (node.type === 'CallExpression' && node.arguments[0]?.type === 'StringLiteral') {
       if (node.callee.type === 'Import' || (node.callee.type === 'Identifier' && node.callee.name === 'require'))
         found.push({ specifier: node.arguments[0].value })
-    } else if (
-      node.type === 'ObjectProperty' &&
-      node.key.type === 'Identifier' &&
-      node.key.name === 'templateUrl' &&
-      node.value.type === 'StringLiteral'
-    ) {
-      found.push({ specifier: `./${node.value.value}` })
+    } else if (node.type === 'ObjectProperty' && node.value.type === 'StringLiteral') {
+      const isTemplate = node.key.type === 'Identifier' && node.key.name === 'templateUrl'
+      if (isTemplate) found.push({ specifier: `./${node.value.value}` })
     }
   })
   return found
@@ -58,18 +54,18 @@ function specifiersIn({ body }: Source): { specifier: string; names?: string[] }
 
 /** The files behind a barrel that these names come from, so that its other hundred exports stay out of a slice. */
 function throughBarrel(file: string, names: string[] | undefined, app: App, seen: string[] = []): string[] {
-  const body = /(^|\/)index\.[jt]sx?$/.test(file) && names && !seen.includes(file) ? app.source(file)?.body : undefined
-  const passes = body?.flatMap((node) =>
-    (node.type === 'ExportAllDeclaration' || node.type === 'ExportNamedDeclaration') && node.source ? [node] : [],
-  )
-  if (!names || !passes?.length || passes.length !== body?.length) return [file]
+  if (!names || seen.includes(file) || !/(^|\/)index\.[jt]sx?$/.test(file)) return [file]
+  const body = app.source(file)?.body ?? []
+  const passes = body.filter((node) => node.type === 'ExportAllDeclaration' || node.type === 'ExportNamedDeclaration')
+  const isBarrel = body.length > 0 && passes.length === body.length && passes.every((node) => node.source)
+  if (!isBarrel) return [file]
   return passes.flatMap((node) => {
     const target = app.resolve(node.source?.value ?? '', file)
     if (target === undefined) return []
-    if (node.type === 'ExportNamedDeclaration')
-      return node.specifiers.some(({ exported }) => exported.type === 'Identifier' && names.includes(exported.name))
-        ? [target]
-        : []
+    if (node.type === 'ExportNamedDeclaration') {
+      const isWanted = node.specifiers.some(({ exported }) => 'name' in exported && names.includes(exported.name))
+      return isWanted ? [target] : []
+    }
     const words = new Set(app.read(target)?.match(/[\w$]+/g))
     return throughBarrel(target, names, app, [...seen, file]).filter(
       (inner) => inner !== target || names.some((name) => words.has(name)),
@@ -94,8 +90,8 @@ export function importsOf(file: string, app: App): string[] {
       return target === undefined ? [] : throughBarrel(target, names, app)
     })
   }
-  return unique(
-    found.filter((target): target is string => target !== undefined && target !== file && !NO_CODE.test(target)),
+  return unique(found.filter((target) => target !== undefined)).filter(
+    (other) => other !== file && !NO_CODE.test(other),
   )
 }
 

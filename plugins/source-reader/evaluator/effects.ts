@@ -1,9 +1,10 @@
 import { lastName, walk } from '../parsers/script.ts'
 import type { Syntax } from '../parsers/source.ts'
-import { evaluate } from './evaluate.ts'
-import { atOf, type Scope, scopeWithin } from './scope.ts'
+import { evaluate } from './expressions.ts'
+import { positionOf, type Scope } from './scope.ts'
+import { scopeWithin } from './statements.ts'
 import { symbolsIn } from './symbols.ts'
-import { type At, type Fn, is, type Value } from './values.ts'
+import { type FunctionValue, is, type Position, type Value } from './values.ts'
 
 /** Something that a handler does: a call by its last name, an assignment by its target's, or an `if`. */
 export interface Effect {
@@ -16,15 +17,14 @@ export interface Effect {
   /** Whether it lies within the branch of an `if`. */
   isConditional: boolean
   node: Syntax
-  at: At
+  at: Position
 }
 
 /** The app's functions in a handler, which may be wrapped, as in `handleSubmit(save)`. */
-const functionsIn = (handler: Value): Fn[] =>
-  [
-    handler,
-    ...(is('symbol', handler) ? [...symbolsIn(handler)].flatMap(({ op, args }) => (op === 'call' ? args : [])) : []),
-  ].filter((value) => is('function', value))
+function functionsIn(handler: Value): FunctionValue[] {
+  const calls = is('symbol', handler) ? [...symbolsIn(handler)].filter(({ op }) => op === 'call') : []
+  return [handler, ...calls.flatMap(({ args }) => args)].filter((value) => is('function', value))
+}
 
 /** What a handler does, and the app's functions that it calls, `depth` calls deep. */
 export function effectsOf(handler: Value, depth = 2): Effect[] {
@@ -43,7 +43,7 @@ export function effectsOf(handler: Value, depth = 2): Effect[] {
           result: () => evaluate(node, scope),
           isConditional: parents.some((outer) => outer.type === 'IfStatement' && parents.includes(outer.consequent)),
           node,
-          at: atOf(node, scope),
+          at: positionOf(node, scope),
         })
       if (node.type === 'AssignmentExpression') add('assign', node.left, [node.right])
       else if (node.type === 'IfStatement') add('test', undefined, [node.test])

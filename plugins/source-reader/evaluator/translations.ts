@@ -1,28 +1,24 @@
 import { basename, extname } from 'node:path'
 import { unique } from '../../../lib/core/lists.ts'
+import { cached } from '../../../lib/core/lookups.ts'
 import type { App } from '../app/app.ts'
 import { moduleOf } from './modules.ts'
 import type { Scope } from './scope.ts'
-import { chainOf, packageOf, propertyOf, textOf } from './symbols.ts'
-import { is, type Sym, type Value } from './values.ts'
+import { chainOf, packageOf, propertyAt, propertyOf, textOf } from './symbols.ts'
+import { is, type SymbolValue, type Value } from './values.ts'
 
 const ENGLISH = /(^|\/)en([-_](us|gb))?(\/[^/]+)?\.(json|[jt]s)$/i
 const TRANSLATES = /^(\$?t|\$?_|\|?translate|\|transloco|instant|formatMessage)$/
 const SCOPES = /^(use|get)Translations?$/
 
-const locales = new WeakMap<App['files'], string[]>()
+const englishFilesOf = cached((app: App) => app.files.filter((file) => ENGLISH.test(file)))
 
-function englishFiles({ machine: { app }, source }: Scope): string[] {
-  const files = locales.get(app.files) ?? app.files.filter((file) => ENGLISH.test(file))
-  locales.set(app.files, files)
-  const projectOf = (file: string) => app.folderWith(['package.json'], file)
-  return files.filter((file) => projectOf(file) === projectOf(source.file))
-}
+const englishFiles = ({ evaluation: { app }, source }: Scope) =>
+  englishFilesOf(app).filter((file) => app.packageDirOf(file) === app.packageDirOf(source.file))
 
 /** A key's dots may be its own, or stand for nested objects. */
 function messageAt(messages: Value, key: string): string | undefined {
-  const found =
-    propertyOf(messages, key) ?? key.split('.').reduce((inner: Value, name) => propertyOf(inner, name), messages)
+  const found = propertyOf(messages, key) ?? propertyAt(messages, key)
   return typeof found === 'string' ? found : undefined
 }
 
@@ -31,7 +27,7 @@ export function translate(key: Value, fallback: Value, scope: Scope): string | u
   if (typeof key !== 'string') return undefined
   const path = key.replace(/^([\w-]+):(?=\S)/, '$1.')
   const texts = englishFiles(scope).flatMap((file) => {
-    const messages = propertyOf(moduleOf(file, scope.machine), 'default')
+    const messages = propertyOf(moduleOf(file, scope.evaluation), 'default')
     // A file's name may be the namespace of its keys.
     const space = `${basename(file, extname(file))}.`
     const inner = path.startsWith(space) ? messageAt(messages, path.slice(space.length)) : undefined
@@ -42,7 +38,7 @@ export function translate(key: Value, fallback: Value, scope: Scope): string | u
 }
 
 /** What a call such as `t('key')` or `formatMessage({ id })` gives; `undefined` for any other call. */
-export function translationOf(callee: Sym, [first, second]: Value[], scope: Scope): string | undefined {
+export function translationOf(callee: SymbolValue, [first, second]: Value[], scope: Scope): string | undefined {
   const { steps } = chainOf(callee)
   // Paraglide makes a function of each message.
   if (packageOf(callee).includes('paraglide')) return translate(steps.at(-1)?.name, undefined, scope)

@@ -1,48 +1,47 @@
 import { unique } from '../../../lib/core/lists.ts'
-import { chainOf, propertyOf, settle } from '../evaluator/symbols.ts'
-import { type At, is, type Value } from '../evaluator/values.ts'
-import { type Draft, doubt } from './draft.ts'
+import { chainOf, initialValue, lastCallOf, propertyOf } from '../evaluator/symbols.ts'
+import { firstDefined, is, type Position, type Value } from '../evaluator/values.ts'
+import { type Draft, markUnresolved } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRules } from './rules.ts'
 import { ancestorsOf } from './tree.ts'
 
 /** The validators of an Angular control, by its key within a form group. */
-function validatorsAt(group: Value, key: string): { validators?: Value; at?: At } | undefined {
-  const inner = (value: Value) => chainOf(settle(value)).steps.findLast(({ args }) => args)
-  const control = key.split(/\.|(?=\[\])/).reduce((outer: Value, name) => {
-    const [children] = inner(outer)?.args ?? []
-    return name === '[]' ? (Array.isArray(children) ? children[0] : undefined) : propertyOf(children, name)
-  }, group)
-  if (control === undefined) return undefined
-  const [, options] = Array.isArray(control) ? control : (inner(control)?.args ?? [])
-  return {
-    validators: is('object', options) ? propertyOf(options, 'validators') : options,
-    at: inner(control)?.at ?? inner(group)?.at,
+function validatorsAt(group: Value, key: string): { validators?: Value; at?: Position } | undefined {
+  let control = group
+  for (const name of key.split(/\.|(?=\[\])/)) {
+    const [children] = lastCallOf(initialValue(control))?.args ?? []
+    if (name === '[]') control = Array.isArray(children) ? children[0] : undefined
+    else control = propertyOf(children, name)
   }
+  if (control === undefined) return undefined
+  const call = lastCallOf(initialValue(control))
+  const [, options] = Array.isArray(control) ? control : (call?.args ?? [])
+  const validators = is('object', options) ? propertyOf(options, 'validators') : options
+  return { validators, at: call?.at ?? lastCallOf(initialValue(group))?.at }
 }
 
 const groupOf = ({ controls: [{ node }] }: Draft) =>
-  ancestorsOf(node)
-    .map((outer) => prop(outer, 'formGroup'))
-    .find(Boolean)
+  firstDefined(ancestorsOf(node), (outer) => prop(outer, 'formGroup'))
 
 /** Where a group has a validator of its own, or has validators changed as the page runs. */
-function checksOf(group: Value): At[] {
-  const { args = [], at } = chainOf(settle(group)).steps.findLast((step) => step.args) ?? {}
+function checksOf(group: Value): Position[] {
+  const { args = [], at } = lastCallOf(initialValue(group)) ?? {}
   if (!at) return []
   const changed = at.source.text.search(/\.(set|add)Validators\(/)
   return [...(args[1] ? [at] : []), ...(changed >= 0 ? [{ ...at, offset: changed }] : [])]
 }
 
 /** Reads the validators of Angular's reactive forms. It gives the places of those that it could not read. */
-export function readValidators(drafts: Draft[]): At[] {
+export function readValidators(drafts: Draft[]): Position[] {
   for (const draft of drafts) {
     const [{ node, model }] = draft.controls
     const group = groupOf(draft)
     const found = validatorsAt(group, draft.key)
-    const alone = prop(node, 'formControl') === undefined ? undefined : chainOf(settle(model)).steps.at(-1)?.args
+    const alone = prop(node, 'formControl') === undefined ? undefined : chainOf(initialValue(model)).steps.at(-1)?.args
     if (found || alone) applyRules(draft, found ? found.validators : alone?.[1], found?.at ?? node.at, false)
-    else if (group !== undefined) doubt(draft, 'required', 'its control was not found in the form group', node.at)
+    else if (group !== undefined)
+      markUnresolved(draft, 'required', 'its control was not found in the form group', node.at)
   }
   return unique(drafts.map(groupOf)).flatMap(checksOf)
 }

@@ -1,26 +1,25 @@
 import { type Effect, effectsOf } from '../evaluator/effects.ts'
 import { pathOf, propertyOf, textOf } from '../evaluator/symbols.ts'
-import { is, truthOf, type Value } from '../evaluator/values.ts'
+import { firstDefined, is, truthOf, type Value } from '../evaluator/values.ts'
 import { prop, textIn, textProp } from './props.ts'
-import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { ancestorsOf, closest, findAll, findOutermost, isWithin, type Node } from './tree.ts'
 
 export interface Button {
   node: Node
   text: string
-  /** The node and, for the app's own button, the element that it comes down to. */
+  /** A prop of the node or, for the app's own button, of the element that it renders. */
   get(...names: string[]): Value
 }
 
 const isButton = (node: Node) =>
   node.role === 'button' ||
   (node.tag === 'input' && ['submit', 'button'].includes(textProp(node, 'type') ?? '')) ||
-  (node.tag === 'a' && node.props.props.has('onClick'))
+  (node.tag === 'a' && node.props.members.has('onClick'))
 
 export function buttonsIn(scope: Node): Button[] {
-  return findAll(scope, isButton, true).map((node) => {
+  return findOutermost(scope, isButton).map((node) => {
     const layers = [node, ...findAll(node, isButton)]
-    const get = (...names: string[]) =>
-      layers.reduce((found: Value, layer) => found ?? prop(layer, ...names), undefined)
+    const get = (...names: string[]) => firstDefined(layers, (layer) => prop(layer, ...names))
     return { node, get, text: textIn(node).text || (textOf(get('value', 'label', 'aria-label', 'title')) ?? '') }
   })
 }
@@ -57,15 +56,13 @@ const RETREATS = /^(back|previous|cancel|reset|clear|close|取消|重置|上一�
 
 /** The button that submits a form, which may lie beside it in a dialog. */
 export function submitButton(form: Node, buttons: Button[]): Button | undefined {
-  const dialog = ancestorsOf(form).find(({ role }) => role === 'dialog')
-  const isIn = (scope: Node | undefined) => (button: Button) =>
-    scope !== undefined && ancestorsOf(button.node).includes(scope)
+  const around = closest(form, 'dialog') ?? form.parent
   const id = textProp(form, 'id')
   const inside = buttons
-    .filter((button) => isIn(form)(button) || (id !== undefined && textOf(button.get('form')) === id))
+    .filter((button) => isWithin(button.node, form) || (id !== undefined && textOf(button.get('form')) === id))
     .filter(({ text }) => !RETREATS.test(text))
   const typeOf = (button: Button) => textOf(button.get('htmlType', 'nativeType') ?? button.get('type'))
-  const isBare = (button: Button) =>
+  const hasNoPurpose = (button: Button) =>
     typeOf(button) === undefined &&
     button.get('onClick') === undefined &&
     button.get('role') === undefined &&
@@ -77,10 +74,10 @@ export function submitButton(form: Node, buttons: Button[]): Button | undefined 
   return (
     inside.filter(isSubmit).find(byWords) ??
     inside.findLast(isSubmit) ??
-    inside.filter(isBare).find(byWords) ??
-    inside.filter(isNative).findLast(isBare) ??
+    inside.filter(hasNoPurpose).find(byWords) ??
+    inside.filter(isNative).findLast(hasNoPurpose) ??
     inside.find(byWords) ??
-    buttons.filter(isIn(dialog ?? form.parent)).find(byWords)
+    buttons.filter(({ node }) => around && isWithin(node, around)).find(byWords)
   )
 }
 

@@ -1,6 +1,8 @@
+// Turns the tests in a page's code into conditions on its fields.
+
 import { unique } from '../../../lib/core/lists.ts'
 import { chainOf, pathOf, propertyOf, symbolsIn } from '../evaluator/symbols.ts'
-import { is, isScalar, truthOf, type Value } from '../evaluator/values.ts'
+import { type Either, is, isScalar, truthOf, type Value } from '../evaluator/values.ts'
 import type { Draft, Facts } from './draft.ts'
 import { nameFrom } from './keys.ts'
 import type { Guard } from './tree.ts'
@@ -17,7 +19,7 @@ export interface FieldFinder {
 /** Methods that ask about a part of a value. */
 const PARTIAL_TESTS = ['includes', 'startsWith', 'endsWith', 'match', 'some', 'every']
 
-export function createFinder(drafts: Draft[]): FieldFinder {
+export function createFieldFinder(drafts: Draft[]): FieldFinder {
   const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
   const byModel = new Map(
     drafts.flatMap(({ key, controls }) => controls.map(({ model }) => [pathOf(model).join('.'), key])),
@@ -32,24 +34,17 @@ export function createFinder(drafts: Draft[]): FieldFinder {
     const direct = byModel.get(pathOf(bound).join('.'))
     if (direct || steps.some(({ name }) => /^(errors?|touched|dirty|(in)?valid|pristine|formState)/.test(name)))
       return direct
-    const last = steps.findLastIndex(
-      ({ name, args }) =>
-        (args && READING_CALLS.includes(name)) || /^(values|controls)$/.test(name) || name === 'value',
-    )
     const reader = steps.findLast(({ name, args }) => args && READING_CALLS.includes(name))
+    const readsValues = reader !== undefined || steps.some(({ name }) => /^(values?|controls)$/.test(name))
     const [argument] = reader?.args ?? []
     const names = steps
       .slice(steps.findLastIndex(({ args }) => args) + 1)
       .map(({ name }) => name)
       .filter((name) => !/^(values?|controls|field)$/.test(name))
-    const picked =
-      Array.isArray(argument) && reader?.name === 'watch'
-        ? argument[Number(names[0])]
-        : (propertyOf(argument, 'name') ?? argument)
-    const candidates = [
-      nameFrom(picked)?.replace(/\.\{row\}/g, '[]'),
-      ...(last >= 0 ? [names.join('.'), names.slice(1).join('.')] : []),
-    ]
+    const isWatchedList = Array.isArray(argument) && reader?.name === 'watch'
+    const picked = isWatchedList ? argument[Number(names[0])] : (propertyOf(argument, 'name') ?? argument)
+    const candidates = [nameFrom(picked)?.replace(/\.\{row\}/g, '[]')]
+    if (readsValues) candidates.push(names.join('.'), names.slice(1).join('.'))
     return candidates.find((key) => key !== undefined && byKey.has(key))
   }
   const holdsList = (key: string) => byKey.get(key)?.facts.type === 'multi-enum'
@@ -76,25 +71,27 @@ function membership(whole: Value, part: Value, holds: boolean, find: FieldFinder
   return find.holdsList(key) ? comparison(key, [part], holds) : undefined
 }
 
+/** `a && b` or `a || b`. */
+function combination(test: Either, holds: boolean, find: FieldFinder): Condition[] | undefined {
+  const isAnd = truthOf(test.no) === false
+  if (!isAnd && test.yes !== test.test) return undefined
+  const left = conditionsOf({ test: test.test, holds }, find)
+  const right = conditionsOf({ test: isAnd ? test.yes : test.no, holds }, find)
+  if (!left || !right) return undefined
+  if (isAnd === holds) return [...left, ...right]
+  // Either side will do, which conditions can say only of two values of one field.
+  const [a, b] = [left[0], right[0]]
+  if (left.length + right.length !== 2 || a?.op !== 'is' || b?.op !== 'is' || a.key !== b.key) return undefined
+  return [{ ...a, values: [...a.values, ...b.values] }]
+}
+
 /** A guard as conditions on fields, all of which must hold; `undefined` if it cannot be put that way. */
 export function conditionsOf({ test, holds }: Guard, find: FieldFinder): Condition[] | undefined {
   if (is('symbol', test) && test.op === 'call' && is('symbol', test.of) && PARTIAL_TESTS.includes(test.of.name))
     return test.of.name === 'includes' ? membership(test.of.of, test.args[0], holds, find) : undefined
   const key = find(test)
   if (key) return [{ key, op: holds ? 'set' : 'unset', values: [] }]
-  if (is('either', test)) {
-    const isAnd = truthOf(test.no) === false
-    if (!isAnd && test.yes !== test.test) return undefined
-    const [left, right] = [test.test, isAnd ? test.yes : test.no].map((part) =>
-      conditionsOf({ test: part, holds }, find),
-    )
-    if (!left || !right || isAnd === holds) return left && right && [...left, ...right]
-    // One of two will do, which can be said only of two values of one field.
-    const [a, b] = [left[0], right[0]]
-    return a && b && left.length + right.length === 2 && a.key === b.key && a.op === 'is' && b.op === 'is'
-      ? [{ ...a, values: [...a.values, ...b.values] }]
-      : undefined
-  }
+  if (is('either', test)) return combination(test, holds, find)
   if (!is('symbol', test)) return undefined
   const [first, second] = test.args
   if (test.name === '!') return conditionsOf({ test: first, holds: !holds }, find)

@@ -1,28 +1,19 @@
-import { merged } from '../evaluator/operations.ts'
-import { chainOf, propertyOf, settle, textOf } from '../evaluator/symbols.ts'
+import { chainOf, initialValue, propertyOf, textOf } from '../evaluator/symbols.ts'
 import {
-  type At,
   is,
   isScalar,
-  type Obj,
+  merged,
   objectOf,
-  type Sym,
+  type Position,
+  type SymbolValue,
   symbol,
-  type Tag,
+  tagAt,
   type Value,
 } from '../evaluator/values.ts'
 import type { Node } from './tree.ts'
 import { MARKUP_PROPS } from './vocabulary.ts'
 
-// A library's code is not read, so what its components show of what they are given is said here.
-
-export const tagAt = (name: string, props: Obj, at: At, component?: Value): Tag => ({
-  kind: 'tag',
-  name,
-  component,
-  props,
-  at,
-})
+// A library's code is not read, so this module says which of their props its components render.
 
 /** The element that a slot's content stands in. */
 const SLOT_TAGS = new Map([
@@ -30,18 +21,18 @@ const SLOT_TAGS = new Map([
   ['slot:activator', 'DialogTrigger'],
 ])
 
-function called(value: Value, at: At): Value {
+function called(value: Value, at: Position): Value {
   if (Array.isArray(value))
     return value.some((item) => is('function', item)) ? value.map((item) => called(item, at)) : value
   const given = symbol('unknown', 'slot', undefined, [], at)
   return is('function', value) ? value.call([given, given]) : value
 }
 
-function givenContent({ props: { props }, role, at }: Node): Value[] {
+function givenContent({ props: { members }, role, at }: Node): Value[] {
   // A dialog that has a slot for its body shows the rest as its trigger.
-  const wrapsTrigger = role === 'dialog' && (props.has('slot:body') || props.has('slot:content'))
-  return [...MARKUP_PROPS, ...[...props.keys()].filter((key) => key.startsWith('slot:'))].map((key) => {
-    const value = props.get(key)?.()
+  const wrapsTrigger = role === 'dialog' && (members.has('slot:body') || members.has('slot:content'))
+  return [...MARKUP_PROPS, ...[...members.keys()].filter((key) => key.startsWith('slot:'))].map((key) => {
+    const value = members.get(key)?.()
     const isData = (key === 'control' || key === 'extra') && (isScalar(value) || is('symbol', value))
     const children = isData ? undefined : called(value, at)
     const tag = key === 'children' && wrapsTrigger ? 'DialogTrigger' : SLOT_TAGS.get(key)
@@ -51,15 +42,15 @@ function givenContent({ props: { props }, role, at }: Node): Value[] {
 
 export function contentOf(node: Node): Value[] {
   const { props, role, name, at } = node
-  const prop = (key: string) => props.props.get(key)?.()
-  const items = name === 'tabs' || name === 'collapse' ? settle(prop('items')) : undefined
+  const prop = (key: string) => props.members.get(key)?.()
+  const items = name === 'tabs' || name === 'collapse' ? initialValue(prop('items')) : undefined
   if (Array.isArray(items)) return [givenContent(node), items.map((item) => tagAt('TabPane', merged([item]), at))]
   if (role === 'form' && is('function', prop('component'))) return [called(prop('component'), at)]
   const shownAs = prop('as') ?? prop('component')
   const isControl = role === 'field' || (name === 'controller' && shownAs)
   const rendersItself =
     [prop('children'), prop('render')].flat().some((value) => is('function', value)) ||
-    [...props.props.keys()].some((key) => key.startsWith('slot:'))
+    [...props.members.keys()].some((key) => key.startsWith('slot:'))
   if (rendersItself || !isControl) return givenContent(node)
   if (is('tag', shownAs)) return [shownAs]
   const tag = shownAs ? textOf(shownAs) : 'input'
@@ -67,7 +58,7 @@ export function contentOf(node: Node): Value[] {
 }
 
 /** What a call that is given markup shows, as `createPortal(<Dialog />, body)` does. */
-export function contentOfCall(call: Sym, at: At): Value {
+export function contentOfCall(call: SymbolValue, at: Position): Value {
   const children = call.args.filter((arg) => is('tag', arg))
   const decorator = chainOf(call).steps.find(({ name }) => name === 'getFieldDecorator')
   if (!decorator) return children

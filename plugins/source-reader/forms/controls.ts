@@ -1,8 +1,8 @@
 import { own } from '../../../lib/core/mapping.ts'
-import { chainOf, pathOf, propertyOf, type Step, settle, symbolsIn } from '../evaluator/symbols.ts'
+import { chainOf, initialValue, pathOf, propertyOf, type Step, symbolsIn } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
 import { isOn, prop, textProp } from './props.ts'
-import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { ancestorsOf, contains, containsControl, findAll, type Node } from './tree.ts'
 import {
   ARIA_TYPES,
   type FieldType,
@@ -30,18 +30,19 @@ export interface Control {
 }
 
 const BINDINGS = ['$model', 'formControlName']
-const isBound = (node: Node) => BINDINGS.some((name) => node.props.props.has(name)) || namingOf(node) !== undefined
+/** The props that may hold a call which names the field. */
+const NAMING_PROPS = ['$model', 'value', 'checked', 'onChange', 'ref', 'inputRef', 'inputProps', 'name']
+
+const isBound = (node: Node) => BINDINGS.some((name) => node.props.members.has(name)) || namingOf(node) !== undefined
 
 export const nameOfBinder = (node: Node) =>
   node.role === 'binder' || node.role === 'field' ? prop(node, 'name', 'prop', 'path', 'field') : undefined
 
 function namingOf(node: Node): Control['naming'] {
-  const holders = ['$model', 'value', 'checked', 'onChange', 'ref', 'inputRef', 'inputProps', 'name'].map((name) =>
-    prop(node, name),
-  )
+  const values = NAMING_PROPS.map((name) => prop(node, name))
   for (const holder of [
     ...node.props.rest,
-    ...holders.flatMap((value) => (is('object', value) ? value.rest : [value])),
+    ...values.flatMap((value) => (is('object', value) ? value.rest : [value])),
   ]) {
     const step = chainOf(holder).steps.findLast(({ name, args }) => args && NAMING_CALLS.includes(name))
     if (step) return { step, symbol: holder }
@@ -60,7 +61,7 @@ function typeOfTextBox(node: Node): FieldType | undefined {
     Object.entries(PANEL_PROPS).find(([name]) => prop(node, name)) ??
     []
   if (byProp) return byProp
-  const type = settle(prop(node, 'type'))
+  const type = initialValue(prop(node, 'type'))
   if (is('either', type) && [type.yes, type.no].includes('password')) return 'password'
   return own(INPUT_TYPES, String(type)) ?? node.control
 }
@@ -78,7 +79,8 @@ function typeOf(node: Node): FieldType | undefined {
 function isNoField(node: Node): boolean {
   const type = textProp(node, 'type') ?? ''
   if (NOT_FIELDS.includes(type) && node.role !== 'button') return true
-  const isFixed = ['readonly', 'disabled'].some((name) => prop(node, name) === true) && !node.props.props.has('onClick')
+  const isFixed =
+    ['readonly', 'disabled'].some((name) => prop(node, name) === true) && !node.props.members.has('onClick')
   if (isFixed || prop(node, 'displayType') === 'text') return true
   const isHidden = (inner: Node) => prop(inner, 'hidden') === true && (inner === node || inner.role === 'binder')
   return type !== 'file' && [node, ...ancestorsOf(node)].some(isHidden)
@@ -87,30 +89,27 @@ function isNoField(node: Node): boolean {
 function modelOf(node: Node): Value {
   const bound = prop(node, '$model')
   if (bound !== undefined) return bound
-  const shown = prop(
-    node,
-    ...(typeOf(node) === 'boolean'
-      ? ['checked', 'modelValue', 'value']
-      : ['value', 'modelValue', 'selected', 'selectedKey']),
-  )
+  const isBox = typeOf(node) === 'boolean'
+  const shown = isBox
+    ? prop(node, 'checked', 'modelValue', 'value')
+    : prop(node, 'value', 'modelValue', 'selected', 'selectedKey')
   // A radio shows `plan === 'pro'`, and a text box `name ?? ''`.
   const compared = is('symbol', shown) && shown.op === 'operator' ? shown.args[0] : shown
   const value = is('either', shown) ? shown.test : compared
   const owner = is('symbol', value) && is('symbol', value.of) && value.of.name === 'includes' ? value.of.of : value
-  return [...symbolsIn(owner)].some(({ op, name }) => op === 'state' || name === 'values') && pathOf(owner).length > 0
-    ? owner
-    : undefined
+  const isState = [...symbolsIn(owner)].some(({ op, name }) => op === 'state' || name === 'values')
+  return isState && pathOf(owner).length > 0 ? owner : undefined
 }
 
 function controlOf(node: Node, type: FieldType | undefined): Control {
   const isRadio = RADIOS.includes(node.name) || textProp(node, 'type') === 'radio'
-  const binder = [node, ...ancestorsOf(node)].find((other) => nameOfBinder(other) !== undefined && !other.own)
+  const binder = [node, ...ancestorsOf(node)].find((other) => nameOfBinder(other) !== undefined && !other.appComponent)
   return { node, type, isRadio, binder, naming: namingOf(node), model: modelOf(node) }
 }
 
 /** Whether the app's own `<Select>` is better known by its name than by the search box inside it. */
-function outranks(outer: Node, type: FieldType | undefined, inner: Control[]): boolean {
-  if (type === undefined || findAll(outer, ({ role }) => role === 'form').length > 0) return false
+function isBetterKnownByName(outer: Node, type: FieldType | undefined, inner: Control[]): boolean {
+  if (type === undefined || contains(outer, ({ role }) => role === 'form')) return false
   const isSearchBox = ({ type: kind, node }: Control) =>
     kind === 'text' && !isBound(node) && prop(node, 'name') === undefined
   const hasSearchBox = ['enum', 'multi-enum', 'date', 'rich-text'].includes(type)
@@ -119,32 +118,34 @@ function outranks(outer: Node, type: FieldType | undefined, inner: Control[]): b
 
 /** Material's slider, MUI's autocomplete and Headless UI's combobox keep their name on an input within. */
 function knownControl(node: Node, type: FieldType): Control {
-  const holdsName = (other: Node) => other.control === 'text' && (isBound(other) || node.props.props.has('renderInput'))
+  const holdsName = (other: Node) =>
+    other.control === 'text' && (isBound(other) || node.props.members.has('renderInput'))
   const [inner] = isBound(node) ? [] : findAll(node, holdsName)
   if (!inner) return controlOf(node, type)
-  const props = { ...node.props, props: new Map([...inner.props.props, ...node.props.props]) }
+  const props = { ...node.props, members: new Map([...inner.props.members, ...node.props.members]) }
   const control = controlOf(inner, type)
   return { ...control, model: modelOf(node) ?? control.model, node: { ...node, props } }
 }
 
 /** Whether a component that the vocabulary lacks is used as controls are. */
 function isUnknownControl(node: Node): boolean {
-  if (node.role === 'dialog' || node.role === 'form' || findAll(node, ({ control }) => control).length > 0) return false
+  if (node.role === 'dialog' || node.role === 'form' || containsControl(node)) return false
   const isWidget = (other: Node) => !other.native && other.role === undefined && other.tag !== '#gap'
-  const isMade = ({ text }: Node) => is('symbol', text) && text.op === 'call'
-  const holdsWidget = findAll(node, isWidget).length > 0 || node.children.some(isMade)
-  if (nameOfBinder(node) !== undefined && !node.own && holdsWidget) return true
+  const isCall = ({ text }: Node) => is('symbol', text) && text.op === 'call'
+  const holdsWidget = contains(node, isWidget) || node.children.some(isCall)
+  if (nameOfBinder(node) !== undefined && !node.appComponent && holdsWidget) return true
   const isNamed =
-    isWidget(node) && !node.own && prop(node, 'name') && prop(node, 'label', 'rules', 'options', 'control')
+    isWidget(node) && !node.appComponent && prop(node, 'name') && prop(node, 'label', 'rules', 'options', 'control')
   return (isBound(node) || Boolean(isNamed)) && !NO_INPUT.test(node.name)
 }
 
 /** Every control at or within a node, in page order. */
 export function findControls(node: Node): Control[] {
   const type = typeOf(node)
-  if (!node.own && type !== undefined && node.role !== 'field') return isNoField(node) ? [] : [knownControl(node, type)]
+  if (!node.appComponent && type !== undefined && node.role !== 'field')
+    return isNoField(node) ? [] : [knownControl(node, type)]
   const inner = node.children.flatMap(findControls)
-  if (node.own && outranks(node, type, inner))
+  if (node.appComponent && isBetterKnownByName(node, type, inner))
     return isNoField(node) || findAll(node, isNoField).some(({ control }) => control) ? [] : [controlOf(node, type)]
   return inner.length === 0 && isUnknownControl(node) && !isNoField(node) ? [controlOf(node, undefined)] : inner
 }

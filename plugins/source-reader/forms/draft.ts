@@ -1,6 +1,6 @@
 import type { FormReading } from '../../../hooks/page-schema.ts'
 import { groupBy } from '../../../lib/core/lookups.ts'
-import type { At } from '../evaluator/values.ts'
+import type { Position } from '../evaluator/values.ts'
 import type { Control } from './controls.ts'
 import { ancestorsOf, type Node } from './tree.ts'
 
@@ -18,33 +18,33 @@ export interface Draft {
   /** Its label is only its placeholder, so the page has no such label to find it by. */
   isUnlabelled?: boolean
   /** Where each fact was found. */
-  places: Record<string, At>
+  places: Record<string, Position>
   /** The facts that the code has and the reader could not work out. */
-  doubts: Map<string, { text: string; at: At }>
-  rules: { text: string; at: At }[]
+  unresolved: Map<string, { text: string; at: Position }>
+  rules: { text: string; at: Position }[]
 }
 
-export function learn<Fact extends keyof Facts>(draft: Draft, fact: Fact, value: Facts[Fact], at: At): void {
+/** Sets a fact that the code shows at `at`. */
+export function setFact<Fact extends keyof Facts>(draft: Draft, fact: Fact, value: Facts[Fact], at: Position): void {
   draft.facts[fact] = value
   draft.places[fact] = at
-  draft.doubts.delete(fact)
+  draft.unresolved.delete(fact)
 }
 
-export function doubt(draft: Draft, fact: string, text: string, at: At): void {
-  if (!draft.places[fact] && !draft.doubts.has(fact)) draft.doubts.set(fact, { text, at })
+/** Notes that the code has a fact which the reader cannot work out, unless the fact is known already. */
+export function markUnresolved(draft: Draft, fact: string, text: string, at: Position): void {
+  if (!draft.places[fact] && !draft.unresolved.has(fact)) draft.unresolved.set(fact, { text, at })
 }
 
-export function limit(draft: Draft, name: keyof Limits, value: string | number, at: At): void {
+export function addLimit(draft: Draft, name: keyof Limits, value: string | number, at: Position): void {
   const before = draft.facts.limits?.[name]
-  // Of two limits, both hold.
-  const tighter =
-    typeof before === 'number' && typeof value === 'number'
-      ? (name.startsWith('min') ? Math.max : Math.min)(before, value)
-      : value
-  if (tighter !== before) learn(draft, 'limits', { ...draft.facts.limits, [name]: tighter }, at)
+  // Of two limits both hold, so the tighter one counts.
+  const pick = name.startsWith('min') ? Math.max : Math.min
+  const tighter = typeof before === 'number' && typeof value === 'number' ? pick(before, value) : value
+  if (tighter !== before) setFact(draft, 'limits', { ...draft.facts.limits, [name]: tighter }, at)
 }
 
-/** The first control speaks for a field, and a text box does that better than the prefix beside it. */
+/** A field's facts are read from its first control, so a text box goes before the prefix select beside it. */
 function mainFirst(controls: Draft['controls']): Draft['controls'] {
   const [first] = controls
   const main = first.type === 'enum' && controls.find(({ type, binder }) => type === 'text' && binder === first.binder)
@@ -61,14 +61,7 @@ export function draftsOf(keyed: { key: string; control: Control }[], form: Node)
     const upward = ancestorsOf(controls[0].node)
     const end = upward.findIndex((node) => node === form || ['step', 'tab', 'rows'].includes(node.role ?? ''))
     const surroundings = upward.slice(0, end).filter((node) => keysWithin.get(node)?.size === 1)
-    return {
-      key,
-      controls,
-      surroundings,
-      facts: {},
-      places: { key: (controls[0].binder ?? controls[0].node).at },
-      doubts: new Map(),
-      rules: [],
-    }
+    const places = { key: (controls[0].binder ?? controls[0].node).at }
+    return { key, controls, surroundings, facts: {}, places, unresolved: new Map(), rules: [] }
   })
 }

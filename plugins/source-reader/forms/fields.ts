@@ -3,19 +3,20 @@ import { unique } from '../../../lib/core/lists.ts'
 import { indexBy } from '../../../lib/core/lookups.ts'
 import { propertyOf } from '../evaluator/symbols.ts'
 import type { Value } from '../evaluator/values.ts'
+import { firstDefined } from '../evaluator/values.ts'
 import { type Button, clickOn, effectsOfClick } from './buttons.ts'
 import type { Control } from './controls.ts'
-import { type Draft, doubt, draftsOf, learn } from './draft.ts'
+import { type Draft, draftsOf, markUnresolved, setFact } from './draft.ts'
 import type { Form } from './forms.ts'
 import type { Gap } from './gaps.ts'
 import { keyOf, sharedPrefix } from './keys.ts'
 import { labelOf, readLabel } from './labels.ts'
 import { readChoices, readOptions } from './options.ts'
 import { prop, textProp, wordsOf } from './props.ts'
-import { ancestorsOf } from './tree.ts'
+import { ancestorsOf, closest } from './tree.ts'
 import { FORMATTED_INPUTS } from './vocabulary.ts'
 
-/** As a phone number is, whose one item holds a text box and a prefix, both always shown. */
+/** Whether one form item always shows a text box and another control, such as a phone number and its prefix. */
 function isCompound({ controls }: Draft): boolean {
   const [{ binder, type }] = controls
   const shown = controls.filter(
@@ -35,9 +36,9 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
     readLabel(draft, form, readChoices(draft, form))
     return node.repeats
   }
-  if (type) learn(draft, 'type', type, node.at)
-  else doubt(draft, 'type', `<${node.tag}> is a control that the reader does not know`, node.at)
-  if (isCompound(draft)) doubt(draft, 'parts', 'it is made of several controls', node.at)
+  if (type) setFact(draft, 'type', type, node.at)
+  else markUnresolved(draft, 'type', `<${node.tag}> is a control that the reader does not know`, node.at)
+  if (isCompound(draft)) markUnresolved(draft, 'parts', 'it is made of several controls', node.at)
   readLabel(draft, form)
   return readOptions(draft, form)
 }
@@ -57,10 +58,8 @@ export function readFields(form: Form): { drafts: Draft[]; origins: Value[][]; g
     .filter(({ key }) => key === undefined)
     .map(({ control }) => {
       const label = labelOf(control, ancestorsOf(control.node).slice(0, 1), form.node)?.text
-      return {
-        text: `The control ${label ? `"${label}"` : `<${control.node.tag}>`} has no name that the parser can work out`,
-        at: control.node.at,
-      }
+      const name = label ? `"${label}"` : `<${control.node.tag}>`
+      return { text: `The control ${name} has no name that the parser can work out`, at: control.node.at }
     })
   const drafts = draftsOf(keyed, form.node)
   return { drafts, origins: drafts.map((draft) => readField(draft, form)), gaps }
@@ -79,10 +78,8 @@ export function readGroups(drafts: Draft[], buttons: Button[]): NonNullable<Form
   )
   return [...groups].map(([key, [first]]) => {
     const [{ node }] = first.controls
-    const add = ancestorsOf(node)
-      .map((outer) => addersWithin.get(outer)?.[0])
-      .find(Boolean)
-    const rows = ancestorsOf(node).find(({ role }) => role === 'rows')
+    const add = firstDefined(ancestorsOf(node), (outer) => addersWithin.get(outer)?.[0])
+    const rows = closest(node, 'rows')
     const text = rows ? wordsOf(propertyOf(prop(rows, 'creatorButtonProps'), 'creatorButtonText')) : add?.text
     return { key, add: text ? clickOn({ text }) : null }
   })

@@ -1,11 +1,10 @@
 import { unique } from '../../../lib/core/lists.ts'
 import type { Effect } from '../evaluator/effects.ts'
-import type { Machine } from '../evaluator/machine.ts'
 import { scopeOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
-import { propertyOf, settle, symbolsIn } from '../evaluator/symbols.ts'
-import { type At, is, unknown, type Value } from '../evaluator/values.ts'
-import { type Draft, doubt } from './draft.ts'
+import type { Evaluation } from '../evaluator/scope.ts'
+import { initialValue, propertyOf, symbolsIn } from '../evaluator/symbols.ts'
+import { is, member, type Position, unknown, type Value } from '../evaluator/values.ts'
+import { type Draft, markUnresolved } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRules } from './rules.ts'
 import { schemaAt, shapeOf } from './schema-shapes.ts'
@@ -13,17 +12,8 @@ import { readRefinements, readSchema } from './schemas.ts'
 import type { Node } from './tree.ts'
 import { PARSING_CALL } from './vocabulary.ts'
 
-const LINKS = [
-  'onSubmit',
-  'control',
-  'form',
-  'schema',
-  'validationSchema',
-  'resolver',
-  'use:enhance',
-  'use:form',
-  '$model',
-]
+/** The props through which a form or a control may refer to the library that keeps its state. */
+const LINKS = 'onSubmit control form schema validationSchema resolver use:enhance use:form $model'.split(' ')
 
 /** What a form and its fields hold of the library that keeps their state. */
 function linksOf(drafts: Draft[], forms: Node[]): Value[] {
@@ -35,6 +25,9 @@ function linksOf(drafts: Draft[], forms: Node[]): Value[] {
   ]
 }
 
+const initialValueAt = (values: Value, key: string) =>
+  key.split('.').reduce((inner: Value, name) => initialValue(member(inner, name)), initialValue(values))
+
 /** Of the schemas that a handler parses with, the one that has the most of these fields. */
 function schemaParsed(drafts: Draft[], parses: Effect[]): Value {
   const covered = (schema: Value) => drafts.filter(({ key }) => schemaAt(schema, key) !== undefined).length
@@ -43,18 +36,20 @@ function schemaParsed(drafts: Draft[], parses: Effect[]): Value {
 }
 
 /** A schema that nothing links to the form, but that its file or its server's has for the same keys. */
-function schemaBeside(drafts: Draft[], files: string[], machine: Machine): Value {
+function schemaBeside(drafts: Draft[], files: string[], evaluation: Evaluation): Value {
   const keys = new Set(drafts.map(({ key }) => key.split(/[.[]/)[0]))
   const schemas = files.flatMap((file) => {
-    const scope = /zod|yup|valibot|joi|schema/i.test(machine.app.read(file) ?? '') ? scopeOf(file, machine) : undefined
+    const scope = /zod|yup|valibot|joi|schema/i.test(evaluation.app.read(file) ?? '')
+      ? scopeOf(file, evaluation)
+      : undefined
     return [...(scope?.names ?? [])]
       .filter(([name]) => /schema|form|valid|input|body/i.test(name))
       .map(([, thunk]) => thunk())
   })
   const scored = schemas.map((schema) => {
-    const own = [...(shapeOf(schema)?.props.keys() ?? [])]
-    const shared = own.filter((key) => keys.has(key)).length
-    return { schema, score: shared / Math.max(1, own.length + keys.size - shared) }
+    const schemaKeys = [...(shapeOf(schema)?.members.keys() ?? [])]
+    const shared = schemaKeys.filter((key) => keys.has(key)).length
+    return { schema, score: shared / Math.max(1, schemaKeys.length + keys.size - shared) }
   })
   return scored.sort((a, b) => b.score - a.score).find(({ score }) => score >= 0.6)?.schema
 }
@@ -68,8 +63,8 @@ export function readFormState(
   forms: Node[],
   effects: Effect[],
   files: string[],
-  machine: Machine,
-): { text?: string; at?: At }[] {
+  evaluation: Evaluation,
+): { text?: string; at?: Position }[] {
   const calls = [...symbolsIn(linksOf(drafts, forms))]
   const options = calls.flatMap(({ op, args }) => (op === 'call' ? args.filter((arg) => is('object', arg)) : []))
   const setting = (...names: string[]) =>
@@ -84,23 +79,18 @@ export function readFormState(
   const schema =
     [...calls, ...made].find(shapeOf) ??
     schemaParsed(drafts, parses) ??
-    schemaBeside(drafts, unique([...files, ...effects.map(({ at }) => at.source.file)]), machine)
+    schemaBeside(drafts, unique([...files, ...effects.map(({ at }) => at.source.file)]), evaluation)
   const starts = setting('defaultValues', 'initialValues')
   const isChecked = given !== undefined || parses.some(({ name }) => /^(superValidate|parseWith|safeParse)/.test(name))
   const checks = setting('validate')
   for (const draft of drafts) {
-    const own = schemaAt(schema, draft.key)
-    if (own !== undefined)
-      readSchema(
-        draft,
-        own,
-        draft.key.split('.').reduce((inner: Value, name) => settle(member(inner, name)), settle(starts)),
-      )
-    else if (is('object', given)) applyRules(draft, propertyOf(given, draft.key), draft.controls[0].node.at, true)
-    else if (isChecked && !schema)
-      doubt(draft, 'required', "the form's schema could not be read", draft.controls[0].node.at)
+    const { at } = draft.controls[0].node
+    const fieldSchema = schemaAt(schema, draft.key)
+    if (fieldSchema !== undefined) readSchema(draft, fieldSchema, initialValueAt(starts, draft.key))
+    else if (is('object', given)) applyRules(draft, propertyOf(given, draft.key), at, true)
+    else if (isChecked && !schema) markUnresolved(draft, 'required', "the form's schema could not be read", at)
     if (is('function', checks) || propertyOf(checks, draft.key) !== undefined)
-      doubt(draft, 'required', 'a function checks the form', draft.controls[0].node.at)
+      markUnresolved(draft, 'required', 'a function checks the form', at)
   }
   return readRefinements(drafts, schema, starts)
 }

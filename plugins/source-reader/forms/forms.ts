@@ -3,7 +3,7 @@ import { cached, groupBy } from '../../../lib/core/lookups.ts'
 import { buttonsIn } from './buttons.ts'
 import type { Control } from './controls.ts'
 import { textIn, textProp } from './props.ts'
-import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { ancestorsOf, contains, findOutermost, isWithin, type Node } from './tree.ts'
 import { isDialog, stepOf } from './views.ts'
 
 /** One of a page's forms. */
@@ -20,15 +20,16 @@ function isSearch({ node }: Control): boolean {
   return ['type', 'name', 'placeholder', 'id', 'aria-label'].some((name) => SEARCH.test(textProp(node, name) ?? ''))
 }
 
-const holdsMain = cached((node: Node) => findAll(node, ({ tag }) => tag === 'main').length > 0)
+const holdsMain = cached((node: Node) => contains(node, ({ tag }) => tag === 'main'))
 const isAside = (node: Node) => ancestorsOf(node).some((other) => other.role === 'aside' && !holdsMain(other))
 
 /** The innermost form element, since a provider such as `<Formik>` may hold several. */
-export const formAround = (node: Node) => ancestorsOf(node).find((other) => other.role === 'form' && !other.own)
+export const formAround = (node: Node) =>
+  ancestorsOf(node).find((other) => other.role === 'form' && !other.appComponent)
 
 function commonAncestor(nodes: Node[]): Node {
   const [first] = nodes as [Node]
-  return ancestorsOf(first).find((outer) => nodes.every((node) => ancestorsOf(node).includes(outer))) ?? first
+  return ancestorsOf(first).find((outer) => nodes.every((node) => isWithin(node, outer))) ?? first
 }
 
 const holdsButton = cached((node: Node) => buttonsIn(node).some(({ text }) => text))
@@ -39,14 +40,14 @@ function looseForms(controls: Control[]): Omit<Form, 'name'>[] {
     (node.repeats.length > 0 || type === 'boolean') && ancestorsOf(node).some(({ name }) => /table/.test(name))
   const usable = controls.filter((control) => !isSearch(control) && !isAside(control.node) && !picksRow(control))
   const byDialog = groupBy(usable, ({ node }) => ancestorsOf(node).find(isDialog))
-  return [...byDialog.values()].flatMap((own) => {
-    const inner = commonAncestor(own.map(({ node }) => node))
+  return [...byDialog.values()].flatMap((held) => {
+    const inner = commonAncestor(held.map(({ node }) => node))
     const node = [inner, ...ancestorsOf(inner).slice(0, 4)].find(holdsButton)
-    const typed = own.filter(
+    const typed = held.filter(
       ({ type }) => type !== undefined && !['boolean', 'enum', 'multi-enum', 'date'].includes(type),
     )
-    const isForm = node ? typed.length > 0 || own.length > 3 : typed.length > 1
-    return isForm ? [{ node: node ?? inner, controls: own }] : []
+    const isForm = node ? typed.length > 0 || held.length > 3 : typed.length > 1
+    return isForm ? [{ node: node ?? inner, controls: held }] : []
   })
 }
 
@@ -68,21 +69,26 @@ const headingsBefore = cached((scope: Node) => {
 
 /** The heading with which a form starts or, failing that, the last one before it. */
 export function headingOf(form: Node): string | undefined {
-  const own = findAll(form, (node) => isMainHeading(node) || node.control, true)
-    .slice(0, 1)
-    .find(isHeading)
+  const [first] = findOutermost(form, (node) => isMainHeading(node) || node.control)
+  const leading = first && isHeading(first) ? first : undefined
   for (const scope of [form, ...ancestorsOf(form)]) {
-    const heading = scope === form ? own : headingsBefore(scope).get(form)
-    const title = heading ? textIn(heading).text : isDialog(scope) ? textProp(scope, 'title', 'header') : undefined
-    if (title || isDialog(scope)) return title
+    const heading = scope === form ? leading : headingsBefore(scope).get(form)
+    if (heading) return textIn(heading).text
+    if (isDialog(scope)) return textProp(scope, 'title', 'header')
   }
   return undefined
+}
+
+function importanceOf({ node, controls }: Omit<Form, 'name'>): number {
+  const isMinor = controls.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
+  if (isMinor) return controls.length * 0.01
+  return node.role === 'form' ? controls.length : controls.length * 0.35
 }
 
 /** A page's forms, the one that it is most likely about first. */
 export function findForms(controls: Control[]): Form[] {
   const byNode = groupBy(controls, ({ node }) => formAround(node))
-  const proper = [...byNode].flatMap(([node, own]) => (node ? [{ node, controls: own }] : []))
+  const proper = [...byNode].flatMap(([node, held]) => (node ? [{ node, controls: held }] : []))
   // A wizard may have a form element for each step.
   const isStep = ({ node }: { node: Node }) =>
     node.guards.some((guard) => guard.holds && /step|stage/i.test(stepOf(guard)?.name ?? '')) ||
@@ -93,17 +99,13 @@ export function findForms(controls: Control[]): Form[] {
       ? [{ node: commonAncestor(steps.map(({ node }) => node)), controls: steps.flatMap((form) => form.controls) }]
       : steps
   const all = [...wizard, ...proper.filter((form) => !isStep(form)), ...looseForms(byNode.get(undefined) ?? [])]
-  const weight = ({ node, controls: own }: Omit<Form, 'name'>) => {
-    const isMinor = own.every(isSearch) || isAside(node) || textProp(node, 'role') === 'search'
-    return own.length * (isMinor ? 0.01 : node.role === 'form' ? 1 : 0.35)
-  }
   const isPageWide = (form: Omit<Form, 'name'>) => isAside(form.node) && form.controls.length <= 1
   // A component that the page uses twice is one form.
-  return uniqueBy(all, ({ node: { at }, controls: own }) => `${at.source.file}:${at.offset}:${own.length}`)
+  return uniqueBy(all, ({ node: { at }, controls: held }) => `${at.source.file}:${at.offset}:${held.length}`)
     .filter((form) => !isPageWide(form))
-    .sort((a, b) => weight(b) - weight(a))
-    .map((form, at) => ({
+    .sort((a, b) => importanceOf(b) - importanceOf(a))
+    .map((form, index) => ({
       ...form,
-      name: headingOf(form.node) ?? textProp(form.node, 'id', 'name') ?? `form ${at + 1}`,
+      name: headingOf(form.node) ?? textProp(form.node, 'id', 'name') ?? `form ${index + 1}`,
     }))
 }

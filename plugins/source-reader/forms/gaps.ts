@@ -1,16 +1,16 @@
 import type { App } from '../app/app.ts'
 import { importsOf } from '../app/imports.ts'
 import { chainOf, symbolsIn } from '../evaluator/symbols.ts'
-import { type At, is, type Value } from '../evaluator/values.ts'
-import { identify } from './naming.ts'
+import { is, type Position, type Value } from '../evaluator/values.ts'
+import { identify } from './identity.ts'
 import { textProp } from './props.ts'
-import { ancestorsOf, findAll, type Node } from './tree.ts'
+import { ancestorsOf, closest, contains, containsControl, findAll, isWithin, type Node } from './tree.ts'
 import { CONTROLS, NO_INPUT } from './vocabulary.ts'
 
 /** Something that may hold fields or rules, and that the reader could not see into. */
 export interface Gap {
   text: string
-  at?: At
+  at?: Position
 }
 
 const FORM_WORDS = /(?<![a-z])(form|input|select|textarea|field)|[a-z](Form|Input|Select|Field)/
@@ -19,10 +19,13 @@ function holdsControl(content: Value): boolean {
   if (Array.isArray(content)) return content.some(holdsControl)
   if (is('either', content)) return holdsControl([content.yes, content.no])
   if (is('object', content))
-    return [...content.props.values()].some((part) => is('tag', part()) && holdsControl(part()))
+    return [...content.members.values()].some((part) => is('tag', part()) && holdsControl(part()))
   if (!is('tag', content)) return false
-  const { names, own } = identify(content)
-  return (!own && names.some((name) => CONTROLS.has(name))) || holdsControl(content.props.props.get('children')?.())
+  const { names, appComponent } = identify(content)
+  return (
+    (!appComponent && names.some((name) => CONTROLS.has(name))) ||
+    holdsControl(content.props.members.get('children')?.())
+  )
 }
 
 /** What stands where text would, and may be markup. */
@@ -42,13 +45,12 @@ function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
   if (unread !== undefined && node.role === undefined && node.control === undefined) {
     const code = app.read(unread)
     const mayHoldFields = code === undefined ? isInForm || FORM_WORDS.test(tag) : FORM_WORDS.test(code)
-    return mayHoldFields && !/\.svg|icon/i.test(unread)
-      ? `<${tag}> comes from ${unread}, which could not be read`
-      : undefined
+    if (!mayHoldFields || /\.svg|icon/i.test(unread)) return undefined
+    return `<${tag}> comes from ${unread}, which could not be read`
   }
-  if (node.own && holdsControl(node.props.props.get('children')?.()) && !findAll(node, ({ control }) => control).length)
+  if (node.appComponent && holdsControl(node.props.members.get('children')?.()) && !containsControl(node))
     return `<${tag}> is given controls, and the parser did not find where it shows them`
-  if (node.native || node.own) return tag === '#text' && isInForm ? gapInText(text) : undefined
+  if (node.native || node.appComponent) return tag === '#text' && isInForm ? gapInText(text) : undefined
   if (!isUnknown(node, isInForm)) return undefined
   return node.role === 'form'
     ? `<${tag}> shows fields that the parser cannot see`
@@ -59,7 +61,7 @@ function gapAt(node: Node, isInForm: boolean, app: App): string | undefined {
 function isUnknown(node: Node, isInForm: boolean): boolean {
   if (node.control || (node.role ?? 'form') !== 'form') return false
   if (ancestorsOf(node).some(({ control, role }) => control ?? role === 'binder')) return false
-  if (findAll(node, (inner) => inner.control ?? inner.role === 'button').length > 0) return false
+  if (contains(node, (inner) => inner.control ?? inner.role === 'button')) return false
   const isNamed =
     textProp(node, 'name') !== undefined &&
     node.children.every(({ tag }) => tag === '#text') &&
@@ -82,9 +84,8 @@ export function findUnreached(root: Node, entry: string, app: App): Gap[] {
 
 /** The gaps within the form or, where none was found, anywhere on the page. */
 export function findGaps(root: Node, form: Node | undefined, claimed: Set<Node>, app: App): Gap[] {
-  return findAll(root, () => true).flatMap((node) => {
-    const upward = ancestorsOf(node)
-    const isInForm = form ? upward.includes(form) : upward.some(({ role }) => role === 'form')
+  return findAll(root).flatMap((node) => {
+    const isInForm = form ? isWithin(node, form) : closest(node, 'form') !== undefined
     const text = (form && !isInForm) || claimed.has(node) ? undefined : gapAt(node, isInForm, app)
     return text ? [{ text, at: node.at }] : []
   })

@@ -1,35 +1,41 @@
 import type { Route } from '../../../hooks/page-schema.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import { type Effect, effectsOf } from '../evaluator/effects.ts'
-import type { Machine } from '../evaluator/machine.ts'
 import { moduleOf } from '../evaluator/modules.ts'
+import type { Evaluation } from '../evaluator/scope.ts'
 import { propertyOf, textOf } from '../evaluator/symbols.ts'
-import { type At, is, type Value } from '../evaluator/values.ts'
+import { is, type Position, type Value } from '../evaluator/values.ts'
 import type { Button } from './buttons.ts'
 import { conditionsOf, type FieldFinder } from './conditions.ts'
-import { type Draft, doubt, learn, limit } from './draft.ts'
+import { addLimit, type Draft, markUnresolved, setFact } from './draft.ts'
 import { prop, textProp } from './props.ts'
 import type { Node } from './tree.ts'
 
 /** SvelteKit's server file for an address, whatever groups it lies in. */
-const serverAt = (path: string, { app }: Machine) =>
+const serverAt = (path: string, { app }: Evaluation) =>
   app.files.find((file) => file.replace(/\/\([^/]*\)|\.[jt]s$/g, '').endsWith(`src/routes${path}/+page.server`))
 
 /** The action that a form posts to: one of SvelteKit's, as `/account?/save` names it, or its route's in Remix. */
-function routeAction(target: string, route: Route, machine: Machine): Value {
-  if (route.framework !== 'sveltekit') return target ? undefined : propertyOf(moduleOf(route.entry, machine), 'action')
+function routeAction(target: string, route: Route, evaluation: Evaluation): Value {
+  if (route.framework !== 'sveltekit')
+    return target ? undefined : propertyOf(moduleOf(route.entry, evaluation), 'action')
   const [path, name = 'default'] = target.split('?/')
-  const server = path ? serverAt(path, machine) : route.related?.find((file) => file.includes('+page.server.'))
-  return server && propertyOf(propertyOf(moduleOf(server, machine), 'actions'), name)
+  const server = path ? serverAt(path, evaluation) : route.related?.find((file) => file.includes('+page.server.'))
+  return server && propertyOf(propertyOf(moduleOf(server, evaluation), 'actions'), name)
 }
 
 /** What is done with a form when it is submitted, in the browser and on the server. */
-export function effectsOfSubmit(forms: Node[], button: Button | undefined, route: Route, machine: Machine): Effect[] {
+export function effectsOfSubmit(
+  forms: Node[],
+  button: Button | undefined,
+  route: Route,
+  evaluation: Evaluation,
+): Effect[] {
   const target = textOf(button?.get('formAction')) ?? forms.map((form) => textProp(form, 'action')).find(Boolean)
   return [
     ...forms.map((form) => prop(form, 'onSubmit', 'onFinish', 'action')),
     button?.get('onClick', 'onPress', 'formAction'),
-    routeAction(target ?? '', route, machine),
+    routeAction(target ?? '', route, evaluation),
   ].flatMap((handler) => effectsOf(handler))
 }
 
@@ -55,24 +61,24 @@ const LENGTH_TESTS = new Map<string, ['min_length' | 'max_length', number]>([
 ])
 
 /** Reads `name.length < 2`, or `name && name.length < 2`, which lets the empty text pass. */
-function readLengthCheck(draft: Draft, test: Value, find: FieldFinder, at: At): boolean {
+function readLengthCheck(draft: Draft, test: Value, find: FieldFinder, at: Position): boolean {
   const allowsEmpty = is('either', test) && test.no === false && find(test.test) === draft.key
   const comparison = allowsEmpty ? test.yes : test
   if (!is('symbol', comparison)) return false
   const [length, bound] = comparison.args
-  const [name, offset = 0] =
-    LENGTH_TESTS.get(/^===?$/.test(comparison.name) && bound === 0 ? '<=' : comparison.name) ?? []
+  const operator = /^===?$/.test(comparison.name) && bound === 0 ? '<=' : comparison.name
+  const [name, offset = 0] = LENGTH_TESTS.get(operator) ?? []
   if (!name || typeof bound !== 'number' || !is('symbol', length) || length.name !== 'length') return false
-  if (name === 'min_length' && !allowsEmpty) learn(draft, 'required', true, at)
-  if (name === 'max_length' || bound + offset > 1) limit(draft, name, bound + offset, at)
+  if (name === 'min_length' && !allowsEmpty) setFact(draft, 'required', true, at)
+  if (name === 'max_length' || bound + offset > 1) addLimit(draft, name, bound + offset, at)
   return true
 }
 
-function readCheck(draft: Draft, test: Value, find: FieldFinder, at: At): boolean {
+function readCheck(draft: Draft, test: Value, find: FieldFinder, at: Position): boolean {
   if (readLengthCheck(draft, test, find, at)) return true
   const [only, ...more] = conditionsOf({ test, holds: true }, find) ?? []
   if (only?.op !== 'unset' || more.length > 0) return false
-  learn(draft, 'required', true, at)
+  setFact(draft, 'required', true, at)
   return true
 }
 
@@ -83,7 +89,7 @@ const refuses = ({ node, at }: Effect) =>
   node.type === 'IfStatement' &&
   REFUSAL.test(at.source.text.slice(node.consequent.start ?? 0, node.consequent.end ?? 0))
 
-/** Reads the checks that a submit handler makes by hand, such as `if (!name) return`. */
+/** Reads the checks that are written out in a submit handler, such as `if (!name) return`. */
 export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFinder): void {
   const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
   for (const { values, isConditional, at } of effects.filter(refuses)) {
@@ -91,7 +97,7 @@ export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFi
       const tested = unique(fieldsTested(test, find)).flatMap((key) => byKey.get(key) ?? [])
       for (const draft of tested) {
         const isRead = tested.length === 1 && !isConditional && readCheck(draft, test, find, at)
-        if (!isRead) doubt(draft, 'rules', 'the submit handler checks it', at)
+        if (!isRead) markUnresolved(draft, 'rules', 'the submit handler checks it', at)
       }
     }
   }

@@ -1,5 +1,5 @@
 import { cached, indexBy } from '../../../lib/core/lookups.ts'
-import { chainOf, pathOf, propertyOf, settle } from '../evaluator/symbols.ts'
+import { chainOf, pathOf, propertyOf, textOf } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
 import { type Control, nameOfBinder } from './controls.ts'
 import { prop } from './props.ts'
@@ -17,13 +17,8 @@ export function nameFrom(value: Value): string | undefined {
   if (is('symbol', value) && value.op === 'operator' && value.name === '+') return parts(value.args, '')
   // In antd's Form.List, a row's `name` is its index.
   const { root, steps } = chainOf(value)
-  if (
-    root?.op === 'index' ||
-    (root?.op === 'item' && chainOf(root.of).root?.name === 'slot' && steps[0]?.name === 'name')
-  )
-    return ROW
-  const settled = settle(value)
-  return typeof settled === 'string' || typeof settled === 'number' ? String(settled) : undefined
+  const isListRow = root?.op === 'item' && chainOf(root.of).root?.name === 'slot' && steps[0]?.name === 'name'
+  return root?.op === 'index' || isListRow ? ROW : textOf(value)
 }
 
 const asKey = (name: string) =>
@@ -47,10 +42,11 @@ function prefixOf(node: Node): string[] {
 export function sharedPrefix(controls: Control[], form: Node): string[] {
   const declared = pathOf(prop(form, 'model', 'state', 'formGroup'))
   const paths = controls.map(({ model }) => pathOf(model)).filter((path) => path.length > 1)
-  if (declared.length > 0 && paths.some((path) => declared.every((name, at) => path[at] === name))) return declared
+  if (declared.length > 0 && paths.some((path) => declared.every((name, index) => path[index] === name)))
+    return declared
   const [first = []] = paths
-  const length = first.findIndex((name, at) =>
-    paths.some((path) => path[at] !== name || at === path.length - 1 || path[at + 1] === '[]'),
+  const length = first.findIndex((name, index) =>
+    paths.some((path) => path[index] !== name || index === path.length - 1 || path[index + 1] === '[]'),
   )
   return first.slice(0, Math.max(0, length))
 }
@@ -58,12 +54,11 @@ export function sharedPrefix(controls: Control[], form: Node): string[] {
 function keyOfModel(model: Value, prefix: string[]): string | undefined {
   const path = pathOf(model)
   if (path.length === 0 || path.includes('?')) return undefined
-  const isUnder = prefix.length > 0 && prefix.length < path.length && prefix.every((name, at) => path[at] === name)
-  const own = path.slice(isUnder ? prefix.length : Number(path.length > 1 && path[1] !== '[]'))
-  return own
-    .filter((name) => name !== 'controls')
-    .join('.')
-    .replaceAll('.[]', '[]')
+  const isUnder =
+    prefix.length > 0 && prefix.length < path.length && prefix.every((name, index) => path[index] === name)
+  const stateNameLength = path.length > 1 && path[1] !== '[]' ? 1 : 0
+  const names = path.slice(isUnder ? prefix.length : stateNameLength).filter((name) => name !== 'controls')
+  return names.join('.').replaceAll('.[]', '[]')
 }
 
 const controlsWithin = cached((all: Control[]) => indexBy(all, ({ node }) => ancestorsOf(node)))
@@ -72,7 +67,8 @@ const areAllBoxes = cached((controls: Control[]) => controls.every(({ type }) =>
 /** The app's own wrapper around this control alone, which carries the binding. */
 const boundWrapper = ({ node }: Control, all: Control[]) =>
   ancestorsOf(node).findLast((other) => {
-    if (!other.own || !['$model', 'formControlName'].some((name) => other.props.props.has(name))) return false
+    if (!other.appComponent || !['$model', 'formControlName'].some((name) => other.props.members.has(name)))
+      return false
     const within = controlsWithin(all).get(other) ?? []
     return within.length === 1 || areAllBoxes(within)
   })
@@ -82,28 +78,31 @@ export function keyOf(control: Control, all: Control[], prefix: string[]): strin
   const { node, binder, naming, model } = control
   const wrapper = boundWrapper(control, all)
   const grouped = (name: Value) => {
-    const own = nameFrom(name)
-    return own && asKey([...prefixOf(wrapper ?? node), own].join('.'))
+    const written = nameFrom(name)
+    return written && asKey([...prefixOf(wrapper ?? node), written].join('.'))
   }
   const [argument] = naming?.step.args ?? []
   // Element Plus's `prop` only says where errors go, and several controls may share one.
   const isWeak = binder !== undefined && prop(binder, 'name') === undefined
   const fromBinder = binder && grouped(nameOfBinder(binder))
-  const isVueModel = node.at.source.flavor === 'vue' && prop(node, '$model') !== undefined
+  const { flavor } = node.at.source
+  const isVueComponent = flavor === 'vue' && prop(node, '$model') !== undefined && !node.native
+  const hasName = nameFrom(prop(node, 'name'))
   // A SvelteKit form is posted by its names, whatever it is bound to.
-  const isPosted = node.at.source.flavor === 'svelte' && nameFrom(prop(node, 'name')) !== undefined
+  const isPosted = flavor === 'svelte' && hasName !== undefined
+  const prefersModel = !isPosted && (wrapper !== undefined || isVueComponent)
   const fromModel = keyOfModel(wrapper ? prop(wrapper, '$model') : model, prefix)
+  // `tags[]` names a repeating row only if the control is repeated, and is not one of several checkboxes.
+  const isRow = node.repeats.length > 0 && control.type !== 'boolean'
+  const fromName = hasName ? grouped(prop(node, 'name')) : undefined
   return [
-    !isWeak && fromBinder,
+    isWeak ? undefined : fromBinder,
     grouped(propertyOf(argument, 'name') ?? argument),
     grouped(prop(wrapper ?? node, 'formControlName')),
-    !isPosted && (wrapper || (isVueModel && !node.native)) && fromModel,
-    nameFrom(prop(node, 'name')) &&
-      grouped(prop(node, 'name'))?.replace(/\[\]$/, (brackets) =>
-        node.repeats.length > 0 && control.type !== 'boolean' ? brackets : '',
-      ),
+    prefersModel ? fromModel : undefined,
+    isRow ? fromName : fromName?.replace(/\[\]$/, ''),
     fromModel,
     fromBinder,
     grouped(prop(node, 'id', 'inputId')),
-  ].find((key): key is string => typeof key === 'string' && key !== '')
+  ].find(Boolean)
 }

@@ -4,7 +4,7 @@ import type { Draft, Facts } from './draft.ts'
 import { nameFrom, ROW } from './keys.ts'
 import { placeholderOf } from './labels.ts'
 import { prop, textProp } from './props.ts'
-import { ancestorsOf } from './tree.ts'
+import { closest } from './tree.ts'
 
 type Locator = NonNullable<Facts['locators']>[number]
 
@@ -14,7 +14,7 @@ const attribute = (name: string, value: string | undefined): Locator[] =>
 /** antd gives a control the id `form_key`, where the form has a name. */
 function antdId({ node, binder }: Control, name: string): string | undefined {
   if (!(binder ?? node).names.some((other) => /^@?ant/.test(other))) return undefined
-  const form = ancestorsOf(node).find(({ role }) => role === 'form')
+  const form = closest(node, 'form')
   return [form && textProp(form, 'name'), name.replaceAll('.', '_')].filter(Boolean).join('_')
 }
 
@@ -24,19 +24,16 @@ export function locatorsOf(draft: Draft): Locator[] {
   const [control] = controls
   const { node, binder, naming } = control
   const asName = key.replaceAll('[]', `.${ROW}`)
-  const name =
-    nameFrom(prop(node, 'name')) ??
-    (naming || (binder && nameOfBinder(binder) !== undefined && node.props.rest.length > 0) ? asName : undefined)
+  const isNamedByLibrary = naming || (binder && nameOfBinder(binder) !== undefined && node.props.rest.length > 0)
+  const name = nameFrom(prop(node, 'name')) ?? (isNamedByLibrary ? asName : undefined)
+  const controlName = [node, ...surroundings].map((other) => textProp(other, 'formControlName')).find(Boolean)
   const isOne = controls.length === 1
   const placeholder = placeholderOf(draft)
   const anchor = surroundings.find((outer) => outer.native && textProp(outer, 'id', 'data-testid'))
   const locators: Locator[] = [
     ...(isOne ? attribute('data-testid', nameFrom(prop(node, 'data-testid'))) : []),
     ...attribute('name', name),
-    ...attribute(
-      'formcontrolname',
-      [node, ...surroundings].map((other) => textProp(other, 'formControlName')).find(Boolean),
-    ),
+    ...attribute('formcontrolname', controlName),
     ...(isOne ? attribute('id', nameFrom(prop(node, 'id', 'inputId')) ?? antdId(control, asName)) : []),
     ...(facts.label && !draft.isUnlabelled ? [{ kind: 'label' as const, value: facts.label }] : []),
     ...(placeholder ? [{ kind: 'placeholder' as const, value: placeholder }] : []),

@@ -1,19 +1,20 @@
 import { uniqueBy } from '../../../lib/core/lists.ts'
 import { effectsOf } from '../evaluator/effects.ts'
-import { run } from '../evaluator/methods.ts'
-import { chainOf, constantOf, propertyOf, settle, textOf } from '../evaluator/symbols.ts'
-import { type At, is, isScalar, type Value } from '../evaluator/values.ts'
-import { type Draft, doubt, type Facts, learn } from './draft.ts'
+import { callValue } from '../evaluator/javascript.ts'
+import { chainOf, constantOf, initialValue, propertyOf, textOf } from '../evaluator/symbols.ts'
+import { is, isScalar, type Position, type Value } from '../evaluator/values.ts'
+import { type Draft, type Facts, markUnresolved, setFact } from './draft.ts'
 import { labelOf, nodesById, ownSurroundings } from './labels.ts'
 import { prop, textIn, textProp, wordsOf } from './props.ts'
-import { ancestorsOf, findAll, type Node } from './tree.ts'
-import { LABEL_KEYS, OPTION_LISTS, VALUE_KEYS } from './vocabulary.ts'
+import { ancestorsOf, findOutermost, type Node } from './tree.ts'
+import { LABEL_KEYS, LABEL_PICKERS, OPTION_LISTS, VALUE_KEYS, VALUE_PICKERS } from './vocabulary.ts'
 
 type Option = NonNullable<Facts['options']>[number]
 /** `undefined` stands for one that is not known. */
 type Options = (Option | undefined)[]
 
-const scalarText = (value: Value) => (typeof settle(value) === 'boolean' ? String(settle(value)) : textOf(value))
+const scalarText = (value: Value) =>
+  typeof initialValue(value) === 'boolean' ? String(initialValue(value)) : textOf(value)
 
 /** An option whose label is made at run time, as by a translation, can still be chosen by its value. */
 const optionOf = (value: string | undefined, label: string | undefined) =>
@@ -22,65 +23,43 @@ const optionOf = (value: string | undefined, label: string | undefined) =>
 function fromList(list: Value, node: Node): Options {
   const items = constantOf(list)
   if (is('object', items) && items.rest.length === 0)
-    return [...items.props].map(([value, thunk]) => optionOf(value, textOf(propertyOf(thunk(), 'text') ?? thunk())))
+    return [...items.members].map(([value, thunk]) => optionOf(value, textOf(propertyOf(thunk(), 'text') ?? thunk())))
   if (!Array.isArray(items)) return [undefined]
-  const pick = (item: Value, keys: string[], kind: string, ...names: string[]) => {
-    const given = prop(node, ...names) ?? propertyOf(prop(node, 'fieldNames', 'props'), kind)
-    if (is('function', given)) return run(given, [item])
-    return [...(typeof given === 'string' ? [given] : []), ...keys]
-      .map((key) => propertyOf(item, key))
-      .find((value) => value !== undefined)
+  function pick(item: Value, kind: 'label' | 'value', pickers: string[], usualKeys: string[]): Value {
+    const given = prop(node, ...pickers) ?? propertyOf(prop(node, 'fieldNames', 'props'), kind)
+    if (is('function', given)) return callValue(given, [item])
+    const keys = typeof given === 'string' ? [given, ...usualKeys] : usualKeys
+    return keys.map((key) => propertyOf(item, key)).find((value) => value !== undefined)
   }
   return items.flatMap((item): Options => {
     if (isScalar(item)) return [optionOf(scalarText(item), undefined)]
     if (propertyOf(item, 'disabled') === true) return []
-    const label = wordsOf(
-      pick(
-        item,
-        LABEL_KEYS,
-        'label',
-        'getOptionLabel',
-        'optionLabel',
-        'itemTitle',
-        'itemText',
-        'labelField',
-        'bindLabel',
-      ),
-    )
-    const own = optionOf(
-      scalarText(
-        pick(item, VALUE_KEYS, 'value', 'getOptionValue', 'optionValue', 'itemValue', 'valueField', 'bindValue'),
-      ) ?? label,
-      label,
-    )
+    const label = wordsOf(pick(item, 'label', LABEL_PICKERS, LABEL_KEYS))
+    const option = optionOf(scalarText(pick(item, 'value', VALUE_PICKERS, VALUE_KEYS)) ?? label, label)
     const [group, children] = [propertyOf(item, 'options') ?? propertyOf(item, 'items'), propertyOf(item, 'children')]
     if (group !== undefined) return fromList(group, node)
-    if (children === undefined) return [own]
+    if (children === undefined) return [option]
     const inner = fromList(children, node)
-    return node.control === 'path'
-      ? inner.map(
-          (leaf) => leaf && own && { value: `${own.value}/${leaf.value}`, label: `${own.label} / ${leaf.label}` },
-        )
-      : [own, ...inner]
+    if (node.control !== 'path') return [option, ...inner]
+    return inner.map((leaf) => {
+      if (!option || !leaf) return undefined
+      return { value: `${option.value}/${leaf.value}`, label: `${option.label} / ${leaf.label}` }
+    })
   })
 }
 
 /** The value that choosing an option gives its field. A command palette's `value` is only what it is searched by. */
 function chosenValue(node: Node): string | undefined {
-  const set = effectsOf(prop(node, 'onSelect'), 0).find(({ name }) => /^(set|onChange)/.test(name))
-  const included = chainOf(prop(node, 'checked')).steps.find(({ name }) => name === 'includes')?.args?.[0]
-  const compared = prop(node, 'checked')
-  const given =
-    set?.values().at(set.name === 'setValue' && set.values().length > 1 ? 1 : 0) ??
-    prop(node, 'value', 'ngValue', 'val') ??
-    included
-  const value =
-    scalarText(given ?? (is('symbol', compared) && compared.op === 'operator' ? compared.args[1] : undefined)) ??
-    textProp(node, 'value')
-  return (
-    value ??
-    (is('object', settle(given)) ? VALUE_KEYS.map((key) => textOf(propertyOf(given, key))).find(Boolean) : undefined)
-  )
+  const setter = effectsOf(prop(node, 'onSelect'), 0).find(({ name }) => /^(set|onChange)/.test(name))
+  const args = setter?.values() ?? []
+  // react-hook-form's setValue takes the field's name first.
+  const set = setter?.name === 'setValue' && args.length > 1 ? args[1] : args[0]
+  const checked = prop(node, 'checked')
+  const included = chainOf(checked).steps.find(({ name }) => name === 'includes')?.args?.[0]
+  const compared = is('symbol', checked) && checked.op === 'operator' ? checked.args[1] : undefined
+  const given = set ?? prop(node, 'value', 'ngValue', 'val') ?? included
+  const value = scalarText(given ?? compared) ?? textProp(node, 'value')
+  return value ?? VALUE_KEYS.map((key) => textOf(propertyOf(given, key))).find(Boolean)
 }
 
 function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] } {
@@ -88,7 +67,7 @@ function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] 
     node.role === 'option' ||
     (node.tag === 'input' && ['radio', 'checkbox'].includes(textProp(node, 'type') ?? '')) ||
     textProp(node, 'role') === 'option'
-  const nodes = findAll(scope, isOption, true).filter((node) => prop(node, 'disabled') !== true)
+  const nodes = findOutermost(scope, isOption).filter((node) => prop(node, 'disabled') !== true)
   const surroundingsOf = ownSurroundings(nodes, [scope, ...ancestorsOf(scope)])
   const options = nodes.flatMap((node): Options => {
     if (node.repeats.length > scope.repeats.length) return [undefined]
@@ -112,33 +91,28 @@ function fromNodes(scope: Node, form: Node): { options: Options; lists: Value[] 
   return { options, lists }
 }
 
-function settleOptions(draft: Draft, options: Options, at: At): void {
+function setOptions(draft: Draft, options: Options, at: Position): void {
   const known = options.filter((option) => option !== undefined)
-  if (known.length > 0 && known.length === options.length)
-    learn(
-      draft,
-      'options',
-      uniqueBy(known, ({ value }) => value),
-      at,
-    )
-  else doubt(draft, 'options', 'its options are not in the code', at)
+  const distinct = uniqueBy(known, ({ value }) => value)
+  if (known.length > 0 && known.length === options.length) setFact(draft, 'options', distinct, at)
+  else markUnresolved(draft, 'options', 'its options are not in the code', at)
 }
 
 /** Radios, or several checkboxes, under one key. It gives the places of their labels, which are not the field's. */
-export function readChoices(draft: Draft, form: Node): At[] {
+export function readChoices(draft: Draft, form: Node): Position[] {
   const nodes = draft.controls.map(({ node }) => node)
-  const limit = ancestorsOf(nodes[0] as Node).filter((node) => !draft.surroundings.includes(node))
-  const surroundingsOf = ownSurroundings(nodes, limit)
+  const shared = ancestorsOf(draft.controls[0].node).filter((node) => !draft.surroundings.includes(node))
+  const surroundingsOf = ownSurroundings(nodes, shared)
   const labels = nodes.map((node) =>
     labelOf({ node, type: 'boolean' }, surroundingsOf(node).slice(0, nodes.length > 1 ? undefined : 1), form),
   )
-  const options = nodes.map((node, at) =>
+  const options = nodes.map((node, index) =>
     node.repeats.length > 0 && !draft.key.includes('[]')
       ? undefined
-      : optionOf(chosenValue(node) ?? textProp(node, 'label'), labels[at]?.text),
+      : optionOf(chosenValue(node) ?? textProp(node, 'label'), labels[index]?.text),
   )
-  learn(draft, 'type', draft.controls[0].isRadio ? 'enum' : 'multi-enum', draft.controls[0].node.at)
-  settleOptions(draft, options, draft.controls[0].node.at)
+  setFact(draft, 'type', draft.controls[0].isRadio ? 'enum' : 'multi-enum', draft.controls[0].node.at)
+  setOptions(draft, options, draft.controls[0].node.at)
   return labels.flatMap((label) => label?.at ?? [])
 }
 
@@ -146,11 +120,8 @@ export function readChoices(draft: Draft, form: Node): At[] {
 export function readOptions(draft: Draft, form: Node): Value[] {
   const [{ node, type }] = draft.controls
   const listId = textProp(node, 'list')
-  const datalist =
-    listId &&
-    nodesById(form)
-      .get(listId)
-      ?.find(({ tag }) => tag === 'datalist')
+  const listed = listId ? nodesById(form).get(listId) : undefined
+  const datalist = listed?.find(({ tag }) => tag === 'datalist')
   if (!datalist && !['enum', 'multi-enum', 'path'].includes(type ?? '')) return []
   const list = prop(node, ...OPTION_LISTS)
   // A button that opens a list has the list beside it, not within.
@@ -158,6 +129,6 @@ export function readOptions(draft: Draft, form: Node): Value[] {
   const inner = fromNodes(scope, form)
   const useList = list !== undefined && inner.options.length === 0
   if (useList || inner.options.length > 0 || !datalist)
-    settleOptions(draft, useList ? fromList(list, node) : inner.options, node.at)
+    setOptions(draft, useList ? fromList(list, node) : inner.options, node.at)
   return useList ? [list] : inner.lists
 }

@@ -5,16 +5,14 @@ import { cached, groupBy } from '../../../lib/core/lookups.ts'
 import { positionsIn } from '../../../lib/core/text/text.ts'
 import { type App, withParsers } from '../app/app.ts'
 import { importsOf } from '../app/imports.ts'
-import { createMachine, type Machine, withinLimits } from '../evaluator/machine.ts'
 import { moduleOf, scopeOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
-import { lookUp } from '../evaluator/scope.ts'
-import { type At, is, objectOf, unknown } from '../evaluator/values.ts'
+import { createEvaluation, type Evaluation, lookUp, withinLimits } from '../evaluator/scope.ts'
+import { is, member, objectOf, type Position, unknown } from '../evaluator/values.ts'
 import { readValidators } from './angular-forms.ts'
 import { type Button, buttonsIn, submitButton, successIn } from './buttons.ts'
-import { createFinder, fieldsIn } from './conditions.ts'
+import { createFieldFinder, fieldsIn } from './conditions.ts'
 import { findControls } from './controls.ts'
-import { type Draft, learn } from './draft.ts'
+import { type Draft, setFact } from './draft.ts'
 import { readFields, readGroups } from './fields.ts'
 import { readFormState } from './form-state.ts'
 import { type Form, findForms, formAround, headingOf } from './forms.ts'
@@ -26,25 +24,25 @@ import { readRules } from './rules.ts'
 import { ancestorsOf, buildTree, type Node } from './tree.ts'
 import { readOpen, readVisibility } from './views.ts'
 
-const positionsOf = cached(({ text }: At['source']) => positionsIn(text))
+const positionsOf = cached(({ text }: Position['source']) => positionsIn(text))
 
-function evidenceAt({ source, offset }: At): Evidence {
+function evidenceAt({ source, offset }: Position): Evidence {
   const { file, text } = source
   const { line, column } = positionsOf(source)(offset)
   const start = offset - (column > 120 ? 0 : column - 1)
   return { file, line, quote: (text.slice(start, start + 200).split('\n')[0] ?? '').trim() }
 }
 
-const noted = ({ text, at }: Gap) => ({ text, ...(at && { evidence: evidenceAt(at) }) })
+const withEvidence = ({ text, at }: Gap) => ({ text, ...(at && { evidence: evidenceAt(at) }) })
 
 function fieldOf(draft: Draft): FormReading['fields'][number] {
-  const required = draft.facts.required ?? (draft.doubts.has('required') ? undefined : false)
+  const required = draft.facts.required ?? (draft.unresolved.has('required') ? undefined : false)
   const evidence = Object.fromEntries(Object.entries(draft.places).map(([fact, at]) => [fact, evidenceAt(at)]))
   return { key: draft.key, ...draft.facts, required, locators: locatorsOf(draft), evidence }
 }
 
 /** The form element around a field, and the providers around that. */
-const holdersOf = ({ controls: [{ node }] }: Draft, form: Form) =>
+const formElementsOf = ({ controls: [{ node }] }: Draft, form: Form) =>
   unique([form.node, ...ancestorsOf(node)]).filter(
     (outer) => outer === form.node || outer.role === 'form' || is('symbol', outer.component),
   )
@@ -55,33 +53,30 @@ function readAllRules(
   form: Form,
   route: Route,
   submit: Button | undefined,
-  machine: Machine,
+  evaluation: Evaluation,
 ) {
-  const holders = holdersOf(drafts[0], form)
-  const effects = effectsOfSubmit(holders, submit, route, machine)
+  const holders = formElementsOf(drafts[0], form)
+  const effects = effectsOfSubmit(holders, submit, route, evaluation)
   const files = [form.node.at.source.file, route.entry, ...(route.related ?? [])]
-  for (const draft of drafts)
-    readRules(
-      draft,
-      holders.filter(({ role }) => role === 'form'),
-    )
-  const whole = readFormState(drafts, holders, effects, files, machine)
+  const elements = holders.filter(({ role }) => role === 'form')
+  for (const draft of drafts) readRules(draft, elements)
+  const whole = readFormState(drafts, holders, effects, files, evaluation)
   const unread = readValidators(drafts).map((at) => ({ text: undefined, at }))
   return { effects, whole: [...whole, ...unread] }
 }
 
-function readForm(form: Form, root: Node, route: Route, machine: Machine): FormReading {
+function readForm(form: Form, root: Node, route: Route, evaluation: Evaluation): FormReading {
   const { drafts, origins, gaps } = readFields(form)
   const buttons = buttonsIn(root)
   const submit = submitButton(form.node, buttons)
-  const find = createFinder(drafts)
-  for (const [at, draft] of drafts.entries()) {
+  const find = createFieldFinder(drafts)
+  for (const [index, draft] of drafts.entries()) {
     const [{ node }] = draft.controls
-    const keys = fieldsIn([origins[at], prop(node, 'disabled')], find).filter((key) => key !== draft.key)
-    if (keys.length > 0) learn(draft, 'depends_on', keys, node.at)
+    const keys = fieldsIn([origins[index], prop(node, 'disabled')], find).filter((key) => key !== draft.key)
+    if (keys.length > 0) setFact(draft, 'depends_on', keys, node.at)
   }
   const byElement = groupBy(drafts, ({ controls: [{ node }] }) => formAround(node))
-  const parts = [...byElement.values()].map((own) => readAllRules(own, form, route, submit, machine))
+  const parts = [...byElement.values()].map((part) => readAllRules(part, form, route, submit, evaluation))
   const effects = parts.flatMap((part) => part.effects)
   const whole = parts.flatMap((part) => part.whole)
   readHandChecks(drafts, effects, find)
@@ -89,29 +84,29 @@ function readForm(form: Form, root: Node, route: Route, machine: Machine): FormR
   const open = readOpen(form.node, buttons)
   const closed = { text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }
   const unresolved = [
-    ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), machine.app)].map(noted),
-    ...whole.filter(({ text }) => !text).map(({ at }) => noted({ text: 'A function checks the form as a whole', at })),
-    ...(open ? [] : [{ fact: 'open', ...noted(closed) }]),
-    ...drafts.flatMap(({ key, doubts }) => [...doubts].map(([fact, gap]) => ({ key, fact, ...noted(gap) }))),
+    ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), evaluation.app)].map(
+      withEvidence,
+    ),
+    ...whole
+      .filter(({ text }) => !text)
+      .map(({ at }) => withEvidence({ text: 'A function checks the form as a whole', at })),
+    ...(open ? [] : [{ fact: 'open', ...withEvidence(closed) }]),
+    ...drafts.flatMap(({ key, unresolved }) =>
+      [...unresolved].map(([fact, gap]) => ({ key, fact, ...withEvidence(gap) })),
+    ),
   ]
   const rules = [
-    ...drafts.flatMap(({ key, rules: own }) => own.map((rule) => ({ key, ...noted(rule) }))),
-    ...whole.flatMap(({ text, at }) => (text ? [noted({ text, at })] : [])),
+    ...drafts.flatMap(({ key, rules: texts }) => texts.map((rule) => ({ key, ...withEvidence(rule) }))),
+    ...whole.flatMap(({ text, at }) => (text ? [withEvidence({ text, at })] : [])),
   ]
+  const dialogLabels = ancestorsOf(form.node).map((node) => textProp(node, 'okText'))
   return {
     title: headingOf(form.node),
     fields: drafts.map(fieldOf),
     groups: readGroups(drafts, buttons),
     views,
     open,
-    submit: {
-      label:
-        submit?.text ||
-        ancestorsOf(form.node)
-          .map((node) => textProp(node, 'okText'))
-          .find(Boolean),
-      success: successIn(effects),
-    },
+    submit: { label: submit?.text || dialogLabels.find(Boolean), success: successIn(effects) },
     rules: uniqueBy(rules, (rule) => JSON.stringify({ ...rule, evidence: 0 })),
     unresolved: uniqueBy(unresolved, (gap) => JSON.stringify(gap)),
   }
@@ -127,31 +122,36 @@ function readUnparsed({ entry }: Route, app: App): FormReading {
   return { fields: [], unresolved: mayHoldForm ? [{ text: `The parser cannot read ${entry}` }] : [] }
 }
 
-function readPage(route: Route, choice: string | undefined, machine: Machine): FormReading {
-  const module = moduleOf(route.entry, machine)
-  const scope = scopeOf(route.entry, machine)
-  if (!module?.at || !scope) return readUnparsed(route, machine.app)
-  const exported = [...module.props].filter(([name]) => /^[A-Z]/.test(name)).map(([, thunk]) => thunk())
+function readPage(route: Route, choice: string | undefined, evaluation: Evaluation): FormReading {
+  const module = moduleOf(route.entry, evaluation)
+  const scope = scopeOf(route.entry, evaluation)
+  if (!module?.at || !scope) return readUnparsed(route, evaluation.app)
+  const exported = [...module.members].filter(([name]) => /^[A-Z]/.test(name)).map(([, thunk]) => thunk())
   const component = route.component
     ? lookUp(route.component, scope)
     : (member(module, 'default') ?? exported.find((value) => is('function', value)))
-  if (component === undefined) return readUnparsed(route, machine.app)
-  const root = buildTree(component, { ...objectOf(route.props ?? {}), rest: [unknown(module.at)] }, module.at, machine)
+  if (component === undefined) return readUnparsed(route, evaluation.app)
+  const root = buildTree(
+    component,
+    { ...objectOf(route.props ?? {}), rest: [unknown(module.at)] },
+    module.at,
+    evaluation,
+  )
   const forms = findForms(findControls(root))
   const form = forms.find(({ name }) => name === choice) ?? forms[0]
   if (!form) {
-    const gaps = findGaps(root, undefined, new Set(), machine.app)
+    const gaps = findGaps(root, undefined, new Set(), evaluation.app)
     return {
       fields: [],
-      unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route.entry, machine.app)).map(noted),
+      unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route.entry, evaluation.app)).map(withEvidence),
     }
   }
-  return { ...readForm(form, root, route, machine), forms: unique([form, ...forms].map(({ name }) => name)) }
+  return { ...readForm(form, root, route, evaluation), forms: unique([form, ...forms].map(({ name }) => name)) }
 }
 
 /** Reads a page's form from its code, and says what it could not resolve. */
 export async function readFormOf(search: FormSearch): Promise<FormReading> {
-  const machine = createMachine(await withParsers(search))
+  const evaluation = createEvaluation(await withParsers(search))
   const tooMuch = { fields: [], unresolved: [{ text: 'The page is too large or too deeply nested to follow' }] }
-  return withinLimits(() => readPage(search.route, search.form, machine)) ?? tooMuch
+  return withinLimits(() => readPage(search.route, search.form, evaluation)) ?? tooMuch
 }

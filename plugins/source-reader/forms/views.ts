@@ -1,20 +1,23 @@
+// When a field shows: under a condition on other fields, or in a view, which is a step, a tab or a dialog.
+
 import type { FormReading } from '../../../hooks/page-schema.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { cached, groupBy } from '../../../lib/core/lookups.ts'
 import { pathOf, symbolsIn } from '../evaluator/symbols.ts'
 import { is, isScalar, type Value } from '../evaluator/values.ts'
 import { type Button, buttonsIn, buttonThatSets, clickOn } from './buttons.ts'
 import { conditionsOf, type FieldFinder, fieldsIn, simplify } from './conditions.ts'
-import { type Draft, doubt, learn } from './draft.ts'
+import { type Draft, markUnresolved, setFact } from './draft.ts'
 import { prop, textIn, textProp, wordsOf } from './props.ts'
-import { ancestorsOf, findAll, type Guard, type Node } from './tree.ts'
+import { ancestorsOf, findAll, findOutermost, type Guard, isWithin, type Node } from './tree.ts'
 import { DIALOG_FORMS } from './vocabulary.ts'
 
 type View = NonNullable<FormReading['views']>[number]
 type Clicks = View['open']
 
 const NEXT = /\b(next|continue|proceed)\b|下一步/i
-/** A guard on these only waits for the page. */
-const PASSING = /load|pending|fetch|ready|mount|error|submit|success|sent|done|hydrat|client/i
+/** A guard on state of such a name only waits for the page. */
+const PAGE_STATE = /load|pending|fetch|ready|mount|error|submit|success|sent|done|hydrat|client/i
 
 /** `step === 2`, or a bare `isOpen`: the state, and the value that it needs. */
 function stateIn(test: Value): { state: Value; expected?: Value } | undefined {
@@ -26,7 +29,7 @@ function stateIn(test: Value): { state: Value; expected?: Value } | undefined {
   return test.op === 'operator' ? undefined : { state: test }
 }
 
-const openerFor = (test: Value, buttons: Button[]) => {
+function openerFor(test: Value, buttons: Button[]): Button | undefined {
   const found = stateIn(test)
   return found && buttonThatSets(found.state, found.expected, buttons)
 }
@@ -34,14 +37,13 @@ const openerFor = (test: Value, buttons: Button[]) => {
 export function stepOf({ test }: Guard): { name: string; value: string } | undefined {
   const { state, expected } = stateIn(test) ?? {}
   const name = pathOf(is('either', state) ? state.test : state).at(-1) ?? ''
-  return expected !== undefined && /step|stage|page|tab|current|active|section/i.test(name)
-    ? { name, value: String(expected) }
-    : undefined
+  if (expected === undefined || !/step|stage|page|tab|current|active|section/i.test(name)) return undefined
+  return { name, value: String(expected) }
 }
 
 /** The click that opens a dialog: on its trigger, or on the button that sets its state. */
 function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefined {
-  const trigger = findAll(dialog, ({ role }) => role === 'trigger', true)[0]
+  const trigger = findOutermost(dialog, ({ role }) => role === 'trigger')[0]
   const id = textProp(dialog, 'id')
   const states = [
     prop(dialog, 'open', 'visible', 'isOpen', 'show', 'opened', '$model'),
@@ -57,13 +59,13 @@ function dialogOpener(dialog: Node, buttons: Button[]): Clicks | undefined {
 
 export const isDialog = (node: Node) =>
   node.role === 'dialog' ||
-  (!node.own && DIALOG_FORMS.includes(node.name)) ||
+  (!node.appComponent && DIALOG_FORMS.includes(node.name)) ||
   /(^| )modal( |$)/.test((node.native && textProp(node, 'class', 'className')) || '')
 
 /** The clicks that reveal a form; `undefined` if it is in a dialog that nothing in the code opens. */
 export function readOpen(form: Node, buttons: Button[]): Clicks | undefined {
   const dialogs = [form, ...ancestorsOf(form)].filter(isDialog)
-  const outside = buttons.filter(({ node }) => !ancestorsOf(node).includes(form))
+  const outside = buttons.filter(({ node }) => !isWithin(node, form))
   if (dialogs.length > 0) return dialogs.map((dialog) => dialogOpener(dialog, outside)).find(Boolean)
   return form.guards
     .filter((guard) => guard.holds && !stepOf(guard))
@@ -71,12 +73,10 @@ export function readOpen(form: Node, buttons: Button[]): Clicks | undefined {
     .map(clickOn)
 }
 
-const tabTriggersIn = cached((root: Node) =>
-  groupBy(
-    findAll(root, ({ role }) => role === 'tab-trigger'),
-    (node) => textProp(node, 'value'),
-  ),
-)
+const tabTriggersIn = cached((root: Node) => {
+  const triggers = findAll(root, ({ role }) => role === 'tab-trigger')
+  return groupBy(triggers, (node) => textProp(node, 'value'))
+})
 const tabBarsIn = cached((root: Node) => findAll(root, ({ name }) => name === 'tabs'))
 const rootOf = (node: Node) => ancestorsOf(node).at(-1) ?? node
 
@@ -100,12 +100,8 @@ function viewOf(holder: Node, buttons: Button[]): View | undefined {
   if (isDialog(holder))
     return { id: label || 'dialog', kind: 'dialog', label, open: dialogOpener(holder, buttons) ?? [] }
   if (value === undefined && label === '') return undefined
-  return {
-    id: value ?? label,
-    kind: holder.role === 'step' ? 'step' : 'tab',
-    label,
-    open: label ? [clickOn({ text: label })] : [],
-  }
+  const open = label ? [clickOn({ text: label })] : []
+  return { id: value ?? label, kind: holder.role === 'step' ? 'step' : 'tab', label, open }
 }
 
 /** The tab that sets the state which a guard tests, where the tabs do not hold their content. */
@@ -113,8 +109,8 @@ function tabBehind({ test, holds }: Guard, form: Node): View | undefined {
   if (!is('symbol', test) || !(holds ? /^===?$/ : /^!==?$/).test(test.name)) return undefined
   const [state, expected] = test.args
   const bar = tabBarsIn(rootOf(form)).find((node) => prop(node, 'activeKey', '$model', 'value') === state)
-  const tabs = bar ? findAll(bar, ({ role }) => role === 'tab' || role === 'tab-trigger', true) : []
-  const tab = tabs.find((node, at) => (prop(node, 'value', 'key', 'name') ?? at) === expected)
+  const tabs = bar ? findOutermost(bar, ({ role }) => role === 'tab' || role === 'tab-trigger') : []
+  const tab = tabs.find((node, index) => (prop(node, 'value', 'key', 'name') ?? index) === expected)
   const label = tab && (wordsOf(prop(tab, 'label', 'tab', 'title')) ?? textIn(tab).text)
   return label ? { id: String(expected), kind: 'tab', label, open: [clickOn({ text: label })] } : undefined
 }
@@ -123,17 +119,19 @@ function viewBehind(guard: Guard, buttons: Button[]): View | undefined {
   const step = stepOf(guard)
   const opener = guard.holds ? openerFor(guard.test, buttons) : undefined
   if (!step) return opener && { id: opener.text, kind: 'tab', label: opener.text, open: [clickOn(opener)] }
-  const kind = /tab|section/i.test(step.name) ? 'tab' : 'step'
-  // The `else` of a numbered step is the next one.
-  if (!guard.holds && (kind === 'tab' || !/^\d+$/.test(step.value))) return undefined
-  const click = kind === 'tab' ? opener : (buttons.find(({ text }) => NEXT.test(text)) ?? opener)
-  return {
-    id: `${kind}-${guard.holds ? step.value : Number(step.value) + 1}`,
-    kind,
-    label: kind === 'tab' ? (opener?.text ?? '') : '',
-    open: click ? [clickOn(click)] : [],
+  if (/tab|section/i.test(step.name)) {
+    if (!guard.holds) return undefined
+    return { id: `tab-${step.value}`, kind: 'tab', label: opener?.text ?? '', open: opener ? [clickOn(opener)] : [] }
   }
+  // The `else` of a numbered step is the next one.
+  if (!guard.holds && !/^\d+$/.test(step.value)) return undefined
+  const next = buttons.find(({ text }) => NEXT.test(text)) ?? opener
+  const id = `step-${guard.holds ? step.value : Number(step.value) + 1}`
+  return { id, kind: 'step', label: '', open: next ? [clickOn(next)] : [] }
 }
+
+const waitsForPage = ({ test }: Guard) =>
+  [...symbolsIn(test)].some(({ op, alias, name }) => op !== 'import' && PAGE_STATE.test(alias ?? name))
 
 /** Reads when each field shows: on other fields' values, or in a step, tab or dialog. It gives the views in page order. */
 export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], find: FieldFinder): View[] {
@@ -147,30 +145,26 @@ export function readVisibility(drafts: Draft[], form: Node, buttons: Button[], f
   const viewUnder = cached((guard: Guard) => tabBehind(guard, form) ?? viewBehind(guard, buttons))
   for (const draft of drafts) {
     const [{ node, model }] = draft.controls
-    const own = guardsOf(draft).filter((guard) => !has(form.guards, guard) && !isCommon(guard))
+    const guards = guardsOf(draft).filter((guard) => !has(form.guards, guard) && !isCommon(guard))
     const holder = holderOf(node, form)
     let view = holder && viewIn(holder)
-    const lastStep = own.findLast(stepOf)
-    const conditions = own.flatMap((guard) => {
+    const lastStep = guards.findLast(stepOf)
+    const conditions = guards.flatMap((guard) => {
       // `{#if name}` around a control that is bound to `name.value` only waits for its state.
       if (guard.holds && is('symbol', model) && model.of === guard.test) return []
       const found = conditionsOf(guard, find)
       const keys = fieldsIn(guard.test, find).filter((key) => key !== draft.key)
-      if (keys.length > 0)
-        learn(draft, 'depends_on', [...new Set([...(draft.facts.depends_on ?? []), ...keys])], node.at)
+      if (keys.length > 0) setFact(draft, 'depends_on', unique([...(draft.facts.depends_on ?? []), ...keys]), node.at)
       if (found) return found.filter(({ key }) => key !== draft.key)
       if (keys.length === 0 && !guard.holds && guard !== lastStep && stepOf(guard)) return []
       const behind = keys.length === 0 ? viewUnder(guard) : undefined
       view ??= behind
-      const isPassing = [...symbolsIn(guard.test)].some(
-        (symbol) => PASSING.test(symbol.alias ?? symbol.name) && symbol.op !== 'import',
-      )
-      if (keys.length > 0 || !(behind || isPassing))
-        doubt(draft, 'visible_if', 'it shows only under a condition that could not be read', node.at)
+      if (keys.length > 0 || !(behind || waitsForPage(guard)))
+        markUnresolved(draft, 'visible_if', 'it shows only under a condition that could not be read', node.at)
       return []
     })
-    if (conditions.length > 0 && !draft.doubts.has('visible_if'))
-      learn(draft, 'visible_if', simplify(conditions), node.at)
+    if (conditions.length > 0 && !draft.unresolved.has('visible_if'))
+      setFact(draft, 'visible_if', simplify(conditions), node.at)
     // The first step is where the page starts.
     if (view && !views.has(view.id))
       views.set(view.id, view.kind === 'step' && views.size === 0 ? { ...view, open: [] } : view)

@@ -163,8 +163,12 @@ export const PARSING_CALL = /^((safeP|p)arse(Async)?|parseWith\w+|superValidate|
 /** Calls that read a field's value by its name. */
 export const READING_CALLS = ['watch', 'useWatch', 'getValues', 'getFieldValue', 'get', 'fromEntries', ...NAMING_CALLS]
 
-/** Props that hold a list of options, and the keys that an option's label and value may have. */
+/** Props that hold a list of options. */
 export const OPTION_LISTS = ['options', 'items', 'data', 'dataSource', 'treeData', 'choices', 'valueEnum']
+/** Props that name the key, or give a function, for an option's label and for its value. */
+export const LABEL_PICKERS = ['getOptionLabel', 'optionLabel', 'itemTitle', 'itemText', 'labelField', 'bindLabel']
+export const VALUE_PICKERS = ['getOptionValue', 'optionValue', 'itemValue', 'valueField', 'bindValue']
+/** The keys that an option's label and value usually have. */
 export const LABEL_KEYS = ['label', 'title', 'text', 'name']
 export const VALUE_KEYS = ['value', 'id', 'key', 'code']
 

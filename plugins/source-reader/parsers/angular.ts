@@ -2,7 +2,7 @@ import { parse } from 'angular-html-parser'
 import { expressionAt, handlerAt, parametersOf } from './script.ts'
 import {
   apply,
-  arrow,
+  type Branch,
   camelCase,
   each,
   element,
@@ -16,6 +16,7 @@ import {
   type Syntax,
   TRUE,
   when,
+  withValue,
 } from './source.ts'
 
 type Child = ReturnType<typeof parse>['rootNodes'][number]
@@ -42,8 +43,8 @@ export function parseAngular(text: string, base: number): Syntax {
   }
 
   const interpolated = (value: string, start: number) =>
-    value.split(/(\{\{.*?(?:\}\}|$))/s).flatMap((part, at) => {
-      if (at % 2 && part.endsWith('}}')) return [codeOf(part.slice(2, -2), start)]
+    value.split(/(\{\{.*?(?:\}\}|$))/s).flatMap((part, index) => {
+      if (index % 2 && part.endsWith('}}')) return [codeOf(part.slice(2, -2), start)]
       return part ? [literal(part)] : []
     })
 
@@ -81,7 +82,7 @@ export function parseAngular(text: string, base: number): Syntax {
     return test ? when(codeOf(test.replace(/;.*|\sas\s+\w+\s*$/s, ''), start), body) : body
   }
 
-  function branchOfBlock(node: Block, subject: string): ReturnType<Parameters<typeof foldBranches>[1]> {
+  function branchOfBlock(node: Block, subject: string): Branch | undefined {
     const start = startOf(node)
     const [first = ''] = node.parameters.map(({ expression }) => expression)
     const body = convertAll(node.children, node.name === 'switch' ? first : subject)
@@ -89,33 +90,28 @@ export function parseAngular(text: string, base: number): Syntax {
     if (node.name === 'case') return { test: equals(subject, first, start), body }
     if (node.name.startsWith('else')) return { kind: 'else', test: first ? codeOf(first, start) : undefined, body }
     if (['empty', 'placeholder', 'loading', 'error'].includes(node.name)) return undefined
-    return {
-      body:
-        node.name === 'for' ? loop(node.parameters.map(({ expression }) => expression).join(';'), start, body) : body,
-    }
+    if (node.name !== 'for') return { body }
+    return { body: loop(node.parameters.map(({ expression }) => expression).join(';'), start, body) }
   }
 
   function convertAll(nodes: Child[], subject: string): Syntax {
     const all = foldBranches(nodes, (node) => {
       if (node.kind === 'block') return branchOfBlock(node, subject)
       if (node.kind === 'element') return { body: convertElement(node, subject) }
-      return node.kind === 'text' && node.value.trim()
-        ? { body: fragment(interpolated(node.value, startOf(node))) }
-        : undefined
+      if (node.kind !== 'text' || !node.value.trim()) return undefined
+      return { body: fragment(interpolated(node.value, startOf(node))) }
     })
     const lets = nodes.filter((node) => node.kind === 'letDeclaration')
     return lets.reduceRight(
-      (inner: Syntax, node) => apply(arrow([identifier(node.name)], inner), [codeOf(node.value, startOf(node))]),
+      (inner: Syntax, node) => withValue([identifier(node.name)], codeOf(node.value, startOf(node)), inner),
       fragment(all),
     )
   }
 
   const { rootNodes, errors } = parse(text, OPTIONS)
+  if (errors.length === 0) return convertAll(rootNodes, '')
   // Before Angular 17, a bare @ or } was text.
-  const plain =
-    errors.length > 0
-      ? parse(text, { ...OPTIONS, tokenizeAngularBlocks: false, tokenizeAngularLetDeclaration: false })
-      : undefined
-  if (plain?.errors[0]) throw new SyntaxError(plain.errors[0].msg)
-  return convertAll(plain?.rootNodes ?? rootNodes, '')
+  const older = parse(text, { ...OPTIONS, tokenizeAngularBlocks: false, tokenizeAngularLetDeclaration: false })
+  if (older.errors[0]) throw new SyntaxError(older.errors[0].msg)
+  return convertAll(older.rootNodes, '')
 }

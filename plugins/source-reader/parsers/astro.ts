@@ -1,5 +1,5 @@
 import { parseScript } from './script.ts'
-import type { Source } from './source.ts'
+import type { Parsed } from './source.ts'
 import { replaceSpans, type SpanKind } from './spans.ts'
 
 const blank = (text: string) => text.replace(/[^\n]/g, ' ')
@@ -17,7 +17,7 @@ const VOID_TAG = /<(?:input|br|hr|img|meta|link|source)\b(?:[^>"{]|"[^"]*"|\{(?:
 const selfClosed = (tag: string) => tag.replace(/\/?>$/, '/>')
 
 /** Astro's markup is JSX once comments and scripts are blanked and void tags closed. Lines stay where they were. */
-export function parseAstro(text: string): Omit<Source, 'file' | 'text'> {
+export function parseAstro(text: string): Parsed {
   const frontmatter = /(?:^\s*|\n)---\n(.*?)(?<=\n)---/s.exec(text)
   const code = frontmatter?.[1] ?? ''
   const start = frontmatter ? frontmatter.index + frontmatter[0].length : 0

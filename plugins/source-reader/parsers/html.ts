@@ -8,7 +8,7 @@ import {
   literal,
   type Markup,
   opaque,
-  type Source,
+  type Parsed,
   type Syntax,
   special,
   TRUE,
@@ -35,40 +35,47 @@ function nest(pieces: Piece[], isInner = false): { body: Syntax; closer?: Server
   for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
     if (!isTag(piece)) body.push(piece)
     else if (isInner && (piece.kind === 'end' || piece.kind === 'else')) return { body: fragment(body), closer: piece }
-    else body.push(open(piece, pieces))
+    else body.push(readBlock(piece, pieces))
   }
   return { body: fragment(body) }
 }
 
-function open(tag: ServerTag, pieces: Piece[]): Syntax {
+function readBlock(tag: ServerTag, pieces: Piece[]): Syntax {
   const opensBlock =
     ['if', 'loop', 'block', 'definition'].includes(tag.kind) || (tag.kind === 'gap' && /\bdo\b/.test(tag.detail))
   if (!opensBlock) return syntaxOf(tag)
   const { body, closer } = nest(pieces, true)
-  const otherwise = closer?.kind === 'else' ? open({ ...closer, kind: 'if' }, pieces) : undefined
+  const otherwise = closer?.kind === 'else' ? readBlock({ ...closer, kind: 'if' }, pieces) : undefined
   if (tag.kind === 'if') return when(opaque(tag.start), body, otherwise)
   if (tag.kind === 'loop') return each(opaque(tag.start), [], body)
   return tag.kind === 'definition' ? fragment([]) : fragment([syntaxOf(tag), body])
 }
 
 /** Plain HTML, and the HTML in a server's templates. */
-export function parseHtml(text: string): Omit<Source, 'file' | 'text'> {
+export function parseHtml(text: string): Parsed {
   const { masked, tagOf } = maskTags(text)
-  const piecesOf = (written: string): Piece[] =>
-    written.split(MARKS).flatMap((part, at) => (at % 2 ? (tagOf(part) ?? literal('')) : part ? literal(part) : []))
+  function piecesOf(written: string): Piece[] {
+    return written.split(MARKS).flatMap((part, index) => {
+      const isMark = index % 2 === 1
+      if (isMark) return tagOf(part) ?? literal('')
+      return part ? literal(part) : []
+    })
+  }
 
   function attributesOf(attribs: Record<string, string>): Markup['attributes'] {
     let isConditional = false
     return Object.entries(attribs).flatMap(([written, value]) => {
-      const parts = piecesOf(value).map((part) =>
-        isTag(part) && part.kind !== 'text' ? opaque(part.start) : isTag(part) ? syntaxOf(part) : part,
-      )
+      const parts = piecesOf(value).map((part) => {
+        if (!isTag(part)) return part
+        return part.kind === 'text' ? literal(part.detail) : opaque(part.start)
+      })
       // A tag among the attributes ends up in a name, as in {% if x %}required{% endif %}.
       return piecesOf(written).flatMap((piece) => {
         if (isTag(piece)) isConditional = piece.kind === 'if' || piece.kind === 'else'
         if (isTag(piece) || piece.type !== 'StringLiteral') return []
+        if (isConditional) return { name: piece.value, value: opaque(0) }
         const empty = piece.value === 'value' ? literal('') : TRUE
-        return { name: piece.value, value: isConditional ? opaque(0) : value === '' ? empty : joined(parts) }
+        return { name: piece.value, value: value === '' ? empty : joined(parts) }
       })
     })
   }

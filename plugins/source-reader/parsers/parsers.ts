@@ -1,7 +1,7 @@
 import { parseScript } from './script.ts'
-import type { Source } from './source.ts'
+import type { Parsed, Source } from './source.ts'
 
-type Parser = (text: string, file: string) => Omit<Source, 'file' | 'text'>
+type Parser = (text: string, file: string) => Parsed
 
 const LANGUAGES: [RegExp, () => Promise<Parser>][] = [
   [

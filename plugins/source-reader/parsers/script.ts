@@ -2,24 +2,19 @@ import { type ParserOptions, type ParserPlugin, parse, parseExpression } from '@
 import type { Node, Statement } from '@babel/types'
 import { opaque, type Syntax } from './source.ts'
 
-function optionsFor(start: number, plugins: ParserPlugin[]): ParserOptions {
-  const lenience = {
-    errorRecovery: true,
-    allowReturnOutsideFunction: true,
-    allowAwaitOutsideFunction: true,
-    allowUndeclaredExports: true,
-  }
-  return {
-    ...lenience,
-    sourceType: 'module',
-    attachComment: false,
-    startIndex: start,
-    startColumn: 0,
-    plugins: ['decorators-legacy', ...plugins],
-  }
-}
+const optionsFor = (start: number, plugins: ParserPlugin[]): ParserOptions => ({
+  errorRecovery: true,
+  allowReturnOutsideFunction: true,
+  allowAwaitOutsideFunction: true,
+  allowUndeclaredExports: true,
+  sourceType: 'module',
+  attachComment: false,
+  startIndex: start,
+  startColumn: 0,
+  plugins: ['decorators-legacy', ...plugins],
+})
 
-/** `start` is the text's offset in its file. Without `jsx` it is tried second, since `<T>x` reads differently. */
+/** `start` is the text's offset in its file. Without `jsx`, JSX is only the second try, since `<T>x` is a cast. */
 export function parseScript(text: string, start = 0, jsx = false): Statement[] {
   const attempt = (plugins: ParserPlugin[]) => parse(text, optionsFor(start, plugins)).program.body
   try {

@@ -65,7 +65,8 @@ export const MARKS = /([\ue000-\uf7ff])\uf8ff+/
 export function maskTags(text: string): { masked: string; tagOf(mark: string): ServerTag | undefined } {
   const tags: ServerTag[] = []
   const masked = replaceSpans(text, TAGS, (tag, start) => {
-    if (tags.push(classify(tag, start)) > 6000) throw new SyntaxError('it has more than 6,000 template tags')
+    tags.push(classify(tag, start))
+    if (tags.length > 6000) throw new SyntaxError('it has more than 6,000 template tags')
     return String.fromCharCode(FIRST_MARK + tags.length - 1).padEnd(tag.length, '\uf8ff')
   })
   return { masked, tagOf: (mark) => tags[mark.charCodeAt(0) - FIRST_MARK] }

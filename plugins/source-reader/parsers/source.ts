@@ -26,6 +26,9 @@ export interface Source {
   parseAngular?(text: string, start: number): Syntax
 }
 
+/** What a parser makes of a file's text. */
+export type Parsed = Omit<Source, 'file' | 'text'>
+
 /** Babel's types know nothing of Markup, which may stand wherever an expression does. */
 const asExpression = (node: Syntax) => node as Expression
 
@@ -69,32 +72,26 @@ export const apply = (callee: Syntax, args: Syntax[]): Syntax => ({
   start: callee.start,
 })
 
-export const each = (list: Syntax, params: Node[], body: Syntax) =>
-  apply(
-    {
-      type: 'MemberExpression',
-      object: asExpression(list),
-      property: identifier('map'),
-      computed: false,
-      start: list.start,
-    },
-    [arrow(params, body)],
-  )
+/** `list.map((…params) => body)` */
+export function each(list: Syntax, params: Node[], body: Syntax): Syntax {
+  const [object, property] = [asExpression(list), identifier('map')]
+  const map: Syntax = { type: 'MemberExpression', object, property, computed: false, start: list.start }
+  return apply(map, [arrow(params, body)])
+}
+
+/** `body`, in which `params` stand for `value`. */
+export const withValue = (params: Node[], value: Syntax, body: Syntax) => apply(arrow(params, body), [value])
+
+const plus = (left: Syntax, right: Syntax): Syntax => ({
+  type: 'BinaryExpression',
+  operator: '+',
+  left: asExpression(left),
+  right: asExpression(right),
+  start: right.start,
+})
 
 /** Text with expressions in it. */
-export const joined = (parts: Syntax[]) =>
-  parts.length === 1 && parts[0]
-    ? parts[0]
-    : parts.reduce(
-        (left, right): Syntax => ({
-          type: 'BinaryExpression',
-          operator: '+',
-          left: asExpression(left),
-          right: asExpression(right),
-          start: right.start,
-        }),
-        literal(''),
-      )
+export const joined = (parts: Syntax[]) => (parts.length === 1 && parts[0] ? parts[0] : parts.reduce(plus, literal('')))
 
 export const camelCase = (name: string) =>
   /^(data|aria)-/.test(name) ? name : name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
@@ -102,11 +99,14 @@ export const camelCase = (name: string) =>
 /** `click` and `value-change` as `onClick` and `onValueChange`. */
 export const handlerName = (event: string) => camelCase(`on-${event.replace(/[.|].*/, '')}`)
 
+export interface Branch {
+  kind?: 'if' | 'else'
+  test?: Syntax
+  body: Syntax
+}
+
 /** Joins `if` and the `else` siblings after it into one condition. `branchOf` says which a sibling is. */
-export function foldBranches<T>(
-  nodes: T[],
-  branchOf: (node: T) => { kind?: 'if' | 'else'; test?: Syntax; body: Syntax } | undefined,
-): Syntax[] {
+export function foldBranches<T>(nodes: T[], branchOf: (node: T) => Branch | undefined): Syntax[] {
   const result: Syntax[] = []
   let otherwise: Syntax | undefined
   for (const node of nodes.toReversed()) {

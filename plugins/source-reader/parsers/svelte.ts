@@ -1,7 +1,6 @@
 import { type AST, parse } from 'svelte/compiler'
 import { expressionAt, parametersOf, parseScript } from './script.ts'
 import {
-  apply,
   arrow,
   each,
   element,
@@ -12,10 +11,11 @@ import {
   literal,
   type Markup,
   opaque,
-  type Source,
+  type Parsed,
   type Syntax,
   TRUE,
   when,
+  withValue,
 } from './source.ts'
 
 type Child = AST.Fragment['nodes'][number]
@@ -23,7 +23,7 @@ type Element = Extract<Child, { attributes: unknown }>
 
 const MODELS = ['value', 'checked', 'group', 'files', 'selected']
 
-export function parseSvelte(text: string): Omit<Source, 'file' | 'text'> {
+export function parseSvelte(text: string): Parsed {
   // Its expressions are parsed again, so that there is one kind of syntax tree.
   const spanOf = (node: object) => node as { start: number; end: number }
   const textOf = (node: object) => text.slice(spanOf(node).start, spanOf(node).end)
@@ -36,22 +36,16 @@ export function parseSvelte(text: string): Omit<Source, 'file' | 'text'> {
     if (attribute.type === 'OnDirective')
       return attribute.expression ? [{ name: handlerName(attribute.name), value: codeOf(attribute.expression) }] : []
     if (attribute.type === 'UseDirective') return [{ name: `use:${attribute.name}`, value: identifier(attribute.name) }]
-    if (attribute.type === 'BindDirective')
-      return [attribute.name, ...(MODELS.includes(attribute.name) ? ['$model'] : [])].map((name) => ({
-        name,
-        value: codeOf(attribute.expression),
-      }))
+    if (attribute.type === 'BindDirective') {
+      const names = MODELS.includes(attribute.name) ? [attribute.name, '$model'] : [attribute.name]
+      return names.map((name) => ({ name, value: codeOf(attribute.expression) }))
+    }
     if (attribute.type !== 'Attribute') return []
-    const parts =
-      attribute.value === true
-        ? [TRUE]
-        : [attribute.value].flat().map((part) => (part.type === 'Text' ? literal(part.data) : codeOf(part.expression)))
-    return [
-      {
-        name: attribute.name.replace(/^on(click|submit|change)$/, (_, event) => handlerName(event)),
-        value: joined(parts),
-      },
-    ]
+    const name = attribute.name.replace(/^on(click|submit|change)$/, (_, event) => handlerName(event))
+    if (attribute.value === true) return [{ name, value: TRUE }]
+    const parts = [attribute.value].flat()
+    const value = joined(parts.map((part) => (part.type === 'Text' ? literal(part.data) : codeOf(part.expression))))
+    return [{ name, value }]
   }
 
   function convertElement(node: Element): Syntax {
@@ -81,14 +75,12 @@ export function parseSvelte(text: string): Omit<Source, 'file' | 'text'> {
         return codeOf(node.expression)
       case 'IfBlock':
         return when(codeOf(node.test), convertAll(node.consequent.nodes), convertAll(node.alternate?.nodes ?? []))
-      case 'EachBlock':
-        return each(
-          codeOf(node.expression),
-          [...paramsOf([node.context]), identifier(node.index ?? '$index')],
-          convertAll(node.body.nodes),
-        )
+      case 'EachBlock': {
+        const params = [...paramsOf([node.context]), identifier(node.index ?? '$index')]
+        return each(codeOf(node.expression), params, convertAll(node.body.nodes))
+      }
       case 'AwaitBlock':
-        return apply(arrow(paramsOf([node.value]), convertAll(node.then?.nodes ?? [])), [opaque(node.start)])
+        return withValue(paramsOf([node.value]), opaque(node.start), convertAll(node.then?.nodes ?? []))
       case 'KeyBlock':
         return convertAll(node.fragment.nodes)
       default:
@@ -98,15 +90,13 @@ export function parseSvelte(text: string): Omit<Source, 'file' | 'text'> {
 
   /** A constant or a snippet is known to all of its siblings. */
   function convertAll(nodes: Child[]): Syntax {
-    return nodes.reduceRight(
-      (inner: Syntax, node) => {
-        if (node.type === 'SnippetBlock')
-          return apply(arrow([identifier(node.expression.name)], inner), [snippetOf(node)])
-        const [declared] = node.type === 'ConstTag' ? node.declaration.declarations : []
-        return declared?.init ? apply(arrow(paramsOf([declared.id]), inner), [codeOf(declared.init)]) : inner
-      },
-      fragment(nodes.map(convert)),
-    )
+    let body = fragment(nodes.map(convert))
+    for (const node of nodes.toReversed()) {
+      if (node.type === 'SnippetBlock') body = withValue([identifier(node.expression.name)], snippetOf(node), body)
+      const [declared] = node.type === 'ConstTag' ? node.declaration.declarations : []
+      if (declared?.init) body = withValue(paramsOf([declared.id]), codeOf(declared.init), body)
+    }
+    return body
   }
 
   // Styles in another language would not parse, and say nothing of the form.

@@ -8,6 +8,7 @@ import {
 import { expressionAt, handlerAt, parametersOf, parseScript } from './script.ts'
 import {
   arrow,
+  type Branch,
   camelCase,
   each,
   element,
@@ -17,7 +18,7 @@ import {
   literal,
   type Markup,
   opaque,
-  type Source,
+  type Parsed,
   type Syntax,
   special,
   TRUE,
@@ -70,7 +71,7 @@ function convertElement(node: ElementNode): Syntax {
   return node.tag === 'template' ? fragment(children) : element(node.tag, attributes, children, node.loc.start.offset)
 }
 
-function branchOf(node: TemplateChildNode): ReturnType<Parameters<typeof foldBranches>[1]> {
+function branchOf(node: TemplateChildNode): Branch | undefined {
   if (node.type === TEXT) return node.content.trim() ? { body: literal(node.content) } : undefined
   if (node.type === INTERPOLATION) return { body: codeOf(node.content) }
   if (node.type !== ELEMENT) return undefined
@@ -86,7 +87,7 @@ function branchOf(node: TemplateChildNode): ReturnType<Parameters<typeof foldBra
 
 const convertAll = (nodes: TemplateChildNode[]) => fragment(foldBranches(nodes, branchOf))
 
-export function parseVue(text: string): Omit<Source, 'file' | 'text'> {
+export function parseVue(text: string): Parsed {
   const blocks = parse(text, { parseMode: 'sfc', prefixIdentifiers: false }).children.filter(
     (node) => node.type === ELEMENT,
   )
@@ -97,14 +98,8 @@ export function parseVue(text: string): Omit<Source, 'file' | 'text'> {
     return code ? parseScript(code.source, code.start.offset, languageOf(block).endsWith('x')) : []
   })
   const block = blocks.find(({ tag }) => tag === 'template')
-  const isHtml = block && ['', 'html'].includes(languageOf(block))
-  return {
-    flavor: 'vue',
-    body,
-    template:
-      block &&
-      (isHtml
-        ? convertAll(block.children)
-        : special('#gap', `a template in ${languageOf(block)}`, block.loc.start.offset)),
-  }
+  if (!block) return { flavor: 'vue', body }
+  const language = languageOf(block)
+  if (language === '' || language === 'html') return { flavor: 'vue', body, template: convertAll(block.children) }
+  return { flavor: 'vue', body, template: special('#gap', `a template in ${language}`, block.loc.start.offset) }
 }

@@ -1,14 +1,12 @@
 import { dirname, join } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
-import { evaluate } from '../evaluator/evaluate.ts'
-import { createMachine, withinLimits } from '../evaluator/machine.ts'
-import { run } from '../evaluator/methods.ts'
-import { moduleOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
+import { evaluate } from '../evaluator/expressions.ts'
+import { callValue } from '../evaluator/javascript.ts'
+import { withinLimits } from '../evaluator/scope.ts'
 import { chainOf, propertyOf, textOf } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
 import { pageOf } from './component.ts'
-import { type Finder, joinPaths, searchScripts } from './finder.ts'
+import { defaultExportOf, type Finder, joinPaths, preferring, searchScripts } from './finder.ts'
 
 const MAKERS = /^create(Lazy)?(File)?Route$/
 
@@ -16,10 +14,10 @@ function pathOfRoute(route: Value, depth = 0): string {
   const { steps } = chainOf(route)
   const [given] = steps.find(({ name }) => MAKERS.test(name))?.args ?? []
   if (given === undefined || depth > 20) return ''
-  return (
-    textOf(given) ??
-    `${pathOfRoute(run(propertyOf(given, 'getParentRoute'), []), depth + 1)}/${textOf(propertyOf(given, 'path')) ?? '_'}`
-  )
+  const whole = textOf(given)
+  if (whole !== undefined) return whole
+  const parent = callValue(propertyOf(given, 'getParentRoute'), [])
+  return `${pathOfRoute(parent, depth + 1)}/${textOf(propertyOf(given, 'path')) ?? '_'}`
 }
 
 /** TanStack Router, by file or in code. */
@@ -47,7 +45,7 @@ export const findTanStack: Finder = (app) => {
     return false
   })
   // An index outranks the layout that has its address.
-  return found.sort((a, b) => Number(b.isIndex) - Number(a.isIndex)).map(({ isIndex: _, ...route }) => route)
+  return preferring(found, ({ isIndex }) => isIndex).map(({ isIndex: _, ...route }) => route)
 }
 
 /** React Router's app/routes.ts: `route(path, file, children)`, `index`, `layout` and `prefix`. */
@@ -59,9 +57,10 @@ export const findRouteConfig: Finder = (app) =>
         if (Array.isArray(value)) return value.flatMap((item) => read(item, base))
         const { name = '', args = [] } = chainOf(is('repeat', value) ? value.list : value).steps.at(-1) ?? {}
         const route = joinPaths(base, /^(route|prefix)$/.test(name) ? (textOf(args[0]) ?? '') : '')
-        const entry = join(dirname(file), textOf(args[Number(name === 'route')]) ?? '')
-        const own = /^(route|index)$/.test(name) && app.has(entry) ? [{ route, entry, framework: 'react-router' }] : []
-        return [...read(args.filter(Array.isArray), route), ...own]
+        const entry = join(dirname(file), textOf(args[name === 'route' ? 1 : 0]) ?? '')
+        const routes = read(args.filter(Array.isArray), route)
+        if (/^(route|index)$/.test(name) && app.has(entry)) routes.push({ route, entry, framework: 'react-router' })
+        return routes
       }
-      return withinLimits(() => read(member(moduleOf(file, createMachine(app)), 'default'), '')) ?? []
+      return withinLimits(() => read(defaultExportOf(file, app), '')) ?? []
     })

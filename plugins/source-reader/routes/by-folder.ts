@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
 import { groupBy } from '../../../lib/core/lookups.ts'
 import type { App } from '../app/app.ts'
-import { type Finder, isAppFile, joinPaths } from './finder.ts'
+import { type Finder, isAppFile, joinPaths, preferring } from './finder.ts'
 
 interface Convention {
   framework: string
@@ -70,7 +70,7 @@ const CONVENTIONS: Convention[] = [
 const bracketSegments = (path: string) =>
   path
     .split('/')
-    .filter((part, at, all) => !/^\(.*\)$|^@/.test(part) && !(part === 'index' && at === all.length - 1))
+    .filter((part, index, all) => !/^\(.*\)$|^@/.test(part) && !(part === 'index' && index === all.length - 1))
     .map((part) =>
       part
         .replace(/^\[\[?\.\.\..*/, '*')
@@ -121,6 +121,5 @@ export const findByFolder: Finder = (app, earlier) => {
     return [{ route: joinPaths(...segments(file.exec(path)?.[1] ?? '')), entry, framework, related: beside }]
   })
   // An index outranks the layout that has its address.
-  const isIndex = ({ entry }: Route) => Number(/index(\/route)?\.\w+$/.test(entry))
-  return routes.sort((a, b) => isIndex(b) - isIndex(a))
+  return preferring(routes, ({ entry }) => /index(\/route)?\.\w+$/.test(entry))
 }

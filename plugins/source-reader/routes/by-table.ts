@@ -1,17 +1,17 @@
 import { dirname, join } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
 import { groupBy } from '../../../lib/core/lookups.ts'
+import { own } from '../../../lib/core/mapping.ts'
 import type { App } from '../app/app.ts'
-import { evaluate } from '../evaluator/evaluate.ts'
-import { createMachine, withinLimits } from '../evaluator/machine.ts'
-import { run } from '../evaluator/methods.ts'
-import { moduleOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
-import { chainOf, propertyOf, settle, textOf } from '../evaluator/symbols.ts'
-import { is, type Obj, type Value } from '../evaluator/values.ts'
+import { evaluate } from '../evaluator/expressions.ts'
+import { callValue } from '../evaluator/javascript.ts'
+import { withinLimits } from '../evaluator/scope.ts'
+import { chainOf, initialValue, propertyOf, textOf } from '../evaluator/symbols.ts'
+import { is, member, type ObjectValue, type Value } from '../evaluator/values.ts'
 import { lastName } from '../parsers/script.ts'
+import type { Syntax } from '../parsers/source.ts'
 import { pageOf } from './component.ts'
-import { type Finder, isAppFile, joinPaths, searchScripts } from './finder.ts'
+import { defaultExportOf, type Finder, isAppFile, joinPaths, preferring, searchScripts } from './finder.ts'
 
 // React Router, Vue Router and Angular all have a tree of { path, component, children }, as objects or as JSX.
 
@@ -35,14 +35,11 @@ const PAGE_KEYS = ['element', 'Component', 'component', 'loadComponent', 'lazy',
 function childrenOf(loaded: Value, depth = 0): Value {
   if (is('object', loaded)) return childrenOf(member(loaded, 'default'), depth)
   if (!is('function', loaded)) return loaded
-  const imports = [settle(propertyOf(loaded.meta, 'imports'))].flat()
-  return imports.map((item) =>
-    is('function', item)
-      ? depth < 2
-        ? childrenOf(item, depth + 1)
-        : []
-      : chainOf(item).steps.find(({ name }) => name === 'forChild')?.args,
-  )
+  const imports = [initialValue(propertyOf(loaded.meta, 'imports'))].flat()
+  return imports.map((item) => {
+    if (is('function', item)) return depth < 2 ? childrenOf(item, depth + 1) : []
+    return chainOf(item).steps.find(({ name }) => name === 'forChild')?.args
+  })
 }
 
 /** Stands for the route that mounts a file's own routes, until that is known. */
@@ -54,50 +51,41 @@ function pathIn(value: Value): string | undefined {
     const parts = value.args.map(pathIn)
     return parts.includes(undefined) ? undefined : parts.join('')
   }
-  return /match\.(path|url)$/i.test(
-    chainOf(value)
-      .steps.map(({ name }) => name)
-      .join('.'),
-  )
-    ? MOUNT
-    : textOf(value)
+  const names = chainOf(value).steps.map(({ name }) => name)
+  return /match\.(path|url)$/i.test(names.join('.')) ? MOUNT : textOf(value)
 }
 
 function createReader(app: App) {
   const routes: (Route & { declaredIn: string })[] = []
   const seen = new Set<string>()
 
-  function readRow(row: Obj, base: string, framework: string, declaredIn: string): void {
+  function readRow(row: ObjectValue, base: string, framework: string, declaredIn: string): void {
     const get = (key: string) => member(row, key)
-    for (const written of [settle(get('path')) ?? ''].flat()) {
+    for (const written of [initialValue(get('path')) ?? ''].flat()) {
       const path = pathIn(written)
         ?.replace(/^\*\*$|:\w+\(\.\*\)\*?/, '*')
         .replace(/(:\w+)\([^)]*\)?/g, '$1')
       if (path === undefined) continue
       const route = path.startsWith('/') ? joinPaths(path) : joinPaths(base, path)
-      const children = [get('children'), get('loadChildren') && childrenOf(run(get('loadChildren'), []))]
+      const children = [get('children'), get('loadChildren') && childrenOf(callValue(get('loadChildren'), []))]
       // Children first: of two with one address, the inner is the page and the outer its layout.
       const before = routes.length
       read(children, route, framework, declaredIn)
       const isLayout = path === '' && routes.length > before
-      const page = pageOf(
-        PAGE_KEYS.map(get).find(Boolean) ??
-          propertyOf(get('components'), 'default') ??
-          (routes.length === before ? get('children') : undefined),
-        app,
-      )
+      const named = PAGE_KEYS.map(get).find(Boolean) ?? propertyOf(get('components'), 'default')
+      const page = pageOf(named ?? (routes.length === before ? get('children') : undefined), app)
       if (page && !isLayout) routes.push({ route, framework, ...page, declaredIn })
     }
   }
 
   function read(given: Value, base: string, framework: string, declaredIn: string): void {
-    const value = settle(given)
+    const value = initialValue(given)
     if (Array.isArray(value)) for (const item of value) read(item, base, framework, declaredIn)
     else if (is('either', value)) read([value.yes, value.no], base, framework, declaredIn)
     else if (is('tag', value) && /Route$/.test(value.name)) readRow(value.props, base, framework, declaredIn)
     else if (is('tag', value)) read(member(value.props, 'children'), base, framework, declaredIn)
     else if (is('symbol', value) && value.op === 'call') read(value.args, base, framework, declaredIn)
-    else if (is('object', value) && !value.props.has('routes')) {
+    else if (is('object', value) && !value.members.has('routes')) {
       const place = `${value.at?.source.file}:${value.at?.offset}`
       // A feature's routes are mounted by their parent, unless nothing mounts them.
       if (framework === 'angular' && base === '' && seen.has(place)) return
@@ -123,7 +111,7 @@ function gatheredModules(app: App): { file: string; framework: string }[] {
   return scripts.flatMap((gatherer) => {
     const globs = [...(app.read(gatherer) ?? '').matchAll(/import\.meta\.glob\w*\(\[?\s*['"](\.[^'"*]*)\*/g)]
     if (globs.length === 0) return []
-    const manifest = app.read(join(app.folderWith(['package.json'], gatherer) ?? '.', 'package.json'))
+    const manifest = app.read(join(app.packageDirOf(gatherer), 'package.json'))
     const framework = manifest?.includes('"vue-router"') ? 'vue-router' : 'react-router'
     return globs
       .flatMap(([, dir = '']) => scripts.filter((file) => file.startsWith(join(dirname(gatherer), dir))))
@@ -131,33 +119,41 @@ function gatheredModules(app: App): { file: string; framework: string }[] {
   })
 }
 
+/** The table of routes that a node declares, if it does, and the name of the function that it is given to. */
+function tableAt(node: Syntax): { table?: Syntax | null; framework?: string; callee?: string } {
+  if (node.type === 'JSXElement') {
+    const { name } = node.openingElement
+    const isRoute = name.type === 'JSXIdentifier' && /(Route|^Routes|^Switch)$/.test(name.name)
+    return isRoute ? { table: node, framework: 'react-router' } : {}
+  }
+  if (node.type === 'VariableDeclarator')
+    return /^(async|dynamic)Route/.test(lastName(node.id) ?? '') ? { table: node.init, framework: 'vue-router' } : {}
+  if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return {}
+  const callee = lastName(node.callee) ?? ''
+  return { table: node.arguments[0], framework: own(FRAMEWORKS, callee), callee }
+}
+
 export const findByTable: Finder = (app) => {
   const { routes, read } = createReader(app)
-  const last: (() => void)[] = []
+  const deferred: (() => void)[] = []
   let isHashed = false
   searchScripts(app, SIGN, (node, scopeHere) => {
-    const name = node.type === 'CallExpression' || node.type === 'NewExpression' ? (lastName(node.callee) ?? '') : ''
-    const isJsx =
-      node.type === 'JSXElement' &&
-      node.openingElement.name.type === 'JSXIdentifier' &&
-      /(Route|^Routes|^Switch)$/.test(node.openingElement.name.name)
-    const isListed = node.type === 'VariableDeclarator' && /^(async|dynamic)Route/.test(lastName(node.id) ?? '')
-    if (!isJsx && !isListed && !Object.hasOwn(FRAMEWORKS, name)) return true
+    const { table, framework, callee = '' } = tableAt(node)
+    if (!table || !framework) return true
     const scope = scopeHere()
     const { file, text } = scope.source
-    const framework = FRAMEWORKS[name] ?? (isJsx ? 'react-router' : 'vue-router')
-    const table = isJsx ? node : isListed ? node.init : 'arguments' in node ? node.arguments[0] : undefined
-    if (!table || (framework === 'vue-router' && !text.includes('vue-router'))) return true
-    isHashed ||=
-      HASH.test(text) || (name.endsWith('Router') && node.type === 'NewExpression' && !/mode: *['"]history/.test(text))
-    const work = () => read(evaluate(table, scope), '', framework, file)
-    if (name === 'forChild') last.push(work)
-    else work()
+    if (framework === 'vue-router' && !text.includes('vue-router')) return true
+    // Vue Router 3 uses the hash unless it is told not to.
+    const isVueRouter3 = callee.endsWith('Router') && node.type === 'NewExpression'
+    isHashed ||= HASH.test(text) || (isVueRouter3 && !/mode: *['"]history/.test(text))
+    const readTable = () => read(evaluate(table, scope), '', framework, file)
+    if (callee === 'forChild') deferred.push(readTable)
+    else readTable()
     return false
   })
-  for (const work of last) work()
+  for (const readTable of deferred) readTable()
   for (const { file, framework } of gatheredModules(app))
-    withinLimits(() => read(member(moduleOf(file, createMachine(app)), 'default'), '', framework, file))
+    withinLimits(() => read(defaultExportOf(file, app), '', framework, file))
   isHashed ||=
     routes.length > 0 &&
     app.files.some((file) => /(^|\/)(main|index|app)\.[jt]sx$/i.test(file) && HASH.test(app.read(file) ?? ''))
@@ -172,6 +168,5 @@ export const findByTable: Finder = (app) => {
   })
   // A page outranks the one that mounts it at its own address.
   const mounting = new Set([...mountsOf.values()].flat().map(({ declaredIn }) => declaredIn))
-  const mounts = ({ entry }: Route) => Number(mounting.has(entry))
-  return mounted.sort((a, b) => mounts(a) - mounts(b))
+  return preferring(mounted, ({ entry }) => !mounting.has(entry))
 }

@@ -1,16 +1,14 @@
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { App } from '../app/app.ts'
 import { scopeOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
-import { chainOf, packageOf, settle } from '../evaluator/symbols.ts'
-import { type Fn, is, isScalar, type Tag, type Value } from '../evaluator/values.ts'
+import { chainOf, initialValue, packageOf } from '../evaluator/symbols.ts'
+import { type FunctionValue, firstDefined, is, isScalar, member, type Tag, type Value } from '../evaluator/values.ts'
 
 export type PageFile = Pick<Route, 'entry' | 'component' | 'props'>
 
-const first = (values: Value[], app: App) =>
-  values.reduce((found: PageFile | undefined, value) => found ?? pageOf(value, app), undefined)
+const firstPageOf = (values: Value[], app: App) => firstDefined(values, (value) => pageOf(value, app))
 
-function ofFunction(component: Fn, app: App): PageFile | undefined {
+function ofFunction(component: FunctionValue, app: App): PageFile | undefined {
   const { scope, node } = component
   if (!scope) return undefined
   const entry = scope.source.file
@@ -19,7 +17,7 @@ function ofFunction(component: Fn, app: App): PageFile | undefined {
     (start ?? 0) <= (node.start ?? 0) && (node.start ?? 0) < (end ?? 0)
   const same = (value: Value) =>
     is('function', value) && value.node?.start === node.start && value.scope?.source.file === entry
-  const name = [...(scopeOf(entry, scope.machine)?.names ?? [])].find(
+  const name = [...(scopeOf(entry, scope.evaluation)?.names ?? [])].find(
     ([other, thunk]) => /^[A-Z]/.test(other) && same(thunk()),
   )?.[0]
   if (name) return { entry, component: name }
@@ -35,36 +33,29 @@ function ofFunction(component: Fn, app: App): PageFile | undefined {
 
 /** The innermost of the app's components, since those around it guard it or lay it out. */
 function ofTag({ props, component }: Tag, app: App): PageFile | undefined {
-  const inner = first(
-    ['children', 'component', 'element'].map((key) => props.props.get(key)?.()),
-    app,
-  )
-  const own = inner ? undefined : pageOf(component, app)
-  const given = [...props.props]
+  const held = ['children', 'component', 'element'].map((key) => props.members.get(key)?.())
+  const inner = firstPageOf(held, app)
+  if (inner) return inner
+  const page = pageOf(component, app)
+  const given = [...props.members]
     .map(([key, thunk]) => [key, thunk()] as const)
     .filter(([, value]) => isScalar(value) && value !== undefined && value !== null)
-  return inner ?? (own && { ...own, props: Object.fromEntries(given) as Route['props'] })
+  return page && { ...page, props: Object.fromEntries(given) as Route['props'] }
 }
 
 /** The file and name of the component that a route's value comes down to. */
 export function pageOf(given: Value, app: App): PageFile | undefined {
-  const value = is('symbol', given) && given.op === 'state' ? settle(given) : given
-  if (Array.isArray(value)) return first(value.toReversed(), app)
+  const value = is('symbol', given) && given.op === 'state' ? initialValue(given) : given
+  if (Array.isArray(value)) return firstPageOf(value.toReversed(), app)
   if (is('function', value)) return ofFunction(value, app)
   if (is('tag', value)) return ofTag(value, app)
-  if (is('either', value)) return first([value.yes, value.no], app)
-  if (is('object', value))
-    return first(
-      ['default', 'Component', 'element'].map((key) => member(value, key)),
-      app,
-    )
+  if (is('either', value)) return firstPageOf([value.yes, value.no], app)
+  if (is('object', value)) {
+    const exported = ['default', 'Component', 'element'].map((key) => member(value, key))
+    return firstPageOf(exported, app)
+  }
   const unread = packageOf(value).slice(1)
-  return app.has(unread)
-    ? { entry: unread }
-    : first(
-        chainOf(value)
-          .steps.flatMap(({ args = [] }) => args)
-          .toReversed(),
-        app,
-      )
+  if (app.has(unread)) return { entry: unread }
+  const wrapped = chainOf(value).steps.flatMap(({ args = [] }) => args)
+  return firstPageOf(wrapped.toReversed(), app)
 }

@@ -3,7 +3,7 @@ import { unique } from '../../../lib/core/lists.ts'
 import type { App } from '../app/app.ts'
 import { findTemplate } from '../app/templates.ts'
 import { effectsOf } from '../evaluator/effects.ts'
-import { evaluate } from '../evaluator/evaluate.ts'
+import { evaluate } from '../evaluator/expressions.ts'
 import { chainOf, textOf } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
 import { lastName } from '../parsers/script.ts'
@@ -16,7 +16,7 @@ function idOf(router: Value): string {
 }
 
 /** The file that a handler shows, and the handler's own. A handler that shows none is no page. */
-function pageOf(handlers: Value[], app: App): { entry: string; handler: string } | undefined {
+function pageShownBy(handlers: Value[], app: App): { entry: string; handler: string } | undefined {
   for (const { name, values, at } of handlers.flat().flatMap((handler) => effectsOf(handler))) {
     if (!/^(render|sendFile|send)$/.test(name)) continue
     const [given] = values()
@@ -30,50 +30,32 @@ function pageOf(handlers: Value[], app: App): { entry: string; handler: string }
   return undefined
 }
 
+const usesExpress = (file: string, app: App) =>
+  /(^|\/)(package\.json|(app|server|index)\.[cm]?[jt]s)$/.test(file) && /['"]express['"]/.test(app.read(file) ?? '')
+
 export const findExpress: Finder = (app) => {
+  if (!app.files.some((file) => usesExpress(file, app))) return []
   const mounts = new Map<string, { parent: string; path: string }>()
   const pages: (Route & { router: string })[] = []
-  if (
-    !app.files.some(
-      (file) =>
-        /(^|\/)(package\.json|(app|server|index)\.[cm]?[jt]s)$/.test(file) &&
-        /['"]express['"]/.test(app.read(file) ?? ''),
-    )
-  )
-    return []
   searchScripts(app, /\.(get|all|use)\(/, (node, scopeHere) => {
-    const method =
-      node.type === 'CallExpression' && node.callee.type === 'MemberExpression' ? lastName(node.callee) : undefined
-    if (
-      node.type !== 'CallExpression' ||
-      node.callee.type !== 'MemberExpression' ||
-      !/^(get|all|use)$/.test(method ?? '')
-    )
-      return
+    if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return
+    const method = lastName(node.callee) ?? ''
+    if (!/^(get|all|use)$/.test(method)) return
     const scope = scopeHere()
-    const router = evaluate(node.callee.object, scope)
+    const receiver = evaluate(node.callee.object, scope)
+    const router = idOf(receiver)
     const args = node.arguments.map((arg) => evaluate(arg, scope))
-    const paths = [chainOf(router).steps.findLast(({ name }) => name === 'route')?.args?.[0] ?? args[0]]
-      .flat()
-      .flatMap((path) => textOf(path) ?? [])
+    const written = chainOf(receiver).steps.findLast(({ name }) => name === 'route')?.args?.[0] ?? args[0]
+    const paths = [written].flat().flatMap((path) => textOf(path) ?? [])
     if (method === 'use') {
-      for (const child of args.filter(
-        (arg) => is('symbol', arg) && idOf(arg) !== idOf(router) && idOf(arg) !== idOf(undefined),
-      ))
-        if (!mounts.has(idOf(child))) mounts.set(idOf(child), { parent: idOf(router), path: paths[0] ?? '' })
+      const children = args.map(idOf).filter((child) => child !== router && child !== idOf(undefined))
+      for (const child of children) if (!mounts.has(child)) mounts.set(child, { parent: router, path: paths[0] ?? '' })
       return
     }
-    const page = paths[0]?.startsWith('/') ? pageOf(args, app) : undefined
-    if (page)
-      pages.push(
-        ...paths.map((route) => ({
-          route,
-          entry: page.entry,
-          framework: 'express',
-          related: unique([page.handler, scope.source.file]),
-          router: idOf(router),
-        })),
-      )
+    const page = paths[0]?.startsWith('/') ? pageShownBy(args, app) : undefined
+    if (!page) return
+    const related = unique([page.handler, scope.source.file])
+    for (const route of paths) pages.push({ route, entry: page.entry, framework: 'express', related, router })
   })
   function baseOf(router: string, depth = 0): string {
     const mount = depth < 10 ? mounts.get(router) : undefined

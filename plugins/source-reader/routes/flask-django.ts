@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
-import { unique } from '../../../lib/core/lists.ts'
 import type { App } from '../app/app.ts'
 import { findModule } from '../app/imports.ts'
 import { findTemplate } from '../app/templates.ts'
@@ -29,7 +28,7 @@ function findFlask(app: App, python: Python, files: string[]): Route[] {
   const mounts = new Map<Definition | undefined, { parent?: Definition; prefix?: string }>()
   const ownerOf = ({ callee }: Call, file: string) => python.find(callee.replace(/\.\w+$/, ''), file)
   for (const file of files.filter((other) => app.read(other)?.includes('register_blueprint'))) {
-    for (const call of python.at(file).calls.filter(({ callee }) => callee.endsWith('.register_blueprint')))
+    for (const call of python.parsed(file).calls.filter(({ callee }) => callee.endsWith('.register_blueprint')))
       mounts.set(python.find(call.args[0] ?? '', file), {
         parent: ownerOf(call, file),
         prefix: stringIn(call.named.url_prefix),
@@ -43,16 +42,13 @@ function findFlask(app: App, python: Python, files: string[]): Route[] {
   return files
     .filter((file) => /^[ \t]*@\w+\.(route|get)\(/m.test(app.read(file) ?? ''))
     .flatMap((file) =>
-      python.at(file).definitions.flatMap(({ decorators, code }) =>
+      python.parsed(file).definitions.flatMap(({ decorators, code }) =>
         decorators.flatMap((call): Route[] => {
-          const path =
-            /\.(route|get)$/.test(call.callee) && /GET/i.test(call.named.methods ?? 'GET')
-              ? stringIn(call.args[0])
-              : undefined
+          const isGet = /\.(route|get)$/.test(call.callee) && /GET/i.test(call.named.methods ?? 'GET')
+          const path = stringIn(call.args[0])
           const entry = templateIn(code, file, app) ?? (code.includes('<form') ? file : undefined)
-          return path !== undefined && entry
-            ? [{ route: routeOf(prefixOf(ownerOf(call, file)), path), entry, framework: 'flask', related: [file] }]
-            : []
+          if (!isGet || path === undefined || !entry) return []
+          return [{ route: routeOf(prefixOf(ownerOf(call, file)), path), entry, framework: 'flask', related: [file] }]
         }),
       ),
     )
@@ -93,24 +89,21 @@ function findDjango(app: App, python: Python, files: string[]): Route[] {
         if (target.startsWith('include(')) {
           const name = /^include\(\(?\s*['"]?([\w.]+)/.exec(target)?.[1] ?? ''
           if (name === 'django.contrib.auth.urls') return authRoutes(parts, file, app)
-          const module = name && findModule(python.at(file).imports.get(name) ?? name, file, app)
+          const module = name && findModule(python.parsed(file).imports.get(name) ?? name, file, app)
           if (!module || trail.includes(module)) return read(file, within(call), parts, trail)
           included.add(module)
-          return read(module, python.at(module).calls, parts, [...trail, module])
+          return read(module, python.parsed(module).calls, parts, [...trail, module])
         }
-        const view = python.find(
-          /(?<![\w.])([\w.]+?)(?:\.as_view\(|\)*$)/.exec(target.replace(/^\w+\((?=[\w.]+)/, ''))?.[1] ?? '',
-          file,
-        )
-        const entry = templateIn(`${defaultTemplate(view, target)} ${view?.code} ${target}`, view?.file ?? file, app)
-        return entry
-          ? [{ route: routeOf(...parts), entry, framework: 'django', related: unique([view?.file ?? file]) }]
-          : []
+        const undecorated = target.replace(/^\w+\((?=[\w.]+)/, '')
+        const view = python.find(/(?<![\w.])([\w.]+?)(?:\.as_view\(|\)*$)/.exec(undecorated)?.[1] ?? '', file)
+        const viewFile = view?.file ?? file
+        const entry = templateIn(`${defaultTemplate(view, target)} ${view?.code} ${target}`, viewFile, app)
+        return entry ? [{ route: routeOf(...parts), entry, framework: 'django', related: [viewFile] }] : []
       })
   }
   const found = files
     .filter((file) => /^urlpatterns\b/m.test(app.read(file) ?? ''))
-    .map((file) => ({ file, routes: read(file, python.at(file).calls, [], [file]) }))
+    .map((file) => ({ file, routes: read(file, python.parsed(file).calls, [], [file]) }))
   return found.filter(({ file }) => !included.has(file)).flatMap(({ routes }) => routes)
 }
 

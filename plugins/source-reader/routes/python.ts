@@ -56,16 +56,8 @@ function parse(file: string, text: string): PythonFile {
     const named = Object.fromEntries(
       args.flatMap((arg) => (/^\w+=/.test(arg) ? [[arg.split('=')[0], arg.slice(arg.indexOf('=') + 1)]] : [])),
     )
-    return {
-      callee: text
-        .slice(node.from, list?.from ?? node.to)
-        .replace(/^@/, '')
-        .trim(),
-      args,
-      named,
-      from: node.from,
-      to: node.to,
-    }
+    const callee = text.slice(node.from, list?.from ?? node.to).replace(/^@/, '')
+    return { callee: callee.trim(), args, named, from: node.from, to: node.to }
   }
 
   const defined: Node[] = []
@@ -93,24 +85,25 @@ function parse(file: string, text: string): PythonFile {
 /** Python files, each parsed once, and what their names stand for. */
 export function openPython(app: App) {
   const files = new Map<string, PythonFile>()
-  const at = (file: string) =>
-    files.get(file) ?? (files.set(file, parse(file, app.read(file) ?? '')).get(file) as PythonFile)
+  function parsed(file: string): PythonFile {
+    const found = files.get(file) ?? parse(file, app.read(file) ?? '')
+    files.set(file, found)
+    return found
+  }
 
   /** What a dotted name in a file is defined as, through its imports. */
   function find(name: string, file: string, depth = 0): Definition | undefined {
     const [first = '', ...rest] = name.split('.')
-    const own = definitionsByName(at(file)).get(first)?.[0]
-    const imported = [at(file).imports.get(first) ?? first, ...rest].join('.')
-    if (own || depth > 5 || !imported.includes('.')) return own
+    const local = definitionsByName(parsed(file)).get(first)?.[0]
+    const imported = [parsed(file).imports.get(first) ?? first, ...rest].join('.')
+    if (local || depth > 5 || !imported.includes('.')) return local
     const cut = imported.lastIndexOf('.')
-    const module = findModule(
-      /^\.+$/.test(imported.slice(0, cut + 1)) ? imported.slice(0, cut + 1) : imported.slice(0, cut),
-      file,
-      app,
-    )
+    // In `..name`, every dot belongs to the module.
+    const prefix = imported.slice(0, cut + 1)
+    const module = findModule(/^\.+$/.test(prefix) ? prefix : prefix.slice(0, -1), file, app)
     return module === undefined ? undefined : find(imported.slice(cut + 1), module, depth + 1)
   }
-  return { at, find }
+  return { parsed, find }
 }
 
 export type Python = ReturnType<typeof openPython>

@@ -1,12 +1,10 @@
 import { join } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { App } from '../app/app.ts'
-import { createMachine, withinLimits } from '../evaluator/machine.ts'
-import { moduleOf } from '../evaluator/modules.ts'
-import { member } from '../evaluator/operations.ts'
+import { withinLimits } from '../evaluator/scope.ts'
 import { chainOf, propertyOf, textOf } from '../evaluator/symbols.ts'
 import type { Value } from '../evaluator/values.ts'
-import { type Finder, joinPaths } from './finder.ts'
+import { defaultExportOf, type Finder, joinPaths } from './finder.ts'
 
 const TABLE_FILE = /(^|\/)config\/(config|routes?|router\.config)\.[jt]s$/
 
@@ -21,7 +19,7 @@ function readTable(file: string, dir: string, app: App): Route[] {
       return entry && path && inner.length === 0 ? [{ route, entry, framework: 'umi' }] : inner
     })
   }
-  const exported = member(moduleOf(file, createMachine(app)), 'default')
+  const exported = defaultExportOf(file, app)
   const config = chainOf(exported).steps.at(-1)?.args?.[0] ?? exported
   return read(propertyOf(config, 'routes') ?? config, '')
 }
@@ -31,7 +29,7 @@ export const findUmiTable: Finder = (app) =>
   app.files
     .filter((file) => TABLE_FILE.test(file))
     .flatMap((file) => {
-      const dir = app.folderWith(['package.json'], file) ?? '.'
+      const dir = app.packageDirOf(file)
       const isUmi = /"(umi|@umijs\/max)"/.test(app.read(join(dir, 'package.json')) ?? '')
-      return (isUmi && withinLimits(() => readTable(file, dir, app))) || []
+      return isUmi ? (withinLimits(() => readTable(file, dir, app)) ?? []) : []
     })

@@ -1,7 +1,20 @@
+// The parts of JavaScript's standard library that the evaluator can work out.
+
 import { own } from '../../../lib/core/mapping.ts'
-import { member, merged } from './operations.ts'
 import { constantOf } from './symbols.ts'
-import { type At, either, is, isScalar, type Obj, object, symbol, truthOf, type Value } from './values.ts'
+import {
+  is,
+  isScalar,
+  mapEither,
+  member,
+  merged,
+  type ObjectValue,
+  object,
+  type Position,
+  symbol,
+  truthOf,
+  type Value,
+} from './values.ts'
 
 const MAX_ITEMS = 5000
 
@@ -9,13 +22,14 @@ const MAX_ITEMS = 5000
 export const NO_METHOD = Symbol('no method')
 type Result = Value | typeof NO_METHOD
 
-export const run = (callee: Value, args: Value[]): Value =>
+/** Calls one of the app's functions. The call of anything else is a symbol. */
+export const callValue = (callee: Value, args: Value[]): Value =>
   is('function', callee) ? callee.call(args) : symbol('call', '', callee, args)
 
-const mapOver = (list: Value[], callback: Value) => list.map((item, index) => run(callback, [item, index, list]))
+const mapOver = (list: Value[], callback: Value) => list.map((item, index) => callValue(callback, [item, index, list]))
 
 /** With a test that is not known, the result is a symbol that holds the tests, which show what it depends on. */
-const tested =
+const byTest =
   (pick: (list: Value[], truths: boolean[]) => Value) =>
   (list: Value[], [callback]: Value[]) => {
     const tests = mapOver(list, callback)
@@ -27,10 +41,10 @@ const LIST_METHODS: Record<string, (list: Value[], args: Value[]) => Result> = {
   map: (list, [callback]) => mapOver(list, callback),
   flatMap: (list, [callback]) => mapOver(list, callback).flat(),
   flat: (list) => list.flat(),
-  filter: tested((list, truths) => list.filter((_, at) => truths[at])),
-  find: tested((list, truths) => list[truths.indexOf(true)]),
-  some: tested((_, truths) => truths.includes(true)),
-  every: tested((_, truths) => !truths.includes(false)),
+  filter: byTest((list, truths) => list.filter((_, index) => truths[index])),
+  find: byTest((list, truths) => list[truths.indexOf(true)]),
+  some: byTest((_, truths) => truths.includes(true)),
+  every: byTest((_, truths) => !truths.includes(false)),
   concat: (list, args) => [...list, ...args.flat()].slice(0, MAX_ITEMS),
   slice: (list, args) => (args.every(isScalar) ? list.slice(...(args as number[])) : NO_METHOD),
   includes: (list, [item]) => (isScalar(item) && list.every(isScalar) ? list.includes(item) : NO_METHOD),
@@ -44,69 +58,51 @@ const LIST_METHODS: Record<string, (list: Value[], args: Value[]) => Result> = {
   toSorted: (list) => list,
 }
 
-const TEXT_METHODS = [
-  'toLowerCase',
-  'toUpperCase',
-  'trim',
-  'charAt',
-  'slice',
-  'substring',
-  'split',
-  'startsWith',
-  'endsWith',
-  'includes',
-  'replace',
-  'toString',
-]
+const TEXT_METHOD =
+  /^(to(Lower|Upper)Case|trim|charAt|slice|substring|split|(starts|ends)With|includes|replace|toString)$/
 
-const entriesOf = (value: Obj) => [...value.props].map(([key, thunk]): [string, Value] => [key, thunk()])
-const range = (length: number) => Array.from({ length: Math.min(length, MAX_ITEMS) }, (_, at) => at)
+const entriesOf = (value: ObjectValue) => [...value.members].map(([key, thunk]): [string, Value] => [key, thunk()])
+const range = (length: number) => Array.from({ length: Math.min(length, MAX_ITEMS) }, (_, index) => index)
 
-export function callMethod(receiver: Value, name: string, args: Value[], at: At): Result {
-  if (is('either', receiver) && own(LIST_METHODS, name)) {
+/** `.map` of something that is not a known list. A template loops over numbers and objects too. */
+function mapOther(owner: Value, callback: Value, at: Position): Result {
+  if (is('symbol', owner)) {
+    const body = callValue(callback, [symbol('item', '', owner, [], at), symbol('index', '', owner, [], at)])
+    return { kind: 'repeat', list: owner, body }
+  }
+  if (is('repeat', owner))
+    return { ...owner, body: callValue(callback, [owner.body, symbol('index', '', owner.list, [], at)]) }
+  if (typeof owner === 'number') return range(owner).map((index) => callValue(callback, [index + 1, index]))
+  if (is('object', owner) && !owner.members.has('map'))
+    return entriesOf(owner).map(([key, value], index) => callValue(callback, [value, key, index]))
+  return NO_METHOD
+}
+
+export function callMethod(receiver: Value, name: string, args: Value[], at: Position): Result {
+  const listMethod = own(LIST_METHODS, name)
+  if (listMethod && is('either', receiver)) {
     // In `list ?? []` and `list || []`, the fallback says nothing.
     if (receiver.test === receiver.yes) return callMethod(receiver.yes, name, args, at)
-    const branch = (value: Value) => () => {
-      const result = callMethod(value, name, args, at)
+    return mapEither(receiver, (branch) => {
+      const result = callMethod(branch, name, args, at)
       return result === NO_METHOD ? undefined : result
-    }
-    return either(receiver.test, branch(receiver.yes), branch(receiver.no))
+    })
   }
-  const owner = own(LIST_METHODS, name) ? constantOf(receiver) : receiver
-  if (Array.isArray(owner)) {
-    const method = own(LIST_METHODS, name)
-    return method ? method(owner, args) : NO_METHOD
-  }
-  if (name === 'map') {
-    if (is('symbol', owner))
-      return {
-        kind: 'repeat',
-        list: owner,
-        body: run(args[0], [symbol('item', '', owner, [], at), symbol('index', '', owner, [], at)]),
-      }
-    if (is('repeat', owner))
-      return { ...owner, body: run(args[0], [owner.body, symbol('index', '', owner.list, [], at)]) }
-    // A template loops over numbers and objects too.
-    if (typeof owner === 'number')
-      return mapOver(
-        range(owner).map((index) => index + 1),
-        args[0],
-      )
-    if (is('object', owner) && !owner.props.has('map'))
-      return entriesOf(owner).map(([key, value], index) => run(args[0], [value, key, index]))
-  }
-  if (is('pattern', owner) && name === 'test' && args[0] === '') return matchesNothing(owner.pattern)
+  const owner = listMethod ? constantOf(receiver) : receiver
+  if (Array.isArray(owner)) return listMethod ? listMethod(owner, args) : NO_METHOD
+  if (name === 'map') return mapOther(owner, args[0], at)
+  if (name === 'test' && is('pattern', owner) && args[0] === '') return acceptsEmptyText(owner.pattern)
   if (name === 'bind' && is('function', owner))
     return { ...owner, call: (more) => owner.call([...args.slice(1), ...more], args[0] ?? undefined) }
-  if (name === 'then' && is('object', owner)) return run(args[0], [owner])
+  if (name === 'then' && is('object', owner)) return callValue(args[0], [owner])
   const isText = typeof owner === 'string' || (typeof owner === 'number' && name === 'toString')
-  if (isText && TEXT_METHODS.includes(name) && args.every(isScalar))
+  if (isText && TEXT_METHOD.test(name) && args.every(isScalar))
     return Reflect.get(String.prototype, name).apply(String(owner), args)
   return NO_METHOD
 }
 
 /** Whether a pattern accepts the empty text, which takes no time whatever the pattern. */
-export function matchesNothing(pattern: string): boolean {
+export function acceptsEmptyText(pattern: string): boolean {
   try {
     return new RegExp(pattern).test('')
   } catch {

@@ -1,18 +1,33 @@
+// The value of an expression. JavaScript's grammar is recursive, so this module, statements.ts, modules.ts,
+// components.ts, markup.ts and translations.ts call each other. The rest of the folder does not take part in that.
 import type { CallExpression, NewExpression, Node, ObjectExpression, OptionalCallExpression } from '@babel/types'
 import { own } from '../../../lib/core/mapping.ts'
 import type { Syntax } from '../parsers/source.ts'
-import { classOf } from './classes.ts'
-import { spend } from './machine.ts'
-import { callMethod, GLOBALS, NO_METHOD } from './methods.ts'
+import { classOf } from './components.ts'
+import { FRAMEWORK_FUNCTIONS, unref } from './frameworks.ts'
+import { callMethod, GLOBALS, NO_METHOD } from './javascript.ts'
+import { jsxOf, markupOf } from './markup.ts'
 import { importOf, requireOf } from './modules.ts'
-import { member, operate, spread } from './operations.ts'
-import { PRIMITIVES, unref } from './primitives.ts'
-import { atOf, lookUp, type Scope } from './scope.ts'
+import { lookUp, positionOf, type Scope, spendSteps } from './scope.ts'
 import { functionOf } from './statements.ts'
 import { chainOf, constantOf } from './symbols.ts'
-import { jsxOf, markupOf } from './tags.ts'
 import { translationOf } from './translations.ts'
-import { type At, either, is, isScalar, lazy, object, symbol, unknown, type Value } from './values.ts'
+import {
+  applyOperator,
+  either,
+  is,
+  isScalar,
+  lazy,
+  mapEither,
+  member,
+  object,
+  type Position,
+  type SymbolValue,
+  spread,
+  symbol,
+  unknown,
+  type Value,
+} from './values.ts'
 
 export const keyOf = ({ key, computed }: { key: Node; computed?: boolean | null }, scope: Scope): Value =>
   key.type === 'Identifier' && !computed ? key.name : evaluate(key, scope)
@@ -21,13 +36,13 @@ function listOf(nodes: (Syntax | null)[], scope: Scope): Value[] {
   return nodes.flatMap((node) => {
     if (node?.type !== 'SpreadElement') return [node ? evaluate(node, scope) : undefined]
     const list = constantOf(evaluate(node.argument, scope))
-    if (Array.isArray(list)) spend(scope.machine, list.length)
+    if (Array.isArray(list)) spendSteps(scope.evaluation, list.length)
     return is('symbol', list) ? [{ kind: 'repeat', list, body: symbol('item', '', list) }] : list
   })
 }
 
 function objectFrom(node: ObjectExpression, scope: Scope): Value {
-  const result = object([], [], atOf(node, scope))
+  const result = object([], [], positionOf(node, scope))
   for (const property of node.properties) {
     if (property.type === 'SpreadElement') {
       spread(result, evaluate(property.argument, scope))
@@ -36,34 +51,32 @@ function objectFrom(node: ObjectExpression, scope: Scope): Value {
     const key = keyOf(property, scope)
     const value = () =>
       property.type === 'ObjectMethod' ? functionOf(property, scope) : evaluate(property.value, scope)
-    if (isScalar(key)) result.props.set(String(key), lazy(value))
-    else result.rest.push(unknown(atOf(property, scope)))
+    if (isScalar(key)) result.members.set(String(key), lazy(value))
+    else result.rest.push(unknown(positionOf(property, scope)))
   }
   return result
 }
 
-export function invoke(callee: Value, args: Value[], scope: Scope, at: At, self?: Value): Value {
+/** What a function of JavaScript or of a framework gives; NO_METHOD if the callee is none that we know. */
+function callBuiltIn(callee: SymbolValue, args: Value[], scope: Scope, at: Position): Value | typeof NO_METHOD {
+  const { root, steps } = chainOf(callee)
+  const isGlobal = root?.op === 'global'
+  // yup and zod have a `ref` and a `lazy` of their own.
+  const isImported = root?.op === 'import' && !/yup|zod/.test(root.name)
+  if (!(isGlobal || isImported) || steps.some((step) => step.args)) return NO_METHOD
+  const names = steps.map(({ name }) => name).filter((name) => name !== 'default' && name !== 'React')
+  const name = names.join('.') || (callee.alias ?? '')
+  const builtIn = (isGlobal && own(GLOBALS, name)) || own(FRAMEWORK_FUNCTIONS, name)
+  return builtIn ? builtIn(args, scope, at) : NO_METHOD
+}
+
+function invoke(callee: Value, args: Value[], scope: Scope, at: Position, self?: Value): Value {
   if (is('function', callee)) return callee.call(args, self)
-  if (is('either', callee))
-    return either(
-      callee.test,
-      () => invoke(callee.yes, args, scope, at, self),
-      () => invoke(callee.no, args, scope, at, self),
-    )
+  if (is('either', callee)) return mapEither(callee, (branch) => invoke(branch, args, scope, at, self))
   // Calling a signal reads it.
   if (!is('symbol', callee)) return unref(callee)
-  const { root, steps } = chainOf(callee)
-  // yup and zod have a `ref` and a `lazy` of their own.
-  if (
-    (root?.op === 'global' || (root?.op === 'import' && !/yup|zod/.test(root.name))) &&
-    steps.every((step) => !step.args)
-  ) {
-    const names = steps.map(({ name }) => name).filter((name) => name !== 'default' && name !== 'React')
-    const name = names.join('.') || (callee.alias ?? '')
-    const primitive = (root.op === 'global' && own(GLOBALS, name)) || own(PRIMITIVES, name)
-    const result = primitive ? primitive(args, scope, at) : NO_METHOD
-    if (result !== NO_METHOD) return result
-  }
+  const result = callBuiltIn(callee, args, scope, at)
+  if (result !== NO_METHOD) return result
   return translationOf(callee, args, scope) ?? symbol('call', '', callee, args, at)
 }
 
@@ -71,16 +84,17 @@ function callOf(node: CallExpression | OptionalCallExpression | NewExpression, s
   const { callee } = node
   const args = listOf(node.arguments, scope)
   const [specifier] = args
-  if (callee.type === 'Import' && typeof specifier === 'string') return importOf(specifier, scope, atOf(node, scope))
+  if (callee.type === 'Import' && typeof specifier === 'string')
+    return importOf(specifier, scope, positionOf(node, scope))
   if (callee.type === 'Identifier' && callee.name === 'require' && typeof specifier === 'string')
-    return requireOf(specifier, scope, atOf(node, scope))
+    return requireOf(specifier, scope, positionOf(node, scope))
   if (callee.type !== 'MemberExpression' && callee.type !== 'OptionalMemberExpression') {
     const target = evaluate(callee, scope)
     return node.type === 'NewExpression' && is('function', target)
-      ? unknown(atOf(node, scope))
-      : invoke(target, args, scope, atOf(node, scope))
+      ? unknown(positionOf(node, scope))
+      : invoke(target, args, scope, positionOf(node, scope))
   }
-  const at = atOf(callee.property.start === undefined ? node : callee.property, scope)
+  const at = positionOf(callee.property.start === undefined ? node : callee.property, scope)
   const receiver = evaluate(callee.object, scope)
   const key = keyOf({ key: callee.property, computed: callee.computed }, scope)
   const result = typeof key === 'string' ? callMethod(receiver, key, args, at) : NO_METHOD
@@ -89,8 +103,8 @@ function callOf(node: CallExpression | OptionalCallExpression | NewExpression, s
 
 /** An expression's value, as far as the code's text gives it. */
 export function evaluate(node: Syntax, scope: Scope): Value {
-  spend(scope.machine)
-  const at = atOf(node, scope)
+  spendSteps(scope.evaluation)
+  const at = positionOf(node, scope)
   switch (node.type) {
     case 'StringLiteral':
     case 'NumericLiteral':
@@ -105,7 +119,7 @@ export function evaluate(node: Syntax, scope: Scope): Value {
         value.cooked ?? '',
         ...listOf(node.expressions.slice(index, index + 1), scope),
       ])
-      return parts.reduce((left, right) => operate('+', [left, right], at))
+      return parts.reduce((left, right) => applyOperator('+', [left, right], at))
     }
     case 'Identifier':
       return scope.unwraps ? unref(lookUp(node.name, scope, at)) : lookUp(node.name, scope, at)
@@ -147,9 +161,9 @@ export function evaluate(node: Syntax, scope: Scope): Value {
       return node.operator === '??' && isScalar(left) ? (left ?? right()) : either(left, () => left, right)
     }
     case 'BinaryExpression':
-      return operate(node.operator, listOf([node.left, node.right], scope), at)
+      return applyOperator(node.operator, listOf([node.left, node.right], scope), at)
     case 'UnaryExpression':
-      return operate(node.operator === '!' ? '!' : `unary${node.operator}`, [evaluate(node.argument, scope)], at)
+      return applyOperator(node.operator === '!' ? '!' : `unary${node.operator}`, [evaluate(node.argument, scope)], at)
     case 'AwaitExpression':
       return evaluate(node.argument, scope)
     case 'AssignmentExpression':
