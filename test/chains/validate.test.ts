@@ -99,7 +99,7 @@ test('each fault is found once, and a sound chain has none', async (t) => {
   )
   const rules = new Set(json.results.flatMap(({ findings }) => findings.map(({ rule }) => rule)))
   for (const rule of rules)
-    assert.ok(box.read(PROJECT, 'docs/guides/chains.md').includes(`\`${rule}\``), `${rule} is documented`)
+    assert.ok(box.read(PROJECT, 'docs/reference/chains.md').includes(`\`${rule}\``), `${rule} is documented`)
   assert.deepEqual(
     [
       (await box.run(['validate', `${SKILL}/chains/long.json`])).code,

@@ -21,7 +21,7 @@ for (const entry of [binOf('skillgendev'), join(PROJECT, 'scripts/skillgendev.ts
     const { routes } = (await box.json(['routes'])).json
     assert.deepEqual(
       routes.map(({ route, fields }) => `${route} ${fields}`),
-      ['/ 0', '/a 1', '/b 1', '/campaigns/:id/edit 4', '/contact.html 2', '/signup 1'],
+      ['/ 0', '/a 1', '/b 1', '/campaigns/:id/edit 4', '/contact.html 2', '/signup 1', '/team 2'],
     )
     assert.equal((await box.generate('contact', '--xy', '--url', box.site.url)).measured_fields, 2)
     assert.equal((await box.json(['verify', 'contact', '--url', box.site.url])).json.verified, true)

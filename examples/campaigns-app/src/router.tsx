@@ -1,9 +1,10 @@
 import { createBrowserRouter } from 'react-router-dom'
 import { EditCampaign } from './edit-campaign'
-
-const Home = () => <h1>Campaigns</h1>
+import { Home } from './home'
+import { Invite } from './invite'
 
 export const router = createBrowserRouter([
   { path: '/', element: <Home /> },
   { path: '/campaigns/:id/edit', element: <EditCampaign /> },
+  { path: '/team', element: <Invite /> },
 ])
