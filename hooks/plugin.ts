@@ -75,6 +75,12 @@ export type Hooks = { readonly [Name in HookName]: Hook<Name> }
 export interface Plugin {
   /** Unique among the plugins. Errors name it. */
   name: string
+  /**
+   * Set by a plugin whose `worktreeCreate` checks out `ref` with git. It then needs a repository with a commit,
+   * sees to it that git in the worktree works on no other files, and in `worktreeRemove` removes only what it can
+   * prove is its own, since it is also asked about scopes whose records are lost.
+   */
+  usesGit?: boolean
   apply(hooks: Hooks): void | Promise<void>
 }
 

@@ -4,6 +4,7 @@ import { definePlugin, type Plugin } from '../hooks/plugin.ts'
 
 const gitWorktree = definePlugin({
   name: 'git-worktree',
+  usesGit: true,
   apply(hooks) {
     const load = () => import('./workspaces/git-worktree/worktree.ts')
     hooks.worktreeCreate.tap('git-worktree', async (worktree, ctx) => (await load()).addWorktree(worktree, ctx))

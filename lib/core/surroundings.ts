@@ -22,3 +22,14 @@ export function warnOnce(message: string): void {
   command.warnings.add(message)
   command.log.warn(message)
 }
+
+/** Gives a function that makes a value once for each command, such as a cache of what may change between them. */
+export function perCommand<T>(create: () => T): () => T {
+  const values = new WeakMap<object, T>()
+  return () => {
+    const command = current.getStore()
+    if (!command) return create()
+    if (!values.has(command)) values.set(command, create())
+    return values.get(command) as T
+  }
+}

@@ -41,11 +41,16 @@ export interface OwnChecks {
   need?: Need
 }
 
-/** Checks the config, and has each plugin check what it depends on. A script with checks of its own can do without those. */
+/**
+ * Checks the config, and has each plugin check what it depends on. A script with checks of its own can work without
+ * what the plugins check, so there their errors are only warnings.
+ */
 export async function runDoctor(ctx: Context, own?: OwnChecks): Promise<Outcome<DoctorFields>> {
   const found = [checkConfig(ctx), ...(own?.checks ?? [checkScopesFolder(ctx.config.scopes.dir)])]
-  const report = (check: DoctorCheck) =>
-    void found.push(own && check.status === 'error' ? { ...check, status: 'warning' } : check)
+  function report(check: DoctorCheck): void {
+    const isOptional = own !== undefined && check.status === 'error'
+    found.push(isOptional ? { ...check, status: 'warning' } : check)
+  }
   await ctx.bus.call('doctorCheck', { report }, ctx)
   const checks = found.map(({ name, status, message, hint = '' }) => ({ name, status, message, hint }))
   const rows = checks.flatMap(({ name, status, message, hint }) => [

@@ -6,7 +6,7 @@ import { codeOf, UserError } from '../core/errors.ts'
 import { expandPath } from '../core/files/paths.ts'
 import { plural } from '../core/text/text.ts'
 import { findSource } from '../scopes/setup.ts'
-import { GIT_PROVIDER, onlyGitProvides } from '../scopes/worktree.ts'
+import { gitCanProvide, onlyGitProvides } from '../scopes/worktree.ts'
 import type { Job, Plan, Scenario } from './plan-schema.ts'
 import { hashOf } from './skill-copy.ts'
 
@@ -40,7 +40,7 @@ function readShard(written: string | undefined, scenarios: number): Plan['shard'
 
 /** The repository that runs start from; `null` where there is none, and they get an empty one. */
 export async function chooseSource(dir: string | undefined, ctx: Context): Promise<Plan['source']> {
-  const needsGit = onlyGitProvides(ctx) || (dir === undefined && ctx.bus.has(GIT_PROVIDER))
+  const needsGit = onlyGitProvides(ctx) || (dir === undefined && gitCanProvide(ctx))
   return findSource(expandPath(dir ?? '.', ctx.cwd), needsGit).catch((error: unknown) => {
     if (dir === undefined && codeOf(error) === 'repo.not-git') return null
     throw error

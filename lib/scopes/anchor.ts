@@ -8,7 +8,7 @@ import { realPath, statOf } from '../core/files/paths.ts'
 import { shellIn } from '../core/process/git.ts'
 
 /** The git folder of a linked worktree. That of a clone or a submodule has no `commondir`. */
-function linkedGitDir(path: string): string | undefined {
+function findLinkedGitDir(path: string): string | undefined {
   const pointer = join(path, '.git')
   const target = statOf(pointer)?.isFile() ? /^gitdir: (.+)/.exec(readFileSync(pointer, 'utf8'))?.[1] : undefined
   return target && existsSync(resolve(path, target, 'commondir')) ? resolve(path, target) : undefined
@@ -18,7 +18,7 @@ function linkedGitDir(path: string): string | undefined {
 export async function anchorWorktree(path: string): Promise<void> {
   if (!existsSync(join(path, '.git'))) return
   const real = realPath(path)
-  const gitDir = linkedGitDir(path)
+  const gitDir = findLinkedGitDir(path)
   const $ = shellIn(path, { nothrow: true })
   // git ignores this file while the extension is off, and it is ready should somebody turn that on.
   const config = gitDir && join(gitDir, 'config.worktree')

@@ -5,9 +5,9 @@ import { statOf } from '../core/files/paths.ts'
 import { endProcessTree } from '../core/process/tree.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
 import { anchorWorktree } from './anchor.ts'
-import { converse, outcomeOf, statusAfter } from './conversation.ts'
+import { buildOutcome, runTurn, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
-import { checkedPlace, requireScope, updateScope, withScopeLock } from './scope.ts'
+import { checkedScopePaths, requireScope, updateScope, withScopeLock } from './scope.ts'
 
 export interface AskInput extends AgentFlags {
   scope: string
@@ -16,11 +16,11 @@ export interface AskInput extends AgentFlags {
 
 /** Continues a scope's conversation, under the config and the settings that `test` had. */
 export async function askAgent(input: AskInput, here: Context): Promise<Outcome<RunFields>> {
-  const place = checkedPlace(input.scope, here)
+  const paths = checkedScopePaths(input.scope, here)
   checkPrompt(input.question)
-  requireScope(place, here)
-  return withScopeLock(place, async () => {
-    const scope = requireScope(place, here)
+  requireScope(paths, here)
+  return withScopeLock(paths, async () => {
+    const scope = requireScope(paths, here)
     const { settings, status, usage, config_file, process_tag } = scope.record
     if (!statOf(scope.worktree)?.isDirectory()) {
       throw new UserError(
@@ -51,9 +51,9 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     updateScope(scope, { status: 'running' })
     try {
       const { result } = await withWatchdog(process_tag, () =>
-        converse(scope, { ...turn, ...agentSettings(input, earlier) }, ctx),
+        runTurn(scope, { ...turn, ...agentSettings(input, earlier) }, ctx),
       )
-      return { ...(await outcomeOf(scope, result, ctx)), ranUnder: ctx }
+      return { ...(await buildOutcome(scope, result, ctx)), ranUnder: ctx }
     } catch (error) {
       updateScope(scope, { status: statusAfter(error) })
       throw error

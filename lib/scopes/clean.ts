@@ -6,9 +6,17 @@ import { plural } from '../core/text/text.ts'
 import type { CleanFields } from './output-schema.ts'
 import { belongsTo, foreignScopeNeed } from './ownership.ts'
 import { checkFolder, openRepository } from './repository.ts'
-import { checkedPlace, findOwnScope, type Place, placeOf, scopeNames, withScopeLock, worktreeAt } from './scope.ts'
+import {
+  checkedScopePaths,
+  findOwnScope,
+  listScopeNames,
+  type ScopePaths,
+  scopePaths,
+  toWorktree,
+  withScopeLock,
+} from './scope.ts'
 import { removeScope } from './teardown.ts'
-import { GIT_PROVIDER, onlyGitProvides, removeLeftovers } from './worktree.ts'
+import { onlyGitProvides, removeLeftovers, usesGit } from './worktree.ts'
 
 export interface CleanInput {
   scope?: string
@@ -28,11 +36,16 @@ async function findRepo(dir: string | undefined, ctx: Context): Promise<string |
   }
 }
 
-function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promise<{ removed: boolean; need?: Need }> {
-  return withScopeLock(place, async () => {
-    const scope = findOwnScope(place)
-    const lost = scope !== undefined && !statOf(scope.record.repo)
-    const repo = scope && !lost && dir === undefined ? undefined : await findRepo(dir, ctx)
+function cleanScope(
+  paths: ScopePaths,
+  dir: string | undefined,
+  ctx: Context,
+): Promise<{ removed: boolean; need?: Need }> {
+  return withScopeLock(paths, async () => {
+    const scope = findOwnScope(paths)
+    const repoIsGone = scope !== undefined && !statOf(scope.record.repo)
+    const mustSearch = !scope || repoIsGone || dir !== undefined
+    const repo = mustSearch ? await findRepo(dir, ctx) : undefined
     if (scope && dir !== undefined) {
       const named = repo ?? expandPath(dir, ctx.cwd)
       if (!(await belongsTo(scope, named))) return { removed: false, need: foreignScopeNeed(scope, named, ctx) }
@@ -40,10 +53,10 @@ function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promis
     if (scope) await removeScope(scope, ctx)
     // Only git leaves a proof of ownership outside the scope's folder.
     const elsewhere = repo !== undefined && repo !== scope?.record.repo
-    const swept = elsewhere && (await removeLeftovers(worktreeAt(place, { repo, ref: 'HEAD' }), ctx))
-    if (lost && !swept && scope.record.provider === GIT_PROVIDER) {
+    const swept = elsewhere && (await removeLeftovers(toWorktree(paths, { repo, ref: 'HEAD' }), ctx))
+    if (repoIsGone && !swept && usesGit(scope.record.provider, ctx)) {
       ctx.log.warn(
-        `${scope.record.repo} is gone. If it has moved, run clean --scope ${place.name} there to remove the branch.`,
+        `${scope.record.repo} is gone. If it has moved, run clean --scope ${paths.name} there to remove the branch.`,
       )
     }
     return { removed: swept || scope !== undefined }
@@ -53,23 +66,21 @@ function cleanScope(place: Place, dir: string | undefined, ctx: Context): Promis
 async function cleanAll(dir: string | undefined, ctx: Context): Promise<Outcome<CleanFields>> {
   const only = dir === undefined ? undefined : ((await findRepo(dir, ctx)) ?? expandPath(dir, ctx.cwd))
   const fields: CleanFields = { removed: [], problems: [] }
-  for (const name of scopeNames(ctx)) {
+  for (const name of listScopeNames(ctx)) {
     ctx.signal.throwIfAborted()
-    const place = placeOf(name, ctx)
+    const paths = scopePaths(name, ctx)
     try {
-      if (only !== undefined && findOwnScope(place)?.record.repo !== only) continue
-      if ((await cleanScope(place, undefined, ctx)).removed) fields.removed.push(name)
+      if (only !== undefined && findOwnScope(paths)?.record.repo !== only) continue
+      if ((await cleanScope(paths, undefined, ctx)).removed) fields.removed.push(name)
     } catch (error) {
       fields.problems.push({ scope: name, ...describeError(error) })
     }
   }
   const [first] = fields.problems
   if (!first) return { fields }
-  const message = [
-    `${plural(fields.problems.length, 'scope')} could not be removed:`,
-    ...fields.problems.map((p) => p.message),
-  ]
-  return { fields, error: { code: 'clean.incomplete', message: message.join('\n  '), hint: first.hint } }
+  const heading = `${plural(fields.problems.length, 'scope')} could not be removed:`
+  const message = [heading, ...fields.problems.map((problem) => problem.message)].join('\n  ')
+  return { fields, error: { code: 'clean.incomplete', message, hint: first.hint } }
 }
 
 /** Removes a scope's processes, worktree, branch and folder, or those of every scope. */
@@ -80,6 +91,6 @@ export async function cleanScopes({ scope, dir, all }: CleanInput, ctx: Context)
     })
   }
   if (scope === undefined) return cleanAll(dir, ctx)
-  const { removed, need } = await cleanScope(checkedPlace(scope, ctx), dir, ctx)
+  const { removed, need } = await cleanScope(checkedScopePaths(scope, ctx), dir, ctx)
   return { fields: { removed: removed ? [scope] : [], problems: [] }, next: need && (await buildNext(ctx, need)) }
 }

@@ -6,7 +6,7 @@ import { totalUsage, toUsage } from '../core/agent/usage.ts'
 import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { Interrupt, messageOf } from '../core/errors.ts'
 import type { RunFields } from './output-schema.ts'
-import { placeFields, type Scope, updateScope } from './scope.ts'
+import { pathFields, type Scope, updateScope } from './scope.ts'
 import { openTranscript } from './transcript.ts'
 import { shieldWorktree } from './worktree.ts'
 
@@ -19,7 +19,7 @@ export interface Run {
 export const statusAfter = (error: unknown) => (error instanceof Interrupt ? 'interrupted' : 'crashed')
 
 /** Runs one turn of a scope's conversation, and keeps its record and transcript up to date. */
-export async function converse(
+export async function runTurn(
   scope: Scope,
   turn: Pick<AgentOptions, 'purpose' | 'prompt' | 'resume'> & AgentSettings,
   ctx: Context,
@@ -57,9 +57,9 @@ export async function converse(
   }
 }
 
-export async function outcomeOf(scope: Scope, result: AgentResult, ctx: Context): Promise<Outcome<RunFields>> {
+export async function buildOutcome(scope: Scope, result: AgentResult, ctx: Context): Promise<Outcome<RunFields>> {
   const fields = {
-    ...placeFields(scope),
+    ...pathFields(scope),
     outcome: result.outcome,
     text: result.text,
     usage: toUsage(result.usage),

@@ -1,19 +1,68 @@
+import { describeCall } from '../core/agent/run.ts'
+import { describeCost } from '../core/agent/usage.ts'
 import type { Context, Outcome } from '../core/context.ts'
-import { changedFiles } from './changes.ts'
-import { renderHistory } from './history-text.ts'
-import type { HistoryFields } from './output-schema.ts'
-import { checkedPlace, placeFields, requireScope, statusOf } from './scope.ts'
+import { columns, excerpt, plural, printable } from '../core/text/text.ts'
+import { listChangedFiles } from './changes.ts'
+import type { HistoryEntry, HistoryFields } from './output-schema.ts'
+import { checkedScopePaths, pathFields, readStatus, requireScope } from './scope.ts'
+import type { ScopeRecord } from './scope-schema.ts'
 import { readTranscript } from './transcript.ts'
+
+const indent = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '  ')
+
+function renderEntry(entry: HistoryEntry, worktree: string): string {
+  if (entry.type === 'failure') return `Ended (${entry.outcome})${entry.text ? `: ${entry.text}` : ''}`
+  if (entry.type === 'message') {
+    const agent = entry.subagent ? 'Subagent' : 'Agent'
+    return `${entry.role === 'user' ? 'User' : agent}:\n${indent(entry.text)}`
+  }
+  const { number, name, input, result, subagent } = entry
+  const short = (text: string) => text.replaceAll(`${worktree}/`, '')
+  const call = short(describeCall(name, input, 160 + worktree.length))
+  const answer = result ? excerpt(short(result.text), 160) || '(no output)' : '(no result)'
+  return `[${number}] ${subagent ? '(subagent) ' : ''}${call}\n    ${result?.failed ? 'failed: ' : ''}${answer}`
+}
+
+function renderFiles(files: HistoryFields['files_changed']): string {
+  if (files === null) return 'Files changed: unknown, since there is no git worktree to compare'
+  if (files.length === 0) return 'Files changed: none'
+  const rows = files.map(({ change, path }) => [change, path])
+  return `Files changed:\n${columns(rows, '  ')}`
+}
+
+function renderHistory(history: HistoryFields, { load, hide }: ScopeRecord['settings']): string {
+  const { usage } = history
+  const heading = [
+    `Scope ${history.scope}: ${history.status}`,
+    `Worktree: ${history.worktree}`,
+    ...load.map(({ file }) => `Skill: ${file}`),
+    ...(hide.length > 0 ? [`Installed skills hidden: ${hide.join(', ')}`] : []),
+  ]
+  const read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+  const totals = [
+    `${read} tokens in`,
+    `${usage.output_tokens} out`,
+    plural(usage.turns, 'turn'),
+    `${(usage.duration_ms / 1000).toFixed(1)} s`,
+  ]
+  const sections = [
+    heading.join('\n'),
+    ...history.entries.map((entry) => renderEntry(entry, history.worktree)),
+    renderFiles(history.files_changed),
+    `Cost: ${describeCost(usage)} (${totals.join(', ')})`,
+  ]
+  return printable(sections.join('\n\n'))
+}
 
 /** Takes no lock, so that a run can be watched while it goes on. */
 export async function showHistory(name: string, ctx: Context): Promise<Outcome<HistoryFields>> {
-  const scope = requireScope(checkedPlace(name, ctx), ctx)
+  const scope = requireScope(checkedScopePaths(name, ctx), ctx)
   const { ref, prepared_files, usage, settings } = scope.record
   const fields: HistoryFields = {
-    ...placeFields(scope),
-    status: statusOf(scope),
+    ...pathFields(scope),
+    status: readStatus(scope),
     entries: await readTranscript(scope.transcript),
-    files_changed: await changedFiles(scope.worktree, ref, prepared_files),
+    files_changed: await listChangedFiles(scope.worktree, ref, prepared_files),
     usage,
   }
   return { fields, text: renderHistory(fields, settings) }

@@ -1,9 +1,9 @@
-import { formatCost } from '../core/agent/usage.ts'
+import { describeCost } from '../core/agent/usage.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { describeError } from '../core/errors.ts'
 import { columns } from '../core/text/text.ts'
 import type { ScopesFields } from './output-schema.ts'
-import { findScope, placeFields, placeOf, scopeNames, statusOf } from './scope.ts'
+import { findScope, listScopeNames, pathFields, readStatus, scopePaths } from './scope.ts'
 
 function render({ scopes }: ScopesFields, dir: string): string {
   if (scopes.length === 0) return `No scopes in ${dir}`
@@ -11,7 +11,7 @@ function render({ scopes }: ScopesFields, dir: string): string {
     scope,
     status,
     created_at.slice(0, 16).replace('T', ' '),
-    formatCost(usage.cost_usd),
+    describeCost(usage),
     repo,
   ])
   return columns([['SCOPE', 'STATUS', 'CREATED (UTC)', 'COST', 'REPOSITORY'], ...rows])
@@ -19,12 +19,12 @@ function render({ scopes }: ScopesFields, dir: string): string {
 
 export function listScopes(ctx: Context): Outcome<ScopesFields> {
   const fields: ScopesFields = { scopes: [], problems: [] }
-  for (const name of scopeNames(ctx)) {
+  for (const name of listScopeNames(ctx)) {
     try {
-      const scope = findScope(placeOf(name, ctx))
+      const scope = findScope(scopePaths(name, ctx))
       if (!scope) continue
       const { created_at, usage } = scope.record
-      fields.scopes.push({ ...placeFields(scope), status: statusOf(scope), created_at, usage })
+      fields.scopes.push({ ...pathFields(scope), status: readStatus(scope), created_at, usage })
     } catch (error) {
       const problem = describeError(error)
       fields.problems.push({ scope: name, ...problem })

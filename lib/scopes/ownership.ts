@@ -4,19 +4,19 @@ import { type Context, commandLine } from '../core/context.ts'
 import { realPath, statOf } from '../core/files/paths.ts'
 import type { Need } from '../core/next.ts'
 import { inspectBranch } from './branch.ts'
-import { commonDirOf } from './repository.ts'
-import { type Scope, worktreeAt } from './scope.ts'
+import { findCommonDir } from './repository.ts'
+import { type Scope, toWorktree } from './scope.ts'
 
-const gitFolderOf = (dir: string) => commonDirOf(dir).then(realPath, () => undefined)
+const findGitFolder = (dir: string) => findCommonDir(dir).then(realPath, () => undefined)
 
 /** Whether the scope was made from `repo`: from this checkout, from another of the same repository, or before a move. */
 export async function belongsTo(scope: Scope, repo: string): Promise<boolean> {
   const made = scope.record.repo
   if (realPath(made) === realPath(repo)) return true
-  const here = await gitFolderOf(repo)
+  const here = await findGitFolder(repo)
   if (here === undefined) return false
-  if (statOf(made)) return here === (await gitFolderOf(made))
-  return (await inspectBranch(worktreeAt(scope, { repo, ref: 'HEAD' }))).ours
+  if (statOf(made)) return here === (await findGitFolder(made))
+  return (await inspectBranch(toWorktree(scope, { repo, ref: 'HEAD' }))).ours
 }
 
 /** What to ask before a command in `repo` deletes another repository's scope. */

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
-import { gitEntries, tryGit } from '../core/process/git.ts'
+import { entriesOf, shellIn } from '../core/process/git.ts'
+import { perCommand } from '../core/surroundings.ts'
 import { plural } from '../core/text/text.ts'
 
 export interface Repository {
@@ -13,8 +14,8 @@ export interface Repository {
   head?: string
 }
 
-/** Each git call costs as much as a fifth of Node's start, and a repository's folders do not move. */
-const commonDirs = new Map<string, string>()
+/** Each git call costs a fifth of Node's start, and a repository's folders do not move during a command. */
+const commonDirs = perCommand(() => new Map<string, string>())
 
 export function checkFolder(dir: string): void {
   if (statOf(dir)?.isDirectory()) return
@@ -24,8 +25,8 @@ export function checkFolder(dir: string): void {
 /** The checkout that `dir` is in. */
 export async function openRepository(dir: string): Promise<Repository> {
   checkFolder(dir)
-  const args = ['rev-parse', '--show-toplevel', '--git-common-dir', '--verify', '--quiet', 'HEAD']
-  const { stdout, stderr } = await tryGit(dir, args)
+  const $ = shellIn(dir, { nothrow: true })
+  const { stdout, stderr } = await $`git rev-parse --show-toplevel --git-common-dir --verify --quiet HEAD`
   const [root, common, head] = stdout.split('\n')
   if (!root || !common) {
     const plain = /not a git repository/i.test(stderr)
@@ -34,11 +35,11 @@ export async function openRepository(dir: string): Promise<Repository> {
     })
   }
   const commonDir = resolve(realPath(dir), common)
-  commonDirs.set(root, commonDir)
+  commonDirs().set(root, commonDir)
   return { root, commonDir, head: head || undefined }
 }
 
-export const commonDirOf = async (root: string) => commonDirs.get(root) ?? (await openRepository(root)).commonDir
+export const findCommonDir = async (root: string) => commonDirs().get(root) ?? (await openRepository(root)).commonDir
 
 export function requireCommit({ root, head }: Repository): string {
   if (head) return head
@@ -51,8 +52,10 @@ export function requireCommit({ root, head }: Repository): string {
 export async function describeUnseen(root: string, given: string[]): Promise<string[]> {
   const inside = given.map(realPath).filter((path) => path !== root && isInside(root, path))
   const excluded = inside.map((path) => `:(exclude,literal)${relative(root, path)}`)
-  const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']
-  const paths = (await gitEntries(root, [...status, '--', '.', ...excluded])).map((entry) => entry.slice(3))
+  const $ = shellIn(root, { nothrow: true })
+  const status =
+    await $`git --no-optional-locks status --porcelain -z --no-renames --untracked-files=normal -- . ${excluded}`
+  const paths = entriesOf(status).map((entry) => entry.slice(3))
   const sample = `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
   const notes: string[] = []
   if (paths.length > 0) {

@@ -1,3 +1,5 @@
+// A scope is a named folder that holds one conversation: its record, its logs and its worktree.
+
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
@@ -15,7 +17,7 @@ const RECORD_FILE = 'scope.json'
 const HISTORY_FILE = 'history.jsonl'
 
 /** Where a scope's parts are. All of it follows from the name. */
-export interface Place {
+export interface ScopePaths {
   name: string
   dir: string
   worktree: string
@@ -24,11 +26,11 @@ export interface Place {
   branch: string
 }
 
-export interface Scope extends Place {
+export interface Scope extends ScopePaths {
   record: ScopeRecord
 }
 
-export function placeOf(name: string, ctx: Context): Place {
+export function scopePaths(name: string, ctx: Context): ScopePaths {
   const dir = join(ctx.config.scopes.dir, name)
   return {
     name,
@@ -40,72 +42,73 @@ export function placeOf(name: string, ctx: Context): Place {
   }
 }
 
-/** The place for a name that a user gave. It has to serve as one folder and as the end of a branch name. */
-export function checkedPlace(name: string, ctx: Context): Place {
-  if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]{0,59}$/u.test(name) && !/\.\.|\.$|\.lock$/.test(name))
-    return placeOf(name, ctx)
+/** The paths for a name that a user gave. It has to serve as one folder and as the end of a branch name. */
+export function checkedScopePaths(name: string, ctx: Context): ScopePaths {
+  const suitsFolder = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]{0,59}$/u.test(name)
+  const suitsGit = !/\.\.|\.$|\.lock$/.test(name)
+  if (suitsFolder && suitsGit) return scopePaths(name, ctx)
   throw new UserError('scope.bad-name', `${JSON.stringify(name)} cannot be the name of a scope`, {
     hint: 'Use up to 60 letters, digits, - and _, with single dots inside, such as "commit-style". It cannot end in .lock.',
   })
 }
 
 /** A working file beside the scope's folder. No scope's name starts with a dot. */
-const sibling = (place: Place, kind: string) => join(dirname(place.dir), `.${place.name}+${kind}`)
+const fileBeside = (paths: ScopePaths, kind: string) => join(dirname(paths.dir), `.${paths.name}+${kind}`)
 
-/** The scope at this place. Its record is the proof that the folder is ours. */
-export function findScope(place: Place): Scope | undefined {
-  const record = readRecord(join(place.dir, RECORD_FILE), scopeFormat)
-  return record && { ...place, record }
+/** The scope at these paths. Its record is the proof that the folder is ours. */
+export function findScope(paths: ScopePaths): Scope | undefined {
+  const record = readRecord(join(paths.dir, RECORD_FILE), scopeFormat)
+  return record && { ...paths, record }
 }
 
 /** Like `findScope`, for a command that would delete the folder. */
-export function findOwnScope(place: Place): Scope | undefined {
-  const scope = findScope(place)
-  if (scope || !lstatSync(place.dir, { throwIfNoEntry: false })) return scope
-  throw new UserError('scope.foreign-folder', `${place.dir} exists, but skill-writer did not make it`, {
+export function findOwnScope(paths: ScopePaths): Scope | undefined {
+  const scope = findScope(paths)
+  if (scope || !lstatSync(paths.dir, { throwIfNoEntry: false })) return scope
+  throw new UserError('scope.foreign-folder', `${paths.dir} exists, but skill-writer did not make it`, {
     hint: 'Choose another scope name, or move that folder away yourself.',
   })
 }
 
-export function scopeNames(ctx: Context): string[] {
+export function listScopeNames(ctx: Context): string[] {
   const { dir } = ctx.config.scopes
   const entries = existsSync(dir) ? readdirSync(dir) : []
   return entries.filter((name) => !name.startsWith('.') && existsSync(join(dir, name, RECORD_FILE))).sort()
 }
 
-export function requireScope(place: Place, ctx: Context): Scope {
-  const scope = findScope(place)
+export function requireScope(paths: ScopePaths, ctx: Context): Scope {
+  const scope = findScope(paths)
   if (scope) return scope
-  const start = `Start one with: ${commandLine(ctx, 'test', '--scope', place.name)} "…"`
-  throw new UserError('scope.missing', `There is no scope "${place.name}" in ${ctx.config.scopes.dir}`, {
-    hint: didYouMean(place.name, scopeNames(ctx), start),
+  const start = `Start one with: ${commandLine(ctx, 'test', '--scope', paths.name)} "…"`
+  throw new UserError('scope.missing', `There is no scope "${paths.name}" in ${ctx.config.scopes.dir}`, {
+    hint: didYouMean(paths.name, listScopeNames(ctx), start),
   })
 }
 
 /** Runs `work` as the only command on this scope; a second one is refused. */
-export function withScopeLock<T>(place: Place, work: () => Promise<T>): Promise<T> {
-  mkdirSync(dirname(place.dir), { recursive: true })
-  return withLock(sibling(place, 'lock'), { subject: `Scope "${place.name}"`, waitMs: 0 }, () => {
-    removeTree(sibling(place, 'draft'))
+export function withScopeLock<T>(paths: ScopePaths, work: () => Promise<T>): Promise<T> {
+  mkdirSync(dirname(paths.dir), { recursive: true })
+  return withLock(fileBeside(paths, 'lock'), { subject: `Scope "${paths.name}"`, waitMs: 0 }, () => {
+    removeTree(fileBeside(paths, 'draft'))
     return work()
   })
 }
 
 /** The folder appears and disappears whole, by renaming, so that it is never there without its record. */
-export function createScopeFolder(place: Place, record: ScopeRecord): Scope {
-  const draft = sibling(place, 'draft')
+export function createScopeFolder(paths: ScopePaths, record: ScopeRecord): Scope {
+  const draft = fileBeside(paths, 'draft')
   // The history holds all that the agent read, and the worktree may hold copies of credentials.
   mkdirSync(draft, { mode: 0o700 })
   ignoreFolder(draft)
   writeFileSync(join(draft, HISTORY_FILE), '')
   writeRecord(join(draft, RECORD_FILE), record)
-  renameSync(draft, place.dir)
-  return { ...place, record }
+  renameSync(draft, paths.dir)
+  return { ...paths, record }
 }
 
 export function removeScopeFolder(scope: Scope): void {
-  renameSync(scope.dir, sibling(scope, 'draft'))
-  removeTree(sibling(scope, 'draft'))
+  renameSync(scope.dir, fileBeside(scope, 'draft'))
+  removeTree(fileBeside(scope, 'draft'))
 }
 
 export function updateScope(scope: Scope, changes: Partial<ScopeRecord>): void {
@@ -114,23 +117,23 @@ export function updateScope(scope: Scope, changes: Partial<ScopeRecord>): void {
 }
 
 /** A run that is on record as running, with nobody holding its lock, was killed. */
-export function statusOf(scope: Scope) {
-  if (scope.record.status !== 'running' || isLocked(sibling(scope, 'lock'))) return scope.record.status
+export function readStatus(scope: Scope) {
+  if (scope.record.status !== 'running' || isLocked(fileBeside(scope, 'lock'))) return scope.record.status
   // It may have ended well since the record was read.
   const { status } = findScope(scope)?.record ?? scope.record
   return status === 'running' ? 'killed' : status
 }
 
-export const worktreeAt = (place: Place, { repo, ref }: { repo: string; ref: string }): Worktree => ({
-  scope: place.name,
+export const toWorktree = (paths: ScopePaths, { repo, ref }: { repo: string; ref: string }): Worktree => ({
+  scope: paths.name,
   repo,
-  path: place.worktree,
-  branch: place.branch,
+  path: paths.worktree,
+  branch: paths.branch,
   ref,
 })
 
 /** The fields by which every command's JSON names a scope. */
-export const placeFields = ({ name, dir, worktree, history, branch, record }: Scope) => ({
+export const pathFields = ({ name, dir, worktree, history, branch, record }: Scope) => ({
   scope: name,
   scope_dir: dir,
   worktree,

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import type { AgentRequest, Purpose } from '../../hooks/agent.ts'
+import type { ProcessOptions } from '../../hooks/process.ts'
 import type { AgentSettings } from '../core/agent/settings.ts'
 import { totalUsage } from '../core/agent/usage.ts'
 import type { Context } from '../core/context.ts'
 import { newProcessTag } from '../core/process/tree.ts'
 import { checkFolder, openRepository, requireCommit } from './repository.ts'
-import { type Scope, updateScope, worktreeAt } from './scope.ts'
+import { type Scope, toWorktree, updateScope } from './scope.ts'
 import type { ScopeRecord } from './scope-schema.ts'
 import { createWorktree } from './worktree.ts'
 
@@ -50,15 +51,20 @@ export function newRecord(
 
 /** A context whose commands belong to the scope: a server that one starts ends with it. */
 export function withinScope({ record }: Scope, ctx: Context): Context {
+  const tagged = <T extends ProcessOptions>(options: T) => ({
+    ...options,
+    env: { ...options.env, [record.process_tag]: '1' },
+  })
   return {
     ...ctx,
-    exec: (line, options) => ctx.exec(line, { ...options, env: { ...options?.env, [record.process_tag]: '1' } }),
+    exec: (line, options = {}) => ctx.exec(line, tagged(options)),
+    spawn: (options) => ctx.spawn(tagged(options)),
   }
 }
 
 /** Makes the scope's worktree and has the plugins ready it. Says whether any plugin did. */
-export async function prepareWorktree(scope: Scope, purpose: Purpose, ctx: Context): Promise<boolean> {
-  const worktree = worktreeAt(scope, scope.record)
+export async function prepareWorkspace(scope: Scope, purpose: Purpose, ctx: Context): Promise<boolean> {
+  const worktree = toWorktree(scope, scope.record)
   const { timeout_seconds: timeoutSeconds } = scope.record.settings
   const scoped = withinScope(scope, ctx)
   updateScope(scope, await createWorktree({ ...worktree, ...(timeoutSeconds && { timeoutSeconds }) }, scoped))

@@ -3,8 +3,16 @@ import type { Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
 import { messageOf } from '../core/errors.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
-import { createScopeFolder, findScope, placeOf, type Scope, scopeNames, statusOf, withScopeLock } from './scope.ts'
-import { newRecord, prepareWorktree, type Source } from './setup.ts'
+import {
+  createScopeFolder,
+  findScope,
+  listScopeNames,
+  readStatus,
+  type Scope,
+  scopePaths,
+  withScopeLock,
+} from './scope.ts'
+import { newRecord, prepareWorkspace, type Source } from './setup.ts'
 import { removeScope } from './teardown.ts'
 
 /** The branch and the path reach the model, so the name says nothing of what the scope is for. */
@@ -16,13 +24,13 @@ export function withTemporaryScope<T>(
   ctx: Context,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
-  const place = placeOf(`work-${randomUUID().slice(0, 8)}`, ctx)
-  return withScopeLock(place, async () => {
+  const paths = scopePaths(`work-${randomUUID().slice(0, 8)}`, ctx)
+  return withScopeLock(paths, async () => {
     const record = newRecord(source, { load: [], hide: [] }, { timeoutSeconds }, ctx)
-    const scope = createScopeFolder(place, { ...record, temporary: true })
+    const scope = createScopeFolder(paths, { ...record, temporary: true })
     try {
       return await withWatchdog(record.process_tag, async () => {
-        await prepareWorktree(scope, purpose, ctx)
+        await prepareWorkspace(scope, purpose, ctx)
         return work(scope)
       })
     } finally {
@@ -35,15 +43,14 @@ export function withTemporaryScope<T>(
 
 /** Removes the temporary scopes of commands that were killed. */
 export async function sweepTemporaryScopes(ctx: Context): Promise<void> {
-  for (const place of scopeNames(ctx)
-    .filter((name) => NAME.test(name))
-    .map((name) => placeOf(name, ctx))) {
+  for (const name of listScopeNames(ctx).filter((name) => NAME.test(name))) {
+    const paths = scopePaths(name, ctx)
     try {
-      const scope = findScope(place)
-      if (scope?.record.temporary && statusOf(scope) === 'killed')
-        await withScopeLock(place, () => removeScope(scope, ctx))
+      const scope = findScope(paths)
+      if (scope?.record.temporary && readStatus(scope) === 'killed')
+        await withScopeLock(paths, () => removeScope(scope, ctx))
     } catch (error) {
-      ctx.log.debug(`${place.dir} was left: ${messageOf(error)}`)
+      ctx.log.debug(`${paths.dir} was left: ${messageOf(error)}`)
     }
   }
 }

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { AgentRequest } from '../../hooks/agent.ts'
 import { NOT_STARTED } from '../core/agent/outcome.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent/settings.ts'
@@ -9,27 +10,27 @@ import { buildNext } from '../core/next.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
 import { nearest } from '../core/text/suggest.ts'
 import { namesOf, withoutPlugin } from '../skills/names.ts'
-import { findSkillFile } from '../skills/skill-file.ts'
+import { findSkillFile, readSkillText } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
-import { converse, outcomeOf, statusAfter } from './conversation.ts'
+import { buildOutcome, runTurn, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
 import { belongsTo, foreignScopeNeed } from './ownership.ts'
 import { describeUnseen } from './repository.ts'
 import {
-  checkedPlace,
+  checkedScopePaths,
   createScopeFolder,
   findOwnScope,
   removeScopeFolder,
   type Scope,
+  toWorktree,
   updateScope,
   withScopeLock,
-  worktreeAt,
 } from './scope.ts'
 import type { ScopeRecord } from './scope-schema.ts'
-import { findSource, newRecord, prepareWorktree, type Source } from './setup.ts'
-import { dismantle, removeScope } from './teardown.ts'
-import { GIT_PROVIDER, onlyGitProvides } from './worktree.ts'
+import { findSource, newRecord, prepareWorkspace, type Source } from './setup.ts'
+import { removeScope, removeWorkspace } from './teardown.ts'
+import { onlyGitProvides, usesGit } from './worktree.ts'
 
 export interface TestInput extends AgentFlags {
   scope: string
@@ -46,37 +47,37 @@ function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRe
     .map((name) => basename(name.trim().replace(/\/skill\.md$/i, '')))
   if (skill === undefined) return { load: [], hide }
   const file = findSkillFile(expandPath(skill, ctx.cwd))
+  // Refuses a file that is no text before an earlier run is given up for it.
+  readSkillText(file)
   const names = namesOf(file)
   return { load: [{ name: names[0], file }], hide: [...new Set([...hide, ...names])] }
 }
 
 /** Refuses to make a scope anew out of what is about to be deleted with it. */
-function checkSurvives(earlier: Scope, { repo }: Source, { load }: AgentRequest['skills']): void {
-  const doomed = [repo, ...load.map(({ file }) => file)].find((path) => isInside(realPath(earlier.dir), realPath(path)))
-  if (doomed === undefined) return
-  throw new UserError('scope.inside', `${doomed} is inside scope "${earlier.name}", which test would delete first`, {
+function checkOutsideScope(earlier: Scope, { repo }: Source, { load }: AgentRequest['skills']): void {
+  const inside = [repo, ...load.map(({ file }) => file)].find((path) => isInside(realPath(earlier.dir), realPath(path)))
+  if (inside === undefined) return
+  throw new UserError('scope.inside', `${inside} is inside scope "${earlier.name}", which test would delete first`, {
     hint: `Use another scope name, or work from ${earlier.record.repo}.`,
   })
 }
 
-async function warnOfUnseen({ record }: Scope, ctx: Context): Promise<void> {
-  if (record.provider !== GIT_PROVIDER) return
+async function warnOfUncommitted({ record }: Scope, ctx: Context): Promise<void> {
+  if (!usesGit(record.provider, ctx)) return
   // Once the agent is on its way, not before: `git status` is slow in a large checkout.
-  await new Promise((resolve) => setTimeout(resolve, 20))
+  await sleep(20)
   const given = record.settings.load.map(({ file }) => dirname(file))
   for (const note of await describeUnseen(record.repo, given)) ctx.log.warn(note)
 }
 
 /** Hiding a skill that is not installed yet is usual, so only a near miss of one that is gets a warning. */
-function warnOfSlips({ hide, load }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
-  for (const name of load.length > 0 ? [] : hide) {
-    const plain = offered.map(withoutPlugin)
-    const meant = nearest(
-      name,
-      plain.filter((skill) => Math.abs(skill.length - name.length) <= 2),
-    )
-    if (meant)
-      ctx.log.warn(`--without named "${name}", and the agent still had the skill "${meant}". Did you mean that one?`)
+function warnOfMistypedNames({ hide, load }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
+  if (load.length > 0) return
+  for (const name of hide) {
+    const alike = offered.map(withoutPlugin).filter((skill) => Math.abs(skill.length - name.length) <= 2)
+    const meant = nearest(name, alike)
+    if (!meant) continue
+    ctx.log.warn(`--without named "${name}", and the agent still had the skill "${meant}". Did you mean that one?`)
   }
 }
 
@@ -87,17 +88,17 @@ async function runInScope(
   ctx: Context,
 ): Promise<Outcome<RunFields>> {
   try {
-    if (await prepareWorktree(scope, 'test', ctx))
+    if (await prepareWorkspace(scope, 'test', ctx))
       updateScope(scope, { prepared_files: await stampChanges(scope.worktree, scope.record.ref) })
-    const warned = warnOfUnseen(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
-    const { result, acted } = await converse(scope, { purpose: 'test', prompt, ...settings }, ctx)
+    const warned = warnOfUncommitted(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
+    const { result, acted } = await runTurn(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned
-    warnOfSlips(scope.record.settings, result.skills, ctx)
-    if (NOT_STARTED.includes(result.outcome) && !acted) await dismantle(scope, ctx)
-    return await outcomeOf(scope, result, ctx)
+    warnOfMistypedNames(scope.record.settings, result.skills, ctx)
+    if (NOT_STARTED.includes(result.outcome) && !acted) await removeWorkspace(scope, ctx)
+    return await buildOutcome(scope, result, ctx)
   } catch (error) {
     try {
-      await dismantle(scope, ctx)
+      await removeWorkspace(scope, ctx)
       // With no worktree there was no run, and so no history to keep.
       if (scope.record.provider === undefined) removeScopeFolder(scope)
       else updateScope(scope, { status: statusAfter(error) })
@@ -110,25 +111,25 @@ async function runInScope(
 
 /** Runs a prompt with a fresh agent in a fresh worktree. */
 export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome<Partial<RunFields>>> {
-  const place = checkedPlace(input.scope, ctx)
+  const paths = checkedScopePaths(input.scope, ctx)
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
-  const needsGit = onlyGitProvides(ctx) || findOwnScope(place)?.record.provider === GIT_PROVIDER
+  const needsGit = onlyGitProvides(ctx) || usesGit(findOwnScope(paths)?.record.provider, ctx)
   const skills = chooseSkills(input, ctx)
-  const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit && ctx.bus.has(GIT_PROVIDER))
+  const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit)
   const settings = agentSettings(input, ctx.config.claude)
 
-  return withScopeLock(place, async () => {
-    const earlier = findOwnScope(place)
+  return withScopeLock(paths, async () => {
+    const earlier = findOwnScope(paths)
     if (earlier) {
-      const obstacle = needsGit && source.ref !== 'HEAD' && (await inspectBranch(worktreeAt(place, source))).obstacle
-      if (obstacle) throw obstacle
-      checkSurvives(earlier, source, skills)
+      const branch = needsGit ? await inspectBranch(toWorktree(paths, source)) : undefined
+      if (branch?.obstacle) throw branch.obstacle
+      checkOutsideScope(earlier, source, skills)
       if (!(await belongsTo(earlier, source.repo)))
         return { fields: {}, next: await buildNext(ctx, foreignScopeNeed(earlier, source.repo, ctx)) }
       await removeScope(earlier, ctx)
     }
-    const scope = createScopeFolder(place, newRecord(source, skills, settings, ctx))
+    const scope = createScopeFolder(paths, newRecord(source, skills, settings, ctx))
     return withWatchdog(scope.record.process_tag, () => runInScope(scope, input.prompt, settings, ctx))
   })
 }

@@ -1,3 +1,5 @@
+// A scope's transcript.jsonl: our own events, which `history` reads whatever agent made them.
+
 import { appendFileSync, createReadStream, existsSync } from 'node:fs'
 import type { AgentEvent } from '../../hooks/agent.ts'
 import { checkVersion } from '../core/store/records.ts'
@@ -13,19 +15,18 @@ type Line =
   | (AgentEvent & { omitted?: number })
   | { type: 'failure'; outcome: string; text: string }
 
+function shorten(line: Line): Line {
+  if (line.type !== 'tool_result' || line.text.length <= RESULT_CHARACTERS) return line
+  return { ...line, text: line.text.slice(0, RESULT_CHARACTERS), omitted: line.text.length - RESULT_CHARACTERS }
+}
+
 /** Starts a run in a scope's transcript, and gives the function that adds to it. */
 export function openTranscript(file: string): (line: Line) => void {
-  // The line break ends whatever a killed run left half written.
-  appendFileSync(
-    file,
-    `${existsSync(file) ? '\n' : ''}${JSON.stringify({ type: 'start', format_version: FORMAT_VERSION })}\n`,
-  )
-  return (line) => {
-    const omitted = line.type === 'tool_result' ? line.text.length - RESULT_CHARACTERS : 0
-    const kept =
-      omitted > 0 && 'text' in line ? { ...line, text: line.text.slice(0, RESULT_CHARACTERS), omitted } : line
-    appendFileSync(file, `${JSON.stringify(kept)}\n`)
-  }
+  const write = (line: Line) => appendFileSync(file, `${JSON.stringify(shorten(line))}\n`)
+  // Ends whatever a killed run left half written.
+  if (existsSync(file)) appendFileSync(file, '\n')
+  write({ type: 'start', format_version: FORMAT_VERSION })
+  return write
 }
 
 async function* readLines(file: string): AsyncGenerator<Line> {

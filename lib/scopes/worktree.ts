@@ -1,3 +1,5 @@
+// Asks the plugins to make and remove worktrees, and holds each worktree to the plugin that made it.
+
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worktree } from '../../hooks/inventory.ts'
@@ -9,24 +11,30 @@ import { statOf } from '../core/files/paths.ts'
 import { removeTree } from '../core/files/write.ts'
 import { anchorWorktree } from './anchor.ts'
 
-export const GIT_PROVIDER = 'git-worktree'
-
 /** Who made a worktree, and who else was asked to. */
 export interface Provenance {
   provider?: string
   asked: string[]
 }
 
-export const onlyGitProvides = (ctx: Context) => ctx.bus.listeners('worktreeCreate').join() === GIT_PROVIDER
+/** Whether the plugin of this name is loaded, and makes its worktrees with git. */
+export const usesGit = (plugin: string | undefined, { bus }: Context) =>
+  plugin !== undefined && bus.plugin(plugin)?.usesGit === true
+
+export const gitCanProvide = (ctx: Context) => ctx.bus.listeners('worktreeCreate').some((name) => usesGit(name, ctx))
+
+/** Whether there can be no worktree without a git repository. */
+export const onlyGitProvides = (ctx: Context) =>
+  gitCanProvide(ctx) && ctx.bus.listeners('worktreeCreate').every((name) => usesGit(name, ctx))
 
 /** Has the first willing plugin make the worktree. */
 export async function createWorktree(worktree: Worktree, ctx: Context): Promise<Provenance> {
   const asked: string[] = []
-  const made = await ctx.bus.call('worktreeCreate', worktree, ctx, { ask: (plugin) => asked.push(plugin) > 0 })
+  const made = await ctx.bus.call('worktreeCreate', worktree, ctx, { ask: (plugin) => void asked.push(plugin) })
   const provider = asked.at(-1)
   if (!made) {
     throw new UserError('worktree.no-provider', 'No plugin answered worktreeCreate', {
-      hint: `Take "${GIT_PROVIDER}" out of \`disable\`, or add a plugin that makes the folder and returns true.`,
+      hint: 'Take "git-worktree" out of `disable`, or add a plugin that makes the folder and returns true.',
     })
   }
   if (!statOf(worktree.path)?.isDirectory()) {
@@ -38,15 +46,15 @@ export async function createWorktree(worktree: Worktree, ctx: Context): Promise<
       },
     )
   }
-  // Ours does this before it checks anything out.
-  if (provider !== GIT_PROVIDER) await anchorWorktree(worktree.path)
+  // A plugin that uses git has done this before it checked anything out.
+  if (!usesGit(provider, ctx)) await anchorWorktree(worktree.path)
   return { provider, asked }
 }
 
 /** Has the plugin that made the worktree remove it. With no known provider, any plugin may. */
 export async function removeWorktree(worktree: Worktree, { provider, asked }: Provenance, ctx: Context): Promise<void> {
   const { bus } = ctx
-  if (provider !== undefined && !bus.has(provider)) {
+  if (provider !== undefined && !bus.plugin(provider)) {
     throw new UserError(
       'worktree.no-provider',
       `Scope "${worktree.scope}" was made by plugin "${provider}", which is not loaded`,
@@ -66,7 +74,7 @@ export async function removeWorktree(worktree: Worktree, { provider, asked }: Pr
 
 /** Has git remove what it can prove is left of a scope whose record is gone. */
 export async function removeLeftovers(worktree: Worktree, ctx: Context): Promise<boolean> {
-  const routing = { ask: (plugin: string) => plugin === GIT_PROVIDER }
+  const routing = { ask: (plugin: string) => usesGit(plugin, ctx) }
   return (await ctx.bus.call('worktreeRemove', worktree, uninterrupted(ctx), routing)) === true
 }
 

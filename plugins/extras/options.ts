@@ -1,3 +1,7 @@
+import { homedir, tmpdir } from 'node:os'
+import { resolve } from 'node:path'
+import type { HookContext } from '../../hooks/index.ts'
+
 type Check = (value: unknown) => boolean
 
 export const isText: Check = (value) => typeof value === 'string' && value.trim() !== ''
@@ -19,3 +23,10 @@ export function checkOptions(options: unknown, checks: Record<string, Check>, us
     `option "${wrong}" is ${wrong in checks ? 'missing or of the wrong type' : 'unknown'}. Write ${usage}`,
   )
 }
+
+export const homeOf = ({ env }: HookContext) => env.HOME || homedir()
+export const tempOf = ({ env }: HookContext) => resolve(env.TMPDIR || tmpdir())
+
+/** A path from the options, which may start with `~/` or from the project's root. */
+export const resolveOption = (path: string, ctx: HookContext) =>
+  resolve(ctx.root, path.startsWith('~/') ? homeOf(ctx) + path.slice(1) : path)

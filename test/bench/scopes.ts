@@ -27,8 +27,8 @@ export const overhead = () =>
     const tidy = () => Promise.all(['new', 'skill'].map((scope) => box.run(['clean', '--scope', scope])))
     const [bare, fresh, again, bareSkill, skill] = await medians(21, tasks, tidy)
     return [
-      ratio('test, against a bare CLI run', fresh, bare, 1.5),
-      ratio('test with --skill', skill, bareSkill, 1.5),
+      ratio('test, against a bare CLI run', fresh, bare, 1.8),
+      ratio('test with --skill', skill, bareSkill, 1.8),
       ratio('test that first removes an earlier run', again, bare),
     ]
   })

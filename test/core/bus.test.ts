@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { AsyncSeriesWaterfallHook } from 'tapable'
+import { createBus } from '../../lib/core/bus/bus.ts'
 import { testPlugin } from '../../lib/testing/index.ts'
+import { BUILT_INS } from '../../plugins/built-ins.ts'
+import { sandbox } from '../support/sandbox.ts'
 
 const on = (hook, handler, name = 'mine', method = 'tap') => ({
   name,
@@ -92,4 +95,53 @@ test("a plugin's own model call passes all three agent hooks", async () => {
   ])
   await call('commandEnd', {})
   assert.deepEqual(logs, [{ level: 'info', message: 'Sum up! small none' }])
+})
+
+const ANSWER = on('claudeInvoke', ({ prompt }) => ({ outcome: 'success', text: prompt }), 'agent')
+
+test('a handler that keeps firing its own hook ends in an error that names the plugin and the hook', async () => {
+  const callModel = (_, ctx) => ctx.runAgent({ purpose: 'again', prompt: 'Go.' })
+  for (const hook of ['promptBuild', 'claudePrepare', 'claudeInvoke', 'claudeResult']) {
+    const { runAgent } = await testPlugin([on(hook, callModel), ANSWER])
+    await assert.rejects(runAgent({ purpose: 'test', prompt: 'Go.' }), {
+      code: 'plugin.loop',
+      message: `Plugin "mine" calls itself on ${hook}, and was stopped 10 calls deep`,
+    })
+  }
+})
+
+test('a handler may call the model inside its own hook, for many calls at once', async () => {
+  async function translate(prompt, ctx) {
+    if (prompt.purpose === 'translate') return undefined
+    const { text } = await ctx.runAgent({ purpose: 'translate', prompt: `French for ${prompt.text}` })
+    return { ...prompt, text }
+  }
+  const { runAgent } = await testPlugin([on('promptBuild', translate), ANSWER])
+  const results = await Promise.all(Array.from({ length: 20 }, () => runAgent({ purpose: 'test', prompt: 'Go.' })))
+  assert.deepEqual([...new Set(results.map(({ text }) => text))], ['French for Go.'])
+})
+
+const RELEASED =
+  'git-worktree claude-cli skill-rules chain-rules persona eval-checks model-grader eval-reports route-finders form-reader'.split(
+    ' ',
+  )
+
+test("a user's plugin takes the place of a later built-in of its name, but not of a released one", async () => {
+  const mine = on('promptBuild', append('mine'), 'later')
+  const bus = await createBus([mine], [on('promptBuild', append('ours'), 'later')])
+  assert.equal((await bus.call('promptBuild', PROMPT, { signal: new AbortController().signal })).text, 'mine')
+  for (const { name } of BUILT_INS) {
+    const loading = createBus([{ name, apply() {} }], BUILT_INS)
+    if (RELEASED.includes(name)) await assert.rejects(loading, { code: 'plugin.duplicate' })
+    else await assert.doesNotReject(loading)
+  }
+})
+
+test('every released built-in can be disabled, which frees its name', async (t) => {
+  const box = await sandbox(t)
+  box.configure(`{ disable: ${JSON.stringify(RELEASED)}, plugins: [{ name: 'persona', apply() {} }] }`)
+  assert.deepEqual(
+    (await box.json(['doctor'])).json.checks.map(({ name, status }) => `${name} ${status}`),
+    ['config ok', 'scopes ok'],
+  )
 })

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { evalBox, helpfulRunner, SIGNED, scenario } from '../support/evals.ts'
 import { bash, GRANT, sandbox, skillText } from '../support/sandbox.ts'
+import { storedBox } from '../support/stored.ts'
 
 const use = (box, plugin) =>
   box.configure(`{ plugins: [${plugin}()] }`, `import { ${plugin} } from 'skillwright/plugins'`)
@@ -56,6 +57,25 @@ test('a replayed eval gives the same verdict with no model, and its report says 
   )
   for (const file of Object.values(reports).filter((path) => /\.(md|html)$/.test(path)))
     assert.match(ci.read(file), /3 runs came from a recording/)
+})
+
+test("a release's recordings of an eval and a trigger test are still found", async (t) => {
+  const box = await storedBox(t, 'recordings')
+  const counts = ['--runners', '1', '--baselines', '1']
+  const evaluated = await box.json(['eval', './notes', '--yes', '--scenarios', 'notes/evals', ...counts, ...GRANT])
+  const triggered = await box.json(['trigger', './notes', '--yes', '--runs', '1', ...GRANT])
+
+  assert.deepEqual(
+    [
+      evaluated.json.scenarios[0].runs.map(({ score }) => score),
+      triggered.json.results.map(({ triggers }) => triggers),
+    ],
+    [
+      [1, 0],
+      [1, 0],
+    ],
+  )
+  assert.deepEqual([box.model.requests.length, box.git('status', '--porcelain', 'skill-recordings')], [0, ''])
 })
 
 test("under cloneIsolation an agent cannot move the user's branches or pop their stash", async (t) => {

@@ -44,8 +44,7 @@ export async function prepareRequest(options: AgentOptions, ctx: Context): Promi
   }
   if (agentCli !== agent.id) return { agentCli, ...(await ctx.bus.call('claudePrepare', request, ctx)) }
   const earlier = agent.syncRequest(request)
-  // A copy, since a handler may change its payload in place.
-  const edited = await ctx.bus.call('claudePrepare', { ...earlier, extraArgs: [...earlier.extraArgs] }, ctx)
+  const edited = await ctx.bus.call('claudePrepare', earlier, ctx)
   checkSupport(edited, agent)
   return { agentCli, ...agent.syncRequest(edited, earlier) }
 }
@@ -57,6 +56,12 @@ export const folderNote = (name: string, dir: string) =>
 export const embedSkill = (file: string, text: string) => `The skill at ${file}:\n\n${withUnixLineEnds(text)}`
 
 function buildFullPrompt({ systemPrompt, skills, resume, prompt, schema }: AgentRequest): string {
+  // The run would otherwise look like one in which the agent passed the skill over.
+  if (skills.install?.length) {
+    throw new UserError('agent.unsupported', 'one text cannot offer skills for the agent to choose from', {
+      hint: "For trigger and improve, the plugin must install request.skills.install and report its agent's tool calls.",
+    })
+  }
   // A conversation that goes on has had its skills.
   const load = resume ? [] : skills.load
   const parts = [

@@ -8,7 +8,7 @@ import type { RawHandler } from './handler.ts'
 /** Lets the caller of a bail hook see who is asked, and choose whose answer counts. */
 export interface Routing {
   /** Called before each handler. `false` skips it. */
-  ask?(plugin: string): boolean
+  ask?(plugin: string): boolean | undefined
   /** Called when a handler answers. `false` goes on to the next. */
   accept?(plugin: string): boolean
 }
@@ -26,7 +26,8 @@ export interface Bus {
   ): Promise<Answer<Name>>
   /** The plugins that tap a hook, in order. */
   listeners(name: HookName): string[]
-  has(plugin: string): boolean
+  /** The loaded plugin of this name. */
+  plugin(name: string): Plugin | undefined
 }
 
 type TapableHook = AsyncSeriesHook<[object, HookContext]>
@@ -48,7 +49,7 @@ const RESERVED_NAMES = [
 ]
 
 /** A `tapAsync` handler takes a callback. */
-const promised =
+const promisifyHandler =
   (handler: (...args: unknown[]) => void): RawHandler =>
   (payload, ctx) =>
     new Promise((resolve, reject) => {
@@ -87,12 +88,13 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
   const tapped: { hook: HookName; plugin: string }[] = []
   let applying: Plugin | undefined
 
-  function adopt(hook: HookName, tap: FullTap): FullTap {
+  /** Wraps a handler, so that routing applies to it and a user's is checked. */
+  function wrapTap(hook: HookName, tap: FullTap): FullTap {
     const plugin = applying?.name ?? tap.name
     // Built-ins are checked by the compiler, and their errors are already worded for the user.
     const trusted = applying !== undefined && builtIns.includes(applying)
     if (typeof tap.fn !== 'function') throw new Error(`${hook}.tap takes a name and then a function`)
-    const handler = tap.type === 'async' ? promised(tap.fn as () => void) : (tap.fn as RawHandler)
+    const handler = tap.type === 'async' ? promisifyHandler(tap.fn as () => void) : (tap.fn as RawHandler)
     tapped.push({ hook, plugin })
     const fn: RawHandler = async (payload, ctx) => {
       const routing = routings.get(payload)
@@ -100,8 +102,8 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
       const result = trusted
         ? await handler(payload, ctx)
         : await (await import('./handler.ts')).callHandler(plugin, hook, handler, payload, ctx)
-      if (result === undefined || result === false || routing?.accept?.(plugin) === false) return undefined
-      return result
+      if (result === undefined || result === false) return undefined
+      return routing?.accept?.(plugin) === false ? undefined : result
     }
     // Without tapable's `stage` and `before`: there is one order.
     return { name: tap.name, type: 'promise', fn }
@@ -110,7 +112,7 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
   const hooks = {} as Record<HookName, TapableHook>
   for (const name of Object.keys(HOOK_KINDS) as HookName[]) {
     hooks[name] = new (CLASSES[HOOK_KINDS[name]] as typeof AsyncSeriesHook)(['payload', 'ctx'], name)
-    hooks[name].intercept({ register: (tap) => adopt(name, tap) })
+    hooks[name].intercept({ register: (tap) => wrapTap(name, tap) })
   }
   for (const plugin of plugins) {
     applying = plugin
@@ -132,6 +134,6 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
       return (await hooks[name].promise(own, ctx)) as never
     },
     listeners: (name) => tapped.filter(({ hook }) => hook === name).map(({ plugin }) => plugin),
-    has: (name) => plugins.some((plugin) => plugin.name === name),
+    plugin: (name) => plugins.find((plugin) => plugin.name === name),
   }
 }

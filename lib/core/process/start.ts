@@ -86,7 +86,7 @@ async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Con
   }
   // By its id too, since a wrapper such as `env -i` drops the tag.
   const release = watch(tag, child.pid)
-  return { child, release, ended: waitForExit(child), endTree: () => endProcessTree(tag, child.pid) }
+  return { child, tag, release, ended: waitForExit(child) }
 }
 
 /** Runs a bash command line. Its output goes to files, since a server that it starts would hold a pipe open. */
@@ -97,12 +97,13 @@ export function runCommandLine(line: string, options: ExecOptions, ctx: Context)
     const [stdout, stderr] = [join(dir, 'stdout'), join(dir, 'stderr')]
     const files = [openSync(stdout, 'w'), openSync(stderr, 'w')]
     const bash: Launch = { ...options, bin: findBash(), args: ['-c', line], signal, stdio: ['ignore', ...files] }
-    const { release, ended, endTree } = await launch(bash, ctx).finally(() => files.forEach(closeSync))
+    const { child, tag, release, ended } = await launch(bash, ctx).finally(() => files.forEach(closeSync))
     let stopping: Promise<void> | undefined
     const stop = () => {
-      stopping ??= endTree()
+      stopping ??= endProcessTree(tag, child.pid)
     }
     signal.addEventListener('abort', stop)
+    if (signal.aborted) stop()
     const timer = timeoutSeconds && setTimeout(stop, timeoutSeconds * 1000)
     const { status, startError } = await ended
     clearTimeout(timer)
@@ -125,7 +126,7 @@ export function runCommandLine(line: string, options: ExecOptions, ctx: Context)
 export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise<RunningProcess> {
   const { signal = ctx.signal, onLine, logFile } = options
   const log = logFile === undefined ? undefined : openLog(logFile)
-  const { child, release, ended, endTree } = await launch({ ...options, signal, stdio: 'pipe' }, ctx).catch((error) => {
+  const { child, tag, release, ended } = await launch({ ...options, signal, stdio: 'pipe' }, ctx).catch((error) => {
     log?.close()
     throw error
   })
@@ -150,11 +151,12 @@ export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise
 
   function stop(error?: unknown) {
     if (error !== undefined) failures.push(error)
-    stopping ??= interrupt().then(endTree)
+    stopping ??= endProcessTree(tag, child.pid, interrupt)
   }
 
   const onAbort = () => stop()
   signal.addEventListener('abort', onAbort)
+  if (signal.aborted) stop()
   // It may exit before it has read its input; its exit says why.
   child.stdin?.on('error', () => {})
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {

@@ -36,9 +36,17 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** Ends a tagged process tree: SIGTERM first, then SIGKILL for whatever is left after two seconds. */
-export async function endProcessTree(tag: string, rootPid?: number): Promise<void> {
+/**
+ * Ends a tagged process tree: by `askFirst` if given, then by SIGTERM, and by SIGKILL for whatever is left after two
+ * seconds.
+ */
+export async function endProcessTree(tag: string, rootPid?: number, askFirst?: () => Promise<void>): Promise<void> {
   const known = new Set(rootPid === undefined ? [] : [rootPid])
+  if (askFirst) {
+    // A process that has lost the tag can be found only while its parent lives.
+    await findTree(tag, known)
+    await askFirst()
+  }
   const asked = new Set<number>()
   const start = Date.now()
   while (Date.now() - start < 2 * GRACE_MS) {

@@ -35,16 +35,11 @@ async function checkSignIn(bin: string, ctx: HookContext): Promise<DoctorCheck> 
 export async function checkClaude(report: (check: DoctorCheck) => void, ctx: HookContext): Promise<void> {
   const { bin: name, permissionMode, allowedTools = [] } = ctx.config.claude
   const bin = findProgram(name)
-  const version = bin && (await askCli([bin, '--version'], ctx))
-  if (!bin || !version || version.exitCode !== 0) {
-    const message = version ? `${bin} does not run: ${excerpt(version.stderr, 200)}` : `${name} was not found`
-    return report({
-      name: 'claude',
-      status: 'error',
-      message,
-      hint: `Run \`${claude.installCommand}\`, or set claude.bin in the config.`,
-    })
-  }
+  const hint = `Run \`${claude.installCommand}\`, or set claude.bin in the config.`
+  const fail = (message: string) => report({ name: 'claude', status: 'error', message, hint })
+  if (!bin) return fail(`${name} was not found`)
+  const version = await askCli([bin, '--version'], ctx)
+  if (version.exitCode !== 0) return fail(`${bin} does not run: ${excerpt(version.stderr, 200)}`)
   report({ name: 'claude', status: 'ok', message: `${version.stdout.trim()} at ${bin}` })
   report(await checkSignIn(bin, ctx))
   const skips = permissionMode === 'bypassPermissions' || (permissionMode === undefined && allowedTools.length === 0)

@@ -70,25 +70,36 @@ const withoutFlag = (args: string[], flag: string) => args.filter((arg, at) => a
 /** Released plugins read and edit these flags in `extraArgs`, and recordings are named after them. */
 const FLAGS = { systemPrompt: '--append-system-prompt', maxTurns: '--max-turns' }
 
-function syncRequest(request: AgentRequest, earlier?: AgentRequest): AgentRequest {
+/** Holds the fields as they were when last in step. A symbol, so that it goes with a request that a plugin passes on. */
+const IN_STEP = Symbol('in step')
+
+type Synced = AgentRequest & { [IN_STEP]?: Pick<AgentRequest, 'systemPrompt' | 'maxTurns' | 'denyRead'> }
+
+function readFlags(args: string[]) {
+  const maxTurns = Number.parseInt(flagValue(args, FLAGS.maxTurns) ?? '', 10) || undefined
+  return { systemPrompt: flagValue(args, FLAGS.systemPrompt), maxTurns }
+}
+
+function syncRequest(request: Synced, earlier: Synced = request): Synced {
+  const last = earlier[IN_STEP]
+  const fromFlags = readFlags(request.extraArgs)
   let args = request.extraArgs
   for (const field of ['systemPrompt', 'maxTurns'] as const) {
-    const flag = FLAGS[field]
     // A plugin that predates the field may have built a request without it.
-    const fieldChanged = field in request && request[field] !== earlier?.[field]
-    const flagChanged = earlier !== undefined && flagValue(args, flag) !== flagValue(earlier.extraArgs, flag)
+    const fieldChanged = field in request && request[field] !== last?.[field]
+    const flagChanged = last !== undefined && fromFlags[field] !== last[field]
     if (!fieldChanged || flagChanged) continue
-    args = withoutFlag(args, flag)
-    if (request[field]) args.push(flag, String(request[field]))
+    args = withoutFlag(args, FLAGS[field])
+    if (request[field]) args.push(FLAGS[field], String(request[field]))
   }
-  const newGlobs = (request.denyRead ?? []).filter((glob) => !earlier?.denyRead?.includes(glob))
-  const rules = newGlobs.map((glob) => `Read(${glob})`)
+  const { denyRead = [], disallowedTools = [] } = request
+  const rules = denyRead.filter((glob) => !last?.denyRead?.includes(glob)).map((glob) => `Read(${glob})`)
   return {
     ...request,
+    ...readFlags(args),
+    ...(rules.length > 0 && { disallowedTools: [...disallowedTools, ...rules] }),
     extraArgs: args,
-    systemPrompt: flagValue(args, FLAGS.systemPrompt),
-    maxTurns: Number.parseInt(flagValue(args, FLAGS.maxTurns) ?? '', 10) || undefined,
-    ...(rules.length > 0 && { disallowedTools: [...(request.disallowedTools ?? []), ...rules] }),
+    [IN_STEP]: { ...readFlags(args), denyRead: [...denyRead] },
   }
 }
 

@@ -1,6 +1,9 @@
+// The user's side of the CLI's stream-json input.
+
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
-import { type Fields, fieldsOf, listOf, textOf } from './stream.ts'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { type Fields, textOf } from './stream.ts'
 
 type Reply = NonNullable<AgentRequest['reply']>
 
@@ -15,16 +18,16 @@ export const userMessage = (blocks: string[], verbatim: boolean) =>
   })
 
 /** Questions are answered. Any other tool that asks was not granted, and nobody is here to grant it. */
-async function decide(request: Fields, reply: Reply): Promise<object> {
+async function answerToolRequest(request: Fields, reply: Reply): Promise<object> {
   if (request.tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: 'This tool call was not granted.' }
-  const input = fieldsOf(request.input)
+  const input = mappingOf(request.input)
   const answers: Record<string, string> = {}
-  for (const question of listOf(input.questions).map(fieldsOf)) {
+  for (const question of itemsOf(input.questions).map(mappingOf)) {
     const text = textOf(question.question)
     const answer = await reply({
       kind: 'question',
       text,
-      options: listOf(question.options).map((option) => textOf(fieldsOf(option).label)),
+      options: itemsOf(question.options).map((option) => textOf(mappingOf(option).label)),
     })
     if (answer === undefined) return { behavior: 'deny', message: 'The user did not answer.' }
     answers[text] = answer
@@ -33,9 +36,9 @@ async function decide(request: Fields, reply: Reply): Promise<object> {
 }
 
 /** Plays the user's part where a line of the stream calls for it. */
-export async function respond(line: Fields, reply: Reply, cli: RunningProcess): Promise<void> {
+export async function respondAsUser(line: Fields, reply: Reply, cli: RunningProcess): Promise<void> {
   if (line.type === 'control_request') {
-    const response = await decide(fieldsOf(line.request), reply)
+    const response = await answerToolRequest(mappingOf(line.request), reply)
     cli.write(
       jsonLine({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } }),
     )

@@ -1,3 +1,5 @@
+// Gives a skill to the CLI: as an `@file` mention where that is sure to attach it, and else as text.
+
 import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
@@ -28,7 +30,7 @@ function readIfThere(file: string): string {
   }
 }
 
-function mentionsWork({ cwd, extraArgs }: AgentRequest, env: Environment): boolean {
+function canAttachMentions({ cwd, extraArgs }: AgentRequest, env: Environment): boolean {
   // A worktree's .git file leads to the main checkout, whose local settings apply too.
   const main = /^gitdir: (.+)\/\.git\/worktrees\//.exec(readIfThere(join(cwd, '.git')))?.[1] ?? '.'
   const project = [
@@ -43,7 +45,7 @@ function mentionsWork({ cwd, extraArgs }: AgentRequest, env: Environment): boole
   )
 }
 
-function present({ file }: SkillToLoad, mayMention: boolean): { mention?: string; embedded?: string } {
+function mentionOrEmbed({ file }: SkillToLoad, mayMention: boolean): { mention?: string; embedded?: string } {
   const { text, encoding } = readSkillText(file)
   const small = Buffer.byteLength(text) <= SURE_BYTES && text.split('\n').length <= SURE_LINES
   const plainPath = file.endsWith('.md') && !/[#"\p{Cc}]/u.test(file)
@@ -56,11 +58,11 @@ function present({ file }: SkillToLoad, mayMention: boolean): { mention?: string
  * The text blocks of the first message: each skill, then the prompt. The CLI expands `@` in the last block only,
  * so an embedded skill stays text, as an attached one does.
  */
-export function firstMessage(request: AgentRequest, env: Environment): string[] {
+export function buildFirstMessage(request: AgentRequest, env: Environment): string[] {
   const skills = request.resume ? [] : request.skills.load
   if (skills.length === 0) return [request.prompt]
-  const mayMention = request.access === 'full' && mentionsWork(request, env)
-  const parts = skills.map((skill) => present(skill, mayMention))
+  const mayMention = request.access === 'full' && canAttachMentions(request, env)
+  const parts = skills.map((skill) => mentionOrEmbed(skill, mayMention))
   const folders = skills.map(({ name, file }) => folderNote(name, dirname(file)))
   return [
     ...parts.flatMap((part) => part.embedded ?? []),

@@ -1,7 +1,9 @@
+// Works out the settings under which the CLI offers no installed copy of a skill.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { ancestors, findProgram } from '../../../lib/core/files/paths.ts'
-import { gitEntries } from '../../../lib/core/process/git.ts'
+import { entriesOf, shellIn } from '../../../lib/core/process/git.ts'
 import { namesOf } from '../../../lib/skills/names.ts'
 import { skillFileAmong } from '../../../lib/skills/skill-file.ts'
 
@@ -13,18 +15,19 @@ export interface Hiding {
 }
 
 /** The SKILL.md files up to `depth` folders below `dir`. */
-function skillFilesUnder(dir: string, depth: number): string[] {
+function findSkillFiles(dir: string, depth: number): string[] {
   try {
     const entries = readdirSync(dir)
     const own = skillFileAmong(entries)
+    if (own) return [join(dir, own)]
     const inner = depth === 0 ? [] : entries.filter((entry) => entry !== 'node_modules' && entry !== '.git')
-    return own ? [join(dir, own)] : inner.flatMap((entry) => skillFilesUnder(join(dir, entry), depth - 1))
+    return inner.flatMap((entry) => findSkillFiles(join(dir, entry), depth - 1))
   } catch {
     return []
   }
 }
 
-function goesBy(file: string, names: string[], prefix = ''): boolean {
+function hasName(file: string, names: string[], prefix = ''): boolean {
   try {
     return namesOf(file).some((name) => names.includes(name) || names.includes(prefix + name))
   } catch {
@@ -32,7 +35,7 @@ function goesBy(file: string, names: string[], prefix = ''): boolean {
   }
 }
 
-function installedPlugins(configDir: string): [id: string, dirs: string[]][] {
+function readInstalledPlugins(configDir: string): [id: string, dirs: string[]][] {
   try {
     const { plugins } = JSON.parse(readFileSync(join(configDir, 'plugins', 'installed_plugins.json'), 'utf8'))
     return Object.entries<{ installPath: string }[]>(plugins).map(([id, installs]) => [
@@ -45,26 +48,27 @@ function installedPlugins(configDir: string): [id: string, dirs: string[]][] {
 }
 
 /** The CLI offers the skills of a subfolder once the agent works in it. */
-async function skillsOfSubfolders(cwd: string): Promise<string[]> {
+async function listSubfolderSkills(cwd: string): Promise<string[]> {
   if (!existsSync(join(cwd, '.git')) || !findProgram('git')) return []
-  const files = await gitEntries(cwd, ['ls-files', '-z', '--', ':(glob)*/**/.claude/skills/*/SKILL.md'])
-  return files.map((file) => join(cwd, file))
+  const $ = shellIn(cwd, { nothrow: true })
+  const listed = await $`git ls-files -z -- ':(glob)*/**/.claude/skills/*/SKILL.md'`
+  return entriesOf(listed).map((file) => join(cwd, file))
 }
 
 /** The settings that hide every installed copy of these skills, under whatever folder name it was installed. */
 export async function planHiding(names: string[], cwd: string, configDir: string): Promise<Hiding> {
   const roots = new Set([configDir, ...ancestors(cwd).map((dir) => join(dir, '.claude'))])
-  const installed = [...roots].flatMap((root) => skillFilesUnder(join(root, 'skills'), 1))
-  const copies = [...installed, ...(await skillsOfSubfolders(cwd))].filter((file) => goesBy(file, names))
+  const installed = [...roots].flatMap((root) => findSkillFiles(join(root, 'skills'), 1))
+  const copies = [...installed, ...(await listSubfolderSkills(cwd))].filter((file) => hasName(file, names))
   const folders = [...names, ...copies.map((file) => basename(dirname(file)))]
   const hiding: Hiding = {
     settings: { skillOverrides: Object.fromEntries(folders.map((name) => [name, 'off'])), enabledPlugins: {} },
     notes: [],
   }
   // An override does not reach a plugin's skills: the whole plugin has to go.
-  for (const [id, dirs] of installedPlugins(configDir)) {
-    const files = dirs.flatMap((dir) => skillFilesUnder(dir, 3))
-    const copy = files.find((file) => goesBy(file, names, `${id.split('@')[0]}:`))
+  for (const [id, dirs] of readInstalledPlugins(configDir)) {
+    const files = dirs.flatMap((dir) => findSkillFiles(dir, 3))
+    const copy = files.find((file) => hasName(file, names, `${id.split('@')[0]}:`))
     if (!copy) continue
     hiding.settings.enabledPlugins[id] = false
     hiding.notes.push(

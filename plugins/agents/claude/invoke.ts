@@ -1,14 +1,15 @@
 import type { AgentRequest, AgentResponse } from '../../../hooks/agent.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { withScratchDir } from '../../../lib/core/files/scratch.ts'
+import { itemsOf } from '../../../lib/core/mapping.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
 import { withoutPlugin } from '../../../lib/skills/names.ts'
 import { argumentsFor, configDirOf, type Environment, environmentChanges, readableDirs } from './command-line.ts'
-import { respond, userMessage } from './dialogue.ts'
-import { firstMessage } from './first-message.ts'
+import { respondAsUser, userMessage } from './dialogue.ts'
+import { buildFirstMessage } from './first-message.ts'
 import { planHiding } from './hidden-skills.ts'
 import { installSkill } from './installed-skills.ts'
-import { eventsOf, type Fields, listOf, parseLine, textOf } from './stream.ts'
+import { eventsOf, type Fields, parseLine, textOf } from './stream.ts'
 import { buildResponse, newTally, noteLine, type Tally } from './tally.ts'
 
 /** Hides what is to be hidden, and installs what is to be on offer in place of its other copies. */
@@ -17,20 +18,21 @@ async function arrangeSkills({ skills, cwd }: AgentRequest, env: Environment, sc
   if (hide.length + install.length === 0) return { args: [] }
   const { settings, notes } = await planHiding([...hide, ...install.map(({ name }) => name)], cwd, configDirOf(env))
   for (const text of notes) ctx.log.warn(text)
-  const args = install.flatMap((skill) => {
-    const plugin = installSkill(skill, cwd, configDirOf(env), scratch)
-    if (plugin === undefined) delete settings.skillOverrides[skill.name]
-    return plugin === undefined ? [] : ['--plugin-dir', plugin, '--add-dir', plugin]
-  })
+  const args: string[] = []
+  for (const skill of install) {
+    const pluginDir = installSkill(skill, cwd, configDirOf(env), scratch)
+    if (pluginDir) args.push('--plugin-dir', pluginDir, '--add-dir', pluginDir)
+    else delete settings.skillOverrides[skill.name]
+  }
   return { hiding: settings, args }
 }
 
 /** The CLI passes over an unknown `--agent` and a spoiled `--settings` without a word, so its own lists are checked. */
-function findIgnored(init: Fields, { agent, skills }: AgentRequest, folders: string[]): Tally['verdict'] {
-  const agents = listOf(init.agents).map(textOf)
+function findIgnoredSetting(init: Fields, { agent, skills }: AgentRequest, folders: string[]): Tally['verdict'] {
+  const agents = itemsOf(init.agents).map(textOf)
   if (agent && !agents.includes(agent))
     return { outcome: 'error', error: `Claude Code has no agent "${agent}". It has: ${agents.join(', ')}` }
-  const leak = listOf(init.skills)
+  const leak = itemsOf(init.skills)
     .map(textOf)
     .find((skill) => folders.includes(skill) || skills.hide.includes(withoutPlugin(skill)))
   if (leak === undefined) return undefined
@@ -43,19 +45,20 @@ async function talkToCli(request: AgentRequest, scratch: string, ctx: HookContex
   const env = childEnvironment(environmentChanges(request))
   const { hiding, args: pluginArgs } = await arrangeSkills(request, env, scratch, ctx)
   // A run without full access is given other people's text, in which `@` must attach nothing.
-  const opening = userMessage(firstMessage(request, env), request.access !== 'full')
+  const opening = userMessage(buildFirstMessage(request, env), request.access !== 'full')
   const tally = newTally()
 
   function onLine(text: string): void {
     const line = parseLine(text)
     noteLine(tally, line)
-    if (line.subtype === 'init') tally.verdict ??= findIgnored(line, request, Object.keys(hiding?.skillOverrides ?? {}))
+    if (line.subtype === 'init')
+      tally.verdict ??= findIgnoredSetting(line, request, Object.keys(hiding?.skillOverrides ?? {}))
     if (line.subtype === 'api_retry') {
       ctx.log.progress(`The API failed (${line.error}); retry ${line.attempt} of ${line.max_retries}`)
     }
     for (const event of eventsOf(line)) request.onEvent?.(event)
     if (tally.verdict) cli.stop()
-    else if (reply) respond(line, reply, cli).catch(cli.stop)
+    else if (reply) respondAsUser(line, reply, cli).catch(cli.stop)
   }
 
   const cli = await ctx.spawn({

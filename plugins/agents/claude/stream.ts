@@ -1,18 +1,16 @@
 import type { AgentEvent } from '../../../hooks/agent.ts'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 
 /** One line of the CLI's output, or a part of one. Its shape is the CLI's to change, so each field is read with care. */
 export type Fields = Record<string, unknown>
 
-export const fieldsOf = (value: unknown): Fields =>
-  typeof value === 'object' && value !== null ? (value as Fields) : {}
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 export const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
 export const numberOf = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : 0)
 
 /** A wrapper script may print other things among the CLI's lines. */
 export function parseLine(line: string): Fields {
   try {
-    return fieldsOf(JSON.parse(line))
+    return mappingOf(JSON.parse(line))
   } catch {
     return {}
   }
@@ -20,8 +18,8 @@ export function parseLine(line: string): Fields {
 
 function contentText(content: unknown): string {
   if (typeof content === 'string') return content
-  return listOf(content)
-    .map(fieldsOf)
+  return itemsOf(content)
+    .map(mappingOf)
     .map((block) => (block.type === 'text' ? textOf(block.text) : `[${textOf(block.type)}]`))
     .join('\n')
 }
@@ -31,8 +29,8 @@ export function eventsOf(line: Fields): AgentEvent[] {
   // An API error is dressed as a message, but the agent did not say it.
   if ((line.type !== 'assistant' && line.type !== 'user') || line.error) return []
   const from = line.parent_tool_use_id ? { parent: textOf(line.parent_tool_use_id) } : {}
-  return listOf(fieldsOf(line.message).content)
-    .map(fieldsOf)
+  return itemsOf(mappingOf(line.message).content)
+    .map(mappingOf)
     .flatMap((block): AgentEvent[] => {
       if (block.type === 'text' && line.type === 'assistant') {
         return [{ type: 'message', role: 'assistant', text: textOf(block.text), ...from }]

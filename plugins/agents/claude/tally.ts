@@ -1,6 +1,9 @@
+// Adds up the CLI's stream into the response: its outcome, usage, denials and fallbacks.
+
 import type { AgentOutcome, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import type { ProcessExit } from '../../../hooks/process.ts'
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from './stream.ts'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { type Fields, numberOf, textOf } from './stream.ts'
 
 /** What the stream has told so far. */
 export interface Tally extends Pick<AgentResult, 'skills' | 'denials' | 'fallbacks' | 'model' | 'resetsAt'> {
@@ -32,26 +35,27 @@ export const newTally = (): Tally => ({
 function noteSystem(tally: Tally, line: Fields): void {
   if (line.subtype === 'init') {
     tally.model = textOf(line.model) || undefined
-    tally.skills = listOf(line.skills).map(textOf)
+    tally.skills = itemsOf(line.skills).map(textOf)
   } else if (line.subtype === 'model_fallback') {
     tally.model = textOf(line.fallback_model)
     tally.fallbacks.push({ from: textOf(line.original_model), to: tally.model })
   } else if (line.subtype === 'api_retry' && line.error === 'authentication_failed') {
     // The CLI would retry for three minutes. One retry is allowed, since that is how an expired token is renewed.
-    if (++tally.authFailures > 1)
+    tally.authFailures += 1
+    if (tally.authFailures > 1)
       tally.verdict = { outcome: 'not-signed-in', error: `the API answered ${line.error_status}` }
   }
 }
 
 function noteResult(tally: Tally, line: Fields): void {
-  const usage = fieldsOf(line.usage)
+  const usage = mappingOf(line.usage)
   tally.result = line
   tally.usage.inputTokens += numberOf(usage.input_tokens)
   tally.usage.outputTokens += numberOf(usage.output_tokens)
   tally.usage.cacheReadTokens += numberOf(usage.cache_read_input_tokens)
   tally.usage.cacheWriteTokens += numberOf(usage.cache_creation_input_tokens)
   tally.usage.turns += numberOf(line.num_turns)
-  for (const denial of listOf(line.permission_denials).map(fieldsOf)) {
+  for (const denial of itemsOf(line.permission_denials).map(mappingOf)) {
     tally.denials.push({ tool: textOf(denial.tool_name), input: denial.tool_input ?? {} })
   }
 }
@@ -63,7 +67,7 @@ export function noteLine(tally: Tally, line: Fields): void {
     tally.apiError = textOf(line.error) || undefined
     tally.authFailures = 0
   } else if (line.type === 'rate_limit_event') {
-    const { status, resetsAt } = fieldsOf(line.rate_limit_info)
+    const { status, resetsAt } = mappingOf(line.rate_limit_info)
     if (status === 'rejected' && numberOf(resetsAt) > 0)
       tally.resetsAt = new Date(numberOf(resetsAt) * 1000).toISOString()
   }
@@ -76,7 +80,7 @@ function findOutcome(
   if (verdict) return verdict
   // `subtype` says "success" after an API error too.
   if (result?.is_error) {
-    const error = textOf(result.result) || listOf(result.errors).join('; ') || textOf(result.subtype)
+    const error = textOf(result.result) || itemsOf(result.errors).join('; ') || textOf(result.subtype)
     return { outcome: API_OUTCOMES[apiError ?? ''] ?? 'error', error }
   }
   // As for a slash command that is hidden or unknown.
@@ -85,10 +89,8 @@ function findOutcome(
   if (result && status === 0) return { outcome: 'success' }
   if (/cannot be used with root/i.test(stderr)) return { outcome: 'not-permitted', error: stderr }
   const how = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`
-  return {
-    outcome: 'error',
-    error: `The Claude Code CLI ${how}${result ? '' : ' and gave no result'}${stderr ? `: ${stderr}` : ''}`,
-  }
+  const error = `The Claude Code CLI ${how}${result ? '' : ' and gave no result'}`
+  return { outcome: 'error', error: stderr ? `${error}: ${stderr}` : error }
 }
 
 /** The result of the whole invocation. The CLI's cost covers the earlier parts of a conversation too. */

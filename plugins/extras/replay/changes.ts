@@ -1,9 +1,9 @@
 // Records what an agent changed in its worktree, and makes the same changes again.
 
 import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AgentRequest, HookContext, Secrets } from '../../../hooks/index.ts'
+import { tempOf } from '../options.ts'
 
 interface MaskedFile {
   base64: string
@@ -22,7 +22,7 @@ const SNAPSHOT =
   'dir=$(mktemp -d); trap \'rm -rf "$dir"\' EXIT; export GIT_INDEX_FILE="$dir/index"; git add --all && git write-tree'
 
 /** The id of a git tree that holds the worktree as it is now. */
-export async function snapshot(
+export async function takeSnapshot(
   { access, cwd, purpose }: AgentRequest,
   { exec }: HookContext,
 ): Promise<string | undefined> {
@@ -34,12 +34,12 @@ export async function snapshot(
 
 const NO_CONTENT = Buffer.alloc(0)
 
-function contentOf(file: string): Buffer | undefined {
+function readIfFile(file: string): Buffer | undefined {
   return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined
 }
 
-function maskedCopy(cwd: string, path: string, secrets: Secrets): MaskedFile | null {
-  const content = contentOf(join(cwd, path))
+function readMasked(cwd: string, path: string, secrets: Secrets): MaskedFile | null {
+  const content = readIfFile(join(cwd, path))
   if (!content) return null
   // A binary file stays binary, so that a grader is told the same of it as when it was recorded.
   const standIn = content.includes(0) ? '[masked-secret]\0' : '[masked-secret]\n'
@@ -61,20 +61,20 @@ export async function recordChanges(before: string, after: string, cwd: string, 
   const holdsSecret = (path: string, content: Buffer = NO_CONTENT) => secrets.maskFile(path, content) !== content
 
   const changed = (await ctx.exec(`${diff} --relative --name-only -z`, { cwd })).stdout.split('\0').filter(Boolean)
-  let masked = changed.filter((path) => holdsSecret(path, contentOf(join(cwd, path))))
+  let masked = changed.filter((path) => holdsSecret(path, readIfFile(join(cwd, path))))
   let patch = await patchWithout(masked)
   // A line that the agent removed is in the patch, and in no file.
   if (holdsSecret('', patch)) {
     masked = changed.filter((path) => !lstatSync(join(cwd, path), { throwIfNoEntry: false })?.isSymbolicLink())
     patch = await patchWithout(masked)
   }
-  const copies = Object.fromEntries(masked.map((path) => [path, maskedCopy(cwd, path, secrets)]))
+  const copies = Object.fromEntries(masked.map((path) => [path, readMasked(cwd, path, secrets)]))
   return { patch: patch.toString('base64'), ...(masked.length > 0 && { masked_files: copies }) }
 }
 
 /** Makes the changes of the recording `file` in a worktree. */
 export async function applyChanges(changes: Changes, file: string, cwd: string, ctx: HookContext): Promise<void> {
-  const dir = mkdtempSync(join(tmpdir(), 'replay-'))
+  const dir = mkdtempSync(join(tempOf(ctx), 'replay-'))
   const scratch = join(dir, 'content')
   try {
     if (changes.patch) {

@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import {
   type AgentEvent,
   type AgentRequest,
   type AgentResponse,
+  type AgentResult,
   definePlugin,
   type HookContext,
   type Secrets,
 } from '../../../hooks/index.ts'
-import { checkOptions, isText, optional } from '../options.ts'
-import { applyChanges, type Changes, recordChanges, snapshot } from './changes.ts'
-import { fingerprintOf, placesOf, swapped } from './fingerprint.ts'
+import { checkOptions, isText, optional, resolveOption } from '../options.ts'
+import { applyChanges, type Changes, recordChanges, takeSnapshot } from './changes.ts'
+import { pathMarks, replaceTexts, takeFingerprint } from './fingerprint.ts'
 
 const MODES = ['auto', 'record', 'replay'] as const
 
@@ -21,8 +21,16 @@ interface Recording extends Changes {
   events: AgentEvent[]
 }
 
+type Call = { request: AgentRequest; result: AgentResult }
+
+async function learnSecrets({ access, cwd }: AgentRequest, ctx: HookContext): Promise<Secrets> {
+  const secrets = await ctx.secrets()
+  if (access === 'full') secrets.learn({ dir: cwd })
+  return secrets
+}
+
 /** Only the free text: a model's name or an outcome must stay as it is. */
-function masked(response: AgentResponse, events: AgentEvent[], { mask }: Secrets) {
+function maskCall(response: AgentResponse, events: AgentEvent[], { mask }: Secrets) {
   const { text, error, answer, denials } = response
   return { response: { ...response, ...mask({ text, error, answer, denials }) }, events: mask(events) }
 }
@@ -39,35 +47,53 @@ function writeRecording(file: string, recording: Recording): void {
 async function playBack(file: string, request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
   let stored: Recording
   try {
-    stored = JSON.parse(readFileSync(file, 'utf8').replace(/^\ufeff/, ''))
+    stored = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)))
   } catch (cause) {
-    throw new Error(`${file} is damaged. Restore it, or delete it and record it again`, { cause })
+    throw new Error(`${file} is damaged, or is not UTF-8. Restore it, or delete it and record it again`, { cause })
   }
   if (stored.format_version !== 1)
     throw new Error(`${file} has format version ${stored.format_version}; this release reads 1`)
-  const { response, events } = swapped(
-    stored,
-    placesOf(request, ctx).map((pair) => pair.toReversed()),
-  )
+  const marksToPaths = pathMarks(request, ctx).map((pair) => pair.toReversed())
+  const { response, events } = replaceTexts(stored, marksToPaths)
   await applyChanges(stored, file, request.cwd, ctx)
   for (const event of events) request.onEvent?.(event)
   return { ...response, replayed: true }
 }
 
+/** A call that is being recorded. */
+interface Capture {
+  file: string
+  /** The worktree before the call, as a git tree. */
+  before?: string
+}
+
+async function saveRecording({ file, before }: Capture, call: Call, events: AgentEvent[], ctx: HookContext) {
+  const { request, result } = call
+  const after = before && (await takeSnapshot(request, ctx))
+  const secrets = await learnSecrets(request, ctx)
+  const changes = before && after ? await recordChanges(before, after, request.cwd, ctx) : { patch: '' }
+  const { transcript: _, ...response } = result
+  const said = replaceTexts(maskCall(response, events, secrets), pathMarks(request, ctx))
+  writeRecording(file, { format_version: 1, ...said, ...changes })
+}
+
+const isCi = ({ env }: HookContext) => !['', 'false', '0'].includes(env.CI?.toLowerCase() ?? '')
+
 /** Records agent calls, and plays them back by fingerprint, so that CI needs no account. */
 export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } = {}) {
   const checks = { dir: optional(isText), mode: optional((mode) => MODES.some((known) => known === mode)) }
   checkOptions(options, checks, "replay({ dir: 'skill-recordings', mode: 'auto' | 'record' | 'replay' })")
-  const { dir = 'skill-recordings', mode = /^(?!false$|0$)./i.test(process.env.CI ?? '') ? 'replay' : 'auto' } = options
-  const takes = new Map<string, number>()
-  const heard = new Map<string, AgentEvent[]>()
-  const rolling = new Map<string, { file: string; before?: string }>()
   return definePlugin({
     name: 'replay',
     apply(hooks) {
+      // In here, since each command applies the plugin anew. The last two are by conversation.
+      const callCounts = new Map<string, number>()
+      const eventLogs = new Map<string, AgentEvent[]>()
+      const captures = new Map<string, Capture>()
+
       hooks.claudePrepare.tap('replay', (request) => {
         const events: AgentEvent[] = []
-        heard.set(request.conversationId, events)
+        eventLogs.set(request.conversationId, events)
         function onEvent(event: AgentEvent) {
           events.push(event)
           return request.onEvent?.(event)
@@ -76,43 +102,36 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
       })
 
       hooks.claudeInvoke.tap('replay', async (request, ctx) => {
-        const secrets = await ctx.secrets()
-        if (request.access === 'full') secrets.learn({ dir: request.cwd })
-        const folder = resolve(
-          ctx.root,
-          dir.replace(/^~(?=\/)/, () => homedir()),
-        )
+        const { dir = 'skill-recordings', mode = isCi(ctx) ? 'replay' : 'auto' } = options
+        const secrets = await learnSecrets(request, ctx)
+        const nameFor = (prompt: string) => `${request.purpose}-${takeFingerprint({ ...request, prompt }, ctx)}`
         // The prompt of a grader or a simulated user quotes a run, whose secrets are masked when it is replayed.
-        const prompt = request.access === 'full' ? request.prompt : secrets.mask(request.prompt)
-        const name = `${request.purpose}-${fingerprintOf({ ...request, prompt }, ctx)}`
-        // Three runs of one scenario are three recordings: one played thrice would pass for a sample.
-        takes.set(name, (takes.get(name) ?? 0) + 1)
-        const file = join(folder, `${name}-${takes.get(name)}.json`)
+        const name = nameFor(request.access === 'full' ? request.prompt : secrets.mask(request.prompt))
+        // Three runs of one scenario are three recordings: one played three times would pass for a sample.
+        const number = (callCounts.get(name) ?? 0) + 1
+        callCounts.set(name, number)
+        const fileFor = (stem: string) => join(resolveOption(dir, ctx), `${stem}-${number}.json`)
+        const file = fileFor(name)
         // Release 0.1 named a recording by its unmasked prompt.
-        const older = join(folder, `${request.purpose}-${fingerprintOf(request, ctx)}-${takes.get(name)}.json`)
-        const found = mode === 'record' ? undefined : [file, older].find((path) => existsSync(path))
+        const found = mode !== 'record' && [file, fileFor(nameFor(request.prompt))].find((path) => existsSync(path))
         if (found) return playBack(found, request, ctx)
-        if (mode === 'replay')
-          throw new Error(
-            `there is no recording ${file}. The prompt or the skill has changed: record it again, with an account`,
-          )
-        rolling.set(request.conversationId, { file, before: await snapshot(request, ctx) })
+        if (mode === 'replay') {
+          const remedy = 'The prompt or the skill has changed: record it again, with an account'
+          throw new Error(`there is no recording ${file}. ${remedy}`)
+        }
+        captures.set(request.conversationId, { file, before: await takeSnapshot(request, ctx) })
         return undefined
       })
 
-      hooks.claudeResult.tap('replay', async ({ request, result }, ctx) => {
-        const take = rolling.get(request.conversationId)
+      hooks.claudeResult.tap('replay', async (call, ctx) => {
+        const id = call.request.conversationId
+        const capture = captures.get(id)
         // The first is the prompt, which the runner gives again.
-        const [, ...events] = heard.get(request.conversationId) ?? []
-        for (const map of [rolling, heard]) map.delete(request.conversationId)
-        if (!take || !['success', 'stopped'].includes(result.outcome)) return
-        const after = take.before && (await snapshot(request, ctx))
-        const secrets = await ctx.secrets()
-        if (request.access === 'full') secrets.learn({ dir: request.cwd })
-        const changes = take.before && after ? await recordChanges(take.before, after, request.cwd, ctx) : { patch: '' }
-        const { transcript: _, ...response } = result
-        const said = swapped(masked(response, events, secrets), placesOf(request, ctx))
-        writeRecording(take.file, { format_version: 1, ...said, ...changes })
+        const [, ...events] = eventLogs.get(id) ?? []
+        captures.delete(id)
+        eventLogs.delete(id)
+        if (!capture || !['success', 'stopped'].includes(call.result.outcome)) return
+        await saveRecording(capture, call, events, ctx)
       })
     },
   })

@@ -10,7 +10,7 @@ export async function checkGit(): Promise<DoctorCheck> {
   const hint = `Install git ${OLDEST.join('.')} or newer.`
   if (stdout === '') return { name: 'git', status: 'error', message: 'git was not found on PATH', hint }
   const [major = 0, minor = 0] = stdout.match(/\d+/g)?.map(Number) ?? []
-  if ((major - OLDEST[0] || minor - OLDEST[1]) < 0)
-    return { name: 'git', status: 'error', message: `${stdout.trim()} is too old`, hint }
+  const isTooOld = major === OLDEST[0] ? minor < OLDEST[1] : major < OLDEST[0]
+  if (isTooOld) return { name: 'git', status: 'error', message: `${stdout.trim()} is too old`, hint }
   return { name: 'git', status: 'ok', message: stdout.trim() }
 }

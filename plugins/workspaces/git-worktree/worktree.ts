@@ -7,8 +7,8 @@ import { removeTree } from '../../../lib/core/files/write.ts'
 import { shellIn } from '../../../lib/core/process/git.ts'
 import { withLock } from '../../../lib/core/store/lock.ts'
 import { anchorWorktree } from '../../../lib/scopes/anchor.ts'
-import { type BranchState, inspectBranch, isPlainlyOurs, markFor } from '../../../lib/scopes/branch.ts'
-import { commonDirOf, openRepository, requireCommit } from '../../../lib/scopes/repository.ts'
+import { type BranchState, inspectBranch, markFor, reflogHasOurMark } from '../../../lib/scopes/branch.ts'
+import { findCommonDir, openRepository, requireCommit } from '../../../lib/scopes/repository.ts'
 
 /** git's own bookkeeping of worktrees and branches fails now and then when two commands change it at once. */
 function withRepositoryLock<T>(commonDir: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -68,7 +68,7 @@ async function checkOut(worktree: Worktree, ctx: HookContext): Promise<void> {
 
 export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
   const commit = worktree.ref === 'HEAD' ? requireCommit(await openRepository(worktree.repo)) : worktree.ref
-  await withRepositoryLock(await commonDirOf(worktree.repo), () => register(worktree, commit), ctx.signal)
+  await withRepositoryLock(await findCommonDir(worktree.repo), () => register(worktree, commit), ctx.signal)
   // The slow part, which needs no lock.
   await checkOut(worktree, ctx)
   return true
@@ -77,8 +77,8 @@ export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise
 /** Removes only what is provably ours. Says whether there was anything. */
 export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
   // The checkout that it was made from may be gone, while the repository that they shared is not.
-  const commonDir = await commonDirOf(worktree.repo)
-    .catch(() => commonDirOf(worktree.path))
+  const commonDir = await findCommonDir(worktree.repo)
+    .catch(() => findCommonDir(worktree.path))
     .catch((error: unknown) => {
       if (codeOf(error) === 'git.missing') throw error
     })
@@ -86,7 +86,7 @@ export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Prom
   if (!commonDir) return false
   const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
   return withRepositoryLock(commonDir, async () => {
-    if (isPlainlyOurs(shared, commonDir)) {
+    if (reflogHasOurMark(shared, commonDir)) {
       try {
         await unregister(shared, { registered: true, ours: true })
         return true

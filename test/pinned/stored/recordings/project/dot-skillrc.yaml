@@ -1,0 +1,2 @@
+plugins:
+  - [skillwright/plugins#replay, { mode: auto }]
