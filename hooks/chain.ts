@@ -9,6 +9,10 @@ export interface Chain {
   path: string
   /** The folder of the skill that owns it. */
   skillDir: string
+  /** The file's text, with Unix line ends. */
+  text: string
+  /** Why the file holds no chain at all. */
+  broken?: { message: string; line: number; column?: number }
   /** The JSON as written; empty if it is broken. */
   data: Record<string, unknown>
   /** `data.nodes`, or nothing if that is no object. */
@@ -17,6 +21,14 @@ export interface Chain {
 
 /** A finding in a chain's file. With `node`, it names that node and points at its line. */
 export type ChainFinding = Finding & { node?: string }
+
+/** What `chainValidate` is given. */
+export interface ChainValidation {
+  chain: Chain
+  /** The chain in another file, if there is one. A chain that the command is about to write counts too. */
+  chainAt(path: string): Chain | undefined
+  report(finding: ChainFinding): void
+}
 
 /** A step's text or a decision's prompt, on its way to the agent. */
 export interface ChainContent {

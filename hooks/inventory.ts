@@ -1,11 +1,15 @@
-import type { AgentInvocation, AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
-import type { Chain, ChainContent, ChainFinding } from './chain.ts'
+
+import type { AgentInvocation, } from './agent.ts'
+
+
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 import type { FormReading } from './page-schema.ts'
+
+
 import type { ProcessRequest } from './process.ts'
-import type { Finding, Skill, Target } from './skill.ts'
+
 
 export interface Worktree {
   scope: string
@@ -46,8 +50,8 @@ export interface HookTypes {
   claudeResult: { payload: { request: AgentRequest; result: AgentResult }; result: unknown }
   processPrepare: { payload: ProcessRequest; result: ProcessRequest }
   nextEmit: { payload: Next; result: Next }
-  skillValidate: { payload: { skill: Skill; target?: Target; report(finding: Finding): void }; result: unknown }
-  chainValidate: { payload: { chain: Chain; report(finding: ChainFinding): void }; result: unknown }
+  skillValidate: { payload: SkillValidation; result: unknown }
+  chainValidate: { payload: ChainValidation; result: unknown }
   chainContent: { payload: ChainContent; result: ChainContent }
   personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
   evalGrade: { payload: Grading; result: unknown }

@@ -1,3 +1,5 @@
+import type { ChainValidation } from './chain.ts'
+
 export const TARGETS = ['spec', 'claude-code', 'claude-upload', 'hope', 'codex', 'openclaw'] as const
 
 export type Target = (typeof TARGETS)[number]
@@ -62,6 +64,12 @@ export interface Skill {
   /** The absolute path of its SKILL.md. */
   path: string
   dir: string
+  /** The whole SKILL.md, with Unix line ends; empty if it cannot be read. */
+  text: string
+  /** How far reading got: the file could not be read, its frontmatter could not be understood, or all of it was. */
+  readState: 'unreadable' | 'unparsed' | 'parsed'
+  /** What reading found wrong with the SKILL.md and its folder. No rule has given them a severity yet. */
+  readonly readFindings: Finding[]
   /** The keys and values as written; empty if there are none that can be read. */
   frontmatter: Record<string, unknown>
   fields: SkillFields
@@ -71,6 +79,17 @@ export interface Skill {
   bodyLine: number
   /** The other files that a package of it would hold, relative to `dir`. */
   readonly files: string[]
+  /** The symbolic links in its folder, relative to `dir`. */
+  readonly symlinks: string[]
   /** The line of a frontmatter key, or 1. */
   lineOf(key: string): number
+}
+
+/** What `skillValidate` is given. */
+export interface SkillValidation {
+  skill: Skill
+  target?: Target
+  report(finding: Finding): void
+  /** Puts one of the skill's chains through `chainValidate`. */
+  validateChain(validation: ChainValidation): Promise<unknown>
 }

@@ -33,9 +33,9 @@ const skillRules = definePlugin({
   apply(hooks) {
     // Fired once for each of thousands of skills, where even a cached import would add up.
     let rules: Promise<typeof import('./skill-rules/rules.ts')> | undefined
-    hooks.skillValidate.tap('skill-rules', async (subject) => {
+    hooks.skillValidate.tap('skill-rules', async (subject, ctx) => {
       rules ??= import('./skill-rules/rules.ts')
-      return (await rules).runRules(subject)
+      return (await rules).runRules(subject, ctx)
     })
   },
 })
@@ -43,8 +43,8 @@ const skillRules = definePlugin({
 const chainRules = definePlugin({
   name: 'chain-rules',
   apply(hooks) {
-    hooks.chainValidate.tap('chain-rules', async (subject) =>
-      (await import('./chain-rules/rules.ts')).runRules(subject),
+    hooks.chainValidate.tap('chain-rules', async (subject, ctx) =>
+      (await import('./chain-rules/rules.ts')).runRules(subject, ctx),
     )
     hooks.skillValidate.tap('chain-rules', async (subject, ctx) => {
       if (!subject.skill.files.some((file) => file.startsWith('chains/'))) return

@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import type { Chain } from '../../hooks/chain.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { shippedPath } from '../core/files/package-root.ts'
 import { realPath } from '../core/files/paths.ts'
@@ -8,11 +9,11 @@ import { columns, excerpt, printable } from '../core/text/text.ts'
 import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder } from './file/folders.ts'
 import { openLibrary } from './file/library.ts'
 import { entriesOf, linksOf } from './file/links.ts'
-import { describeBroken, type LoadedChain, readChain } from './file/read.ts'
+import { describeBroken, readChain } from './file/read.ts'
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
 
-const outlineOf = (chain: LoadedChain) => ({
+const outlineOf = (chain: Chain) => ({
   skill: basename(chain.skillDir),
   chain_id: chain.id,
   name: textOf(chain.data.name),
@@ -23,7 +24,7 @@ const outlineOf = (chain: LoadedChain) => ({
   path: chain.path,
 })
 
-function describe(chain: LoadedChain, withPath: boolean): string {
+function describe(chain: Chain, withPath: boolean): string {
   const { skill, chain_id, node_count, description, triggers = {}, entries } = outlineOf(chain)
   if (chain.broken) return `${chain_id} (skill ${skill}) is broken\n  ${describeBroken(chain)}`
   const details = [
@@ -42,7 +43,7 @@ export async function listChains(skill: string | undefined, ctx: Context): Promi
       ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx).filter((dir) => dir !== shippedPath('skills')))].flat()
       : findSkill(skill, ctx, ctx.cwd)
   const found = uniqueBy(dirs, realPath).flatMap(chainFilesIn).map(readChain)
-  const isShared = ({ id }: LoadedChain) => found.filter((other) => other.id === id).length > 1
+  const isShared = ({ id }: Chain) => found.filter((other) => other.id === id).length > 1
   const chains = found.map((chain) => ({
     ...outlineOf(chain),
     broken: chain.broken && { file: chain.path, column: null, ...chain.broken },

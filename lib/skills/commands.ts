@@ -1,5 +1,9 @@
+import { TARGETS } from '../../hooks/skill.ts'
 import { command } from '../core/command.ts'
 import { AGENT_FLAGS, FINDINGS_FLAGS, SKILL_ARGUMENT as skill, TARGET_FLAG as target } from '../core/flags.ts'
+
+/** The other targets only check a skill. */
+const HOSTS_WITH_CATALOG = TARGETS.filter((name) => name !== 'spec' && name !== 'claude-upload')
 
 export const skillCommands = {
   init: command({
@@ -48,7 +52,7 @@ export const skillCommands = {
       host: {
         type: 'text',
         value: 'NAME',
-        choices: ['claude-code', 'hope', 'codex', 'openclaw'],
+        choices: HOSTS_WITH_CATALOG,
         help: "Use this host's folders, order and budget",
       },
       prompt: { type: 'switch', help: 'Print only the text to hand to a model' },

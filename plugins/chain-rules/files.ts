@@ -2,14 +2,14 @@ import { assertConsent, envNameOf, isAbsence, preloadsOf, stepText } from '../..
 import { unlessFaulty } from '../../lib/chains/file/fault.ts'
 import { openReference, type Reference, readReference } from '../../lib/chains/file/references.ts'
 import { nodeOf } from '../../lib/chains/file/shape.ts'
-import { linksInStep } from '../../lib/chains/file/step-links.ts'
+import { findStepLinks } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
 
 const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
 const DEAD_LINK_HINT = 'Add the file, or correct the link.'
 
 /** Reads every file that a session would. */
-export const checkFiles: Check = ({ chain, library, report, reportFault, reportInFile }) => {
+export const checkFiles: Check = async ({ chain, library, report, reportFault, reportInFile }) => {
   const read = (reference: Reference) => {
     const file = unlessFaulty(() => openReference(reference, chain, library), reportFault)
     if (file?.text.trim() === '')
@@ -22,21 +22,24 @@ export const checkFiles: Check = ({ chain, library, report, reportFault, reportI
       )
     return file
   }
-  const deadLinks = (text: string, file?: string) => linksInStep(text, file, chain).filter(({ isDead }) => isDead)
-  const checked = new Set<string>()
+  const findDeadLinks = async (text: string, file?: string) =>
+    (await findStepLinks(text, file, chain)).filter(({ isDead }) => isDead)
+  const stepFiles = new Map<string, string>()
   function readStepFile(reference: Reference): string {
-    const { path: file = '', text = '' } = read(reference) ?? {}
-    for (const { path, line } of checked.has(file) ? [] : deadLinks(text, file))
-      reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
-    checked.add(file)
-    return text
+    const file = read(reference)
+    if (file) stepFiles.set(file.path, file.text)
+    return file?.text ?? ''
   }
   for (const id of Object.keys(chain.nodes)) {
     const node = unlessFaulty(() => nodeOf(chain, id))
     if (node?.type !== 'step') continue
     stepText(id, node, readStepFile)
-    for (const { path } of deadLinks(node.content_inline ?? ''))
+    for (const { path } of await findDeadLinks(node.content_inline ?? ''))
       report('warning', 'dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
+  }
+  for (const [file, text] of stepFiles) {
+    for (const { path, line } of await findDeadLinks(text, file))
+      reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
   }
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
     // Consent is the user's to give, so its lack is no fault of the chain's.
@@ -49,7 +52,9 @@ export const checkFiles: Check = ({ chain, library, report, reportFault, reportI
     else
       unlessFaulty(
         () => readReference(preload, chain, library),
-        (fault) => isAbsence(fault) || reportFault(fault, 'warning'),
+        (fault) => {
+          if (!isAbsence(fault)) reportFault(fault, 'warning')
+        },
       )
   }
 }

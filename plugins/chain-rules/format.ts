@@ -1,3 +1,4 @@
+import { positionsOf } from '../../lib/chains/check/positions.ts'
 import { unlessFaulty } from '../../lib/chains/file/fault.ts'
 import { assertEntry, entriesOf, entryNode } from '../../lib/chains/file/links.ts'
 import { headFaults, nodeFaults } from '../../lib/chains/file/shape.ts'
@@ -7,7 +8,12 @@ import type { Check } from './rule.ts'
 /** The places in a list that repeat an earlier item. */
 function repeats(names: unknown[]): { name: unknown; at: number }[] {
   const seen = new Set<unknown>()
-  return names.flatMap((name, at) => (seen.has(name) && name !== undefined ? [{ name, at }] : seen.add(name) && []))
+  const repeated: { name: unknown; at: number }[] = []
+  for (const [at, name] of names.entries()) {
+    if (seen.has(name) && name !== undefined) repeated.push({ name, at })
+    seen.add(name)
+  }
+  return repeated
 }
 
 const checkEntries: Check = ({ chain, report, reportFault }) => {
@@ -26,7 +32,7 @@ const checkEntries: Check = ({ chain, report, reportFault }) => {
 
 /** Required fields, the shape of each node, entries, and what is written twice. */
 export const checkFormat: Check = (inspection) => {
-  const { chain, positions, report, reportFault } = inspection
+  const { chain, report, reportFault } = inspection
   const { chain_id: id, variables } = chain.data
   for (const { fault } of [
     ...headFaults(chain),
@@ -41,7 +47,7 @@ export const checkFormat: Check = (inspection) => {
       `"chain_id" is "${id}", but the file is ${chain.id}.json`,
       'Make them the same.',
     )
-  for (const { keys } of positions.duplicates) {
+  for (const { keys } of positionsOf(chain).duplicates) {
     const subject = keys.length === 2 && keys[0] === 'nodes' ? `node ${keys[1]}` : `"${keys.join('.')}"`
     report(
       'error',

@@ -1,12 +1,11 @@
+import type { Chain } from '../../hooks/chain.ts'
 import { childOf, exitsOf, keyOf, reach, reachFrom } from '../../lib/chains/check/reach.ts'
 import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
 import { descend, entriesOf, follow, linksOf, type Spot } from '../../lib/chains/file/links.ts'
-import type { LoadedChain } from '../../lib/chains/file/read.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import type { Check, Inspection } from './rule.ts'
 
-type Place = Spot<LoadedChain>
-
-const spotsOf = (chain: LoadedChain) => Object.keys(chain.nodes).map((node) => ({ chain, node }))
+const spotsOf = (chain: Chain) => Object.keys(chain.nodes).map((node) => ({ chain, node }))
 
 const checkTargets: Check = ({ chain, library, report, reportFault }) => {
   for (const spot of spotsOf(chain)) {
@@ -51,7 +50,7 @@ const checkOrphans: Check = ({ chain, library, report }) => {
   const entries = spotsOf(chain).filter(({ node }) => starts.has(node))
   // With no entry at all, every node would be reported for that one fault.
   if (entries.length === 0) return
-  const within = (spot: Place) => exitsOf(spot, library).filter((next) => next?.chain === chain)
+  const within = (spot: Spot) => exitsOf(spot, library).filter((next) => next?.chain === chain)
   const reached = new Set(reach(entries, within).map(({ node }) => node))
   for (const node of Object.keys(chain.nodes).filter((id) => !reached.has(id)))
     report(
@@ -64,15 +63,17 @@ const checkOrphans: Check = ({ chain, library, report }) => {
 }
 
 const checkEnds: Check = ({ chain, library, report }) => {
-  const before = new Map<string, Place[]>()
-  const ends: Place[] = []
+  const ways: { from: Spot; to: Spot }[] = []
+  const ends: Spot[] = []
   for (const spot of reach(spotsOf(chain), (from) => exitsOf(from, library))) {
     for (const next of exitsOf(spot, library)) {
-      if (!next) ends.push(spot)
-      else if (!before.get(keyOf(next))?.push(spot)) before.set(keyOf(next), [spot])
+      if (next) ways.push({ from: spot, to: next })
+      else ends.push(spot)
     }
   }
-  const canEnd = new Set(reach(ends, (spot) => before.get(keyOf(spot)) ?? []).map(keyOf))
+  const waysInto = groupBy(ways, ({ to }) => keyOf(to))
+  const before = (spot: Spot) => waysInto.get(keyOf(spot))?.map(({ from }) => from) ?? []
+  const canEnd = new Set(reach(ends, before).map(keyOf))
   for (const { node } of spotsOf(chain).filter((spot) => !canEnd.has(keyOf(spot))))
     report(
       'error',
@@ -86,7 +87,7 @@ const checkEnds: Check = ({ chain, library, report }) => {
 const ADVISED_DEPTH = 2
 
 /** Whether delegation goes more than `levels` deep from a chain's node on. */
-function goesDeeper(start: Place, levels: number, { library }: Inspection): boolean {
+function goesDeeper(start: Spot, levels: number, { library }: Inspection): boolean {
   let level = [start]
   for (let depth = 0; depth <= levels && level.length > 0; depth++)
     level = reach(level, (spot) => exitsOf(spot, library)).flatMap((spot) => childOf(spot, library) ?? [])
@@ -97,7 +98,7 @@ const checkDelegation: Check = (inspection) => {
   const { chain, library, report } = inspection
   // Many nodes may delegate to one place, and what lies beyond it is walked once for them all.
   const walks = new Map<string, { reached: Set<string>; isDeep: boolean }>()
-  const walkFrom = (child: Place) => ({
+  const walkFrom = (child: Spot) => ({
     reached: new Set(
       reachFrom([child], library)
         .filter((spot) => spot.chain.path === chain.path)

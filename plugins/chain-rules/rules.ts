@@ -1,14 +1,14 @@
-import type { HookPayload } from '../../hooks/inventory.ts'
-import type { ChainSubject } from '../../lib/chains/check/check.ts'
+import type { ChainValidation } from '../../hooks/chain.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
+import { positionsOf } from '../../lib/chains/check/positions.ts'
+import { openLibrary } from '../../lib/chains/file/library.ts'
 import { checkAdvice } from './advice.ts'
 import { checkFiles } from './files.ts'
 import { checkFormat } from './format.ts'
 import { checkGraph } from './graph.ts'
 import type { Inspection } from './rule.ts'
 
-export function runRules(payload: HookPayload<'chainValidate'>): void {
-  const { report: emit, ...subject } = payload as ChainSubject
-  const { chain, positions } = subject
+export async function runRules({ chain, chainAt, report: emit }: ChainValidation, ctx: HookContext): Promise<void> {
   if (chain.broken) {
     emit({
       rule: 'chain-json',
@@ -24,11 +24,12 @@ export function runRules(payload: HookPayload<'chainValidate'>): void {
       severity,
       message: message.charAt(0).toUpperCase() + message.slice(1),
       hint,
-      ...positions.at(keys),
+      ...positionsOf(chain).at(keys),
     })
   const reportFault: Inspection['reportFault'] = (fault, severity = 'error') => {
     if (fault.chain === chain) report(severity, fault.code.replace('chain.', ''), fault.keys, fault.detail, fault.hint)
   }
+  const library = openLibrary(ctx, chainAt)
   for (const check of [checkFormat, checkGraph, checkFiles, checkAdvice])
-    check({ ...subject, report, reportFault, reportInFile: emit })
+    await check({ chain, library, report, reportFault, reportInFile: emit })
 }

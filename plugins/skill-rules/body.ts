@@ -1,7 +1,6 @@
 import { excerpt } from '../../lib/core/text/text.ts'
+import type { Check } from '../../lib/skills/check/rules.ts'
 import { isLiteralDollar } from '../../lib/skills/invoke/arguments.ts'
-import { proseLines, unfencedLines } from '../../lib/skills/markdown.ts'
-import type { Check } from './rule.ts'
 
 const MAX_BODY_LINES = 500
 
@@ -33,9 +32,14 @@ const checkDollars: Check = ({ body, bodyLine, fields }, report) => {
   }
 }
 
-const checkTodos: Check = ({ text }, report) => {
+const loadParser = () => import('../../lib/skills/markdown/parser.ts')
+
+const checkTodos: Check = async ({ text, body, bodyLine }, report) => {
   if (!text.includes('TODO') && !text.includes('FIXME')) return
-  for (const [index, line] of proseLines(text).entries()) {
+  const { proseLines } = await loadParser()
+  // The frontmatter is no Markdown, but a value may have a code span.
+  const frontmatter = text.split('\n', bodyLine - 1).flatMap((line) => proseLines(line.trim()))
+  for (const [index, line] of [...frontmatter, ...proseLines(body)].entries()) {
     if (TODO.test(line))
       report('todo', 'A TODO is left in', 'Write the missing text, or remove the note.', { line: index + 1 })
   }
@@ -48,36 +52,41 @@ function commandIn(line: string): RegExpExecArray | undefined {
   return command && backticksBefore % 2 === 0 ? command : undefined
 }
 
+/** The lines of code blocks and comments, by index. A block that opens with ```! is there to be run. */
+async function classifyLines(body: string): Promise<Map<number, 'example' | 'command'>> {
+  const { linesOf, parseBlocks, parseSpans } = await loadParser()
+  const kinds = new Map<number, 'example' | 'command'>()
+  function mark(start: number, end: number, kind: 'example' | 'command'): void {
+    for (let line = start; line < end; line++) kinds.set(line, kind)
+  }
+  for (const block of parseBlocks(body)) {
+    const { start, end } = linesOf(block)
+    if (['fence', 'code_block', 'html_block'].includes(block.type))
+      mark(start, end, block.info.trim() === '!' ? 'command' : 'example')
+    if (block.type !== 'inline' || !block.content.includes('<!--')) continue
+    for (const { kind, line, value } of parseSpans(block.content))
+      if (kind === 'comment') mark(start + line, start + line + value.split('\n').length, 'example')
+  }
+  return kinds
+}
+
 /** Claude Code runs these wherever they stand, and does not load the skill if one fails. */
-const checkCommands: Check = ({ body, bodyLine }, report) => {
+const checkCommands: Check = async ({ body, bodyLine }, report) => {
   if (!body.includes('!`') && !body.includes('```!')) return
-  const unfenced = unfencedLines(body)
-  let outerFence = ''
-  let isInComment = false
-  const lines = body.split('\n')
-  for (const [index, line] of lines.entries()) {
-    const isFenced = unfenced[index] !== line
-    const isIndentedCode = /^(?: {4}|\t)[ \t]{0,40}[^\s\d*+-]/.test(line) && lines[index - 1]?.trim() === ''
-    const isExample = isFenced || isIndentedCode || isInComment || line.includes('<!--') || line.includes('``')
-    const block = outerFence !== '' && !outerFence.endsWith('!') && line.includes('```!')
-    const command = isExample && !outerFence.endsWith('!') ? commandIn(line) : undefined
-    if (block || command) {
-      report(
-        'command-in-example',
-        `Claude Code runs ${command ? excerpt(command[0], 60) : 'this block'} when the skill loads, even in an example`,
-        'Put a space after the "!" or, if it is meant to run, move it out of the example.',
-        { line: bodyLine + index, column: command ? command.index + 1 : undefined },
-      )
-    }
-    if (!isFenced)
-      isInComment = line.lastIndexOf('<!--') > line.lastIndexOf('-->') || (isInComment && !line.includes('-->'))
-    outerFence = isFenced ? outerFence || line.trim() : ''
+  const kinds = await classifyLines(body)
+  for (const [index, line] of body.split('\n').entries()) {
+    const kind = kinds.get(index)
+    // A span in double backticks is how a command is quoted within a sentence.
+    const isExample = kind === 'example' || (kind === undefined && line.includes('``'))
+    const command = isExample ? commandIn(line) : undefined
+    if (!command && !(kind === 'example' && line.includes('```!'))) continue
+    report(
+      'command-in-example',
+      `Claude Code runs ${command ? excerpt(command[0], 60) : 'this block'} when the skill loads, even in an example`,
+      'Put a space after the "!" or, if it is meant to run, move it out of the example.',
+      { line: bodyLine + index, column: command ? command.index + 1 : undefined },
+    )
   }
 }
 
-export const checkBody: Check = (...args) => {
-  checkLength(...args)
-  checkDollars(...args)
-  checkTodos(...args)
-  checkCommands(...args)
-}
+export const BODY_CHECKS = [checkLength, checkDollars, checkTodos, checkCommands]

@@ -1,16 +1,18 @@
 import { basename, dirname, join } from 'node:path'
+import type { Skill } from '../../hooks/skill.ts'
 import { messageOf } from '../../lib/core/errors.ts'
 import { credentialKind } from '../../lib/core/secrets/credential-files.ts'
 import { findSecrets } from '../../lib/core/secrets/patterns.ts'
-import { readBundledText, readUndecoded } from '../../lib/skills/read/bundled-text.ts'
+import { isBinary, NOT_TEXT, NOT_UNICODE, SAVE_AS_UTF8 } from '../../lib/core/text/decode.ts'
+import { withUnixLineEnds } from '../../lib/core/text/text.ts'
+import type { Check, Report } from '../../lib/skills/check/rules.ts'
+import { asBytes, readBundledFile, readForSearch } from '../../lib/skills/read/bundled-text.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
-import type { LoadedSkill } from '../../lib/skills/read/load.ts'
 import { SECRET_HINTS } from '../../lib/skills/secret-hints.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
 import { createLinkCheck } from './links.ts'
 import { createMentions } from './mentions.ts'
-import { textOfPluginAround } from './plugin-files.ts'
-import type { Check, Report } from './rule.ts'
+import { readPluginAround } from './plugin-files.ts'
 
 /** Files that hosts, tools or people look for by name, so that no text need mention them. */
 const FOUND_BY_NAME = [
@@ -30,14 +32,31 @@ const isMarkdown = (file: string) => /\.(md|markdown|mdx)$/i.test(file)
 
 function checkSecrets(text: string, file: string | undefined, report: Report): void {
   const whole = file && credentialKind(text)
-  if (whole) report('secret', `This looks like ${whole}`, SECRET_HINTS.file, { file })
-  for (const { kind, line } of whole ? [] : findSecrets(text))
+  if (whole) {
+    report('secret', `This looks like ${whole}`, SECRET_HINTS.file, { file })
+    return
+  }
+  for (const { kind, line } of findSecrets(text))
     report('secret', `This looks like ${kind}`, SECRET_HINTS.line, { file, line })
 }
 
-function readOrReport({ dir }: LoadedSkill, file: string, report: Report): string | undefined {
+/** Reads a file that an agent will read as text, and reports one that is not Unicode. */
+function readProse({ dir }: Skill, file: string, report: Report): string | undefined {
+  const decoded = readBundledFile(dir, file)
+  if (!decoded) return undefined
+  // Only the SKILL.md's own encoding can keep a host from loading the skill.
+  const details = { file, severity: 'warning' } as const
+  if (isBinary(decoded)) {
+    report('not-utf-8', `The file ${NOT_TEXT}`, SAVE_AS_UTF8, details)
+    return readForSearch(dir, file)
+  }
+  if (decoded.encoding === 'windows-1252') report('not-utf-8', `The file ${NOT_UNICODE}`, SAVE_AS_UTF8, details)
+  return withUnixLineEnds(decoded.text)
+}
+
+function readOrReport(skill: Skill, file: string, report: Report): string | undefined {
   try {
-    return readUndecoded(dir, file)
+    return isMarkdown(file) || /\.txt$/i.test(file) ? readProse(skill, file, report) : readForSearch(skill.dir, file)
   } catch (error) {
     report('file-unreadable', messageOf(error), 'Check its permissions.', { file })
     return undefined
@@ -45,7 +64,7 @@ function readOrReport({ dir }: LoadedSkill, file: string, report: Report): strin
 }
 
 /** Reports the SKILL.md files within the skill, and gives the folders of those that are skills of their own. */
-function checkNested(skill: LoadedSkill, report: Report, forUpload: boolean): string[] {
+function checkNested(skill: Skill, report: Report, forUpload: boolean): string[] {
   return skill.files
     .filter((file) => skillFileAmong([basename(file)]))
     .flatMap((file) => {
@@ -61,36 +80,30 @@ function checkNested(skill: LoadedSkill, report: Report, forUpload: boolean): st
 }
 
 /** Links, secrets and unused files, over the SKILL.md and all that is bundled with it. */
-export const checkBundle: Check = (skill, report, target) => {
-  const checkLinks = createLinkCheck(skill)
-  for (const finding of checkLinks(skill.body)) report(...finding)
+export const checkBundle: Check = async (skill, report, { target, config }) => {
+  const checkLinks = createLinkCheck(skill, report)
+  await checkLinks(skill.body)
   checkSecrets(skill.text, undefined, report)
-  if (skill.bundle.files.length === 0) return
+  if (skill.files.length === 0) return
   const otherSkills = checkNested(skill, report, target === 'claude-upload')
   const isOwn = (file: string) => !otherSkills.some((dir) => file.startsWith(dir))
   const needsMention = (file: string) => isOwn(file) && !FOUND_BY_NAME.some((pattern) => pattern.test(file))
   // Most skills give the path of each of their few files, which a plain search finds soonest.
-  const isListed = (file: string) =>
-    skill.bundle.files.length <= FEW_FILES && file.includes('/') && skill.text.includes(file)
+  const isListed = (file: string) => skill.files.length <= FEW_FILES && file.includes('/') && skill.text.includes(file)
   const mentions = createMentions(skill.files.filter((file) => !isListed(file) && needsMention(file)))
   mentions.read(skill.text)
   // Markdown first: it tends to mention the rest, which then need not be searched for mentions.
   for (const file of skill.files.toSorted((a, b) => Number(isMarkdown(b)) - Number(isMarkdown(a)))) {
     if (KEY_STORE.test(file)) report('secret', 'This looks like a store of private keys', SECRET_HINTS.file, { file })
-    const bytes = readOrReport(skill, file, report)
-    if (bytes === undefined) continue
-    mentions.read(bytes, file)
-    checkSecrets(bytes, file, report)
-    if (!isMarkdown(file) || !isOwn(file)) continue
-    const found = checkLinks(bytes, file)
-    // A path outside ASCII looks dead until it is decoded.
-    const needsDecoding = found.some(([, message]) => /[\x80-\xff]/.test(message))
-    for (const finding of needsDecoding ? checkLinks(readBundledText(skill.dir, file) ?? '', file) : found)
-      report(...finding)
+    const text = readOrReport(skill, file, report)
+    if (text === undefined) continue
+    mentions.read(text, file)
+    checkSecrets(text, file, report)
+    if (isMarkdown(file) && isOwn(file)) await checkLinks(text, file)
   }
   const unmentioned = mentions.unmentioned()
-  const around = unmentioned.length > 0 ? textOfPluginAround(skill.dir) : ''
-  for (const file of unmentioned.filter((path) => !around.includes(basename(path)))) {
+  const around = unmentioned.length > 0 ? readPluginAround(skill.dir, config) : ''
+  for (const file of unmentioned.filter((path) => !around.includes(asBytes(basename(path))))) {
     report(
       'unmentioned-file',
       'Nothing mentions this file, so an agent will not find it',

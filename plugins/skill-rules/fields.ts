@@ -1,10 +1,12 @@
+import type { Target } from '../../hooks/skill.ts'
 import { violations } from '../../lib/core/schema/violations.ts'
 import { didYouMean } from '../../lib/core/text/suggest.ts'
 import { excerpt } from '../../lib/core/text/text.ts'
+import type { Check } from '../../lib/skills/check/rules.ts'
+import { HOSTS, isReadBy } from '../../lib/skills/hosts/index.ts'
 import { canonicalData } from '../../lib/skills/read/fields.ts'
 import { frontmatterSchema } from '../../lib/skills/read/frontmatter-schema.ts'
-import { isReadBy, KEYS, KNOWN_KEYS } from '../../lib/skills/read/keys.ts'
-import type { Check } from './rule.ts'
+import { KEYS, KNOWN_KEYS } from '../../lib/skills/read/keys.ts'
 
 const MAIN_SPELLINGS = KEYS.map(({ key }) => key)
 
@@ -24,16 +26,16 @@ const checkKeys: Check = (skill, report) => {
   }
 }
 
-const checkTypes: Check = (skill, report, target) => {
+const checkTypes: Check = (skill, report, { target }) => {
   for (const { path, message, hint } of violations(frontmatterSchema, canonicalData(skill.frontmatter))) {
     const [main = '', inner] = path
     // Their own rules report these.
     if (main === 'name' || main === 'description') continue
     const key = Object.keys(skill.frontmatter).find((spelling) => KNOWN_KEYS.get(spelling)?.key === main) ?? main
-    const gated = main === 'metadata' && inner !== undefined
+    const isRequirement = main === 'metadata' && inner !== undefined
+    const isRead = (host: Target) => (isRequirement ? HOSTS[host].metadataKeys?.includes(inner) : isReadBy(host, key))
     // A host passes over an installer that it does not know.
-    const matters =
-      target && path.at(-1) !== 'kind' && (gated ? target === 'hope' || target === inner : isReadBy(target, key))
+    const matters = target !== undefined && path.at(-1) !== 'kind' && isRead(target)
     report(
       'field-type',
       message.replace(/^./, (letter) => letter.toUpperCase()),
@@ -58,9 +60,25 @@ const checkDispatch: Check = (skill, report) => {
     )
 }
 
-/** Every other field, in any dialect. */
-export const checkFields: Check = (...args) => {
-  checkKeys(...args)
-  checkTypes(...args)
-  checkDispatch(...args)
+/** The keys that the target ignores or refuses. */
+const checkHostKeys: Check = (skill, report, { target }) => {
+  if (!target) return
+  const { title, refusesKeys, hintForKey } = HOSTS[target]
+  for (const key of Object.keys(skill.frontmatter)) {
+    const known = KNOWN_KEYS.get(key)
+    if (!known || isReadBy(target, key) || (known.cosmetic && !refusesKeys)) continue
+    const hint = isReadBy(target, known.key) ? `Spell it "${known.key}".` : hintForKey?.(known.key)
+    report(
+      'host-key',
+      `${title} ${refusesKeys ? 'refuses' : 'ignores'} the key "${key}"`,
+      hint ?? 'Make sure that the skill works there without it.',
+      { line: skill.lineOf(key) },
+    )
+  }
 }
+
+const checkByHost: Check = (skill, report, options) =>
+  options.target && HOSTS[options.target].check?.(skill, report, options)
+
+/** Every field but the name and the description, in any dialect. */
+export const FIELD_CHECKS = [checkKeys, checkTypes, checkDispatch, checkHostKeys, checkByHost]

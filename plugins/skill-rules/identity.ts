@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
 import { realPath } from '../../lib/core/files/paths.ts'
 import { excerpt } from '../../lib/core/text/text.ts'
+import type { Check } from '../../lib/skills/check/rules.ts'
 import { characterCount, MAX_DESCRIPTION_CHARACTERS, nameFault, nameHint } from '../../lib/skills/spec.ts'
 import { countWords } from '../../lib/skills/tokens.ts'
-import type { Check } from './rule.ts'
 
 const MAX_CATALOG_WORDS = 100
 
@@ -55,7 +55,4 @@ const checkDescription: Check = (skill, report) => {
 }
 
 /** The name and the description, by the open spec. */
-export const checkIdentity: Check = (...args) => {
-  checkName(...args)
-  checkDescription(...args)
-}
+export const IDENTITY_CHECKS = [checkName, checkDescription]

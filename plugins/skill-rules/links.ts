@@ -2,15 +2,14 @@
 
 import { existsSync } from 'node:fs'
 import { basename, dirname, extname, join, normalize } from 'node:path'
+import type { Skill } from '../../hooks/skill.ts'
 import { unique } from '../../lib/core/lists.ts'
 import { nearest } from '../../lib/core/text/suggest.ts'
-import type { RuleId } from '../../lib/skills/check/rules.ts'
-import { findLinks, findQuotedPaths } from '../../lib/skills/markdown.ts'
+import type { Report, RuleId } from '../../lib/skills/check/rules.ts'
+import { findReferences, type Reference } from '../../lib/skills/markdown/references.ts'
 import { isExcluded } from '../../lib/skills/read/bundle.ts'
-import type { LoadedSkill } from '../../lib/skills/read/load.ts'
 import { SKILL_FILE } from '../../lib/skills/skill-file.ts'
 import { belongsToNeighbour } from './plugin-files.ts'
-import type { Report } from './rule.ts'
 
 /** Suggestions cost time for each bundled file, and the first few are enough. */
 const MAX_SUGGESTIONS = 20
@@ -27,8 +26,8 @@ interface Problem {
 /** macOS writes an accented name in one form, and an editor in the other. */
 const tidy = (path: string) => normalize(path).replace(/\/$/, '').normalize('NFC')
 
-/** Every file and folder of the skill, by its path in small letters. */
-function listPaths({ files }: LoadedSkill): Map<string, string[]> {
+/** Every file and folder of the skill, by its path in lowercase. */
+function listPaths({ files }: Skill): Map<string, string[]> {
   const paths = new Set(['.', SKILL_FILE])
   for (const file of files)
     for (let path = file.normalize('NFC'); !paths.has(path); path = dirname(path)) paths.add(path)
@@ -38,7 +37,7 @@ function listPaths({ files }: LoadedSkill): Map<string, string[]> {
 }
 
 /** Gives the function that checks one Markdown file of the skill. `file` is absent for the body of its SKILL.md. */
-export function createLinkCheck(skill: LoadedSkill): (text: string, file?: string) => Parameters<Report>[] {
+export function createLinkCheck(skill: Skill, report: Report): (text: string, file?: string) => Promise<void> {
   const files = new Set(skill.files)
   // Most paths in backticks are the user's project's. One counts if it starts in a folder of the skill.
   const topFolders = [...files].flatMap((file) => /^([^/.][^/]*)\//.exec(file)?.[1]?.toLowerCase() ?? [])
@@ -61,7 +60,7 @@ export function createLinkCheck(skill: LoadedSkill): (text: string, file?: strin
   }
 
   /** `places` are the paths from the skill's folder that may be meant, best first. */
-  function judge(places: string[], rule: RuleId): Problem | undefined {
+  function judgePlaces(places: string[], rule: RuleId): Problem | undefined {
     if (places.some((place) => spellingsOf(place).includes(place))) return undefined
     const [spelling] = places.flatMap(spellingsOf)
     if (spelling)
@@ -88,34 +87,25 @@ export function createLinkCheck(skill: LoadedSkill): (text: string, file?: strin
         hint: () => "Write it from the skill's folder, or as a URL.",
       }
     // In a reference, a path may be meant from the skill's folder.
-    return judge([tidy(join(from, path)), tidy(path)], 'dead-link')
+    return judgePlaces([tidy(join(from, path)), tidy(path)], 'dead-link')
   }
 
-  function judgePath(path: string, isAnchored: boolean, from: string, text: string): Problem | undefined {
+  function judgePath({ path, isAnchored }: Reference, from: string, text: string): Problem | undefined {
     if (files.has(path) || (!isAnchored && extname(path) === '')) return undefined
-    const problem = judge([tidy(path), tidy(join(from, path))], 'dead-path')
+    const problem = judgePlaces([tidy(path), tidy(join(from, path))], 'dead-path')
     return problem?.rule === 'dead-path' && (isAnchored || !belongsToNeighbour(skill.dir, path, text))
       ? problem
       : undefined
   }
 
-  return (text, file) => {
+  return async (text, file) => {
     const from = dirname(file ?? SKILL_FILE)
-    const found = [
-      ...findLinks(text, (path) => judgeLink(path, from)).map((link) => ({ ...link, subject: 'link to' })),
-      ...findQuotedPaths(text, ownFolders, (path, isAnchored) => judgePath(path, isAnchored, from, text)).map(
-        (path) => ({
-          ...path,
-          subject: 'path',
-        }),
-      ),
-    ]
+    const judge = (reference: Reference) =>
+      reference.kind === 'link' ? judgeLink(reference.path, from) : judgePath(reference, from, text)
     const offset = file === undefined ? skill.bodyLine - 1 : 0
-    return found.map(({ subject, path, line, verdict }) => [
-      verdict.rule,
-      `The ${subject} ${path} ${verdict.fault}`,
-      verdict.hint(),
-      { file, line: line + offset },
-    ])
+    for (const { kind, path, line, verdict } of await findReferences(text, judge, ownFolders)) {
+      const message = `The ${kind === 'link' ? 'link to' : 'path'} ${path} ${verdict.fault}`
+      report(verdict.rule, message, verdict.hint(), { file, line: line + offset })
+    }
   }
 }

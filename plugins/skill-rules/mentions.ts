@@ -1,6 +1,8 @@
+// Finds the bundled files that no text of the skill mentions.
+
 import { basename, extname } from 'node:path'
 import { unique } from '../../lib/core/lists.ts'
-import { undecoded } from '../../lib/skills/read/bundled-text.ts'
+import { asBytes } from '../../lib/skills/read/bundled-text.ts'
 
 const WORD = /[\w.\-/@+]+/g
 const WORD_AROUND = /(?<=([\w.\-/@+]{0,300}))([\w.\-/@+]*)/y
@@ -69,6 +71,12 @@ function* wordsIn(text: string, names: RegExp, isCode: boolean): Generator<strin
   }
 }
 
+/** The ways in which a text, decoded or not, may write a name that is not one plain word. */
+function spellingsOf(name: string): string[] {
+  const composed = name.normalize('NFC')
+  return [name, composed, asBytes(name), asBytes(composed), encodeURI(name), name.replaceAll(' ', '%20')]
+}
+
 /** Tracks which bundled files are mentioned, in time that grows with the texts and not with the pairs of files. */
 export function createMentions(files: string[]) {
   const unmentioned = new Set(files)
@@ -79,33 +87,27 @@ export function createMentions(files: string[]) {
   const odd = new Set(files.filter((file) => basename(file).match(WORD)?.[0] !== basename(file)))
   let sought: { files: number; names: RegExp } | undefined
 
+  function markMentioned(files: Set<string>, file: string, self: string | undefined): void {
+    if (file === self) return
+    files.delete(file)
+    unmentioned.delete(file)
+  }
+
   return {
     /** `self` is the file that the text is from, whose mention of itself does not count. */
     read(text: string, self?: string): void {
       if (unmentioned.size === 0) return
-      const strike = (from: Set<string>, file: string) => file !== self && from.delete(file) && unmentioned.delete(file)
       // Made again only once half of its files are found, since compiling it takes time too.
       if (!sought || unmentioned.size <= sought.files / 2)
         sought = { files: unmentioned.size, names: patternFor(unmentioned) }
       const names = DATA.includes(extname(self ?? '')) ? extensionsOf(unmentioned) : sought.names
       for (const word of wordsIn(text, names, IMPORTABLE.includes(extname(self ?? '')))) {
         const meant = byWord.get(word)
-        if (meant) for (const file of meant) strike(meant, file)
+        if (meant) for (const file of meant) markMentioned(meant, file, self)
         if (unmentioned.size === 0) return
       }
       for (const file of odd) {
-        const name = basename(file)
-        if (
-          [
-            name,
-            name.normalize('NFC'),
-            undecoded(name),
-            undecoded(name.normalize('NFC')),
-            encodeURI(name),
-            name.replaceAll(' ', '%20'),
-          ].some((form) => text.includes(form))
-        )
-          strike(odd, file)
+        if (spellingsOf(basename(file)).some((form) => text.includes(form))) markMentioned(odd, file, self)
       }
     },
     unmentioned: () => [...unmentioned],

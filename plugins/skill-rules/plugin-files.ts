@@ -1,27 +1,40 @@
 // What ships beside a skill that is one of several, as in a plugin.
 
 import { basename, dirname, join } from 'node:path'
+import type { Config } from '../../hooks/config.ts'
 import { statOf } from '../../lib/core/files/paths.ts'
 import { unique } from '../../lib/core/lists.ts'
+import { cached } from '../../lib/core/lookups.ts'
 import { listBundle } from '../../lib/skills/read/bundle.ts'
-import { readBundledText } from '../../lib/skills/read/bundled-text.ts'
+import { readForSearch } from '../../lib/skills/read/bundled-text.ts'
 
 /** The parts of a plugin, or of a `.claude` folder, that may send an agent to a file of one of its skills. */
 const PARTS = ['agents', 'commands', 'hooks']
 
-function textsIn(dir: string): string[] {
+function readTextsIn(dir: string): string[] {
   if (!statOf(dir)?.isDirectory()) return []
-  return listBundle(dir, '').files.map(({ path }) => readBundledText(dir, path) ?? '')
+  return listBundle(dir, '').files.flatMap(({ path }) => {
+    try {
+      return readForSearch(dir, path) ?? []
+    } catch {
+      // It is no part of the skill, and at worst a file that it mentions is reported.
+      return []
+    }
+  })
 }
 
-/** A plugin's skills are checked one after the other, so the last plugin's text is the only one worth keeping. */
-let last = { root: '', text: '' }
+/** A plugin's skills are checked one after the other, so each command keeps only the last plugin's text. */
+const lastPluginOf = cached((_: Config) => ({ root: '', text: '' }))
 
-/** The text of the agents, commands and hooks that ship beside a skill. */
-export function textOfPluginAround(skillDir: string): string {
+/** The agents, commands and hooks that ship beside a skill, as `readForSearch` gives them. */
+export function readPluginAround(skillDir: string, config: Config): string {
   if (basename(dirname(skillDir)) !== 'skills') return ''
   const root = dirname(dirname(skillDir))
-  if (last.root !== root) last = { root, text: PARTS.flatMap((part) => textsIn(join(root, part))).join('\n') }
+  const last = lastPluginOf(config)
+  if (last.root !== root) {
+    last.root = root
+    last.text = PARTS.flatMap((part) => readTextsIn(join(root, part))).join('\n')
+  }
   return last.text
 }
 

@@ -1,21 +1,25 @@
-import type { HookPayload } from '../../hooks/inventory.ts'
-import { withSeverity } from '../../lib/skills/check/check.ts'
-import type { LoadedSkill } from '../../lib/skills/read/load.ts'
-import { checkBody } from './body.ts'
+import type { HookContext } from '../../hooks/plugin.ts'
+import type { SkillValidation } from '../../hooks/skill.ts'
+import type { Report } from '../../lib/skills/check/rules.ts'
+import { withSeverity } from '../../lib/skills/hosts/index.ts'
+import { BODY_CHECKS } from './body.ts'
 import { checkBundle } from './bundle.ts'
-import { checkFields } from './fields.ts'
-import { checkHost } from './hosts.ts'
-import { checkIdentity } from './identity.ts'
-import type { Report } from './rule.ts'
+import { FIELD_CHECKS } from './fields.ts'
+import { IDENTITY_CHECKS } from './identity.ts'
 
-export function runRules({ skill: given, target, report: emit }: HookPayload<'skillValidate'>): void {
-  const skill = given as LoadedSkill
+/** What could not be read would be reported again as missing, so each state has its own checks. */
+const CHECKS = {
+  unreadable: [],
+  unparsed: [...BODY_CHECKS, checkBundle],
+  parsed: [...IDENTITY_CHECKS, ...FIELD_CHECKS, ...BODY_CHECKS, checkBundle],
+}
+
+export async function runRules(
+  { skill, target, report: emit }: SkillValidation,
+  { config }: HookContext,
+): Promise<void> {
   const report: Report = (rule, message, hint, details) =>
     emit({ ...withSeverity({ rule, message, hint }, target), ...details })
-  for (const fault of skill.faults) emit(withSeverity(fault, target))
-  if (!skill.source) return
-  for (const fault of skill.bundle.faults) emit(withSeverity(fault, target))
-  // What could not be read would be reported again as missing.
-  const checks = skill.document.understood ? [checkIdentity, checkFields, checkHost] : []
-  for (const check of [...checks, checkBody, checkBundle]) check(skill, report, target)
+  for (const finding of skill.readFindings) emit(withSeverity(finding, target))
+  for (const check of CHECKS[skill.readState]) await check(skill, report, { target, config })
 }

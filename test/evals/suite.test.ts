@@ -140,7 +140,7 @@ test('claude plugin eval cases are read in both forms, and what does not apply i
 })
 
 test("the author's own headings for the grader stay out of the prompt, and prose is never taken for a command", async (t) => {
-  const criteria = '- First\n- command: `rm x` is never run\n  - Command: is prose too\n  - Check: so is this'
+  const criteria = '- First\n- command: `rm x` is never run\n  - Check: so is this'
   const text = `# Scenario: A\n## Task Prompt\nDo it.\n## Setup\nMore.\n## Expected Behavior\nTHE-ANSWER\n## Acceptance Criteria\n${criteria}`
   const { scenarios, warnings } = await read(t, { 'evals/a.md': text })
 
@@ -152,7 +152,10 @@ test("the author's own headings for the grader stay out of the prompt, and prose
     scenarios[0].criteria.map(({ check }) => check),
     [undefined, undefined],
   )
-  assert.match(warnings.join(), /"## Setup" .* part of the prompt/)
+  assert.match(
+    warnings.join(),
+    /"## Setup" .* part of the prompt.*"## Expected Behavior" ends the prompt.*"command:" is not indented/,
+  )
 })
 
 test('long runs of spaces and marks around a heading change nothing', async (t) => {

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { statOf } from '../../core/files/paths.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { proseLines } from '../../skills/markdown.ts'
+import { parseBlocks, proseLines } from '../../skills/markdown/parser.ts'
+import { readDocument } from '../../skills/read/frontmatter.ts'
 import { namesIn } from '../file/folders.ts'
 import { readText } from '../file/read.ts'
 
@@ -22,10 +23,13 @@ const collator = new Intl.Collator('en', { numeric: true })
 
 /** 01-5-fix comes between 01-plan and 02-build, which no collator knows. */
 function byNumbers(a: string, b: string): number {
-  const [left, right] = [a, b].map((name) => /^(\D*)(\d+(?:[-._]\d+(?=[-._ ]))*)/.exec(name)?.slice(1).join('') ?? name)
-  return (
-    collator.compare(left?.replace(/[._]/g, '-') ?? '', right?.replace(/[._]/g, '-') ?? '') || collator.compare(a, b)
-  )
+  return collator.compare(numberOf(a), numberOf(b)) || collator.compare(a, b)
+}
+
+/** A name up to the end of its number, whose parts are joined by hyphens. */
+function numberOf(name: string): string {
+  const start = /^\D*\d+(?:[-._]\d+(?=[-._ ]))*/.exec(name)?.[0] ?? name
+  return start.replace(/[._]/g, '-')
 }
 
 function readPhase(dir: string, file: string): Phase {
@@ -35,14 +39,16 @@ function readPhase(dir: string, file: string): Phase {
   } catch {
     // Validation reports it, and then nothing is written.
   }
-  const body = text.replace(/^---\n.*?\n---\n/s, (frontmatter) => frontmatter.replace(/[^\n]/g, ''))
+  const { body } = readDocument(text)
+  const firstLine = text.slice(0, text.length - body.length).split('\n').length
   const lines = body.split('\n')
-  const prose = proseLines(body)
-  const heading = lines[prose.findIndex((line) => /^#{1,3} +\S/.test(line))]?.replace(/^#+/, '')
-  const hints = prose.flatMap((line, at) =>
-    DECISION.test(line) ? [{ line: at + 1, text: excerpt(lines[at] ?? '', 120) }] : [],
+  const blocks = parseBlocks(body)
+  const headingAt = blocks.findIndex(({ type, tag }) => type === 'heading_open' && ['h1', 'h2', 'h3'].includes(tag))
+  const heading = headingAt < 0 ? undefined : blocks[headingAt + 1]?.content
+  const hints = proseLines(body).flatMap((line, at) =>
+    DECISION.test(line) ? [{ line: firstLine + at, text: excerpt(lines[at] ?? '', 120) }] : [],
   )
-  return { file, title: excerpt(heading ?? file.replace(/\.md$/i, ''), 80), hints: hints.slice(0, MAX_HINTS) }
+  return { file, title: excerpt(heading || file.replace(/\.md$/i, ''), 80), hints: hints.slice(0, MAX_HINTS) }
 }
 
 /** A skill's phases/*.md, in natural order. */

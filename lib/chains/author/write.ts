@@ -10,7 +10,7 @@ import { buildNext } from '../../core/next.ts'
 import { plural, printable } from '../../core/text/text.ts'
 import { findingsText, shortPath } from '../../skills/check/findings-text.ts'
 import { checkChains } from '../check/validate.ts'
-import { openLibrary } from '../file/library.ts'
+import { createChainReader, openLibrary } from '../file/library.ts'
 import { parseChain } from '../file/read.ts'
 import { NODE_TYPES } from '../file/shape.ts'
 
@@ -38,7 +38,7 @@ export async function writeChains(
   const chains = drafts.map((draft) =>
     parseChain(join(skillDir, 'chains', `${draft.chain_id}.json`), `${JSON.stringify(draft, null, 2)}\n`),
   )
-  const { fields: validation, findings } = await checkChains(chains, openLibrary(ctx, chains), ctx)
+  const { fields: validation, findings } = await checkChains(chains, openLibrary(ctx, createChainReader(chains)), ctx)
   const types = drafts.flatMap((draft) => Object.values(draft.nodes).map((node) => mappingOf(node).type))
   const counts = NODE_TYPES.map((type) => [type, types.filter((other) => other === type).length] as const)
   const files = chains.map(({ path }) => path)

@@ -1,33 +1,32 @@
-import type { ChainFinding } from '../../../hooks/chain.ts'
+import type { Chain, ChainFinding, ChainValidation } from '../../../hooks/chain.ts'
+import type { HookContext } from '../../../hooks/plugin.ts'
 import type { Context } from '../../core/context.ts'
 import { assertFinding, settle } from '../../skills/check/check.ts'
 import type { ReportedFinding } from '../../skills/output-schema.ts'
 import type { Library } from '../file/library.ts'
-import type { LoadedChain } from '../file/read.ts'
-import { indexPositions, type Positions } from './positions.ts'
+import { positionsOf } from './positions.ts'
 
-/** What the built-in rules get beside the public payload. */
-export interface ChainSubject {
-  chain: LoadedChain
-  library: Library
-  positions: Positions
-  report(finding: ChainFinding): void
-}
-
-/** Runs every rule on a chain, through `chainValidate`. */
-export async function checkChain(chain: LoadedChain, library: Library, ctx: Context): Promise<ReportedFinding[]> {
+/** The findings that the rules report of a chain, once `validate` has fired `chainValidate`. */
+export async function collectFindings(
+  chain: Chain,
+  { chainAt }: Library,
+  validate: (validation: ChainValidation) => Promise<unknown>,
+  ctx: HookContext,
+): Promise<ReportedFinding[]> {
   const findings: ReportedFinding[] = []
-  const positions = indexPositions(chain.broken ? '' : chain.text)
   const report = (finding: ChainFinding) => {
     assertFinding(finding)
     const { node, message } = finding
     const named =
       node === undefined
         ? finding
-        : { ...positions.at(['nodes', node]), ...finding, message: `Node ${node}: ${message}` }
+        : { ...positionsOf(chain).at(['nodes', node]), ...finding, message: `Node ${node}: ${message}` }
     findings.push(...settle(named, chain.path, chain.skillDir, ctx))
   }
-  const subject: ChainSubject = { chain, library, positions, report }
-  await ctx.bus.call('chainValidate', subject, ctx)
+  await validate({ chain, chainAt, report })
   return findings.sort((a, b) => a.line - b.line)
 }
+
+/** Runs every rule on a chain. */
+export const checkChain = (chain: Chain, library: Library, ctx: Context) =>
+  collectFindings(chain, library, (validation) => ctx.bus.call('chainValidate', validation, ctx), ctx)

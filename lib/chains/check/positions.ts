@@ -1,4 +1,6 @@
 import { type JSONPath, visit } from 'jsonc-parser'
+import type { Chain } from '../../../hooks/chain.ts'
+import { cached } from '../../core/lookups.ts'
 import type { Keys } from '../file/fault.ts'
 
 interface Position {
@@ -9,14 +11,15 @@ interface Position {
 const nameOf = (keys: Keys) => keys.join('\0')
 
 /** Where each key and list item stands in a JSON text, and the keys that are written twice. */
-export function indexPositions(text: string) {
+function indexPositions(text: string) {
   const places = new Map<string, Position>()
   const duplicates: ({ keys: Keys } & Position)[] = []
   const open: Set<string>[] = []
   const note = (keys: JSONPath, line: number, column: number) =>
     places.set(nameOf(keys), { line: line + 1, column: column + 1 })
-  const noteItem = (keys: JSONPath, line: number, column: number) =>
-    void (typeof keys.at(-1) === 'number' && note(keys, line, column))
+  function noteItem(keys: JSONPath, line: number, column: number): void {
+    if (typeof keys.at(-1) === 'number') note(keys, line, column)
+  }
   visit(text, {
     onObjectBegin(_offset, _length, line, column, path) {
       open.push(new Set())
@@ -37,4 +40,4 @@ export function indexPositions(text: string) {
   return { at, duplicates }
 }
 
-export type Positions = ReturnType<typeof indexPositions>
+export const positionsOf = cached((chain: Chain) => indexPositions(chain.broken ? '' : chain.text))

@@ -1,15 +1,16 @@
-import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import type { Chain } from '../../../hooks/chain.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath, statOf } from '../../core/files/paths.ts'
+import { listFiles, TOOL_FOLDERS, type WalkOptions } from '../../core/files/walk.ts'
 import { unique } from '../../core/lists.ts'
 import { createPacer } from '../../core/pace.ts'
 import { plural } from '../../core/text/text.ts'
 import { countFindings, findingsText } from '../../skills/check/findings-text.ts'
+import { skillFileAmong } from '../../skills/skill-file.ts'
 import { chainFilesIn, findSkill, namesIn, skillAround } from '../file/folders.ts'
 import { type Library, openLibrary } from '../file/library.ts'
-import type { LoadedChain } from '../file/read.ts'
 import { checkChain } from './check.ts'
 
 export interface ValidateInput {
@@ -18,32 +19,34 @@ export interface ValidateInput {
   format?: string
 }
 
-const SKIPPED = ['.git', 'node_modules', '.skillwright']
+const SKIPPED = [...TOOL_FOLDERS, '.skillwright']
+
+const holdsSkills = (dir: string) => basename(dir).endsWith('skills')
 
 /** Other programs have folders named chains too. A skill's is beside its SKILL.md, or in a folder of skills. */
-const isSkill = (dir: string) =>
-  /skills$/.test(basename(dirname(dir))) || namesIn(dir).some((name) => /^skill\.md$/i.test(name))
+const isSkill = (dir: string) => holdsSkills(dirname(dir)) || skillFileAmong(namesIn(dir)) !== undefined
 
-async function chainFilesUnder(top: string, ctx: Context): Promise<string[]> {
-  const pace = createPacer(ctx.signal)
-  const files: string[] = []
-  const folders = new Map([[realPath(top), top]])
-  for (const dir of folders.values()) {
-    await pace()
-    const own = chainFilesIn(dir)
-    if (own.length > 0 && (dir === top || isSkill(dir))) files.push(...own)
-    try {
-      for (const entry of readdirSync(dir, { withFileTypes: true })) {
-        const path = join(dir, entry.name)
-        const isLinkedSkill = entry.isSymbolicLink() && /skills$/.test(basename(dir)) && statOf(path)?.isDirectory()
-        if (SKIPPED.includes(entry.name) || !(entry.isDirectory() || isLinkedSkill)) continue
-        if (!folders.has(realPath(path))) folders.set(realPath(path), path)
-      }
-    } catch {
-      ctx.log.warn(`${dir} could not be searched.`)
+/** The chains in a tree. The only links that are followed are those to a skill, and to its `chains`. */
+async function findChainFiles(top: string, ctx: Context): Promise<string[]> {
+  const chains: string[] = []
+  const trees = [top]
+  const searched = new Set<string>()
+  for (const tree of trees) {
+    const real = realPath(tree)
+    if (searched.has(real)) continue
+    const choose: WalkOptions['choose'] = (folder, entries) => {
+      if (searched.has(join(real, folder))) return []
+      searched.add(join(real, folder))
+      const dir = join(tree, folder)
+      if (entries.some(({ name }) => name === 'chains') && (dir === top || isSkill(dir)))
+        chains.push(...chainFilesIn(dir))
+      return entries.filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && holdsSkills(dir)))
     }
+    const onUnreadable = (folder: string) => ctx.log.warn(`${join(tree, folder)} could not be searched.`)
+    const links = await listFiles(tree, { skip: SKIPPED, choose, onUnreadable }, ctx.signal)
+    trees.push(...links.map(({ path }) => join(tree, path)).filter((path) => statOf(path)?.isDirectory()))
   }
-  return files.sort()
+  return chains.sort()
 }
 
 async function filesFor(given: string, ctx: Context): Promise<string[]> {
@@ -55,13 +58,13 @@ async function filesFor(given: string, ctx: Context): Promise<string[]> {
   const dirs = statOf(path)?.isDirectory()
     ? [basename(path) === 'chains' ? dirname(path) : path]
     : findSkill(given, ctx, ctx.cwd)
-  const files = (await Promise.all(dirs.map((dir) => chainFilesUnder(dir, ctx)))).flat()
+  const files = (await Promise.all(dirs.map((dir) => findChainFiles(dir, ctx)))).flat()
   if (files.length > 0) return files
   throw new UserError('chain.missing', `There is no chains/*.json under ${dirs.join(' or ')}`, { hint })
 }
 
 /** The findings of each chain, and their counts. */
-export async function checkChains(chains: LoadedChain[], library: Library, ctx: Context) {
+export async function checkChains(chains: Chain[], library: Library, ctx: Context) {
   const pace = createPacer(ctx.signal)
   const results = []
   for (const chain of chains) {

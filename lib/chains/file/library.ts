@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import type { Chain, ChainValidation } from '../../../hooks/chain.ts'
 import { UserError } from '../../core/errors.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
@@ -7,13 +8,15 @@ import { didYouMean } from '../../core/text/suggest.ts'
 import { chainFilesIn, findSkill, type Project, skillAround, skillRoots, skillsUnder } from './folders.ts'
 import { hintAmong } from './hints.ts'
 import type { ChainFinder } from './links.ts'
-import { assertWhole, describeBroken, type LoadedChain, readChain } from './read.ts'
+import { assertWhole, describeBroken, readChain } from './read.ts'
 
 /** The chains that a project can reach. Each file is read once. */
-export interface Library extends ChainFinder<LoadedChain>, Project {
-  at(path: string): LoadedChain
+export interface Library extends ChainFinder, Project {
+  /** The chain in a file, which is `broken` if there is no such file. */
+  at(path: string): Chain
+  chainAt: ChainValidation['chainAt']
   /** The chain that a command names, looked for from `skill` or else from the skill around `cwd`. */
-  open(name: string, skill: string | undefined, cwd: string): LoadedChain
+  open(name: string, skill: string | undefined, cwd: string): Chain
   /** The skill folders that `open` looks in first. */
   nearest(skill: string | undefined, cwd: string): string[]
   /** The files that a name could equally mean from these skills. The first is the one that is used. */
@@ -30,10 +33,17 @@ function exists(path: string): boolean {
   }
 }
 
-/** `drafts` stand in for files that are not written yet. */
-export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = []): Library {
-  const read = new Map(drafts.map((chain) => [chain.path, chain]))
-  const at = (path: string) => read.get(path) ?? (read.set(path, readChain(path)).get(path) as LoadedChain)
+/** Reads each chain once. `drafts` stand in for files that are not written yet. */
+export function createChainReader(drafts: Chain[] = []): Library['chainAt'] {
+  const chains = new Map(drafts.map((chain) => [chain.path, chain]))
+  return (path) => {
+    if (!chains.has(path) && exists(path)) chains.set(path, readChain(path))
+    return chains.get(path)
+  }
+}
+
+export function openLibrary({ root, config }: Project, chainAt = createChainReader()): Library {
+  const at = (path: string) => chainAt(path) ?? readChain(path)
 
   // A set of skills outside any .claude folder may still call each other.
   const others = (skills: string[]) =>
@@ -42,7 +52,7 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
   function matches(name: string, skills: string[]): string[] {
     if (/[/\0]/.test(name)) return []
     const among = (dirs: string[]) =>
-      dirs.map((dir) => join(dir, 'chains', `${name}.json`)).filter((path) => read.has(path) || exists(path))
+      dirs.map((dir) => join(dir, 'chains', `${name}.json`)).filter((path) => chainAt(path))
     const near = among(skills)
     return uniqueBy(near.length > 0 ? near : among(others(skills)), realPath)
   }
@@ -58,6 +68,7 @@ export function openLibrary({ root, config }: Project, drafts: LoadedChain[] = [
     root,
     config,
     at,
+    chainAt,
     nearest,
     matches,
     find(name, from) {

@@ -5,15 +5,15 @@ import { ChainFault, type Keys } from './fault.ts'
 import { hintAmong } from './hints.ts'
 
 /** A node in a chain. */
-export interface Spot<C extends Chain = Chain> {
-  chain: C
+export interface Spot {
+  chain: Chain
   node: string
 }
 
 /** How chains reach each other. */
-export interface ChainFinder<C extends Chain = Chain> {
+export interface ChainFinder {
   /** The chain of that name as `from` sees it, or else the fault in words. */
-  find(name: string, from: C): C | { detail: string; hint: string }
+  find(name: string, from: Chain): Chain | { detail: string; hint: string }
 }
 
 /** One way out of a node. A `null` target is an end. */
@@ -89,7 +89,7 @@ export function entryNode(chain: Chain, name?: string): string {
   throw new ChainFault('no-entry', chain, [], `there is no entry "${name}"`, entryHint(chain, name ?? ''))
 }
 
-function findFrom<C extends Chain>(from: Spot<C>, name: string, keys: Keys, verb: string, finder: ChainFinder<C>): C {
+function findFrom(from: Spot, name: string, keys: Keys, verb: string, finder: ChainFinder): Chain {
   const found = finder.find(name, from.chain)
   if (!('detail' in found)) return found
   const detail = `node ${from.node} ${verb} "${name}", ${found.detail}`
@@ -97,7 +97,7 @@ function findFrom<C extends Chain>(from: Spot<C>, name: string, keys: Keys, verb
 }
 
 /** Where a link leads; `undefined` for an end. */
-export function follow<C extends Chain>(from: Spot<C>, link: Link, finder: ChainFinder<C>): Spot<C> | undefined {
+export function follow(from: Spot, link: Link, finder: ChainFinder): Spot | undefined {
   if (link.target === null) return undefined
   const jump = jumpOf(link.target)
   if (jump === undefined) {
@@ -109,7 +109,7 @@ export function follow<C extends Chain>(from: Spot<C>, link: Link, finder: Chain
 }
 
 /** The node at which a delegate's chain starts; `undefined` for any other node. */
-export function descend<C extends Chain>(from: Spot<C>, finder: ChainFinder<C>): Spot<C> | undefined {
+export function descend(from: Spot, finder: ChainFinder): Spot | undefined {
   const { type, chain: name, entry_name } = mappingOf(own(from.chain.nodes, from.node))
   if (type !== 'delegate' || typeof name !== 'string') return undefined
   const chain = findFrom(from, name, ['chain'], 'delegates to', finder)

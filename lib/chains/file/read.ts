@@ -10,12 +10,6 @@ import { withUnixLineEnds } from '../../core/text/text.ts'
 
 const MAX_MEGABYTES = 5
 
-export interface LoadedChain extends Chain {
-  text: string
-  /** Why the file holds no chain at all. */
-  broken?: { message: string; line: number; column?: number }
-}
-
 /** A chain, or a text that it names, however it was saved. */
 export function readText(path: string): string {
   const stats = statOf(path)
@@ -51,9 +45,9 @@ function dropNulls(data: Record<string, unknown>): void {
     for (const part of [node, ...itemsOf(mappingOf(node).choices)]) drop(part, ['next', 'default'])
 }
 
-export function parseChain(path: string, text: string): LoadedChain {
+export function parseChain(path: string, text: string): Chain {
   const chain = { id: basename(path).replace(/\.json$/i, ''), path, skillDir: dirname(dirname(path)), text }
-  const broken = (fault: LoadedChain['broken']) => ({ ...chain, data: {}, nodes: {}, broken: fault })
+  const broken = (fault: Chain['broken']) => ({ ...chain, data: {}, nodes: {}, broken: fault })
   let data: unknown
   try {
     data = JSON.parse(text)
@@ -68,7 +62,7 @@ export function parseChain(path: string, text: string): LoadedChain {
 }
 
 /** Never throws: a file that cannot be used is a chain that is `broken`. */
-export function readChain(path: string): LoadedChain {
+export function readChain(path: string): Chain {
   try {
     return parseChain(path, readText(path))
   } catch (error) {
@@ -76,11 +70,11 @@ export function readChain(path: string): LoadedChain {
   }
 }
 
-export function describeBroken({ path, broken }: LoadedChain): string {
+export function describeBroken({ path, broken }: Chain): string {
   return `${path}${broken?.column ? `:${broken.line}:${broken.column}` : ''}: ${broken?.message}`
 }
 
-export function assertWhole(chain: LoadedChain): LoadedChain {
+export function assertWhole(chain: Chain): Chain {
   if (!chain.broken) return chain
   throw new UserError('chain.broken', describeBroken(chain), { hint: 'Fix or restore the file.' })
 }

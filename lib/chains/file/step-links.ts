@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
-import { findLinks } from '../../skills/markdown.ts'
+import { findReferences } from '../../skills/markdown/references.ts'
 
 export interface StepLink {
   path: string
@@ -14,10 +14,13 @@ export interface StepLink {
 }
 
 /** The relative links in a step's text. `file` is absent for text that stands in the chain itself. */
-export function linksInStep(text: string, file: string | undefined, { skillDir }: Chain): StepLink[] {
-  const own = file === undefined ? skillDir : dirname(file)
-  // Many authors write every path from the skill's folder.
-  const folderOf = (path: string) => [own, skillDir].find((folder) => existsSync(join(folder, path))) ?? null
-  const links = findLinks(text, (path) => (/^(?:[/~]|file:)/.test(path) ? undefined : folderOf(path)))
-  return links.map(({ path, line, verdict }) => ({ path, line, folder: verdict ?? own, isDead: verdict === null }))
+export async function findStepLinks(text: string, file: string | undefined, { skillDir }: Chain): Promise<StepLink[]> {
+  const ownFolder = file === undefined ? skillDir : dirname(file)
+  const links = await findReferences(text, ({ path }) => {
+    if (/^(?:[/~]|file:)/.test(path)) return undefined
+    // Many authors write every path from the skill's folder.
+    const folder = [ownFolder, skillDir].find((base) => existsSync(join(base, path)))
+    return { folder: folder ?? ownFolder, isDead: folder === undefined }
+  })
+  return links.map(({ path, line, verdict }) => ({ path, line, ...verdict }))
 }

@@ -2,7 +2,6 @@ import { checksum } from '../../core/checksum.ts'
 import type { Context } from '../../core/context.ts'
 import { own } from '../../core/mapping.ts'
 import type { Library } from '../file/library.ts'
-import type { LoadedChain } from '../file/read.ts'
 import { storedPosition } from './place.ts'
 import type { SessionRecord } from './session-schema.ts'
 import { loadPreloads, showNode } from './show.ts'
@@ -10,12 +9,7 @@ import { keepText, type Session, save } from './store.ts'
 import type { Position } from './transition.ts'
 
 /** Reads all that a node needs, which may fail, before `commit` writes anything. */
-export async function prepareArrival(
-  position: Position<LoadedChain>,
-  record: SessionRecord,
-  library: Library,
-  ctx: Context,
-) {
+export async function prepareArrival(position: Position, record: SessionRecord, library: Library, ctx: Context) {
   const place = storedPosition(position, library)
   const { file, node: id } = place.current
   const warnings: string[] = []

@@ -1,11 +1,12 @@
 import { basename, relative, resolve } from 'node:path'
+import type { Chain } from '../../../hooks/chain.ts'
 import { checksum } from '../../core/checksum.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { isInside } from '../../core/files/paths.ts'
 import { own } from '../../core/mapping.ts'
 import { type Library, openLibrary } from '../file/library.ts'
-import { assertWhole, type LoadedChain } from '../file/read.ts'
+import { assertWhole } from '../file/read.ts'
 import type { SessionRecord } from './session-schema.ts'
 import { projectOf, type Session } from './store.ts'
 import type { Frame, Position } from './transition.ts'
@@ -22,7 +23,7 @@ export const libraryOf = (session: Session, { config }: Context) => openLibrary(
 export const chainAt = ({ file }: { file: string }, library: Library) => library.at(resolve(library.root, file))
 
 /** Where a session stands, in the chains as they are now. */
-export function positionOf({ id, record }: Session, library: Library): Position<LoadedChain> {
+export function positionOf({ id, record }: Session, library: Library): Position {
   const restore = (frame: StoredFrame) => ({
     chain: chainAt(frame, library),
     node: frame.node,
@@ -41,10 +42,10 @@ export function positionOf({ id, record }: Session, library: Library): Position<
 }
 
 export function storedPosition(
-  { stack, ...current }: Position<LoadedChain>,
+  { stack, ...current }: Position,
   library: Library,
 ): Pick<SessionRecord, 'current' | 'stack'> {
-  const store = ({ chain, node, variables }: Frame<LoadedChain>) => ({
+  const store = ({ chain, node, variables }: Frame) => ({
     file: storedPath(chain.path, library),
     node,
     variables,
@@ -53,7 +54,7 @@ export function storedPosition(
 }
 
 /** Which of these chains have been edited since the session last moved, and the checksums to store now. */
-export function noticeEdits({ checksums }: SessionRecord, chains: LoadedChain[], library: Library) {
+export function noticeEdits({ checksums }: SessionRecord, chains: Chain[], library: Library) {
   const now = [...new Set(chains)].map((chain) => ({
     chain,
     file: storedPath(chain.path, library),
@@ -65,4 +66,4 @@ export function noticeEdits({ checksums }: SessionRecord, chains: LoadedChain[],
   }
 }
 
-export const chainsOf = ({ chain, stack }: Position<LoadedChain>) => [chain, ...stack.map((frame) => frame.chain)]
+export const chainsOf = ({ chain, stack }: Position) => [chain, ...stack.map((frame) => frame.chain)]

@@ -1,18 +1,18 @@
+import type { Chain } from '../../../hooks/chain.ts'
 import type { Context } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
 import { isAbsence, preloadsOf, readPreload, stepText } from '../file/content.ts'
-import { unlessFaulty } from '../file/fault.ts'
+import { type ChainFault, unlessFaulty } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
-import type { LoadedChain } from '../file/read.ts'
 import { openReference } from '../file/references.ts'
 import { nodeOf } from '../file/shape.ts'
-import { linksInStep } from '../file/step-links.ts'
+import { findStepLinks } from '../file/step-links.ts'
 import type { ShownNode } from '../output-schema.ts'
 import type { Frame } from './transition.ts'
 
 /** A node as the agent gets it. It throws if the node or one of its files is faulty. */
 export async function showNode(
-  { chain, node: id, variables }: Frame<LoadedChain>,
+  { chain, node: id, variables }: Frame,
   library: Library,
   ctx: Context,
 ): Promise<ShownNode> {
@@ -24,13 +24,14 @@ export async function showNode(
     return (await ctx.bus.call('chainContent', payload, ctx)).content
   }
   if (node.type === 'step') {
-    const links = linksInStep(node.content_inline ?? '', undefined, chain)
+    const parts: { path?: string; text: string }[] = [{ text: node.content_inline ?? '' }]
     const content = stepText(id, node, (reference) => {
-      const { path, text } = openReference(reference, chain, library)
-      links.push(...linksInStep(text, path, chain))
-      return text
+      const file = openReference(reference, chain, library)
+      parts.push(file)
+      return file.text
     })
-    const folders = unique(links.map(({ folder }) => folder))
+    const links = await Promise.all(parts.map(({ text, path }) => findStepLinks(text, path, chain)))
+    const folders = unique(links.flat().map(({ folder }) => folder))
     return { ...head, content: await throughHook(content), ...(folders.length > 0 && { link_folders: folders }) }
   }
   if (node.type === 'delegate') {
@@ -55,7 +56,7 @@ export interface LoadedPreload {
 
 /** The preloads that a session still lacks of a chain. One that is required and cannot be had throws. */
 export function loadPreloads(
-  chain: LoadedChain,
+  chain: Chain,
   library: Library,
   isLoaded: (key: string) => boolean,
   warn: (message: string) => void,
@@ -65,9 +66,9 @@ export function loadPreloads(
     .flatMap((preload) => {
       const load = () => [{ key: preload.key, source: preload.text, content: readPreload(preload, chain, library) }]
       if (preload.required) return load()
-      return (
-        unlessFaulty(load, (fault) => isAbsence(fault) || warn(`${fault.message}. It was left out. ${fault.hint}`)) ??
-        []
-      )
+      const warnUnlessAbsent = (fault: ChainFault) => {
+        if (!isAbsence(fault)) warn(`${fault.message}. It was left out. ${fault.hint}`)
+      }
+      return unlessFaulty(load, warnUnlessAbsent) ?? []
     })
 }

@@ -1,4 +1,5 @@
 import { basename, join, relative } from 'node:path'
+import type { Chain } from '../../../hooks/chain.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { warnOfLink } from '../../core/files/links.ts'
@@ -8,7 +9,6 @@ import { checkChain } from '../check/check.ts'
 import { reachFrom } from '../check/reach.ts'
 import { type Library, openLibrary } from '../file/library.ts'
 import { entryNode, type Spot } from '../file/links.ts'
-import type { LoadedChain } from '../file/read.ts'
 import { nodeAnswer } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
 import { noticeEdits, storedPosition } from './place.ts'
@@ -27,7 +27,7 @@ export interface StartInput extends Assignments {
 const MAX_WARNINGS = 5
 
 /** The errors in the chains that the session may come to. */
-async function faultsAhead(spot: Spot<LoadedChain>, library: Library, ctx: Context): Promise<string[]> {
+async function faultsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
   const errors: string[] = []
   for (const chain of new Set(reachFrom([spot], library).map((reached) => reached.chain))) {
     const findings = (await checkChain(chain, library, ctx)).filter(({ severity }) => severity === 'error')
@@ -38,12 +38,7 @@ async function faultsAhead(spot: Spot<LoadedChain>, library: Library, ctx: Conte
 }
 
 /** The search order decides, but the caller may have meant another file. */
-function doubtsAbout(
-  { id, path, skillDir }: LoadedChain,
-  { skill }: StartInput,
-  library: Library,
-  cwd: string,
-): string[] {
+function doubtsAbout({ id, path, skillDir }: Chain, { skill }: StartInput, library: Library, cwd: string): string[] {
   const skills = library.nearest(skill, cwd)
   const [, ...others] = library.matches(id, skills)
   if (others.length > 0) return [`This is ${path}. For ${others.join(' or ')}, give its skill's path as the skill.`]

@@ -1,4 +1,4 @@
-import type { Chain, ChainVariables } from '../../../hooks/chain.ts'
+import type { ChainVariables } from '../../../hooks/chain.ts'
 import { UserError } from '../../core/errors.ts'
 import { ChainFault } from '../file/fault.ts'
 import { type ChainFinder, descend, follow, jumpOf, type Link, type Spot } from '../file/links.ts'
@@ -7,13 +7,13 @@ import { pick, withDefaults } from './variables.ts'
 
 export const MAX_DELEGATION_DEPTH = 16
 
-export interface Frame<C extends Chain = Chain> extends Spot<C> {
+export interface Frame extends Spot {
   variables: ChainVariables
 }
 
 /** Where a session stands. `stack` holds the delegates that wait for it, outermost first. */
-export interface Position<C extends Chain = Chain> extends Frame<C> {
-  stack: Frame<C>[]
+export interface Position extends Frame {
+  stack: Frame[]
 }
 
 /** What happened on the way from one node to the next, by the names that `done` prints. */
@@ -25,9 +25,9 @@ export interface Passage {
   returned_from_delegate?: true
 }
 
-export interface Move<C extends Chain = Chain> {
+export interface Move {
   /** At the end, the last node of the outermost chain. */
-  position: Position<C>
+  position: Position
   ended: boolean
   passage: Passage
 }
@@ -56,18 +56,18 @@ function decide({ chain, node: id }: Spot, node: Decision, choice: string | unde
   return [{ target: node.default, keys: ['default'] }, { default_taken: true }]
 }
 
-function enter<C extends Chain>({ stack, ...parent }: Position<C>, node: Delegate, finder: ChainFinder<C>): Move<C> {
+function enter({ stack, ...parent }: Position, node: Delegate, finder: ChainFinder): Move {
   if (stack.length >= MAX_DELEGATION_DEPTH) {
     const detail = `node ${parent.node} would delegate more than ${MAX_DELEGATION_DEPTH} levels deep`
     throw new ChainFault('too-deep', parent.chain, [], detail, 'For a loop, use a jump or a decision that points back.')
   }
-  const child = descend(parent, finder) as Spot<C>
+  const child = descend(parent, finder) as Spot
   const passed = node.pass_variables ? pick(parent.variables, node.pass_variables) : parent.variables
   const position = { ...child, variables: withDefaults(child.chain, passed), stack: [...stack, parent] }
   return { position, ended: false, passage: {} }
 }
 
-function leave<C extends Chain>(from: Position<C>, link: Link, passage: Passage, finder: ChainFinder<C>): Move<C> {
+function leave(from: Position, link: Link, passage: Passage, finder: ChainFinder): Move {
   const spot = follow(from, link, finder)
   if (spot && jumpOf(link.target) === undefined) return { position: { ...from, ...spot }, ended: false, passage }
   if (spot) {
@@ -84,11 +84,7 @@ function leave<C extends Chain>(from: Position<C>, link: Link, passage: Passage,
 }
 
 /** The state machine: what finishing the current node leads to. It reads chains only through `finder`. */
-export function transition<C extends Chain>(
-  from: Position<C>,
-  choice: string | undefined,
-  finder: ChainFinder<C>,
-): Move<C> {
+export function transition(from: Position, choice: string | undefined, finder: ChainFinder): Move {
   const node = nodeOf(from.chain, from.node)
   if (node.type === 'delegate') return enter(from, node, finder)
   if (node.type === 'decision') return leave(from, ...decide(from, node, choice), finder)

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path'
 import type { TranscriptEntry } from '../../../hooks/eval.ts'
-import { proseLines } from '../../skills/markdown.ts'
+import { proseLines } from '../../skills/markdown/parser.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { inputText } from '../transcript.ts'
 

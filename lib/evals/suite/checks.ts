@@ -16,21 +16,37 @@ import { badScenario } from './scenario.ts'
 
 type Check = NonNullable<Criterion['check']>
 
-/** Each built-in check's schema, and what its one-line form stands for. */
-const CHECKS: Record<keyof Checks, { schema: { $id: string }; short(value: string): object }> = {
+/** Gives the error for a check that cannot be used. */
+export type Refuse = (fault: string, hint: string) => Error
+
+interface CheckType {
+  schema: { $id: string; required: readonly string[] }
+  /** The fields that its one-line form stands for. */
+  short(value: string, refuse: Refuse): object
+}
+
+const CHECKS: Record<keyof Checks, CheckType> = {
   regex: {
     schema: regexCheck,
     short(value) {
-      const [, pattern = value, flags = 'm'] = /^\/(.+)\/([imsu]*)$/s.exec(value) ?? []
+      const [, pattern = value, flags = 'm'] = /^\/(.+)\/([gimsu]*)$/s.exec(value) ?? []
       return { pattern, flags }
     },
   },
-  tool_used: { schema: toolUsedCheck, short: (tool) => ({ tool }) },
+  tool_used: {
+    schema: toolUsedCheck,
+    short(tool, refuse) {
+      if (!/[,(]|\s(?:and|or)\s/.test(tool)) return { tool }
+      const hint = 'Give each tool a criterion of its own. To match its input, use the full form with input_match.'
+      throw refuse(`tool_used takes the name of one tool, and not "${tool}"`, hint)
+    },
+  },
   tool_order: {
     schema: toolOrderCheck,
-    short(value) {
-      const [before, after] = value.split(/,|->|→|<|\bbefore\b|\bthen\b/).map((tool) => tool.trim())
-      return { before, after }
+    short(value, refuse) {
+      const tools = value.split(/,|->|→|<|\bbefore\b|\bthen\b/).flatMap((tool) => tool.match(/[^\s`"']+/g) ?? [])
+      if (tools.length === 2) return { before: tools[0], after: tools[1] }
+      throw refuse(`tool_order takes two tools, and not "${value}"`, 'Give each pair a criterion of its own.')
     },
   },
   file_exists: { schema: fileExistsCheck, short: (path) => ({ path }) },
@@ -40,7 +56,12 @@ const CHECKS: Record<keyof Checks, { schema: { $id: string }; short(value: strin
 export const isBuiltInCheck = (type: unknown): type is keyof Checks =>
   typeof type === 'string' && Object.hasOwn(CHECKS, type)
 
-export const shortCheck = (type: keyof Checks, value: string): Check => ({ type, ...CHECKS[type].short(value) })
+/** The field without which a built-in type is only somebody's label. */
+export const mainFieldOf = (type: keyof Checks) => CHECKS[type].schema.required[0] ?? ''
+
+export function shortCheck(type: keyof Checks, value: string, refuse: Refuse): Check {
+  return { type, ...CHECKS[type].short(value, refuse) }
+}
 
 function patternFault(check: Check): string | undefined {
   const inputs = [check, mappingOf(check.before), mappingOf(check.after)].map((part) => part.input_match)

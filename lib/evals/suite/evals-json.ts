@@ -3,19 +3,16 @@ import { messageOf } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { parseJson } from '../../core/text/json.ts'
-import { isBuiltInCheck } from './checks.ts'
-import { badScenario, type Draft, type DraftCriterion } from './scenario.ts'
+import { isBuiltInCheck, mainFieldOf } from './checks.ts'
+import { badScenario, type Draft, type DraftCriterion, type ReadOptions, readSuiteFile } from './scenario.ts'
 
 const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat())
 const firstText = (...values: unknown[]) =>
   values.find((value): value is string => typeof value === 'string' && value.trim() !== '')
 
-/** The field without which a built-in type is only somebody's label. */
-const MAIN_FIELDS = { regex: 'pattern', tool_used: 'tool', tool_order: 'before', file_exists: 'path', command: 'run' }
-
 function readExpectation(value: unknown, file: string): DraftCriterion {
   const { text, description, assertion, name, id: _, check, ...rest } = mappingOf(value)
-  const inline = isBuiltInCheck(rest.type) && MAIN_FIELDS[rest.type] in rest
+  const inline = isBuiltInCheck(rest.type) && mainFieldOf(rest.type) in rest
   const test = inline ? rest : mappingOf(check)
   const wording = firstText(value, text, description, assertion, check, name, inline && JSON.stringify(rest))
   if (!wording)
@@ -35,9 +32,9 @@ function readInput(written: unknown, file: string, skillDir: string) {
 }
 
 /** skill-creator's evals.json, in the variants that people have. */
-export async function readEvalsJson(file: string, text: string, skillDir: string): Promise<Draft[]> {
+export async function readEvalsJson(file: string, { skillDir }: ReadOptions): Promise<Draft[]> {
   const hint = 'It should hold {"evals": [{"id": 1, "prompt": "…", "expectations": ["…"]}]}.'
-  const parsed = await parseJson(text).catch((error: unknown) => {
+  const parsed = await parseJson(readSuiteFile(file)).catch((error: unknown) => {
     throw badScenario(file, messageOf(error), hint)
   })
   const evals = Array.isArray(parsed) ? parsed : mappingOf(parsed).evals

@@ -5,7 +5,7 @@ import { isInside } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { parseYaml } from '../../core/text/yaml.ts'
 import { readDocument } from '../../skills/read/frontmatter.ts'
-import { badScenario, type Draft, type DraftCriterion, readSuiteFile } from './scenario.ts'
+import { badScenario, type Draft, type DraftCriterion, type ReadOptions, readSuiteFile } from './scenario.ts'
 
 type Fields = Record<string, unknown>
 
@@ -22,8 +22,10 @@ function readPart(file: string): { data: Fields; body: string } {
 }
 
 function readCaseFile(file: string): Fields {
+  if (!existsSync(file)) return {}
+  const text = readSuiteFile(file)
   try {
-    return existsSync(file) ? mappingOf(parseYaml(readSuiteFile(file))) : {}
+    return mappingOf(parseYaml(text))
   } catch (error) {
     throw badScenario(file, messageOf(error), 'Fix the file.')
   }
@@ -56,13 +58,16 @@ function toCriterion(grader: Fields, dir: string): DraftCriterion {
   return { ...draft, text: String(name ?? check.type), check: { ...check, ...pattern, type: check.type } }
 }
 
-/** A `claude plugin eval` case. `warn` is told of whatever is left out. */
-export function readPluginCase(dir: string, warn: (message: string) => void): Draft | undefined {
+/** A `claude plugin eval` case. */
+export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
   const base = readCaseFile(join(dir, 'case.yaml'))
   const { data, body } = readPart(join(dir, 'prompt.md'))
   const settings = { ...base, ...mappingOf(base.execution), ...data }
   const context = mappingOf(base.context)
-  const skip = (why: string) => void warn(`${dir} was left out: ${why}.`)
+  function skip(why: string): Draft[] {
+    warn(`${dir} was left out: ${why}.`)
+    return []
+  }
   if (context.history_file) return skip('it continues a recorded conversation, which eval cannot')
 
   const all = [...[base.graders ?? []].flat().map(mappingOf), ...readGraderFiles(join(dir, 'graders'))]
@@ -75,7 +80,7 @@ export function readPluginCase(dir: string, warn: (message: string) => void): Dr
   const references = graders.flatMap(({ baseline_file: file }) =>
     file ? `The reference run ${file}:\n${readSuiteFile(ownPath(dir, file))}` : [],
   )
-  return {
+  const draft: Draft = {
     id: basename(dir),
     source: dir,
     name: textOf(settings.name) ?? undefined,
@@ -97,4 +102,5 @@ export function readPluginCase(dir: string, warn: (message: string) => void): Dr
     },
     criteria: graders.map((grader) => toCriterion(grader, dir)),
   }
+  return [draft]
 }

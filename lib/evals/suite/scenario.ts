@@ -17,6 +17,12 @@ export interface Draft
   criteria: DraftCriterion[]
 }
 
+export interface ReadOptions {
+  skillDir: string
+  /** Told of whatever is left out, or may be misread. */
+  warn(message: string): void
+}
+
 export const badScenario = (file: string, fault: string, hint: string) =>
   new UserError('scenario.invalid', `${file}: ${fault}`, { hint })
 

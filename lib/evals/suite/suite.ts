@@ -4,13 +4,12 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { filterByGlob } from '../../core/files/glob.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
+import { listFilesSync, type WalkOptions } from '../../core/files/walk.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { verifyChecks } from './checks.ts'
-import { readEvalsJson } from './evals-json.ts'
-import { readMarkdownScenario } from './markdown.ts'
-import { isPluginCase, readPluginCase } from './plugin-case.ts'
-import { badScenario, completeScenario, type Draft, readSuiteFile } from './scenario.ts'
+import { formatOf, type SuiteFormat } from './formats.ts'
+import { badScenario, completeScenario, type Draft } from './scenario.ts'
 
 const MAX_DEPTH = 3
 const BUILT_IN_GRADERS = ['eval-checks', 'model-grader']
@@ -18,25 +17,58 @@ const BUILT_IN_GRADERS = ['eval-checks', 'model-grader']
 /** Inputs and earlier results, which hold no scenarios. */
 const SKIPPED = ['files', 'fixtures', 'mocks', 'results', 'reports', 'runs', 'node_modules']
 
-async function readDrafts(path: string, skillDir: string, ctx: Context, depth = 0): Promise<Draft[]> {
-  if (statOf(path)?.isFile()) {
-    if (depth === 0 ? /\.json$/i.test(path) : basename(path) === 'evals.json')
-      return readEvalsJson(path, readSuiteFile(path), skillDir)
-    const draft =
-      depth === 0 || /\.(md|markdown)$/i.test(path)
-        ? readMarkdownScenario(path, readSuiteFile(path), ctx.log.warn)
-        : undefined
-    return draft ? [draft] : []
-  }
-  if (!statOf(path)?.isDirectory() || depth > MAX_DEPTH) return []
-  if (isPluginCase(path)) return [readPluginCase(path, ctx.log.warn) ?? []].flat()
-  const names = readdirSync(path).filter((name) => !name.startsWith('.') && !SKIPPED.includes(name))
-  const drafts: Draft[] = []
-  for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
-    drafts.push(...(await readDrafts(join(path, name), skillDir, ctx, depth + 1)))
-  }
-  return drafts
+interface Source {
+  path: string
+  format: SuiteFormat
 }
+
+/** The files and folders at or under `path` that some format reads. Links are followed. */
+function findSources(path: string, ctx: Context, depth = 0): Source[] {
+  const sources: Source[] = []
+  function claim(kind: SuiteFormat['kind'], place: string): boolean {
+    const format = formatOf(kind, place, depth === 0 && place === path)
+    if (format) sources.push({ path: place, format })
+    return format !== undefined
+  }
+  if (statOf(path)?.isFile()) claim('file', path)
+  if (!statOf(path)?.isDirectory() || depth > MAX_DEPTH) return sources
+
+  const walk: WalkOptions = {
+    skip: SKIPPED,
+    depth: MAX_DEPTH - depth,
+    choose: (dir, entries) =>
+      claim('folder', join(path, dir)) ? [] : entries.filter(({ name }) => !name.startsWith('.')),
+    onUnreadable(_, error) {
+      throw error
+    },
+  }
+  for (const file of listFilesSync(path, walk)) {
+    const place = join(path, file.path)
+    if (file.kind === 'file') claim('file', place)
+    else if (statOf(place)) sources.push(...findSources(place, ctx, depth + file.path.split('/').length))
+    else ctx.log.warn(`${place} was left out: it is a link that leads to nothing.`)
+  }
+  return sources
+}
+
+const collator = new Intl.Collator('en', { numeric: true })
+
+/** Folder by folder, with 2 before 10. */
+function comparePaths(a: string, b: string): number {
+  const [left, right] = [a.split('/'), b.split('/')]
+  const at = left.findIndex((name, index) => name !== right[index])
+  return collator.compare(left[at] ?? '', right[at] ?? '')
+}
+
+async function readDrafts(path: string, skillDir: string, ctx: Context): Promise<Draft[]> {
+  const drafts: Draft[][] = []
+  for (const source of findSources(path, ctx).sort((a, b) => comparePaths(a.path, b.path)))
+    drafts.push(await source.format.read(source.path, { skillDir, warn: ctx.log.warn }))
+  return drafts.flat()
+}
+
+const hasTodo = ({ task, criteria }: Draft) =>
+  [task.prompt ?? '', ...criteria.map(({ text }) => text)].some((text) => text.startsWith('TODO:'))
 
 /** Where a skill's scenarios are kept, when `--scenarios` does not say. */
 export function scenarioFolders(name: string, skillDir: string, ctx: Context): string[] {
@@ -69,9 +101,7 @@ export async function loadSuite(
   const pluginsGrade = ctx.bus.listeners('evalGrade').some((plugin) => !BUILT_IN_GRADERS.includes(plugin))
   for (const path of paths) {
     for (const draft of await readDrafts(path, skillDir, ctx)) {
-      if (
-        [draft.task.prompt ?? '', ...draft.criteria.map(({ text }) => text)].some((text) => text.startsWith('TODO:'))
-      ) {
+      if (hasTodo(draft)) {
         ctx.log.warn(`${draft.source} was left out: it still has a TODO for its prompt or a criterion.`)
         continue
       }

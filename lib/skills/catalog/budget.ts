@@ -1,6 +1,6 @@
 import type { CatalogSkill } from '../output-schema.ts'
 import { characterCount } from '../spec.ts'
-import type { Host } from './hosts.ts'
+import type { View } from './view.ts'
 
 export interface Line {
   name: string
@@ -11,7 +11,7 @@ export interface Line {
 export const lineText = ({ name, text }: Pick<Line, 'name' | 'text'>) => (text ? `- ${name}: ${text}` : `- ${name}`)
 
 /** What is left of each line once the host's limits apply, and the size that they needed. */
-export function fitToBudget(wanted: Pick<Line, 'name' | 'text'>[], host: Host): { lines: Line[]; needed: number } {
+export function fitToBudget(wanted: Pick<Line, 'name' | 'text'>[], host: View): { lines: Line[]; needed: number } {
   const { textLimit = Infinity, budget = Infinity, maxSkills = Infinity } = host
   const measure = host.unit === 'bytes' ? (text: string) => Buffer.byteLength(text) : characterCount
   const sizeOf = (line: Line) => (line.listed === 'over-budget' ? 0 : measure(lineText(line)) + 1)

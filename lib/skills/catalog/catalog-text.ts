@@ -2,9 +2,9 @@ import type { Context } from '../../core/context.ts'
 import { columns, excerpt, plural, printable } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
-import type { Host } from './hosts.ts'
+import type { View } from './view.ts'
 
-function notesOn(skill: CatalogSkill, host: Host, cwd: string): string[] {
+function notesOn(skill: CatalogSkill, host: View, cwd: string): string[] {
   const cuts: Partial<Record<CatalogSkill['listed'], string>> = {
     cut: `text cut at ${host.textLimit} ${host.unit}`,
     'name-only': 'over budget: only the name is listed',
@@ -20,7 +20,7 @@ function notesOn(skill: CatalogSkill, host: Host, cwd: string): string[] {
   ].filter((note) => typeof note === 'string')
 }
 
-export function renderCatalog({ skills, size }: CatalogFields, host: Host, ctx: Context): string {
+export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: Context): string {
   if (skills.length === 0) {
     const folders = host.roots(ctx).filter(([source]) => source !== 'bundled')
     return `No skills in ${[...new Set(folders.map(([, dir]) => dir))].join(', ')}`

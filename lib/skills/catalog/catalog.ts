@@ -1,25 +1,26 @@
+import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { warnUnlessUnicode } from '../../core/text/decode.ts'
+import { HOSTS } from '../hosts/index.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
 import { isShelved } from '../read/fields.ts'
 import { fitToBudget, lineText } from './budget.ts'
 import { renderCatalog } from './catalog-text.ts'
-import { HOSTS, type Host, type HostName, OWN_HOST } from './hosts.ts'
 import { findInstalled, type Installed } from './installed.ts'
-import { readImplicitInvocation } from './openai-policy.ts'
 import { installCommands, unmetRequirements } from './requirements.ts'
+import { type View, viewOf } from './view.ts'
 
 const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim()
 
 /** A skill's text in the model's catalog. Claude Code falls back on the body's first paragraph. */
-export function catalogText({ fields, body }: Installed['skill'], host: Host): string {
+export function catalogText({ fields, body }: Installed['skill'], host: View): string {
   const fallback = () =>
     host.namesByFolder ? (body.trimStart().split('\n\n', 1)[0] ?? '').replace(/^#+ /, '') : undefined
   return oneLine(host.describe({ ...fields, description: fields.description ?? fallback() }))
 }
 
-function assess({ name, source, skill, defects, shadows }: Installed, host: Host, ctx: Context): CatalogSkill {
+function assess({ name, source, skill, defects, shadows }: Installed, host: View, ctx: Context): CatalogSkill {
   const { fields } = skill
   const unmet = defects.length > 0 ? [] : unmetRequirements(fields, name, ctx.config)
   const shelved = isShelved(fields)
@@ -28,16 +29,13 @@ function assess({ name, source, skill, defects, shadows }: Installed, host: Host
     ...unmet.map(({ reason, install }) => (install ? `${reason} (${install})` : reason)),
     ...(shelved ? [`its status is ${fields.status}`] : []),
   ]
-  const optedOut = host.hides.includes('openai-policy')
-    ? readImplicitInvocation(skill.dir) === false
-    : fields.disableModelInvocation === true
-  const applies: Record<Host['hides'][number], boolean> = {
+  const optedOut = host.isOptedOut?.(skill) ?? fields.disableModelInvocation === true
+  const applies: Record<View['hides'][number], boolean> = {
     requirements: unmet.length > 0,
     os: unmet.some(({ kind }) => kind === 'os'),
     status: shelved,
     paths: (fields.paths?.length ?? 0) > 0,
     'opted-out': optedOut,
-    'openai-policy': optedOut,
   }
   const eligible = reasons.length === 0
   if (applies.paths && host.hides.includes('paths'))
@@ -77,10 +75,10 @@ const findCutTexts = (installed: Installed[]) =>
 
 /** What an agent will see: under our own rules, or under a host's. */
 export async function showCatalog(
-  input: { host?: HostName; prompt?: boolean },
+  input: { host?: Target; prompt?: boolean },
   ctx: Context,
 ): Promise<Outcome<CatalogFields>> {
-  const host: Host = input.host ? HOSTS[input.host] : OWN_HOST
+  const host = viewOf(input.host)
   const installed = await findInstalled(host, ctx)
   for (const { skill } of installed) if (skill.source) warnUnlessUnicode(skill.path, skill.source)
   const rows = installed.map((entry) => ({
@@ -93,9 +91,10 @@ export async function showCatalog(
   for (const [index, { skill }] of shown.entries()) skill.listed = lines[index]?.listed ?? skill.listed
 
   const comparesWithClaude = input.host === undefined || input.host === 'claude-code'
+  const cutsAtComments = input.host === undefined || HOSTS[input.host].errors.includes('yaml-comment')
   const warnings = [
     ...(comparesWithClaude ? findReversals(installed) : []),
-    ...(input.host === 'hope' ? [] : findCutTexts(installed)),
+    ...(cutsAtComments ? findCutTexts(installed) : []),
   ]
   for (const warning of warnings) ctx.log.warn(warning)
   const fields = {

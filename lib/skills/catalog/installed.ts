@@ -3,15 +3,16 @@ import { basename, dirname } from 'node:path'
 import { type Context, commandLine } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath, statOf } from '../../core/files/paths.ts'
+import { compareText, uniqueBy } from '../../core/lists.ts'
 import { warnUnlessUnicode } from '../../core/text/decode.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
-import { breaksLoading } from '../check/rules.ts'
+import { breaksLoading } from '../hosts/index.ts'
 import type { Source } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { findSkillFile, SKILL_FILE, skillFileAmong } from '../skill-file.ts'
-import { type Host, OWN_HOST } from './hosts.ts'
+import { OWN_VIEW, type View } from './view.ts'
 
 /** Deeper than any host looks, so that a skill which is too deep for one is reported. */
 const SEARCH_DEPTH = 3
@@ -27,7 +28,7 @@ export interface Installed {
 }
 
 /** Why a host never reads a file that is in one of its folders. */
-function whyUnseen({ depth, linked, path }: Found, index: number, host: Host): string[] {
+function whyUnseen({ depth, linked, path }: Found, index: number, host: View): string[] {
   const { title, maxPerRoot = Infinity, maxFileBytes = Infinity } = host
   const misnamed = host.target !== undefined && basename(path) !== SKILL_FILE
   return [
@@ -39,7 +40,7 @@ function whyUnseen({ depth, linked, path }: Found, index: number, host: Host): s
   ].filter((reason) => typeof reason === 'string')
 }
 
-function defectsOf(skill: LoadedSkill, host: Host): string[] {
+function defectsOf(skill: LoadedSkill, host: View): string[] {
   const forgiven = (fault: Fault) => host.forgivesUnquoted && fault.rule === 'yaml-invalid' && fault.edit
   const faults = skill.faults.filter((fault) => !forgiven(fault) && breaksLoading(fault.rule, host.target))
   if (faults.length > 0) return faults.map(({ message, line }) => (line ? `line ${line}: ${message}` : message))
@@ -47,13 +48,11 @@ function defectsOf(skill: LoadedSkill, host: Host): string[] {
 }
 
 /** The skills in a host's folders, by name, with those that they shadow. */
-export async function findInstalled(host: Host, ctx: Context): Promise<Installed[]> {
+export async function findInstalled(host: View, ctx: Context): Promise<Installed[]> {
   const winners = new Map<string, Installed>()
   const unloaded: Installed[] = []
   // Started in the home folder, a project's folder is also the user's.
-  const roots = host
-    .roots(ctx)
-    .filter(([, dir], index, all) => all.findIndex(([, other]) => realPath(other) === realPath(dir)) === index)
+  const roots = uniqueBy(host.roots(ctx), ([, dir]) => realPath(dir))
   for (const [source, dir] of roots) {
     if (!statOf(dir)?.isDirectory()) {
       if (source === 'extra') ctx.log.warn(`skills.extraDirs names ${dir}, which is not a folder.`)
@@ -71,7 +70,7 @@ export async function findInstalled(host: Host, ctx: Context): Promise<Installed
       else winners.set(name, { ...entry, shadows: earlier ? [earlier, ...earlier.shadows] : [] })
     }
   }
-  return [...winners.values(), ...unloaded].sort((a, b) => (a.name === b.name ? 0 : a.name < b.name ? -1 : 1))
+  return [...winners.values(), ...unloaded].sort((a, b) => compareText(a.name, b.name))
 }
 
 /** Hosts differ on case and punctuation in a command's name. */
@@ -102,7 +101,7 @@ export async function resolveSkill(
   if (/^[.~]|\//.test(name)) return atPath()
   const isHere = statOf(path)?.isDirectory() === true && skillFileAmong(readdirSync(path)) !== undefined
   if (isHere && preferFolder) return atPath()
-  const installed = await findInstalled(OWN_HOST, ctx)
+  const installed = await findInstalled(OWN_VIEW, ctx)
   const wanted = commandName(name)
   const match =
     installed.find((entry) => entry.name === name) ??
@@ -127,7 +126,7 @@ export async function resolveReadableSkill(
   preferFolder = false,
 ): ReturnType<typeof resolveSkill> {
   const { name, skill } = await resolveSkill(reference, ctx, preferFolder)
-  const [defect] = defectsOf(skill, OWN_HOST)
+  const [defect] = defectsOf(skill, OWN_VIEW)
   const hint = `See what is wrong with: ${commandLine(ctx, 'validate', skill.path)}`
   if (!skill.document.understood) {
     const remedy = skill.source ? hint : (skill.faults[0]?.hint ?? hint)

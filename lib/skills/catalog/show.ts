@@ -1,17 +1,31 @@
 import { join, normalize } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { type DecodedText, isBinary, warnUnlessUnicode } from '../../core/text/decode.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
-import { printable } from '../../core/text/text.ts'
+import { printable, withUnixLineEnds } from '../../core/text/text.ts'
 import type { ShowFields } from '../output-schema.ts'
-import { readBundledText } from '../read/bundled-text.ts'
+import { readBundledFile } from '../read/bundled-text.ts'
 import type { LoadedSkill } from '../read/load.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 import { estimateTokens } from '../tokens.ts'
 import { lineText } from './budget.ts'
 import { catalogText } from './catalog.ts'
-import { OWN_HOST } from './hosts.ts'
 import { resolveReadableSkill } from './installed.ts'
+import { OWN_VIEW } from './view.ts'
+
+/** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
+function readBundledText(dir: string, path: string): string | undefined {
+  let decoded: DecodedText | undefined
+  try {
+    decoded = readBundledFile(dir, path)
+  } catch {
+    return undefined
+  }
+  if (!decoded || isBinary(decoded)) return undefined
+  warnUnlessUnicode(join(dir, path), decoded)
+  return withUnixLineEnds(decoded.text)
+}
 
 /** Only what a package would hold can be shown: no .env, and nothing outside the folder. */
 function readResource(skill: LoadedSkill, name: string, resource: string): string {
@@ -29,7 +43,7 @@ function readResource(skill: LoadedSkill, name: string, resource: string): strin
     'skill.not-text',
     `${resource} is not a readable text file of at most ${MAX_SKILL_MEGABYTES} MB`,
     {
-      hint: `Open it at ${join(skill.dir, resource)}.`,
+      hint: `Open it at ${join(skill.dir, resource)}. If it is text, save it as UTF-8.`,
     },
   )
 }
@@ -60,7 +74,7 @@ export async function showSkill(
     return { path: file.path, bytes: file.size, tokens: text === undefined ? null : estimateTokens(text) }
   })
   const tokens = {
-    catalog: estimateTokens(lineText({ name, text: catalogText(skill, OWN_HOST) })),
+    catalog: estimateTokens(lineText({ name, text: catalogText(skill, OWN_VIEW) })),
     body: estimateTokens(body),
     resources: resources.reduce((sum, file) => sum + (file.tokens ?? 0), 0),
   }

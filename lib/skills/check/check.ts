@@ -1,26 +1,24 @@
 import { resolve } from 'node:path'
+import type { ChainValidation } from '../../../hooks/chain.ts'
+import type { HookContext } from '../../../hooks/plugin.ts'
 import type { Finding, Target } from '../../../hooks/skill.ts'
 import type { Context } from '../../core/context.ts'
+import { compareText } from '../../core/lists.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { nearest } from '../../core/text/suggest.ts'
 import type { ReportedFinding } from '../output-schema.ts'
 import { type Fault, isFixable } from '../read/fault.ts'
 import type { LoadedSkill } from '../read/load.ts'
 import { findingSchema } from './finding-schema.ts'
-import { RULES, severityOf } from './rules.ts'
+import { RULES } from './rules.ts'
 
 /** A finding as it is reported: complete, and at the severity that the config gives its rule. */
-export function settle(finding: Finding & Fault, path: string, dir: string, ctx: Context): ReportedFinding[] {
+export function settle(finding: Finding & Fault, path: string, dir: string, ctx: HookContext): ReportedFinding[] {
   const { rule, message, line = 1, column = null, hint = '' } = finding
   const severity = ctx.config.skills.rules[rule] ?? finding.severity ?? 'warning'
   const file = finding.file === undefined ? path : resolve(dir, finding.file)
   return severity === 'off' ? [] : [{ rule, severity, message, file, line, column, hint, fixable: isFixable(finding) }]
 }
-
-export const withSeverity = (fault: Fault, target: Target | undefined) => ({
-  ...fault,
-  severity: severityOf(fault.rule, target),
-})
 
 /** A plugin's finding may come from code that no compiler checked. */
 export function assertFinding(finding: Finding): void {
@@ -39,9 +37,11 @@ export async function checkSkill(
     assertFinding(finding)
     findings.push(...settle(finding, skill.path, skill.dir, ctx))
   }
-  await ctx.bus.call('skillValidate', { skill, target, report }, ctx)
-  const order = (finding: ReportedFinding) => (finding.file === skill.path ? '' : finding.file)
-  return findings.sort((a, b) => (order(a) === order(b) ? a.line - b.line : order(a) < order(b) ? -1 : 1))
+  const validateChain = (validation: ChainValidation) => ctx.bus.call('chainValidate', validation, ctx)
+  await ctx.bus.call('skillValidate', { skill, target, report, validateChain }, ctx)
+  // The SKILL.md comes first.
+  const fileOf = ({ file }: ReportedFinding) => (file === skill.path ? '' : file)
+  return findings.sort((a, b) => compareText(fileOf(a), fileOf(b)) || a.line - b.line)
 }
 
 /** A plugin may have rules of any name, so only a near miss of one of ours is taken for a slip. */

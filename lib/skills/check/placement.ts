@@ -1,8 +1,9 @@
 // Finds what only a look at the whole tree shows: skills that no host will find, and skills that share a name.
 
-import { type Dirent, existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { ancestors, statOf } from '../../core/files/paths.ts'
+import { groupBy } from '../../core/lookups.ts'
 import type { Fault } from '../read/fault.ts'
 import { loadSkill } from '../read/load.ts'
 import { SKILL_FILE } from '../skill-file.ts'
@@ -18,19 +19,19 @@ function isMeantAsSkill(path: string, needsName: boolean): boolean {
 }
 
 /** The files that are meant as skills, in a folder that has no SKILL.md and lies within no skill. */
-export function findMisnamed(dir: string, entries: Dirent[]): { path: string; fault: Fault }[] {
+export function findMisnamed(dir: string, names: string[]): { path: string; fault: Fault }[] {
   const isSkillsFolder = basename(dir) === 'skills'
   const isSkillFolder = basename(dirname(dir)) === 'skills'
   // A manual may have a page for each skill, with that skill's name and description.
   const isManual = /\/(?:docs?|content|pages|site|website|wiki)\/(?:[^/]{1,50}\/)?skills(?:\/[^/]{1,100})?$/.test(dir)
-  return entries.flatMap((entry) => {
-    const { name } = entry
+  return names.flatMap((name) => {
     const isNearMiss = NEAR_MISS.test(name)
     const isMainFile = isSkillFolder && ['readme.md', 'index.md', `${basename(dir)}.md`].includes(name.toLowerCase())
     const isSuspect = isNearMiss || (!isManual && (isMainFile || (isSkillsFolder && name.endsWith('.md'))))
+    if (!isSuspect) return []
     const path = join(dir, name)
     const needsName = !isNearMiss || !(isSkillFolder || name.startsWith('SKIL'))
-    if (entry.isDirectory() || !isSuspect || !isMeantAsSkill(path, needsName)) return []
+    if (!isMeantAsSkill(path, needsName)) return []
     const hint = isSkillsFolder
       ? `Move it to ${join(basename(name, '.md'), SKILL_FILE)}.`
       : `Rename it to ${SKILL_FILE}, in a folder with the skill's name.`
@@ -72,14 +73,9 @@ function namespaceOf(path: string): string {
   return ancestors(dirname(path)).find(isNamespace) ?? ''
 }
 
-function sharing<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return [...groups.values()].filter((group) => group.length > 1)
-}
+/** The groups of two or more items that share a key. */
+const sharing = <T>(items: T[], keyOf: (item: T) => string): T[][] =>
+  [...groupBy(items, keyOf).values()].filter((group) => group.length > 1)
 
 /** The groups of skills that have one name, and that one host would meet together. */
 export function findNamesakes<T extends { path: string; name: string | null }>(skills: T[]): T[][] {

@@ -1,14 +1,15 @@
-import type { Target } from '../../../hooks/skill.ts'
+import type { Config } from '../../../hooks/config.ts'
+import type { Finding, Skill, Target } from '../../../hooks/skill.ts'
 
-interface Rule {
-  /** `true`: an error everywhere. A list: an error for these targets. Otherwise a warning. */
-  error?: true | Target[]
+export interface Rule {
+  /** It is an error everywhere. Any other rule is a warning, except on a host that lists it in its `errors`. */
+  error?: true
   /** Where it is an error, the host does not load the skill as it was meant. */
   breaks?: true
 }
 
-const HOSTS: Target[] = ['spec', 'claude-code', 'claude-upload', 'hope', 'codex', 'openclaw']
 const FATAL: Rule = { error: true, breaks: true }
+const FATAL_ON_SOME_HOSTS: Rule = { breaks: true }
 const ERROR: Rule = { error: true }
 const WARNING: Rule = {}
 
@@ -27,17 +28,17 @@ export const RULES = {
   'description-length': ERROR,
   misplaced: ERROR,
 
-  bom: { error: ['spec', 'claude-upload', 'hope'], breaks: true },
-  'utf-16': { error: HOSTS, breaks: true },
-  'not-utf-8': { error: ['spec', 'claude-upload', 'hope', 'codex'], breaks: true },
-  'leading-blank': { error: HOSTS, breaks: true },
-  delimiter: { error: ['claude-upload'] },
-  'file-name': { error: HOSTS.filter((host) => host !== 'spec'), breaks: true },
-  'yaml-comment': { error: HOSTS.filter((host) => host !== 'hope') },
-  'command-in-example': { error: ['claude-code'] },
-  'too-deep': { error: ['claude-code'] },
+  bom: FATAL_ON_SOME_HOSTS,
+  'utf-16': FATAL_ON_SOME_HOSTS,
+  'not-utf-8': FATAL_ON_SOME_HOSTS,
+  'leading-blank': FATAL_ON_SOME_HOSTS,
+  delimiter: WARNING,
+  'file-name': FATAL_ON_SOME_HOSTS,
+  'yaml-comment': WARNING,
+  'command-in-example': WARNING,
+  'too-deep': WARNING,
 
-  'unknown-key': { error: ['spec', 'claude-upload'] },
+  'unknown-key': WARNING,
   'field-type': WARNING,
   'field-conflict': WARNING,
 
@@ -51,14 +52,14 @@ export const RULES = {
   'dollar-digit': WARNING,
   todo: WARNING,
   secret: WARNING,
-  'nested-skill': { error: ['claude-upload'] },
+  'nested-skill': WARNING,
   'link-loop': WARNING,
   'link-broken': WARNING,
   'link-outside': WARNING,
   'file-unreadable': WARNING,
   'too-many-files': WARNING,
 
-  'host-key': { error: ['spec', 'claude-upload'] },
+  'host-key': WARNING,
   'host-value': ERROR,
   'host-syntax': WARNING,
   'host-limit': ERROR,
@@ -67,12 +68,11 @@ export const RULES = {
 
 export type RuleId = keyof typeof RULES
 
-const ruleOf = (id: string): Rule => (RULES as Record<string, Rule>)[id] ?? WARNING
+/** Reports a finding at its rule's severity for the target, unless `details` sets one. */
+export type Report = (rule: RuleId, message: string, hint: string, details?: Partial<Finding>) => void
 
-export function severityOf(id: string, target: Target | undefined): 'error' | 'warning' {
-  const { error } = ruleOf(id)
-  return error === true || (target !== undefined && error?.includes(target)) ? 'error' : 'warning'
-}
-
-export const breaksLoading = (id: string, target: Target | undefined) =>
-  ruleOf(id).breaks === true && severityOf(id, target) === 'error'
+export type Check = (
+  skill: Skill,
+  report: Report,
+  options: { target: Target | undefined; config: Config },
+) => void | Promise<void>

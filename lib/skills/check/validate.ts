@@ -7,12 +7,13 @@ import { warnOfLink } from '../../core/files/links.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
+import { withSeverity } from '../hosts/index.ts'
 import type { SkillResult, ValidateFields } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
-import { checkSkill, settle, warnOfMistypedRules, withSeverity } from './check.ts'
+import { checkSkill, settle, warnOfMistypedRules } from './check.ts'
 import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
 import { findMisnamed, findNamesakes, placeFaults } from './placement.ts'
@@ -25,7 +26,7 @@ export interface ValidateInput {
   format?: 'text' | 'github'
 }
 
-type Subject = Pick<Found, 'path' | 'fault' | 'listings'>
+type Subject = Pick<Found, 'path' | 'fault' | 'files'>
 
 async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
   const paths = [...new Set((given.length > 0 ? given : ['.']).map((path) => expandPath(path, ctx.cwd)))]
@@ -57,22 +58,10 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
   }
 }
 
-async function validateOne(
-  { path, fault, listings }: Subject,
-  input: ValidateInput,
-  ctx: Context,
-): Promise<SkillResult> {
+async function validateOne({ path, fault, files }: Subject, input: ValidateInput, ctx: Context): Promise<SkillResult> {
   const asFindings = (found: Fault) => settle(withSeverity(found, input.target), path, path, ctx)
-  if (fault) {
-    return {
-      path,
-      name: null,
-      description: null,
-      findings: asFindings(fault),
-      fixed: [],
-    }
-  }
-  const loaded = loadSkill(path, listings)
+  if (fault) return { path, name: null, description: null, findings: asFindings(fault), fixed: [] }
+  const loaded = loadSkill(path, files)
   const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
   const { name = null, description = null } = skill.fields
   return {

@@ -1,7 +1,8 @@
-import { type Dirent, readdirSync, realpathSync } from 'node:fs'
-import { join, relative } from 'node:path'
-import { messageOf } from '../../core/errors.ts'
+import { realpathSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { codeOf, messageOf } from '../../core/errors.ts'
 import { ancestors, isInside, realPath, statOf } from '../../core/files/paths.ts'
+import { listFilesSync, type WalkedFile } from '../../core/files/walk.ts'
 import type { Fault } from './fault.ts'
 
 const MAX_FILES = 5000
@@ -52,16 +53,14 @@ export const isExcluded = (path: string) =>
   /^evals(\/|$)/.test(path) || path.split('/').some((name) => EXCLUDED_NAMES.some((pattern) => pattern.test(name)))
 
 /** Where a link leads, or why it cannot be followed. `trail` holds the real folders on the way to it. */
-function follow(link: string, root: string, trail: string[]): string | Fault {
+function followLink(link: string, root: string, trail: string[]): string | Fault {
   const fault = (rule: string, what: string, hint: string) => ({ rule, file: link, message: `The link ${what}`, hint })
   const loop = fault('link-loop', 'leads back to itself', 'Remove it.')
   let target: string
   try {
     target = realpathSync.native(link)
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ELOOP'
-      ? loop
-      : fault('link-broken', 'leads to nothing', 'Fix it, or remove it.')
+    return codeOf(error) === 'ELOOP' ? loop : fault('link-broken', 'leads to nothing', 'Fix it, or remove it.')
   }
   const copy = 'Put a copy of what the skill needs in its place.'
   if (!isInside(root, target)) return fault('link-outside', `leaves the skill's folder, for ${target}`, copy)
@@ -70,48 +69,47 @@ function follow(link: string, root: string, trail: string[]): string | Fault {
   return trail.some((dir) => isInside(target, dir)) ? loop : target
 }
 
-/** The entries of folders, by path. */
-export type Listings = Map<string, Dirent[]>
-
-/** What a skill's folder holds. */
-export function listBundle(dir: string, skillFile: string, known?: Listings): Bundle {
+/** What a skill's folder holds. `known` is a listing of it that a search has made already. */
+export function listBundle(dir: string, skillFile: string, known?: WalkedFile[]): Bundle {
   const bundle: Bundle = { files: [], links: [], faults: [] }
   let seen = 0
 
-  function visit(prefix: string): void {
-    let entries: Dirent[] = []
-    try {
-      const folder = `${dir}/${prefix}`
-      entries = known?.get(folder.slice(0, -1)) ?? readdirSync(folder, { withFileTypes: true })
-    } catch (error) {
-      bundle.faults.push({
-        rule: 'file-unreadable',
-        file: prefix,
-        message: messageOf(error),
-        hint: 'Check its permissions.',
-      })
-    }
-    for (const entry of entries) {
-      const path = prefix + entry.name
-      if ((path === skillFile && entry.isFile()) || isExcluded(path) || ++seen > MAX_FILES) continue
-      if (entry.isFile()) bundle.files.push(new FileInBundle(dir, path))
-      else if (entry.isDirectory()) visit(`${path}/`)
-      else if (entry.isSymbolicLink()) addLink(path, prefix)
+  function walk(prefix: string): WalkedFile[] {
+    return listFilesSync(join(dir, prefix), {
+      choose(folder, entries) {
+        const room = Math.max(0, MAX_FILES - seen)
+        const wanted = entries.filter(({ name }) => !isExcluded(join(prefix, folder, name)))
+        seen += wanted.filter(({ name }) => join(prefix, folder, name) !== skillFile).length
+        return seen > MAX_FILES ? wanted.slice(0, room) : wanted
+      },
+      onUnreadable(folder, error) {
+        const file = folder === '' ? prefix : `${prefix}${folder}/`
+        bundle.faults.push({ rule: 'file-unreadable', file, message: messageOf(error), hint: 'Check its permissions.' })
+      },
+    })
+  }
+
+  function addFiles(prefix: string, files = walk(prefix)): void {
+    for (const { path: name, kind } of files) {
+      const path = prefix + name
+      if (kind === 'file' && path !== skillFile) bundle.files.push(new FileInBundle(dir, path))
+      else if (kind === 'link') addLink(path)
     }
   }
 
-  function addLink(path: string, prefix: string): void {
+  function addLink(path: string): void {
     bundle.links.push(path)
-    const trail = ancestors(join(dir, prefix, '.'))
+    const trail = ancestors(dirname(join(dir, path)))
       .filter((folder) => isInside(dir, folder))
       .map(realPath)
-    const target = follow(join(dir, path), realPath(dir), trail)
+    const target = followLink(join(dir, path), realPath(dir), trail)
     if (typeof target !== 'string') bundle.faults.push(target)
-    else if (statOf(target)?.isDirectory()) visit(`${path}/`)
+    else if (statOf(target)?.isDirectory()) addFiles(`${path}/`)
     else if (statOf(target)?.isFile() && path !== skillFile) bundle.files.push(new FileInBundle(dir, path))
   }
 
-  visit('')
+  const listed = known?.filter(({ path }) => !isExcluded(path))
+  addFiles('', listed && listed.length <= MAX_FILES ? listed : undefined)
   if (seen > MAX_FILES) {
     const message = `The folder holds more than ${MAX_FILES} files; the rest were not checked`
     bundle.faults.push({ rule: 'too-many-files', message, hint: 'Give the skill a folder of its own.' })

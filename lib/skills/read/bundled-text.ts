@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs'
-import { decodeText } from '../../core/text/decode.ts'
+import { type DecodedText, decodeText } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 
@@ -17,32 +17,24 @@ function readIntoScratch(file: string): Buffer | undefined {
   }
 }
 
-function textOf(bytes: Buffer | undefined): string | undefined {
-  // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
-  if (!bytes || bytes.subarray(0, 512).includes('\0\0\0')) return undefined
-  const { text } = decodeText(bytes)
-  return text.includes('\0') ? undefined : withUnixLineEnds(text)
+/** A bundled file, decoded whatever it holds; `undefined` if it is over the size limit. */
+export function readBundledFile(dir: string, path: string): DecodedText | undefined {
+  const bytes = readIntoScratch(`${dir}/${path}`)
+  return bytes && decodeText(bytes)
 }
 
-/** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
-export function readBundledText(dir: string, path: string): string | undefined {
-  try {
-    return textOf(readIntoScratch(`${dir}/${path}`))
-  } catch {
-    return undefined
-  }
-}
-
-/** A text as `readUndecoded` gives it: one character for each byte of its UTF-8. */
-export const undecoded = (text: string) => Buffer.from(text).toString('latin1')
+/** A text as `readForSearch` gives it: one character for each byte of its UTF-8. */
+export const asBytes = (text: string) => Buffer.from(text).toString('latin1')
 
 /**
  * A bundled file for a search, with one character for each byte. That is much quicker to make and to search than its
  * text, and ASCII reads the same in both. `undefined` if it is binary or over the size limit.
  */
-export function readUndecoded(dir: string, path: string): string | undefined {
+export function readForSearch(dir: string, path: string): string | undefined {
   const bytes = readIntoScratch(`${dir}/${path}`)
   if (bytes && !bytes.includes(0)) return withUnixLineEnds(bytes.toString('latin1'))
-  const wide = textOf(bytes)
-  return wide && undecoded(wide)
+  // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
+  if (!bytes || bytes.subarray(0, 512).includes('\0\0\0')) return undefined
+  // Without its zeros, UTF-16 with no byte order mark reads as ASCII.
+  return asBytes(withUnixLineEnds(decodeText(bytes).text.replaceAll('\0', '')))
 }

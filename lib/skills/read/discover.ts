@@ -1,21 +1,19 @@
-import { type Dirent, readdirSync, realpathSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../../core/errors.ts'
 import { isInside, realPath, statOf } from '../../core/files/paths.ts'
-import { createPacer } from '../../core/pace.ts'
+import { listFiles, TOOL_FOLDERS, type WalkedFile, type WalkOptions } from '../../core/files/walk.ts'
+import { countLeading } from '../../core/lookups.ts'
 import { declaredName } from '../names.ts'
 import { skillFileAmong } from '../skill-file.ts'
-import type { Listings } from './bundle.ts'
 import type { Fault } from './fault.ts'
-
-const SKIPPED = ['.git', 'node_modules']
 
 export interface Found {
   /** A SKILL.md or, with `fault`, the place that could not be searched. */
   path: string
   fault?: Fault
-  /** What each folder that was searched holds, which spares the skill's bundle a second look. */
-  listings?: Listings
+  /** What its folder holds, if the search saw all of it. That spares the skill's bundle a second walk. */
+  files?: WalkedFile[]
   /** How many folders below the root its own is. */
   depth: number
   /** The way to it passes a symbolic link. */
@@ -24,11 +22,11 @@ export interface Found {
 
 export interface SearchOptions {
   maxDepth?: number
-  /** Looks at each folder that is no skill and lies within none. What it gives is added to what is found. */
-  inspect?(dir: string, entries: Dirent[]): Pick<Found, 'path' | 'fault'>[]
+  /** Looks at the files of each folder that is no skill and lies within none. What it gives is found too. */
+  inspect?(dir: string, names: string[]): Pick<Found, 'path' | 'fault'>[]
 }
 
-interface Folder extends Omit<Found, 'fault' | 'listings'> {
+interface Folder extends Pick<Found, 'path' | 'depth' | 'linked'> {
   real: string
   /** It lies within another skill, whose own rules report on its links. */
   inSkill: boolean
@@ -45,7 +43,8 @@ export function standsAlone(file: string): boolean {
   }
 }
 
-function follow(link: string, from: Folder): string | Fault | undefined {
+/** The real folder that a link leads to, or why it cannot be followed. */
+function followLink(link: string, from: Folder): string | Fault | undefined {
   const loop = { rule: 'link-loop', message: 'The link leads back to itself, and was not followed', hint: 'Remove it.' }
   try {
     const target = realpathSync.native(link)
@@ -53,12 +52,19 @@ function follow(link: string, from: Folder): string | Fault | undefined {
     return isInside(target, from.real) ? loop : target
   } catch (error) {
     if (codeOf(error) === 'ELOOP') return loop
-    // Elsewhere a dangling link is none of our business.
-    const wasSkill = basename(from.path) === 'skills'
-    return wasSkill
-      ? { rule: 'link-broken', message: 'The link leads to nothing', hint: 'Fix it, or remove it.' }
-      : undefined
+    // A dangling link matters only where a skill would be.
+    if (basename(from.path) !== 'skills') return undefined
+    return { rule: 'link-broken', message: 'The link leads to nothing', hint: 'Fix it, or remove it.' }
   }
+}
+
+/** The part of a sorted listing that lies in `dir`, by its paths from there. */
+function filesIn(dir: string, files: WalkedFile[]): WalkedFile[] {
+  if (dir === '') return files
+  const prefix = `${dir}/`
+  const start = countLeading(files, ({ path }) => path < prefix)
+  const end = countLeading(files, ({ path }) => path < prefix || path.startsWith(prefix))
+  return files.slice(start, end).map(({ path, kind }) => ({ path: path.slice(prefix.length), kind }))
 }
 
 /** Every skill under the roots, hidden folders included. One that is reached by several ways is given once. */
@@ -68,50 +74,66 @@ export async function discoverSkills(
   { maxDepth = Infinity, inspect }: SearchOptions = {},
 ): Promise<Found[]> {
   const found: Found[] = []
-  const listings: Listings = new Map()
   const visited = new Set<string>()
-  const pace = createPacer(signal)
-  const folders: Folder[] = roots.map((path) => ({
-    path,
-    real: realPath(path),
-    depth: 0,
-    linked: false,
-    inSkill: false,
-  }))
-  // Taken last, so that a skill is named by its real path where the search reaches that too.
-  const linkedFolders: Folder[] = []
+  // Linked folders join the end, so that a skill is named by its real path where the search reaches that too.
+  const trees: Folder[] = roots.map((path) => ({ path, real: realPath(path), depth: 0, linked: false, inSkill: false }))
 
-  function search(folder: Folder, entries: Dirent[]): void {
-    const { path, real, depth, linked } = folder
-    listings.set(path, entries)
-    const own = skillFileAmong(entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name))
-    if (own && (!folder.inSkill || standsAlone(join(path, own))))
-      found.push({ path: join(path, own), depth, linked, listings })
-    if (depth >= maxDepth) return
-    const inSkill = folder.inSkill || own !== undefined
-    if (inspect && !inSkill) found.push(...inspect(path, entries).map((other) => ({ ...other, depth, linked })))
-    for (const entry of entries) {
-      if (entry.isFile() || entry.name === own || SKIPPED.includes(entry.name) || (own && entry.name === 'evals'))
-        continue
-      const below = { path: join(path, entry.name), depth: depth + 1, linked, inSkill }
-      if (entry.isDirectory()) folders.push({ ...below, real: join(real, entry.name) })
-      const target = entry.isSymbolicLink() ? follow(below.path, folder) : undefined
-      if (typeof target === 'string') linkedFolders.push({ ...below, real: target, linked: true })
-      else if (target && !inSkill) found.push({ ...below, fault: target })
-    }
+  function addLink(name: string, folder: Folder, inSkill: boolean): void {
+    const link = { path: join(folder.path, name), depth: folder.depth + 1, linked: folder.linked }
+    const target = followLink(link.path, folder)
+    if (typeof target === 'string') trees.push({ ...link, real: target, linked: true, inSkill })
+    else if (target && !inSkill) found.push({ ...link, fault: target })
   }
 
-  const take = () => folders.pop() ?? linkedFolders.shift()
-  for (let folder = take(); folder; folder = take()) {
-    await pace()
-    if (visited.has(folder.real)) continue
-    visited.add(folder.real)
-    try {
-      search(folder, readdirSync(folder.path, { withFileTypes: true }))
-    } catch (error) {
+  async function searchTree(top: Folder): Promise<void> {
+    const skills = new Map<string, Found>()
+    /** The skills' folders and those below them, as paths from the top. */
+    const withinSkills = new Set<string>()
+    let isComplete = maxDepth === Infinity
+
+    function folderAt(dir: string): Folder {
+      if (dir === '') return top
+      const inSkill = withinSkills.has(dir.slice(0, Math.max(0, dir.lastIndexOf('/'))))
+      const depth = top.depth + dir.split('/').length
+      return { path: join(top.path, dir), real: join(top.real, dir), depth, linked: top.linked, inSkill }
+    }
+
+    const choose: WalkOptions['choose'] = (dir, entries) => {
+      const folder = folderAt(dir)
+      const { path, real, depth, linked } = folder
+      if (visited.has(real)) {
+        isComplete = false
+        return []
+      }
+      visited.add(real)
+      const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
+      const own = skillFileAmong(names)
+      if (own && (!folder.inSkill || standsAlone(join(path, own))))
+        skills.set(dir, { path: join(path, own), depth, linked })
+      if (depth >= maxDepth) return []
+
+      const inSkill = folder.inSkill || own !== undefined
+      if (inSkill) withinSkills.add(dir)
+      else found.push(...(inspect?.(path, names) ?? []).map((other) => ({ ...other, depth, linked })))
+      // A skill's evals may hold samples of skills.
+      const kept = own ? entries.filter(({ name }) => name !== 'evals') : entries
+      // Those of a nested skill are among the files of the skill around it.
+      if (folder.inSkill && kept.length < entries.length) isComplete = false
+      for (const entry of kept) if (entry.isSymbolicLink() && entry.name !== own) addLink(entry.name, folder, inSkill)
+      return kept
+    }
+
+    function onUnreadable(dir: string, error: unknown): void {
+      isComplete = false
+      const folder = folderAt(dir)
       const fault = { rule: 'file-unreadable', message: messageOf(error), hint: 'Check its permissions.' }
-      if (!folder.inSkill) found.push({ ...folder, fault })
+      if (!folder.inSkill && !visited.has(folder.real)) found.push({ ...folder, fault })
     }
+
+    const files = await listFiles(top.path, { skip: TOOL_FOLDERS, choose, onUnreadable }, signal)
+    for (const [dir, skill] of skills) found.push(isComplete ? { ...skill, files: filesIn(dir, files) } : skill)
   }
+
+  for (const tree of trees) await searchTree(tree)
   return found.sort((a, b) => (a.path < b.path ? -1 : 1))
 }

@@ -23,23 +23,19 @@ function refuseCode(): never {
   throw new Error('frontmatter is never executed')
 }
 
-// Passing options also bypasses gray-matter's cache, in which broken YAML succeeds the second time.
-const optionsWith = (lastKeyWins: boolean) => ({
-  engines: {
-    yaml: { parse: (text: string) => (parseYaml(text, lastKeyWins) ?? {}) as object, stringify: formatYaml },
-    javascript: refuseCode,
-  },
-})
-const STRICT = optionsWith(false)
-const LENIENT = optionsWith(true)
+/**
+ * gray-matter only splits the text, since the YAML may need repairs before it parses. Passing options also bypasses
+ * its cache, which would keep every text.
+ */
+const OPTIONS = { engines: { yaml: { parse: () => ({}), stringify: formatYaml }, javascript: refuseCode } }
 
 /** The text of a SKILL.md. */
-export const formatSkill = (data: object, content: string) => matter.stringify({ content }, data, STRICT)
+export const formatSkill = (data: object, content: string) => matter.stringify({ content }, data, OPTIONS)
 
-/** The lines between the two `---`, parsed. An error's line is the file's. */
-function parse(lines: string[], open: number, options = STRICT): unknown {
+/** The lines between the two `---`, parsed. An error is returned, with its line in the file. */
+function parseLines(lines: string[], open: number, lastKeyWins = false): unknown {
   try {
-    return matter(['---', ...lines.slice(open + 1, -1), '---'].join('\n'), options).data
+    return parseYaml(['', ...lines.slice(open + 1, -1)].join('\n'), lastKeyWins) ?? {}
   } catch (error) {
     if (!(error instanceof YamlError)) throw error
     return new YamlError(error.reason, Math.min(open + error.line, lines.length), error.column)
@@ -78,12 +74,16 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
   const close = written.length - 1
   const faults: Fault[] = []
   let lines = written
-  let result = parse(lines, open)
+  let result = parseLines(lines, open)
   const fix = (found: Fault[]) => {
     if (found.length === 0) return
     faults.push(...found)
     lines = withEditsInPlace(lines, found)
-    result = parse(lines, open, faults.some((fault) => fault.rule === 'duplicate-key') ? LENIENT : STRICT)
+    result = parseLines(
+      lines,
+      open,
+      faults.some(({ rule }) => rule === 'duplicate-key'),
+    )
   }
   const isRead = () => isMapping(result) && !(result instanceof YamlError)
 
@@ -98,13 +98,8 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
       faults: [...faults, describeFailure(result, open)],
     }
   // The entries are read again, since those above are of the lines before their repairs.
-  fix(
-    findMisreadings(
-      lines,
-      faults.length > 0 ? entriesOf(lines, open + 1, close) : entries,
-      result as SkillDocument['data'],
-    ),
-  )
+  const repaired = faults.length > 0 ? entriesOf(lines, open + 1, close) : entries
+  fix(findMisreadings(lines, repaired, result as SkillDocument['data']))
   return { data: result as SkillDocument['data'], understood: true, entries, faults }
 }
 
@@ -126,55 +121,37 @@ function delimiterFaults(lines: string[], open: number): Fault[] {
   ]
 }
 
-function without(text: string, message: string, hint: string, rule = 'frontmatter-missing'): SkillDocument {
-  return {
-    data: {},
-    understood: false,
-    lines: [],
-    entries: [],
-    body: text,
-    bodyLine: 1,
-    faults: [{ rule, message, hint }],
-  }
-}
-
 /** Splits and reads a SKILL.md that has Unix line ends. */
 export function readDocument(text: string): SkillDocument {
-  const start = text.search(/\S/)
-  const opening = (start === 0 || text[start - 1] === '\n') && /^---(.*)/.exec(text.slice(start, start + 200))
-  if (!opening)
-    return without(
-      text,
-      'The file does not start with frontmatter',
-      'Start it with ---, a name, a description and --- again.',
-    )
-  const tag = opening[1]?.trim()
-  if (tag)
-    return without(
-      text,
-      `The frontmatter opens with "---${tag}"; only plain YAML is read`,
-      'Put --- alone on the first line.',
-    )
-  const closer = /\n---[ \t\u00a0]*(?=\n|$)/g
-  closer.lastIndex = start
-  if (!closer.test(text))
-    return without(text, 'The frontmatter is never closed', 'End it with a line that holds only ---.')
-  if (closer.lastIndex > MAX_FRONTMATTER_KILOBYTES * 1024) {
-    return without(
-      text,
-      `The frontmatter is larger than ${MAX_FRONTMATTER_KILOBYTES} KB`,
-      'Move the bulk into the body.',
-      'too-large',
-    )
+  function refuse(message: string, hint: string, rule = 'frontmatter-missing'): SkillDocument {
+    const faults = [{ rule, message, hint }]
+    return { data: {}, understood: false, lines: [], entries: [], body: text, bodyLine: 1, faults }
   }
-  const lines = text.slice(0, closer.lastIndex).split('\n')
+
+  // gray-matter sees no frontmatter after a blank line, which we report and read past.
+  const start = text.lastIndexOf('\n', text.search(/\S/)) + 1
+  const head = text.slice(start, start + MAX_FRONTMATTER_KILOBYTES * 1024)
+  if (!matter.test(head))
+    return refuse('The file does not start with frontmatter', 'Start it with ---, a name, a description and --- again.')
+  const tag = head.slice(0, 200).split('\n', 1)[0]?.slice(3).trim()
+  if (tag)
+    return refuse(`The frontmatter opens with "---${tag}"; only plain YAML is read`, 'Put --- alone on the first line.')
+
+  const split = matter(head, OPTIONS)
+  const closer = start + '---'.length + split.matter.length
+  // gray-matter takes the end of the text, or any line that starts with ---, for the end of the frontmatter.
+  const closingLine = /^\n---[ \t\u00a0]*(?=\n|$)/.exec(text.slice(closer))?.[0]
+  if (closingLine === undefined) {
+    const isTooLarge = closer === start + head.length && text.includes('\n---', closer - 3)
+    if (!isTooLarge) return refuse('The frontmatter is never closed', 'End it with a line that holds only ---.')
+    const message = `The frontmatter is larger than ${MAX_FRONTMATTER_KILOBYTES} KB`
+    return refuse(message, 'Move the bulk into the body.', 'too-large')
+  }
+
+  const end = closer + closingLine.length
+  const lines = text.slice(0, end).split('\n')
   const open = lines.findIndex((line) => line.startsWith('---'))
   const { faults, ...read } = interpret(lines, open)
-  return {
-    ...read,
-    lines,
-    body: text.slice(closer.lastIndex + 1),
-    bodyLine: lines.length + 1,
-    faults: [...delimiterFaults(lines, open), ...faults],
-  }
+  const body = text.slice(end + 1)
+  return { ...read, lines, body, bodyLine: lines.length + 1, faults: [...delimiterFaults(lines, open), ...faults] }
 }

@@ -1,79 +1,72 @@
-import type { Target } from '../../../hooks/skill.ts'
-
-type Kind = 'text' | 'prose' | 'flag' | 'list' | 'tools' | 'other'
+// The frontmatter keys of every dialect. Which of them a host reads is in that host's own file.
 
 export interface Key {
   /** The spelling that the schema uses. */
   key: string
   /** `prose` is free text, in which a colon, a # or brackets are meant as written. */
-  kind: Kind
-  /** The hosts that read each spelling. */
-  spellings: Record<string, readonly Target[]>
+  kind: 'text' | 'prose' | 'flag' | 'list' | 'tools' | 'other'
+  /** That spelling, and the others that some host takes. */
+  spellings: string[]
   /** Nothing is lost where a host ignores it. */
   cosmetic?: boolean
 }
 
-const ALL = ['spec', 'claude-code', 'claude-upload', 'hope', 'codex', 'openclaw'] as const
-const SPEC = ['spec', 'claude-code', 'claude-upload'] as const
-const CLAUDE = ['claude-code'] as const
-const HOPE = ['hope'] as const
-const CLAUDE_HOPE = ['claude-code', 'hope'] as const
-const HOPE_CLAW = ['hope', 'openclaw'] as const
-const INVOKERS = ['claude-code', 'hope', 'openclaw'] as const
-
-const snakeCase = (key: string) => key.replace(/-|(?=[A-Z])/g, '_').toLowerCase()
-
-/** Hope also takes each of its keys in snake_case. `others` are further spellings that only it reads. */
-function row(key: string, kind: Kind, hosts: readonly Target[], ...others: string[]): Key {
-  const variants = hosts.includes('hope') ? [key, ...others].flatMap((name) => [name, snakeCase(name)]) : []
-  return { key, kind, spellings: { ...Object.fromEntries(variants.map((name) => [name, HOPE])), [key]: hosts } }
-}
+const row = (key: string, kind: Key['kind'], ...others: string[]): Key => ({ key, kind, spellings: [key, ...others] })
 
 const cosmetic = (key: Key): Key => ({ ...key, cosmetic: true })
 
 export const KEYS: Key[] = [
-  row('name', 'prose', ALL),
-  row('description', 'prose', ALL),
-  cosmetic(row('license', 'prose', [...SPEC, 'hope'])),
-  cosmetic(row('compatibility', 'prose', SPEC)),
-  row('metadata', 'other', ALL),
-  row('allowed-tools', 'tools', [...SPEC, 'hope']),
-  row('when_to_use', 'prose', CLAUDE_HOPE, 'whenToUse', 'when-to-use'),
-  cosmetic(row('argument-hint', 'prose', CLAUDE_HOPE, 'argumentHint', 'command-arg-placeholder')),
-  row('arguments', 'tools', CLAUDE),
-  row('disable-model-invocation', 'flag', INVOKERS),
-  row('user-invocable', 'flag', INVOKERS),
-  row('disallowed-tools', 'tools', CLAUDE),
-  row('model', 'text', CLAUDE),
-  row('effort', 'text', CLAUDE_HOPE),
-  row('context', 'text', CLAUDE_HOPE),
-  row('agent', 'text', CLAUDE_HOPE),
-  row('background', 'flag', CLAUDE),
-  row('paths', 'list', CLAUDE_HOPE),
-  row('hooks', 'other', CLAUDE),
-  row('shell', 'text', CLAUDE),
-  row('requires', 'other', HOPE),
-  row('platforms', 'list', HOPE),
-  row('always', 'flag', HOPE),
-  row('primaryEnv', 'text', HOPE),
-  row('aliases', 'list', HOPE),
-  row('install', 'other', HOPE),
-  row('command-dispatch', 'text', HOPE_CLAW),
-  row('command-tool', 'text', HOPE_CLAW),
-  row('command-arg-mode', 'text', HOPE_CLAW),
-  row('command-arg-options', 'list', HOPE),
-  row('command-prompt-template', 'prose', HOPE),
-  row('status', 'text', HOPE),
-  row('skillKey', 'text', HOPE),
-  cosmetic(row('authored-by', 'text', HOPE)),
-  cosmetic(row('rationale', 'prose', HOPE)),
-  cosmetic(row('version', 'text', HOPE)),
-  cosmetic(row('author', 'text', HOPE)),
-  cosmetic(row('homepage', 'text', ['openclaw'])),
+  row('name', 'prose'),
+  row('description', 'prose'),
+  cosmetic(row('license', 'prose')),
+  cosmetic(row('compatibility', 'prose')),
+  row('metadata', 'other'),
+  row('allowed-tools', 'tools', 'allowed_tools'),
+  row('when_to_use', 'prose', 'whenToUse', 'when-to-use'),
+  cosmetic(
+    row(
+      'argument-hint',
+      'prose',
+      'argument_hint',
+      'argumentHint',
+      'command-arg-placeholder',
+      'command_arg_placeholder',
+    ),
+  ),
+  row('arguments', 'tools'),
+  row('disable-model-invocation', 'flag', 'disable_model_invocation'),
+  row('user-invocable', 'flag', 'user_invocable'),
+  row('disallowed-tools', 'tools'),
+  row('model', 'text'),
+  row('effort', 'text'),
+  row('context', 'text'),
+  row('agent', 'text'),
+  row('background', 'flag'),
+  row('paths', 'list'),
+  row('hooks', 'other'),
+  row('shell', 'text'),
+  row('requires', 'other'),
+  row('platforms', 'list'),
+  row('always', 'flag'),
+  row('primaryEnv', 'text', 'primary_env'),
+  row('aliases', 'list'),
+  row('install', 'other'),
+  row('command-dispatch', 'text', 'command_dispatch'),
+  row('command-tool', 'text', 'command_tool'),
+  row('command-arg-mode', 'text', 'command_arg_mode'),
+  row('command-arg-options', 'list', 'command_arg_options'),
+  row('command-prompt-template', 'prose', 'command_prompt_template'),
+  row('status', 'text'),
+  row('skillKey', 'text', 'skill_key'),
+  cosmetic(row('authored-by', 'text', 'authored_by')),
+  cosmetic(row('rationale', 'prose')),
+  cosmetic(row('version', 'text')),
+  cosmetic(row('author', 'text')),
+  cosmetic(row('homepage', 'text')),
 ]
 
 /** Every spelling that any host documents. */
-export const KNOWN_KEYS = new Map(KEYS.flatMap((key) => Object.keys(key.spellings).map((name) => [name, key] as const)))
+export const KNOWN_KEYS = new Map(KEYS.flatMap((key) => key.spellings.map((name) => [name, key] as const)))
 
-export const isReadBy = (target: Target, spelling: string) =>
-  KNOWN_KEYS.get(spelling)?.spellings[spelling]?.includes(target) === true
+/** The keys of the open spec. */
+export const SPEC_KEYS = ['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools']

@@ -1,18 +1,17 @@
 import { basename, dirname } from 'node:path'
 import type { Skill } from '../../../hooks/skill.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
+import type { WalkedFile } from '../../core/files/walk.ts'
 import type { DecodedText } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { readSkillSource, SKILL_FILE } from '../skill-file.ts'
-import { type Bundle, type Listings, listBundle } from './bundle.ts'
+import { type Bundle, listBundle } from './bundle.ts'
 import type { Fault } from './fault.ts'
 import { readFields } from './fields.ts'
 import { readDocument, type SkillDocument } from './frontmatter.ts'
 
 /** A skill with all that our own rules and commands need. */
 export interface LoadedSkill extends Skill {
-  /** The file's text with Unix line ends. */
-  text: string
   /** The file as it was saved; absent if it could not be read. */
   source?: DecodedText
   document: SkillDocument
@@ -56,13 +55,16 @@ function readingFault(error: unknown): Fault {
   return { rule: 'unreadable', message: `It cannot be read: ${messageOf(error)}`, hint: 'Check its permissions.' }
 }
 
-function assemble(path: string, source: DecodedText | undefined, faults: Fault[], listings?: Listings): LoadedSkill {
+function assemble(path: string, source: DecodedText | undefined, faults: Fault[], known?: WalkedFile[]): LoadedSkill {
   const dir = dirname(path)
   const text = withUnixLineEnds(source?.text ?? '')
   const document = readDocument(text)
   // Writing back a text whose encoding was guessed could change other bytes.
-  const guessed = faults.some(({ rule }) => rule === 'not-utf-8')
+  const mayFix = source?.encoding !== 'windows-1252'
+  const documentFaults = mayFix ? document.faults : document.faults.map((fault) => ({ ...fault, edit: undefined }))
+  const parseState = document.understood ? 'parsed' : 'unparsed'
   let bundle: Bundle | undefined
+  let files: string[] | undefined
   return {
     path,
     dir,
@@ -73,29 +75,35 @@ function assemble(path: string, source: DecodedText | undefined, faults: Fault[]
     fields: readFields(document.data),
     body: document.body,
     bodyLine: document.bodyLine,
-    faults: source
-      ? [...faults, ...document.faults.map((fault) => (guessed ? { ...fault, edit: undefined } : fault))]
-      : faults,
+    readState: source ? parseState : 'unreadable',
+    faults: source ? [...faults, ...documentFaults] : faults,
     lineOf: (key) => (document.entries.findLast((entry) => entry.key === key)?.start ?? 0) + 1,
     get bundle() {
-      bundle ??= listBundle(dir, basename(path), listings)
+      bundle ??= listBundle(dir, basename(path), known)
       return bundle
     },
+    get readFindings() {
+      return source ? [...this.faults, ...this.bundle.faults] : this.faults
+    },
+    get symlinks() {
+      return this.bundle.links
+    },
     get files() {
-      return this.bundle.files.map((file) => file.path)
+      files ??= this.bundle.files.map((file) => file.path)
+      return files
     },
   }
 }
 
 /** Reads a SKILL.md. It never throws: a broken skill is one with faults. */
-export function loadSkill(path: string, listings?: Listings): LoadedSkill {
+export function loadSkill(path: string, known?: WalkedFile[]): LoadedSkill {
   let source: DecodedText
   try {
     source = readSkillSource(path)
   } catch (error) {
     return assemble(path, undefined, [readingFault(error)])
   }
-  return assemble(path, source, savingFaults(path, source), listings)
+  return assemble(path, source, savingFaults(path, source), known)
 }
 
 /** The skill that `path` would be if it held this text, cleanly saved. */

@@ -5,7 +5,7 @@ import { fillTemplate } from '../../../lib/core/files/template.ts'
 import { hasCredentialName } from '../../../lib/core/secrets/credential-files.ts'
 import { MAX_SAVED_FILES } from '../../../lib/evals/run/workspace.ts'
 import { entryBody, entryTitle, readTextUnder } from '../../../lib/evals/transcript.ts'
-import { proseLines } from '../../../lib/skills/markdown.ts'
+import { proseLines } from '../../../lib/skills/markdown/parser.ts'
 
 /** Past these many characters, a part is given as a file. */
 const ROOM = { transcript: 100_000, files: 50_000, skill: 50_000, notes: 20_000 }

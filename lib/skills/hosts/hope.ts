@@ -1,8 +1,45 @@
 import { lstatSync } from 'node:fs'
-import { HOSTS } from '../../lib/skills/catalog/hosts.ts'
-import type { Entry } from '../../lib/skills/read/entries.ts'
-import { isReadBy, KNOWN_KEYS } from '../../lib/skills/read/keys.ts'
-import type { Check } from './rule.ts'
+import { join } from 'node:path'
+import type { Check } from '../check/rules.ts'
+import type { Entry } from '../read/entries.ts'
+import { KNOWN_KEYS } from '../read/keys.ts'
+import { descriptionOnly, extraRoots, type Host, inHome, projectRoots, writtenFrontmatter } from './host.ts'
+
+const MAX_FILE_BYTES = 256 * 1024
+
+/** Hope takes every spelling of each of its keys. */
+const KEYS = [
+  'name',
+  'description',
+  'license',
+  'metadata',
+  'allowed-tools',
+  'when_to_use',
+  'argument-hint',
+  'disable-model-invocation',
+  'user-invocable',
+  'effort',
+  'context',
+  'agent',
+  'paths',
+  'requires',
+  'platforms',
+  'always',
+  'primaryEnv',
+  'aliases',
+  'install',
+  'command-dispatch',
+  'command-tool',
+  'command-arg-mode',
+  'command-arg-options',
+  'command-prompt-template',
+  'status',
+  'skillKey',
+  'authored-by',
+  'rationale',
+  'version',
+  'author',
+].flatMap((key) => KNOWN_KEYS.get(key)?.spellings ?? [])
 
 const UNREAD_FORMS: { test(entry: Entry, more: string[]): boolean; effect: string; hint: string }[] = [
   {
@@ -45,9 +82,9 @@ function lostValue({ key, value }: Entry, more: string[]): { effect: string; hin
 }
 
 /** Hope reads frontmatter line by line, and not as YAML. */
-export const checkHope: Check = (skill, report) => {
-  const { lines, entries } = skill.document
-  for (const entry of entries.filter(({ key }) => isReadBy('hope', key))) {
+const check: Check = (skill, report) => {
+  const { lines, entries } = writtenFrontmatter(skill)
+  for (const entry of entries.filter(({ key }) => KEYS.includes(key))) {
     const more = lines.slice(entry.start + 1, entry.end).filter((line) => !/^\s*(#|$)/.test(line))
     const at = { line: entry.start + 1 }
     const lost = lostValue(entry, more)
@@ -55,14 +92,43 @@ export const checkHope: Check = (skill, report) => {
     if (lost) report('host-value', `"${entry.key}": Hope Agent ${lost.effect}`, lost.hint, at)
     else if (form) report('host-syntax', `"${entry.key}": Hope Agent ${form.effect}`, form.hint, at)
   }
-  const { maxFileBytes } = HOSTS.hope
-  if (Buffer.byteLength(skill.source?.text ?? '') > maxFileBytes) {
+  if (Buffer.byteLength(skill.text) > MAX_FILE_BYTES) {
     report(
       'host-limit',
-      `Hope Agent skips a file of more than ${maxFileBytes / 1024} KiB`,
+      `Hope Agent skips a file of more than ${MAX_FILE_BYTES / 1024} KiB`,
       'Move the detail into files under references/.',
     )
   }
   if (lstatSync(skill.dir).isSymbolicLink())
     report('host-link', 'Hope Agent skips a folder that is a symbolic link', 'Install a copy.')
+}
+
+export const hope: Host = {
+  title: 'Hope Agent',
+  keys: KEYS,
+  metadataKeys: ['openclaw', 'hermes'],
+  errors: ['bom', 'utf-16', 'not-utf-8', 'leading-blank', 'file-name'],
+  check,
+  catalog: {
+    roots: (where) => [
+      ['managed', inHome('.agents/skills')],
+      ...extraRoots(where),
+      ['managed', inHome('.hope-agent/skills')],
+      ...projectRoots(where, '.agents/skills'),
+      ['project', join(where.root, '.hope-agent/skills')],
+    ],
+    depth: 2,
+    skipsLinks: true,
+    forgivesUnquoted: true,
+    maxPerRoot: 300,
+    maxFileBytes: MAX_FILE_BYTES,
+    needs: ['name'],
+    hides: ['os', 'status', 'paths', 'opted-out'],
+    describe: (fields) => fields.whenToUse ?? descriptionOnly(fields),
+    unit: 'bytes',
+    textLimit: 140,
+    budget: 30_000,
+    maxSkills: 150,
+    dropsAllText: true,
+  },
 }

@@ -1,0 +1,20 @@
+// Parses a scenario's Markdown, with the slips that people make when they type it.
+
+import { parseBlocks } from '../../../skills/markdown/parser.ts'
+
+/** A line as CommonMark wants it. Only the parser sees the result: a prompt is sent as it was written. */
+const withoutSlips = (line: string) =>
+  line
+    .replace(/^( {0,3}#{1,6})(?=[^\s#])/, '$1 ')
+    .replace(/^(\s{0,80})[•–](?=\s)/, '$1-')
+    // "2.0 is next" is no item.
+    .replace(/^(\s{0,80}\d{1,9}[.)])(?=[^\s\d])/, '$1 ')
+
+export const parseLines = (lines: string[]) => parseBlocks(lines.map(withoutSlips).join('\n'), { tables: true })
+
+/** Where a scenario's reader sends what it has to say of a line, given as an index into the file's lines. */
+export interface Reporter {
+  warn(line: number, message: string): void
+  /** Gives the error to throw. */
+  refuse(line: number, fault: string, hint: string): Error
+}

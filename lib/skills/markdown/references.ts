@@ -1,0 +1,115 @@
+// Finds the files that a Markdown text refers to, by a link or by a path in backticks.
+//
+// Parsing takes several times as long as all else that `validate` does to a file. So a quick search first lists
+// whatever looks like a reference, code and comments included, and the text is parsed only if one of those matters.
+
+import { uniqueBy } from '../../core/lists.ts'
+import type { Token } from './parser.ts'
+
+export interface Reference {
+  kind: 'link' | 'path'
+  path: string
+  /** It was written after a host's name for the skill's folder, such as `{baseDir}`. */
+  isAnchored: boolean
+}
+
+export interface JudgedReference<Verdict> extends Reference {
+  /** From 1. */
+  line: number
+  verdict: Verdict
+}
+
+/** What hosts replace with the skill's folder. */
+const SKILL_FOLDER = /^(?:\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\//
+
+/** Addresses, and placeholders such as ({name}.md), are not ours to find. */
+const FOREIGN =
+  /^(?:(?!file:)[a-z][\w+.-]{1,30}:|www\.|\/\/|[\w.-]{1,80}\.(?:com|org|io|dev|net)(?:\/|$))|[{}<>$*…[\]]|\.\.\./i
+
+/** A relative path with no placeholder or wildcard. `file.py:12` names a line of the file. */
+const PLAIN_PATH = /^((?:\{baseDir\}\/|\$\{CLAUDE_SKILL_DIR\}\/)?[\p{L}\p{N}_./+-]{1,300})(?:[:#][\w:-]{0,80})?$/u
+
+const MAY_BE_LINK = /\]\(\s{0,80}(?!https?:|#)(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))/g
+const MAY_BE_DEFINITION = /\]:(?<=^[\s>*+-]{0,40}\[[^\]\n]{1,200}\]:)\s{0,80}(?:<([^<>\n]{1,500})>|(\S{1,500}))/gm
+/** Any stretch with a slash between two backticks, which takes in the prose between two spans. */
+const MAY_BE_PATH = /`[^`\n/]*\/[^`\n]*(?=`)/g
+
+function decodePath(path: string): string {
+  try {
+    return decodeURIComponent(path)
+  } catch {
+    return path
+  }
+}
+
+/** The file that a link's address names, if it names one. */
+function linkedFile(address: string): Reference[] {
+  const path = address.replace(SKILL_FOLDER, '').split(/[#?]/, 1)[0] ?? ''
+  if (!/[./]/.test(path) || FOREIGN.test(path)) return []
+  return [{ kind: 'link', path: decodePath(path), isAnchored: SKILL_FOLDER.test(address) }]
+}
+
+/** The paths in a code span that are anchored, or that start in one of `folders`. */
+function quotedPaths(code: string, folders: string[]): Reference[] {
+  const lowerCase = code.toLowerCase()
+  if (!lowerCase.includes('}/') && !folders.some((folder) => lowerCase.includes(`${folder}/`))) return []
+  return code.split(/[ "'`]/).flatMap((word): Reference[] => {
+    const written = word.includes('...') ? undefined : PLAIN_PATH.exec(word)?.[1]
+    if (!written) return []
+    const isAnchored = SKILL_FOLDER.test(written)
+    const start = written.toLowerCase().replace(/^\.\//, '')
+    if (!isAnchored && !folders.some((folder) => start.startsWith(`${folder}/`))) return []
+    return [{ kind: 'path', path: written.replace(SKILL_FOLDER, ''), isAnchored }]
+  })
+}
+
+function* possibleReferences(text: string, folders: string[] | undefined): Generator<Reference> {
+  for (const pattern of [MAY_BE_LINK, MAY_BE_DEFINITION]) {
+    for (const [, bracketed, bare = ''] of text.matchAll(pattern)) yield* linkedFile(bracketed ?? bare)
+  }
+  if (!folders) return
+  for (const code of text.match(MAY_BE_PATH) ?? []) yield* quotedPaths(code, folders)
+}
+
+async function parseReferences(text: string, folders: string[] | undefined): Promise<(Reference & { line: number })[]> {
+  const { linesOf, parseBlocks, parseSpans } = await import('./parser.ts')
+  const mayRefer = ({ content }: Token) => content.includes('](') || (content.includes('`') && content.includes('/'))
+  return parseBlocks(text).flatMap((block) => {
+    const firstLine = linesOf(block).start + 1
+    // [^1]: starts a footnote.
+    if (block.type === 'reference_definition' && !String(block.meta?.label).startsWith('^'))
+      return linkedFile(block.content).map((reference) => ({ ...reference, line: firstLine }))
+    if (block.type !== 'inline' || !mayRefer(block)) return []
+    return parseSpans(block.content).flatMap(({ kind, value, line, isInLink }) => {
+      // A link's own text is checked with the link.
+      const paths = kind === 'code' && folders && !isInLink ? quotedPaths(value, folders) : []
+      const references = kind === 'link' ? linkedFile(value) : paths
+      return references.map((reference) => ({ ...reference, line: firstLine + line }))
+    })
+  })
+}
+
+/**
+ * The references, outside code blocks and comments, on which `judge` gives a verdict. Paths in backticks count only
+ * if `folders` is given: the skill's own, in lowercase.
+ */
+export async function findReferences<Verdict>(
+  text: string,
+  judge: (reference: Reference) => Verdict | undefined,
+  folders?: string[],
+): Promise<JudgedReference<Verdict>[]> {
+  const verdicts = new Map<string, Verdict | undefined>()
+  const keyOf = ({ kind, path, isAnchored }: Reference) => `${kind} ${isAnchored} ${path}`
+  function judgeOnce(reference: Reference): Verdict | undefined {
+    const key = keyOf(reference)
+    if (!verdicts.has(key)) verdicts.set(key, judge(reference))
+    return verdicts.get(key)
+  }
+
+  if ([...possibleReferences(text, folders)].every((reference) => judgeOnce(reference) === undefined)) return []
+  const references = await parseReferences(text, folders)
+  return uniqueBy(references, (reference) => `${reference.line} ${keyOf(reference)}`).flatMap((reference) => {
+    const verdict = judgeOnce(reference)
+    return verdict === undefined ? [] : [{ ...reference, verdict }]
+  })
+}
