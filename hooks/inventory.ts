@@ -1,15 +1,11 @@
-
-import type { AgentInvocation, } from './agent.ts'
-
-
+import type { AgentInvocation, AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
+import type { ChainContent, ChainValidation } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 import type { FormReading } from './page-schema.ts'
-
-
 import type { ProcessRequest } from './process.ts'
-
+import type { SkillValidation } from './skill.ts'
 
 export interface Worktree {
   scope: string

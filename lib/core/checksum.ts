@@ -1,4 +1,7 @@
-/** Tells texts apart, as two FNV-style sums. It is no defence against forgery; loading `crypto` would slow each step. */
+/**
+ * Tells texts apart, as two FNV-style sums. Chain sessions store them, so they must never change. They are no defence
+ * against forgery: for anything new, use `sha256`.
+ */
 export function checksum(text: string): string {
   let low = 0x811c9dc5
   let high = text.length

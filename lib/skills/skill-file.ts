@@ -44,7 +44,3 @@ export function readSkillText(file: string): DecodedText {
   warnUnlessUnicode(file, source)
   return source
 }
-
-/** Tells an agent where a skill is, which its text alone does not. */
-export const folderNote = (name: string, dir: string) =>
-  `The folder of the skill "${name}" is ${dir}; its relative paths start there.`

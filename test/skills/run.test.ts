@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { expand } from '../../lib/skills/invoke/arguments.ts'
-import { TOOL_NAMES } from '../../lib/skills/invoke/tool-names.ts'
+import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { bash, sandbox } from '../support/sandbox.ts'
 import { withKeys } from '../support/skills.ts'
 
@@ -128,7 +128,7 @@ test('a fork with no limit does not skip permissions, and an unknown agent or a 
 
 test('the real CLI has every tool that the table maps to', async (t) => {
   const box = await sandbox(t)
-  const tools = Object.keys(TOOL_NAMES)
+  const tools = Object.keys(claude.tools)
   const { stdout } = await box.shell(`echo hi | claude --print --verbose --output-format stream-json --tools ${tools}`)
   // That one exists only when somebody is there to answer.
   assert.deepEqual(

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import {
   closeSync,
   constants,
@@ -64,7 +63,8 @@ export function createSession(
       .replace(/[^\w-]+/g, '-')
       .replace(/^-+|(?<!-)-+$/g, '')
       .slice(0, 40) || 'chain'
-  const id = `${stem}-${randomUUID().slice(0, 8)}`
+  // The global loads on first use, where an import of node:crypto would slow every step.
+  const id = `${stem}-${crypto.randomUUID().slice(0, 8)}`
   const dir = join(parent, id)
   const draft = draftOf(dir)
   mkdirSync(join(draft, 'texts'), { recursive: true })

@@ -1,6 +1,7 @@
 // A repository can commit a symbolic link to anywhere. These keep a write inside the folder that it was meant for.
 
-import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { HookContext, Log } from '../../../hooks/plugin.ts'
 import { UserError } from '../errors.ts'
@@ -44,7 +45,7 @@ export function warnOfLink(path: string, { root, log }: Pick<HookContext, 'root'
  * Copies a file or a folder to `name` in a scratch folder, such as a worktree. Links are copied as they are written.
  * A link that would take the copy out of the folder gives way to a real folder, with a warning.
  */
-export function copyInto(folder: string, name: string, source: string, log: Pick<Log, 'warn'>): void {
+export async function copyInto(folder: string, name: string, source: string, log: Pick<Log, 'warn'>): Promise<void> {
   const path = resolve(folder, name)
   if (!isInside(folder, path)) throw new TypeError(`"${name}" is not a path inside ${folder}`)
 
@@ -56,17 +57,17 @@ export function copyInto(folder: string, name: string, source: string, log: Pick
     rmSync(step)
   }
 
-  function copy(from: string, to: string): void {
+  async function copy(from: string, to: string): Promise<void> {
     const isFolder = lstatSync(from).isDirectory()
     if (isFolder) unlinkIfOutside(to)
     else if (isLink(to)) rmSync(to)
     // Only where both sides have a folder can the walk meet a link.
     if (isFolder && lstatSync(to, { throwIfNoEntry: false })) {
       mkdirSync(realPath(to), { recursive: true })
-      for (const entry of readdirSync(from)) copy(join(from, entry), join(to, entry))
-    } else cpSync(from, join(realPath(dirname(to)), basename(to)), { recursive: true, verbatimSymlinks: true })
+      for (const entry of readdirSync(from)) await copy(join(from, entry), join(to, entry))
+    } else await cp(from, join(realPath(dirname(to)), basename(to)), { recursive: true, verbatimSymlinks: true })
   }
 
   for (const step of stepsTo(folder, dirname(path))) unlinkIfOutside(step)
-  copy(realPath(source), path)
+  await copy(realPath(source), path)
 }

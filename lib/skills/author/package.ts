@@ -7,7 +7,7 @@ import { UserError } from '../../core/errors.ts'
 import { warnOfLink } from '../../core/files/links.ts'
 import { expandPath, findProgram } from '../../core/files/paths.ts'
 import { writeAtomic } from '../../core/files/write.ts'
-import { gitEntries } from '../../core/process/git.ts'
+import { entriesOf, shellIn } from '../../core/process/git.ts'
 import { plural, printable } from '../../core/text/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill, settle } from '../check/check.ts'
@@ -100,28 +100,22 @@ function checkSize({ bundle, dir }: LoadedSkill): void {
   })
 }
 
-/** What is in the archive, or has changed in it, that its author may not expect. */
-async function findSurprises({ dir, files }: LoadedSkill, dropped: string[]): Promise<string[]> {
+/** The files of the skill that git ignores. */
+async function findIgnored({ dir, files }: LoadedSkill): Promise<string[]> {
+  if (!findProgram('git')) return []
+  const $ = shellIn(dir, { nothrow: true })
   // The folder may have come with a git config of its own, in which core.fsmonitor names a command to run.
-  const listing = [
-    '-c',
-    'core.fsmonitor=',
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ]
-  const ignoredPaths = findProgram('git') ? await gitEntries(dir, listing) : []
-  const ignored = files.filter((file) =>
-    ignoredPaths.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))),
-  )
-  return [
-    ignored.length > 0 && `Packed although git ignores them: ${ignored.join(', ')}`,
-    dropped.some((key) => /^disable.model/.test(key)) &&
-      'Without disable-model-invocation, a model may invoke the uploaded skill by itself.',
-  ].filter((note) => typeof note === 'string')
+  const listing = await $`git -c core.fsmonitor= ls-files -z --others --ignored --exclude-standard --directory`
+  const ignored = entriesOf(listing)
+  return files.filter((file) => ignored.some((path) => file === path || (path.endsWith('/') && file.startsWith(path))))
+}
+
+/** Warns of what is in the archive, or has changed in it, that its author may not expect. */
+async function warnOfSurprises(skill: LoadedSkill, dropped: string[], { log }: Context): Promise<void> {
+  const ignored = await findIgnored(skill)
+  if (ignored.length > 0) log.warn(`Packed although git ignores them: ${ignored.join(', ')}`)
+  if (dropped.some((key) => /^disable.model/.test(key)))
+    log.warn('Without disable-model-invocation, a model may invoke the uploaded skill by itself.')
 }
 
 /** Validates a skill and writes its `.skill` archive. */
@@ -160,7 +154,7 @@ export async function packageSkill(
   warnOfLink(out, ctx)
   mkdirSync(out, { recursive: true })
   writeAtomic(path, bytes)
-  for (const note of await findSurprises(packed, dropped)) ctx.log.warn(note)
+  await warnOfSurprises(packed, dropped, ctx)
   if (dropped.length > 0) lines.push(`Dropped the keys that the upload refuses: ${dropped.join(', ')}`)
   lines.push(`Wrote ${shortPath(path, ctx.cwd)}: ${plural(files.length, 'file')}, ${bytes.length} bytes`)
   return {

@@ -1,11 +1,12 @@
 import type { AgentResult } from '../../../hooks/agent.ts'
+import { folderNote } from '../../core/agent/request.ts'
 import { describeCall } from '../../core/agent/run.ts'
 import { type AgentFlags, agentSettings } from '../../core/agent/settings.ts'
 import type { Context } from '../../core/context.ts'
+import { unique } from '../../core/lists.ts'
 import { storedKey } from '../catalog/requirements.ts'
 import type { LoadedSkill } from '../read/load.ts'
-import { folderNote } from '../skill-file.ts'
-import { cliEffort, cliTool } from './tool-names.ts'
+import { toolNameIn, translateEffort, translateTool } from './tool-names.ts'
 
 /** Runs a skill in a subagent. It works in the user's own folder, so permissions are never skipped by default. */
 export function runForked(
@@ -17,7 +18,7 @@ export function runForked(
 ): Promise<AgentResult> {
   const { allowedTools, disallowedTools, model, effort, agent } = skill.fields
   const translate = (entries?: string[]) =>
-    entries?.map((entry) => cliTool(entry, skill.path, ctx.config.skills.toolNames))
+    entries?.map((entry) => translateTool(entry, skill.path, ctx.agent, ctx.config.skills.toolNames))
   const granted = translate(allowedTools)
   // The config's grant is for skills that set no limit: it would widen `Bash(git:*)` to all of Bash.
   const settings = agentSettings(
@@ -31,12 +32,12 @@ export function runForked(
     cwd: ctx.cwd,
     access: 'full',
     permissionMode: settings.permissionMode ?? 'default',
-    allowedTools: [...new Set([...(granted ?? []), ...(settings.allowedTools ?? [])])],
-    tools: granted && [...new Set(granted.map((tool) => tool.replace(/\(.*/s, '')))],
+    allowedTools: unique([...(granted ?? []), ...(settings.allowedTools ?? [])]),
+    tools: granted && unique(granted.map(toolNameIn)),
     disallowedTools: translate(disallowedTools),
     readDirs: [skill.dir],
     model: model === 'inherit' ? undefined : model,
-    effort: effort && cliEffort(effort, skill.path),
+    effort: effort && translateEffort(effort, skill.path, ctx.agent),
     agent,
     env: storedKey(skill.fields, name, ctx.config),
     keepTranscript: false,

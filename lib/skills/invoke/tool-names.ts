@@ -1,60 +1,37 @@
+// Puts a skill's tools and effort into the words of the agent that will run it.
+
+import type { AgentDescriptor } from '../../../hooks/agent.ts'
 import { UserError } from '../../core/errors.ts'
+import { own } from '../../core/mapping.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 
-/** The CLI's tools, each with the other names that mean it: other hosts', and its own earlier ones. */
-export const TOOL_NAMES: Record<string, string[]> = {
-  AskUserQuestion: ['ask_user_question'],
-  Bash: ['bash', 'exec', 'shell', 'process', 'BashOutput', 'KillShell'],
-  Edit: ['edit', 'apply_patch', 'MultiEdit'],
-  Glob: ['glob', 'find', 'ls', 'LS'],
-  Grep: ['grep'],
-  Monitor: [],
-  NotebookEdit: [],
-  Read: ['read', 'pdf', 'image', 'NotebookRead'],
-  Skill: ['skill'],
-  Task: ['Agent', 'subagent'],
-  TaskCreate: ['TodoWrite'],
-  TaskGet: [],
-  TaskList: ['TodoRead'],
-  TaskStop: [],
-  TaskUpdate: [],
-  ToolSearch: [],
-  WebFetch: ['web_fetch'],
-  WebSearch: ['web_search'],
-  Write: ['write'],
-}
+/** The name in an entry such as `tool(pattern)`. */
+export const toolNameIn = (entry: string) => entry.replace(/\(.*/s, '')
 
-const EFFORTS = new Map(
-  Object.entries({
-    none: 'low',
-    minimal: 'low',
-    low: 'low',
-    medium: 'medium',
-    high: 'high',
-    xhigh: 'xhigh',
-    max: 'max',
-  }),
-)
-
-const TOOLS = new Map(
-  Object.entries(TOOL_NAMES).flatMap(([tool, others]) => [tool, ...others].map((name) => [name, tool])),
-)
-
-/** A tool in the CLI's words, with its pattern if it has one. The CLI would take an unknown name for no tool at all. */
-export function cliTool(entry: string, file: string, own: Record<string, string>): string {
-  const name = entry.replace(/\(.*/s, '')
-  const tool = Object.hasOwn(own, name) ? own[name] : name.startsWith('mcp__') ? name : TOOLS.get(name)
+/** A tool, with its pattern if it has one. An agent would take an unknown name for no tool at all. */
+export function translateTool(
+  entry: string,
+  file: string,
+  agent: AgentDescriptor,
+  configured: Record<string, string>,
+): string {
+  const name = toolNameIn(entry)
+  const known = new Map(
+    Object.entries(agent.tools).flatMap(([tool, others]) => [tool, ...others].map((other) => [other, tool])),
+  )
+  // A skill names an MCP server's tool by the server, whichever agent runs it.
+  const tool = own(configured, name) ?? (name.startsWith('mcp__') ? name : known.get(name))
   if (tool !== undefined) return tool + entry.slice(name.length)
   const remedy = 'Map it under skills.toolNames in the config, or take it out of the skill.'
-  throw new UserError('skill.unknown-tool', `${file}: the tool "${name}" has no counterpart in Claude Code`, {
-    hint: `${didYouMean(name, [...TOOLS.keys()], '')} ${remedy}`.trim(),
+  throw new UserError('skill.unknown-tool', `${file}: the tool "${name}" has no counterpart in ${agent.name}`, {
+    hint: `${didYouMean(name, [...known.keys()], '')} ${remedy}`.trim(),
   })
 }
 
-export function cliEffort(effort: string, file: string): string {
-  const level = EFFORTS.get(effort)
+export function translateEffort(effort: string, file: string, agent: AgentDescriptor): string {
+  const level = own(agent.efforts, effort)
   if (level) return level
-  throw new UserError('skill.unknown-effort', `${file}: the effort "${effort}" has no counterpart in Claude Code`, {
-    hint: didYouMean(effort, [...EFFORTS.keys()]),
+  throw new UserError('skill.unknown-effort', `${file}: the effort "${effort}" has no counterpart in ${agent.name}`, {
+    hint: didYouMean(effort, Object.keys(agent.efforts)),
   })
 }
