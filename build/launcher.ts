@@ -39,15 +39,6 @@ export function launch(entry: string): void {
   const modules = new Map<string, { exports: object }>()
   const uncached = new Map<string, Script>()
 
-  function run(code: string, filename: string, name: string, module: { exports: object }, requireHere: unknown): void {
-    const cacheFile = join(CACHE, `${key}-${name}.bin`)
-    const cachedData = readCache(cacheFile)
-    const source = `(function (exports, require, module, __filename) {${code.replace(/^#!.*/, '')}\n})`
-    const script = new Script(source, { filename, cachedData })
-    if (!cachedData || script.cachedDataRejected) uncached.set(cacheFile, script)
-    script.runInThisContext()(module.exports, requireHere, module, filename)
-  }
-
   function load(id: string): unknown {
     if (!id.startsWith('./')) return require(id)
     const loaded = modules.get(id)
@@ -55,18 +46,13 @@ export function launch(entry: string): void {
     const filename = join(__dirname, id)
     const module = { exports: {} }
     modules.set(id, module)
-    run(readFileSync(filename, 'utf8'), filename, id.slice(2).replaceAll('/', '-'), module, load)
+    const cacheFile = join(CACHE, `${key}-${id.slice(2).replaceAll('/', '-')}.bin`)
+    const cachedData = readCache(cacheFile)
+    const code = readFileSync(filename, 'utf8').replace(/^#!.*/, '')
+    const script = new Script(`(function (exports, require, module, __filename) {${code}\n})`, { filename, cachedData })
+    if (!cachedData || script.cachedDataRejected) uncached.set(cacheFile, script)
+    script.runInThisContext()(module.exports, load, module, filename)
     return module.exports
-  }
-
-  // jiti cannot be bundled, and compiling its core costs a quarter of Node's start whenever a config is TypeScript.
-  const { prototype } = module.constructor
-  const compile = prototype._compile
-  prototype._compile = function (this: NodeJS.Module, code: string, filename: string, ...rest: unknown[]) {
-    if (!filename.endsWith('/jiti/dist/jiti.cjs')) return compile.call(this, code, filename, ...rest)
-    prototype._compile = compile
-    // It may be upgraded without us, and V8 checks no more of a source than its length.
-    run(code, filename, `jiti-${statSync(filename).ctimeMs}`, this, (id: string) => this.require(id))
   }
 
   process.on('exit', (code) => {

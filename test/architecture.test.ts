@@ -64,7 +64,9 @@ test('opt-in plugins use only the public entry point', () => {
 
 test('each library is set up in one module', () => {
   for (const name of ['zx/core', 'ajv', 'gray-matter', 'cosmiconfig', 'tapable']) {
-    const users = sources.filter(({ packages }) => packages.includes(name)).map(({ file }) => file)
+    const users = sources
+      .filter(({ packages }) => packages.some((id) => id === name || id.startsWith(`${name}/`)))
+      .map(({ file }) => file)
     assert.equal(users.length, 1, `${name} is imported by ${users}`)
   }
 })

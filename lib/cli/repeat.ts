@@ -1,21 +1,28 @@
 import { mkdtempSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { basename, delimiter, join } from 'node:path'
 import type { FlagChanges } from '../core/context.ts'
 import { findProgram, realPath } from '../core/files/paths.ts'
 import { shellLine, shellWord } from '../core/process/quote.ts'
+import { environment, tempDir } from '../core/surroundings.ts'
 import type { Token } from './arguments.ts'
 
+/** The runtime with its own flags, and the file that it was given. */
+export interface Program {
+  runtime: string[]
+  file: string
+}
+
 /** The shell words that start this script: its name where the caller's PATH has it, else the whole way there. */
-export function findLauncher(script: string): string {
-  const file = realPath(process.argv[1] ?? script)
-  if ('Deno' in globalThis) return shellLine([process.execPath, 'run', '-A', file])
+export function findLauncher(script: string, program: Program): string {
+  const file = realPath(program.file)
+  const inFull = shellLine([...program.runtime, file])
+  if ('Deno' in globalThis) return inFull
   // npm and npx add these for the length of one command; the caller's shell lacks them.
-  const lasting = (process.env.PATH ?? '')
+  const lasting = (environment().PATH ?? '')
     .split(delimiter)
-    .filter((dir) => !process.env.npm_execpath || basename(dir) !== '.bin')
+    .filter((dir) => !environment().npm_execpath || basename(dir) !== '.bin')
   const found = findProgram(script, lasting.join(delimiter))
-  return found && realPath(found) === file ? script : shellLine([process.execPath, ...process.execArgv, file])
+  return found && realPath(found) === file ? script : inFull
 }
 
 /** Gives the command line again with flags changed. What came on stdin is saved, once, and fed back from the file. */
@@ -32,7 +39,7 @@ export function createRepeater(launcher: () => string, name: string, tokens: Tok
     const line = `${launcher()} ${shellLine([name, ...words])}`
     if (stdin === undefined) return line
     if (!saved) {
-      saved = join(mkdtempSync(join(tmpdir(), 'skillwright-')), 'stdin.txt')
+      saved = join(mkdtempSync(join(tempDir(), 'skillwright-')), 'stdin.txt')
       writeFileSync(saved, stdin)
     }
     return `${line} < ${shellWord(saved)}`

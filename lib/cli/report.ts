@@ -1,27 +1,8 @@
 import type { CommandResult } from '../../hooks/inventory.ts'
 import type { Next } from '../../hooks/next-schema.ts'
-import type { Outcome } from '../core/context.ts'
-import { describeError, Interrupt, messageOf } from '../core/errors.ts'
+import { messageOf } from '../core/errors.ts'
+import type { Report } from '../core/run-command.ts'
 import type { Terminal } from './terminal.ts'
-
-/** A finished command, ready to print. */
-export interface Report {
-  result: CommandResult
-  exitCode: number
-  text?: string
-  /** What was thrown, for `--verbose`. */
-  thrown?: unknown
-}
-
-export function reportOf(command: string, outcome: Outcome): Report {
-  const { fields, text, failed, error, next, exitCode = next ? 3 : failed || error ? 1 : 0 } = outcome
-  return { result: { ok: exitCode === 0, command, ...fields, next, error }, exitCode, text }
-}
-
-export function reportOfError(command: string, thrown: unknown): Report {
-  const exitCode = thrown instanceof Interrupt ? thrown.exitCode : 2
-  return { result: { ok: false, command, error: describeError(thrown) }, exitCode, thrown }
-}
 
 function describeNext({ action, need, reason, ...steps }: Next): string {
   const order = ['ask', 'prompt', 'write', 'run', 'then'] as const

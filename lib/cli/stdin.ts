@@ -1,22 +1,23 @@
+import type { Readable } from 'node:stream'
 import { UserError } from '../core/errors.ts'
 import { readTextFile } from '../core/text/decode.ts'
 
 const MAX_MEGABYTES = 10
 
 /** All of stdin as text. A terminal is refused: no command waits for a person. */
-export function readStdin(signal: AbortSignal): Promise<string> {
+export function readAll(stdin: Readable & { isTTY?: boolean }, signal: AbortSignal): Promise<string> {
   const hint = 'Pipe the text in, or redirect a file with <.'
-  if (process.stdin.isTTY) throw new UserError('usage', '- reads from stdin, which is a terminal', { hint })
+  if (stdin.isTTY) throw new UserError('usage', '- reads from stdin, which is a terminal', { hint })
   return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = []
     let size = 0
     signal.addEventListener('abort', () => reject(signal.reason))
-    process.stdin.on('error', reject)
-    process.stdin.on('end', () => resolve(Buffer.concat(chunks)))
-    process.stdin.on('data', (chunk: Buffer) => {
+    stdin.on('error', reject)
+    stdin.on('end', () => resolve(Buffer.concat(chunks)))
+    stdin.on('data', (chunk: Buffer) => {
       size += chunk.length
       if (size <= MAX_MEGABYTES * 2 ** 20) return void chunks.push(chunk)
-      process.stdin.destroy()
+      stdin.destroy()
       reject(
         new UserError('input.too-large', `stdin holds more than ${MAX_MEGABYTES} MB, the most that a command takes`, {
           hint: 'Put the material in a file, and name that file in the text.',

@@ -11,10 +11,17 @@ export interface Terminal {
   stderr(label: keyof typeof COLOURS, text: string): void
 }
 
+/** Where a script's text goes. */
+export interface Output {
+  write(fd: 1 | 2, text: string): void
+  /** Set where stderr is a terminal that a person watches. */
+  screen(): { columns: number; hasColour: boolean } | undefined
+}
+
 const COLOURS = { error: 31, warning: 33, next: 36, hint: 2, debug: 2 }
 
 /** Writes at once and in full, so that nothing is lost when the process exits. Node's streams cost more to start. */
-function write(fd: number, text: string): void {
+function writeFully(fd: number, text: string): void {
   const bytes = Buffer.from(text)
   for (let done = 0; done < bytes.length; ) {
     try {
@@ -28,16 +35,23 @@ function write(fd: number, text: string): void {
   }
 }
 
-export function createTerminal(verbose: boolean): Terminal {
-  const isLive = () => process.stderr.isTTY === true && process.env.TERM !== 'dumb'
+export const processOutput: Output = {
+  write: writeFully,
+  screen() {
+    if (!process.stderr.isTTY || process.env.TERM === 'dumb') return undefined
+    return { columns: process.stderr.columns || 80, hasColour: !process.env.NO_COLOR }
+  },
+}
+
+export function createTerminal({ write, screen }: Output, verbose: boolean): Terminal {
   let showsProgress = false
-  const print = (fd: number, text: string) => {
+  const print = (fd: 1 | 2, text: string) => {
     if (showsProgress) write(2, '\r\x1b[K')
     showsProgress = false
     if (text !== '') write(fd, text.endsWith('\n') ? text : `${text}\n`)
   }
   const stderr: Terminal['stderr'] = (label, text) => {
-    const head = isLive() && !process.env.NO_COLOR ? `\x1b[${COLOURS[label]}m${label}:\x1b[0m` : `${label}:`
+    const head = screen()?.hasColour ? `\x1b[${COLOURS[label]}m${label}:\x1b[0m` : `${label}:`
     print(2, `${head} ${printable(text)}`)
   }
   return {
@@ -48,8 +62,9 @@ export function createTerminal(verbose: boolean): Terminal {
       info: (message) => print(2, printable(message)),
       warn: (message) => stderr('warning', message),
       progress(message) {
-        if (!isLive()) return
-        write(2, `\r\x1b[K${excerpt(printable(message), (process.stderr.columns || 80) - 1)}`)
+        const columns = screen()?.columns
+        if (!columns) return
+        write(2, `\r\x1b[K${excerpt(printable(message), columns - 1)}`)
         showsProgress = true
       },
     },

@@ -1,4 +1,5 @@
-import type { Context, Outcome } from './context.ts'
+import type { Context, FlagChanges, Outcome } from './context.ts'
+import { GLOBAL_FLAGS } from './flags.ts'
 
 export interface Flag {
   /** `list` may be repeated. */
@@ -63,3 +64,14 @@ export const command = <
 ) => row as unknown as Command
 
 export const kebabCase = (key: string) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
+
+/** The words that give a command this input, with `changes` made. What it has no flag or argument for is left out. */
+export function wordsFor({ flags, args = {} }: Command, input: Record<string, unknown>, changes: FlagChanges = {}) {
+  const given = Object.keys({ ...flags, ...GLOBAL_FLAGS }).map((key) => [kebabCase(key), input[key] ?? false])
+  const flagWords = Object.entries({ ...Object.fromEntries(given), ...changes }).flatMap(([flag, value]) => {
+    if (typeof value === 'boolean') return value ? [`--${flag}`] : []
+    return [value].flat().map((item) => `--${flag}=${item}`)
+  })
+  const values = Object.keys(args).flatMap((key) => [input[key] ?? []].flat().map(String))
+  return [...flagWords, '--', ...values]
+}

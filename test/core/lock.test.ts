@@ -14,7 +14,7 @@ test('processes that race for a lock, some dying while they hold it, lose no upd
   writeFileSync(join(dir, 'count'), '0')
   const worker = `
     import { readFileSync, writeFileSync } from 'node:fs'
-    import { withLock } from '${PROJECT}/lib/core/lock.ts'
+    import { withLock } from '${PROJECT}/lib/core/store/lock.ts'
     for (let round = 1; round <= 25; round++) {
       await withLock('${dir}/lock', { subject: 'It', waitMs: 60000 }, async () => {
         const count = Number(readFileSync('${dir}/count', 'utf8'))

@@ -11,8 +11,10 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs'
+import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { Ajv } from 'ajv'
@@ -92,13 +94,34 @@ export function launch([program, ...args], { input = '', ...options }) {
   return { child, done }
 }
 
+/** Runs a built script's command line in this process, which spares the start of Node and of the config's compiler. */
+async function runHere(tool, args, { cwd, env, input = '' }) {
+  const { script } = createRequire(import.meta.url)(join(PROJECT, `dist/${tool}.main.cjs`))
+  const printed = { 1: '', 2: '' }
+  const write = (fd, text) => {
+    printed[fd] += text
+  }
+  const code = await script.runCommandLine(args, {
+    program: { runtime: [process.execPath], file: binOf(tool) },
+    env,
+    signal: new AbortController().signal,
+    output: { write, screen() {} },
+    cwd: () => realpathSync(cwd),
+    stdin: () => Readable.from([Buffer.from(input)]),
+  })
+  return { code, stdout: printed[1], stderr: printed[2] }
+}
+
 /**
  * A scratch home, a repository with one commit, and a scripted model. Commands run in an environment that holds
  * nothing of this machine's but PATH, where the project's own copy of the CLI comes first.
+ *
+ * `run`, `json` and `test` run the command in the test's process, unless `ownProcess` or `program` is given, here or
+ * to the call. `start` always makes a process.
  */
 export async function sandbox(
   t,
-  { script, files = { 'README.md': 'A repository.\n' }, program, tool = 'skill-writer' } = {},
+  { script, files = { 'README.md': 'A repository.\n' }, program, ownProcess, tool = 'skill-writer' } = {},
 ) {
   const model = await startScriptedModel(script)
   t.after(() => model.close())
@@ -136,7 +159,10 @@ export async function sandbox(
         [...(options?.program ?? program ?? [process.execPath, binOf(options?.tool ?? tool)]), ...args],
         settings(options),
       ),
-    run: (args, options) => box.start(args, options).done,
+    run(args, options = {}) {
+      if (options.program ?? program ?? options.ownProcess ?? ownProcess) return box.start(args, options).done
+      return runHere(options.tool ?? tool, args, settings(options))
+    },
     async json([name, ...args], options) {
       const result = await box.run([name, '--json', ...args], options)
       return { ...result, json: checkedJson(result.stdout, options?.tool ?? tool) }

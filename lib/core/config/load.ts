@@ -1,3 +1,4 @@
+import { accessSync, constants } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Config, UserConfig } from '../../../hooks/config.ts'
 import type { Plugin } from '../../../hooks/plugin.ts'
@@ -79,6 +80,8 @@ export async function loadConfig(
   const start = givenRoot ?? cwd
   for (const candidate of configCandidates(start)) {
     await checkOwner(candidate, start)
+    // cosmiconfig's search would pass over a file that it may not read, and say nothing.
+    accessSync(candidate, constants.R_OK)
     const found = await read({ dir: dirname(candidate) })
     if (found) return loaded(found, dirname(candidate))
   }

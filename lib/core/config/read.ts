@@ -1,4 +1,6 @@
-import { cosmiconfig, type Loader } from 'cosmiconfig'
+import type { CosmiconfigResult, Loader, PublicExplorer } from 'cosmiconfig'
+// @ts-expect-error It ships no type for this class, so package.json pins its version.
+import { Explorer } from 'cosmiconfig/dist/Explorer.js'
 import type { UserConfig } from '../../../hooks/config.ts'
 import { configSchema } from '../../../hooks/config-schema.ts'
 import { messageOf, UserError } from '../errors.ts'
@@ -45,24 +47,22 @@ function loaders(modules: OwnModules): Record<string, Loader> {
 }
 
 /**
- * On creation cosmiconfig reads settings for itself from the working directory, package.json included, with loaders
- * that fail on a BOM. They are not ours to follow, and no option turns this off.
+ * Not `cosmiconfig()`, which first looks for settings of its own in the process's folder. It would run a stranger's
+ * `.config/config.js` there, and fail on a package.json with a byte order mark. No option turns that off.
  */
-function createExplorer(modules: OwnModules) {
-  const cwd = process.cwd()
-  process.chdir('/')
-  try {
-    return cosmiconfig('skill', {
-      searchPlaces: CONFIG_FILES,
-      searchStrategy: 'none',
-      ignoreEmptySearchPlaces: false,
-      loaders: loaders(modules),
-    })
-  } finally {
-    // `clean` may have deleted it.
-    if (statOf(cwd)) process.chdir(cwd)
-  }
-}
+const createExplorer = (modules: OwnModules): PublicExplorer =>
+  new Explorer({
+    moduleName: 'skill',
+    searchPlaces: CONFIG_FILES,
+    searchStrategy: 'none',
+    ignoreEmptySearchPlaces: false,
+    loaders: loaders(modules),
+    transform: (result: CosmiconfigResult) => result,
+    cache: false,
+    metaConfigFilePath: null,
+    mergeImportArrays: true,
+    mergeSearchPlaces: false,
+  })
 
 async function explore(place: { file: string } | { dir: string }, modules: OwnModules) {
   try {

@@ -1,0 +1,107 @@
+// From a command line to printed text and an exit code.
+
+import type { Readable } from 'node:stream'
+import type { Environment } from '../../hooks/plugin.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import type { Script } from '../core/command.ts'
+import { type NamedCommand, type Report, reportOf, reportOfError, runCommand } from '../core/run-command.ts'
+import { withSurroundings } from '../core/surroundings.ts'
+import { didYouMean } from '../core/text/suggest.ts'
+import { readInput, type Token, tokenize, usageError } from './arguments.ts'
+import { createRepeater, findLauncher, type Program } from './repeat.ts'
+import { printReport } from './report.ts'
+import { createTerminal, type Output, type Terminal } from './terminal.ts'
+
+/** What a process gives a script. Those that are functions can fail or cost time, and `--help` needs none of them. */
+export interface Caller {
+  program: Program
+  env: Environment
+  signal: AbortSignal
+  output: Output
+  cwd(): string
+  stdin(): Readable & { isTTY?: boolean }
+}
+
+export interface NamedScript extends Script {
+  commands: Record<string, NamedCommand>
+}
+
+interface CommandLine {
+  name: string
+  command?: NamedCommand
+  tokens: Token[]
+  has(flag: string): boolean
+}
+
+function readCommandLine(script: NamedScript, argv: string[]): CommandLine {
+  const outline = tokenize(argv)
+  const words = outline.filter((token) => token.flag === undefined)
+  // In `--config x test`, the first word is a flag's value.
+  const afterFlag = outline[0]?.flag && words.find(({ value = '' }) => Object.hasOwn(script.commands, value))
+  const first = afterFlag || words[0]
+  if (first?.value === 'help') return readCommandLine(script, ['--help', ...argv.toSpliced(argv.indexOf('help'), 1)])
+  const name = first?.value ?? ''
+  const command = Object.hasOwn(script.commands, name) ? script.commands[name] : undefined
+  const tokens = tokenize(
+    outline.filter((token) => token !== first).flatMap((token) => token.words),
+    command,
+  )
+  return { name, command, tokens, has: (flag) => tokens.some((token) => token.flag === flag) }
+}
+
+const readStdin = async ({ stdin, signal }: Caller) => (await import('./stdin.ts')).readAll(stdin(), signal)
+
+async function runTokens(command: NamedCommand, tokens: Token[], caller: Caller, { log }: Terminal): Promise<Report> {
+  const input = readInput(tokens, command, `${command.script} ${command.name} --help`)
+  if (input.noConfig && input.config !== undefined)
+    throw usageError('--config and --no-config are both given', 'Keep one of them.')
+  const piped = Object.entries(command.args ?? {}).find(([key, { stdin }]) => stdin && input[key] === '-')?.[0]
+  const stdin = piped && (await readStdin(caller))
+  if (piped) input[piped] = stdin
+  const launcher = () => findLauncher(command.script, caller.program)
+  const repeat = createRepeater(launcher, command.name, tokens, stdin)
+  return runCommand(command, input, {
+    cwd: caller.cwd(),
+    env: caller.env,
+    signal: caller.signal,
+    log,
+    launcher,
+    repeat,
+  })
+}
+
+async function dispatch(script: Script, line: CommandLine, caller: Caller, terminal: Terminal): Promise<Report> {
+  const { name, command } = line
+  if (name !== '' && !command)
+    throw usageError(`Unknown command "${name}"`, didYouMean(name, Object.keys(script.commands)))
+  if (line.has('help')) {
+    const { commandHelp, scriptHelp } = await import('./help.ts')
+    return reportOf('help', command ? commandHelp(script, name, command) : scriptHelp(script))
+  }
+  if (command) return runTokens(command, line.tokens, caller, terminal)
+  if (line.has('version')) return reportOf('version', { fields: { version: manifest.version }, text: manifest.version })
+  throw usageError(
+    'No command was given',
+    `Use one of: ${Object.keys(script.commands).join(', ')}. See ${script.name} --help.`,
+  )
+}
+
+/** Runs one command line of a script, prints its result and gives its exit code. */
+export async function runCommandLine(script: NamedScript, argv: string[], caller: Caller): Promise<number> {
+  const given = readCommandLine(script, argv)
+  const terminal = createTerminal(caller.output, given.has('verbose'))
+  // A shell may have eaten the quotes; what is left is still meant as JSON.
+  const isJsonCall = script.readCall !== undefined && /^(-$|\s*[{['])/.test(given.name)
+  let name = isJsonCall ? '' : given.name
+  const run = async () => {
+    if (!isJsonCall) return dispatch(script, given, caller, terminal)
+    const json = given.name === '-' ? await readStdin(caller) : given.name
+    const words = await (await import('./json-call.ts')).readJsonCall(script, json, (command) => {
+      name = command
+    })
+    const line = readCommandLine(script, [name, ...given.tokens.flatMap((token) => token.words), '--json', ...words])
+    return dispatch(script, line, caller, terminal)
+  }
+  const report = await withSurroundings(caller.env, terminal.log, run).catch((error) => reportOfError(name, error))
+  return printReport(report, terminal, isJsonCall || given.has('json'))
+}

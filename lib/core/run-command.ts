@@ -1,0 +1,103 @@
+// Runs a command with no effect on the process: nothing here prints, exits, or changes the folder or the environment.
+
+import type { CommandResult } from '../../hooks/inventory.ts'
+import type { Environment, Log } from '../../hooks/plugin.ts'
+import { type Command, wordsFor } from './command.ts'
+import type { Context, FlagChanges, Outcome } from './context.ts'
+import { describeError, Interrupt } from './errors.ts'
+import { openContext, type Shipped } from './open-context.ts'
+import { shellLine } from './process/quote.ts'
+import { withSurroundings } from './surroundings.ts'
+
+/** A row of a script's table, with all that it needs to run. */
+export interface NamedCommand extends Command {
+  script: string
+  name: string
+  shipped: Shipped
+}
+
+export interface RunOptions {
+  cwd: string
+  env: Environment
+  signal: AbortSignal
+  log: Log
+  /** The shell words that start the script, for a `next`. Default: the script's name. */
+  launcher?(): string
+  /** The command line again with flags changed, for a `next`. Default: one that is made from the input. */
+  repeat?: Context['repeat']
+}
+
+/** A finished command, ready to print. */
+export interface Report {
+  result: CommandResult
+  exitCode: number
+  text?: string
+  /** What was thrown, for `--verbose`. */
+  thrown?: unknown
+}
+
+export function reportOf(command: string, outcome: Outcome): Report {
+  const { fields, text, failed, error, next, exitCode = next ? 3 : failed || error ? 1 : 0 } = outcome
+  return { result: { ok: exitCode === 0, command, ...fields, next, error }, exitCode, text }
+}
+
+export function reportOfError(command: string, thrown: unknown): Report {
+  const exitCode = thrown instanceof Interrupt ? thrown.exitCode : 2
+  return { result: { ok: false, command, error: describeError(thrown) }, exitCode, thrown }
+}
+
+/** By now the work is done, so a handler's error cannot mean that nothing was changed. */
+async function fireCommandEnd(report: Report, ctx: Context): Promise<Report> {
+  if (ctx.bus.listeners('commandEnd').length === 0) return report
+  try {
+    await ctx.bus.call('commandEnd', { ...report.result, exit_code: report.exitCode }, ctx)
+    return report
+  } catch (thrown) {
+    const error = describeError(thrown)
+    if (report.exitCode === 0) return { ...report, result: { ...report.result, ok: false, error }, exitCode: 1, thrown }
+    ctx.log.warn(error.message)
+    return report
+  }
+}
+
+function rejectOnAbort(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)))
+}
+
+/** `input` holds the flags and arguments by their keys in the command's row. A failure comes back as a report. */
+export function runCommand(
+  command: NamedCommand,
+  input: Record<string, unknown>,
+  options: RunOptions,
+): Promise<Report> {
+  const { script, name, shipped, survivesBadConfig } = command
+  const { cwd, env, signal, log, launcher = () => script } = options
+  const lineFromInput = (changes?: FlagChanges) =>
+    `${launcher()} ${shellLine([name, ...wordsFor(command, input, changes)])}`
+  const configFlag = input.noConfig ? false : (input.config as string | undefined)
+  const known = {
+    script,
+    command: name,
+    cwd,
+    signal,
+    log,
+    configFlag,
+    repeat: options.repeat ?? lineFromInput,
+  } as const
+
+  return withSurroundings(env, log, async () => {
+    let ctx: Context | undefined
+    try {
+      signal.throwIfAborted()
+      const rootFlag = input.root as string | undefined
+      const opening = openContext({ known, shipped, launcher, rootFlag, survivesBadConfig })
+      // A config is the user's code, and may never finish loading.
+      ctx = await Promise.race([opening, rejectOnAbort(signal)])
+      const outcome = await command.run(input as never, ctx)
+      return await fireCommandEnd(reportOf(name, outcome), outcome.ranUnder ?? ctx)
+    } catch (error) {
+      const report = reportOfError(name, error)
+      return ctx ? fireCommandEnd(report, ctx) : report
+    }
+  })
+}
