@@ -1,7 +1,7 @@
 // Joins a script's table to the shipped plugins and to the process.
 
-import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { fileURLToPath } from 'node:url'
+import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
 import type { Script } from '../core/command.ts'
 import { UserError } from '../core/errors.ts'

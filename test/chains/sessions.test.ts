@@ -6,18 +6,19 @@ import fc from 'fast-check'
 import { chainBox, chainFile, line, step } from '../support/chains.ts'
 
 const twenty = (work) => Promise.all(Array.from({ length: 20 }, work))
+const APART = { ownProcess: true }
 const folder = (box, ...path) => join(box.repo, '.skillwright/chains', ...path)
 
 test('20 concurrent `done` calls advance 20 steps; with the same visit, one', async (t) => {
   const box = await chainBox(t, chainFile('main', line(30)))
   await box.begin()
-  const visits = (await twenty(() => box.done())).map(({ visit }) => visit).sort((a, b) => a - b)
+  const visits = (await twenty(() => box.call({ cmd: 'done' }, APART))).map(({ visit }) => visit).sort((a, b) => a - b)
   assert.deepEqual(
     visits,
     Array.from({ length: 20 }, (_, at) => at + 2),
   )
 
-  const retries = await twenty(() => box.done({ visit: 21 }))
+  const retries = await twenty(() => box.call({ cmd: 'done', visit: 21 }, APART))
   assert.deepEqual([...new Set(retries.map(({ current_node }) => current_node))], ['S22'])
   assert.equal(retries.filter(({ already_done }) => !already_done).length, 1)
   assert.equal((await box.call({ cmd: 'content' })).total, 22)
@@ -25,7 +26,11 @@ test('20 concurrent `done` calls advance 20 steps; with the same visit, one', as
 
 test('20 simultaneous starts give 20 sessions, and then the id is needed', async (t) => {
   const box = await chainBox(t, chainFile('main', line(2)))
-  assert.equal(new Set((await twenty(() => box.begin())).map(({ session_id }) => session_id)).size, 20)
+  assert.equal(
+    new Set((await twenty(() => box.call({ cmd: 'start', chain: 'main' }, APART))).map(({ session_id }) => session_id))
+      .size,
+    20,
+  )
   assert.equal((await box.call({ cmd: 'sessions' })).total, 20)
   assert.equal((await box.done()).error.code, 'session.ambiguous')
 })

@@ -4,12 +4,12 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { binOf, ECHO_AGENT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
-const MARKING = "import { writeFileSync } from 'node:fs'\nwriteFileSync(process.env.HOME + '/ran', '')"
+const marking = (box) => `import { writeFileSync } from 'node:fs'\nwriteFileSync('${box.home}/ran', '')`
 const hasRun = (box) => existsSync(join(box.home, 'ran'))
 
 test('--no-config runs no config in any script, and the commands that it prints carry it', async (t) => {
   const box = await sandbox(t, { files: { 'notes/SKILL.md': skillText('notes') } })
-  box.configure('{}', MARKING)
+  box.configure('{}', marking(box))
   assert.equal((await box.run(['validate', '--no-config'])).code, 0)
   assert.equal((await box.run(['sessions', '--no-config'], { tool: 'chain-loader' })).code, 0)
   await box.run(['routes', '--no-config'], { tool: 'skillgendev' })
@@ -23,7 +23,7 @@ test('--no-config runs no config in any script, and the commands that it prints 
 
 test('--no-config does not run the config that a scope was made with', async (t) => {
   const box = await sandbox(t)
-  box.configure(`{ plugins: [${ECHO_AGENT}] }`, MARKING)
+  box.configure(`{ plugins: [${ECHO_AGENT}] }`, marking(box))
   await box.test('a')
   rmSync(join(box.home, 'ran'))
 
@@ -31,6 +31,17 @@ test('--no-config does not run the config that a scope was made with', async (t)
   assert.equal((await box.run(['clean', '--scope', 'a', '--no-config'])).code, 0)
   assert.ok(!hasRun(box))
   box.assertNoWorktree('a')
+})
+
+test("cosmiconfig's own settings file is never run, with a config or without", async (t) => {
+  const box = await sandbox(t, { ownProcess: true })
+  box.write({
+    '.config/config.js': `require('node:fs').writeFileSync('${box.home}/ran', '')`,
+    '.skillrc': 'disable: []',
+  })
+  assert.equal((await box.run(['scopes', '--no-config'])).code, 0)
+  assert.equal((await box.run(['scopes'])).code, 0)
+  assert.ok(!hasRun(box))
 })
 
 const asRoot = { skip: process.getuid() !== 0 && 'only root can give a file to another user' }
@@ -42,7 +53,7 @@ test(
     const box = await sandbox(t)
     const config = join(box.dir, 'shared/skill.config.js')
     writeFiles(box.dir, {
-      'shared/skill.config.js': `${MARKING}\nexport default {}`,
+      'shared/skill.config.js': `${marking(box)}\nexport default {}`,
       'shared/mine/notes/SKILL.md': skillText('notes'),
     })
     chownSync(config, 4321, 4321)
@@ -58,7 +69,7 @@ test(
 
 test('in a CI container, where another user owns the whole checkout, its config runs', asRoot, async (t) => {
   const box = await sandbox(t, { files: { 'notes/SKILL.md': skillText('notes') } })
-  box.configure('{}', MARKING)
+  box.configure('{}', marking(box))
   await box.shell('chown -R 1001 .')
   assert.deepEqual([(await box.run(['validate'])).code, hasRun(box)], [0, true])
 })

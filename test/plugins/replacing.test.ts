@@ -15,7 +15,10 @@ const copier = (box) => `{
 }`
 
 test('a config intercepts worktree creation, the prompt, the invocation and next', async (t) => {
-  const box = await sandbox(t, { script: [bash('cat ready.txt; echo $FROM_PLUGIN'), { status: 429 }] })
+  const box = await sandbox(t, {
+    ownProcess: true,
+    script: [bash('cat ready.txt; echo $FROM_PLUGIN'), { status: 429 }],
+  })
   box.configure(
     `{ plugins: [{ name: 'mine', apply(hooks) {
       hooks.worktreeCreate.tap('mine', ({ branch }, ctx) => { console.log('making', branch, 'for', ctx.command) })
@@ -94,7 +97,7 @@ test('a plugin that fails in a run is named, and the worktree is removed', async
 })
 
 test('a plugin that never answers does not hang the command or leave a worktree', async (t) => {
-  const box = await sandbox(t)
+  const box = await sandbox(t, { ownProcess: true })
   box.configure(
     "{ plugins: [{ name: 'stuck', apply: (hooks) => hooks.claudeInvoke.tap('stuck', () => new Promise(() => {})) }] }",
   )
@@ -170,7 +173,7 @@ test('a server that set-up starts does not hold up the run, and ends with the sc
 })
 
 test('nothing that a plugin prints gets into the JSON', async (t) => {
-  const box = await sandbox(t)
+  const box = await sandbox(t, { ownProcess: true })
   box.configure("{ plugins: [{ name: 'loud', apply() { console.dir({ a: 1 }); process.stdout.write('raw') } }] }")
   assert.equal((await box.json(['scopes'])).stderr, '{ a: 1 }\nraw')
 })

@@ -108,7 +108,7 @@ test('a crash in the middle of a run cleans up like an interrupt', async (t) => 
   const { box, survivors } = await busyAgent(t)
   const crash = `setInterval(() => { if (existsSync('${box.home}/pids')) throw new Error('A stray error') }, 20)`
   box.configure(`{ plugins: [{ name: 'stray', apply() { ${crash} } }] }`, "import { existsSync } from 'node:fs'")
-  const { code, json } = await box.test('a', ['Linger.'])
+  const { code, json } = await box.test('a', ['Linger.'], { ownProcess: true })
 
   assert.deepEqual([code, json.error.message], [2, 'A stray error'])
   assert.deepEqual(survivors(), [])
