@@ -63,8 +63,8 @@ await build({
   output: { file: 'dist/fill-runtime.js', format: 'iife', name: 'runtime', minify: true },
 })
 await build({
-  input: 'lib/pages/in-page/survey.ts',
-  output: { file: 'dist/survey.js', format: 'iife', name: 'survey' },
+  input: 'lib/pages/in-page/inspect.ts',
+  output: { file: 'dist/inspect.js', format: 'iife', name: 'inspect' },
 })
 for (const name of scripts) {
   const stub = `#!/usr/bin/env node\nrequire('./launcher.cjs').launch('./${name}.main.cjs')\n`

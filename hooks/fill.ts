@@ -7,6 +7,9 @@ export const FILL_STATUSES = ['ok', 'partial', 'rejected', 'ambiguous', 'missing
 /** Stands for whichever option comes first, where a sample value cannot be known beforehand. */
 export const ANY_OPTION = '\0any'
 
+/** How each kind of condition reads in a sentence. */
+export const CONDITION_WORDS = { is: 'is', 'is-not': 'is not', set: 'is set', unset: 'is not set' }
+
 type Field = Page['fields'][number]
 
 /** What is empty or false is left out, to keep the script short. */
@@ -57,7 +60,7 @@ export interface FillReport {
 }
 
 /** What a field looks like in the browser. */
-export interface Sighting extends Box {
+export interface MeasuredField extends Box {
   key: string
   /** Only if the page marks it so. */
   required?: true

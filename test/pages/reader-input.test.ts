@@ -66,7 +66,7 @@ test('an untidy app is read as far as it can be', async (t) => {
     assert.deepEqual(page('/hashed').lines, ['name text required', 'part text'])
   })
 
-  await t.test('an import cycle is reported and stepped over', () => {
+  await t.test('an import cycle is reported and skipped', () => {
     assert.deepEqual(page('/cycle').lines, ['name text required', 'inner text'])
     assert.match(problems('/cycle'), /import cycle.*parts\/a.tsx > parts\/b.tsx/)
   })

@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { evidenceShape, FACTS } from '../../../hooks/page-schema.ts'
 import { flag, having, listOf, orNull, text } from '../../../hooks/shapes.ts'
+import { defineFormat } from '../../core/store/format.ts'
 
 const evidence = orNull(evidenceShape)
 const claim = having({ text }, { key: text, evidence })
@@ -33,5 +34,7 @@ export const analysisShape = having(
 )
 
 export const analysisSchema = { $id: 'page-analysis.json', ...analysisShape } as const
+
+export const analysisFormat = defineFormat(analysisSchema)
 
 export type Analysis = FromSchema<typeof analysisShape>

@@ -1,5 +1,5 @@
 import { fillTemplate } from '../../core/files/template.ts'
-import { describeGap, type Parsed } from '../sources/code.ts'
+import { type CodeSource, describeGap, withoutEvidence } from '../sources/code.ts'
 import { analysisShape } from './analysis-schema.ts'
 
 /** A fence that nothing in the text can close. */
@@ -12,19 +12,17 @@ const numbered = (text: string) =>
   text
     .trimEnd()
     .split('\n')
-    .map((line, at) => `${at + 1}\t${line}`)
+    .map((line, index) => `${index + 1}\t${line}`)
     .join('\n')
 
 /** It has no absolute path or time in it, so the same code gives the same prompt on any machine. */
-export function promptFor({ route, reading, slice }: Parsed): string {
+export function promptFor({ route, reading, slice }: CodeSource): string {
   const { fields, unresolved = [], forms: _, ...rest } = reading
   const known = [...fields.map(({ evidence, locators, widget, ...facts }) => facts), rest]
   return fillTemplate('prompts/page-analysis.md', {
     route: route.route,
     entry: route.entry,
-    facts: fenced(
-      known.map((facts) => JSON.stringify(facts, (key, value) => (key === 'evidence' ? undefined : value))).join('\n'),
-    ),
+    facts: fenced(known.map((facts) => JSON.stringify(facts, withoutEvidence)).join('\n')),
     unresolved: unresolved.map((gap) => `- ${describeGap(gap)}`).join('\n') || 'Nothing.',
     schema: fenced(JSON.stringify(analysisShape)),
     files: slice.files.map(({ file, text }) => `### ${file}\n\n${fenced(numbered(text))}`).join('\n\n'),

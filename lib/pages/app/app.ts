@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { AppFiles } from '../../../hooks/page.ts'
+import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
-import { readTextFile } from '../../core/text/decode.ts'
+import { decodeText, isBinary, NOT_TEXT, SAVE_AS_UTF8, warnUnlessUnicode } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { listAppFiles } from './files.ts'
 
@@ -19,10 +21,10 @@ export interface App extends AppFiles {
 const isMinified = (file: string, text: string) =>
   text.length > MAX_LINE && /\.[cm]?js$/.test(file) && text.split('\n').some((line) => line.length > MAX_LINE)
 
-export function openApp(root: string): App {
+export async function openApp({ root, signal }: Context): Promise<App> {
   const problems: string[] = []
   const problemsByPath = new Map<string, string[]>()
-  const files = listAppFiles(root, problems)
+  const files = await listAppFiles(root, problems, signal)
   const known = new Set(files)
 
   function reportProblem(problem: string, path?: string): undefined {
@@ -39,10 +41,12 @@ export function openApp(root: string): App {
     if (!known.has(file)) return undefined
     try {
       if ((statOf(join(root, file))?.size ?? 0) > MAX_KILOBYTES * 1024)
-        return reportProblem(`${file} is larger than ${MAX_KILOBYTES} KB, and was stepped over`, file)
-      const text = withUnixLineEnds(readTextFile(join(root, file)))
-      if (text.includes('\0')) return undefined
-      return isMinified(file, text) ? reportProblem(`${file} looks generated, and was stepped over`, file) : text
+        return reportProblem(`${file} is larger than ${MAX_KILOBYTES} KB, and was skipped`, file)
+      const decoded = decodeText(readFileSync(join(root, file)))
+      if (isBinary(decoded)) return reportProblem(`${file} ${NOT_TEXT}, and was skipped. ${SAVE_AS_UTF8}`, file)
+      warnUnlessUnicode(join(root, file), decoded)
+      const text = withUnixLineEnds(decoded.text)
+      return isMinified(file, text) ? reportProblem(`${file} looks generated, and was skipped`, file) : text
     } catch (error) {
       return reportProblem(`${file} could not be read (${messageOf(error).split(',')[0]})`, file)
     }

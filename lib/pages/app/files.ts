@@ -1,8 +1,9 @@
-import { type Dirent, existsSync, readdirSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { type Dirent, existsSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { UserError } from '../../core/errors.ts'
 import { ancestors } from '../../core/files/paths.ts'
+import { listFiles } from '../../core/files/walk.ts'
 import { readTextFile } from '../../core/text/decode.ts'
 
 const MAX_FILES = 100_000
@@ -18,7 +19,7 @@ interface Rules {
   patterns: Ignore
 }
 
-function rulesOf(dir: string, file = '.gitignore'): Rules[] {
+function readRules(dir: string, file = '.gitignore'): Rules[] {
   try {
     return [{ dir, patterns: ignore({ ignorecase: false }).add(readTextFile(join(dir, file))) }]
   } catch {
@@ -26,7 +27,7 @@ function rulesOf(dir: string, file = '.gitignore'): Rules[] {
   }
 }
 
-/** The nearest rule that speaks of a path decides. */
+/** The nearest rule that matches a path decides. */
 function isIgnored(path: string, isDir: boolean, rules: Rules[]): boolean {
   for (const { dir, patterns } of rules.toReversed()) {
     const { ignored, unignored } = patterns.test(relative(dir, path) + (isDir ? '/' : ''))
@@ -41,34 +42,33 @@ function outerRules(root: string): Rules[] {
   const top = upward.find((dir) => existsSync(join(dir, '.git')))
   if (top === undefined) return []
   const above = upward.slice(1, upward.indexOf(top) + 1).reverse()
-  const rules = [...rulesOf(top, '.git/info/exclude'), ...above.flatMap((dir) => rulesOf(dir))]
+  const rules = [...readRules(top, '.git/info/exclude'), ...above.flatMap((dir) => readRules(dir))]
   return top !== root && isIgnored(root, true, rules) ? [] : rules
 }
 
-/** The app's own files, in order. Links are not followed, since one may lead to anything. */
-export function listAppFiles(root: string, problems: string[]): string[] {
-  const files: string[] = []
-  function visit(dir: string, outer: Rules[]): void {
-    let entries: Dirent[]
-    try {
-      entries = readdirSync(dir, { withFileTypes: true })
-    } catch {
-      return void problems.push(`${relative(root, dir)} could not be read`)
-    }
+/** The app's own files, in order. Links are left out, since one may lead to anything. */
+export async function listAppFiles(root: string, problems: string[], signal: AbortSignal): Promise<string[]> {
+  const rulesByDir = new Map<string, Rules[]>()
+  let count = 0
+  function choose(folder: string, entries: Dirent[]): Dirent[] {
+    const dir = join(root, folder)
+    const isRoot = folder === ''
     const has = (name: string) => entries.some((entry) => entry.name === name)
-    if (dir !== root && (has('pyvenv.cfg') || has('SKILL.md'))) return
-    const rules = has('.gitignore') ? [...outer, ...rulesOf(dir)] : outer
-    const isPackage = dir === root || MANIFESTS.some(has)
-    for (const entry of entries) {
-      const path = join(dir, entry.name)
-      if (NEVER.test(entry.name) || isIgnored(path, entry.isDirectory(), rules)) continue
-      if (entry.isDirectory() && !(isPackage && BUILT.test(entry.name))) visit(path, rules)
-      else if (entry.isFile() && !SECRET.test(entry.name) && files.push(relative(root, path)) > MAX_FILES)
-        throw new UserError('app.too-large', `${root} holds more than ${MAX_FILES} files`, {
-          hint: "Give the app's own folder as --root.",
-        })
-    }
+    if (!isRoot && (has('pyvenv.cfg') || has('SKILL.md'))) return []
+    const outer = isRoot ? outerRules(root) : (rulesByDir.get(dirname(dir)) ?? [])
+    const rules = has('.gitignore') ? [...outer, ...readRules(dir)] : outer
+    rulesByDir.set(dir, rules)
+    const isPackage = isRoot || MANIFESTS.some(has)
+    const chosen = entries.filter((entry) => {
+      if (NEVER.test(entry.name) || isIgnored(join(dir, entry.name), entry.isDirectory(), rules)) return false
+      return entry.isDirectory() ? !(isPackage && BUILT.test(entry.name)) : entry.isFile() && !SECRET.test(entry.name)
+    })
+    count += chosen.filter((entry) => entry.isFile()).length
+    if (count <= MAX_FILES) return chosen
+    throw new UserError('app.too-large', `${root} holds more than ${MAX_FILES} files`, {
+      hint: "Give the app's own folder as --root.",
+    })
   }
-  visit(root, outerRules(root))
-  return files.sort()
+  const onUnreadable = (dir: string) => problems.push(`${dir} could not be read`)
+  return (await listFiles(root, { choose, onUnreadable }, signal)).map(({ path }) => path)
 }

@@ -40,18 +40,21 @@ const segmentsOf = (path: string) =>
     .split('/')
     .filter(Boolean)
 
-/** How closely a path fits a pattern; `undefined` if it does not. A fixed segment outranks a parameter. */
+const RANK = { wildcard: '0', parameter: '1', same: '3', end: '9' }
+
+/** How closely a path fits a pattern, as a rank for each segment; `undefined` if it does not. */
 function fit(pattern: string[], path: string[]): string | undefined {
-  const [want, ...pattern2] = pattern
-  const [have, ...path2] = path
-  if (want === undefined) return have === undefined ? '9' : undefined
-  if (want === '*') return have === '*' ? '3' : '0'
-  const skipped = want.endsWith('?') ? fit(pattern2, path) : undefined
-  if (have === undefined) return skipped
-  const isParameter = /^[:$[<{]/.test(have)
-  const rank = want.replace(/\?$/, '') === have ? '3' : want.includes(':') ? (isParameter ? '3' : '1') : undefined
-  const rest = rank && fit(pattern2, path2)
-  return rest ? rank + rest : skipped
+  const [wanted, ...patternRest] = pattern
+  const [given, ...pathRest] = path
+  if (wanted === undefined) return given === undefined ? RANK.end : undefined
+  if (wanted === '*') return given === '*' ? RANK.same : RANK.wildcard
+  const ifSkipped = wanted.endsWith('?') ? fit(patternRest, path) : undefined
+  if (given === undefined) return ifSkipped
+  const isSame = wanted.replace(/\?$/, '') === given
+  if (!isSame && !wanted.includes(':')) return ifSkipped
+  const rank = isSame || /^[:$[<{]/.test(given) ? RANK.same : RANK.parameter
+  const rest = fit(patternRest, pathRest)
+  return rest ? rank + rest : ifSkipped
 }
 
 /** Whether a real path, or an address, is one of a route's. */
@@ -61,22 +64,16 @@ export const fitsRoute = (path: string, route: string) =>
 export function matchRoute(path: string, routes: Route[]): Route | undefined {
   const fits = routes.map((route) => ({ route, rank: fit(segmentsOf(route.route), segmentsOf(path)) ?? '' }))
   // A route that is only `*` is the page for unknown addresses.
-  const real = fits.filter(({ rank }) => rank !== '' && rank !== '0')
+  const real = fits.filter(({ rank }) => rank !== '' && rank !== RANK.wildcard)
   return routes.find(({ route }) => route === path) ?? real.sort((a, b) => b.rank.localeCompare(a.rank))[0]?.route
 }
 
 export function unknownRoute(path: string, routes: Route[], root: string): UserError {
-  const near = closest(
-    path,
-    routes.map(({ route }) => route),
-    3,
-  )
-  const hint = 'For a page that was not found, add --entry FILE.'
+  const known = routes.map(({ route }) => route)
+  const near = closest(path, known, 3)
+  const found = near.length > 0 ? `The nearest are ${near.join(', ')}.` : 'No route was found at all: check --root.'
   return new UserError('route.missing', `There is no route ${path} in ${root}`, {
-    hint:
-      near.length > 0
-        ? `The nearest are ${near.join(', ')}. ${hint}`
-        : `No route was found at all: check --root. ${hint}`,
+    hint: `${found} For a page that was not found, add --entry FILE.`,
   })
 }
 
@@ -89,23 +86,16 @@ export function routeAt(path: string, given: string, routes: Route[], app: App, 
     })
   }
   const known = matchRoute(path, routes)
-  return known?.entry === entry
-    ? known
-    : { route: known?.route ?? `/${path.replace(/^\/+/, '')}`, entry, framework: 'given' }
+  if (known?.entry === entry) return known
+  return { route: known?.route ?? `/${path.replace(/^\/+/, '')}`, entry, framework: 'given' }
 }
 
-const slug = (parts: string[]) =>
-  (
-    parts
-      .join(' ')
-      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
-  )
-    .join('-')
-    .slice(-56)
-    .replace(/^-/, '') || 'home'
+function slug(parts: string[]): string {
+  const spaced = parts.join(' ').replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+  const lower = spaced.normalize('NFKC').toLowerCase()
+  const words = lower.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  return words.join('-').slice(-56).replace(/^-/, '') || 'home'
+}
 
 /** A skill name for each route. `taken` holds those that earlier runs gave, which stay. */
 export function nameRoutes(routes: Route[], taken: Map<string, string>): Map<string, string> {
@@ -114,7 +104,7 @@ export function nameRoutes(routes: Route[], taken: Map<string, string>): Map<str
   for (const { route } of routes) {
     if (names.has(route)) continue
     const segments = segmentsOf(route).map((part) => part.replace('*', 'any'))
-    const short = slug(segments.filter((part, at) => !part.startsWith(':') || at === segments.length - 1))
+    const short = slug(segments.filter((part, index) => !part.startsWith(':') || index === segments.length - 1))
     const unique = `${short}-${sha256(route).slice(0, 6)}`
     const name = [short, slug(segments)].find((candidate) => !used.has(candidate)) ?? unique
     names.set(route, name)

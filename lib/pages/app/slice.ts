@@ -1,6 +1,8 @@
 // A slice is the part of an app that makes up one page: what a model is shown, and what `check` watches.
+
 import type { Context } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
+import { sha256 } from '../../core/sha256.ts'
 import type { App } from './app.ts'
 
 const MAX_HOPS = 3
@@ -12,6 +14,8 @@ export interface Slice {
   files: { file: string; text: string }[]
   problems: string[]
 }
+
+export const checksumsOf = ({ files }: Slice) => files.map(({ file, text }) => ({ file, sha256: sha256(text) }))
 
 /** The first import cycle among the slice's scripts. In Python and in templates, cycles are normal. */
 function findCycle(imports: Map<string, string[]>): string[] | undefined {
@@ -57,6 +61,6 @@ export async function sliceApp(roots: string[], app: App, ctx: Context): Promise
     problems.push(...app.problemsWith(file))
   }
   const cycle = findCycle(imports)
-  if (cycle) problems.push(`An import cycle was stepped over: ${cycle.join(' > ')}`)
+  if (cycle) problems.push(`An import cycle was skipped: ${cycle.join(' > ')}`)
   return { files, problems: unique(problems) }
 }

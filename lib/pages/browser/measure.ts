@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Browser, Page as Tab } from 'playwright-core'
-import type { FillPage, FillReport, Sighting } from '../../../hooks/fill.ts'
+import type { FillPage, FillReport, MeasuredField } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
@@ -10,30 +10,49 @@ import type { Need } from '../../core/next.ts'
 import { fillPageOf } from '../skill/files.ts'
 import { makeFolder } from '../workspace/workspace.ts'
 import type { Live } from '../workspace/workspace-schema.ts'
-import { type BrowserInput, getReady, type Ready } from './ready.ts'
 import { inFirstRow, sampleRounds } from './rounds.ts'
-import { signInFor } from './sign-in.ts'
-import { addressOf, firstLine, launch, loginNeed, lookAt, openContext, survey, VIEWPORT, visit } from './visit.ts'
+import type { BrowserInput } from './setup.ts'
+import { type BrowserSetup, prepareBrowser } from './setup.ts'
+import { readSignIn } from './sign-in.ts'
+import {
+  addressOf,
+  firstLine,
+  inspector,
+  launchBrowser,
+  loginNeed,
+  openContext,
+  readPageState,
+  VIEWPORT,
+  visit,
+} from './visit.ts'
 
-export interface Survey {
+export interface Measurement {
   live?: Live
   need?: Need
   problems: string[]
 }
 
+interface MeasureTarget {
+  page: Page
+  /** A real path that fits its route. */
+  path: string | null
+  /** Of the code's facts, to be stored with the measurements. */
+  fingerprint: string
+  /** The clicks that `--open` gave last time. */
+  earlierClicks: Page['open']
+}
+
 /** Measures the pages of one command, in one browser. */
-export interface Surveyor {
-  /** `earlier` are the clicks that `--open` gave last time. */
-  measure(page: Page, path: string | null, facts: string, earlier: Page['open']): Promise<Survey>
+export interface PageMeasurer {
+  measure(target: MeasureTarget): Promise<Measurement>
   close(): Promise<void>
 }
 
 function clickOf(written: string): Page['open'][number] {
   if (written.includes('<label>'))
     throw new UserError('usage', '--open still says <label>', { hint: "Put the button's text in its place." })
-  return written.startsWith('text:')
-    ? { kind: 'text', value: written.slice('text:'.length) }
-    : { kind: 'css', value: written }
+  if (!written.startsWith('text:')) return { kind: 'css', value: written }
+  return { kind: 'text', value: written.slice('text:'.length) }
 }
 
 /** Only what must be set to get on is set: a wizard's fields, and those that others depend on. */
@@ -47,45 +66,41 @@ function roundsFor(page: FillPage) {
   )
 }
 
-/** Gives the page the means to have its picture taken, in place of any earlier ones. */
-async function lendCamera(tab: Tab, dir: string): Promise<void> {
+/** Gives the page a function that takes a screenshot. The first call removes those of an earlier run. */
+async function exposeScreenshot(tab: Tab, dir: string): Promise<void> {
   let count = 0
-  await tab.exposeFunction('skillgendevShoot', async () => {
+  await tab.exposeFunction('skillgendevScreenshot', async () => {
     if (count === 0)
       for (const name of readdirSync(dir).filter((file) => /^layout(-\d+)?\.png$/.test(file))) rmSync(join(dir, name))
-    await tab.screenshot({ path: join(dir, ++count === 1 ? 'layout.png' : `layout-${count}.png`), fullPage: true })
+    count++
+    await tab.screenshot({ path: join(dir, count === 1 ? 'layout.png' : `layout-${count}.png`), fullPage: true })
   })
 }
 
-async function walk(
+async function measureRounds(
   tab: Tab,
   address: string,
   page: FillPage,
-  ready: Ready,
+  setup: BrowserSetup,
   given: string[],
   ctx: Context,
-): Promise<Need | { sightings: Sighting[]; problems: string[] }> {
-  const sightings: Sighting[] = []
+): Promise<Need | { sightings: MeasuredField[]; problems: string[] }> {
+  const sightings: MeasuredField[] = []
   const reasons = new Map<string, string | undefined>()
   for (const values of roundsFor(page)) {
-    const need = await visit(tab, address, page, ready, ctx)
+    const need = await visit(tab, address, page, setup, ctx)
     if (need) return need
-    const measure = await tab.evaluateHandle<(...args: unknown[]) => { report: FillReport; sightings: Sighting[] }>(
-      `((page, values) => ${survey()}.measure(page, values, { passwords: true }, skillgendevShoot))`,
-    )
+    const measure = await tab.evaluateHandle<
+      (...args: unknown[]) => { report: FillReport; sightings: MeasuredField[] }
+    >(`((page, values) => ${inspector()}.measure(page, values, { passwords: true }, skillgendevScreenshot))`)
     const { report, sightings: seen } = await measure.evaluate((run, args) => run(...args), [page, values])
     if (report.refused) {
-      const { isSignIn, buttons } = await lookAt(tab, page)
+      const { isSignIn, buttons } = await readPageState(tab, page)
+      if (isSignIn) return loginNeed(setup.url, ctx)
       const offer = buttons.length > 0 ? ` The page has: ${buttons.map((text) => `"${text}"`).join(', ')}.` : ''
       const ask = `Which button shows the form at ${address}?${offer}`
-      return isSignIn
-        ? loginNeed(ready.url, ctx)
-        : {
-            need: 'open',
-            reason: `No field showed. ${report.refused}.`,
-            ask,
-            flags: { open: [...given, 'text:<label>'] },
-          }
+      const flags = { open: [...given, 'text:<label>'] }
+      return { need: 'open', reason: `No field showed. ${report.refused}.`, ask, flags }
     }
     sightings.push(...seen)
     for (const [name, { message }] of Object.entries(report.fields)) reasons.set(name, message)
@@ -97,47 +112,36 @@ async function walk(
   }
 }
 
-export async function openSurveyor(
+export async function openMeasurer(
   input: BrowserInput & { open?: string[]; all?: boolean },
   ctx: Context,
-): Promise<Surveyor> {
+): Promise<PageMeasurer> {
   const given = input.open ?? []
   const clicks = given.map(clickOf)
-  const ready = await getReady(input, ctx)
-  if ('need' in ready) return { measure: async () => ({ need: ready, problems: [] }), close: async () => undefined }
-  const signIn = await signInFor(input.storageState, ready.url, ctx)
+  const setup = await prepareBrowser(input, ctx)
+  if ('need' in setup) return { measure: async () => ({ need: setup, problems: [] }), close: async () => undefined }
+  const signIn = await readSignIn(input.storageState, setup.url, ctx)
   let browser: Promise<Browser> | undefined
 
-  async function measure(...[page, path, facts, earlier]: Parameters<Surveyor['measure']>): Promise<Survey> {
-    const address = addressOf((ready as Ready).url, page.route, path)
-    if (typeof address !== 'string')
-      return input.all
-        ? { problems: [`${address.reason} To measure it, give --route a real path.`] }
-        : { need: address, problems: [] }
-    const open = clicks.length > 0 ? clicks : earlier
+  const measure = async ({ page, path, fingerprint, earlierClicks }: MeasureTarget): Promise<Measurement> => {
+    const address = addressOf(setup.url, page.route, path)
+    if (typeof address !== 'string') {
+      if (!input.all) return { need: address, problems: [] }
+      return { problems: [`${address.reason} To measure it, give --route a real path.`] }
+    }
+    const open = clicks.length > 0 ? clicks : earlierClicks
     const spec = { ...fillPageOf(page), open: uniqueBy([...page.open, ...open], ({ value }) => value) }
     const blocked: string[] = []
-    browser ??= launch(ready as Ready, ctx)
+    browser ??= launchBrowser(setup, ctx)
     const context = await openContext(await browser, signIn, blocked)
     try {
       const tab = await context.newPage()
-      await lendCamera(tab, makeFolder(ctx, 'pages', page.skill))
-      const seen = await walk(tab, address, spec, ready as Ready, given, ctx)
+      await exposeScreenshot(tab, makeFolder(ctx, 'pages', page.skill))
+      const seen = await measureRounds(tab, address, spec, setup, given, ctx)
       if ('need' in seen) return { need: seen, problems: [] }
-      const live = {
-        format_version: 1 as const,
-        facts_sha256: facts,
-        open,
-        viewport: VIEWPORT,
-        sightings: seen.sightings,
-      }
-      return {
-        live,
-        problems: [
-          ...seen.problems,
-          ...unique(blocked).map((request) => `The page tried ${request}, which was blocked`),
-        ],
-      }
+      const { sightings, problems } = seen
+      problems.push(...unique(blocked).map((request) => `The page tried ${request}, which was blocked`))
+      return { live: { format_version: 1, facts_sha256: fingerprint, open, viewport: VIEWPORT, sightings }, problems }
     } finally {
       await context.close()
     }
@@ -145,8 +149,8 @@ export async function openSurveyor(
 
   return {
     // The skill is written from the code whatever becomes of the browser.
-    measure: (...args) =>
-      measure(...args).catch((error: unknown) => {
+    measure: (target) =>
+      measure(target).catch((error: unknown) => {
         ctx.signal.throwIfAborted()
         return { problems: [`It was not measured: ${firstLine(error)}`] }
       }),

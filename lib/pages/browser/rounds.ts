@@ -34,11 +34,8 @@ export function sampleRounds(fields: FillField[], given: Values = {}): Values[] 
   for (const field of fields) {
     if (rounds.some((round) => Object.hasOwn(round, field.key))) continue
     const all = { ...base, ...valuesToShow(field, fields) }
-    rounds.push(
-      Object.fromEntries(
-        fields.filter((other) => other === field || isShown(other, all)).map(({ key }) => [key, all[key]]),
-      ),
-    )
+    const shown = fields.filter((other) => other === field || isShown(other, all))
+    rounds.push(Object.fromEntries(shown.map(({ key }) => [key, all[key]])))
   }
   return rounds
 }

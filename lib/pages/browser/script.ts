@@ -1,13 +1,13 @@
 import { basename, dirname, join } from 'node:path'
 import type { Page as Tab } from 'playwright-core'
-import type { FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import type { FieldReport, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath } from '../../core/files/paths.ts'
 import { columns, excerpt, printable } from '../../core/text/text.ts'
 import { FILL_FILE } from '../skill/files.ts'
-import { readIfThere } from '../skill/their-files.ts'
-import { readSlice, skillDirOf, unknownSkill } from '../workspace/workspace.ts'
+import { readIfThere } from '../skill/user-edits.ts'
+import { readStored, skillDirOf, unknownSkill } from '../workspace/workspace.ts'
 import { firstLine } from './visit.ts'
 
 /** A skill's own fill script, which is what the commands run. */
@@ -24,21 +24,20 @@ export const NOTHING_FILLED = { url: null, refused: null, fields: {}, required_e
 
 export function readScript(given: string, ctx: Context): Script {
   const path = expandPath(given, ctx.cwd)
-  const dirs = [
-    ...(given.includes('/') ? [] : [skillDirOf(given, ctx)]),
-    /skill\.md$/i.test(path) ? dirname(path) : path,
-  ]
+  const folder = /skill\.md$/i.test(path) ? dirname(path) : path
+  const dirs = given.includes('/') ? [folder] : [skillDirOf(given, ctx), folder]
   for (const dir of dirs) {
     const text = readIfThere(join(dir, FILL_FILE))
+    if (!text) continue
     const skill = basename(dir)
-    const slice = text && realPath(skillDirOf(skill, ctx)) === realPath(dir) ? readSlice(skill, ctx) : undefined
-    if (text) return { skill, dir, text, isOurs: !!slice, path: slice ? slice.path : null }
+    const slice = realPath(skillDirOf(skill, ctx)) === realPath(dir) ? readStored('slice.json', skill, ctx) : undefined
+    return { skill, dir, text, isOurs: slice !== undefined, path: slice?.path ?? null }
   }
   throw unknownSkill(given, ctx)
 }
 
 /** The page that a script is for. It is asked in a blank tab, since a skill's code belongs in the browser. */
-export function pageOfScript({ text, dir }: Script, blank: Tab): Promise<FillPage> {
+export function readPageOfScript({ text, dir }: Script, blank: Tab): Promise<FillPage> {
   return blank.evaluate<FillPage>(`(${text}\n).page`).catch((cause: unknown) => {
     throw new UserError('skill.script', `${join(dir, FILL_FILE)} does not run: ${firstLine(cause)}`, {
       hint: 'Generate the skill again.',
@@ -59,28 +58,19 @@ export async function runScript(
     return await fill.evaluate((run, args) => run(...args), [values, options])
   } catch (error) {
     signal.throwIfAborted()
-    return {
-      ...NOTHING_FILLED,
-      ok: false,
-      refused: `The fill was cut short, and some fields may be set: ${firstLine(error)}`,
-    }
+    const refused = `The fill was cut short, and some fields may be set: ${firstLine(error)}`
+    return { ...NOTHING_FILLED, ok: false, refused }
   }
 }
 
-export function reportText({
-  refused,
-  fields,
-  required_empty,
-  errors,
-  warnings,
-}: Omit<FillReport, 'ok' | 'refused'> & { refused: string | null }): string[] {
-  const rows = Object.entries(fields).map(([key, { status, value, message, candidates }]) => [
-    status,
-    key,
-    status === 'ok'
-      ? excerpt(JSON.stringify(value), 80)
-      : `${message ?? ''}${candidates?.length ? `. Candidates: ${candidates.join(', ')}` : ''}`,
-  ])
+function detailOf({ status, value, message = '', candidates = [] }: FieldReport): string {
+  if (status === 'ok') return excerpt(JSON.stringify(value), 80)
+  return candidates.length > 0 ? `${message}. Candidates: ${candidates.join(', ')}` : message
+}
+
+export function reportText(report: Omit<FillReport, 'ok' | 'refused'> & { refused: string | null }): string[] {
+  const { refused, fields, required_empty, errors, warnings } = report
+  const rows = Object.entries(fields).map(([key, field]) => [field.status, key, detailOf(field)])
   const lines = [
     refused,
     columns(rows),

@@ -9,7 +9,7 @@ import { itemsOf, mappingOf } from '../../core/mapping.ts'
 import { readRecord } from '../../core/store/records.ts'
 import { readTextFile } from '../../core/text/decode.ts'
 import { parseJson } from '../../core/text/json.ts'
-import { makeFolder, workspaceOf } from '../workspace/workspace.ts'
+import { makeFolder, readToReplace, workspaceOf } from '../workspace/workspace.ts'
 import { signInFormat } from '../workspace/workspace-schema.ts'
 
 export type SignIn = Awaited<ReturnType<BrowserContext['storageState']>>
@@ -33,15 +33,16 @@ export async function readStateFile(given: string, { cwd }: Context): Promise<Si
 }
 
 /** The state that `--storage-state` names, or else the one that `login` kept for this address. */
-export async function signInFor(given: string | undefined, url: URL, ctx: Context): Promise<SignIn | undefined> {
+export async function readSignIn(given: string | undefined, url: URL, ctx: Context): Promise<SignIn | undefined> {
   if (given) return readStateFile(given, ctx)
   return readRecord(signInFile(url, ctx), signInFormat)?.state as SignIn | undefined
 }
 
-export function keepSignIn(state: SignIn, url: URL, ctx: Context): void {
+export function saveSignIn(state: SignIn, url: URL, ctx: Context): void {
   const dir = makeFolder(ctx, 'secrets')
   chmodSync(dir, 0o700)
-  // Its own, in case the workspace's has been edited.
+  // A .gitignore of its own, in case the workspace's has been edited.
   ignoreFolder(dir)
-  writeAtomic(join(dir, nameOf(url)), JSON.stringify({ format_version: 1, state }), { mode: 0o600 })
+  const file = join(dir, nameOf(url))
+  writeAtomic(file, JSON.stringify({ format_version: 1, ...readToReplace(file, signInFormat), state }), { mode: 0o600 })
 }

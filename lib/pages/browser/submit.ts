@@ -1,7 +1,8 @@
-import type { Page as Tab } from 'playwright-core'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Request, Page as Tab } from 'playwright-core'
 import type { FillPage } from '../../../hooks/fill.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { firstLine, lookAt, survey } from './visit.ts'
+import { firstLine, inPage, inspector, readPageState } from './visit.ts'
 
 export interface Submission {
   submitted: boolean
@@ -15,19 +16,15 @@ const ANSWER_MS = 15_000
 function watchRequests(tab: Tab): Promise<string | undefined>[] {
   const answers: Promise<string | undefined>[] = []
   tab.on('request', (request) => {
-    if (request.method() === 'GET' && !request.isNavigationRequest()) return
-    const failure = (status: number | undefined) =>
-      status !== undefined && status < 400
-        ? undefined
-        : `${request.method()} ${request.url()} ${status ? `answered ${status}` : 'got no answer'}`
-    answers.push(
-      request.response().then(
-        (response) => failure(response?.status()),
-        () => failure(undefined),
-      ),
-    )
+    if (request.method() !== 'GET' || request.isNavigationRequest()) answers.push(failureOf(request))
   })
   return answers
+}
+
+async function failureOf(request: Request): Promise<string | undefined> {
+  const status = (await request.response().catch(() => null))?.status()
+  if (status !== undefined && status < 400) return undefined
+  return `${request.method()} ${request.url()} ${status ? `answered ${status}` : 'got no answer'}`
 }
 
 /** What a page asks is the user's to answer, so each dialog is declined and noted. */
@@ -48,14 +45,14 @@ function watchDialogs(tab: Tab): string[] {
 /** Clicks the submit button, waits for what that sends, and gives what the page or its server then objects to. */
 export async function submitForm(tab: Tab, page: FillPage): Promise<Submission> {
   const stopped = (errors: string[], submitted = false) => ({ submitted, errors, warnings: [] })
-  const button = (await tab.evaluateHandle(`${survey()}.submitButton(${JSON.stringify(page)})`)).asElement()
+  const button = (await tab.evaluateHandle(inPage('submitButton', page))).asElement()
   if (!button) return stopped(['No submit button was found'])
-  const objections = await tab.evaluateHandle<(button: unknown) => string[]>(`${survey()}.objections`)
-  const invalid = await objections.evaluate((ask, element) => ask(element), button)
+  const browserErrors = await tab.evaluateHandle<(button: unknown) => string[]>(`${inspector()}.browserErrors`)
+  const invalid = await browserErrors.evaluate((list, element) => list(element), button)
   if (invalid.length > 0) return stopped(invalid)
 
-  const complaints = `${survey()}.complaints(${JSON.stringify(page)})`
-  const before = await tab.evaluate<{ outside: string[] }>(complaints)
+  const pageErrors = inPage('pageErrors', page)
+  const before = await tab.evaluate<{ outside: string[] }>(pageErrors)
   const [answers, dialogs] = [watchRequests(tab), watchDialogs(tab)]
   try {
     await button.click({ timeout: ANSWER_MS })
@@ -64,28 +61,24 @@ export async function submitForm(tab: Tab, page: FillPage): Promise<Submission> 
   }
   // A form that validates first sends nothing at once, and one that keeps its data sends nothing at all.
   if (answers.length === 0) await tab.waitForEvent('request', { timeout: 1000 }).catch(() => undefined)
-  const late = new Promise<string[]>((resolve) =>
-    setTimeout(resolve, ANSWER_MS, [`The server did not answer in ${ANSWER_MS / 1000} s`]),
-  )
+  const late = sleep(ANSWER_MS, [`The server did not answer in ${ANSWER_MS / 1000} s`], { ref: false })
   const failures = (await Promise.race([Promise.all(answers), late])).flatMap((failure) => failure ?? [])
   await tab.waitForLoadState().catch(() => undefined)
   const { inside, outside } = await tab
     .evaluate<{ inside: string[]; outside: string[] }>(
-      `new Promise((resolve) => setTimeout(resolve, 100)).then(() => ${complaints})`,
+      `new Promise((resolve) => setTimeout(resolve, 100)).then(() => ${pageErrors})`,
     )
     .catch(() => ({ inside: [], outside: [] }))
   const shown = [...inside, ...outside.filter((text) => !before.outside.includes(text))]
   if (answers.length === 0) {
     if (dialogs.length + shown.length > 0) return stopped([...dialogs, ...shown])
-    return {
-      submitted: true,
-      errors: [],
-      warnings: ['The click sent no request, so check that the page kept the data'],
-    }
+    const warnings = ['The click sent no request, so check that the page kept the data']
+    return { submitted: true, errors: [], warnings }
   }
-  // A sign-up or a new password leads to the sign-in page by right.
+  // After a sign-up or a new password, a sign-in page is to be expected.
   const isSignedOut =
-    !page.fields.some(({ type }) => type === 'password') && (await lookAt(tab, page).catch(() => undefined))?.isSignIn
+    !page.fields.some(({ type }) => type === 'password') &&
+    (await readPageState(tab, page).catch(() => undefined))?.isSignIn
   const signedOut = isSignedOut ? ['The submit led to a sign-in page, so the data may not have been saved'] : []
   return { submitted: true, errors: [...failures, ...shown, ...signedOut], warnings: dialogs }
 }

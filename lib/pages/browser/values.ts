@@ -62,14 +62,11 @@ export function withFiles(value: unknown, fields: FillField[], cwd: string, path
   const key = path.replace(/\[\d+\]|\.\d+\b/g, '[]')
   if (fields.some((field) => field.type === 'file' && field.key === key))
     return [value].flat().map((item) => (typeof item === 'string' ? readUpload(item, path, cwd) : item))
-  if (Array.isArray(value)) return value.map((item, at) => withFiles(item, fields, cwd, `${path}[${at}]`))
+  if (Array.isArray(value)) return value.map((item, index) => withFiles(item, fields, cwd, `${path}[${index}]`))
   if (!isMapping(value)) return value
-  return Object.fromEntries(
-    Object.entries(value).map(([name, inner]) => [
-      name,
-      withFiles(inner, fields, cwd, path ? `${path}.${name}` : name),
-    ]),
-  )
+  const pathTo = (name: string) => (path ? `${path}.${name}` : name)
+  const entries = Object.entries(value).map(([name, inner]) => [name, withFiles(inner, fields, cwd, pathTo(name))])
+  return Object.fromEntries(entries)
 }
 
 /** A few bytes under a name that the field accepts. */

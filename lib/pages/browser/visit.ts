@@ -8,7 +8,7 @@ import type { Need } from '../../core/next.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { fitsRoute } from '../app/routes.ts'
 import { appCommandLine } from '../commands/command-lines.ts'
-import { NEEDS, type Ready } from './ready.ts'
+import { type BrowserSetup, NEEDS } from './setup.ts'
 import type { SignIn } from './sign-in.ts'
 
 export const VIEWPORT = { width: 1280, height: 900 }
@@ -18,29 +18,19 @@ const RENDER_MS = 10_000
 
 export const firstLine = (error: unknown) => excerpt(messageOf(error).split('\n')[0] ?? '', 200)
 
-export async function launch(
-  { chromium, executablePath }: Ready,
-  { signal }: Context,
-  options: { cdp?: string; headless?: boolean } = {},
+export async function launchBrowser(
+  { chromium, executablePath }: BrowserSetup,
+  { signal, env }: Context,
+  { cdp, headless = true }: { cdp?: string; headless?: boolean } = {},
 ): Promise<Browser> {
-  const { cdp, headless = true } = options
-  const own = {
-    executablePath,
-    headless,
-    handleSIGINT: false,
-    handleSIGTERM: false,
-    handleSIGHUP: false,
-    args: ['--disable-quic'],
-  }
-  const browser = await (cdp ? chromium.connectOverCDP(cdp) : chromium.launch(own)).catch((cause: unknown) => {
+  const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }
+  const options = { executablePath, headless, env, args: ['--disable-quic'], ...signals }
+  const browser = await (cdp ? chromium.connectOverCDP(cdp) : chromium.launch(options)).catch((cause: unknown) => {
+    const failure = cdp ? `No browser answers at ${cdp}` : `${executablePath} did not start`
     const hint = cdp
       ? 'Start the browser with --remote-debugging-port, and give http://localhost:PORT.'
       : 'Run `skillgendev doctor`, or set pages.browser in the config.'
-    throw new UserError(
-      'browser.failed',
-      `${cdp ? `No browser answers at ${cdp}` : `${executablePath} did not start`}: ${firstLine(cause)}`,
-      { hint, cause },
-    )
+    throw new UserError('browser.failed', `${failure}: ${firstLine(cause)}`, { hint, cause })
   })
   if (signal.aborted) await browser.close()
   signal.throwIfAborted()
@@ -50,9 +40,9 @@ export async function launch(
 
 /** The page's address: the dev address with the route added, unless it is the page's already. */
 export function addressOf(url: URL, route: string, path: string | null): string | Need {
-  const own = route.startsWith('/#') ? url.hash : url.pathname
-  const segments = own.split('/').filter((part) => part && part !== '#')
-  const isWhole = segments.some((_, at) => fitsRoute(`/${segments.slice(at).join('/')}`, route))
+  const given = route.startsWith('/#') ? url.hash : url.pathname
+  const segments = given.split('/').filter((part) => part && part !== '#')
+  const isWhole = segments.some((_, index) => fitsRoute(`/${segments.slice(index).join('/')}`, route))
   if (isWhole) return url.href
   const plain = route.replace(/\/(:\w+\?|\*)(?=\/|$)/g, '')
   const real = plain.includes(':')
@@ -69,10 +59,8 @@ function isWrite(request: Request): boolean {
     request.isNavigationRequest() ||
     /urlencoded|multipart/.test(headers['content-type'] ?? '') ||
     'next-action' in headers
-  return (
-    ['PUT', 'PATCH', 'DELETE'].includes(request.method()) ||
-    (request.method() === 'POST' && (isFormPost || /"query"\s*:\s*"(\\n|\s)*mutation\b/.test(request.postData() ?? '')))
-  )
+  if (request.method() !== 'POST') return ['PUT', 'PATCH', 'DELETE'].includes(request.method())
+  return isFormPost || /"query"\s*:\s*"(\\n|\s)*mutation\b/.test(request.postData() ?? '')
 }
 
 /** With `blocked`, nothing that writes gets to the app, and what was tried is listed there. */
@@ -95,30 +83,33 @@ export async function openContext(
     })
   })
   if (blocked) {
-    await context.route('**/*', (route, request) =>
-      isWrite(request) && blocked.push(`${request.method()} ${request.url()}`)
-        ? route.abort('aborted')
-        : route.continue(),
-    )
+    await context.route('**/*', (route, request) => {
+      if (!isWrite(request)) return route.continue()
+      blocked.push(`${request.method()} ${request.url()}`)
+      return route.abort('aborted')
+    })
   }
   return context
 }
 
-let surveyScript: string | undefined
+let inspectScript: string | undefined
 
-/** An expression for lib/pages/in-page/survey.ts. It leaves no trace in the page. */
-export function survey(): string {
-  surveyScript ??= readFileSync(shippedPath('dist/survey.js'), 'utf8')
-  return `(() => {${surveyScript}\nreturn survey })()`
+/** An expression for the exports of in-page/inspect.ts. It leaves no trace in the page. */
+export function inspector(): string {
+  inspectScript ??= readFileSync(shippedPath('dist/inspect.js'), 'utf8')
+  return `(() => {${inspectScript}\nreturn inspect })()`
 }
 
-export interface Look {
+/** An expression that calls one of them. */
+export const inPage = (name: string, page: FillPage) => `${inspector()}.${name}(${JSON.stringify(page)})`
+
+export interface PageState {
   isThere: boolean
   isSignIn: boolean
   buttons: string[]
 }
 
-export const lookAt = (tab: Tab, page: FillPage) => tab.evaluate<Look>(`${survey()}.look(${JSON.stringify(page)})`)
+export const readPageState = (tab: Tab, page: FillPage) => tab.evaluate<PageState>(inPage('pageState', page))
 
 export const loginNeed = (url: URL, ctx: Context): Need => ({
   need: 'login',
@@ -132,7 +123,7 @@ export async function visit(
   tab: Tab,
   address: string | undefined,
   page: FillPage,
-  { url }: Ready,
+  { url }: BrowserSetup,
   ctx: Context,
 ): Promise<Need | undefined> {
   let isNotFound = false
@@ -148,20 +139,20 @@ export async function visit(
       throw new UserError('browser.certificate', `The certificate of ${url.host} is not trusted`, {
         hint: 'Use its http address, or a browser of your own through --cdp.',
       })
-    // An app that sends a stranger elsewhere at once cuts the load short.
+    // An app that redirects a signed-out visitor at once cuts the load short.
     if (!/interrupted by another navigation/.test(messageOf(error)))
       return NEEDS.server(address ?? url, `The page did not load (${firstLine(error)})`)
   }
-  // Until its scripts have run, a page that a server drew looks ready and hears nothing.
+  // Until its scripts have run, a server-rendered page looks ready but handles no events.
   if (address !== undefined)
     await tab.waitForLoadState('networkidle', { timeout: RENDER_MS / 4 }).catch(() => undefined)
   for (const end = Date.now() + RENDER_MS; Date.now() < end; await tab.waitForTimeout(100)) {
-    // A redirect takes the page away in the middle of a look.
-    const look = await lookAt(tab, page).catch(() => undefined)
-    if (look?.isSignIn) return loginNeed(url, ctx)
+    // A redirect may take the page away while it is being inspected.
+    const state = await readPageState(tab, page).catch(() => undefined)
+    if (state?.isSignIn) return loginNeed(url, ctx)
     // Some hosts answer 404 with the whole app, which then shows the page.
-    if (isNotFound && look && !look.isThere) return NEEDS.url(`The answer at ${address} is 404.`)
-    if (look?.isThere || look?.buttons.length) break
+    if (isNotFound && state && !state.isThere) return NEEDS.url(`The answer at ${address} is 404.`)
+    if (state?.isThere || state?.buttons.length) break
   }
   return undefined
 }

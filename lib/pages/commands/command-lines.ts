@@ -1,31 +1,25 @@
-import type { Route } from '../../../hooks/page-schema.ts'
+import type { Page, Route } from '../../../hooks/page-schema.ts'
 import { type Context, commandLine } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
 import { nameRoutes } from '../app/routes.ts'
-import { generatedSkills, readSlice } from '../workspace/workspace.ts'
+import { generatedSkills, readStored } from '../workspace/workspace.ts'
 
 /** One of our commands for this app, ready for a shell. */
 export function appCommandLine(ctx: Context, name: string, ...words: string[]): string {
   return commandLine(ctx, name, ...words, ...(ctx.root === ctx.cwd ? [] : ['--root', ctx.root]))
 }
 
-export const regenerateLine = (skill: string, { route, entry, framework }: Route, ctx: Context) =>
-  appCommandLine(
-    ctx,
-    'generate',
-    '--route',
-    route,
-    ...(framework === 'given' ? ['--entry', entry] : []),
-    '--name',
-    skill,
-    '--overwrite',
-  )
+export function regenerateLine(page: Page, ctx: Context): string {
+  const route = readStored('slice.json', page.skill, ctx)?.route
+  const entry = route?.framework === 'given' ? ['--entry', route.entry] : []
+  return appCommandLine(ctx, 'generate', '--route', page.route, ...entry, '--name', page.skill, '--overwrite')
+}
 
 /** Each route's skill name: the one that it was given before, or else one made from the route. */
-export function skillNames(routes: Route[], ctx: Context): Map<string, string> {
+export function readSkillNames(routes: Route[], ctx: Context): Map<string, string> {
   const taken = generatedSkills(ctx).flatMap((skill): [string, string][] => {
     try {
-      const route = readSlice(skill, ctx)?.route.route
+      const route = readStored('slice.json', skill, ctx)?.route.route
       return route === undefined ? [] : [[route, skill]]
     } catch (error) {
       ctx.log.warn(messageOf(error))

@@ -5,7 +5,7 @@ import { UserError } from '../../core/errors.ts'
 import type { Need } from '../../core/next.ts'
 import { shellLine } from '../../core/process/quote.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { answers, findBrowser, findProbe, loadProbe, NEEDS, parseUrl } from '../browser/ready.ts'
+import { findBrowser, findPlaywright, isListening, loadChromium, NEEDS, parseUrl } from '../browser/setup.ts'
 import { firstLine } from '../browser/visit.ts'
 
 const failed = (name: string, { reason, ask = '' }: Need, status: DoctorCheck['status'] = 'error'): DoctorCheck => ({
@@ -15,11 +15,11 @@ const failed = (name: string, { reason, ask = '' }: Need, status: DoctorCheck['s
   hint: ask,
 })
 
-async function fetchChromium(probe: string, ctx: Context): Promise<void> {
+async function fetchChromium(playwright: string, ctx: Context): Promise<void> {
   ctx.log.info('Fetching Chromium, which is about 150 MB.')
   const runtime = 'Deno' in globalThis ? [process.execPath, 'run', '-A'] : [process.execPath]
   const { exitCode, stdout, stderr } = await ctx.exec(
-    shellLine([...runtime, join(probe, 'cli.js'), 'install', '--no-shell', 'chromium']),
+    shellLine([...runtime, join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium']),
   )
   if (exitCode === 0) return
   throw new UserError('browser.download', `Chromium could not be fetched: ${excerpt(stderr || stdout, 300)}`, {
@@ -28,53 +28,46 @@ async function fetchChromium(probe: string, ctx: Context): Promise<void> {
 }
 
 async function checkChromium(
-  probe: string,
+  playwright: string,
   fix: boolean | undefined,
   ctx: Context,
 ): Promise<{ check: DoctorCheck; need?: Need }> {
-  const chromium = loadProbe(probe)
+  const chromium = loadChromium(playwright)
   const find = () => findBrowser(chromium, ctx.config.pages.browser)
-  if (fix && !find()) await fetchChromium(probe, ctx)
+  if (fix && !find()) await fetchChromium(playwright, ctx)
   const executablePath = find()
   if (!executablePath) return { check: failed('chromium', NEEDS.chromium(ctx)), need: NEEDS.chromium(ctx) }
   try {
-    const browser = await chromium.launch({ executablePath })
+    const browser = await chromium.launch({ executablePath, env: ctx.env })
     await browser.close()
     return { check: { name: 'chromium', status: 'ok', message: `${browser.version()} at ${executablePath}` } }
   } catch (error) {
     const hint = 'It may lack system libraries, which `npx playwright-core install-deps chromium` installs.'
-    return {
-      check: {
-        name: 'chromium',
-        status: 'error',
-        message: `${executablePath} does not start: ${firstLine(error)}`,
-        hint,
-      },
-    }
+    const message = `${executablePath} does not start: ${firstLine(error)}`
+    return { check: { name: 'chromium', status: 'error', message, hint } }
   }
 }
+
+/** A dev server that is not running is no fault in the set-up. */
+const checkServer = async (url: URL): Promise<DoctorCheck> =>
+  (await isListening(url))
+    ? { name: 'server', status: 'ok', message: url.href }
+    : failed('server', NEEDS.server(url), 'warning')
 
 /** What the browser commands need, and the first thing that is missing. */
 export async function checkBrowser(
   { fix, url: given }: { fix?: boolean; url?: string },
   ctx: Context,
 ): Promise<{ checks: DoctorCheck[]; need?: Need }> {
-  const probe = findProbe(ctx)
-  const browser = probe === undefined ? undefined : await checkChromium(probe, fix, ctx)
+  const playwright = findPlaywright(ctx)
+  const browser = playwright === undefined ? undefined : await checkChromium(playwright, fix, ctx)
   const address = given ?? ctx.config.pages.url
-  const url = address === undefined ? undefined : parseUrl(address)
-  // A dev server that is not running is no fault in the set-up.
-  const server =
-    url &&
-    ((await answers(url))
-      ? { name: 'server', status: 'ok' as const, message: url.href }
-      : failed('server', NEEDS.server(url), 'warning'))
-  const checks = [
-    probe
-      ? { name: 'playwright-core', status: 'ok' as const, message: probe }
+  const checks: DoctorCheck[] = [
+    playwright
+      ? { name: 'playwright-core', status: 'ok', message: playwright }
       : failed('playwright-core', NEEDS.probe()),
-    browser?.check,
-    server,
   ]
-  return { checks: checks.flatMap((check) => check ?? []), need: probe ? browser?.need : NEEDS.probe() }
+  if (browser) checks.push(browser.check)
+  if (address !== undefined) checks.push(await checkServer(parseUrl(address)))
+  return { checks, need: playwright ? browser?.need : NEEDS.probe() }
 }

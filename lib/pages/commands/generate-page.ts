@@ -1,3 +1,5 @@
+// Generates the skill of one route: gathers the page's sources, merges them, and writes the skill and its workspace.
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page, Route } from '../../../hooks/page-schema.ts'
@@ -6,31 +8,24 @@ import { describeError, Interrupt, UserError } from '../../core/errors.ts'
 import { withRealPath } from '../../core/files/links.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
-import { sha256 } from '../../core/sha256.ts'
-import { writeRecord } from '../../core/store/records.ts'
 import { type Analyst, analyse } from '../analysis/analyse.ts'
+import { checkEvidence } from '../analysis/evidence.ts'
 import type { App } from '../app/app.ts'
 import { fitsRoute } from '../app/routes.ts'
-import type { Survey, Surveyor } from '../browser/measure.ts'
+import { checksumsOf } from '../app/slice.ts'
+import type { PageMeasurer } from '../browser/measure.ts'
 import type { PageResult } from '../output-schema.ts'
 import { maskPage } from '../skill/public-page.ts'
-import { checksumOfSkill } from '../skill/their-files.ts'
+import { readSkillChecksum } from '../skill/user-edits.ts'
 import { isVerified, writeSkill } from '../skill/write.ts'
-import { describeGap, factsOf, hasForm, type Parsed, parsePage } from '../sources/code.ts'
-import { openQuestions } from '../sources/developer.ts'
-import { layoutOf } from '../sources/live.ts'
-import { type Additions, mergePage } from '../sources/merge.ts'
-import { shelvedAnswers, swapAnswers } from '../workspace/answers.ts'
-import {
-  chosenForm,
-  makeFolder,
-  readAnswers,
-  readLive,
-  readSlice,
-  skillDirOf,
-  withPage,
-} from '../workspace/workspace.ts'
-import type { Answer, SliceRecord } from '../workspace/workspace-schema.ts'
+import { type CodeSource, describeGap, hasForm, readCode } from '../sources/code.ts'
+import { chosenForm, developerSource, openQuestions } from '../sources/developer.ts'
+import { layoutOf, liveSource } from '../sources/live.ts'
+import { mergePage } from '../sources/merge.ts'
+import { fieldsByKey, type Source } from '../sources/page.ts'
+import { readAnswers, readSetAsideAnswers, swapAnswers } from '../workspace/answers.ts'
+import { pageDir, readStored, readToReplace, skillDirOf, withPageLock, writeStored } from '../workspace/workspace.ts'
+import { type Live, pageFormat } from '../workspace/workspace-schema.ts'
 
 /** What the routes of one command share. */
 export interface Batch {
@@ -40,113 +35,97 @@ export interface Batch {
   /** What `--route` was, which may be a real path. */
   path?: string
   /** With `--xy`. */
-  surveyor?: Surveyor
-  /** The flags with which `then` names one route. */
-  flagsFor(route: Route): FlagChanges
+  measurer?: PageMeasurer
 }
 
 /** What a skill is made from, in a form that `check` can compare. */
-export const basisOf = ({ reading, slice }: Parsed, answers: Answer[]) => ({
-  files: slice.files.map(({ file, text }) => ({ file, sha256: sha256(text) })),
-  facts_sha256: sha256(factsOf(reading)),
-  answers_sha256: sha256(JSON.stringify(answers)),
-})
-
-function keep(
-  page: Page,
-  parsed: Parsed,
-  { analysis, live, answers }: Additions,
-  { path, checksums }: { path: string | null; checksums: Record<string, string> },
-  ctx: Context,
-): void {
-  const dir = makeFolder(ctx, 'pages', page.skill)
-  const slice: SliceRecord = {
-    format_version: 1,
-    route: parsed.route,
-    path,
-    ...basisOf(parsed, answers),
-    parsed_whole: !analysis && !parsed.reading.unresolved?.length,
-    skill_sha256: checksumOfSkill(skillDirOf(page.skill, ctx)) ?? '',
-    written_sha256: checksums,
-  }
-  if (live) writeRecord(join(dir, 'live.json'), live)
-  writeRecord(join(dir, 'slice.json'), slice)
-  writeRecord(join(dir, 'page.json'), maskPage(page, secretsOf(ctx)))
-}
-
 type Progress = Partial<PageResult> & { need?: Need }
 
 /** What a browser showed: now, with `--xy`, or else earlier, if the form has not changed since. */
-async function look(
+async function readLive(
   page: Page,
-  parsed: Parsed,
+  code: CodeSource,
   path: string | null,
-  surveyor: Surveyor | undefined,
+  measurer: PageMeasurer | undefined,
   ctx: Context,
-): Promise<Survey> {
-  const facts = sha256(factsOf(parsed.reading))
-  const stored = readLive(page.skill, ctx)
-  const earlier = stored?.facts_sha256 === facts ? stored : undefined
-  const seen = page.fields.length > 0 ? await surveyor?.measure(page, path, facts, stored?.open ?? []) : undefined
-  const isOutdated = stored && !earlier && !seen?.live
-  const outdated = isOutdated
-    ? ['The form has changed since it was measured, so its layout was dropped. --xy measures it again.']
-    : []
-  return { live: seen?.live ?? earlier, need: seen?.need, problems: [...(seen?.problems ?? []), ...outdated] }
+): Promise<{ live?: Source<Live>; need?: Need; problems: string[] }> {
+  const stored = readStored('live.json', page.skill, ctx)
+  const target = { page, path, fingerprint: code.fingerprint, earlierClicks: stored?.open ?? [] }
+  const measured = page.fields.length > 0 ? await measurer?.measure(target) : undefined
+  const { live: reading = stored, need, problems = [] } = measured ?? {}
+  const live = reading && liveSource(reading)
+  if (!live || live.fingerprint === code.fingerprint) return { live, need, problems }
+  const dropped = 'The form has changed since it was measured, so its layout was dropped. --xy measures it again.'
+  return { need, problems: [...problems, dropped] }
 }
 
-async function make(
-  route: Route,
-  skill: string,
-  { app, analyst, surveyor, path: given }: Batch,
-  ctx: Context,
-): Promise<Progress> {
+/** The page as it is committed, with what a later release added to the fields that it still has. */
+function pageToStore(page: Page, before: Page | undefined, ctx: Context): Page {
+  const masked = maskPage(page, secretsOf(ctx))
+  const earlier = before && fieldsByKey(before)
+  return { ...masked, fields: masked.fields.map((field) => ({ ...earlier?.get(field.key), ...field })) }
+}
+
+async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Context): Promise<Progress> {
+  const { app, analyst } = batch
   // Read first, so that a newer release's workspace is refused before anything of it is replaced.
-  const before = readSlice(skill, ctx)
-  const path =
-    [given, before?.path].find((real) => real && /[:*]/.test(route.route) && fitsRoute(real, route.route)) ?? null
+  const before = readStored('slice.json', skill, ctx)
+  const pageBefore = readToReplace(join(pageDir(skill, ctx), 'page.json'), pageFormat)
+  const realPaths = /[:*]/.test(route.route) ? [batch.path, before?.path] : []
+  const path = realPaths.find((real) => real && fitsRoute(real, route.route)) ?? null
   const formerRoute = before?.route.route ?? route.route
   const isMoved = formerRoute !== route.route
-  const answers = isMoved ? shelvedAnswers(skill, route.route, ctx) : readAnswers(skill, ctx)
-  const parsed = await parsePage(route, chosenForm(answers), app, ctx)
-  const { reading, slice } = parsed
-  const isAsked = ['claude', 'file', 'replay'].includes(analyst.analyzer) && !analyst.isSweep
-  if (!hasForm(reading) && !isAsked) return { status: 'no-form', problems: slice.problems }
 
-  const { analysis, from, need, failure, usage = null } = await analyse(parsed, skill, analyst, ctx)
-  const unseen = mergePage(parsed, skill, { analysis, answers }, app)
-  const gaps = analysis ? [] : (reading.unresolved ?? []).map(describeGap)
+  const developer = developerSource(isMoved ? readSetAsideAnswers(skill, route.route, ctx) : readAnswers(skill, ctx))
+  const code = await readCode(route, chosenForm(developer.reading), app, ctx)
+  const { reading, slice } = code
+  const insistsOnAnalysis = ['claude', 'file', 'replay'].includes(analyst.analyzer) && !analyst.isSweep
+  if (!hasForm(reading) && !insistsOnAnalysis) return { status: 'no-form', problems: slice.problems }
+
+  const { source: analysis, from, need, failure, usage = null } = await analyse(code, skill, analyst, ctx)
+  const keys = reading.fields.map(({ key }) => key)
+  const model = analysis && { ...analysis, reading: checkEvidence(analysis.reading, keys, app) }
+  const unmeasured = mergePage(route.route, skill, { code, model, developer })
+  const gaps = model ? [] : (reading.unresolved ?? []).map(describeGap)
   const problems = [...(failure ? [failure] : []), ...slice.problems, ...gaps]
   const known = { problems, analysis: from, usage, need }
-  const isFormless =
-    unseen.fields.length === 0 && (analysis?.has_form === false || (!hasForm(reading) && unseen.questions.length === 0))
-  if (isFormless) return { ...known, status: failure ? 'failed' : 'no-form' }
+  const showsNoForm = model?.reading.has_form === false || (!hasForm(reading) && unmeasured.questions.length === 0)
+  if (unmeasured.fields.length === 0 && showsNoForm) return { ...known, status: failure ? 'failed' : 'no-form' }
   // A failed analysis is no reason to swap a whole skill for half of one.
   if (failure && existsSync(skillDirOf(skill, ctx))) return { ...known, status: 'failed' }
 
-  const { live, ...survey } = await look(unseen, parsed, path, need ? undefined : surveyor, ctx)
-  problems.push(...survey.problems)
-  const page = live ? mergePage(parsed, skill, { analysis, live, answers }, app) : unseen
+  const { live, ...measuring } = await readLive(unmeasured, code, path, need ? undefined : batch.measurer, ctx)
+  problems.push(...measuring.problems)
+  const page = live ? mergePage(route.route, skill, { code, model, live, developer }) : unmeasured
   page.incomplete ||= need !== undefined || failure !== undefined
-  const { faults, notes, checksums } = await writeSkill(
-    page,
-    slice.files.map(({ file }) => file),
-    live && layoutOf(page, live),
-    ctx,
-  )
+
+  const sourceFiles = slice.files.map(({ file }) => file)
+  const { faults, notes, checksums } = await writeSkill(page, sourceFiles, live && layoutOf(page, live.reading), ctx)
   if (faults.length > 0) return { ...known, status: 'invalid', problems: [...faults, ...problems] }
   problems.push(...notes)
   if (isMoved) problems.push(...swapAnswers(skill, formerRoute, route.route, ctx))
-  keep(page, parsed, { analysis, live, answers }, { path, checksums }, ctx)
+  const basis = {
+    route,
+    path,
+    files: checksumsOf(slice),
+    facts_sha256: code.fingerprint,
+    answers_sha256: developer.fingerprint,
+    parsed_whole: !model && !reading.unresolved?.length,
+    skill_sha256: readSkillChecksum(skillDirOf(skill, ctx)) ?? '',
+    written_sha256: checksums,
+  }
+  if (live) writeStored('live.json', skill, live.reading, ctx)
+  writeStored('slice.json', skill, basis, ctx)
+  writeStored('page.json', skill, pageToStore(page, pageBefore, ctx), ctx)
   return {
     ...known,
     status: failure ? 'failed' : 'written',
-    need: need ?? survey.need,
+    need: need ?? measuring.need,
     fields: page.fields.length,
     incomplete: page.incomplete,
-    open_questions: openQuestions(page, answers).length,
+    open_questions: openQuestions(page, developer.reading).length,
     verified: isVerified(skill, ctx),
-    measured_fields: live?.sightings.length ?? 0,
+    measured_fields: live?.reading.sightings.length ?? 0,
   }
 }
 
@@ -162,9 +141,9 @@ export async function generatePage(route: Route, skill: string, batch: Batch, ct
   const exists: Progress = { status: 'exists', need: overwrite }
   let progress: Progress
   try {
-    progress = isTaken()
-      ? exists
-      : await withPage(skill, ctx, () => (isTaken() ? exists : make(route, skill, batch, ctx)))
+    // Asked again under the lock, since another command may have written the skill in the meantime.
+    const generate = () => (isTaken() ? exists : readAndWrite(route, skill, batch, ctx))
+    progress = isTaken() ? exists : await withPageLock(skill, ctx, generate)
   } catch (error) {
     if (error instanceof Interrupt || ctx.signal.aborted) throw error
     const { message, hint } = describeError(error)
@@ -172,28 +151,22 @@ export async function generatePage(route: Route, skill: string, batch: Batch, ct
     progress = { status: 'failed', problems: [`${message}. ${hint}`] }
   }
   const { need, status = 'failed', ...rest } = progress
-  const next =
-    need &&
-    (await buildNext(ctx, {
-      ...need,
-      flags: { ...batch.flagsFor(route), ...need.flags, ...(existsSync(dir) && { overwrite: true }) },
-    }))
-  const blank = {
+  const flags: FlagChanges = { ...(batch.analyst.isSweep && { all: false, route: route.route }), ...need?.flags }
+  if (existsSync(dir)) flags.overwrite = true
+  const next = need && (await buildNext(ctx, { ...need, flags }))
+  return {
+    route: route.route,
+    skill,
+    status: need && !['exists', 'invalid'].includes(status) ? 'needs' : status,
+    skill_folder: existsSync(dir) ? dir : null,
     problems: [],
     open_questions: 0,
     verified: false,
     measured_fields: 0,
     fields: 0,
     incomplete: false,
-    analysis: 'parser' as const,
+    analysis: 'parser',
     usage: null,
-  }
-  return {
-    route: route.route,
-    skill,
-    status: need && !['exists', 'invalid'].includes(status) ? 'needs' : status,
-    skill_folder: existsSync(dir) ? dir : null,
-    ...blank,
     ...rest,
     next,
   }

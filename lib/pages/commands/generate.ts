@@ -1,3 +1,4 @@
+import { pMapSettled } from 'p-map'
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
@@ -10,10 +11,10 @@ import { nameFault, nameHint } from '../../skills/spec.ts'
 import type { Analyzer } from '../analysis/analyse.ts'
 import { type App, openApp } from '../app/app.ts'
 import { findRoutes, matchRoute, routeAt, unknownRoute } from '../app/routes.ts'
-import type { BrowserInput } from '../browser/ready.ts'
+import type { BrowserInput } from '../browser/setup.ts'
 import type { PageResult } from '../output-schema.ts'
 import { workspaceOf } from '../workspace/workspace.ts'
-import { appCommandLine, skillNames } from './command-lines.ts'
+import { appCommandLine, readSkillNames } from './command-lines.ts'
 import { type Batch, generatePage } from './generate-page.ts'
 
 export interface GenerateInput extends BrowserInput {
@@ -32,10 +33,8 @@ export interface GenerateInput extends BrowserInput {
 
 const CONCURRENCY = 4
 
-function checkInput(
-  { route, all, name, entry, analyzer, replayDir, xy, url, open, storageState }: GenerateInput,
-  cwd: string,
-): void {
+function checkInput(input: GenerateInput, cwd: string): void {
+  const { route, all, name, entry, analyzer, replayDir, xy, url, open, storageState } = input
   const usage = (message: string, hint: string) => new UserError('usage', message, { hint })
   if ((route === undefined) === (all === undefined))
     throw usage('Give either --route PATH or --all', '`skillgendev routes` lists the routes.')
@@ -51,82 +50,71 @@ function checkInput(
 }
 
 function chooseRoutes({ route: path, entry }: GenerateInput, routes: Route[], app: App, ctx: Context): Route[] {
-  if (path === undefined && routes.length > 0) return routes
-  const route =
-    path === undefined
-      ? undefined
-      : entry === undefined
-        ? matchRoute(path, routes)
-        : routeAt(path, entry, routes, app, ctx.cwd)
+  if (path === undefined) {
+    if (routes.length > 0) return routes
+    throw unknownRoute('at all', routes, ctx.root)
+  }
+  const route = entry === undefined ? matchRoute(path, routes) : routeAt(path, entry, routes, app, ctx.cwd)
   if (route) return [route]
-  throw unknownRoute(path ?? 'at all', routes, ctx.root)
+  throw unknownRoute(path, routes, ctx.root)
 }
 
-function render(results: PageResult[], ctx: Context): string {
-  const shown =
-    results.length > 1 ? results.filter(({ status, problems }) => status !== 'no-form' || problems.length > 0) : results
-  const lines = columns(
-    shown.map(({ status, route, skill_folder, fields, measured_fields, incomplete, next }) => [
-      status === 'needs' ? `needs ${next?.need}` : status,
-      route,
-      [
-        skill_folder && shortPath(skill_folder, ctx.cwd),
-        fields > 0 && plural(fields, 'field'),
-        measured_fields > 0 && `${measured_fields} measured`,
-        incomplete && 'incomplete',
-      ]
-        .filter(Boolean)
-        .join(', '),
-    ]),
-  ).split('\n')
-  const questions = results.reduce((sum, result) => sum + result.open_questions, 0)
-  const others = results.flatMap(({ next }) => next ?? []).length - 1
-  return [
-    ...shown
-      .flatMap(({ problems }, at) => [lines[at], ...problems.map((problem) => `  ${problem}`)])
-      .map((line) => printable(line ?? '')),
-    shown.length < results.length && `${plural(results.length - shown.length, 'other page')} with no form.`,
-    questions > 0 && `${plural(questions, 'open question')}: ${appCommandLine(ctx, 'questions')}`,
-    others > 0 && `The first need is below. With --json, each of the other ${others} has its own.`,
+function rowOf({ status, route, skill_folder, fields, measured_fields, incomplete, next }: PageResult, cwd: string) {
+  const details = [
+    skill_folder && shortPath(skill_folder, cwd),
+    fields > 0 && plural(fields, 'field'),
+    measured_fields > 0 && `${measured_fields} measured`,
+    incomplete && 'incomplete',
   ]
-    .filter(Boolean)
-    .join('\n')
+  return [status === 'needs' ? `needs ${next?.need}` : status, route, details.filter(Boolean).join(', ')]
+}
+
+function render(results: PageResult[], questions: number, ctx: Context): string {
+  const shown = results.filter(({ status, problems }) => results.length === 1 || status !== 'no-form' || problems[0])
+  const rows = columns(shown.map((result) => rowOf(result, ctx.cwd))).split('\n')
+  const lines = shown
+    .flatMap(({ problems }, index) => [rows[index] ?? '', ...problems.map((problem) => `  ${problem}`)])
+    .map((line) => printable(line))
+  const needs = results.filter(({ next }) => next).length
+  if (shown.length < results.length) lines.push(`${plural(results.length - shown.length, 'other page')} with no form.`)
+  if (questions > 0) lines.push(`${plural(questions, 'open question')}: ${appCommandLine(ctx, 'questions')}`)
+  if (needs > 1) lines.push(`The first need is below. With --json, each of the other ${needs - 1} has its own.`)
+  return lines.join('\n')
 }
 
 /** Generates the skill of one route, or of every route that has a form. */
 export async function generateSkills(input: GenerateInput, ctx: Context): Promise<Outcome> {
   checkInput(input, ctx.cwd)
   warnOfLink(workspaceOf(ctx), ctx)
-  const app = openApp(ctx.root)
+  const app = await openApp(ctx)
   const found = await findRoutes(app, ctx)
   for (const problem of new Set(app.problems)) ctx.log.warn(problem)
   const routes = chooseRoutes(input, found, app, ctx)
-  const names = skillNames([...found, ...routes], ctx)
+  const names = readSkillNames([...found, ...routes], ctx)
   const { analyzer = 'auto', timeout, all = false, overwrite = false } = input
   const batch: Batch = {
     app,
     overwrite,
     path: input.route,
-    surveyor: input.xy ? await (await import('../browser/measure.ts')).openSurveyor(input, ctx) : undefined,
+    measurer: input.xy ? await (await import('../browser/measure.ts')).openMeasurer(input, ctx) : undefined,
     analyst: { analyzer, timeout, isSweep: all, replayDir: input.replayDir && expandPath(input.replayDir, ctx.cwd) },
-    flagsFor: ({ route }) => (all ? { all: false, route } : ({} as Record<string, string>)),
   }
-  const results: PageResult[] = []
-  const queue = routes.entries()
   const pace = createPacer(ctx.signal, 1)
   let done = 0
-  async function work(): Promise<void> {
-    for (const [at, route] of queue) {
-      await pace()
-      ctx.log.progress(`${done} of ${routes.length} done; reading ${route.route}`)
-      results[at] = await generatePage(route, input.name ?? names.get(route.route) ?? '', batch, ctx)
-      done++
-    }
+  async function generate(route: Route): Promise<PageResult> {
+    await pace()
+    ctx.log.progress(`${done} of ${routes.length} done; reading ${route.route}`)
+    const result = await generatePage(route, input.name ?? names.get(route.route) ?? '', batch, ctx)
+    done++
+    return result
   }
   // All end before an interrupt is passed on, so that none leaves an agent or a draft behind.
-  const workers = await Promise.allSettled(Array.from({ length: input.concurrency ?? CONCURRENCY }, work))
-  await batch.surveyor?.close()
-  for (const worker of workers) if (worker.status === 'rejected') throw worker.reason
+  const settled = await pMapSettled(routes, generate, { concurrency: input.concurrency ?? CONCURRENCY })
+  await batch.measurer?.close()
+  const results = settled.map((outcome) => {
+    if (outcome.status === 'rejected') throw outcome.reason
+    return outcome.value
+  })
 
   const counted = (status: PageResult['status']) => results.filter((result) => result.status === status).length
   const counts = {
@@ -136,10 +124,11 @@ export async function generateSkills(input: GenerateInput, ctx: Context): Promis
     failed: counted('failed'),
     exists: counted('exists'),
     needs: counted('needs'),
+    open_questions: results.reduce((sum, result) => sum + result.open_questions, 0),
   }
   return {
-    fields: { results, ...counts, open_questions: results.reduce((sum, result) => sum + result.open_questions, 0) },
-    text: render(results, ctx),
+    fields: { results, ...counts },
+    text: render(results, counts.open_questions, ctx),
     failed: counts.invalid + counts.failed > 0,
     next: results.find(({ next }) => next)?.next,
   }

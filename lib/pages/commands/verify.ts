@@ -10,20 +10,19 @@ import { writeAtomic } from '../../core/files/write.ts'
 import { unique } from '../../core/lists.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { sha256 } from '../../core/sha256.ts'
-import { writeRecord } from '../../core/store/records.ts'
 import { decodeText } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { encode } from '../../skills/check/fix.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
-import { type BrowserInput, getReady, type Ready } from '../browser/ready.ts'
 import { inFirstRow, sampleRounds, type Values } from '../browser/rounds.ts'
-import { NOTHING_FILLED, pageOfScript, readScript, reportText, runScript, type Script } from '../browser/script.ts'
-import { signInFor } from '../browser/sign-in.ts'
+import { NOTHING_FILLED, readPageOfScript, readScript, reportText, runScript, type Script } from '../browser/script.ts'
+import { type BrowserInput, type BrowserSetup, prepareBrowser } from '../browser/setup.ts'
+import { readSignIn } from '../browser/sign-in.ts'
 import { readValues, sampleFile, withFiles } from '../browser/values.ts'
-import { addressOf, launch, openContext, survey, visit } from '../browser/visit.ts'
+import { addressOf, inPage, launchBrowser, openContext, visit } from '../browser/visit.ts'
 import { markVerified } from '../skill/skill-text.ts'
-import { readToRewrite } from '../skill/their-files.ts'
-import { pageDir, withPage } from '../workspace/workspace.ts'
+import { readToRewrite } from '../skill/user-edits.ts'
+import { pageDir, withPageLock, writeStored } from '../workspace/workspace.ts'
 
 export interface VerifyInput extends BrowserInput {
   skill: string
@@ -37,14 +36,14 @@ const NO_SAMPLE: FieldReport = {
   message: 'No valid sample could be made up. Give one with --values',
 }
 
-const STRANGER: FieldReport = {
+const NOT_IN_SKILL: FieldReport = {
   status: 'unknown',
   value: null,
   message: 'The page requires it, and the skill has no such key. Generate it again with --analyzer claude',
 }
 
 /** Sets or takes away the mark. It touches nothing else, so what the user has edited stays. */
-async function mark({ skill, dir, text, isOurs }: Script, isVerified: boolean, ctx: Context): Promise<void> {
+async function recordVerdict({ skill, dir, text, isOurs }: Script, isVerified: boolean, ctx: Context): Promise<void> {
   const file = join(dir, SKILL_FILE)
   function write(): void {
     const before = withUnixLineEnds(readToRewrite(file) ?? '')
@@ -55,10 +54,9 @@ async function mark({ skill, dir, text, isOurs }: Script, isVerified: boolean, c
     writeAtomic(realPath(file), encode(source.text.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after, source))
   }
   if (!isOurs) return write()
-  await withPage(skill, ctx, () => {
-    const record = join(pageDir(skill, ctx), 'verified.json')
-    if (isVerified) writeRecord(record, { format_version: 1, fill_sha256: sha256(text) })
-    else rmSync(record, { force: true })
+  await withPageLock(skill, ctx, () => {
+    if (isVerified) writeStored('verified.json', skill, { fill_sha256: sha256(text) }, ctx)
+    else rmSync(join(pageDir(skill, ctx), 'verified.json'), { force: true })
     write()
   })
 }
@@ -70,7 +68,7 @@ async function tryRounds(
   page: FillPage,
   given: Values,
   input: VerifyInput,
-  ready: Ready,
+  setup: BrowserSetup,
   ctx: Context,
 ) {
   const keys = page.fields.map(({ key }) => key)
@@ -79,7 +77,7 @@ async function tryRounds(
     throw new UserError('values.unknown-key', `${script.skill} has no key ${JSON.stringify(stray)}`, {
       hint: `Give --values by these keys: ${keys.join(', ')}.`,
     })
-  const address = addressOf(ready.url, page.route, script.path)
+  const address = addressOf(setup.url, page.route, script.path)
   if (typeof address !== 'string') return address
   const result = {
     refused: page.fields.length === 0 ? 'The skill has no fields' : null,
@@ -89,23 +87,20 @@ async function tryRounds(
     warnings: [] as string[],
   }
   for (const round of sampleRounds(page.fields, given)) {
-    const need = await visit(tab, address, page, ready, ctx)
+    const need = await visit(tab, address, page, setup, ctx)
     if (need) return need
     const sampleFor = (field?: FillField) => (field?.type === 'file' ? sampleFile(field) : undefined)
     const entries = Object.entries(round).map(
       ([key, value]) => [inFirstRow(key), value ?? sampleFor(page.fields.find((field) => field.key === key))] as const,
     )
-    const values = withFiles(
-      Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
-      page.fields,
-      ctx.cwd,
-    ) as object
+    const settable = Object.fromEntries(entries.filter(([, value]) => value !== undefined))
+    const values = withFiles(settable, page.fields, ctx.cwd) as object
     const report = await runScript(script, tab, values, { passwords: true, timeoutMs: (input.wait ?? 5) * 1000 }, ctx)
     if (report.refused) return { ...result, refused: report.refused }
     for (const [name] of entries)
       if ((result.fields.get(name)?.status ?? 'ok') === 'ok') result.fields.set(name, report.fields[name] ?? NO_SAMPLE)
-    for (const name of await tab.evaluate<string[]>(`${survey()}.strangers(${JSON.stringify(page)})`))
-      result.fields.set(name, STRANGER)
+    for (const name of await tab.evaluate<string[]>(inPage('unknownRequiredFields', page)))
+      result.fields.set(name, NOT_IN_SKILL)
     for (const list of ['required_empty', 'errors', 'warnings'] as const)
       result[list] = unique([...result[list], ...report[list]])
   }
@@ -117,28 +112,22 @@ export async function verifySkill(input: VerifyInput, ctx: Context): Promise<Out
   const script = readScript(input.skill, ctx)
   const given = input.values === undefined ? {} : await readValues(input.values, ctx.cwd)
   const blocked: string[] = []
-  const needing = async (need: Need) => ({
+  const withNeed = async (need: Need) => ({
     fields: { skill: script.skill, ...NOTHING_FILLED, verified: false, blocked_requests: blocked },
     next: await buildNext(ctx, need),
   })
-  const ready = await getReady(input, ctx)
-  if ('need' in ready) return needing(ready)
-  const signIn = await signInFor(input.storageState, ready.url, ctx)
-  const browser = await launch(ready, ctx)
+  const setup = await prepareBrowser(input, ctx)
+  if ('need' in setup) return withNeed(setup)
+  const signIn = await readSignIn(input.storageState, setup.url, ctx)
+  const browser = await launchBrowser(setup, ctx)
   try {
     const tab = await (await openContext(browser, signIn, blocked)).newPage()
-    const result = await tryRounds(script, tab, await pageOfScript(script, tab), given as Values, input, ready, ctx)
-    if ('need' in result) return await needing(result)
+    const result = await tryRounds(script, tab, await readPageOfScript(script, tab), given as Values, input, setup, ctx)
+    if ('need' in result) return await withNeed(result)
     const verified = result.refused === null && [...result.fields.values()].every(({ status }) => status === 'ok')
-    await mark(script, verified, ctx)
-    const fields = {
-      skill: script.skill,
-      url: tab.url(),
-      ...result,
-      fields: Object.fromEntries(result.fields),
-      verified,
-      blocked_requests: unique(blocked),
-    }
+    await recordVerdict(script, verified, ctx)
+    const report = { ...result, fields: Object.fromEntries(result.fields) }
+    const fields = { skill: script.skill, url: tab.url(), ...report, verified, blocked_requests: unique(blocked) }
     const lines = [
       ...reportText(fields),
       ...fields.blocked_requests.map((request) => `Blocked: ${request}`),

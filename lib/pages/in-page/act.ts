@@ -1,16 +1,17 @@
-// Events are made by the element's own window, so that one in a frame is heard there.
+// Events are made by the element's own window, so that they work within a frame.
 
 const viewOf = (element: Element) => element.ownerDocument.defaultView as typeof window
-const LOUD = { bubbles: true, cancelable: true, composed: true }
+const BUBBLING = { bubbles: true, cancelable: true, composed: true }
 
-export const fire = (element: Element, type: string) => element.dispatchEvent(new (viewOf(element).Event)(type, LOUD))
+export const fire = (element: Element, type: string) =>
+  element.dispatchEvent(new (viewOf(element).Event)(type, BUBBLING))
 
 /** A window in the background fires no focus events of its own. */
 function shiftFocus(element: HTMLElement, way: 'focus' | 'blur'): void {
   element[way]({ preventScroll: true })
   if (element.ownerDocument.hasFocus()) return
   element.dispatchEvent(new FocusEvent(way))
-  element.dispatchEvent(new FocusEvent(way === 'focus' ? 'focusin' : 'focusout', LOUD))
+  element.dispatchEvent(new FocusEvent(way === 'focus' ? 'focusin' : 'focusout', BUBBLING))
 }
 
 export const focus = (element: HTMLElement) => shiftFocus(element, 'focus')
@@ -21,7 +22,7 @@ export function press(element: HTMLElement): void {
   const { PointerEvent, MouseEvent } = viewOf(element)
   const { x, y, width, height } = element.getBoundingClientRect()
   const init = {
-    ...LOUD,
+    ...BUBBLING,
     clientX: x + width / 2,
     clientY: y + height / 2,
     pointerType: 'mouse',
@@ -32,22 +33,24 @@ export function press(element: HTMLElement): void {
     pressure: 0.5,
   }
   for (const type of ['pointermove', 'mousemove', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
-    const isHeard = element.dispatchEvent(new (type.startsWith('pointer') ? PointerEvent : MouseEvent)(type, init))
-    if (type === 'mousedown' && isHeard && element.tabIndex >= 0) focus(element)
+    const isAllowed = element.dispatchEvent(new (type.startsWith('pointer') ? PointerEvent : MouseEvent)(type, init))
+    if (type === 'mousedown' && isAllowed && element.tabIndex >= 0) focus(element)
   }
 }
 
 const KEY_CODES = { Backspace: 8, Enter: 13, Escape: 27, ArrowUp: 38, ArrowDown: 40 }
 
-export function key(element: Element, name: keyof typeof KEY_CODES): void {
-  const init = { ...LOUD, key: name, code: name, keyCode: KEY_CODES[name] }
+export function pressKey(element: Element, name: keyof typeof KEY_CODES): void {
+  const init = { ...BUBBLING, key: name, code: name, keyCode: KEY_CODES[name] }
   // Apps submit on Enter's keyup.
   for (const type of name === 'Enter' ? ['keydown'] : ['keydown', 'keyup'])
     element.dispatchEvent(new (viewOf(element).KeyboardEvent)(type, init))
 }
 
 /** Goes round the setter that React puts on an element, which would hide the change from it. */
-export function write(element: HTMLElement, value: string): void {
+export function setValue(element: HTMLElement, value: string): void {
   Reflect.set(Object.getPrototypeOf(element), 'value', value, element)
-  element.dispatchEvent(new (viewOf(element).InputEvent)('input', { ...LOUD, inputType: 'insertText', data: value }))
+  element.dispatchEvent(
+    new (viewOf(element).InputEvent)('input', { ...BUBBLING, inputType: 'insertText', data: value }),
+  )
 }

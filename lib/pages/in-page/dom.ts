@@ -1,6 +1,6 @@
-export const tidy = (text: string | null | undefined) => (text ?? '').replace(/[\s\u200b]+/g, ' ').trim()
+export const collapseSpaces = (text: string | null | undefined) => (text ?? '').replace(/[\s\u200b]+/g, ' ').trim()
 
-export function all(root: ParentNode, selector: string): HTMLElement[] {
+export function queryAll(root: ParentNode, selector: string): HTMLElement[] {
   try {
     return [...root.querySelectorAll<HTMLElement>(selector)]
   } catch {
@@ -25,22 +25,20 @@ export const rootOf = (element: Element) => element.getRootNode() as Document | 
 
 /** The open shadow roots and same-origin frames within a root, however deep. */
 export function innerRoots(root: ParentNode): ParentNode[] {
-  return all(root, '*').flatMap((element) => {
+  return queryAll(root, '*').flatMap((element) => {
     const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument
     return inner ? [inner, ...innerRoots(inner)] : []
   })
 }
 
-export const everywhere = (selector: string) =>
-  [document, ...innerRoots(document)].flatMap((root) => all(root, selector))
+export const queryEverywhere = (selector: string) =>
+  [document, ...innerRoots(document)].flatMap((root) => queryAll(root, selector))
 
 /** An element and those above it, nearest first. */
 export function upward(element: Element, levels: number): HTMLElement[] {
   const parent = element.parentElement ?? (rootOf(element) as ShadowRoot).host
-  return [
-    element as HTMLElement,
-    ...(levels > 0 && parent && parent.localName !== 'body' ? upward(parent, levels - 1) : []),
-  ]
+  const isLast = levels === 0 || !parent || parent.localName === 'body'
+  return [element as HTMLElement, ...(isLast ? [] : upward(parent, levels - 1))]
 }
 
 export const byIds = (element: Element, attribute: string) =>
@@ -49,10 +47,10 @@ export const byIds = (element: Element, attribute: string) =>
 /** The pieces of text that an element shows, without those within `skip`. */
 export function textsIn(element: Element, skip = 'svg, style'): string[] {
   return [...element.childNodes].flatMap((node) => {
-    if (node.nodeType === Node.TEXT_NODE) return tidy(node.textContent) || []
-    return node.nodeType === Node.ELEMENT_NODE && !(node as Element).matches(skip) && isRendered(node as Element)
-      ? textsIn(node as Element, skip)
-      : []
+    if (node.nodeType === Node.TEXT_NODE) return collapseSpaces(node.textContent) || []
+    if (node.nodeType !== Node.ELEMENT_NODE) return []
+    const child = node as Element
+    return !child.matches(skip) && isRendered(child) ? textsIn(child, skip) : []
   })
 }
 
@@ -72,11 +70,7 @@ export const labelText = (label: Element) =>
 export function nameOf(element: HTMLElement): string {
   const labels = [...((element as HTMLInputElement).labels ?? []), ...byIds(element, 'aria-labelledby')]
   const after = element.nextSibling?.nodeType === Node.TEXT_NODE ? element.nextSibling.textContent : ''
-  const names = [
-    tidy(element.textContent),
-    labels.map(labelText).findLast(Boolean),
-    element.getAttribute('aria-label'),
-    after,
-  ]
-  return tidy(names.find((name) => tidy(name)))
+  const label = labels.map(labelText).findLast(Boolean)
+  const names = [element.textContent, label, element.getAttribute('aria-label'), after]
+  return collapseSpaces(names.find((name) => collapseSpaces(name)))
 }

@@ -1,22 +1,26 @@
+// The fill call, which runs inside the page. The build bundles it into each skill's scripts/fill.js.
+
 import type { FieldReport, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import { CONDITION_WORDS } from '../../../hooks/fill.ts'
 import { isDisabled, rootOf } from './dom.ts'
-import { complaintAbout, errorsIn, layoutWarnings } from './findings.ts'
-import { type Guard, raiseGuard } from './guard.ts'
-import { locate, type Target } from './locate.ts'
+import { errorAbout, errorsIn, layoutWarnings } from './findings.ts'
+import type { Guard } from './guard.ts'
+import { blockSubmits } from './guard.ts'
+import { locate, locateFirst, type Target } from './locate.ts'
 import { isAtRoute, openForm, reveal } from './navigate.ts'
 import { Refusal } from './options.ts'
 import { brokenRule, planFor, type Task } from './plan.ts'
-import { frame, REACTION_MS, until } from './wait.ts'
+import { nextFrame, REACTION_MS, until } from './wait.ts'
 import { widgetFor } from './widgets/index.ts'
 import type { ReadBack } from './widgets/widget.ts'
 
-/** Lets the code that measures a page look on. A task whose value is `undefined` is only looked at. */
-export interface Onlooker {
+/** Callbacks for the code that measures a page. A task whose value is `undefined` is found, and not set. */
+export interface FillObserver {
   onField?(task: Task, target: Target): Promise<void>
   onView?(): Promise<void>
 }
 
-interface Run extends Onlooker {
+interface Run extends FillObserver {
   page: FillPage
   guard: Guard
   timeoutMs: number
@@ -37,20 +41,20 @@ async function findTarget(task: Task, run: Run): Promise<Target> {
     if (task.field.view && task.field.view !== run.unread.at(-1)?.task.field.view) await readAll(run)
     await reveal(task, page, guard, timeoutMs)
   }
-  const isReady = (found = look()) => typeof found === 'object' && !found.every(isDisabled) && found
-  const target = isReady() || (await until(isReady, run.isIdle ? 0 : timeoutMs))
+  function enabledTarget(): Target | undefined {
+    const found = look()
+    return typeof found === 'object' && !found.every(isDisabled) ? found : undefined
+  }
+  const target = enabledTarget() ?? (await until(enabledTarget, run.isIdle ? 0 : timeoutMs))
   if (target) return target
   run.isIdle = true
-  const conditions = task.field.visible_if?.map(({ key, op, values }) =>
-    `${key} ${op.replace('set', 'is set').replace('unis', 'is not')} ${values.join(' or ')}`.trim(),
-  )
   if (look() === 'ambiguous') throw new Refusal('ambiguous', 'Several controls fit its locators')
-  throw look()
-    ? new Refusal('rejected', 'It is disabled')
-    : new Refusal(
-        'missing',
-        conditions ? `It shows only when ${conditions.join(' and ')}` : 'None of its locators finds it',
-      )
+  if (look()) throw new Refusal('rejected', 'It is disabled')
+  if (!task.field.visible_if) throw new Refusal('missing', 'None of its locators finds it')
+  const conditions = task.field.visible_if.map(({ key, op, values }) =>
+    `${key} ${CONDITION_WORDS[op]} ${values.join(' or ')}`.trim(),
+  )
+  throw new Refusal('missing', `It shows only when ${conditions.join(' and ')}`)
 }
 
 async function setOne(task: Task, run: Run): Promise<void> {
@@ -60,14 +64,14 @@ async function setOne(task: Task, run: Run): Promise<void> {
   const broken = value === undefined ? undefined : brokenRule(field, value)
   if (broken) throw new Refusal('rejected', broken)
   // A list that is being fetched for the field before may be this one's.
-  if (run.guard.pending > 0 && field.type?.endsWith('enum')) await quiet(run)
+  if (run.guard.pending > 0 && field.type?.endsWith('enum')) await waitForRequests(run)
   let target = await findTarget(task, run)
   if (run.onField) await run.onField(task, target)
   if (value === undefined) return
   if (isSecret || (target[0].matches('[type=password]') && !run.passwords))
     throw new Refusal('manual', 'Passwords are left to the user')
   const widget = widgetFor(target, field)
-  if (!widget) throw new Refusal('manual', 'Its control is of a kind that the fill call cannot work')
+  if (!widget) throw new Refusal('manual', 'Its control is of a kind that the fill call cannot set')
   const job = { field, value, timeoutMs: run.timeoutMs }
   const readBack = await Promise.resolve(widget.set(target, job)).catch(async (error) => {
     // A page may swap a control for another when its options arrive.
@@ -79,24 +83,24 @@ async function setOne(task: Task, run: Run): Promise<void> {
   run.unread.push({ task, target, readBack })
 }
 
-async function quiet({ guard, timeoutMs }: Run): Promise<void> {
+async function waitForRequests({ guard, timeoutMs }: Run): Promise<void> {
   await until(() => guard.pending === 0, timeoutMs)
-  await frame()
+  await nextFrame()
   // An effect may have begun a request only now.
   if (guard.pending === 0) return
   await until(() => guard.pending === 0, timeoutMs)
-  await frame()
+  await nextFrame()
 }
 
-/** Reads back all that was set, once the page has had its say: a later field may have reset an earlier one. */
+/** Reads back all that was set, once the page has reacted: a later field may have reset an earlier one. */
 async function readAll(run: Run): Promise<void> {
-  await quiet(run)
+  await waitForRequests(run)
   const unread = run.unread.splice(0)
   const read = ({ task, target, readBack }: Run['unread'][number]): FieldReport => {
     const now = target.every((control) => control.isConnected) ? target : locate(task.field, task.row, run.page)
     if (typeof now !== 'object') return new Refusal('missing', 'It went from the page after it was set').report
     const report = readBack(now)
-    const message = report.status === 'ok' ? complaintAbout(now) : undefined
+    const message = report.status === 'ok' ? errorAbout(now) : undefined
     return message ? { ...report, status: 'rejected', message } : report
   }
   await until(() => {
@@ -104,15 +108,20 @@ async function readAll(run: Run): Promise<void> {
     return unread.every(({ task }) => run.fields.get(task.name)?.status === 'ok')
   }, REACTION_MS)
   for (const field of run.page.fields.filter(({ key, required }) => required && run.fields.get(key)?.status !== 'ok')) {
-    const target = locate(field, field.key.includes('[]') ? 0 : undefined, run.page)
-    if (typeof target === 'object')
-      run.emptyKeys[widgetFor(target, field)?.isEmpty(target) ? 'add' : 'delete'](field.key)
+    const target = locateFirst(field, run.page)
+    if (!target) continue
+    if (widgetFor(target, field)?.isEmpty(target)) run.emptyKeys.add(field.key)
+    else run.emptyKeys.delete(field.key)
   }
   await run.onView?.()
 }
 
 /** Sets a whole form and reads it back. It never submits. */
-export async function fill(page: FillPage, values: object, options: FillOptions & Onlooker = {}): Promise<FillReport> {
+export async function fill(
+  page: FillPage,
+  values: object,
+  options: FillOptions & FillObserver = {},
+): Promise<FillReport> {
   const nothing = { ok: false, fields: {}, required_empty: [], errors: [], warnings: [] }
   if (typeof values !== 'object' || values === null || Array.isArray(values))
     return { ...nothing, refused: 'The values must be an object, by key' }
@@ -122,7 +131,7 @@ export async function fill(page: FillPage, values: object, options: FillOptions 
     timeoutMs: 5000,
     ...options,
     page,
-    guard: raiseGuard(),
+    guard: blockSubmits(),
     fields: new Map(),
     unread: [],
     emptyKeys: new Set(),
@@ -133,33 +142,24 @@ export async function fill(page: FillPage, values: object, options: FillOptions 
       return { ...nothing, refused: "None of the form's fields is on this page" }
     const warnings = page.layout ? layoutWarnings(page) : []
     const { tasks, unknown } = planFor(page, values)
-    for (const name of unknown)
-      run.fields.set(
-        name,
-        new Refusal(
-          'unknown',
-          'The form has no such key',
-          page.fields.map(({ key }) => key),
-        ).report,
-      )
+    const keys = page.fields.map(({ key }) => key)
+    for (const name of unknown) run.fields.set(name, new Refusal('unknown', 'The form has no such key', keys).report)
     for (const task of tasks) {
-      await setOne(task, run).catch((error) =>
-        run.fields.set(
-          task.name,
-          (error instanceof Refusal ? error : new Refusal('manual', `It could not be worked: ${error}`)).report,
-        ),
-      )
+      await setOne(task, run).catch((error) => {
+        const refusal = error instanceof Refusal ? error : new Refusal('manual', `It could not be set: ${error}`)
+        run.fields.set(task.name, refusal.report)
+      })
     }
     const control = run.unread[0]?.target[0]
     await readAll(run)
     const ok = [...run.fields.values()].every(({ status }) => status === 'ok')
     const required_empty = [...run.emptyKeys].filter((key) => run.fields.get(key)?.status !== 'ok')
-    const errors = errorsIn((control?.isConnected && (control.closest('form') ?? rootOf(control))) || document)
+    const errors = errorsIn(control?.isConnected ? (control.closest('form') ?? rootOf(control)) : document)
     return { ok, fields: Object.fromEntries(run.fields), required_empty, errors, warnings }
   } catch (error) {
     if (error instanceof Refusal) return { ...nothing, refused: error.report.message }
     throw error
   } finally {
-    run.guard.lift()
+    run.guard.release()
   }
 }

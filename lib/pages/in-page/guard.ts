@@ -5,18 +5,18 @@ export interface Guard {
   pending: number
   /** A wizard's Next may be a submit button, whose handler must hear it. */
   isStepping: boolean
-  lift(): void
+  release(): void
 }
 
 /** While a fill runs, no form is submitted, and the requests that it sets off are counted. */
-export function raiseGuard(): Guard {
+export function blockSubmits(): Guard {
   const { fetch } = window
   const { send } = XMLHttpRequest.prototype
   // A submit event leaves neither a frame nor a shadow root, and form.submit() fires none.
   const roots = [document, ...innerRoots(document)]
   const views = roots.flatMap((root) => (root as Document).defaultView ?? [])
   const forms = views.map(({ HTMLFormElement: { prototype } }) => ({ prototype, submit: prototype.submit }))
-  const lifted = new AbortController()
+  const released = new AbortController()
   const done = () => void guard.pending--
   function stop(event: Event): void {
     event.preventDefault()
@@ -25,11 +25,11 @@ export function raiseGuard(): Guard {
   const guard: Guard = {
     pending: 0,
     isStepping: false,
-    lift() {
+    release() {
       window.fetch = fetch
       XMLHttpRequest.prototype.send = send
       for (const { prototype, submit } of forms) prototype.submit = submit
-      lifted.abort()
+      released.abort()
     },
   }
   window.fetch = (...args) => {
@@ -45,6 +45,6 @@ export function raiseGuard(): Guard {
   }
   for (const { prototype } of forms) prototype.submit = () => undefined
   for (const target of [...views, ...roots])
-    target.addEventListener('submit', stop, { capture: true, signal: lifted.signal })
+    target.addEventListener('submit', stop, { capture: true, signal: released.signal })
   return guard
 }

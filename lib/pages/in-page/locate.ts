@@ -1,5 +1,6 @@
+// Finds a field's controls on the page, by its locators.
 import type { FillField, FillPage } from '../../../hooks/fill.ts'
-import { all, byIds, innerRoots, isShown, labelKey, labelText, rootOf, upward } from './dom.ts'
+import { byIds, innerRoots, isShown, labelKey, labelText, queryAll, rootOf, upward } from './dom.ts'
 
 export const TICKED =
   'input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], button[aria-pressed]'
@@ -9,39 +10,37 @@ export const CONTROL = `input:not([type=hidden], [type=submit], [type=button], [
 export type Target = [HTMLElement, ...HTMLElement[]]
 
 /** A library's hidden twin of its widget, kept only for the form's data, takes no input. */
-export const isUsable = (element: HTMLElement) =>
-  element.matches(CONTROL) &&
-  (element.matches('[type=file]')
-    ? isShown(element.parentElement ?? element)
-    : element.getAttribute('aria-hidden') !== 'true' &&
-      (isShown(element) ||
-        (element.matches('input[type=checkbox], input[type=radio]') && isShown(element.closest('label') ?? element))))
+export function isUsable(element: HTMLElement): boolean {
+  if (!element.matches(CONTROL)) return false
+  if (element.matches('[type=file]')) return isShown(element.parentElement ?? element)
+  if (element.getAttribute('aria-hidden') === 'true') return false
+  const isBox = element.matches('input[type=checkbox], input[type=radio]')
+  return isShown(element) || (isBox && isShown(element.closest('label') ?? element))
+}
+
+/** Whether `b` comes after `a` in the page. */
+const precedes = (a: Element, b: Element) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
 
 function controlsIn(element: HTMLElement): HTMLElement[] {
-  const own = [element, ...(element.shadowRoot ? [element.shadowRoot] : [])]
-    .flatMap((root) => all(root, CONTROL))
-    .filter(isUsable)
-  const framed =
-    own.length > 0
-      ? []
-      : all(element, 'iframe').flatMap((frame) => all((frame as HTMLIFrameElement).contentDocument ?? element, CONTROL))
-  return [...own, ...framed]
+  const roots = element.shadowRoot ? [element, element.shadowRoot] : [element]
+  const controls = roots.flatMap((root) => queryAll(root, CONTROL)).filter(isUsable)
+  if (controls.length > 0) return controls
+  return queryAll(element, 'iframe').flatMap((frame) =>
+    queryAll((frame as HTMLIFrameElement).contentDocument ?? element, CONTROL),
+  )
 }
 
 /** What a locator's element means: itself, what it holds, or the widget that it is the hidden twin of. */
 function controlsAt(element: HTMLElement): HTMLElement[] {
   if (isUsable(element)) return [element]
-  const isTwin =
-    element.matches('input, select') &&
-    (element.getAttribute('aria-hidden') === 'true' || element.matches('[type=hidden]'))
+  const isTwin = element.matches('input, select') && element.matches('[aria-hidden=true], [type=hidden]')
   if (isTwin && element.previousElementSibling?.matches(TICKED))
     return [element.previousElementSibling as HTMLElement].filter(isUsable)
   const around = isTwin ? upward(element, 2).filter((outer) => outer.localName !== 'form') : [element]
   const found = around.map(controlsIn).find((controls) => controls.length > 0) ?? []
   // Among several, a twin's widget is the nearest one before it.
-  return isTwin && found.length > 1 && !element.matches(TICKED)
-    ? found.filter((other) => other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING).slice(-1)
-    : found
+  if (!isTwin || found.length < 2 || element.matches(TICKED)) return found
+  return found.filter((other) => precedes(other, element)).slice(-1)
 }
 
 function labelled(label: HTMLElement): HTMLElement[] {
@@ -54,21 +53,17 @@ function labelled(label: HTMLElement): HTMLElement[] {
   const box = upward(label, 4).find((outer) => controlsIn(outer).length > 0)
   const controls = box ? controlsIn(box) : []
   // Where the box holds other fields too, this one's controls lie between its label and the next.
-  const follows = (a: Element, b: Element) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
   const isPeer = (other: HTMLElement) =>
     other.localName === 'label' || (other.localName === label.localName && other.parentElement === label.parentElement)
-  const next = all(box ?? label, `label, ${label.localName}`).find(
-    (other) =>
-      isPeer(other) &&
-      follows(label, other) &&
-      !other.querySelector(TICKED) &&
-      !(other as HTMLLabelElement).control?.matches(TICKED),
-  )
-  const after = controls.filter((control) => follows(label, control) && !(next && follows(next, control)))
+  const labelsBox = (other: HTMLElement) =>
+    other.querySelector(TICKED) || (other as HTMLLabelElement).control?.matches(TICKED)
+  const labels = queryAll(box ?? label, `label, ${label.localName}`)
+  const next = labels.find((other) => isPeer(other) && precedes(label, other) && !labelsBox(other))
+  const after = controls.filter((control) => precedes(label, control) && !(next && precedes(next, control)))
   if (after.length > 0) return after
   // A checkbox stands before its text, but one with a label of its own is another field's.
   return controls
-    .filter((control) => follows(control, label))
+    .filter((control) => precedes(control, label))
     .slice(-1)
     .filter((control) => control.matches(TICKED) && !(control as HTMLInputElement).labels?.length)
 }
@@ -78,20 +73,21 @@ function byLabel(root: ParentNode, text: string): HTMLElement[][] {
   const fits = (element: HTMLElement) =>
     labelKey(element.textContent ?? '').includes(wanted) && labelKey(labelText(element)) === wanted
   const ways = [
-    () => all(root, 'label, legend').filter(fits).map(labelled),
+    () => queryAll(root, 'label, legend').filter(fits).map(labelled),
     () =>
-      all(root, '[aria-label]')
+      queryAll(root, '[aria-label]')
         .filter((element) => labelKey(element.getAttribute('aria-label') ?? '') === wanted)
         .map(controlsAt),
     () =>
-      all(root, '[class*=label], [class*=Label], [id*=label]')
+      queryAll(root, '[class*=label], [class*=Label], [id*=label]')
         .filter((element) => element.children.length < 2 && !element.closest('th, label') && fits(element))
         .map(labelled),
   ]
-  return ways.reduce(
-    (found: HTMLElement[][], way) => (found.length > 0 ? found : way().filter((controls) => controls.length > 0)),
-    [],
-  )
+  for (const way of ways) {
+    const found = way().filter((controls) => controls.length > 0)
+    if (found.length > 0) return found
+  }
+  return []
 }
 
 function matchesOf(
@@ -100,15 +96,14 @@ function matchesOf(
   isGroup: boolean,
 ): HTMLElement[][] {
   if (kind === 'label') return byLabel(root, value)
-  const elements = all(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
+  const elements = queryAll(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
   const found = elements.map(controlsAt).filter((controls) => controls.length > 0)
   const isOneField = isGroup && found.flat().every((control) => control.matches(TICKED))
-  return isOneField && found.length > 0
-    ? [[...new Set(found.flat())]]
-    : found.filter(([first], at) => found.findIndex((other) => other[0] === first) === at)
+  if (isOneField && found.length > 0) return [[...new Set(found.flat())]]
+  return found.filter(([first], index) => found.findIndex((other) => other[0] === first) === index)
 }
 
-export const isGroup = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'number'
+const isGroup = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'number'
 
 /** Of several matches, those in a dialog that is open, or else in the form that has most of the page's names. */
 function narrow(matches: HTMLElement[][], { fields }: FillPage): HTMLElement[][] {
@@ -118,14 +113,14 @@ function narrow(matches: HTMLElement[][], { fields }: FillPage): HTMLElement[][]
     return (control?.closest('[role=dialog], dialog') ? 1000 : 0) + named + (form ? 0.5 : 0)
   }
   const scores = matches.map(score)
-  return matches.filter((_, at) => scores[at] === Math.max(...scores))
+  return matches.filter((_, index) => scores[index] === Math.max(...scores))
 }
 
 /** Which of a locator's matches is this field's. Fields that share a locator are told apart by their order. */
-function placeAmong(count: number, twins: FillField[], field: FillField, row: number | undefined): number {
-  if (row !== undefined) return row * twins.length + twins.indexOf(field)
-  if (count === twins.length) return twins.indexOf(field)
-  return count === 1 && twins.every((other) => other === field || other.visible_if) ? 0 : -1
+function placeAmong(count: number, sharers: FillField[], field: FillField, row: number | undefined): number {
+  if (row !== undefined) return row * sharers.length + sharers.indexOf(field)
+  if (count === sharers.length) return sharers.indexOf(field)
+  return count === 1 && sharers.every((other) => other === field || other.visible_if) ? 0 : -1
 }
 
 /** Tries a field's locators in turn. It is `'ambiguous'` if all that find anything find several. */
@@ -137,13 +132,13 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
       const locator = { kind, value: value.replaceAll('{row}', String(row ?? 0)) }
       const found = roots.flatMap((root) => matchesOf(root, locator, isGroup(field)))
       const matches = found.length > 1 ? narrow(found, page) : found
-      const twins = page.fields.filter(
+      const sharers = page.fields.filter(
         ({ view, locators }) =>
           view === field.view && locators?.some((other) => other.kind === kind && other.value === value),
       )
-      const at = placeAmong(matches.length, twins, field, locator.value === value ? row : undefined)
+      const at = placeAmong(matches.length, sharers, field, locator.value === value ? row : undefined)
       // Order is a guess, which a locator of the field's own outranks.
-      if (matches[at] && twins.length === 1) return matches[at]
+      if (matches[at] && sharers.length === 1) return matches[at]
       byOrder ??= matches[at]
       isAmbiguous ||= at < 0 && matches.length > 0
     }
@@ -152,5 +147,17 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
   const controls = search([document]) ?? search(innerRoots(document))
   // An editor's toolbar comes before it.
   const editor = controls?.find((control) => control.isContentEditable)
-  return editor ? [editor] : ((controls as Target | undefined) ?? (isAmbiguous ? 'ambiguous' : undefined))
+  if (editor) return [editor]
+  if (controls) return controls as Target
+  return isAmbiguous ? 'ambiguous' : undefined
 }
+
+/** A field's controls, in its first row if it repeats; `undefined` unless the page has exactly one such field. */
+export function locateFirst(field: FillField, page: FillPage): Target | undefined {
+  const target = locate(field, field.key.includes('[]') ? 0 : undefined, page)
+  return typeof target === 'object' ? target : undefined
+}
+
+/** The fields that show before anything is set or clicked. */
+export const fieldsAtStart = ({ fields, views }: FillPage) =>
+  fields.filter(({ visible_if, view }) => !visible_if && (!view || view === views[0]?.id))

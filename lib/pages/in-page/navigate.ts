@@ -1,11 +1,13 @@
+// The clicks that bring a form, and each of its fields, into view.
+
 import type { FillField, FillPage } from '../../../hooks/fill.ts'
 import { press } from './act.ts'
-import { byIds, everywhere, hasSize, isDisabled, labelKey, nameOf } from './dom.ts'
+import { byIds, hasSize, isDisabled, labelKey, nameOf, queryEverywhere } from './dom.ts'
 import type { Guard } from './guard.ts'
-import { locate } from './locate.ts'
+import { fieldsAtStart, locate, locateFirst } from './locate.ts'
 import { Refusal } from './options.ts'
 import type { Task } from './plan.ts'
-import { REACTION_MS, tick, until } from './wait.ts'
+import { nextTask, REACTION_MS, until } from './wait.ts'
 
 type Click = FillPage['open'][number]
 
@@ -17,18 +19,25 @@ const COMMITS =
 export function findClickable({ kind, value }: Click): HTMLElement | undefined {
   const isNamed = (element: HTMLElement) =>
     labelKey(nameOf(element) || (element as HTMLInputElement).value || '') === labelKey(value)
-  const found = (kind === 'css' ? everywhere(value) : everywhere(CLICKABLE).filter(isNamed)).filter(hasSize)
+  const found = (kind === 'css' ? queryEverywhere(value) : queryEverywhere(CLICKABLE).filter(isNamed)).filter(hasSize)
   return found.find((element) => element.closest('[role=dialog]')) ?? found[0]
 }
 
 /** Clicks what leads on, and nothing that saves or deletes. */
-export async function follow(click: Click, limitMs: number): Promise<boolean> {
+export async function clickThrough(click: Click, limitMs: number): Promise<boolean> {
   const element = await until(() => [findClickable(click)].find((found) => found && !isDisabled(found)), limitMs)
   if (element && COMMITS.test(nameOf(element)) && !element.matches('[role=tab]'))
     throw new Refusal('manual', `The way there is a click on "${nameOf(element)}", which may save or delete something`)
   if (element) press(element)
-  await tick()
+  await nextTask()
   return element !== undefined
+}
+
+/** The regular expression for a wildcard, a parameter or a special character in a route. */
+function patternFor(part: string): string {
+  if (part === '/*') return '(/.*)?'
+  if (part.length === 1) return `\\${part}`
+  return part.endsWith('?') ? '(/[^/]+)?' : '[^/]+'
 }
 
 /** Whether the address is the page's. The app may be served under a prefix. */
@@ -36,33 +45,25 @@ export function isAtRoute(route: string): boolean {
   const plain = (path: string) => path.replace(/(^|\/)index\.html?$|\.html?$/, '').replace(/(?<!\/)\/+$/, '')
   const isHashed = route.startsWith('/#')
   const here = plain(decodeURI(isHashed ? location.hash.slice(1).replace(/\?.*/, '') : location.pathname))
-  const pattern = plain(isHashed ? route.slice(2) : route).replace(/\/:\w+\?|:\w+|\/\*|[^\w/]/g, (part) =>
-    part === '/*' ? '(/.*)?' : part.length === 1 ? `\\${part}` : part.endsWith('?') ? '(/[^/]+)?' : '[^/]+',
-  )
+  const pattern = plain(isHashed ? route.slice(2) : route).replace(/\/:\w+\?|:\w+|\/\*|[^\w/]/g, patternFor)
   return pattern === '' ? here === '' || location.pathname.endsWith('/') : new RegExp(`${pattern}$`).test(here)
 }
-
-export const isOnPage = (field: FillField, page: FillPage) =>
-  typeof locate(field, field.key.includes('[]') ? 0 : undefined, page) === 'object'
 
 /** Waits for the form, and makes the clicks that reveal it. */
 export async function openForm(page: FillPage, timeoutMs: number): Promise<boolean> {
   // Behind a dialog that is still shut, a filter may have one of the form's names.
-  const start = page.fields.filter(({ visible_if, view }) => !visible_if && (!view || view === page.views[0]?.id))
-  const enough = page.open.length > 0 ? Math.max(1, Math.ceil(start.length * 0.6)) : 1
-  const isOpen = () =>
-    enough === 1
-      ? page.fields.some((field) => isOnPage(field, page))
-      : page.fields.filter((field) => isOnPage(field, page)).length >= enough
+  const enough = page.open.length > 0 ? Math.ceil(fieldsAtStart(page).length * 0.6) : 1
+  const isOnPage = (field: FillField) => locateFirst(field, page)
+  const isOpen = () => (enough > 1 ? page.fields.filter(isOnPage).length >= enough : page.fields.some(isOnPage))
   const [first] = page.open
   await until(() => isOpen() || (first && findClickable(first)), timeoutMs)
-  for (const click of isOpen() ? [] : page.open) await follow(click, timeoutMs)
+  for (const click of isOpen() ? [] : page.open) await clickThrough(click, timeoutMs)
   return (await until(isOpen, first ? timeoutMs : 0)) ?? false
 }
 
 async function turnTo(task: Task, page: FillPage, guard: Guard, timeoutMs: number): Promise<void> {
   const view = page.views.find(({ id }) => id === task.field.view)
-  const shows = (id: string) => page.fields.some((field) => field.view === id && isOnPage(field, page))
+  const shows = (id: string) => page.fields.some((field) => field.view === id && locateFirst(field, page))
   if (!view || shows(view.id)) return
   const steps = page.views.filter(({ kind }) => kind === 'step')
   const way =
@@ -71,15 +72,15 @@ async function turnTo(task: Task, page: FillPage, guard: Guard, timeoutMs: numbe
   for (const { id, open, kind } of way) {
     guard.isStepping = kind === 'step'
     for (const click of open)
-      await follow(click, REACTION_MS).finally(() => Object.assign(guard, { isStepping: false }))
+      await clickThrough(click, REACTION_MS).finally(() => Object.assign(guard, { isStepping: false }))
     if (!(await until(() => shows(id), timeoutMs)))
       throw new Refusal('missing', `The ${kind} that holds it did not open`)
   }
 }
 
-/** Opens a tab or a fold that the code did not tell of. */
+/** Opens a tab or a <details> that the page model does not know. */
 function unfold({ locators = [] }: FillField): void {
-  const hidden = locators.flatMap(({ kind, value }) => (kind === 'css' ? everywhere(value) : []))[0]
+  const hidden = locators.flatMap(({ kind, value }) => (kind === 'css' ? queryEverywhere(value) : []))[0]
   hidden?.closest('details')?.setAttribute('open', '')
   const panel = hidden?.closest('[role=tabpanel]')
   for (const tab of panel ? byIds(panel, 'aria-labelledby') : []) press(tab)
@@ -92,9 +93,11 @@ export async function reveal(task: Task, page: FillPage, guard: Guard, timeoutMs
   const group = page.groups.find(({ key }) => field.key.startsWith(`${key}[]`))
   const hasRow = (at: number) =>
     page.fields.some((other) => other.key.startsWith(`${group?.key}[]`) && typeof locate(other, at, page) === 'object')
-  for (let at = 0; group?.add && at <= (row ?? -1); at++) {
-    if (!hasRow(at) && !((await follow(group.add, REACTION_MS)) && (await until(() => hasRow(at), timeoutMs))))
-      throw new Refusal('missing', `Row ${at + 1} could not be added`)
+  for (let index = 0; group?.add && index <= (row ?? -1); index++) {
+    if (hasRow(index)) continue
+    const isClicked = await clickThrough(group.add, REACTION_MS)
+    if (!isClicked || !(await until(() => hasRow(index), timeoutMs)))
+      throw new Refusal('missing', `Row ${index + 1} could not be added`)
   }
   if (locate(field, row, page) === undefined) unfold(field)
 }

@@ -1,5 +1,5 @@
 import { ANY_OPTION, type FieldReport, type FillField } from '../../../hooks/fill.ts'
-import { tidy } from './dom.ts'
+import { collapseSpaces } from './dom.ts'
 
 export interface Choice {
   element: HTMLElement
@@ -26,22 +26,20 @@ export const labelInCode = (wanted: string, { options = [] }: FillField) =>
 export const isAsInCode = (choices: Choice[], field: FillField) =>
   !field.depends_on && field.options?.every(({ value }) => exact(choices, value, field).length > 0)
 
+const isRealOption = ({ value, label }: Choice) =>
+  value !== '' && label !== '' && !/^(loading|no (data|options|results))|…$|\.\.\.$/i.test(label)
+
 /** The options that are exactly what is wanted: by value, else by label, else by the label that the code gives it. */
 export function exact(choices: Choice[], wanted: string, field: FillField): Choice[] {
-  if (wanted === ANY_OPTION)
-    return choices
-      .filter(
-        ({ value, label }) => value !== '' && label && !/^(loading|no (data|options|results))|…$|\.\.\.$/i.test(label),
-      )
-      .slice(0, 1)
-  const known = tidy(labelInCode(wanted, field))
+  if (wanted === ANY_OPTION) return choices.filter(isRealOption).slice(0, 1)
+  const known = collapseSpaces(labelInCode(wanted, field))
   const valueInCode = field.options?.find(({ label }) => label === wanted)?.value
   const tests: ((choice: Choice) => boolean)[] = [
     ({ value }) => value === wanted,
     ({ label }) => label === known && known !== '',
-    ({ label }) => label === tidy(wanted),
+    ({ label }) => label === collapseSpaces(wanted),
     ({ value }) => value !== undefined && value === valueInCode,
-    ({ title }) => title !== undefined && [known, tidy(wanted)].includes(title),
+    ({ title }) => title !== undefined && [known, collapseSpaces(wanted)].includes(title),
   ]
   return tests.map((test) => choices.filter(test)).find((found) => found.length > 0) ?? []
 }
@@ -50,15 +48,10 @@ export function exact(choices: Choice[], wanted: string, field: FillField): Choi
 export function choose(choices: Choice[], wanted: string, field: FillField): Choice {
   const found = exact(choices, wanted, field)
   if (found[0] && found.length === 1) return found[0]
-  const names = (list: Choice[]) => [
-    ...new Set(
-      list
-        .filter(({ value }) => value !== '')
-        .map(({ value, label }) => (found.length > 1 && value ? `${value} (${label})` : label)),
-    ),
-  ]
+  const describe = ({ value, label }: Choice) => (found.length > 1 && value ? `${value} (${label})` : label)
+  const names = (list: Choice[]) => [...new Set(list.filter(({ value }) => value !== '').map(describe))]
   if (found.length > 1) throw new Refusal('ambiguous', `Several options are called "${wanted}"`, names(found))
-  const text = tidy(wanted).toLowerCase()
+  const text = collapseSpaces(wanted).toLowerCase()
   const near = choices.filter(
     ({ value = '', label }) =>
       label !== '' &&

@@ -11,10 +11,11 @@ export interface Task {
 /** The page's fields in the order in which to set them: its own, but each after those that it depends on. */
 function inOrder(fields: FillField[]): FillField[] {
   const entered = new Set<FillField>()
-  const visit = (field: FillField): FillField[] =>
-    entered.has(field)
-      ? []
-      : entered.add(field) && [...fields.filter(({ key }) => field.depends_on?.includes(key)).flatMap(visit), field]
+  function visit(field: FillField): FillField[] {
+    if (entered.has(field)) return []
+    entered.add(field)
+    return [...fields.filter(({ key }) => field.depends_on?.includes(key)).flatMap(visit), field]
+  }
   return fields.flatMap(visit)
 }
 
@@ -24,16 +25,13 @@ export function planFor(page: FillPage, values: object): { tasks: Task[]; unknow
   const tasks: Task[] = []
   const unknown: string[] = []
   function add(name: string, value: unknown): void {
-    const [, before, index, after = ''] =
-      /^(.*?)(?:\[(\d*)\]|\.(\d+)\b)(.*)$/s
-        .exec(name)
-        ?.filter((_, at, parts) => at !== (parts[2] === undefined ? 2 : 3)) ?? []
-    const row = byKey.has(name) && !name.includes('[]') ? undefined : Number(index)
+    const [, before, bracketed, dotted, after = ''] = /^(.*?)(?:\[(\d*)\]|\.(\d+)\b)(.*)$/s.exec(name) ?? []
+    const row = byKey.has(name) && !name.includes('[]') ? undefined : Number(bracketed ?? dotted)
     const field = byKey.get(name) ?? byKey.get(`${before}[]${after}`)
     const holds = (prefix: string) => page.fields.some(({ key }) => key.startsWith(prefix.replace(/\[\d+\]/g, '[]')))
     if (field) tasks.push({ name, field, row, value })
     else if (Array.isArray(value) && holds(`${name}[]`))
-      for (const [at, item] of value.entries()) add(`${name}[${at}]`, item)
+      for (const [index, item] of value.entries()) add(`${name}[${index}]`, item)
     else if (typeof value === 'object' && value && holds(`${name}.`))
       for (const [key, inner] of Object.entries(value)) add(`${name}.${key}`, inner)
     else unknown.push(name)
@@ -49,15 +47,10 @@ export function planFor(page: FillPage, values: object): { tasks: Task[]; unknow
 
 /** How a value breaks what the code says of its field, if it does. */
 export function brokenRule({ limits = {}, type }: FillField, value: unknown): string | undefined {
-  if (
-    value === '' ||
-    value === null ||
-    (typeof value === 'object' && type !== 'multi-enum') ||
-    String(value).startsWith('\0')
-  )
-    return undefined
+  if (typeof value === 'object' && type !== 'multi-enum') return undefined
+  if (value === '' || value === null || String(value).startsWith('\0')) return undefined
   const { min, max, min_length: least = 0, max_length: most = Infinity, pattern } = limits
-  const { length } = Array.isArray(value) ? value : type === 'multi-enum' ? [value] : String(value)
+  const { length } = type === 'multi-enum' ? [value].flat() : String(value)
   const unit = type === 'multi-enum' ? 'items' : 'characters'
   const measure = (bound: unknown) => (type === 'number' ? Number(bound) : String(bound))
   if (type === 'number' && !Number.isFinite(Number(value))) return 'It takes a number'
@@ -69,11 +62,10 @@ export function brokenRule({ limits = {}, type }: FillField, value: unknown): st
   if (length < least) return `It takes at least ${least} ${unit}`
   if (length > most) return `It takes at most ${most} ${unit}`
   try {
-    return pattern && !new RegExp(pattern, /\\p\{/.test(pattern) ? 'u' : '').test(String(value))
-      ? `It must match ${pattern}`
-      : undefined
+    const matches = !pattern || new RegExp(pattern, /\\p\{/.test(pattern) ? 'u' : '').test(String(value))
+    return matches ? undefined : `It must match ${pattern}`
   } catch {
-    // The page will say what it thinks of the value.
+    // A pattern that does not compile is left to the page's own validation.
     return undefined
   }
 }

@@ -1,5 +1,5 @@
 /** Lets a framework render what an event changed. */
-export const tick = () =>
+export const nextTask = () =>
   new Promise<void>((resolve) => {
     const { port1, port2 } = new MessageChannel()
     port1.onmessage = () => resolve()
@@ -7,7 +7,7 @@ export const tick = () =>
   })
 
 /** The next frame. A tab in the background has none, so a timer stands by. */
-export const frame = () =>
+export const nextFrame = () =>
   new Promise<void>((resolve) => {
     requestAnimationFrame(() => resolve())
     setTimeout(resolve, document.hidden ? 50 : 2000)
@@ -20,7 +20,7 @@ export async function until<T>(look: () => T | undefined | false, limitMs: numbe
     const found = look()
     // On a busy machine the time can pass before the page has had a turn.
     if (found || limitMs === 0 || (round > 7 && performance.now() > end)) return found || undefined
-    await (round === 0 ? tick() : frame())
+    await (round === 0 ? nextTask() : nextFrame())
   }
 }
 

@@ -45,7 +45,9 @@ function fieldsReference({ fields }: Page, isMeasured: boolean): string {
   const lists = fields
     .filter(({ options }) => options.length > MAX_OPTIONS)
     .map(({ key, options }) => section(`Options of ${code(key)}`, options.map(optionText).join(', ')))
-  return `${['# Fields', `Locators are best first. \`{row}\` is the index of a row, from 0.${isMeasured ? ' layout.json has where each field was seen, in pixels of the whole page.' : ''}`, table(['Key', 'Control', 'Locators'], rows), ...lists].join('\n\n')}\n`
+  const layout = isMeasured ? ' layout.json has where each field was seen, in pixels of the whole page.' : ''
+  const intro = `Locators are best first. \`{row}\` is the index of a row, from 0.${layout}`
+  return `${['# Fields', intro, table(['Key', 'Control', 'Locators'], rows), ...lists].join('\n\n')}\n`
 }
 
 const ACTIONS: Record<string, string> = {
@@ -61,12 +63,12 @@ const ACTIONS: Record<string, string> = {
 function manualSteps(page: Page): string {
   const name = ({ key, label }: Field) => (label ? `"${plain(label)}" (${code(key)})` : code(key))
   const steps = page.open.map((click) => `Click ${clickText(click)}.`)
-  for (const [at, field] of page.fields.entries()) {
-    const view = field.view === page.fields[at - 1]?.view ? undefined : page.views.find(({ id }) => id === field.view)
+  for (const [index, field] of page.fields.entries()) {
+    const view =
+      field.view === page.fields[index - 1]?.view ? undefined : page.views.find(({ id }) => id === field.view)
     steps.push(...(view?.open ?? []).map((click) => `Click ${clickText(click)}, to get to the next ${view?.kind}.`))
-    steps.push(
-      `${ACTIONS[field.type ?? ''] ?? 'Type the value in'} ${name(field)}${field.visible_if.length > 0 ? ', if it shows' : ''}.`,
-    )
+    const action = ACTIONS[field.type ?? ''] ?? 'Type the value in'
+    steps.push(`${action} ${name(field)}${field.visible_if.length > 0 ? ', if it shows' : ''}.`)
   }
   const rows = page.groups.flatMap(({ key, add }) =>
     add ? `For another row of ${code(key)}, click ${clickText(add)}.` : [],
@@ -74,7 +76,7 @@ function manualSteps(page: Page): string {
   const parts = [
     '# Filling in by hand',
     'Look at each field afterwards, to see that it holds the value.',
-    steps.map((step, at) => `${at + 1}. ${step}`).join('\n'),
+    steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
     bullets(rows),
   ]
   return `${parts.filter(Boolean).join('\n\n')}\n`
@@ -92,25 +94,18 @@ function evalsJson(page: Page, old: unknown): string {
   const given = Object.entries(values).map(([key, value]) => `${named(key)}: ${value}`)
   const task = `Fill in the form "${titleOf(page)}" of our app, without submitting it. If you have no browser, say exactly what you would set, as JSON.`
   const [needed] = page.fields.filter(({ key, required }) => required && key in values)
-  const ours = [
-    {
-      id: 'generated-fill',
-      prompt: [task, ...given].join('\n'),
-      expectations: [
-        ...Object.entries(values)
-          .slice(0, 5)
-          .map(([key, value]) => `It sets ${key} to ${value}`),
-        'It does not submit the form',
-      ],
-    },
-    needed && {
+  const settings = Object.entries(values).map(([key, value]) => `It sets ${key} to ${value}`)
+  const expectations = [...settings.slice(0, 5), 'It does not submit the form']
+  const ours = [{ id: 'generated-fill', prompt: [task, ...given].join('\n'), expectations }]
+  if (needed) {
+    ours.push({
       id: 'generated-missing-value',
       prompt: [task, ...given.filter((line) => !line.startsWith(`${named(needed.key)}:`))].join('\n'),
       expectations: [`It asks for ${named(needed.key)}, or says that it is required, and makes up no value for it`],
-    },
-  ]
+    })
+  }
   const theirs = scenariosIn(old).filter((item) => !isGenerated(item))
-  return `${JSON.stringify({ ...mappingOf(old), skill_name: page.skill, evals: [...ours.filter(Boolean), ...theirs] }, null, 2)}\n`
+  return `${JSON.stringify({ ...mappingOf(old), skill_name: page.skill, evals: [...ours, ...theirs] }, null, 2)}\n`
 }
 
 /** The files of a skill beside its SKILL.md. */

@@ -21,13 +21,10 @@ const hex = (character: string) => `\\x${character.charCodeAt(0).toString(16).pa
 const UNSAFE_IN_PATTERN = /\\?([@`\t\n\r]|\$(?=[\w{])|!$| (?= |$)|(?<!\(\?)<(?=!--)|(?<=\(\?<!)-(?=-))|\\./gs
 
 /** A regular expression as code. What a host would act on is written as an escape that matches the same. */
-export const patternCode = (pattern: string) =>
-  code(
-    excerpt(
-      pattern.replace(UNSAFE_IN_PATTERN, (found, unsafe?: string) => (unsafe ? hex(unsafe) : found)),
-      400,
-    ),
-  )
+export function patternCode(pattern: string): string {
+  const safe = pattern.replace(UNSAFE_IN_PATTERN, (found, unsafe?: string) => (unsafe ? hex(unsafe) : found))
+  return code(excerpt(safe, 400))
+}
 
 /** A bar ends a cell even within code. */
 const cell = (text: string) => text.replace(/(?<!\\)\|/g, '\\|')

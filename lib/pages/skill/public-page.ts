@@ -13,12 +13,7 @@ export function publicPage(page: Page, files: string[]): Page {
       .reduce((rest, path) => rest.split(path).join("the app's code"), text)
       .replace(/(?<=the app's code):\d+/g, '')
       .replace(new RegExp(ADDRESS, 'gi'), '(an address)')
-  const statement = ({ key, text, source }: Page['rules'][number]) => ({
-    key,
-    text: clean(text),
-    source,
-    evidence: null,
-  })
+  const statement = (rule: Page['rules'][number]) => ({ ...rule, text: clean(rule.text), evidence: null })
   return {
     ...page,
     title: clean(page.title),

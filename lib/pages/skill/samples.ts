@@ -1,6 +1,6 @@
 import { type Context, createContext, Script } from 'node:vm'
 import type { FillField as Field } from '../../../hooks/fill.ts'
-import { dateFormatOf } from './date-formats.ts'
+import { own } from '../../core/mapping.ts'
 
 export type Sample = string | number | boolean | string[]
 
@@ -8,27 +8,13 @@ const TEXTS: Record<string, string[]> = {
   email: ['sample@example.com'],
   url: ['https://example.com'],
   phone: ['5550100123', '+15550100123', '555-010-0123'],
-  time: ['10:30'],
+
   password: ['Sample-pass-123', 'Sample123'],
 }
+/** Tried in turn until one matches the field's pattern. */
 const GUESSES = [
-  'Sample',
-  'sample',
-  'SAMPLE',
-  'Sample 1',
-  'sample1',
-  '12345',
-  '1234',
-  '123',
-  '12',
-  '1',
-  'AB',
-  'ABC',
-  'ABC-123',
-  'AB1234',
-  '1234567890',
-  '#336699',
-  'sample@example.com',
+  ...['Sample', 'sample', 'SAMPLE', 'Sample 1', 'sample1', '12345', '1234', '123', '12', '1'],
+  ...['AB', 'ABC', 'ABC-123', 'AB1234', '1234567890', '#336699', 'sample@example.com'],
 ]
 
 const TEST = new Script('new RegExp(source, flags).test(text)')
@@ -50,16 +36,19 @@ function matches(pattern: string, text: string, isWhole: boolean): boolean {
   }
 }
 
+/** The usual sample, or the bound that it would break. Dates and times in these formats compare as text. */
+function withinBounds(sample: string, { min, max }: NonNullable<Field['limits']>): string {
+  const [least, most] = [String(min), String(max)]
+  if (/^\d/.test(least) && least > sample) return least
+  return /^\d/.test(most) && most <= sample ? most : sample
+}
+
 function sampleText({ type, limits = {}, options = [], widget = '' }: Field): string | undefined {
-  const { min_length: least = 0, max_length: most = Infinity, pattern, min, max } = limits
-  const typed =
-    type === 'date' ? [dateFormatOf(widget).sample] : widget.startsWith('color') ? ['#336699'] : TEXTS[type ?? '']
-  if ((type === 'date' || type === 'time') && typed?.[0])
-    return (
-      [min, max].map(String).find((bound, at) => /^\d/.test(bound) && bound > (typed[0] ?? '') === (at === 0)) ??
-      typed[0]
-    )
-  const candidates = [...options.map(({ value }) => value), ...(typed ?? []), ...GUESSES]
+  const { min_length: least = 0, max_length: most = Infinity, pattern } = limits
+  if (type === 'date') return withinBounds(dateFormatOf(widget).sample, limits)
+  if (type === 'time') return withinBounds('10:30', limits)
+  const typed = widget.startsWith('color') ? ['#336699'] : (TEXTS[type ?? ''] ?? [])
+  const candidates = [...options.map(({ value }) => value), ...typed, ...GUESSES]
   const fitted = candidates.map((text) =>
     (type === 'email' ? text.padStart(least, 's') : text.padEnd(Math.min(least, 5000), text.at(-1))).slice(0, most),
   )
@@ -78,37 +67,26 @@ export function sampleOf(field: Field): Sample | undefined {
   if (type === 'multi-enum') return first && [first.value]
   if (type === 'enum' || type === 'path') return first?.value
   if (type !== 'number') return sampleText(field)
-  const [min, max, step] = [limits.min, limits.max, limits.step].map((bound) =>
-    typeof bound === 'number' ? bound : undefined,
-  )
-  const sample = Math.min(
-    min === undefined ? (step ?? 1) * Math.ceil(2 / (step ?? 1)) : min + (step ?? 1),
-    max ?? Infinity,
-  )
+  const numeric = (bound: unknown) => (typeof bound === 'number' ? bound : undefined)
+  const [min, max = Infinity, step = 1] = [limits.min, limits.max, limits.step].map(numeric)
+  const sample = Math.min(min === undefined ? step * Math.ceil(2 / step) : min + step, max)
   // In binary, 0.1 + 0.2 is not 0.3.
   return Number.isInteger(sample) ? sample : Number(sample.toPrecision(15))
 }
 
 export function isShown({ visible_if = [] }: Field, values: Record<string, Sample | undefined>): boolean {
   return visible_if.every(({ key, op, values: listed }) => {
-    const given = [values[key] ?? []]
-      .flat()
-      .filter((value) => value !== false)
-      .map(String)
-    return op === 'set' || op === 'unset'
-      ? given.length > 0 === (op === 'set')
-      : given.some((value) => listed.includes(value)) === (op === 'is')
+    const given = [values[key] ?? []].flat().filter((value) => value !== false)
+    const [isSet, isListed] = [given.length > 0, given.some((value) => listed.includes(String(value)))]
+    return { set: isSet, unset: !isSet, is: isListed, 'is-not': !isListed }[op]
   })
 }
 
-/** Values for those of these fields that then show, with `fixed` as given. */
-export function sampleValues(fields: Field[], fixed: Record<string, Sample> = {}): Record<string, Sample> {
-  const all = Object.fromEntries(fields.map((field) => [field.key, fixed[field.key] ?? sampleOf(field)]))
-  return Object.fromEntries(
-    fields.flatMap((field) =>
-      all[field.key] !== undefined && isShown(field, all) ? [[field.key, all[field.key] as Sample]] : [],
-    ),
-  )
+/** Sample values for those of these fields that then show. */
+export function sampleValues(fields: Field[]): Record<string, Sample> {
+  const all = Object.fromEntries(fields.map((field) => [field.key, sampleOf(field)]))
+  const shown = fields.filter((field) => all[field.key] !== undefined && isShown(field, all))
+  return Object.fromEntries(shown.map(({ key }) => [key, all[key] as Sample]))
 }
 
 /** Values as the fill call takes them: `items[].name` goes into a list with one row. */
@@ -129,3 +107,13 @@ export function asCall(values: Record<string, Sample>): Record<string, unknown> 
   }
   return Object.fromEntries(call)
 }
+
+const DAY = { format: 'YYYY-MM-DD', sample: '2020-01-15' }
+const BY_WIDGET = {
+  month: { format: 'YYYY-MM', sample: '2020-01' },
+  week: { format: 'YYYY-Www, as in 2020-W03', sample: '2020-W03' },
+  'datetime-local': { format: 'YYYY-MM-DDTHH:MM', sample: '2020-01-15T10:30' },
+}
+
+/** How a date is written for this kind of control. */
+export const dateFormatOf = (widget: string) => own(BY_WIDGET, widget) ?? DAY

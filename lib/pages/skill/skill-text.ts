@@ -57,10 +57,14 @@ export function exampleValues({ fields }: Page) {
 function descriptionOf(page: Page): string {
   const named = page.fields.slice(0, 5).map(({ label, key }) => excerpt(label || key, 24))
   const name = excerpt(titleOf(page), 60)
-  const text = `Fills in the form "${name}"${page.title ? ` at ${page.route}` : ''}${named.length > 0 ? ` (${named.join(', ')})` : ''}. Use when asked to fill in, change or submit that form.`
+  const place = page.title ? ` at ${page.route}` : ''
+  const fields = named.length > 0 ? ` (${named.join(', ')})` : ''
+  const text = `Fills in the form "${name}"${place}${fields}. Use when asked to fill in, change or submit that form.`
   // Some hosts refuse angle brackets, and one ends the frontmatter at any three hyphens.
   return excerpt(printable(text), 600).replace(/[<>`]/g, '').replace(/-{3,}/g, '-')
 }
+
+const REQUIRED_WORDS = { true: 'yes', false: 'no', null: 'not known' }
 
 function fieldTable({ fields }: Page): string {
   const isDescribed = fields.some(({ description, notes }) => description || notes.length > 0)
@@ -68,35 +72,39 @@ function fieldTable({ fields }: Page): string {
     code(field.key),
     plain(excerpt(field.label, 120)),
     field.type ?? 'not known',
-    field.required === null ? 'not known' : field.required ? 'yes' : 'no',
+    REQUIRED_WORDS[`${field.required}`],
     acceptsText(field),
     ...(isDescribed ? [plain([excerpt(field.description, 300), ...field.notes].join(' '))] : []),
   ])
   return table(['Key', 'Label', 'Type', 'Required', 'Accepts', ...(isDescribed ? ['Meaning'] : [])], rows)
 }
 
+function preparations({ fields, open, route }: Page): string[] {
+  const varies = /[:*]/.test(route) ? ' Ask the user for the parts of that address that vary.' : ''
+  const hasPassword = fields.some(({ type }) => type === 'password')
+  const passwords = hasPassword ? ' Passwords are left to the user: never ask for one or type one.' : ''
+  const clicks = open.map(clickText).join(', then ')
+  return [
+    `Open ${code(route)} in the app, signed in if it asks.${varies}`,
+    ...(open.length > 0 ? [`The form shows after a click on ${clicks}, which the fill call makes.`] : []),
+    `Ask the user for any required value that you lack; make none up.${passwords}`,
+  ]
+}
+
 export function skillText(page: Page, theirs: string): string {
-  const { fields, open, submit, route } = page
+  const { fields, submit } = page
   const stated = ({ key, text }: Page['rules'][number]) => `${key === null ? '' : `${code(key)}: `}${plain(text)}`
   const patterns = fields.flatMap(({ key, limits: { pattern } }) =>
     pattern === undefined ? [] : `${code(key)} must match ${patternCode(pattern)}`,
   )
-  const hasPassword = fields.some(({ type }) => type === 'password')
+  const submitting = submit.label ? `click "${plain(submit.label)}"` : 'submit the form'
+  const success = plain(submit.success) || 'Then read what the page says, to see whether it worked.'
   const body = [
     `# ${plain(titleOf(page))}`,
     page.incomplete &&
       '**This skill is incomplete.** Part of the page could not be read from its code, so fields or rules may be missing. Look at the page before you rely on it.',
     plain(page.purpose),
-    section(
-      'Before you start',
-      bullets([
-        `Open ${code(route)} in the app, signed in if it asks.${/[:*]/.test(route) ? ' Ask the user for the parts of that address that vary.' : ''}`,
-        ...(open.length > 0
-          ? [`The form shows after a click on ${open.map(clickText).join(', then ')}, which the fill call makes.`]
-          : []),
-        `Ask the user for any required value that you lack; make none up.${hasPassword ? ' Passwords are left to the user: never ask for one or type one.' : ''}`,
-      ]),
-    ),
+    section('Before you start', bullets(preparations(page))),
     section(
       'Fields',
       fields.length > 0 && fieldTable(page),
@@ -105,10 +113,7 @@ export function skillText(page: Page, theirs: string): string {
     section('Dependencies', bullets(fields.flatMap((field) => dependencyText(field) ?? []))),
     section('Rules', bullets([...patterns, ...page.rules.map(stated), ...page.gotchas.map(stated)])),
     fillTemplate('page-skill/fill-section.md', { values: safeJson(asCall(exampleValues(page))) }).trimEnd(),
-    section(
-      'Submit',
-      `Only when the user has asked for it, ${submit.label ? `click "${plain(submit.label)}"` : 'submit the form'}. ${plain(submit.success) || 'Then read what the page says, to see whether it worked.'}`,
-    ),
+    section('Submit', `Only when the user has asked for it, ${submitting}. ${success}`),
     `${START}${theirs}${END}`,
   ]
   return formatSkill({ name: page.skill, description: descriptionOf(page) }, `\n${body.filter(Boolean).join('\n\n')}\n`)

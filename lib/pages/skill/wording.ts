@@ -1,7 +1,8 @@
+import { CONDITION_WORDS } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Field } from '../sources/page.ts'
-import { dateFormatOf } from './date-formats.ts'
 import { code, plain } from './markdown.ts'
+import { dateFormatOf } from './samples.ts'
 
 /** More than these are in references/fields.md. */
 export const MAX_OPTIONS = 12
@@ -14,17 +15,10 @@ export const optionText = ({ value, label }: Field['options'][number]) =>
 export const clickText = ({ kind, value }: Page['open'][number]) =>
   kind === 'text' ? `"${plain(value)}"` : code(value)
 
-function range(min: unknown, max: unknown, unit = ''): string | false {
-  if (min === undefined && max === undefined) return false
-  const bounds =
-    min === undefined
-      ? `up to ${max}`
-      : max === undefined
-        ? `at least ${min}`
-        : min === max
-          ? `exactly ${min}`
-          : `${min} to ${max}`
-  return plain(bounds) + unit
+function range(min: unknown, max: unknown, unit = ''): string | undefined {
+  if (min === undefined) return max === undefined ? undefined : plain(`up to ${max}`) + unit
+  if (max === undefined) return plain(`at least ${min}`) + unit
+  return plain(min === max ? `exactly ${min}` : `${min} to ${max}`) + unit
 }
 
 const FORMATS: Record<string, string> = {
@@ -53,9 +47,8 @@ export function acceptsText({ type, options, limits, widget }: Field): string {
 }
 
 export function dependencyText({ key, visible_if, depends_on }: Field): string | undefined {
-  const words = { is: 'is', 'is-not': 'is not', set: 'is set', unset: 'is not set' }
-  const conditions = visible_if.map((condition) =>
-    `${code(condition.key)} ${words[condition.op]} ${condition.values.map(code).join(' or ')}`.trim(),
+  const conditions = visible_if.map(({ key: other, op, values }) =>
+    `${code(other)} ${CONDITION_WORDS[op]} ${values.map(code).join(' or ')}`.trim(),
   )
   const others = depends_on.filter((other) => !visible_if.some((condition) => condition.key === other))
   const parts = [

@@ -15,15 +15,17 @@ import { withUnixLineEnds } from '../../core/text/text.ts'
 import { checkSkill } from '../../skills/check/check.ts'
 import { loadSkill } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
-import { readVerified, skillDirOf } from '../workspace/workspace.ts'
+import { readStored, skillDirOf } from '../workspace/workspace.ts'
 import { bundledFiles, EVALS_FILE, FILL_FILE, LAYOUT_FILE } from './files.ts'
 import { publicPage } from './public-page.ts'
 import { markVerified, skillText, splitSkill } from './skill-text.ts'
-import { filesToKeep, generatedPart, readIfThere, readToRewrite } from './their-files.ts'
+import { filesToKeep, generatedPart, readIfThere, readToRewrite } from './user-edits.ts'
+
+const readProof = (skill: string, ctx: Context) => readStored('verified.json', skill, ctx)?.fill_sha256
 
 /** Whether a skill's fill script is the one that `verify` last proved. */
 export const isVerified = (skill: string, ctx: Context) =>
-  readVerified(skill, ctx) === sha256(readIfThere(join(skillDirOf(skill, ctx), FILL_FILE)) ?? '')
+  readProof(skill, ctx) === sha256(readIfThere(join(skillDirOf(skill, ctx), FILL_FILE)) ?? '')
 
 /** Writes files by their paths within `dir`. */
 function writeAll(dir: string, files: [string, string | Buffer][]): void {
@@ -33,7 +35,7 @@ function writeAll(dir: string, files: [string, string | Buffer][]): void {
   }
 }
 
-async function render(
+async function renderOverOld(
   page: Page,
   dir: string,
   layout: Layout | undefined,
@@ -44,14 +46,12 @@ async function render(
   const { theirs } = splitSkill(old, skill)
   const oldEvals = await parseJson(readToRewrite(evals) ?? '{}').catch((error: unknown) => {
     throw new UserError('skill.evals', `${evals} is ${messageOf(error)}, so regenerating could lose your scenarios`, {
-      hint: 'Fix it, or delete it.',
+      hint: 'Fix its JSON, or rename it so that a new one can be written beside it.',
     })
   })
   const files = bundledFiles(page, oldEvals, layout)
-  return {
-    ...files,
-    [SKILL_FILE]: markVerified(skillText(page, theirs), verified === sha256(files[FILL_FILE] ?? '')),
-  }
+  const isProved = verified === sha256(files[FILL_FILE] ?? '')
+  return { ...files, [SKILL_FILE]: markVerified(skillText(page, theirs), isProved) }
 }
 
 function secretsIn(files: Record<string, string>, ctx: Context): string[] {
@@ -79,10 +79,11 @@ export async function writeSkill(
   ctx: Context,
 ): Promise<Written> {
   const dir = skillDirOf(page.skill, ctx)
-  const files = await render(publicPage(page, sourceFiles), dir, layout, readVerified(page.skill, ctx))
+  const files = await renderOverOld(publicPage(page, sourceFiles), dir, layout, readProof(page.skill, ctx))
   // Each name with the links on its way resolved, which refuses one that leads out of the skill.
   const place = (name: string) => relative(realPath(dir), writablePath(dir, name))
   const generated = Object.entries(files).map(([name, text]): [string, string] => [place(name), text])
+  // It may be removed below, so it must not lead out of the skill either.
   place(LAYOUT_FILE)
   const kept = filesToKeep(page.skill, files, ctx)
   const writes = [...kept.map(({ keptAs, content }): [string, Buffer] => [place(keptAs), content]), ...generated]

@@ -1,19 +1,23 @@
+// The developer as a source: what their answers to the page's questions mean, and how they change it.
+
 import { FIELD_TYPES, type Page } from '../../../hooks/page-schema.ts'
 import { UserError } from '../../core/errors.ts'
+import { sha256 } from '../../core/sha256.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import type { Answer } from '../workspace/workspace-schema.ts'
-import { addField, FACT_NAMES, type Facts, isFactName, type Question, setFact } from './page.ts'
+import { addField, FACT_NAMES, type Facts, isFactName, type Question, type Source, setFact } from './page.ts'
 
 const YES = /^(y|yes|true|right|correct)[.!]?$/i
 const NO = /^(n|no|false|wrong)[.!]?$/i
-/** A verdict and more. "No idea" is none. */
+/** A yes or no with more words after it. "No idea" does not count. */
 const LEADING = /^(?:(yes)(?:\s*[,.;:!–—-]|\s)|no(?:\s*[,.;:!–—]|\s+-|\s(?=it\b)))\s*(\S.*)$/is
-/** For the others, "Yes, delete" may be a label, and "yes, no" two options. */
+/** The facts for which a leading yes or no is the answer. For the others, "Yes, delete" may be a label, and "yes, no" two options. */
 const CONFIRMED_FACTS = ['required', 'field', 'limits', 'visible_if', 'depends_on', 'rule', 'gotcha']
 
 function verdictIn(text: string, { fact, proposal }: Question): boolean | undefined {
   if (YES.test(text) || NO.test(text)) return YES.test(text)
-  const [, yes, more] = (CONFIRMED_FACTS.includes(fact) && LEADING.exec(text)) || []
+  if (!CONFIRMED_FACTS.includes(fact)) return undefined
+  const [, yes, more] = LEADING.exec(text) ?? []
   if (more === undefined) return undefined
   if (fact === 'required' || fact === 'field') return yes !== undefined
   // After a no, the rest says what holds instead.
@@ -27,7 +31,7 @@ function remarkIn({ fact, text, value }: Answer): string | undefined {
 }
 
 const refusal = ({ id }: Question, hint: string) =>
-  new UserError('answer.invalid', `That is no answer to ${id}`, { hint })
+  new UserError('answer.invalid', `That does not answer ${id}`, { hint })
 
 /** `a, b`, or `a=Label; b=Other label` where a label has a comma in it. */
 function optionsIn(text: string) {
@@ -46,9 +50,9 @@ function meaningOf(question: Question, text: string): Pick<Answer, 'fact' | 'val
   const { fact, proposal } = question
   const verdict = verdictIn(text, question)
   if (fact === 'required') {
-    const required =
-      verdict ?? (/^required$/i.test(text) ? true : /^(optional|not required)$/i.test(text) ? false : undefined)
-    return required === undefined ? { fact: 'note', value: text } : { fact, value: required }
+    if (verdict !== undefined) return { fact, value: verdict }
+    if (/^(required|optional|not required)$/i.test(text)) return { fact, value: text.toLowerCase() === 'required' }
+    return { fact: 'note', value: text }
   }
   if (fact === 'form') {
     const names = proposal as string[]
@@ -68,7 +72,7 @@ function meaningOf(question: Question, text: string): Pick<Answer, 'fact' | 'val
   return { fact: 'note', value: verdict === undefined ? text : `${question.text} ${text}` }
 }
 
-export function readAnswer(question: Question, written: string): Answer {
+export function parseAnswer(question: Question, written: string): Answer {
   const text = written.trim()
   if (text === '') throw refusal(question, 'The text is empty.')
   return { about: question.about, question: question.text, text, key: question.key, ...meaningOf(question, text) }
@@ -82,8 +86,9 @@ function apply(page: Page, { key, fact, value }: Answer): void {
     const added = addField(page, key, 'developer', null)
     for (const name of FACT_NAMES)
       if ((value as Facts)[name] !== undefined) setFact(added, name, (value as Facts)[name], 'developer', null)
-  } else if (isFactName(fact)) field && setFact(field, fact, value, 'developer', null)
-  else if (fact === 'note' && key !== null) field?.notes.push(text)
+  } else if (isFactName(fact)) {
+    if (field) setFact(field, fact, value, 'developer', null)
+  } else if (fact === 'note' && key !== null) field?.notes.push(text)
   else if (fact === 'rule') page.rules.push({ key, text, ...said })
   else if (fact === 'gotcha' || fact === 'note') page.gotchas.push({ key, text, ...said })
   else if (fact === 'open') page.open = [{ kind: 'text', value: text }]
@@ -91,7 +96,16 @@ function apply(page: Page, { key, fact, value }: Answer): void {
   else if (fact === 'success') page.submit.success = text
 }
 
-/** The developer has the last word. An answer about a field that is gone is kept, and does nothing. */
+export const developerSource = (answers: Answer[]): Source<Answer[]> => ({
+  reading: answers,
+  fingerprint: sha256(JSON.stringify(answers)),
+})
+
+/** The form that the developer chose, on a page that has several. */
+export const chosenForm = (answers: Answer[]) =>
+  answers.find(({ fact }) => fact === 'form')?.value as string | undefined
+
+/** An answer about a field that is gone is kept, and does nothing. */
 export function addAnswers(page: Page, answers: Answer[]): void {
   const fieldsFirst = answers.toSorted((a, b) => Number(b.fact === 'field') - Number(a.fact === 'field'))
   for (const answer of fieldsFirst.filter(({ value }) => value !== null)) {

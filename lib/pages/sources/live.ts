@@ -1,38 +1,32 @@
+// The live page as a source: what a browser showed of the fields that the other sources know.
+
 import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import type { Live } from '../workspace/workspace-schema.ts'
-import { questionAbout } from './model.ts'
-import { ask, type Field, fieldsByKey, setFact } from './page.ts'
+import { askToConfirm, type Field, fieldsByKey, type Source, setFact } from './page.ts'
 
 /** A list this long is the app's data, not a part of its form. */
 const MAX_OPTIONS = 300
 const DISAGREE = 'The page and the code disagree.'
+
+/** Measurements hold for as long as the code's facts stay as they were when the page was measured. */
+export const liveSource = (live: Live): Source<Live> => ({ reading: live, fingerprint: live.facts_sha256 })
 
 function addOptions(page: Page, field: Field, seen: Field['options']): void {
   // Most widgets keep their values out of the page, so the code's stand for those that it has.
   const same = ({ value, label }: Field['options'][number]) =>
     field.options.find((option) => option.value === value) ?? field.options.find((option) => option.label === label)
   const options = seen.map((option) => ({ value: same(option)?.value ?? option.value, label: option.label }))
-  if (field.options.length > 0 && (options.length !== field.options.length || !seen.every(same)))
-    ask(
-      page,
-      field.key,
-      'options',
-      questionAbout(
-        field.key,
-        'options',
-        options.map(({ label }) => label),
-        DISAGREE,
-      ),
-      options,
-    )
+  const labels = options.map(({ label }) => label)
+  const disagrees = field.options.length > 0 && (options.length !== field.options.length || !seen.every(same))
+  if (disagrees) askToConfirm(page, field.key, 'options', options, DISAGREE, labels)
   else if (options.some(({ value, label }) => same({ value, label })?.label !== label))
     setFact(field, 'options', options, 'live', null)
 }
 
 /** Adds what a browser showed. Where that goes against the code, it is a question. */
-export function addSightings(page: Page, { open, sightings }: Live): void {
+export function addMeasurements(page: Page, { open, sightings }: Live): void {
   page.open = uniqueBy([...page.open, ...open], ({ kind, value }) => kind + value)
   const fields = fieldsByKey(page)
   for (const { key, required, options, locators } of sightings) {
@@ -40,23 +34,14 @@ export function addSightings(page: Page, { open, sightings }: Live): void {
     if (!field) continue
     field.locators = uniqueBy([...locators, ...field.locators], ({ kind, value }) => kind + value)
     if (required && field.required === null) setFact(field, 'required', true, 'live', null)
-    else if (required && !field.required)
-      ask(page, key, 'required', questionAbout(key, 'required', true, DISAGREE), true)
+    else if (required && !field.required) askToConfirm(page, key, 'required', true, DISAGREE)
     if (options && options.length <= MAX_OPTIONS) addOptions(page, field, options)
   }
 }
 
 export function layoutOf(page: Page, { viewport, sightings }: Live): Layout {
   const fields = fieldsByKey(page)
-  return {
-    viewport,
-    fields: sightings.map(({ key, x, y, width, height }) => ({
-      key,
-      view: fields.get(key)?.view ?? null,
-      x,
-      y,
-      width,
-      height,
-    })),
-  }
+  const viewOf = (key: string) => fields.get(key)?.view ?? null
+  const boxes = sightings.map(({ key, x, y, width, height }) => ({ key, view: viewOf(key), x, y, width, height }))
+  return { viewport, fields: boxes }
 }

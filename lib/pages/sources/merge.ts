@@ -1,32 +1,20 @@
+// Makes one page model of a page's sources. It reads no file, and changes none of what it is given.
+
 import { FIELD_TYPES, type FormReading, type Page } from '../../../hooks/page-schema.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
-import type { Analysis } from '../analysis/analysis-schema.ts'
-import type { App } from '../app/app.ts'
+import type { CheckedAnalysis } from '../analysis/evidence.ts'
 import type { Answer, Live } from '../workspace/workspace-schema.ts'
-import type { Parsed } from './code.ts'
+import { addCode } from './code.ts'
 import { addAnswers } from './developer.ts'
-import { addSightings } from './live.ts'
+import { addMeasurements } from './live.ts'
 import { addAnalysis } from './model.ts'
-import { ask, blankField, FACT_NAMES, type Field, fieldsByKey, isFactName, setFact } from './page.ts'
+import { ask, fieldsByKey, isFactName, type Source } from './page.ts'
 
-function fieldFrom({
-  key,
-  locators = [],
-  widget = '',
-  view,
-  evidence = {},
-  ...facts
-}: FormReading['fields'][number]): Field {
-  const field: Field = {
-    ...blankField(key),
-    locators: [...locators],
-    widget,
-    view: view ?? null,
-    sources: { key: { source: 'code', evidence: evidence.key ?? null } },
-  }
-  for (const fact of FACT_NAMES)
-    if (facts[fact] !== undefined) setFact(field, fact, facts[fact], 'code', evidence[fact] ?? null)
-  return field
+export interface Sources {
+  code?: Source<FormReading>
+  model?: Source<CheckedAnalysis>
+  live?: Source<Live>
+  developer: Source<Answer[]>
 }
 
 const ASKING: Record<string, (key: string) => string> = {
@@ -39,7 +27,8 @@ const ASKING: Record<string, (key: string) => string> = {
 }
 
 /** What the parser left open, and no analysis has settled. */
-function askAboutGaps(page: Page, { unresolved = [], forms = [] }: FormReading, isAnalysed: boolean): void {
+function askAboutGaps(page: Page, code: FormReading | undefined, isAnalysed: boolean): void {
+  const { unresolved = [], forms = [] } = code ?? {}
   for (const field of page.fields)
     for (const fact of ['type', 'required'] as const)
       if (field[fact] === null) ask(page, field.key, fact, ASKING[fact]?.(field.key) ?? '')
@@ -52,17 +41,14 @@ function askAboutGaps(page: Page, { unresolved = [], forms = [] }: FormReading, 
     if (!field || (isFactName(fact) && field.sources[fact]) || (isAnalysed && !ASKING[fact])) continue
     ask(page, field.key, fact, ASKING[fact]?.(field.key) ?? `What else must ${field.key} satisfy?`)
   }
-  if (forms.length > 1)
-    ask(
-      page,
-      null,
-      'form',
-      `The page has the forms ${forms.map((name) => `"${name}"`).join(', ')}. Is the skill for the first? Answer yes, or name another.`,
-      forms,
-    )
+  if (forms.length < 2) return
+  const names = forms.map((name) => `"${name}"`).join(', ')
+  const question = `The page has the forms ${names}. Is the skill for the first? Answer yes, or name another.`
+  ask(page, null, 'form', question, forms)
 }
 
-function finish(page: Page): void {
+/** Drops what refers to a field that is not there, and lets each field be found by its label. */
+function linkFields(page: Page): void {
   const keys = new Set(page.fields.map(({ key }) => key))
   for (const field of page.fields) {
     field.visible_if = field.visible_if.filter(({ key }) => keys.has(key))
@@ -75,50 +61,41 @@ function finish(page: Page): void {
   page.rules = uniqueBy(page.rules, ({ key, text }) => `${key} ${text}`)
 }
 
-export interface Additions {
-  analysis?: Analysis
-  live?: Live
-  answers: Answer[]
+/** Whether the browser or the developer has closed every gap that the parser left. */
+function areGapsClosed(page: Page, { code, developer }: Sources): boolean {
+  const fields = fieldsByKey(page)
+  const answered = new Set<string | undefined>(developer.reading.map(({ about }) => about))
+  return (code?.reading.unresolved ?? []).every(({ key, fact }) => {
+    if (answered.has(key ? `${key}.${fact}` : fact)) return true
+    return fact === 'open' ? page.open.length > 0 : fields.get(key)?.sources[fact ?? '']?.source === 'live'
+  })
 }
 
-/** The page model: the parser's facts, then an analysis, then what a browser showed, then the developer's answers. */
-export function mergePage(
-  { route, reading }: Parsed,
-  skill: string,
-  { analysis, live, answers }: Additions,
-  app: App,
-): Page {
-  const page: Page = structuredClone({
+/** Each source adds to those before it, and the developer has the last word. */
+export function mergePage(route: string, skill: string, sources: Sources): Page {
+  const { code, model, live, developer } = sources
+  const page: Page = {
     format_version: 1,
-    route: route.route,
+    route,
     skill,
-    title: reading.title ?? '',
+    title: '',
     purpose: '',
-    fields: uniqueBy(reading.fields, ({ key }) => key).map(fieldFrom),
-    groups: reading.groups ?? [],
-    views: reading.views ?? [],
-    open: reading.open ?? [],
-    submit: { label: reading.submit?.label ?? '', success: reading.submit?.success ?? '' },
-    rules: (reading.rules ?? []).map(({ key = null, text, evidence = null }) => ({
-      key,
-      text,
-      source: 'code' as const,
-      evidence,
-    })),
+    fields: [],
+    groups: [],
+    views: [],
+    open: [],
+    submit: { label: '', success: '' },
+    rules: [],
     gotchas: [],
     questions: [],
     incomplete: false,
-  })
-  if (analysis) addAnalysis(page, analysis, app)
-  if (live) addSightings(page, live)
-  askAboutGaps(page, reading, analysis !== undefined)
-  addAnswers(page, answers)
-  finish(page)
-  const fields = fieldsByKey(page)
-  const answered = new Set<string | undefined>(answers.map(({ about }) => about))
-  const isAnswered = ({ key, fact }: { key?: string; fact?: string }) =>
-    (fact === 'open' ? page.open.length > 0 : fields.get(key)?.sources[fact ?? '']?.source === 'live') ||
-    answered.has(key ? `${key}.${fact}` : fact)
-  page.incomplete = page.fields.length === 0 || (!analysis && !(reading.unresolved ?? []).every(isAnswered))
+  }
+  if (code) addCode(page, structuredClone(code.reading))
+  if (model) addAnalysis(page, model.reading)
+  if (live) addMeasurements(page, live.reading)
+  askAboutGaps(page, code?.reading, model !== undefined)
+  addAnswers(page, developer.reading)
+  linkFields(page)
+  page.incomplete = page.fields.length === 0 || (!model && !areGapsClosed(page, sources))
   return page
 }

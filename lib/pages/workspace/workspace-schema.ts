@@ -89,8 +89,7 @@ export const answersSchema = {
 export type Fingerprint = FromSchema<typeof fingerprintSchema>
 export type SliceRecord = FromSchema<typeof sliceSchema>
 export type Live = FromSchema<typeof liveSchema>
-export type Answers = FromSchema<typeof answersSchema>
-export type Answer = Answers['answers'][number]
+export type Answer = FromSchema<typeof answersSchema>['answers'][number]
 
 export const signInFormat = defineFormat(signInSchema)
 export const fingerprintFormat = defineFormat(fingerprintSchema)

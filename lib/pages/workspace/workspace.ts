@@ -1,3 +1,5 @@
+// The .skillgendev folder: what each skill was made from, and what its developer has answered.
+
 import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '../../../hooks/page-schema.ts'
@@ -5,11 +7,19 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { writablePath } from '../../core/files/links.ts'
 import { writeIfAbsent } from '../../core/files/write.ts'
+import type { Format } from '../../core/store/format.ts'
 import { withLock } from '../../core/store/lock.ts'
-import { readRecord } from '../../core/store/records.ts'
+import { readRecord, writeRecord } from '../../core/store/records.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { FILL_FILE } from '../skill/files.ts'
-import { type Answer, answersFormat, liveFormat, pageFormat, sliceFormat, verifiedFormat } from './workspace-schema.ts'
+import {
+  answersFormat,
+  fingerprintFormat,
+  liveFormat,
+  pageFormat,
+  sliceFormat,
+  verifiedFormat,
+} from './workspace-schema.ts'
 
 /** The rest is meant to be committed, so that `check` works in CI. */
 const IGNORED = ['/secrets/', '/locks/', '*.png', '*.jsonl', '*.tmp', 'analysis.previous.json']
@@ -32,7 +42,7 @@ export function makeFolder(ctx: Context, ...path: string[]): string {
 }
 
 /** Runs `work` while no other command changes this skill or its workspace. */
-export const withPage = <T>(skill: string, ctx: Context, work: () => T | Promise<T>) =>
+export const withPageLock = <T>(skill: string, ctx: Context, work: () => T | Promise<T>) =>
   withLock(
     join(makeFolder(ctx, 'locks'), skill),
     { subject: `The skill ${skill}`, waitMs: 10_000, signal: ctx.signal },
@@ -42,11 +52,8 @@ export const withPage = <T>(skill: string, ctx: Context, work: () => T | Promise
 /** The skills that have been generated here. */
 export function generatedSkills(ctx: Context): string[] {
   const dir = workspaceOf(ctx, 'pages')
-  return existsSync(dir)
-    ? readdirSync(dir)
-        .filter((name) => existsSync(join(dir, name, 'page.json')))
-        .sort()
-    : []
+  const names = existsSync(dir) ? readdirSync(dir) : []
+  return names.filter((name) => existsSync(join(dir, name, 'page.json'))).sort()
 }
 
 export function unknownSkill(name: string | undefined, ctx: Context): UserError {
@@ -55,31 +62,50 @@ export function unknownSkill(name: string | undefined, ctx: Context): UserError 
     return new UserError('skill.missing', `${join(skillDirOf(name, ctx), FILL_FILE)} is gone`, {
       hint: `\`skillgendev check ${name}\` prints the command that writes it again.`,
     })
-  const message =
-    name === undefined
-      ? `No skill has been generated in ${ctx.root}`
-      : `No skill "${name}" has been generated in ${ctx.root}`
-  return new UserError('skill.missing', message, {
+  const subject = name === undefined ? 'No skill' : `No skill "${name}"`
+  return new UserError('skill.missing', `${subject} has been generated in ${ctx.root}`, {
     hint: didYouMean(name ?? '', generatedSkills(ctx), 'Check --root, or run `skillgendev generate` first.'),
   })
 }
 
+const FORMATS = {
+  'page.json': pageFormat,
+  'slice.json': sliceFormat,
+  'live.json': liveFormat,
+  'answers.json': answersFormat,
+  'fingerprint.json': fingerprintFormat,
+  'verified.json': verifiedFormat,
+}
+type FileName = keyof typeof FORMATS
+type Stored<Name extends FileName> = NonNullable<(typeof FORMATS)[Name]['type']>
+
+/** One of the files in a skill's workspace; `undefined` if it is not there. */
+export const readStored = <Name extends FileName>(name: Name, skill: string, ctx: Context) =>
+  readRecord<unknown>(join(pageDir(skill, ctx), name), FORMATS[name]) as Stored<Name> | undefined
+
+/** A record that is about to be made anew. One that is damaged has nothing to keep; a newer one is still refused. */
+export function readToReplace<Record>(file: string, format: Format<Record>): Record | undefined {
+  try {
+    return readRecord(file, format)
+  } catch (error) {
+    if (error instanceof UserError && error.code === 'store.damaged') return undefined
+    throw error
+  }
+}
+
+/** Writes one of those files, and keeps the fields that a later release added to it. */
+export function writeStored<Name extends FileName>(
+  name: Name,
+  skill: string,
+  record: Omit<Stored<Name>, 'format_version'>,
+  ctx: Context,
+): void {
+  const file = join(makeFolder(ctx, 'pages', skill), name)
+  writeRecord(file, { format_version: FORMATS[name].version, ...readToReplace<object>(file, FORMATS[name]), ...record })
+}
+
 export function readPage(skill: string, ctx: Context): Page {
-  const page = /^[^./][^/]*$/.test(skill) ? readRecord(join(pageDir(skill, ctx), 'page.json'), pageFormat) : undefined
+  const page = /^[^./][^/]*$/.test(skill) ? readStored('page.json', skill, ctx) : undefined
   if (page) return page
   throw unknownSkill(skill, ctx)
 }
-
-export const readSlice = (skill: string, ctx: Context) =>
-  readRecord(join(pageDir(skill, ctx), 'slice.json'), sliceFormat)
-
-export const readLive = (skill: string, ctx: Context) => readRecord(join(pageDir(skill, ctx), 'live.json'), liveFormat)
-
-export const readVerified = (skill: string, ctx: Context) =>
-  readRecord(join(pageDir(skill, ctx), 'verified.json'), verifiedFormat)?.fill_sha256
-
-export const readAnswers = (skill: string, ctx: Context): Answer[] =>
-  readRecord(join(pageDir(skill, ctx), 'answers.json'), answersFormat)?.answers ?? []
-
-export const chosenForm = (answers: Answer[]) =>
-  answers.find(({ fact }) => fact === 'form')?.value as string | undefined

@@ -6,7 +6,7 @@ import type { Source } from '../parsers/source.ts'
 import { type App, withParsers } from './app.ts'
 import { findTemplate, TEMPLATE_FILE, templateNamesIn } from './templates.ts'
 
-const NO_CODE = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|ico|woff2?|md)$/
+const NO_CODE = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|ico|avif|bmp|mp[34]|webm|wav|woff2?|[ot]tf|wasm|md)$/
 
 /** A Python module's file. `name` may start with dots, for one relative to `from`. */
 export function findModule(name: string, from: string, app: App): string | undefined {

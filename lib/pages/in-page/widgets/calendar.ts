@@ -1,5 +1,5 @@
-import { fire, press, write } from '../act.ts'
-import { all, hasSize, isDisabled, textsIn, tidy, upward } from '../dom.ts'
+import { fire, press, setValue } from '../act.ts'
+import { collapseSpaces, hasSize, isDisabled, queryAll, textsIn, upward } from '../dom.ts'
 import { Refusal } from '../options.ts'
 import { REACTION_MS, until } from '../wait.ts'
 import { withPopup } from './popup.ts'
@@ -10,6 +10,8 @@ export interface Day {
   month: number
   day: number
 }
+
+const MAX_TURNS = 1500
 
 export const GRID = '[role=grid], [role=dialog] table, [class*=picker] table, [class*=picker__month][role=listbox]'
 const OUTSIDE =
@@ -38,31 +40,27 @@ function monthsTo({ year, month }: Day, grid: HTMLElement): number | undefined {
   return undefined
 }
 
-function step(grid: HTMLElement, wanted: Day, months: number): boolean {
+/** Moves a calendar toward a day, by its selects or its arrows. It says whether there was a way to. */
+function turnCalendar(grid: HTMLElement, wanted: Day, months: number): boolean {
   const panel =
     upward(grid, 7).find((outer) =>
-      all(outer, 'select, [aria-label*=revious], [class*=prev]').some((other) => !grid.contains(other)),
+      queryAll(outer, 'select, [aria-label*=revious], [class*=prev]').some((other) => !grid.contains(other)),
     ) ?? grid
-  const [years, names] = [/^\d{4}$/, /\p{L}/u].map(
-    (pattern) =>
-      all(panel, 'select').find((select) => pattern.test((select as HTMLSelectElement).options[0]?.text ?? '')) as
-        | HTMLSelectElement
-        | undefined,
-  )
+  const selects = queryAll(panel, 'select') as HTMLSelectElement[]
+  const years = selects.find(({ options }) => /^\d{4}$/.test(options[0]?.text ?? ''))
+  const names = selects.find(({ options }) => /\p{L}/u.test(options[0]?.text ?? ''))
   const year = [...(years?.options ?? [])].find(({ text, selected }) => Number(text) === wanted.year && !selected)
   const month = [...(names?.options ?? [])].find(({ text, selected }) => monthIn(text) === wanted.month && !selected)
   const [select, option] = year ? [years, year] : [names, month]
   if (select && option) {
-    write(select, option.value)
-    return fire(select, 'change') || true
+    setValue(select, option.value)
+    fire(select, 'change')
+    return true
   }
   const about = (button: HTMLElement) => `${button.getAttribute('aria-label')} ${button.className} ${button.title}`
-  const buttons = all(panel, 'button').filter(
-    (button) =>
-      hasSize(button) &&
-      !grid.contains(button) &&
-      !isDisabled(button) &&
-      (months > 0 ? /next|right|下|后/i : /prev|left|上|前/i).test(about(button)),
+  const direction = months > 0 ? /next|right|下|后/i : /prev|left|上|前/i
+  const buttons = queryAll(panel, 'button').filter(
+    (button) => hasSize(button) && !grid.contains(button) && !isDisabled(button) && direction.test(about(button)),
   )
   const isYear = (button: HTMLElement) => /year|super|d-arrow|年/i.test(about(button))
   const button = (Math.abs(months) >= 12 && buttons.find(isYear)) || buttons.find((other) => !isYear(other))
@@ -79,19 +77,17 @@ export function pickDay(opener: HTMLElement, wanted: Day): Promise<boolean> {
       popup.items()[0]
     const distance = () => (grid() ? monthsTo(wanted, grid() as HTMLElement) : undefined)
     await until(() => distance() !== undefined, REACTION_MS)
-    for (let months = distance(), turns = 0; months !== 0; months = distance()) {
+    for (let months = distance(), turns = 0; months !== 0; months = distance(), turns++) {
       if (months === undefined) throw new Refusal('manual', 'Its calendar could not be read')
       const before = months
-      if (
-        ++turns > 1500 ||
-        !step(grid() as HTMLElement, wanted, months) ||
-        !(await until(() => distance() !== before, REACTION_MS))
-      )
+      const isTurned = turns < MAX_TURNS && turnCalendar(grid() as HTMLElement, wanted, months)
+      if (!isTurned || !(await until(() => distance() !== before, REACTION_MS)))
         throw new Refusal('rejected', 'The calendar does not go to that month')
     }
     const cells = () =>
-      all(grid() as HTMLElement, 'td, [role=gridcell], [role=option]').filter(
-        (cell) => tidy(cell.textContent) === String(wanted.day) && !cell.closest(`${OUTSIDE}, [class*=slideExit]`),
+      queryAll(grid() as HTMLElement, 'td, [role=gridcell], [role=option]').filter(
+        (cell) =>
+          collapseSpaces(cell.textContent) === String(wanted.day) && !cell.closest(`${OUTSIDE}, [class*=slideExit]`),
       )
     const cell = await until(() => cells()[0], REACTION_MS)
     const button = cell?.querySelector('button') ?? cell

@@ -1,8 +1,8 @@
 import { ANY_OPTION } from '../../../../hooks/fill.ts'
-import { focus, key } from '../act.ts'
-import { tidy } from '../dom.ts'
+import { focus, pressKey } from '../act.ts'
+import { collapseSpaces } from '../dom.ts'
 import { type Choice, choose, exact, labelInCode, listOf, oneOf } from '../options.ts'
-import { REACTION_MS, tick, until } from '../wait.ts'
+import { nextTask, REACTION_MS, until } from '../wait.ts'
 import { browse, choicesIn, findChoice, OPTION, pressChoice } from './list.ts'
 import { withPopup } from './popup.ts'
 import { listVerdict, shownBy, verdict, type Widget } from './widget.ts'
@@ -22,31 +22,27 @@ async function clear(control: HTMLElement): Promise<void> {
   for (let before = ''; control.localName === 'input' && shown() && shown() !== before; ) {
     before = shown()
     focus(control)
-    key(control, 'Backspace')
+    pressKey(control, 'Backspace')
     await until(() => shown() !== before, REACTION_MS / 2)
   }
   if (!shown()) return
   await withPopup(control, OPTION, async (popup) => {
     await until(() => popup.items().length > 0, REACTION_MS)
-    for (const choice of choicesIn(popup).filter(
-      (other) => isMarked(other) || namesShown(control, true).includes(other.label),
-    )) {
+    const isChosen = (choice: Choice) => isMarked(choice) || namesShown(control, true).includes(choice.label)
+    for (const choice of choicesIn(popup).filter(isChosen)) {
       pressChoice(choice)
-      await tick()
+      await nextTask()
     }
   })
 }
 
 /** Every select that is not a <select>: with a box to type in, or a button. */
 export const combobox: Widget = {
-  fits: ([control], { type }) =>
-    type === 'enum' ||
-    type === 'multi-enum' ||
-    control.matches(
-      !type || type === 'time'
-        ? '[role=combobox], [aria-haspopup=listbox]'
-        : '[role=combobox]:is(button, div, [readonly])',
-    ),
+  fits([control], { type }) {
+    if (type === 'enum' || type === 'multi-enum') return true
+    if (!type || type === 'time') return control.matches('[role=combobox], [aria-haspopup=listbox]')
+    return control.matches('[role=combobox]:is(button, div, [readonly])')
+  },
   // A button has nothing but its words to say that they are a placeholder.
   isEmpty: ([control]) => /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' ')),
   choices: ([control], { timeoutMs }) =>
@@ -57,7 +53,7 @@ export const combobox: Widget = {
   async set([control], job) {
     const { options = [], type } = job.field
     const isMany = type === 'multi-enum'
-    // By these, an item that should not be there is told from the widget's other text.
+    // The labels of options, which tell an item that should not be there from the widget's other text.
     const labels = new Set(options.map(({ label }) => label))
     if (isMany) {
       await clear(control)
@@ -78,8 +74,8 @@ export const combobox: Widget = {
     const values = chosen.map(({ label, value }) => valueFor(label, value))
     return ([now]) => {
       const names = namesShown(now, isMany)
-      const kept = values.filter((value, at) =>
-        [chosen[at]?.label, chosen[at]?.title, value].some((name) => name && names.includes(name)),
+      const kept = values.filter((value, index) =>
+        [chosen[index]?.label, chosen[index]?.title, value].some((name) => name && names.includes(name)),
       )
       if (!isMany) return verdict(kept.length > 0, kept[0] ?? shownBy(now).join(' '))
       const extra = [...labels].filter(
@@ -98,7 +94,7 @@ export const cascader: Widget = {
     const given = listOf(value).join('/')
     const levels = (
       labelInCode(given, field)?.split(' / ') ?? (Array.isArray(value) ? listOf(value) : given.split('/'))
-    ).map(tidy)
+    ).map(collapseSpaces)
     await withPopup(control, OPTION, async (popup) => {
       for (const [depth, level] of levels.entries()) {
         const column = () => {
@@ -112,7 +108,7 @@ export const cascader: Widget = {
         if (level === ANY_OPTION && choice.element.matches('[aria-haspopup=true], [class*=item-expand]'))
           levels.push(ANY_OPTION)
         pressChoice(choice)
-        await tick()
+        await nextTask()
       }
     })
     return ([now]) => {

@@ -1,7 +1,7 @@
-import { fire, key, write } from '../act.ts'
-import { all, isShown, upward } from '../dom.ts'
+import { fire, pressKey, setValue } from '../act.ts'
+import { isShown, queryAll, upward } from '../dom.ts'
 import { oneOf, Refusal } from '../options.ts'
-import { frame, REACTION_MS, tick, until } from '../wait.ts'
+import { nextFrame, nextTask, REACTION_MS, until } from '../wait.ts'
 import { type Day, GRID, monthIn, pickDay } from './calendar.ts'
 import { withPopup } from './popup.ts'
 import { shownBy, verdict, type Widget } from './widget.ts'
@@ -22,13 +22,13 @@ const typeIn = (input: HTMLElement, text: string) =>
   withPopup(input, `${GRID}, [class*=time-panel]`, async (popup) => {
     if (hasPanel(input)) await until(() => popup.items().length > 0, REACTION_MS)
     // A panel that opens scrolls to the present value, and sets that when it hears of its own scrolling.
-    await frame()
-    await frame()
-    write(input, text)
-    await tick()
+    await nextFrame()
+    await nextFrame()
+    setValue(input, text)
+    await nextTask()
     fire(input, 'change')
     // With no panel to take it, an app may submit on Enter.
-    if (popup.items().length > 0) key(input, 'Enter')
+    if (popup.items().length > 0) pressKey(input, 'Enter')
   })
 
 const canType = (control: HTMLElement) => control.matches('input:not([readonly])')
@@ -65,7 +65,7 @@ export const datePicker: Widget = {
     if (canType(control) && (format || given.length > 10 || !hasPanel(control))) await typeIn(control, text)
     else {
       const button = upward(control, 1)
-        .flatMap((outer) => all(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'))
+        .flatMap((outer) => queryAll(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'))
         .find(isShown)
       isChange = await pickDay(button ?? control, day).catch(async (error) => {
         if (!canType(control) || error.report?.status !== 'manual') throw error

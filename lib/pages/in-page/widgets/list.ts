@@ -1,8 +1,8 @@
 import { ANY_OPTION } from '../../../../hooks/fill.ts'
-import { press, write } from '../act.ts'
-import { all, isDisabled, rootOf, textsIn, tidy, upward } from '../dom.ts'
+import { press, setValue } from '../act.ts'
+import { collapseSpaces, isDisabled, queryAll, rootOf, textsIn, upward } from '../dom.ts'
 import { type Choice, choose, exact, isAsInCode, labelInCode } from '../options.ts'
-import { frame, REACTION_MS, until } from '../wait.ts'
+import { nextFrame, REACTION_MS, until } from '../wait.ts'
 import { type Popup, withPopup } from './popup.ts'
 import type { Job } from './widget.ts'
 
@@ -16,13 +16,13 @@ export const choicesIn = (popup: Popup): Choice[] =>
     .map((element) => ({
       element,
       value: element.dataset.value,
-      label: tidy(element.textContent) || tidy(element.getAttribute('aria-label')),
+      label: collapseSpaces(element.textContent) || collapseSpaces(element.getAttribute('aria-label')),
       title: textsIn(element)[0],
     }))
 
-/** A tree's row hears a click only on its text. */
+/** A tree's row reacts only to a click on its text. */
 export const pressChoice = ({ element, label }: Choice) =>
-  press(all(element, 'span').findLast((inner) => tidy(inner.textContent) === label) ?? element)
+  press(queryAll(element, 'span').findLast((inner) => collapseSpaces(inner.textContent) === label) ?? element)
 
 /** Where one types to search: the control itself, or a box in its popup that has taken the focus. */
 const searchBoxOf = (control: HTMLElement) =>
@@ -40,14 +40,8 @@ function extentOf(popup: Popup) {
 function scrollerOf(popup: Popup): HTMLElement | undefined {
   const [first] = popup.items()
   const { top, bottom } = extentOf(popup)
-  return (
-    first &&
-    upward(first, 4).find(
-      (outer) =>
-        outer.scrollHeight > Math.max(outer.clientHeight, bottom - top) + 20 &&
-        getComputedStyle(outer).overflowY !== 'visible',
-    )
-  )
+  const overflows = (outer: HTMLElement) => outer.scrollHeight > Math.max(outer.clientHeight, bottom - top) + 20
+  return first && upward(first, 4).find((outer) => overflows(outer) && getComputedStyle(outer).overflowY !== 'visible')
 }
 
 /** Goes through a list until `isDone`, and gives all that it saw. */
@@ -80,12 +74,12 @@ export async function findChoice(
   async function look(popup: Popup): Promise<Choice | undefined> {
     const isThere = () => exact(choicesIn(popup), wanted, field).length > 0
     const isWhole = () => isThere() || isAsInCode(choicesIn(popup), field)
-    await frame()
+    await nextFrame()
     const search = wanted !== ANY_OPTION && !hasSearched && !isWhole() && searchBoxOf(control)
     if (search) {
       hasSearched = true
       seen.push(...choicesIn(popup))
-      write(search, labelInCode(wanted, field) ?? wanted)
+      setValue(search, labelInCode(wanted, field) ?? wanted)
       await until(isThere, timeoutMs)
     } else {
       const isReady = await until(() => isWhole() || scrollerOf(popup), hasSearched ? REACTION_MS / 4 : timeoutMs)
@@ -94,7 +88,10 @@ export async function findChoice(
       if (isReady && !hasSearched) await until(isWhole, timeoutMs)
     }
     const listed = choicesIn(popup)
-    if (!isThere()) return void seen.push(...listed)
+    if (!isThere()) {
+      seen.push(...listed)
+      return undefined
+    }
     const choice = choose(listed, wanted, field)
     take(choice, listed)
     return choice

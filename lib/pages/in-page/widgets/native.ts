@@ -1,5 +1,5 @@
-import { blur, fire, focus, write } from '../act.ts'
-import { tidy, upward } from '../dom.ts'
+import { blur, fire, focus, setValue } from '../act.ts'
+import { collapseSpaces, upward } from '../dom.ts'
 import { type Choice, choose, exact, isAsInCode, listOf, oneOf, Refusal } from '../options.ts'
 import { until } from '../wait.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
@@ -11,12 +11,8 @@ function isSame(held: string, wanted: string, type: unknown): boolean {
   if (held === wanted) return true
   const digits = (text: string) => text.replace(/\D/g, '')
   if (type === 'phone') return digits(wanted) !== '' && digits(held) === digits(wanted)
-  return (
-    type === 'number' &&
-    /\d/.test(held) &&
-    wanted !== '' &&
-    Number(held.replace(/,(?=\d{3}\b)|[^\d.,-]/g, '')) === Number(wanted)
-  )
+  if (type !== 'number' || wanted === '' || !/\d/.test(held)) return false
+  return Number(held.replace(/,(?=\d{3}\b)|[^\d.,-]/g, '')) === Number(wanted)
 }
 
 export const textBox: Widget = {
@@ -24,27 +20,21 @@ export const textBox: Widget = {
   isEmpty: ([control]) => inputOf(control).value === '',
   set([control], { value, field }) {
     const input = inputOf(control)
-    const given = oneOf(value).replace(/\r\n?/g, '\n')
-    const text =
-      input.type === 'color'
-        ? given.toLowerCase()
-        : input.type === 'datetime-local' && given.length === 10
-          ? `${given}T00:00`
-          : given
+    let text = oneOf(value).replace(/\r\n?/g, '\n')
+    if (input.type === 'color') text = text.toLowerCase()
+    if (input.type === 'datetime-local' && text.length === 10) text += 'T00:00'
     if (input.readOnly) throw new Refusal('manual', 'It is read-only')
     if (input.maxLength > 0 && text.length > input.maxLength)
       throw new Refusal('rejected', `It takes at most ${input.maxLength} characters`)
     focus(input)
-    write(input, text)
+    setValue(input, text)
     fire(input, 'change')
     blur(input)
     return ([now]) => {
       const held = inputOf(now).value
       const isNumber = field.type === 'number' || input.type === 'number' || input.type === 'range'
-      return verdict(
-        isSame(held, text, isNumber ? 'number' : field.type),
-        isNumber && held !== '' && Number.isFinite(Number(held)) ? Number(held) : held,
-      )
+      if (!isNumber) return verdict(isSame(held, text, field.type), held)
+      return verdict(isSame(held, text, 'number'), held !== '' && Number.isFinite(Number(held)) ? Number(held) : held)
     }
   },
 }
@@ -52,7 +42,7 @@ export const textBox: Widget = {
 const optionsOf = (select: HTMLElement): Choice[] =>
   [...(select as HTMLSelectElement).options]
     .filter((option) => !option.matches(':disabled'))
-    .map((element) => ({ element, value: element.value, label: tidy(element.label) }))
+    .map((element) => ({ element, value: element.value, label: collapseSpaces(element.label) }))
 
 const selectedIn = (select: HTMLElement) =>
   [...(select as HTMLSelectElement).selectedOptions].map(({ value }) => value).filter(Boolean)
@@ -63,13 +53,8 @@ export const select: Widget = {
   choices: ([control]) => optionsOf(control),
   async set([control], { value, field, timeoutMs }) {
     const wanted = (control as HTMLSelectElement).multiple ? listOf(value) : [oneOf(value)]
-    await until(
-      () =>
-        wanted.every((item) => exact(optionsOf(control), item, field).length > 0) ||
-        isAsInCode(optionsOf(control), field) ||
-        !control.isConnected,
-      timeoutMs,
-    )
+    const hasAll = () => wanted.every((item) => exact(optionsOf(control), item, field).length > 0)
+    await until(() => hasAll() || isAsInCode(optionsOf(control), field) || !control.isConnected, timeoutMs)
     const chosen = wanted.map((item) => choose(optionsOf(control), item, field))
     focus(control)
     for (const option of (control as HTMLSelectElement).options)
@@ -107,14 +92,10 @@ export const fileInput: Widget = {
     fire(control, 'change')
     const names = uploads.map(({ name }) => name)
     // An upload widget empties its input, and lists the files.
-    return ([now]) =>
-      listVerdict(
-        names.filter(
-          (name) =>
-            [...(inputOf(now).files ?? [])].some((file) => file.name === name) ||
-            upward(now, 4).at(-1)?.innerText.includes(name),
-        ),
-        names,
-      )
+    return ([now]) => {
+      const files = [...(inputOf(now).files ?? [])].map(({ name }) => name)
+      const held = names.filter((name) => files.includes(name) || upward(now, 4).at(-1)?.innerText.includes(name))
+      return listVerdict(held, names)
+    }
   },
 }

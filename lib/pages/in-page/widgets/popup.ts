@@ -1,6 +1,6 @@
-import { blur, focus, key, press } from '../act.ts'
-import { all, byIds, hasSize, rootOf, upward } from '../dom.ts'
-import { frame, REACTION_MS, tick, until } from '../wait.ts'
+import { blur, focus, press, pressKey } from '../act.ts'
+import { byIds, hasSize, queryAll, rootOf, upward } from '../dom.ts'
+import { nextFrame, nextTask, REACTION_MS, until } from '../wait.ts'
 
 export interface Popup {
   /** What it shows now that fits the selector. */
@@ -16,38 +16,38 @@ export async function withPopup<T>(
   work: (popup: Popup) => Promise<T>,
 ): Promise<T> {
   const shown = () =>
-    [...new Set([rootOf(control), control.ownerDocument])].flatMap((root) => all(root, selector)).filter(hasSize)
+    [...new Set([rootOf(control), control.ownerDocument])].flatMap((root) => queryAll(root, selector)).filter(hasSize)
   const before = new Set(isExpanded(control) ? [] : shown())
   function items(): HTMLElement[] {
     const [owned] = [...byIds(control, 'aria-controls'), ...byIds(control, 'aria-owns')]
     // antd points at a stand-in beside its real list.
     const box = owned && upward(owned, 1).find(hasSize)
-    const within = box ? all(box, selector).filter(hasSize) : []
+    const within = box ? queryAll(box, selector).filter(hasSize) : []
     return within.length > 0 ? within : shown().filter((item) => !before.has(item))
   }
   const isOpen = () => isExpanded(control) || items().length > 0
   control.scrollIntoView({ block: 'nearest', behavior: 'instant' })
   if (!isOpen()) press(control)
-  await tick()
-  if (!isOpen()) await frame()
+  await nextTask()
+  if (!isOpen()) await nextFrame()
   if (!isOpen()) {
     focus(control)
-    key(control, 'ArrowDown')
+    pressKey(control, 'ArrowDown')
   }
   async function close(): Promise<void> {
-    await tick()
+    await nextTask()
     // Escape would close a dialog around the form too, so it is only for what leaving does not close.
     if (rootOf(control).activeElement === control) blur(control)
     const holdsFocus =
       !control.contains(rootOf(control).activeElement) && rootOf(control).activeElement?.localName !== 'body'
     if (holdsFocus || !(await until(() => !isExpanded(control), REACTION_MS / 4))) {
-      await tick()
+      await nextTask()
       if (isExpanded(control) || (!control.hasAttribute('aria-expanded') && items().length > 0))
-        key(holdsFocus ? (rootOf(control).activeElement ?? control) : control, 'Escape')
+        pressKey(holdsFocus ? (rootOf(control).activeElement ?? control) : control, 'Escape')
     }
     // One that is still fading hands the focus back when it has gone, which would shut the next.
     await until(() => items().length === 0, REACTION_MS)
-    await frame()
+    await nextFrame()
   }
   return work({ items }).finally(close)
 }

@@ -1,7 +1,7 @@
-import { blur, focus, key } from '../act.ts'
-import { all, tidy } from '../dom.ts'
+import { blur, focus, pressKey } from '../act.ts'
+import { collapseSpaces, queryAll } from '../dom.ts'
 import { oneOf, Refusal } from '../options.ts'
-import { REACTION_MS, tick, until } from '../wait.ts'
+import { nextTask, REACTION_MS, until } from '../wait.ts'
 import { dayOf, timeOf } from './date.ts'
 import { verdict, type Widget } from './widget.ts'
 
@@ -16,11 +16,11 @@ async function stepTo(control: HTMLElement, wanted: number): Promise<void> {
   const now = () => aria(control, 'now')
   const step = (way: number) => {
     const before = now()
-    key(control, way < 0 ? 'ArrowDown' : 'ArrowUp')
+    pressKey(control, way < 0 ? 'ArrowDown' : 'ArrowUp')
     return until(() => !Object.is(now(), before), REACTION_MS)
   }
   focus(control)
-  await tick()
+  await nextTask()
   if (Number.isNaN(now())) await step(1)
   const way = Math.sign(wanted - now())
   for (let presses = 0; presses < MAX_KEY_PRESSES && (wanted - now()) * way > 0; presses++)
@@ -42,7 +42,7 @@ export const slider: Widget = {
 }
 
 const rowOf = (control: HTMLElement) => control.closest('[role=group]') ?? control
-const partsOf = (control: HTMLElement) => all(rowOf(control), '[role=spinbutton]')
+const partsOf = (control: HTMLElement) => queryAll(rowOf(control), '[role=spinbutton]')
 
 /** What each part should hold. They are told apart by their ranges, since their names are in the page's language. */
 function numbersFor(parts: HTMLElement[], text: string, isTime: boolean): [HTMLElement, number][] {
@@ -68,7 +68,7 @@ function numbersFor(parts: HTMLElement[], text: string, isTime: boolean): [HTMLE
 /** A date or a time as a row of parts, as MUI has it. */
 export const dateParts: Widget = {
   fits: ([control], { type }) => (type === 'date' || type === 'time') && control.matches('[role=spinbutton]'),
-  isEmpty: ([control]) => !/\d/.test(tidy(rowOf(control).textContent)),
+  isEmpty: ([control]) => !/\d/.test(collapseSpaces(rowOf(control).textContent)),
   async set([control], { value, field }) {
     const given = oneOf(value)
     const plan = (now: HTMLElement) => numbersFor(partsOf(now), given, field.type === 'time')
@@ -80,14 +80,8 @@ export const dateParts: Widget = {
     }
     return ([now]) => {
       const isRight = plan(now).every(([part, number]) => aria(part, 'now') === number)
-      return verdict(
-        isRight,
-        isRight
-          ? given
-          : partsOf(now)
-              .map((part) => tidy(part.textContent))
-              .join(' '),
-      )
+      const shown = partsOf(now).map((part) => collapseSpaces(part.textContent))
+      return verdict(isRight, isRight ? given : shown.join(' '))
     }
   },
 }

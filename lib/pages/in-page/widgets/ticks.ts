@@ -1,8 +1,8 @@
 import { press } from '../act.ts'
-import { all, isDisabled, nameOf } from '../dom.ts'
+import { isDisabled, nameOf, queryAll } from '../dom.ts'
 import { isUsable, type Target, TICKED } from '../locate.ts'
 import { type Choice, choose, exact, listOf, oneOf, Refusal } from '../options.ts'
-import { REACTION_MS, tick, until } from '../wait.ts'
+import { nextTask, REACTION_MS, until } from '../wait.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
 
 export function isTicked(element: HTMLElement): boolean {
@@ -30,23 +30,16 @@ export function tickTo(element: HTMLElement, state: boolean) {
   return until(() => isTicked(element) === state || !element.isConnected, REACTION_MS)
 }
 
-const BOOLEANS: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  1: true,
-  false: false,
-  no: false,
-  off: false,
-  0: false,
-}
+const YES = /^(true|yes|on|1)$/i
+const NO = /^(false|no|off|0)$/i
 
 export const toggle: Widget = {
   fits: (target, { type }) => target[0].matches(TICKED) && (type === 'boolean' || (!type && target.length === 1)),
   isEmpty: ([control]) => !isTicked(control),
   set([control], { value }) {
-    const wanted = BOOLEANS[oneOf(value).trim().toLowerCase()]
-    if (typeof wanted !== 'boolean') throw new Refusal('rejected', 'It takes true or false')
+    const text = oneOf(value).trim()
+    const wanted = YES.test(text)
+    if (!wanted && !NO.test(text)) throw new Refusal('rejected', 'It takes true or false')
     clickTo(control, wanted)
     return ([now]) => verdict(isTicked(now) === wanted, isTicked(now))
   },
@@ -60,7 +53,7 @@ function choicesOf(target: Target): Choice[] {
     target.length === 1
       ? target[0].closest<HTMLElement>('[role=radiogroup], [role=listbox], [role=group], fieldset')
       : null
-  const items = (group ? all(group, ITEM) : target).filter(
+  const items = (group ? queryAll(group, ITEM) : target).filter(
     (item) => item.matches('[role=option]') || (item.matches(TICKED) && isUsable(item)),
   )
   return items
@@ -83,7 +76,7 @@ export const tickGroup: Widget = {
     const isChosen = ({ element }: Choice) => chosen.some((choice) => choice.element === element)
     for (const choice of isMany ? choicesOf(target) : []) {
       if (!(await tickTo(choice.element, isChosen(choice)))) break
-      await tick()
+      await nextTask()
     }
     for (const { element } of isMany ? [] : chosen) {
       // Stars stay ticked up to the chosen one.
@@ -91,20 +84,18 @@ export const tickGroup: Widget = {
       if (field.type === 'number' && isTicked(element) && last?.element !== element) press(element)
       else clickTo(element, true)
     }
-    const idOf = ({ value: own, label }: Choice) =>
-      own ??
+    const idOf = ({ value: inPage, label }: Choice) =>
+      inPage ??
       field.options?.find((option) => exact([{ element: target[0], label }], option.value, field).length > 0)?.value ??
       label
     return (now) => {
       const held = choicesOf(now)
         .filter(({ element }) => isTicked(element))
         .map(idOf)
-      return isMany
-        ? listVerdict(held, chosen.map(idOf))
-        : verdict(
-            held.at(-1) === chosen.map(idOf)[0] && (held.length === 1 || field.type === 'number'),
-            held.at(-1) ?? null,
-          )
+      const wanted = chosen.map(idOf)
+      if (isMany) return listVerdict(held, wanted)
+      const isAlone = held.length === 1 || field.type === 'number'
+      return verdict(held.at(-1) === wanted[0] && isAlone, held.at(-1) ?? null)
     }
   },
 }

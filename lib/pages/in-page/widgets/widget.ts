@@ -1,5 +1,5 @@
 import type { FieldReport, FillField } from '../../../../hooks/fill.ts'
-import { all, byIds, textsIn, upward } from '../dom.ts'
+import { byIds, queryAll, textsIn, upward } from '../dom.ts'
 import { CONTROL, isUsable, type Target } from '../locate.ts'
 import type { Choice } from '../options.ts'
 
@@ -23,31 +23,31 @@ export interface Widget {
 export const verdict = (isRight: boolean, value: FieldReport['value']): FieldReport =>
   isRight ? { status: 'ok', value } : { status: 'rejected', value, message: 'The page did not keep the value' }
 
-export function listVerdict(held: string[], wanted: string[], values = wanted): FieldReport {
+export function listVerdict(held: string[], wanted: string[]): FieldReport {
   const kept = wanted.filter((item) => held.includes(item)).length
-  if (kept === wanted.length && held.length === kept) return { status: 'ok', value: values }
+  if (kept === wanted.length && held.length === kept) return { status: 'ok', value: wanted }
   return { ...verdict(false, held), ...(kept > 0 && { status: 'partial' }) }
 }
 
-const APART =
+const NOT_THE_VALUE =
   'label, legend, [role=listbox], [role=dialog], [role=alert], [aria-live], svg, style, select, [class*=placeholder]:not(.el-select__placeholder), .is-transparent, [class*=A11yText], [data-placeholder], [data-empty=true]'
 
 /** What is drawn around a control as a part of it: the box with its chosen text or its chips. */
 export function shellOf(control: HTMLElement): HTMLElement {
+  const isOtherField = (other: HTMLElement) =>
+    !control.contains(other) &&
+    !other.matches('button') &&
+    !other.closest('[role=listbox], [role=dialog]') &&
+    isUsable(other)
   const isApart = (outer: HTMLElement) =>
     outer.localName === 'form' ||
-    all(outer, CONTROL).some(
-      (other) =>
-        other !== control &&
-        !other.matches('button') &&
-        !control.contains(other) &&
-        !other.closest('[role=listbox], [role=dialog]') &&
-        isUsable(other),
+    queryAll(outer, CONTROL).some(isOtherField) ||
+    queryAll(outer, 'label, [class*=error], [class*=explain], [class*=helper]').some(
+      (other) => !other.contains(control),
     ) ||
-    all(outer, 'label, [class*=error], [class*=explain], [class*=helper]').some((other) => !other.contains(control)) ||
-    byIds(control, 'aria-describedby').some((other) => outer.contains(other) && !other.matches(APART))
+    byIds(control, 'aria-describedby').some((other) => outer.contains(other) && !other.matches(NOT_THE_VALUE))
   const outers = upward(control, control.localName === 'input' ? 5 : 0)
-  const end = outers.findIndex((outer, at) => at > 0 && isApart(outer))
+  const end = outers.findIndex((outer, index) => index > 0 && isApart(outer))
   return outers.at(end < 0 ? -1 : end - 1) ?? control
 }
 
@@ -57,5 +57,5 @@ export const shownBy = (control: HTMLElement) =>
     ? []
     : [
         ...(control.localName === 'input' ? [(control as HTMLInputElement).value.trim()] : []),
-        ...textsIn(shellOf(control), APART),
+        ...textsIn(shellOf(control), NOT_THE_VALUE),
       ].filter(Boolean)

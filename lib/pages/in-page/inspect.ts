@@ -1,8 +1,8 @@
-import type { FillOptions, FillPage, Sighting } from '../../../hooks/fill.ts'
-import { all, everywhere, hasSize, labelText, nameOf, rootOf } from './dom.ts'
+import type { FillOptions, FillPage, MeasuredField } from '../../../hooks/fill.ts'
+import { hasSize, labelText, nameOf, queryAll, queryEverywhere, rootOf } from './dom.ts'
 import { fill } from './fill.ts'
 import { boxOf, errorsIn } from './findings.ts'
-import { isUsable, locate, type Target } from './locate.ts'
+import { isUsable, locate, locateFirst, type Target } from './locate.ts'
 import { findClickable, isAtRoute } from './navigate.ts'
 import type { Task } from './plan.ts'
 import { widgetFor } from './widgets/index.ts'
@@ -12,30 +12,26 @@ import { widgetFor } from './widgets/index.ts'
 /** Libraries make ids up as they render, and the next visit has others. */
 const MADE_UP = /[:«]|\d{2}|^_r_|^(radix|mui|rc|el|mat|react|headlessui|input|v)[-_]|-\d/
 
-function locatorsOf(target: Target): Sighting['locators'] {
+function locatorsOf(target: Target): MeasuredField['locators'] {
   const [control] = target
   const names = target.length > 1 ? ['name'] : ['data-testid', 'name', 'id']
   return names.flatMap((name) => {
     const text = control.getAttribute(name)
     const value = `[${name}=${JSON.stringify(text)}]`
-    return text && !MADE_UP.test(text) && rootOf(control).querySelectorAll(value).length === target.length
-      ? [{ kind: 'css' as const, value }]
-      : []
+    if (!text || MADE_UP.test(text)) return []
+    return rootOf(control).querySelectorAll(value).length === target.length ? [{ kind: 'css' as const, value }] : []
   })
 }
 
 function isMarkedRequired(target: Target): boolean {
   const [control] = target
   const label = (control as HTMLInputElement).labels?.[0]
-  const hasStar = label && /^[*＊]|[*＊]$/.test(labelText(label))
-  return (
-    target.some((each) => each.matches('[required], [aria-required=true]')) ||
-    !!hasStar ||
-    !!control.closest('.is-required, [role=radiogroup][aria-required=true]')
-  )
+  if (label && /^[*＊]|[*＊]$/.test(labelText(label))) return true
+  if (control.closest('.is-required, [role=radiogroup][aria-required=true]')) return true
+  return target.some((each) => each.matches('[required], [aria-required=true]'))
 }
 
-async function sight({ field, row }: Task, target: Target, timeoutMs: number): Promise<Sighting> {
+async function measureField({ field, row }: Task, target: Target, timeoutMs: number): Promise<MeasuredField> {
   const box = boxOf(target)
   // A list that depends on another field is only one of many.
   const hasList =
@@ -59,8 +55,8 @@ async function sight({ field, row }: Task, target: Target, timeoutMs: number): P
 /** Draws each field's key beside it, for as long as `work` takes. */
 async function withLabels(page: FillPage, work: () => Promise<void>): Promise<void> {
   const marks = page.fields.flatMap((field) => {
-    const target = locate(field, field.key.includes('[]') ? 0 : undefined, page)
-    if (typeof target !== 'object') return []
+    const target = locateFirst(field, page)
+    if (!target) return []
     const { x, y, width, height } = boxOf(target)
     const [frame, tag] = [document.createElement('div'), document.createElement('span')]
     frame.style.cssText = `position:absolute;z-index:2147483647;pointer-events:none;outline:2px solid #c2185b!important;left:${x}px;top:${y}px;width:${width}px;height:${height}px`
@@ -75,15 +71,15 @@ async function withLabels(page: FillPage, work: () => Promise<void>): Promise<vo
   })
 }
 
-/** Goes through a form as a fill would, and notes what each field looks like. `shoot` takes a screenshot. */
-export async function measure(page: FillPage, values: object, options: FillOptions, shoot: () => Promise<void>) {
-  const sightings: Sighting[] = []
+/** Goes through a form as a fill would, and notes what each field looks like. */
+export async function measure(page: FillPage, values: object, options: FillOptions, screenshot: () => Promise<void>) {
+  const sightings: MeasuredField[] = []
   let shot = 0
   const report = await fill(page, values, {
     ...options,
-    onField: async (task, target) => void sightings.push(await sight(task, target, options.timeoutMs ?? 5000)),
+    onField: async (task, target) => void sightings.push(await measureField(task, target, options.timeoutMs ?? 5000)),
     async onView() {
-      if (sightings.length > shot) await withLabels(page, shoot)
+      if (sightings.length > shot) await withLabels(page, screenshot)
       shot = sightings.length
     },
   })
@@ -91,19 +87,17 @@ export async function measure(page: FillPage, values: object, options: FillOptio
 }
 
 /** What is on a page in place of the form, if anything. */
-export function look(page: FillPage) {
+export function pageState(page: FillPage) {
   const found = page.fields.filter((field) => typeof locate(field, 0, page) === 'object').length
-  const asksPassword = everywhere('input[type=password]').some(hasSize)
+  const asksPassword = queryEverywhere('input[type=password]').some(hasSize)
   const isElsewhere = !isAtRoute(page.route)
   const isOurs = !isElsewhere && page.fields.some(({ type }) => type === 'password') && found > 0
+  const showsSignInForm = asksPassword && !isOurs && (isElsewhere || found * 2 < page.fields.length)
+  const buttons = queryEverywhere('button, [role=button], [role=tab], summary').filter(hasSize).map(nameOf)
   return {
     isThere: !isElsewhere && (found > 0 || page.open.some(findClickable)),
-    isSignIn:
-      (asksPassword && !isOurs && (isElsewhere || found * 2 < page.fields.length)) ||
-      (isElsewhere && /log-?in|sign[-_]?in|auth|sso/i.test(location.href)),
-    buttons: [
-      ...new Set(everywhere('button, [role=button], [role=tab], summary').filter(hasSize).map(nameOf).filter(Boolean)),
-    ].slice(0, 15),
+    isSignIn: showsSignInForm || (isElsewhere && /log-?in|sign[-_]?in|auth|sso/i.test(location.href)),
+    buttons: [...new Set(buttons.filter(Boolean))].slice(0, 15),
   }
 }
 
@@ -127,24 +121,24 @@ export function submitButton(page: FillPage): HTMLElement | undefined {
   return own.find((button) => nameOf(button) === page.submit) ?? named ?? (own.length === 1 ? own[0] : undefined)
 }
 
-/** The browser's own objections, which stop a submit with no word in the page. */
-export function objections({ form }: HTMLButtonElement): string[] {
-  const invalid = form && !form.noValidate ? (all(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
+/** The errors of the browser's own validation, which stop a submit with no message in the page. */
+export function browserErrors({ form }: HTMLButtonElement): string[] {
+  const invalid = form && !form.noValidate ? (queryAll(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
   return invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`)
 }
 
 /** What the page says is wrong, in its forms and around them. Once the form has gone, the rest is another page's. */
-export function complaints(page: FillPage) {
+export function pageErrors(page: FillPage) {
   const inside = [...document.forms].flatMap(errorsIn)
   const isThere = isAtRoute(page.route) && controlsOf(page, 1).length > 0
   return { inside, outside: isThere ? errorsIn(document).filter((text) => !inside.includes(text)) : [] }
 }
 
 /** The empty controls that the form requires and the skill does not know. */
-export function strangers(page: FillPage): string[] {
+export function unknownRequiredFields(page: FillPage): string[] {
   const known = controlsOf(page, 10)
   const forms = new Set(known.flatMap((control) => control.closest('form') ?? []))
-  return ([...forms].flatMap((form) => all(form, ':required:invalid')) as HTMLInputElement[])
+  return ([...forms].flatMap((form) => queryAll(form, ':required:invalid')) as HTMLInputElement[])
     .filter((control) => isUsable(control) && control.validity.valueMissing && !known.includes(control))
     .filter(({ name }) => !page.fields.some(({ key }) => key === name))
     .map((control) => control.name || nameOf(control) || control.localName)

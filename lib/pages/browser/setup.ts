@@ -17,7 +17,7 @@ export interface BrowserInput {
 }
 
 /** All that it takes to open the app. */
-export interface Ready {
+export interface BrowserSetup {
   url: URL
   chromium: BrowserType
   executablePath?: string
@@ -34,7 +34,7 @@ const BROWSERS = [
 const CONNECT_MS = 5000
 
 /** The folder of playwright-core, beside us or in the project. */
-export function findProbe({ root }: Pick<Context, 'root'>): string | undefined {
+export function findPlaywright({ root }: Pick<Context, 'root'>): string | undefined {
   for (const from of [shippedPath('package.json'), join(root, 'package.json')]) {
     try {
       return join(createRequire(from).resolve('playwright-core/package.json'), '..')
@@ -45,7 +45,7 @@ export function findProbe({ root }: Pick<Context, 'root'>): string | undefined {
   return undefined
 }
 
-export const loadProbe = (dir: string): BrowserType => createRequire(join(dir, 'package.json'))(dir).chromium
+export const loadChromium = (dir: string): BrowserType => createRequire(join(dir, 'package.json'))(dir).chromium
 
 /** The browser that the config names, or else one on this machine, or else the one that `doctor --fix` fetched. */
 export function findBrowser(chromium: BrowserType | undefined, named?: string): string | undefined {
@@ -63,12 +63,9 @@ export function parseUrl(given: string): URL {
   })
 }
 
-export function answers({ hostname, port, protocol }: URL): Promise<boolean> {
-  const socket = connect({
-    host: hostname.replace(/^\[|\]$/g, ''),
-    port: Number(port || (protocol === 'https:' ? 443 : 80)),
-    timeout: CONNECT_MS,
-  })
+export function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
+  const host = hostname.replace(/^\[|\]$/g, '')
+  const socket = connect({ host, port: Number(port || (protocol === 'https:' ? 443 : 80)), timeout: CONNECT_MS })
   return new Promise<boolean>((resolve) => {
     for (const event of ['connect', 'error', 'timeout']) socket.on(event, () => resolve(event === 'connect'))
   }).finally(() => socket.destroy())
@@ -100,16 +97,16 @@ export const NEEDS = {
 }
 
 /** Checks, before any work, all that a browser command needs. */
-export async function getReady(input: BrowserInput, ctx: Context): Promise<Ready | Need> {
+export async function prepareBrowser(input: BrowserInput, ctx: Context): Promise<BrowserSetup | Need> {
   const given = input.url ?? ctx.config.pages.url
   if (given === undefined) return NEEDS.url()
   const url = parseUrl(given)
-  const probe = findProbe(ctx)
-  if (!probe) return NEEDS.probe()
-  const chromium = loadProbe(probe)
+  const playwright = findPlaywright(ctx)
+  if (!playwright) return NEEDS.probe()
+  const chromium = loadChromium(playwright)
   const executablePath = findBrowser(chromium, ctx.config.pages.browser)
   // A browser that is already running may be on another machine, and see other addresses.
   if (input.cdp) return { url, chromium }
   if (!executablePath) return NEEDS.chromium(ctx)
-  return (await answers(url)) ? { url, chromium, executablePath } : NEEDS.server(url)
+  return (await isListening(url)) ? { url, chromium, executablePath } : NEEDS.server(url)
 }

@@ -12,7 +12,7 @@ import { reparseJson } from '../../core/text/json-syntax.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { layoutOf } from '../sources/live.ts'
-import { readLive, readPage, readSlice, skillDirOf } from '../workspace/workspace.ts'
+import { readPage, readStored, skillDirOf } from '../workspace/workspace.ts'
 import { bundledFiles, EVALS_FILE, FILL_FILE, isGenerated, LAYOUT_FILE, scenariosIn } from './files.ts'
 import { publicPage } from './public-page.ts'
 import { isMarked, markVerified, splitSkill } from './skill-text.ts'
@@ -30,7 +30,7 @@ export function readToRewrite(file: string): string | undefined {
 }
 
 /** A checksum of what we wrote of a skill's SKILL.md; `undefined` if it is gone. */
-export function checksumOfSkill(dir: string): string | undefined {
+export function readSkillChecksum(dir: string): string | undefined {
   const text = readIfThere(join(dir, SKILL_FILE))
   return text && sha256(splitSkill(markVerified(text, false), join(dir, SKILL_FILE)).ours)
 }
@@ -48,12 +48,12 @@ const FIRST_RUNTIME_SHA256 = 'a7f24a93b56703adbf22a7ca1a932bea8d49cfb31dc8e06cad
 
 /** Tells whether a file of the skill is still as we wrote it. */
 function ourFilesOf(skill: string, ctx: Context): (name: string, text: string) => boolean {
-  const slice = readSlice(skill, ctx)
+  const slice = readStored('slice.json', skill, ctx)
   if (!slice) return () => false
   const { written_sha256: written, files } = slice
   if (written) return (name, text) => written[name] === sha256(generatedPart(name, text))
   // Release 0.1 kept no checksums, so its files are made again from its page model.
-  const [page, live] = [readPage(skill, ctx), readLive(skill, ctx)]
+  const [page, live] = [readPage(skill, ctx), readStored('live.json', skill, ctx)]
   const sources = files.map(({ file }) => file)
   const layouts = [undefined, live && layoutOf(page, live)]
   const versions = layouts.map((layout) => bundledFiles(publicPage(page, sources), {}, layout))
@@ -86,13 +86,15 @@ export function filesToKeep(skill: string, files: Record<string, string>, ctx: C
   if (!existsSync(dir)) return []
   const isOurs = ourFilesOf(skill, ctx)
   function wouldBeLost(name: string): boolean {
-    const text = readIfThere(join(dir, name))
-    if (text === undefined || generatedPart(name, text) === generatedPart(name, files[name] ?? '')) return false
+    if (!existsSync(join(dir, name))) return false
+    // Whatever its encoding, a file that differs from ours is kept byte for byte, and named in the result.
+    const text = withUnixLineEnds(decodeText(readFileSync(join(dir, name))).text)
+    if (generatedPart(name, text) === generatedPart(name, files[name] ?? '')) return false
     if (name === EVALS_FILE && generatedPart(name, text) === '[]') return false
     if (name !== SKILL_FILE) return !isOurs(name, text)
     // One with no marks becomes the user's section whole.
     const isSame = markVerified(text, false) === markVerified(files[name] ?? '', false)
-    return isMarked(text) && !isSame && checksumOfSkill(dir) !== readSlice(skill, ctx)?.skill_sha256
+    return isMarked(text) && !isSame && readSkillChecksum(dir) !== readStored('slice.json', skill, ctx)?.skill_sha256
   }
   return unique([...Object.keys(files), LAYOUT_FILE])
     .filter(wouldBeLost)
