@@ -36,9 +36,11 @@ const loadParser = () => import('../../lib/skills/markdown/parser.ts')
 
 const checkTodos: Check = async ({ text, body, bodyLine }, report) => {
   if (!text.includes('TODO') && !text.includes('FIXME')) return
+  const lines = text.split('\n')
+  if (!lines.some((line) => TODO.test(line))) return
   const { proseLines } = await loadParser()
   // The frontmatter is no Markdown, but a value may have a code span.
-  const frontmatter = text.split('\n', bodyLine - 1).flatMap((line) => proseLines(line.trim()))
+  const frontmatter = lines.slice(0, bodyLine - 1).flatMap((line) => proseLines(line.trim()))
   for (const [index, line] of [...frontmatter, ...proseLines(body)].entries()) {
     if (TODO.test(line))
       report('todo', 'A TODO is left in', 'Write the missing text, or remove the note.', { line: index + 1 })

@@ -90,12 +90,10 @@ export function createLinkCheck(skill: Skill, report: Report): (text: string, fi
     return judgePlaces([tidy(join(from, path)), tidy(path)], 'dead-link')
   }
 
-  function judgePath({ path, isAnchored }: Reference, from: string, text: string): Problem | undefined {
-    if (files.has(path) || (!isAnchored && extname(path) === '')) return undefined
+  function judgePath({ path, anchor }: Reference, from: string, text: string): Problem | undefined {
+    if (files.has(path) || (!anchor && extname(path) === '')) return undefined
     const problem = judgePlaces([tidy(path), tidy(join(from, path))], 'dead-path')
-    return problem?.rule === 'dead-path' && (isAnchored || !belongsToNeighbour(skill.dir, path, text))
-      ? problem
-      : undefined
+    return problem?.rule === 'dead-path' && (anchor || !belongsToNeighbour(skill.dir, path, text)) ? problem : undefined
   }
 
   return async (text, file) => {
@@ -103,8 +101,8 @@ export function createLinkCheck(skill: Skill, report: Report): (text: string, fi
     const judge = (reference: Reference) =>
       reference.kind === 'link' ? judgeLink(reference.path, from) : judgePath(reference, from, text)
     const offset = file === undefined ? skill.bodyLine - 1 : 0
-    for (const { kind, path, line, verdict } of await findReferences(text, judge, ownFolders)) {
-      const message = `The ${kind === 'link' ? 'link to' : 'path'} ${path} ${verdict.fault}`
+    for (const { kind, anchor = '', path, line, verdict } of await findReferences(text, judge, ownFolders)) {
+      const message = `The ${kind === 'link' ? 'link to' : 'path'} ${anchor}${path} ${verdict.fault}`
       report(verdict.rule, message, verdict.hint(), { file, line: line + offset })
     }
   }

@@ -58,6 +58,16 @@ function toCriterion(grader: Fields, dir: string): DraftCriterion {
   return { ...draft, text: String(name ?? check.type), check: { ...check, ...pattern, type: check.type } }
 }
 
+/** That format passes on only the variables whose names start with EVAL_. */
+function readEnv(written: unknown, warn: ReadOptions['warn']): Record<string, string> {
+  const env: Record<string, string> = {}
+  for (const [name, value] of Object.entries(mappingOf(written))) {
+    if (name.startsWith('EVAL_')) env[name] = String(value)
+    else warn(`the variable ${name} was left out, since its name does not start with EVAL_.`)
+  }
+  return env
+}
+
 /** A `claude plugin eval` case. */
 export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
   const base = readCaseFile(join(dir, 'case.yaml'))
@@ -91,11 +101,7 @@ export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
       model: textOf(settings.model),
       inputs: [context.add_dirs ?? []].flat().map((path) => ({ from: ownPath(dir, path), to: String(path) })),
       setup_script: context.scaffold_script ? ownPath(dir, context.scaffold_script) : null,
-      env: Object.fromEntries(
-        Object.entries(mappingOf(settings.env)).flatMap(([key, value]) =>
-          key.startsWith('EVAL_') ? [[key, String(value)]] : [],
-        ),
-      ),
+      env: readEnv(settings.env, (message) => warn(`${dir}: ${message}`)),
       system_prompt: textOf(settings.append_system_prompt),
       max_turns: positive(settings.max_turns),
       timeout_seconds: positive(settings.timeout_seconds),

@@ -9,8 +9,8 @@ import type { Token } from './parser.ts'
 export interface Reference {
   kind: 'link' | 'path'
   path: string
-  /** It was written after a host's name for the skill's folder, such as `{baseDir}`. */
-  isAnchored: boolean
+  /** The host's name for the skill's folder that a path in backticks starts with, such as `{baseDir}/`. */
+  anchor?: string
 }
 
 export interface JudgedReference<Verdict> extends Reference {
@@ -46,7 +46,7 @@ function decodePath(path: string): string {
 function linkedFile(address: string): Reference[] {
   const path = address.replace(SKILL_FOLDER, '').split(/[#?]/, 1)[0] ?? ''
   if (!/[./]/.test(path) || FOREIGN.test(path)) return []
-  return [{ kind: 'link', path: decodePath(path), isAnchored: SKILL_FOLDER.test(address) }]
+  return [{ kind: 'link', path: decodePath(path) }]
 }
 
 /** The paths in a code span that are anchored, or that start in one of `folders`. */
@@ -56,10 +56,10 @@ function quotedPaths(code: string, folders: string[]): Reference[] {
   return code.split(/[ "'`]/).flatMap((word): Reference[] => {
     const written = word.includes('...') ? undefined : PLAIN_PATH.exec(word)?.[1]
     if (!written) return []
-    const isAnchored = SKILL_FOLDER.test(written)
+    const anchor = SKILL_FOLDER.exec(written)?.[0]
     const start = written.toLowerCase().replace(/^\.\//, '')
-    if (!isAnchored && !folders.some((folder) => start.startsWith(`${folder}/`))) return []
-    return [{ kind: 'path', path: written.replace(SKILL_FOLDER, ''), isAnchored }]
+    if (!anchor && !folders.some((folder) => start.startsWith(`${folder}/`))) return []
+    return [{ kind: 'path', path: written.replace(SKILL_FOLDER, ''), anchor }]
   })
 }
 
@@ -99,7 +99,7 @@ export async function findReferences<Verdict>(
   folders?: string[],
 ): Promise<JudgedReference<Verdict>[]> {
   const verdicts = new Map<string, Verdict | undefined>()
-  const keyOf = ({ kind, path, isAnchored }: Reference) => `${kind} ${isAnchored} ${path}`
+  const keyOf = ({ kind, path, anchor }: Reference) => `${kind} ${anchor} ${path}`
   function judgeOnce(reference: Reference): Verdict | undefined {
     const key = keyOf(reference)
     if (!verdicts.has(key)) verdicts.set(key, judge(reference))
