@@ -17,8 +17,10 @@ export interface HarnessOptions {
   signal?: AbortSignal
 }
 
-/** A test gives `claudeInvoke` a plain request, to which the harness adds what the runner would. */
-type Given<Name extends HookName> = Name extends 'claudeInvoke' ? AgentRequest : HookPayload<Name>
+type Loose<Value> = Value extends unknown[] | ((...args: never[]) => unknown) ? Value : Partial<Value>
+
+/** A payload with only what the plugin under test reads, so that a test still compiles when a payload grows. */
+type Given<Name extends HookName> = { [Key in keyof HookPayload<Name>]?: Loose<HookPayload<Name>[Key]> }
 
 export interface PluginHarness {
   /** Fires one hook, with the checks that a real command makes. */

@@ -63,10 +63,22 @@ test("reply answers the agent's questions and gives later turns; tools that were
   assert.ok(result.skills.length > 0)
 })
 
-test('onEvent can stop a run early', async (t) => {
+test('onEvent can stop a run early, and the CLI still says what it cost', async (t) => {
   const { run } = await agent(t, [bash('sleep 100')])
   const onEvent = ({ type }) => (type === 'tool_call' ? 'stop' : undefined)
-  assert.equal((await run({ access: 'full', allowedTools: ['Bash'], onEvent })).outcome, 'stopped')
+  const { outcome, usage } = await run({ access: 'full', allowedTools: ['Bash'], onEvent })
+  assert.deepEqual([outcome, usage.costUsd > 0, usage.costKnown], ['stopped', true, true])
+})
+
+test('the system prompt, the limit of turns and the files that may not be read reach the CLI', async (t) => {
+  const { box, run } = await agent(t, [{ tool: 'Read', input: { file_path: 'secret.txt' } }])
+  const request = { access: 'read-only', systemPrompt: 'BE-FORMAL', maxTurns: 2, denyRead: ['**/secret.*'] }
+  const { outcome, transcript } = await run(request)
+
+  assert.deepEqual([outcome, box.model.requests.length], ['error', 2])
+  assert.match(box.model.requests[0].system, /BE-FORMAL/)
+  assert.doesNotMatch(box.model.requests[1].text, /THE-SECRET/)
+  assert.deepEqual([transcript[1].action, transcript[2].failed], ['read', true])
 })
 
 test('lines come out whole wherever the chunks are cut', () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { test } from 'node:test'
+import { useStandIn } from '../support/evals.ts'
 import { bash, sandbox } from '../support/sandbox.ts'
 
 test('ask continues exactly that conversation with its settings, from anywhere, and appends', async (t) => {
@@ -35,6 +36,7 @@ test('ask prints nothing without --json, and keeps the scope when the agent cann
 
 test('ask refuses a scope that does not exist or has lost its worktree', async (t) => {
   const box = await sandbox(t)
+  useStandIn(box)
   const none = await box.json(['ask', '--scope', 'notes', 'Why?'])
   assert.deepEqual([none.code, none.json.error.code], [2, 'scope.missing'])
   assert.ok(!existsSync(box.scopes))

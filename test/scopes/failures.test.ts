@@ -4,6 +4,7 @@ import { chmodSync, copyFileSync, cpSync, existsSync, linkSync, mkdirSync, realp
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { findProgram } from '../../lib/core/files/paths.ts'
+import { useStandIn } from '../support/evals.ts'
 import { bash, CLAUDE, PROJECT, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const isRoot = process.getuid() === 0
@@ -70,6 +71,7 @@ test('a usage limit gives need limit with the reset time, and the worktree stays
 test("a limit's `then` runs as it stands, with a prompt from stdin or full of quotes", async (t) => {
   let limited = true
   const box = await sandbox(t, { script: () => (limited ? { status: 429 } : 'Fine.') })
+  useStandIn(box)
   const prompt = `It's "quoted" $HOME \`here\`\nand has two lines`
   const stopped = [await box.test('a', [prompt]), await box.test('b', ['-'], { input: prompt })]
   limited = false

@@ -2,19 +2,36 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bash, GRANT, isAlive, sandbox, until } from '../support/sandbox.ts'
+import { bash, GRANT, isAlive, sandbox, until, writeFiles } from '../support/sandbox.ts'
 
-/** Starts a daemon that leaves its session and ignores SIGTERM, then waits. Writes both process ids to ~/pids. */
-const LINGER = `#!/usr/bin/env node
-const stubborn = "process.on('SIGTERM', () => {}); console.log('up'); setTimeout(() => {}, 120000)"
-const daemon = require('child_process').spawn(process.execPath, ['-e', stubborn], { detached: true })
-daemon.stdout.on('data', () => require('fs').writeFileSync(process.env.HOME + '/pids', daemon.pid + ' ' + process.pid))
+/** Starts a daemon that leaves its session, then waits. Writes both process ids to ~/pids. */
+const lingerScript = (ignoresTerm) => `#!/bin/sh
+setsid sh -c '${ignoresTerm ? 'trap "" TERM;' : ''} echo $$ $PPID > ~/draft; mv ~/draft ~/pids; exec sleep 120' &
+wait
 `
 
-async function busyAgent(t) {
+/** Takes the place of the CLI where only its processes matter. Like the CLI, it reports its cost when interrupted. */
+const STAND_IN_CLI = `#!/bin/bash
+finish() { echo '{"type":"result","result":"Done.","total_cost_usd":0.5}'; exit; }
+trap 'sleep 0.05; finish' INT
+read -r message
+echo '{"type":"system","subtype":"init"}'
+if [[ $message == *Linger.* ]]; then
+  echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":"./linger.sh"}]}}'
+  ./linger.sh &
+  wait
+fi
+finish
+`
+
+async function busyAgent(t, { realCli, ignoresTerm } = {}) {
   const script = ({ messages }) =>
-    messages.findLast(({ role }) => role === 'user').text.endsWith('Linger.') ? bash('./linger.cjs') : 'Done.'
-  const box = await sandbox(t, { script, files: { 'linger.cjs': LINGER } })
+    messages.findLast(({ role }) => role === 'user').text.endsWith('Linger.') ? bash('./linger.sh') : 'Done.'
+  const box = await sandbox(t, { script, files: { 'linger.sh': lingerScript(ignoresTerm) } })
+  if (!realCli) {
+    writeFiles(box.dir, { 'bin/claude': STAND_IN_CLI })
+    box.env.PATH = `${box.dir}/bin:${box.env.PATH}`
+  }
   const pids = () => (existsSync(join(box.home, 'pids')) ? (box.read(box.home, 'pids').match(/\d+/g) ?? []) : [])
   const linger = async (args) => {
     const running = box.start([...args, 'Linger.'])
@@ -27,12 +44,12 @@ async function busyAgent(t) {
 
 const TEST = ['test', '--scope', 'a', ...GRANT]
 
-for (const [signal, code] of [
-  ['SIGINT', 130],
-  ['SIGTERM', 143],
+for (const [signal, code, agent] of [
+  ['SIGINT', 130, { realCli: true, ignoresTerm: true }],
+  ['SIGTERM', 143, {}],
 ]) {
   test(`${signal} ends the agent's processes, removes the worktree and branch, and keeps the history`, async (t) => {
-    const { box, linger, survivors } = await busyAgent(t)
+    const { box, linger, survivors } = await busyAgent(t, agent)
     const { child, done } = await linger([...TEST, '--json'])
     child.kill(signal)
     child.kill(signal)
@@ -41,7 +58,7 @@ for (const [signal, code] of [
     assert.deepEqual([result.code, JSON.parse(result.stdout).error.code], [code, 'interrupted'])
     assert.deepEqual(survivors(), [])
     box.assertNoWorktree('a')
-    assert.match(box.read(box.scope('a', 'history.jsonl')), /linger\.cjs/)
+    assert.match(box.read(box.scope('a', 'history.jsonl')), /linger\.sh/)
     assert.equal((await box.json(['history', '--scope', 'a'])).json.status, 'interrupted')
   })
 }
@@ -57,9 +74,13 @@ test('an interrupted ask ends its processes and keeps the scope', async (t) => {
   assert.ok(existsSync(box.scope('a', 'worktree')))
 })
 
-test('--timeout ends the whole process tree, and the worktree stays', async (t) => {
+test('--timeout ends the whole process tree, behind a wrapper too, and the worktree stays', async (t) => {
   const { box, linger, survivors } = await busyAgent(t)
-  const { code, stdout } = await (await linger([...TEST, '--json', '--timeout', '8'])).done
+  box.configure(
+    `{ plugins: [processWrapper({ command: ['sh', '-c', '"$@"; exit', 'sh'] })] }`,
+    "import { processWrapper } from 'skillwright/plugins'",
+  )
+  const { code, stdout } = await (await linger([...TEST, '--json', '--timeout', '2'])).done
 
   assert.deepEqual([code, JSON.parse(stdout).error.code], [1, 'agent.timeout'])
   assert.ok(JSON.parse(stdout).usage.cost_usd > 0, 'what was spent is still known')
@@ -91,7 +112,8 @@ for (const fix of [
   ['clean', '--scope', 'a'],
 ]) {
   test(`after SIGKILL, ${fix[0]} ends the orphaned agent and fixes the scope`, async (t) => {
-    const { box, linger, survivors } = await busyAgent(t)
+    // The watchdog would otherwise be done before the command looks.
+    const { box, linger, survivors } = await busyAgent(t, { ignoresTerm: true })
     const { child, done } = await linger(TEST)
     child.kill('SIGKILL')
     await done

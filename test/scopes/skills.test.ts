@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
@@ -18,35 +18,55 @@ test('--skill mentions the file, then a blank line and the prompt, and lets the 
   assert.match(second.text, /THE-RULES/)
 })
 
-const whole = (filler = '') => skillText('notes', `FIRST-LINE größer\n${filler}LAST-LINE`)
+const whole = (mark, filler = '') => skillText('notes', `FIRST-${mark} größer\n${filler}LAST-${mark}`)
+
+const assertWhole = (text, mark) =>
+  assert.ok(new RegExp(`FIRST-${mark} größer.*LAST-${mark}`, 's').test(text), `the skill "${mark}" is whole`)
 
 const AWKWARD = {
-  'a path with spaces': { 'my skills/SKILL.md': whole() },
-  'a path with #': { 'c#/SKILL.md': whole() },
-  'a path with a quote and a space': { 'say "hi" twice/SKILL.md': whole() },
-  'a file of 300 KB': { 'big/SKILL.md': whole('Some words on a line of their own.\n'.repeat(9000)) },
-  'a file in UTF-16': { 'wide/SKILL.md': Buffer.from(`\ufeff${whole()}`, 'utf16le') },
-  'a file in Windows-1252': { 'old/SKILL.md': Buffer.from(whole(), 'latin1') },
-  'skill.md with a BOM and CRLF': { 'windows/skill.md': `\ufeff${whole().replaceAll('\n', '\r\n')}` },
-  'broken frontmatter': { 'broken/SKILL.md': whole().replace('things.', 'things. Use when: always') },
-  "the main checkout's local settings": {
-    'local/SKILL.md': whole(),
-    'repo/.claude/settings.local.json': JSON.stringify({ permissions: { deny: ['R*'] } }),
-  },
-  'settings that deny reading it': {
-    'denied/SKILL.md': whole(),
-    'home/.claude/settings.json': JSON.stringify({ permissions: { deny: ['Bash(x[0])', 'Read(//**/SKILL.md)'] } }),
-  },
+  'my skills/SKILL.md': whole('my skills'),
+  'c#/SKILL.md': whole('c#'),
+  'say "hi" twice/SKILL.md': whole('say "hi" twice'),
+  '300 KB/SKILL.md': whole('300 KB', 'Some words on a line of their own.\n'.repeat(9000)),
+  'utf-16/SKILL.md': Buffer.from(`\ufeff${whole('utf-16')}`, 'utf16le'),
+  'windows-1252/SKILL.md': Buffer.from(whole('windows-1252'), 'latin1'),
+  'bom-and-crlf/skill.md': `\ufeff${whole('bom-and-crlf').replaceAll('\n', '\r\n')}`,
+  'broken-yaml/SKILL.md': whole('broken-yaml').replace('things.', 'things. Use when: always'),
 }
 
-for (const [name, files] of Object.entries(AWKWARD)) {
-  test(`the whole skill reaches the model despite ${name}`, async (t) => {
-    const box = await sandbox(t)
-    writeFiles(box.dir, files)
-    const { code } = await box.test('a', ['--skill', join(box.dir, Object.keys(files)[0], '..'), 'Go.'])
+test('--skill takes a skill with an awkward path, size, encoding or frontmatter, and passes it on whole', async (t) => {
+  const box = await sandbox(t)
+  writeFiles(box.dir, AWKWARD)
+  box.configure(`{ plugins: [{ name: 'echo', apply: (hooks) =>
+    hooks.claudeInvoke.tap('echo', ({ fullPrompt }) => ({ outcome: 'success', text: fullPrompt() })) }] }`)
+  for (const [at, folder] of Object.keys(AWKWARD).map(dirname).entries()) {
+    const { code, json, stderr } = await box.test(`s${at}`, ['--skill', join(box.dir, folder), 'Go.'])
+    assert.deepEqual([code, stderr.includes('Save it as UTF-8')], [0, folder === 'windows-1252'])
+    assertWhole(json.text, folder)
+  }
+})
 
-    assert.equal(code, 0)
-    assert.match(box.model.requests[0].text, /FIRST-LINE größer.*LAST-LINE/s)
+test('each of those skills reaches the model whole through the CLI', async (t) => {
+  const box = await sandbox(t)
+  writeFiles(box.dir, AWKWARD)
+  const load = Object.keys(AWKWARD).map((file) => ({ name: 'notes', file: join(box.dir, file) }))
+  box.configure(`{ plugins: [{ name: 'all', apply: (hooks) => hooks.claudePrepare.tap('all', (request) =>
+    ({ ...request, skills: { hide: [], load: ${JSON.stringify(load)} } })) }] }`)
+
+  assert.equal((await box.test('a')).code, 0)
+  for (const file of Object.keys(AWKWARD)) assertWhole(box.model.requests[0].text, dirname(file))
+})
+
+for (const [name, file, deny] of [
+  ["the main checkout's local settings", 'repo/.claude/settings.local.json', ['R*']],
+  ["the user's settings", 'home/.claude/settings.json', ['Bash(x[0])', 'Read(//**/SKILL.md)']],
+]) {
+  test(`the whole skill reaches the model though ${name} deny reading it`, async (t) => {
+    const box = await sandbox(t)
+    writeFiles(box.dir, { 'notes/SKILL.md': whole('notes'), [file]: JSON.stringify({ permissions: { deny } }) })
+
+    assert.equal((await box.test('a', ['--skill', '../notes', 'Go.'])).code, 0)
+    assertWhole(box.model.requests[0].text, 'notes')
   })
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { useStandIn } from '../support/evals.ts'
 import { bash, GRANT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
 const lines = (text) =>
@@ -109,12 +110,14 @@ test('uncommitted changes are named on stderr and do not reach the run', async (
 
 test('an uncommitted skill that is given with --skill is not called unseen', async (t) => {
   const box = await sandbox(t)
+  useStandIn(box)
   box.write({ 'skills/draft/SKILL.md': skillText('draft') })
   assert.equal((await box.test('a', ['--skill', 'skills/draft', 'Go.'])).stderr, '')
 })
 
 test('a failing post-checkout hook is reported, and the run goes on', async (t) => {
   const box = await sandbox(t)
+  useStandIn(box)
   box.write({ '.git/hooks/post-checkout': '#!/bin/sh\necho no husky here >&2\nexit 1\n' })
   const { code, stderr } = await box.test('a')
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { evalBox, helpfulRunner, SIGNED_BY_REGEX, scenario } from '../support/evals.ts'
+import { evalBox, helpfulRunner, SIGNED_BY_REGEX, scenario, useStandIn } from '../support/evals.ts'
 import { bash, ECHO_AGENT, filesUnder, GRANT, isAlive, sandbox, until, writeFiles } from '../support/sandbox.ts'
 
 const WRECK = bash('git reset --hard; git clean -fd; touch made.txt')
@@ -16,6 +16,7 @@ function startWork(box, dir) {
 
 test("core.worktree points neither test, ask, clean nor the agent's git at the user's files", async (t) => {
   const box = await sandbox(t, { script: [WRECK, 'Done.', WRECK, 'Again.'] })
+  useStandIn(box)
   box.git('config', 'core.worktree', box.repo)
   box.git('config', 'extensions.worktreeConfig', 'true')
   const work = startWork(box, box.repo)
@@ -43,6 +44,7 @@ test("core.worktree does not point an eval at the user's files", async (t) => {
 
 test('in a submodule with worktreeConfig, the files land in the worktree and not in .git', async (t) => {
   const box = await sandbox(t, { script: [WRECK, 'Done.'] })
+  useStandIn(box)
   box.git('clone', '.', '../library')
   box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', join(box.dir, 'library'), 'sub')
   const cwd = join(box.repo, 'sub')

@@ -37,13 +37,12 @@ export function splitLines(onLine: (line: string) => void, onLongLine: () => voi
   }
 }
 
-/** Each chunk is written at once, so that a slow disk holds the program back and nothing queues here. */
-export function openLog(file: string) {
+/** Half a line from a killed run would swallow the next run's first event, so it is ended. */
+export function prepareLog(file: string): void {
   const fd = openSync(file, 'a+')
   const { size } = fstatSync(fd)
   const last = Buffer.alloc(1, NEWLINE)
   if (size > 0) readSync(fd, last, 0, 1, size - 1)
-  // Half a line from a killed run would swallow this run's first event.
-  if (last[0] !== NEWLINE) appendFileSync(fd, '\n')
-  return { append: (chunk: Buffer) => appendFileSync(fd, chunk), close: () => closeSync(fd) }
+  closeSync(fd)
+  if (last[0] !== NEWLINE) appendFileSync(file, '\n')
 }

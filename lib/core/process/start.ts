@@ -2,16 +2,23 @@
 // This uses Node's `spawn` and not zx, which keeps all of a command's output in memory.
 
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
-import { closeSync, openSync, readFileSync } from 'node:fs'
+import { appendFileSync, closeSync, openSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ExecOptions, ExecResult, ProcessOptions, RunningProcess, SpawnOptions } from '../../../hooks/process.ts'
+import type {
+  ExecOptions,
+  ExecResult,
+  ProcessExit,
+  ProcessOptions,
+  RunningProcess,
+  SpawnOptions,
+} from '../../../hooks/process.ts'
 import type { Context } from '../context.ts'
 import { codeOf, UserError } from '../errors.ts'
 import { statOf } from '../files/paths.ts'
 import { withScratchDir } from '../files/scratch.ts'
 import { childEnvironment, findBash } from './environment.ts'
-import { MAX_LINE_MEGABYTES, openLog, splitLines } from './output.ts'
+import { MAX_LINE_MEGABYTES, prepareLog, splitLines } from './output.ts'
 import { endProcessTree, newProcessTag, sendSignal, tagsIn } from './tree.ts'
 import { watch } from './watchdog.ts'
 
@@ -29,12 +36,7 @@ interface Launch extends ProcessOptions {
   stdio: StdioOptions
 }
 
-interface Ending {
-  status: number | string
-  startError?: string
-}
-
-function waitForExit(child: ChildProcess): Promise<Ending> {
+function waitForExit(child: ChildProcess): Promise<Omit<ProcessExit, 'stderr'>> {
   return new Promise((done) => {
     child.on('error', (error) => {
       const reason = codeOf(error) === 'ENOENT' ? 'not found' : (codeOf(error) ?? error.message)
@@ -52,7 +54,17 @@ function waitForExit(child: ChildProcess): Promise<Ending> {
   })
 }
 
-/** Starts the process that the plugins leave, under the watchdog. Call `release` when it has ended. */
+/** On SIGINT an agent still reports what the run has cost, which it does not on SIGTERM. */
+async function interrupt({ pid, stdin, stdout }: ChildProcess): Promise<void> {
+  if (pid === undefined || !stdout?.readable) return
+  stdin?.end()
+  // The program may be behind a wrapper that ends first, so we signal the group and wait for the output to end.
+  sendSignal(-pid, 'SIGINT')
+  const deadline = Date.now() + INTERRUPT_MS
+  while (stdout.readable && Date.now() < deadline) await sleep(10)
+}
+
+/** Starts the process as the plugins leave it, under the watchdog. The signal ends it with all that it started. */
 async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Context) {
   const cwd = resolve(ctx.cwd, options.cwd ?? ctx.root)
   const { purpose = 'exec', allowRead = [], allowWrite = [cwd], hide = [] } = options
@@ -66,27 +78,31 @@ async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Con
     throw new UserError('path.missing', `${request.cwd} is not a folder`, { hint: 'Check the path.' })
   }
   signal.throwIfAborted()
-  if (purpose === 'agent') ctx.log.debug(`Running ${request.bin} ${request.args.join(' ')}`)
-  const child = spawn(request.bin, request.args, {
-    cwd: request.cwd,
-    env: { ...request.env, ...tags },
-    stdio,
-    // In a process group of its own, so that a Ctrl-C reaches it only through us, once, and in order.
-    detached: true,
-  })
+  // In a process group of its own, so that a Ctrl-C reaches it only through us, once, and in order.
+  const settings = { cwd: request.cwd, env: { ...request.env, ...tags }, stdio, detached: true }
+  const child = spawn(request.bin, request.args, settings)
+  const exited = waitForExit(child)
   if (child.pid === undefined && request.bin !== bin) {
-    child.on('error', () => {})
-    throw new UserError(
-      'plugin.bad-result',
-      `${request.bin}, which a processPrepare plugin named, could not be started`,
-      {
-        hint: `Install it, or correct the plugin: ${ctx.bus.listeners('processPrepare').join(' or ')}.`,
-      },
-    )
+    const message = `${request.bin}, which a processPrepare plugin named, could not be started`
+    const hint = `Install it, or correct the plugin: ${ctx.bus.listeners('processPrepare').join(' or ')}.`
+    throw new UserError('plugin.bad-result', message, { hint })
   }
   // By its id too, since a wrapper such as `env -i` drops the tag.
   const release = watch(tag, child.pid)
-  return { child, tag, release, ended: waitForExit(child) }
+  let stopping: Promise<void> | undefined
+  const stop = () => {
+    stopping ??= endProcessTree(tag, child.pid, () => interrupt(child))
+  }
+  signal.addEventListener('abort', stop)
+  const exit = exited.then(async (ending) => {
+    signal.removeEventListener('abort', stop)
+    // A program that was killed from outside has had no chance to end its children.
+    if (typeof ending.status === 'string') stop()
+    await stopping
+    await release()
+    return ending
+  })
+  return { child, stop, exit }
 }
 
 /** Runs a bash command line. Its output goes to files, since a server that it starts would hold a pipe open. */
@@ -97,25 +113,20 @@ export function runCommandLine(line: string, options: ExecOptions, ctx: Context)
     const [stdout, stderr] = [join(dir, 'stdout'), join(dir, 'stderr')]
     const files = [openSync(stdout, 'w'), openSync(stderr, 'w')]
     const bash: Launch = { ...options, bin: findBash(), args: ['-c', line], signal, stdio: ['ignore', ...files] }
-    const { child, tag, release, ended } = await launch(bash, ctx).finally(() => files.forEach(closeSync))
-    let stopping: Promise<void> | undefined
-    const stop = () => {
-      stopping ??= endProcessTree(tag, child.pid)
+    const { stop, exit } = await launch(bash, ctx).finally(() => files.forEach(closeSync))
+    let timedOut = false
+    const giveUp = () => {
+      timedOut = true
+      stop()
     }
-    signal.addEventListener('abort', stop)
-    if (signal.aborted) stop()
-    const timer = timeoutSeconds && setTimeout(stop, timeoutSeconds * 1000)
-    const { status, startError } = await ended
+    const timer = timeoutSeconds && setTimeout(giveUp, timeoutSeconds * 1000)
+    const { status, startError } = await exit
     clearTimeout(timer)
-    signal.removeEventListener('abort', stop)
-    await stopping
-    await release()
     signal.throwIfAborted()
     if (startError) throw new Error(startError)
-    if (stopping) {
-      throw new UserError('command.timeout', `it did not finish in ${timeoutSeconds} s`, {
-        hint: 'Find out why it is so slow.',
-      })
+    if (timedOut) {
+      const hint = 'Find out why it is so slow.'
+      throw new UserError('command.timeout', `it did not finish in ${timeoutSeconds} s`, { hint })
     }
     const exitCode = typeof status === 'number' ? status : 1
     return { exitCode, stdout: readFileSync(stdout, 'utf8'), stderr: readFileSync(stderr, 'utf8') }
@@ -125,38 +136,19 @@ export function runCommandLine(line: string, options: ExecOptions, ctx: Context)
 /** Starts a program to talk to line by line. Its output takes the same memory however long it is. */
 export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise<RunningProcess> {
   const { signal = ctx.signal, onLine, logFile } = options
-  const log = logFile === undefined ? undefined : openLog(logFile)
-  const { child, tag, release, ended } = await launch({ ...options, signal, stdio: 'pipe' }, ctx).catch((error) => {
-    log?.close()
-    throw error
-  })
+  if (logFile !== undefined) prepareLog(logFile)
+  const { child, ...running } = await launch({ ...options, signal, stdio: 'pipe' }, ctx)
   const lines = splitLines(onLine, () =>
     ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`),
   )
   const failures: unknown[] = []
   let stderr = ''
-  let stopping: Promise<void> | undefined
-
-  const isRunning = () => child.exitCode === null && child.signalCode === null
-
-  /** On SIGINT an agent still reports what the run has cost, which it does not on SIGTERM. */
-  async function interrupt(): Promise<void> {
-    if (child.pid === undefined || !isRunning()) return
-    child.stdin?.end()
-    // To the whole group, as a terminal does, since the program may be behind a wrapper.
-    sendSignal(-child.pid, 'SIGINT')
-    const deadline = Date.now() + INTERRUPT_MS
-    while (isRunning() && Date.now() < deadline) await sleep(10)
-  }
 
   function stop(error?: unknown) {
     if (error !== undefined) failures.push(error)
-    stopping ??= endProcessTree(tag, child.pid, interrupt)
+    running.stop()
   }
 
-  const onAbort = () => stop()
-  signal.addEventListener('abort', onAbort)
-  if (signal.aborted) stop()
   // It may exit before it has read its input; its exit says why.
   child.stdin?.on('error', () => {})
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
@@ -164,21 +156,16 @@ export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise
   })
   child.stdout?.on('data', (chunk: Buffer) => {
     try {
-      log?.append(chunk)
+      // Written at once, so that a slow disk holds the program back and nothing queues here.
+      if (logFile !== undefined) appendFileSync(logFile, chunk)
       if (failures.length === 0) lines.push(chunk)
     } catch (error) {
       stop(error)
     }
   })
 
-  const exit = ended.then(async (ending) => {
-    signal.removeEventListener('abort', onAbort)
-    // A program that was killed from outside has had no chance to end its children.
-    if (typeof ending.status === 'string') stop()
-    await stopping
-    await release()
+  const exit = running.exit.then((ending) => {
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy()
-    log?.close()
     if (failures.length > 0) throw failures[0]
     lines.end()
     return { ...ending, stderr: stderr.trim() }

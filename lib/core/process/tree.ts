@@ -36,10 +36,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-/**
- * Ends a tagged process tree: by `askFirst` if given, then by SIGTERM, and by SIGKILL for whatever is left after two
- * seconds.
- */
+/** Ends a tagged process tree: by `askFirst`, then by SIGTERM, and by SIGKILL for whatever is left after two seconds. */
 export async function endProcessTree(tag: string, rootPid?: number, askFirst?: () => Promise<void>): Promise<void> {
   const known = new Set(rootPid === undefined ? [] : [rootPid])
   if (askFirst) {

@@ -61,10 +61,13 @@ async function talkToCli(request: AgentRequest, scratch: string, ctx: HookContex
     else if (reply) respondAsUser(line, reply, cli).catch(cli.stop)
   }
 
+  const { bin } = ctx.config.claude
+  const args = [...argumentsFor(request, hiding), ...pluginArgs]
+  ctx.log.debug(`Running ${bin} ${args.join(' ')}`)
   const cli = await ctx.spawn({
     purpose: 'agent',
-    bin: ctx.config.claude.bin,
-    args: [...argumentsFor(request, hiding), ...pluginArgs],
+    bin,
+    args,
     cwd,
     env: environmentChanges(request),
     allowRead: [cwd, ...readableDirs(request), ...(scratch ? [scratch] : [])],
