@@ -23,6 +23,7 @@ import { startScriptedModel } from '../../lib/testing/index.ts'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '')
 export const binOf = (tool) => join(PROJECT, `dist/${tool}.cjs`)
+export const builtScript = (tool) => createRequire(import.meta.url)(join(PROJECT, `dist/${tool}.main.cjs`)).script
 export const SKILL_WRITER = binOf('skill-writer')
 export const CLAUDE = join(PROJECT, 'node_modules/.bin/claude')
 
@@ -96,12 +97,11 @@ export function launch([program, ...args], { input = '', ...options }) {
 
 /** Runs a built script's command line in this process, which spares the start of Node and of the config's compiler. */
 async function runHere(tool, args, { cwd, env, input = '' }) {
-  const { script } = createRequire(import.meta.url)(join(PROJECT, `dist/${tool}.main.cjs`))
   const printed = { 1: '', 2: '' }
   const write = (fd, text) => {
     printed[fd] += text
   }
-  const code = await script.runCommandLine(args, {
+  const code = await builtScript(tool).runCommandLine(args, {
     program: { runtime: [process.execPath], file: binOf(tool) },
     env,
     signal: new AbortController().signal,
