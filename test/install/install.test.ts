@@ -43,12 +43,21 @@ async function runMainJob(box, bin) {
     assert.equal((await box.json(args, loader)).code, 0)
 }
 
+/** The space that an install takes on disk, without the optional browser library. */
+function megabytesOf(dir) {
+  const kilobytes = (path) => Number.parseInt(run(dir, 'du', '-sk', path), 10)
+  return (kilobytes('.') - kilobytes('node_modules/playwright-core')) / 1024
+}
+
 const script = [bash('touch made.txt'), 'Done.', 'Because.']
 
-test('a global install of the packed tarball runs the main job', async (t) => {
+test('a global install of the packed tarball takes under 25 MB, and runs the main job', async (t) => {
   const box = await sandbox(t, { script })
   const tarball = run(PROJECT, 'npm', 'pack', '--silent', '--pack-destination', box.dir).trim().split('\n').at(-1)
   run(box.dir, 'npm', 'install', '--global', '--prefix', join(box.dir, 'global'), `./${tarball}`)
+  const megabytes = megabytesOf(join(box.dir, 'global/lib/node_modules/skillwright'))
+  t.diagnostic(`${megabytes.toFixed(1)} MB installed`)
+  assert.ok(megabytes < 25)
   await runMainJob(box, join(box.dir, 'global/bin/skill-writer'))
 })
 
