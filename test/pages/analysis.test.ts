@@ -1,11 +1,19 @@
 import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { structured } from '../support/evals.ts'
+import { STAND_IN, structured, useStandIn } from '../support/evals.ts'
 import { ANALYSIS, appBox, CONTACT, FLASK, quote } from '../support/pages.ts'
 
 const answering = (analysis) => [structured(analysis), 'Done.']
 const analyses = (box) => box.model.requests.filter(({ step }) => step === 0).length
+
+/** An app whose model is reached through the stand-in agent, for tests that are not about the CLI. */
+async function standInBox(t, files, options) {
+  const box = await appBox(t, files, options)
+  useStandIn(box)
+  return box
+}
+
 const keysOf = (page) => page.fields.map(({ key }) => key)
 
 test('the model gets the slice and the facts so far, with read-only tools, and adds the rest', async (t) => {
@@ -35,7 +43,7 @@ test('the model gets the slice and the facts so far, with read-only tools, and a
 })
 
 test('an analysis is reused until the code or the prompt changes', async (t) => {
-  const box = await appBox(t, { ...FLASK, 'other.py': 'x = 1' }, { script: answering(ANALYSIS) })
+  const box = await standInBox(t, { ...FLASK, 'other.py': 'x = 1' }, { script: answering(ANALYSIS) })
   const again = async (...flags) =>
     `${(await box.generate('/signup', '--overwrite', ...flags)).analysis} ${analyses(box)}`
   assert.equal(await again(), 'model 1')
@@ -51,13 +59,16 @@ test('an analysis is reused until the code or the prompt changes', async (t) => 
   )
   box.write({ 'forms.py': `${FLASK['forms.py']}\n` })
   assert.equal(await again(), 'model 2')
-  box.configure("{ plugins: [promptPreamble('Be brief.')] }", "import { promptPreamble } from 'skillwright/plugins'")
+  box.configure(
+    `{ plugins: [promptPreamble('Be brief.'), '${STAND_IN}'] }`,
+    "import { promptPreamble } from 'skillwright/plugins'",
+  )
   assert.deepEqual([await again(), await again()], ['model 3', 'cache 3'])
   assert.equal(box.model.requests.at(-1).text.match(/Be brief\./g).length, 1)
 })
 
 test('claude always asks, and static never does but lists what is unresolved', async (t) => {
-  const box = await appBox(
+  const box = await standInBox(
     t,
     { ...FLASK, 'contact.html': CONTACT },
     { script: answering({ purpose: 'Writes to us.', fields: [] }) },
@@ -129,7 +140,7 @@ test('at a usage limit the skill is still written, and `then` finishes it later'
 
 test('a failed analysis keeps the old skill', async (t) => {
   let script = answering(ANALYSIS)
-  const box = await appBox(t, FLASK, { script: ({ step }) => script[step] ?? 'No.' })
+  const box = await standInBox(t, FLASK, { script: ({ step }) => script[step] ?? 'No.' })
   await box.generate('/signup')
   const before = box.snapshot('signup')
   script = [{ status: 400, message: 'Bad request' }]
@@ -140,7 +151,7 @@ test('a failed analysis keeps the old skill', async (t) => {
 })
 
 test('a replayed analysis is used, and never reused', async (t) => {
-  const box = await appBox(
+  const box = await standInBox(
     t,
     { ...FLASK, 'recorded/signup.json': JSON.stringify(ANALYSIS) },
     { script: answering(ANALYSIS) },
@@ -166,7 +177,7 @@ test('what has no true quote becomes a question, and answers survive a new analy
       { text: 'It sends mail.' },
     ],
   }
-  const box = await appBox(t, { ...FLASK, '.env': 'SECRET=1' }, { script: answering(doubtful) })
+  const box = await standInBox(t, { ...FLASK, '.env': 'SECRET=1' }, { script: answering(doubtful) })
   const ids = async () =>
     (await box.json(['questions'])).json.questions.map(({ id }) => id.replace(/gotcha-.*/, 'gotcha'))
   assert.equal((await box.generate('/signup')).open_questions, 5)
@@ -240,7 +251,7 @@ test('a true quote that does not name a field neither adds it nor makes it requi
 test('a known key in another case is the same field', async (t) => {
   const evidence = { file: 'contact.html', line: 1, quote: 'name="name"' }
   const script = answering({ purpose: 'Writes to us.', fields: [{ key: 'Name ', label: 'Name', evidence }] })
-  const box = await appBox(t, { 'contact.html': CONTACT }, { script })
+  const box = await standInBox(t, { 'contact.html': CONTACT }, { script })
   const { analysis, open_questions } = await box.generate('contact', '--analyzer', 'claude')
   assert.deepEqual([analysis, open_questions, keysOf(box.page('contact'))], ['model', 0, ['name', 'topic']])
 })

@@ -36,3 +36,14 @@ test('answers are set aside while their skill is for another route', async (t) =
   await box.generate('/signup', ...STATIC)
   assert.deepEqual([box.page('signup').fields[0].required, (await box.json(['check'])).code], [true, 0])
 })
+
+test('a gap that an answer has filled is no longer listed, and costs no model call', async (t) => {
+  const box = await appBox(t, FILES)
+  assert.match((await box.generate('/signup', ...STATIC)).problems[0], /whether it is required/)
+  await box.json(['answer', 'signup:name.required', 'No idea'])
+  assert.match((await box.generate('/signup', ...STATIC)).problems[0], /whether it is required/)
+
+  await box.json(['answer', 'signup:name.required', 'yes'])
+  const { analysis, problems, incomplete } = await box.generate('/signup', '--overwrite')
+  assert.deepEqual([analysis, problems, incomplete, box.model.requests], ['parser', [], false, []])
+})

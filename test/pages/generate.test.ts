@@ -236,7 +236,10 @@ test('check and fill name a missing script, and check names the folders of a for
 
   box.write({ 'contact.html': htmlPage('<p>Closed</p>') })
   const { code, stdout } = await box.run(['check'])
-  assert.match(stdout, /its form is gone\n.*move \S*skills\/contact and \S*\.skillgendev\/pages\/contact out of the project\n/)
+  assert.match(
+    stdout,
+    /its form is gone\n.*move \S*skills\/contact and \S*\.skillgendev\/pages\/contact out of the project\n/,
+  )
   assert.deepEqual([code, stdout.includes('generate')], [1, false])
   rmSync(join(box.repo, 'skills/contact'), { recursive: true })
   assert.match((await box.run(['check'])).stdout, /move \S*\.skillgendev\/pages\/contact out of the project\n/)

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentOptions, AgentRequest, AgentResult } from '../../../hooks/agent.ts'
+import type { Page } from '../../../hooks/page-schema.ts'
 import { needOf } from '../../core/agent/outcome.ts'
 import { prepareRequest } from '../../core/agent/request.ts'
 import { runRequest } from '../../core/agent/run.ts'
@@ -11,6 +12,7 @@ import type { Need } from '../../core/next.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
 import { sha256 } from '../../core/sha256.ts'
 import type { CodeSource } from '../sources/code.ts'
+import { openGaps } from '../sources/merge.ts'
 import type { Source } from '../sources/page.ts'
 import { makeFolder } from '../workspace/workspace.ts'
 import { type Analysis, analysisShape } from './analysis-schema.ts'
@@ -74,13 +76,17 @@ async function askModel(request: AgentRequest, fingerprint: string, analyst: Ana
   return { source: { reading: analysis, fingerprint }, from: 'model', usage }
 }
 
-/** Gets what the parser could not: from an earlier run if that still holds, else from a model or the calling agent. */
-export async function analyse(code: CodeSource, skill: string, analyst: Analyst, ctx: Context): Promise<Analysed> {
+/**
+ * Gets what the parser could not: from an earlier run if that still holds, else from a model or the calling agent.
+ * `page` is what is known without an analysis.
+ */
+export async function analyse(code: CodeSource, page: Page, analyst: Analyst, ctx: Context): Promise<Analysed> {
   const { analyzer } = analyst
+  const { skill } = page
   if (analyzer === 'static') return { from: 'parser' }
   const cache = openAnalysisCache(skill, ctx)
   if (analyzer === 'replay') return replay(join(analyst.replayDir ?? '', `${skill}.json`), cache)
-  const isOptional = analyzer === 'auto' && !code.reading.unresolved?.length
+  const isOptional = analyzer === 'auto' && openGaps(page, code.reading).length === 0
   if (isOptional && !cache.stored) return { from: 'parser' }
 
   const options: AgentOptions = {

@@ -21,7 +21,7 @@ import { isVerified, writeSkill } from '../skill/write.ts'
 import { type CodeSource, describeGap, hasForm, readCode } from '../sources/code.ts'
 import { chosenForm, developerSource, openQuestions } from '../sources/developer.ts'
 import { layoutOf, liveSource } from '../sources/live.ts'
-import { mergePage } from '../sources/merge.ts'
+import { mergePage, openGaps } from '../sources/merge.ts'
 import { fieldsByKey, type Source } from '../sources/page.ts'
 import { readAnswers, readSetAsideAnswers, swapAnswers } from '../workspace/answers.ts'
 import { pageDir, readStored, readToReplace, skillDirOf, withPageLock, writeStored } from '../workspace/workspace.ts'
@@ -82,21 +82,26 @@ async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Cont
   const insistsOnAnalysis = ['claude', 'file', 'replay'].includes(analyst.analyzer) && !analyst.isSweep
   if (!hasForm(reading) && !insistsOnAnalysis) return { status: 'no-form', problems: slice.problems }
 
-  const { source: analysis, from, need, failure, usage = null } = await analyse(code, skill, analyst, ctx)
+  const unanalysed = mergePage(route.route, skill, { code, developer })
+  const { source: analysis, from, need, failure, usage = null } = await analyse(code, unanalysed, analyst, ctx)
   const keys = reading.fields.map(({ key }) => key)
   const model = analysis && { ...analysis, reading: checkEvidence(analysis.reading, keys, app) }
-  const unmeasured = mergePage(route.route, skill, { code, model, developer })
-  const gaps = model ? [] : (reading.unresolved ?? []).map(describeGap)
-  const problems = [...(failure ? [failure] : []), ...slice.problems, ...gaps]
-  const known = { problems, analysis: from, usage, need }
+  const unmeasured = model ? mergePage(route.route, skill, { code, model, developer }) : unanalysed
+  const problemsOf = (page: Page) => [
+    ...(failure ? [failure] : []),
+    ...slice.problems,
+    ...(model ? [] : openGaps(page, reading).map(describeGap)),
+  ]
+  const known = { problems: problemsOf(unmeasured), analysis: from, usage, need }
   const showsNoForm = model?.reading.has_form === false || (!hasForm(reading) && unmeasured.questions.length === 0)
   if (unmeasured.fields.length === 0 && showsNoForm) return { ...known, status: failure ? 'failed' : 'no-form' }
   // A failed analysis is no reason to swap a whole skill for half of one.
   if (failure && existsSync(skillDirOf(skill, ctx))) return { ...known, status: 'failed' }
 
   const { live, ...measuring } = await readLive(unmeasured, code, path, need ? undefined : batch.measurer, ctx)
-  problems.push(...measuring.problems)
+
   const page = live ? mergePage(route.route, skill, { code, model, live, developer }) : unmeasured
+  const problems = [...problemsOf(page), ...measuring.problems]
   page.incomplete ||= need !== undefined || failure !== undefined
 
   const sourceFiles = slice.files.map(({ file }) => file)
@@ -120,6 +125,7 @@ async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Cont
   return {
     ...known,
     status: failure ? 'failed' : 'written',
+    problems,
     need: need ?? measuring.need,
     fields: page.fields.length,
     incomplete: page.incomplete,

@@ -61,19 +61,18 @@ function linkFields(page: Page): void {
   page.rules = uniqueBy(page.rules, ({ key, text }) => `${key} ${text}`)
 }
 
-/** Whether the browser or the developer has closed every gap that the parser left. */
-function areGapsClosed(page: Page, { code, developer }: Sources): boolean {
+/** The gaps that the parser left, without those whose fact the browser or the developer has since given. */
+export function openGaps(page: Page, code: FormReading | undefined) {
   const fields = fieldsByKey(page)
-  const answered = new Set<string | undefined>(developer.reading.map(({ about }) => about))
-  return (code?.reading.unresolved ?? []).every(({ key, fact }) => {
-    if (answered.has(key ? `${key}.${fact}` : fact)) return true
-    return fact === 'open' ? page.open.length > 0 : fields.get(key)?.sources[fact ?? '']?.source === 'live'
+  return (code?.unresolved ?? []).filter(({ key, fact = '' }) => {
+    if (fact === 'open') return page.open.length === 0
+    const source = fields.get(key)?.sources[fact]?.source
+    return source !== 'live' && source !== 'developer'
   })
 }
 
 /** Each source adds to those before it, and the developer has the last word. */
-export function mergePage(route: string, skill: string, sources: Sources): Page {
-  const { code, model, live, developer } = sources
+export function mergePage(route: string, skill: string, { code, model, live, developer }: Sources): Page {
   const page: Page = {
     format_version: 1,
     route,
@@ -96,6 +95,11 @@ export function mergePage(route: string, skill: string, sources: Sources): Page 
   askAboutGaps(page, code?.reading, model !== undefined)
   addAnswers(page, developer.reading)
   linkFields(page)
-  page.incomplete = page.fields.length === 0 || (!model && !areGapsClosed(page, sources))
+  // An answer that was kept as a note gives no fact, but leaves nothing more to ask.
+  const answered = new Set<string | undefined>(developer.reading.map(({ about }) => about))
+  const unanswered = openGaps(page, code?.reading).filter(
+    ({ key, fact }) => !answered.has(key ? `${key}.${fact}` : fact),
+  )
+  page.incomplete = page.fields.length === 0 || (!model && unanswered.length > 0)
   return page
 }
