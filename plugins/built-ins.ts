@@ -1,131 +1,109 @@
-import { definePlugin, type Plugin } from '../hooks/plugin.ts'
+import type { Plugin } from '../hooks/plugin.ts'
 
 // Every command pays for this file, so each handler loads its code when it is first called.
 
-const gitWorktree = definePlugin({
-  name: 'git-worktree',
-  usesGit: true,
-  apply(hooks) {
-    const load = () => import('./workspaces/git-worktree/worktree.ts')
-    hooks.worktreeCreate.tap('git-worktree', async (worktree, ctx) => (await load()).addWorktree(worktree, ctx))
-    hooks.worktreeRemove.tap('git-worktree', async (worktree, ctx) => (await load()).deleteWorktree(worktree, ctx))
-    hooks.doctorCheck.tap('git-worktree', async ({ report }) =>
-      report(await (await import('./workspaces/git-worktree/check.ts')).checkGit()),
-    )
-  },
-})
-
-const claudeCli = definePlugin({
-  name: 'claude-cli',
-  apply(hooks) {
-    hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
-      if (request.agentCli !== 'claude') return undefined
-      return (await import('./agents/claude/invoke.ts')).invokeClaude(request, ctx)
-    })
-    hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
-      (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
-    )
-  },
-})
-
-const skillRules = definePlugin({
-  name: 'skill-rules',
-  apply(hooks) {
-    // Fired once for each of thousands of skills, where even a cached import would add up.
-    let rules: Promise<typeof import('./skill-rules/rules.ts')> | undefined
-    hooks.skillValidate.tap('skill-rules', async (subject, ctx) => {
-      rules ??= import('./skill-rules/rules.ts')
-      return (await rules).runRules(subject, ctx)
-    })
-  },
-})
-
-const chainRules = definePlugin({
-  name: 'chain-rules',
-  apply(hooks) {
-    hooks.chainValidate.tap('chain-rules', async (subject, ctx) =>
-      (await import('./chain-rules/rules.ts')).runRules(subject, ctx),
-    )
-    hooks.skillValidate.tap('chain-rules', async (subject, ctx) => {
-      if (!subject.skill.files.some((file) => file.startsWith('chains/'))) return
-      await (await import('./chain-rules/skill.ts')).checkChainsOf(subject, ctx)
-    })
-  },
-})
-
-const persona = definePlugin({
-  name: 'persona',
-  apply(hooks) {
-    hooks.personaReply.tap('persona', async (question, ctx) =>
-      (await import('./graders/persona.ts')).replyInPersona(question, ctx),
-    )
-  },
-})
-
-const evalChecks = definePlugin({
-  name: 'eval-checks',
-  apply(hooks) {
-    hooks.evalGrade.tap('eval-checks', async (run, ctx) =>
-      (await import('./graders/checks/checks.ts')).runChecks(run, ctx),
-    )
-  },
-})
-
-const modelGrader = definePlugin({
-  name: 'model-grader',
-  apply(hooks) {
-    hooks.evalGrade.tap('model-grader', async (run, ctx) =>
-      (await import('./graders/model/grade.ts')).gradeByModel(run, ctx),
-    )
-  },
-})
-
-const evalReports = definePlugin({
-  name: 'eval-reports',
-  apply(hooks) {
-    hooks.evalReport.tap('eval-reports', async (reporting, ctx) =>
-      (await import('./reports/reports.ts')).writeReports(reporting, ctx),
-    )
-  },
-})
-
-const routeFinders = definePlugin({
-  name: 'route-finders',
-  apply(hooks) {
-    hooks.routeFind.tap('route-finders', async (search) =>
-      (await import('./source-reader/routes/find.ts')).reportRoutes(search),
-    )
-  },
-})
-
-const formReader = definePlugin({
-  name: 'form-reader',
-  apply(hooks) {
-    hooks.formRead.tap('form-reader', async (search) =>
-      (await import('./source-reader/forms/read.ts')).readFormOf(search),
-    )
-  },
-})
-
-const importFinder = definePlugin({
-  name: 'import-finder',
-  apply(hooks) {
-    hooks.importFind.tap('import-finder', async (search) =>
-      (await import('./source-reader/app/imports.ts')).reportImports(search),
-    )
-  },
-})
-
 export const BUILT_INS: Plugin[] = [
-  gitWorktree,
-  claudeCli,
-  skillRules,
-  chainRules,
-  persona,
-  evalChecks,
-  modelGrader,
-  evalReports,
-  routeFinders,
-  formReader,
-  importFinder,
+  {
+    name: 'git-worktree',
+    usesGit: true,
+    apply(hooks) {
+      const load = () => import('./workspaces/git-worktree/worktree.ts')
+      hooks.worktreeCreate.tap('git-worktree', async (worktree, ctx) => (await load()).addWorktree(worktree, ctx))
+      hooks.worktreeRemove.tap('git-worktree', async (worktree, ctx) => (await load()).deleteWorktree(worktree, ctx))
+      hooks.doctorCheck.tap('git-worktree', async ({ report }) =>
+        report(await (await import('./workspaces/git-worktree/check.ts')).checkGit()),
+      )
+    },
+  },
+  {
+    name: 'claude-cli',
+    apply(hooks) {
+      hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
+        if (request.agentCli !== 'claude') return undefined
+        return (await import('./agents/claude/invoke.ts')).invokeClaude(request, ctx)
+      })
+      hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
+        (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
+      )
+    },
+  },
+  {
+    name: 'skill-rules',
+    apply(hooks) {
+      // Fired once for each of thousands of skills, where even a cached import would add up.
+      let rules: Promise<typeof import('./skill-rules/rules.ts')> | undefined
+      hooks.skillValidate.tap('skill-rules', async (subject, ctx) => {
+        rules ??= import('./skill-rules/rules.ts')
+        return (await rules).runRules(subject, ctx)
+      })
+    },
+  },
+  {
+    name: 'chain-rules',
+    apply(hooks) {
+      hooks.chainValidate.tap('chain-rules', async (subject, ctx) =>
+        (await import('./chain-rules/rules.ts')).runRules(subject, ctx),
+      )
+      hooks.skillValidate.tap('chain-rules', async (subject, ctx) => {
+        if (!subject.skill.files.some((file) => file.startsWith('chains/'))) return
+        await (await import('./chain-rules/skill.ts')).checkChainsOf(subject, ctx)
+      })
+    },
+  },
+  {
+    name: 'persona',
+    apply(hooks) {
+      hooks.personaReply.tap('persona', async (question, ctx) =>
+        (await import('./graders/persona.ts')).replyInPersona(question, ctx),
+      )
+    },
+  },
+  {
+    name: 'eval-checks',
+    apply(hooks) {
+      hooks.evalGrade.tap('eval-checks', async (run, ctx) =>
+        (await import('./graders/checks/checks.ts')).runChecks(run, ctx),
+      )
+    },
+  },
+  {
+    name: 'model-grader',
+    apply(hooks) {
+      hooks.evalGrade.tap('model-grader', async (run, ctx) =>
+        (await import('./graders/model/grade.ts')).gradeByModel(run, ctx),
+      )
+    },
+  },
+  {
+    name: 'eval-reports',
+    apply(hooks) {
+      hooks.evalReport.tap('eval-reports', async (reporting, ctx) =>
+        (await import('./reports/reports.ts')).writeReports(reporting, ctx),
+      )
+    },
+  },
+  {
+    name: 'route-finders',
+    apply(hooks) {
+      hooks.routeFind.tap('route-finders', async (search) =>
+        (await import('./source-reader/routes/find.ts')).reportRoutes(search),
+      )
+    },
+  },
+  {
+    name: 'form-reader',
+    apply(hooks) {
+      hooks.formRead.tap('form-reader', async (search) =>
+        (await import('./source-reader/forms/read.ts')).readFormOf(search),
+      )
+    },
+  },
+  {
+    name: 'import-finder',
+    apply(hooks) {
+      hooks.importFind.tap('import-finder', async (search) =>
+        (await import('./source-reader/app/imports.ts')).reportImports(search),
+      )
+    },
+  },
 ]

@@ -4,7 +4,17 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { testPlugin } from '../../lib/testing/index.ts'
 import { processWrapper } from '../../plugins/index.ts'
-import { bash, GRANT, isAlive, sandbox, scratchDir, skillText, until, writeFiles } from '../support/sandbox.ts'
+import {
+  bash,
+  ECHO_AGENT,
+  GRANT,
+  isAlive,
+  sandbox,
+  scratchDir,
+  skillText,
+  until,
+  writeFiles,
+} from '../support/sandbox.ts'
 
 /** Writes its first argument to a marker file, and runs the rest as its child. */
 const WRAPPER = '#!/bin/sh\necho "$1" >> "$HOME/wrapped"\nshift\n"$@"\nexit $?\n'
@@ -49,24 +59,36 @@ async function waitingAgent(t, edit) {
 const REPLACES_ENV = 'env: { PATH: request.env.PATH }'
 const CLEARS_ENV = "bin: 'env', args: ['-i', 'PATH=' + request.env.PATH, request.bin]"
 
-test('an interrupt ends all that the agent started, though a plugin has replaced its environment', async (t) => {
-  const { child, done, pids } = await waitingAgent(t, REPLACES_ENV)
-  child.kill('SIGINT')
-  assert.equal((await done).code, 130)
-  assert.deepEqual(pids.filter(isAlive), [])
-})
-
-test('an interrupt ends all that the agent started, behind a wrapper that clears the environment', async (t) => {
-  const { child, done, pids } = await waitingAgent(t, CLEARS_ENV)
-  child.kill('SIGINT')
-  assert.equal((await done).code, 130)
-  assert.deepEqual(pids.filter(isAlive), [])
-})
+for (const [how, edit] of [
+  ['though a plugin has replaced its environment', REPLACES_ENV],
+  ['behind a wrapper that clears the environment', CLEARS_ENV],
+]) {
+  test(`an interrupt ends all that the agent started, ${how}`, async (t) => {
+    const { child, done, pids } = await waitingAgent(t, edit)
+    child.kill('SIGINT')
+    assert.equal((await done).code, 130)
+    assert.deepEqual(pids.filter(isAlive), [])
+  })
+}
 
 test('the watchdog ends an agent behind a wrapper that clears the environment', async (t) => {
   const { child, pids } = await waitingAgent(t, CLEARS_ENV)
   child.kill('SIGKILL')
   await until(() => !pids.some(isAlive), 'the agent to end')
+})
+
+test('clean ends a server that set-up left behind, though a plugin had replaced its environment', async (t) => {
+  const box = await sandbox(t)
+  box.configure(
+    `{ plugins: [worktreeSetup({ run: 'setsid sleep 100 & echo $! > pid' }), ${ECHO_AGENT}, { name: 'bare', apply: (hooks) =>
+      hooks.processPrepare.tap('bare', (request) => ({ ...request, ${REPLACES_ENV} })) }] }`,
+    "import { worktreeSetup } from 'skillwright/plugins'",
+  )
+  await box.test('a')
+  const pid = box.read(box.scope('a', 'worktree/pid'))
+  assert.ok(isAlive(pid))
+  await box.run(['clean', '--scope', 'a'])
+  assert.ok(!isAlive(pid))
 })
 
 /** Runs `ctx.exec` in a handler, beside other plugins. */

@@ -2,12 +2,15 @@ import assert from 'node:assert/strict'
 import { cpSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { evalBox, helpfulRunner, SIGNED, scenario } from '../support/evals.ts'
+import { evalBox, helpfulRunner, SIGNED, STAND_IN, scenario } from '../support/evals.ts'
 import { bash, GRANT, sandbox, skillText } from '../support/sandbox.ts'
 import { storedBox } from '../support/stored.ts'
 
-const use = (box, plugin) =>
-  box.configure(`{ plugins: [${plugin}()] }`, `import { ${plugin} } from 'skillwright/plugins'`)
+const use = (box, plugin, ...others) =>
+  box.configure(
+    `{ plugins: [${plugin}(), ...${JSON.stringify(others)}] }`,
+    `import { ${plugin} } from 'skillwright/plugins'`,
+  )
 
 /** Another machine: the same repository at another path, with no CLI and no account. */
 async function inCi(t, from) {
@@ -45,7 +48,7 @@ test('a replayed eval gives the same verdict with no model, and its report says 
   const box = await evalBox(t, { runner })
   cpSync(join(box.dir, 'notes'), join(box.repo, 'notes'), { recursive: true })
   box.write({ 'notes/evals/a.md': scenario(`${SIGNED}\n2. Leaves a note\n   - file_exists: note.txt`) })
-  use(box, 'replay')
+  use(box, 'replay', STAND_IN)
   const args = ['eval', './notes', '--yes', '--scenarios', 'notes/evals', ...GRANT]
   const live = (await box.json(args)).json.summary
 
@@ -82,7 +85,7 @@ test("under cloneIsolation an agent cannot move the user's branches or pop their
   const mischief =
     'git diff other && touch saw-other; git stash pop; git commit --allow-empty -m Mine; git branch -f other HEAD; git tag mine; git push origin HEAD:other; touch made.txt'
   const box = await sandbox(t, { script: [bash(mischief), 'Done.'] })
-  use(box, 'cloneIsolation')
+  use(box, 'cloneIsolation', STAND_IN)
   box.git('branch', 'other')
   box.write({ 'README.md': 'Stashed.' })
   box.git('stash')

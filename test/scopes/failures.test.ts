@@ -46,7 +46,11 @@ test('one 401 that a retry fixes does not end the run', async (t) => {
 })
 
 test('a sign-in that fails midway leaves the worktree to look into', async (t) => {
-  const box = await sandbox(t, { script: [bash('touch work.txt'), { status: 401 }] })
+  const box = await sandbox(t)
+  box.configure(`{ plugins: [{ name: 'expired', apply: (hooks) => hooks.claudeInvoke.tap('expired', async ({ cwd }, ctx) => {
+    await ctx.exec('touch work.txt', { cwd })
+    return { outcome: 'not-signed-in', text: 'I have begun.' }
+  }) }] }`)
   assert.equal((await box.test('a')).json.next.need, 'claude')
   assert.ok(existsSync(box.scope('a', 'worktree/work.txt')))
 })

@@ -19,8 +19,9 @@ function trustedOwners(workDir: string): (number | undefined)[] {
 /** Whether the user has told git to trust this folder. Outside a repository, git reads only the user's own settings. */
 async function isSafeDirectory(dir: string): Promise<boolean> {
   if (!findProgram('git')) return false
-  const { tryGit } = await import('../process/git.ts')
-  const { stdout } = await tryGit('/', ['config', '--path', '--null', '--get-all', 'safe.directory'])
+  const { shellIn } = await import('../process/git.ts')
+  const $ = shellIn('/', { nothrow: true })
+  const { stdout } = await $`git config --path --null --get-all safe.directory`
   const entries = stdout.split('\0').slice(0, -1)
   // An empty entry takes back those before it.
   return entries.slice(entries.lastIndexOf('') + 1).some((entry) => {

@@ -46,7 +46,8 @@ export async function endProcessTree(tag: string, rootPid?: number, askFirst?: (
   }
   const asked = new Set<number>()
   const start = Date.now()
-  while (Date.now() - start < 2 * GRACE_MS) {
+  // Each look reads every process's environment, so the looks get rarer.
+  for (let pause = 10; Date.now() - start < 2 * GRACE_MS; pause = Math.min(2 * pause, 200)) {
     const pids = await findTree(tag, known)
     if (pids.length === 0) return
     for (const pid of pids) {
@@ -54,6 +55,6 @@ export async function endProcessTree(tag: string, rootPid?: number, askFirst?: (
       else if (!asked.has(pid)) sendSignal(pid, 'SIGTERM')
       asked.add(pid)
     }
-    await sleep(25)
+    await sleep(pause)
   }
 }
