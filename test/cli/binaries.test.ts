@@ -37,7 +37,7 @@ const SESSIONS = {
     ['eval notes --config agent.cjs --scenarios scenario.md --out results --yes', 0, /"Ready"/],
     ['report results', 0, /"Ready"/],
     ['trigger notes --config agent.cjs --runs 1 --yes', 1, /positive control failed/],
-    ['improve notes --config agent.cjs', 3, /"need":"consent"/],
+    ['improve notes --config agent.cjs', 3, /"need":"confirm"/],
     ['doctor', 0, /"git"/],
   ],
   'chain-loader': [
