@@ -77,7 +77,7 @@ test('only lib/cli prints or sets the exit code', () => {
 })
 
 test('every hook is fired by the product, tapped by a plugin of ours, and documented', () => {
-  const manual = readFileSync(join(PROJECT, 'docs/guides/plugins.md'), 'utf8')
+  const manual = readFileSync(join(PROJECT, 'docs/reference/hooks.md'), 'utf8')
   for (const hook of Object.keys(HOOK_KINDS)) {
     assert.ok(
       sources.some(({ text }) => new RegExp(`bus\\.call\\(\\s*'${hook}'`).test(text)),

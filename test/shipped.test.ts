@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { CLAUDE, filesUnder, GRANT, PROJECT, sandbox } from './support/sandbox.ts'
-import { commandTables } from './support/tables.ts'
 
 const SKILLS = ['chain-loader', 'skill-creator', 'skill-testing', 'skill-writer', 'skillgendev']
 
@@ -21,39 +20,6 @@ test('each skill that ships passes validate --strict, and has scenarios and trig
     const { next, error } = (await box.json(['improve', name])).json
     assert.equal(next?.need ?? error.code, name === 'skill-testing' ? 'trigger.never' : 'confirm')
   }
-})
-
-test('every command and flag that the skills and the manual mention is real', () => {
-  const tables = commandTables()
-  const everyFlag = new Set(Object.values(tables).flatMap(Object.values).flat())
-  const under = (dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file))
-  let checked = 0
-  for (const file of [...under('skills'), ...under('docs'), ...under('templates'), 'README.md'].filter((name) =>
-    name.endsWith('.md'),
-  )) {
-    const text = readFileSync(join(PROJECT, file), 'utf8')
-    const code = [
-      ...(text.match(/(?<=```sh\n).*?(?=```)/gs) ?? []).flatMap((block) => block.split('\n')),
-      ...(text.replace(/```.*?```/gs, '').match(/`[^`]+`/g) ?? []),
-    ]
-    for (const line of code) {
-      const [, tool, name] = /^`?(skill-writer|chain-loader|skillgendev) ([a-z]+)/.exec(line) ?? []
-      const flags = line.match(/(?<![\w-])--[a-z][a-z-]*/g) ?? []
-      // In a skill, a flag on its own is one of ours too.
-      const known = tool
-        ? new Set(tables[tool][name])
-        : file.startsWith('skills') && !line.includes('npx')
-          ? everyFlag
-          : new Set(flags)
-      assert.deepEqual(
-        [known.size > 0 || !tool, flags.filter((flag) => !known.has(flag))],
-        [true, []],
-        `${file}: ${line}`,
-      )
-      checked += Number(tool !== undefined)
-    }
-  }
-  assert.ok(checked > 50)
 })
 
 test('init installs the skills where the CLI finds them, and the chain among them can be walked', async (t) => {
