@@ -1,3 +1,5 @@
+// The commands `list` and `inspect`.
+
 import { basename } from 'node:path'
 import type { Chain } from '../../hooks/chain.ts'
 import type { Context, Outcome } from '../core/context.ts'

@@ -1,3 +1,5 @@
+// Reads the form of a command that is one JSON argument, as agents write it.
+
 import { UserError } from '../core/errors.ts'
 import { isMapping, mappingOf, own } from '../core/mapping.ts'
 import { violations } from '../core/schema/violations.ts'

@@ -16,6 +16,13 @@ const BRACKETS = { step: ['[', ']'], decision: ['{', '}'], delegate: ['[[', ']]'
 const quoted = (text: string) =>
   `"${excerpt(text, 80).replace(/[^\p{L}\p{N} .,!?'/()+=_:-]|\b_|_\b|:(?! )/gu, (character) => `#${character.codePointAt(0)};`) || ' '}"`
 
+/** The label of a target that is no node of the chain. */
+function labelOfOutside(target: string | null): string {
+  if (target === null) return 'end'
+  const jump = jumpOf(target)
+  return jump === undefined ? `missing node ${target}` : `chain ${jump}`
+}
+
 /** A flowchart. Its ids are our own, since a chain's may be words that Mermaid reserves. */
 export function mermaidOf(chain: Chain, trail?: Trail): string {
   const ids = new Map<string | null, string>(Object.keys(chain.nodes).map((id, at) => [id, `n${at}`]))
@@ -26,9 +33,7 @@ export function mermaidOf(chain: Chain, trail?: Trail): string {
   })
   function idOf(target: string | null): string {
     if (!ids.has(target)) {
-      const jump = jumpOf(target)
-      const label = target === null ? 'end' : jump === undefined ? `missing node ${target}` : `chain ${jump}`
-      shapes.push(`n${ids.size}([${quoted(label)}])`)
+      shapes.push(`n${ids.size}([${quoted(labelOfOutside(target))}])`)
       ids.set(target, `n${ids.size}`)
     }
     return ids.get(target) ?? ''
@@ -38,10 +43,12 @@ export function mermaidOf(chain: Chain, trail?: Trail): string {
     taken: false,
   }))
   const ways = Object.entries(chain.nodes).flatMap(([id, value]) =>
-    linksOf(value).map(({ target, label, keys }) => ({
-      line: `${idOf(id)} ${keys[0] === 'default' ? '-.->' : '-->'}${label === undefined ? '' : `|${quoted(label)}|`} ${idOf(target)}`,
-      taken: trail?.took(id, target, keys[0] === 'choices' ? label : undefined) === true,
-    })),
+    linksOf(value).map(({ target, label, keys }) => {
+      const arrow = keys[0] === 'default' ? '-.->' : '-->'
+      const caption = label === undefined ? '' : `|${quoted(label)}|`
+      const taken = trail?.took(id, target, keys[0] === 'choices' ? label : undefined) === true
+      return { line: `${idOf(id)} ${arrow}${caption} ${idOf(target)}`, taken }
+    }),
   )
   const edges = [...starts, ...ways]
   const known = (nodes: (string | undefined)[]) => nodes.flatMap((id) => ids.get(id ?? '') ?? []).join(',')

@@ -1,5 +1,5 @@
-import { ADVISED_NODES } from '../../lib/chains/author/limits.ts'
 import { linksOf } from '../../lib/chains/file/links.ts'
+import { ADVISED_NODES } from '../../lib/chains/file/shape.ts'
 import { mappingOf, own } from '../../lib/core/mapping.ts'
 import type { Check } from './rule.ts'
 

@@ -1,12 +1,17 @@
 import assert from 'node:assert/strict'
+import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { loadSuite } from '../../lib/evals/suite/suite.ts'
 import { scratchDir, writeFiles } from '../support/sandbox.ts'
 
-async function read(t, files) {
+function read(t, files) {
   const dir = scratchDir(t)
   writeFiles(dir, files)
+  return load(dir)
+}
+
+async function load(dir) {
   const warnings = []
   const ctx = { cwd: dir, log: { warn: (message) => warnings.push(message) }, bus: { listeners: () => [] } }
   return { dir, warnings, scenarios: await loadSuite([join(dir, 'evals')], undefined, dir, ctx) }
@@ -136,7 +141,7 @@ test('claude plugin eval cases are read in both forms, and what does not apply i
     [two.name, two.task.prompt, two.task.setup_script],
     ['Second', 'Do two.', join(dir, 'evals/two/up.sh')],
   )
-  assert.match(warnings.join('\n'), /whether the skill triggers.*recorded conversation/s)
+  assert.match(warnings.join('\n'), /whether the skill triggers.*PATH was left out.*recorded conversation/s)
 })
 
 test("the author's own headings for the grader stay out of the prompt, and prose is never taken for a command", async (t) => {
@@ -186,4 +191,143 @@ test('scenarios with one id are numbered, past the numbers that are taken', asyn
     scenarios.map(({ id }) => id),
     ['a', 'a-2', 'a-3', 'a-4', 'a-3-2'],
   )
+})
+
+/** The first criterion stands on line 9. */
+const scenario = (criteria, prompt = 'Do it.') =>
+  `# Scenario: A\n\n## Task Prompt\n\n${prompt}\n\n## Acceptance Criteria\n\n${criteria}\n`
+const readOne = (t, text) => read(t, { 'evals/a.md': text })
+
+const exists = { type: 'file_exists', path: 'out.md' }
+const command = (run) => ({ type: 'command', run })
+const regex = (pattern, flags) => ({ type: 'regex', pattern, flags })
+
+const CHECKS = [
+  ['File_exists: out.md', exists],
+  ['file-exists:out.md', exists],
+  ['**file_exists**: "out.md"', exists],
+  ['**file_exists:** out.md  # the notes', exists],
+  ['`file_exists: out.md`', exists],
+  ['file_exists: out.md <!-- the notes -->', exists],
+  ['command: grep -q "<!-- toc -->" README.md', command('grep -q "<!-- toc -->" README.md')],
+  ["command: 'test -f out.md'", command('test -f out.md')],
+  ['command: "./my tool" "an argument"', command('"./my tool" "an argument"')],
+  ['command: npm ci &&\n       npm test \\\n       --silent', command('npm ci && npm test --silent')],
+  ['regex: /done/gi', regex('done', 'gi')],
+  ['regex: /<!-- # made -->/ # a comment', regex('<!-- # made -->', '')],
+  ['regex: "\\bAll done"', regex('\\bAll done', 'm')],
+  ['tool_used: "Bash"', { type: 'tool_used', tool: 'Bash' }],
+  ['tool_order: `Read`, then `Write`', { type: 'tool_order', before: 'Read', after: 'Write' }],
+  ['check: { type: file_exists,\n       path: out.md }', exists],
+]
+
+test('a check is read as its author meant it, however far it is indented', async (t) => {
+  for (const [line, check] of CHECKS) {
+    for (const indent of [2, 3, 8]) {
+      const { scenarios } = await readOne(t, scenario(`1. First\n${' '.repeat(indent)}- ${line}\n2. Second`))
+      assert.deepEqual(
+        scenarios[0].criteria.map((criterion) => [criterion.text, criterion.check]),
+        [
+          ['First', check],
+          ['Second', undefined],
+        ],
+        `${line}, indented by ${indent}`,
+      )
+    }
+  }
+})
+
+const DOUBTFUL = [
+  ['Command: test -f out.md', /line 10: .*"Command:"/],
+  ['tool_order: Read, Edit, Bash', /line 10: tool_order takes two tools/],
+  ['tool_used: Read, Write', /line 10: tool_used takes the name of one tool/],
+  ['regex: done # at the end', /line 10: .*comment/],
+  ['command: |\n', /line 10: .*no value/],
+  ['command: npm test\n       --silent', /line 11: .*more of the check/],
+  [`command: ${'true &&\n     '.repeat(60)}true`, /line 10: .*more than 50 lines/],
+]
+
+test('a check whose meaning is in doubt is refused, with its file and line', async (t) => {
+  for (const [line, message] of DOUBTFUL) {
+    await assert.rejects(readOne(t, scenario(`1. First\n   - ${line}`)), { code: 'scenario.invalid', message }, line)
+  }
+})
+
+const CRITERIA = [
+  ['| # | Criterion |\n|---|---|\n| 1 | A date |\n| 2 | A title |', ['A date', 'A title']],
+  ['1. Like this:\n\n```md\n- first\n```\n\n2. A date', ['Like this:\n```md\n- first\n```', 'A date']],
+  ['### Process\n\n1. A\n\n### Outcome\n\n1. B\n\n## Background\n\n- On Fridays', ['A', 'B']],
+  ['## Process\n\n1. A\n\n## Outcome\n\n1. B', ['A', 'B']],
+  ['1. Names version\n2.0 as the next\n2.B', ['Names version 2.0 as the next', 'B']],
+  ['All of these:\n\n• A\n• B\n\n<!--\n- Not yet\n\n- Nor this\n-->', ['A', 'B']],
+  ['    - A\n    - Has `<!-- toc -->`', ['A', 'Has `<!-- toc -->`']],
+  ['A date\nA title', ['A date', 'A title']],
+]
+
+test('criteria come from lists, tables and plain lines, and not from code, comments or another section', async (t) => {
+  for (const [written, texts] of CRITERIA) {
+    const { scenarios } = await readOne(t, scenario(written))
+    assert.deepEqual(
+      scenarios[0].criteria.map(({ text }) => text),
+      texts,
+    )
+  }
+  for (const written of ['- file_exists: out.md', '| What | Check |\n|---|---|\n| Notes | file_exists: out.md |'])
+    assert.deepEqual((await readOne(t, scenario(written))).scenarios[0].criteria[0].check, exists)
+})
+
+test('a model keeps its whole id, and words that name none give none', async (t) => {
+  const id = 'us.anthropic.claude-sonnet-4-5-20250929-v1:0'
+  const models = {
+    [id]: id,
+    'Use `Opus`.': 'opus',
+    'N/A': null,
+    'Same as the session': null,
+    'Whatever is cheap': null,
+  }
+  for (const [written, model] of Object.entries(models)) {
+    const { scenarios, warnings } = await readOne(t, scenario(`1. A\n\n## Model for this test\n\n${written}`))
+    assert.deepEqual([scenarios[0].task.model, warnings.length], [model, written.startsWith('Whatever') ? 1 : 0])
+  }
+})
+
+test('a prompt that quotes a document keeps all of it, with a warning where a heading could be a section', async (t) => {
+  const prompts = {
+    'Do this ticket:\n\n**Acceptance criteria:**\n- It is blue\n\nThen commit.': 0,
+    'Do this ticket:\n\n## Acceptance Criteria\n\n- It is blue': 1,
+    'Fix this:\n\n## Steps\n\nSave.\n\n## Expected behaviour\n\nIt saves.': 2,
+    'Sum these up:\n\n## Notes\n\nWe met.': 1,
+    'Above the rule\n---\n> ## Persona\n<!-- kept -->': 0,
+  }
+  for (const [prompt, count] of Object.entries(prompts)) {
+    const { scenarios, warnings } = await readOne(t, scenario('1. A', prompt))
+    const [{ task, criteria }] = scenarios
+    assert.deepEqual([task.prompt, criteria.map(({ text }) => text), warnings.length], [prompt, ['A'], count])
+  }
+})
+
+test('a file may hold several scenarios, and underline its headings', async (t) => {
+  const underlined = 'Scenario: B\n===\n\nTask Prompt\n---\n\nOther.\n\nAcceptance Criteria\n---\n\n1. Two'
+  const { scenarios } = await readOne(t, `${scenario('1. One')}\n${underlined}`)
+  assert.deepEqual(
+    scenarios.map(({ id, name, task, criteria }) => [id, name, task.prompt, ...criteria.map(({ text }) => text)]),
+    [
+      ['a', 'A', 'Do it.', 'One'],
+      ['a-2', 'B', 'Other.', 'Two'],
+    ],
+  )
+})
+
+test('scenarios are found in folders and through links, in natural order, and a dead link is named', async (t) => {
+  const dir = scratchDir(t)
+  const files = ['evals/10.md', 'evals/2.md', 'evals/more/a.md', 'evals/fixtures/no.md', 'evals/.no.md', 'shared/b.md']
+  writeFiles(dir, Object.fromEntries(files.map((file) => [file, scenario('1. A')])))
+  symlinkSync('../shared', join(dir, 'evals/other'))
+  symlinkSync('gone', join(dir, 'evals/dead.md'))
+  const { scenarios, warnings } = await load(dir)
+  assert.deepEqual(
+    scenarios.map(({ id }) => id),
+    ['2', '10', 'a', 'b'],
+  )
+  assert.match(warnings.join(), /dead\.md was left out/)
 })

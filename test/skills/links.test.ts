@@ -23,6 +23,11 @@ const CASES = [
   ['Read [it](evals/data.csv).', 'unportable-link', /left out of a package/],
   ['Run `scripts/run.py:12`, read [it](./references/Guide.md#top), [me](SKILL.md) and [all](references/).'],
   ["Edit the project's `src/app.ts`, `scripts/*.py` or `scripts/<name>.py`, at [a site](//a.example/b)."],
+  ['<!-- [a](gone.md) `scripts/gone.py`\n\n[b](gone.md) -->\nAnd <!-- [c](gone.md) --> here.'],
+  ['\n    [a](gone.md)\n\n- A list\n\n      [b](gone.md)\n\n> ~~~\n> [c](gone.md)\n> ~~~'],
+  ['Write ``a ` b\n[a](gone.md)``, or \\[a](gone.md).\n\n[^1]: gone.md'],
+  ['![A picture](<gone away.png> "Its title")', 'dead-link', /gone away\.png/],
+  ['Read `{baseDir}/gone.md`.', 'dead-path', /\{baseDir\}\/gone\.md/],
   ['```sh\npython `scripts/gone.py` [a](gone.md)\n```'],
 ]
 
@@ -104,5 +109,14 @@ test('a path outside ASCII is read as it is written, in UTF-8 or UTF-16', async 
   assert.deepEqual(
     findings.map(({ message }) => message),
     [...messages, ...messages],
+  )
+})
+
+test('a link is found on its own line, within tags, lists and quotes, and in a definition', async (t) => {
+  const text = '<example>\n[a](a.md)\n</example>\n\n> - `one\n>   span` and\n>   [b](\n>   b.md)\n\n[c]: c.md "Title"'
+  const { findings } = await check(t, withKeys('', 'See docs/.'), { files: { 'docs/page.md': text } })
+  assert.deepEqual(
+    findings.map(({ line, message }) => `${line} ${message.split(' ')[3]}`),
+    ['2 a.md', '7 b.md', '10 c.md'],
   )
 })

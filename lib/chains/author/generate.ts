@@ -5,7 +5,7 @@ import { UserError } from '../../core/errors.ts'
 import { printable } from '../../core/text/text.ts'
 import { shortPath } from '../../skills/check/findings-text.ts'
 import { findSkill } from '../file/folders.ts'
-import { ADVISED_NODES } from './limits.ts'
+import { ADVISED_NODES } from '../file/shape.ts'
 import { type Phase, readPhases } from './phases.ts'
 import { assertChainId, type Draft, writeChains } from './write.ts'
 

@@ -1,7 +1,7 @@
 import type { Chain, ChainFinding, ChainValidation } from '../../../hooks/chain.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import type { Context } from '../../core/context.ts'
-import { assertFinding, settle } from '../../skills/check/check.ts'
+import { assertFinding, toReported } from '../../skills/check/check.ts'
 import type { ReportedFinding } from '../../skills/output-schema.ts'
 import type { Library } from '../file/library.ts'
 import { positionsOf } from './positions.ts'
@@ -21,7 +21,7 @@ export async function collectFindings(
       node === undefined
         ? finding
         : { ...positionsOf(chain).at(['nodes', node]), ...finding, message: `Node ${node}: ${message}` }
-    findings.push(...settle(named, chain.path, chain.skillDir, ctx))
+    findings.push(...toReported(named, chain.path, chain.skillDir, ctx))
   }
   await validate({ chain, chainAt, report })
   return findings.sort((a, b) => a.line - b.line)

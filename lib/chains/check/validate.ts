@@ -49,7 +49,7 @@ async function findChainFiles(top: string, ctx: Context): Promise<string[]> {
   return chains.sort()
 }
 
-async function filesFor(given: string, ctx: Context): Promise<string[]> {
+async function resolveChainFiles(given: string, ctx: Context): Promise<string[]> {
   const path = expandPath(given, ctx.cwd)
   const hint = "Give a chain's file, a skill, or a folder to search."
   if (!statOf(path) && /\/|\.json$/.test(given))
@@ -80,7 +80,7 @@ export async function checkChains(chains: Chain[], library: Library, ctx: Contex
 export async function validateChains({ path, strict, format }: ValidateInput, ctx: Context): Promise<Outcome> {
   const files: string[] = []
   for (const given of path.length > 0 ? path : [skillAround(ctx.cwd) ?? ctx.root])
-    files.push(...(await filesFor(given, ctx)))
+    files.push(...(await resolveChainFiles(given, ctx)))
   const library = openLibrary(ctx)
   const { fields, findings } = await checkChains(unique(files).map(library.at), library, ctx)
   const text = findingsText(findings, plural(fields.results.length, 'chain'), ctx.cwd, format)

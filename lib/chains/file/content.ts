@@ -1,3 +1,5 @@
+// Puts together the text of a step, and reads a chain's preloads.
+
 import type { Chain } from '../../../hooks/chain.ts'
 import { environment } from '../../core/surroundings.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'

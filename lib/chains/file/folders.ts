@@ -1,3 +1,5 @@
+// Where skills and their chains are looked for.
+
 import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
@@ -32,9 +34,9 @@ export const chainFilesIn = (skillDir: string) =>
 
 /** The folders that hold a `.claude`, for a skill: its own project's first, which may not be the current one. */
 export function basesOf({ root }: Project, skillDir?: string): string[] {
-  const claude = skillDir && dirname(dirname(skillDir))
-  const its = claude && basename(claude) === '.claude' && dirname(claude) !== homeDir() ? [dirname(claude)] : []
-  return unique([...its, root, homeDir()])
+  const above = dirname(dirname(skillDir ?? ''))
+  const isInProject = basename(above) === '.claude' && dirname(above) !== homeDir()
+  return unique([...(isInProject ? [dirname(above)] : []), root, homeDir()])
 }
 
 /** The folders of skills, in the order in which they are searched. */

@@ -1,3 +1,5 @@
+// The ways between nodes and chains: entries, targets, jumps and delegation.
+
 import type { Chain } from '../../../hooks/chain.ts'
 import { cached } from '../../core/lookups.ts'
 import { itemsOf, mappingOf, own } from '../../core/mapping.ts'

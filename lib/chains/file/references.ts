@@ -1,3 +1,5 @@
+// Finds and reads the files that a chain names, such as @phases/plan.md, within the folders that it may read.
+
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'

@@ -1,3 +1,5 @@
+// Checks a chain and its nodes against their schemas, and tells the faults that stop a session from the others.
+
 import type { Chain } from '../../../hooks/chain.ts'
 import {
   type ChainHead,
@@ -28,6 +30,9 @@ export interface ShapeFault {
   /** A session cannot go on past it. */
   blocks: boolean
 }
+
+/** Past this many nodes, a chain is hard to take in. */
+export const ADVISED_NODES = 12
 
 const SCHEMAS = { step: stepSchema, decision: decisionSchema, delegate: delegateSchema }
 export const NODE_TYPES = Object.keys(SCHEMAS) as ChainNode['type'][]

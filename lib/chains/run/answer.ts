@@ -1,3 +1,5 @@
+// Words the answers of the commands that walk a chain, as text and as JSON fields.
+
 import { type Context, commandLine, type Outcome } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
 import { excerpt, plural, printable } from '../../core/text/text.ts'

@@ -5,7 +5,7 @@ import type { Library } from '../file/library.ts'
 import { storedPosition } from './place.ts'
 import type { SessionRecord } from './session-schema.ts'
 import { loadPreloads, showNode } from './show.ts'
-import { keepText, type Session, save } from './store.ts'
+import { type Session, saveSession, storeText } from './store.ts'
 import type { Position } from './transition.ts'
 
 /** Reads all that a node needs, which may fail, before `commit` writes anything. */
@@ -25,9 +25,9 @@ export async function prepareArrival(position: Position, record: SessionRecord, 
       file,
       key,
       source,
-      text: content === undefined ? null : keepText(session, content),
+      text: content === undefined ? null : storeText(session, content),
     }))
-    const text = node.type === 'step' ? keepText(session, node.content ?? '') : null
+    const text = node.type === 'step' ? storeText(session, node.content ?? '') : null
     const line = {
       visit,
       file,
@@ -38,7 +38,7 @@ export async function prepareArrival(position: Position, record: SessionRecord, 
       choice: choice ?? null,
       at: new Date().toISOString(),
     }
-    return save(session, { ...place, visit, checksums, preloads: [...record.preloads, ...kept] }, line)
+    return saveSession(session, { ...place, visit, checksums, preloads: [...record.preloads, ...kept] }, line)
   }
 
   return { node, warnings, loaded: preloads.map(({ key }) => key), commit }

@@ -1,3 +1,5 @@
+// The commands `set` and `complete`, which change a session without moving it.
+
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { excerpt, printable } from '../../core/text/text.ts'
@@ -5,7 +7,7 @@ import { commandFor, positionFields, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
 import { libraryOf, positionOf } from './place.ts'
-import { save, withSession } from './store.ts'
+import { saveSession, withSession } from './store.ts'
 import { type Assignments, assign } from './variables.ts'
 
 /** Sets variables in the chain that the session is in. */
@@ -18,7 +20,7 @@ export async function setVariables(input: Assignments & { session?: string }, ct
       throw new UserError('session.completed', `The session ${session.id} is completed`, { hint: 'Start another.' })
     const { chain } = positionOf(session, libraryOf(session, ctx))
     const variables = assign(current.variables, input, chain, ctx.log)
-    save(session, { current: { ...current, variables } })
+    saveSession(session, { current: { ...current, variables } })
     const text = `Variables: ${excerpt(printable(JSON.stringify(variables)), 2000)}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
     return { fields: { ...positionFields(session), variables }, text }
   })
@@ -29,7 +31,7 @@ export async function completeSession(id: string | undefined, ctx: Context): Pro
   return withSession(locateSession(id, ctx), ctx.signal, (before) => {
     const loaded_content_count = loadedSteps(before).length
     const session =
-      before.record.status === 'active' ? save(before, { status: 'completed', ended_early: true }) : before
+      before.record.status === 'active' ? saveSession(before, { status: 'completed', ended_early: true }) : before
     const { status, ended_early } = session.record
     const summary = summaryOf(session)
     return {

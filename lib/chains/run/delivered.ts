@@ -7,7 +7,7 @@ import { locateSession } from './locate.ts'
 import { pageOf } from './pages.ts'
 import { chainIdOf } from './place.ts'
 import type { Visit } from './session-schema.ts'
-import { keptText, readSession, readVisits, type Session } from './store.ts'
+import { readSession, readStoredText, readVisits, type Session } from './store.ts'
 
 /** The steps that have been shown. One that a loop showed again with the same text counts once. */
 export function loadedSteps(session: Session, visits = readVisits(session)): Visit[] {
@@ -23,7 +23,7 @@ function loadedPreloads(session: Session, ctx: Context) {
   return session.record.preloads.flatMap(({ key, source, text, file }) => {
     const name = envNameOf(source) ?? ''
     const fromEnv = ctx.config.chains.allowEnv.includes(name) ? environment()[name] : undefined
-    const content = text === null ? fromEnv : keptText(session, text)
+    const content = text === null ? fromEnv : readStoredText(session, text)
     if (content !== undefined) return [{ key, chain_id: chainIdOf({ file }), source, content }]
     ctx.log.warn(`The preload "${key}" is left out: ${name} is not set now, or chains.allowEnv no longer has it.`)
     return []
@@ -40,7 +40,7 @@ export async function showContent(
   const entries = (input.preloads ? [] : loadedSteps(session)).map((visit) => ({
     node_id: visit.node,
     chain_id: chainIdOf(visit),
-    content: keptText(session, visit.text ?? ''),
+    content: readStoredText(session, visit.text ?? ''),
     loaded_at: visit.at,
   }))
   const sections = [

@@ -10,7 +10,7 @@ import { didYouMean } from '../../core/text/suggest.ts'
 import { namesIn } from '../file/folders.ts'
 import { projectOf, RECORD_FILE, readSession, type Session } from './store.ts'
 
-/** A subfolder with a .claude or .git of its own, or of a project with no mark at all, has another root than its sessions. */
+/** Where sessions may be kept. The folders above count too, since a subfolder may have been taken for a project's root. */
 export const sessionFolders = ({ cwd, config }: Context) =>
   unique([config.chains.sessionsDir, ...ancestors(cwd).map((dir) => join(dir, DEFAULT_SESSIONS_DIR))])
 
@@ -27,7 +27,10 @@ function ownRoots({ cwd, root }: Context): string[] {
 }
 
 /** This project's sessions, oldest first, and the folders of those that cannot be read. */
-export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { dir: string; problem: Problem }[] } {
+export function readAllSessions(ctx: Context): {
+  sessions: Session[]
+  unreadable: { dir: string; problem: Problem }[]
+} {
   const sessions: Session[] = []
   const unreadable: { dir: string; problem: Problem }[] = []
   const roots = ownRoots(ctx)
@@ -44,8 +47,8 @@ export function allSessions(ctx: Context): { sessions: Session[]; unreadable: { 
   return { sessions: sessions.sort((a, b) => (a.record.started_at < b.record.started_at ? -1 : 1)), unreadable }
 }
 
-function onlyActive(ctx: Context): string {
-  const { sessions, unreadable } = allSessions(ctx)
+function findOnlyActive(ctx: Context): string {
+  const { sessions, unreadable } = readAllSessions(ctx)
   for (const { problem } of unreadable) ctx.log.warn(problem.message)
   const active = sessions.filter(({ record }) => record.status === 'active')
   if (active[0] && active.length === 1) return active[0].dir
@@ -71,12 +74,10 @@ function onlyActive(ctx: Context): string {
 
 /** The folder of the session with that id or, with none, of the only active one. */
 export function locateSession(id: string | undefined, ctx: Context): string {
-  if (id === undefined) return onlyActive(ctx)
-  const dir =
-    /^\w[\w-]*$/.test(id) &&
-    sessionFolders(ctx)
-      .map((folder) => join(folder, id))
-      .find(isSession)
+  if (id === undefined) return findOnlyActive(ctx)
+  // Any other id could be a path that leads elsewhere.
+  const places = /^\w[\w-]*$/.test(id) ? sessionFolders(ctx).map((folder) => join(folder, id)) : []
+  const dir = places.find(isSession)
   if (dir) return dir
   const known = sessionsIn(sessionFolders(ctx)).map((other) => basename(other))
   throw new UserError('session.missing', `There is no session "${id}" in ${ctx.config.chains.sessionsDir}`, {

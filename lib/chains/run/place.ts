@@ -1,3 +1,5 @@
+// Turns a session's stored position into chains and nodes, and back.
+
 import { basename, relative, resolve } from 'node:path'
 import type { Chain } from '../../../hooks/chain.ts'
 import { checksum } from '../../core/checksum.ts'
@@ -54,7 +56,7 @@ export function storedPosition(
 }
 
 /** Which of these chains have been edited since the session last moved, and the checksums to store now. */
-export function noticeEdits({ checksums }: SessionRecord, chains: Chain[], library: Library) {
+export function compareChecksums({ checksums }: SessionRecord, chains: Chain[], library: Library) {
   const now = [...new Set(chains)].map((chain) => ({
     chain,
     file: storedPath(chain.path, library),

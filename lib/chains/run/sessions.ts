@@ -6,14 +6,14 @@ import { statOf } from '../../core/files/paths.ts'
 import { removeTree } from '../../core/files/write.ts'
 import { columns, excerpt, plural, printable } from '../../core/text/text.ts'
 import { positionFields } from './answer.ts'
-import { allSessions, locateSession, sessionFolders } from './locate.ts'
+import { locateSession, readAllSessions, sessionFolders } from './locate.ts'
 import { DRAFT, projectOf, removeSession, type Session, withSession } from './store.ts'
 
 /** Far longer than any command keeps a draft. */
 const STALE_MS = 60_000
 
 export async function listSessions(ctx: Context): Promise<Outcome> {
-  const { sessions: found, unreadable } = allSessions(ctx)
+  const { sessions: found, unreadable } = readAllSessions(ctx)
   for (const { problem } of unreadable) ctx.log.warn(problem.message)
   const sessions = found.map((session) => {
     const { skill, status, ended_early, started_at, updated_at } = session.record
@@ -53,7 +53,7 @@ export async function cleanSessions(
 ): Promise<Outcome> {
   if (all && session !== undefined)
     throw new UserError('usage', 'Both --session and --all are given', { hint: 'Keep one of them.' })
-  const { sessions, unreadable } = allSessions(ctx)
+  const { sessions, unreadable } = readAllSessions(ctx)
   // A project around this one may have an agent at work.
   const isDue = (one: Session) => one.record.status === 'completed' || (all && projectOf(one) === ctx.root)
   const chosen = sessions.filter(isDue).map(({ dir }) => dir)

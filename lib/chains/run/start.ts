@@ -11,7 +11,7 @@ import { type Library, openLibrary } from '../file/library.ts'
 import { entryNode, type Spot } from '../file/links.ts'
 import { nodeAnswer } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
-import { noticeEdits, storedPosition } from './place.ts'
+import { compareChecksums, storedPosition } from './place.ts'
 import type { SessionRecord } from './session-schema.ts'
 import { createSession } from './store.ts'
 import { type Assignments, assign, withDefaults } from './variables.ts'
@@ -27,7 +27,7 @@ export interface StartInput extends Assignments {
 const MAX_WARNINGS = 5
 
 /** The errors in the chains that the session may come to. */
-async function faultsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
+async function findErrorsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
   const errors: string[] = []
   for (const chain of new Set(reachFrom([spot], library).map((reached) => reached.chain))) {
     const findings = (await checkChain(chain, library, ctx)).filter(({ severity }) => severity === 'error')
@@ -38,7 +38,12 @@ async function faultsAhead(spot: Spot, library: Library, ctx: Context): Promise<
 }
 
 /** The search order decides, but the caller may have meant another file. */
-function doubtsAbout({ id, path, skillDir }: Chain, { skill }: StartInput, library: Library, cwd: string): string[] {
+function ambiguityWarnings(
+  { id, path, skillDir }: Chain,
+  { skill }: StartInput,
+  library: Library,
+  cwd: string,
+): string[] {
   const skills = library.nearest(skill, cwd)
   const [, ...others] = library.matches(id, skills)
   if (others.length > 0) return [`This is ${path}. For ${others.join(' or ')}, give its skill's path as the skill.`]
@@ -70,8 +75,11 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
     updated_at: now,
   }
   const { node, warnings, loaded, commit } = await prepareArrival(position, record, library, ctx)
-  warnings.push(...doubtsAbout(chain, input, library, ctx.cwd), ...(await faultsAhead(position, library, ctx)))
-  const { checksums } = noticeEdits(record, [chain], library)
+  warnings.push(
+    ...ambiguityWarnings(chain, input, library, ctx.cwd),
+    ...(await findErrorsAhead(position, library, ctx)),
+  )
+  const { checksums } = compareChecksums(record, [chain], library)
   warnOfLink(parent, ctx)
   const session = createSession(parent, chain.id, record, (draft) => commit(draft, checksums))
   return nodeAnswer(session, node, { warnings, loaded }, ctx)

@@ -4,16 +4,16 @@ import { columns, excerpt, printable } from '../../core/text/text.ts'
 import { commandFor, newsFields, positionFields, preloadedKeys, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
-import { chainAt, chainIdOf, libraryOf, noticeEdits } from './place.ts'
+import { chainAt, chainIdOf, compareChecksums, libraryOf } from './place.ts'
 import type { Visit } from './session-schema.ts'
 import { readSession, readVisits, type Session } from './store.ts'
 
 /** Neither command fails on a chain that has since been broken: they are how one finds out where things stand. */
-function survey(id: string | undefined, ctx: Context) {
+function readProgress(id: string | undefined, ctx: Context) {
   const session = readSession(locateSession(id, ctx))
   const library = libraryOf(session, ctx)
   const frames = [...session.record.stack, session.record.current]
-  const { edited } = noticeEdits(
+  const { edited } = compareChecksums(
     session.record,
     frames.map((frame) => chainAt(frame, library)),
     library,
@@ -22,13 +22,13 @@ function survey(id: string | undefined, ctx: Context) {
   return { session, library, frames, visits: readVisits(session), news }
 }
 
-const ending = (session: Session, ctx: Context) =>
+const closingLine = (session: Session, ctx: Context) =>
   session.record.status === 'active'
     ? `To see the current node, run:\n${commandFor('next', session, ctx)}`
     : summaryOf(session)
 
 export async function showStatus(id: string | undefined, ctx: Context): Promise<Outcome> {
-  const { session, library, frames, visits, news } = survey(id, ctx)
+  const { session, library, frames, visits, news } = readProgress(id, ctx)
   const { skill, status, ended_early, current, stack, started_at, updated_at } = session.record
   const fields = {
     ...positionFields(session),
@@ -53,7 +53,7 @@ export async function showStatus(id: string | undefined, ctx: Context): Promise<
     ['Preloads', fields.preloaded_keys.join(', ') || 'none'],
     ['Updated', updated_at],
   ]
-  return { fields, text: `${printable(columns(rows))}\n\n${ending(session, ctx)}` }
+  return { fields, text: `${printable(columns(rows))}\n\n${closingLine(session, ctx)}` }
 }
 
 /** The nodes of a chain that are finished. A delegate is not, while its chain still runs. */
@@ -66,7 +66,7 @@ export function finishedNodes({ record }: Session, visits: Visit[], file: string
 
 /** The open chains as a checklist, each delegated one set in below its delegate. */
 export async function visualizeSession(id: string | undefined, ctx: Context): Promise<Outcome> {
-  const { session, library, frames, visits, news } = survey(id, ctx)
+  const { session, library, frames, visits, news } = readProgress(id, ctx)
   const progress = { completed: 0, total: 0 }
   function draw(depth: number): string[] {
     const frame = frames[depth]
@@ -80,7 +80,8 @@ export async function visualizeSession(id: string | undefined, ctx: Context): Pr
     const heading = `${indent}${chain.id}: ${progress.completed} of ${progress.total} nodes done`
     const inner = draw(depth + 1)
     const lines = ids.flatMap((node) => {
-      const mark = done.has(node) ? 'x' : node === frame.node ? '>' : ' '
+      const openMark = node === frame.node ? '>' : ' '
+      const mark = done.has(node) ? 'x' : openMark
       const { name = '', type } = mappingOf(chain.nodes[node])
       return [
         `${indent}[${mark}] ${node} ${name}${type === 'step' ? '' : ` (${type})`}`,
@@ -92,6 +93,6 @@ export async function visualizeSession(id: string | undefined, ctx: Context): Pr
   const visualization = printable(draw(0).join('\n'))
   return {
     fields: { session_id: session.id, visualization, nesting_depth: frames.length - 1, progress, ...news },
-    text: `${visualization}\n\n${ending(session, ctx)}`,
+    text: `${visualization}\n\n${closingLine(session, ctx)}`,
   }
 }

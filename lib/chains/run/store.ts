@@ -17,6 +17,7 @@ import { ignoreFolder, removeTree, writeAtomic } from '../../core/files/write.ts
 import { violations } from '../../core/schema/violations.ts'
 import { withLock } from '../../core/store/lock.ts'
 import { damaged, readRecord, writeRecord } from '../../core/store/records.ts'
+import { parseOrUndefined } from '../../core/text/json.ts'
 import { type SessionRecord, sessionFormat, type Visit, visitSchema } from './session-schema.ts'
 
 /** A session and its folder, whose name is its id. */
@@ -85,14 +86,14 @@ export function removeSession(dir: string): void {
 }
 
 /** Stores a text once, however often it is shown, and gives its name. */
-export function keepText({ dir }: Session, text: string): string {
+export function storeText({ dir }: Session, text: string): string {
   const name = `${checksum(text)}-${text.length}.md`
   const file = writablePath(dir, join('texts', name))
   if (!existsSync(file)) writeAtomic(file, text)
   return name
 }
 
-export function keptText({ dir }: Session, name: string): string {
+export function readStoredText({ dir }: Session, name: string): string {
   const file = join(dir, 'texts', basename(name))
   // A repository may come with a session, and in it a link to a private file.
   if (existsSync(file) && staysInside(dir, file)) return readFileSync(file, 'utf8')
@@ -100,7 +101,7 @@ export function keptText({ dir }: Session, name: string): string {
 }
 
 /** Renaming the record into place is the one act that changes a session, so a kill leaves it before or after. */
-export function save(session: Session, changes: Partial<SessionRecord>, visit?: Visit): Session {
+export function saveSession(session: Session, changes: Partial<SessionRecord>, visit?: Visit): Session {
   const record = { ...session.record, ...changes, updated_at: new Date().toISOString() }
   if (visit) {
     const line = Buffer.from(`${JSON.stringify(visit)}\n`)
@@ -126,10 +127,8 @@ export function readVisits({ dir, record }: Session): Visit[] {
   if (!existsSync(file)) throw damaged(dir, `${LOG_FILE} is missing`)
   const lines = readFileSync(file).subarray(0, record.log_bytes).toString().trimEnd().split('\n')
   return lines.map((line, at) => {
-    try {
-      const visit = JSON.parse(line)
-      if (violations(visitSchema, visit).length === 0) return visit as Visit
-    } catch {}
+    const visit = parseOrUndefined(line)
+    if (violations(visitSchema, visit).length === 0) return visit as Visit
     throw damaged(file, `line ${at + 1} is not a visit`)
   })
 }

@@ -2,6 +2,7 @@ import type { Chain, ChainVariables } from '../../../hooks/chain.ts'
 import type { Log } from '../../../hooks/plugin.ts'
 import { UserError } from '../../core/errors.ts'
 import { isMapping, own } from '../../core/mapping.ts'
+import { parseOrUndefined } from '../../core/text/json.ts'
 import { nearest } from '../../core/text/suggest.ts'
 import { headOf } from '../file/shape.ts'
 
@@ -18,14 +19,13 @@ export interface Assignments {
 /** They are written again on every step. */
 const MAX_CHARACTERS = 100_000
 
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i
+
 /** The value as that type; `undefined` if it cannot be one. */
 function convert(value: Value, type: string | undefined): Value | undefined {
   if (type === undefined || typeof value === type) return value
   const text = String(value).trim()
-  if (type === 'number')
-    return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i.test(text) && Number.isFinite(Number(text))
-      ? Number(text)
-      : undefined
+  if (type === 'number') return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined
   return type === 'boolean' ? own({ true: true, false: false }, text.toLowerCase()) : String(value)
 }
 
@@ -45,10 +45,7 @@ export function withDefaults(chain: Chain, given: ChainVariables): ChainVariable
 const refusal = (message: string, hint: string) => new UserError('chain.variable', message, { hint })
 
 function readAssignments({ set = [], variables = '{}' }: Assignments): [string, Value][] {
-  let object: unknown
-  try {
-    object = JSON.parse(variables)
-  } catch {}
+  const object = parseOrUndefined(variables)
   const isValue = (value: unknown) => typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)
   if (!isMapping(object) || !Object.values(object).every(isValue))
     throw refusal(

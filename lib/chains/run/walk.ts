@@ -1,12 +1,14 @@
+// The commands `next` and `done`.
+
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { endAnswer, type News, nodeAnswer, preloadedKeys } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
 import { locateSession } from './locate.ts'
-import { chainsOf, libraryOf, noticeEdits, positionOf, storedPosition } from './place.ts'
+import { chainsOf, compareChecksums, libraryOf, positionOf, storedPosition } from './place.ts'
 import { showNode } from './show.ts'
-import { readSession, type Session, save, withSession } from './store.ts'
+import { readSession, type Session, saveSession, withSession } from './store.ts'
 import { transition } from './transition.ts'
 import { type Assignments, assign } from './variables.ts'
 
@@ -17,11 +19,11 @@ export interface DoneInput extends Assignments {
 }
 
 /** Reads the node afresh, so that a variable set or a file fixed since it was first shown counts. */
-async function repeat(session: Session, news: News, ctx: Context, page?: number): Promise<Outcome> {
+async function showAgain(session: Session, news: News, ctx: Context, page?: number): Promise<Outcome> {
   if (session.record.status === 'completed') return endAnswer(session, news, ctx)
   const library = libraryOf(session, ctx)
   const position = positionOf(session, library)
-  const { edited } = noticeEdits(session.record, chainsOf(position), library)
+  const { edited } = compareChecksums(session.record, chainsOf(position), library)
   return nodeAnswer(
     session,
     await showNode(position, library, ctx),
@@ -33,14 +35,14 @@ async function repeat(session: Session, news: News, ctx: Context, page?: number)
 
 /** Shows the current node again, and changes nothing. */
 export const showCurrent = async ({ session, page }: { session?: string; page?: number }, ctx: Context) =>
-  repeat(readSession(locateSession(session, ctx)), {}, ctx, page)
+  showAgain(readSession(locateSession(session, ctx)), {}, ctx, page)
 
 async function advance(session: Session, input: DoneInput, ctx: Context): Promise<Outcome> {
   const library = libraryOf(session, ctx)
   const stored = positionOf(session, library)
   const from = { ...stored, variables: assign(stored.variables, input, stored.chain, ctx.log) }
   const { position, ended, passage } = transition(from, input.choice, library)
-  const { edited, checksums } = noticeEdits(session.record, [...chainsOf(from), position.chain], library)
+  const { edited, checksums } = compareChecksums(session.record, [...chainsOf(from), position.chain], library)
   const isStray = input.choice !== undefined && mappingOf(from.chain.nodes[from.node]).type !== 'decision'
   const news = {
     ...passage,
@@ -48,7 +50,11 @@ async function advance(session: Session, input: DoneInput, ctx: Context): Promis
     warnings: isStray ? [`${from.node} is no decision, so the choice was not used.`] : [],
   }
   if (ended)
-    return endAnswer(save(session, { ...storedPosition(position, library), checksums, status: 'completed' }), news, ctx)
+    return endAnswer(
+      saveSession(session, { ...storedPosition(position, library), checksums, status: 'completed' }),
+      news,
+      ctx,
+    )
   const { node, warnings, loaded, commit } = await prepareArrival(position, session.record, library, ctx)
   const moved = commit(session, checksums, passage.choice)
   return nodeAnswer(moved, node, { ...news, warnings: [...news.warnings, ...warnings], loaded }, ctx)
@@ -65,7 +71,7 @@ export async function finishNode(input: DoneInput, ctx: Context): Promise<Outcom
       })
     }
     return visit < current || status === 'completed'
-      ? repeat(session, { already_done: true }, ctx)
+      ? showAgain(session, { already_done: true }, ctx)
       : advance(session, input, ctx)
   })
 }

@@ -1,4 +1,4 @@
-// Tells the files that exist to hold credentials, by their name or by what they hold.
+// Recognises the files that exist to hold credentials, by their name or by what they hold.
 
 /** Files that are never shared, whatever they hold. */
 const CREDENTIAL_NAME =
@@ -29,8 +29,9 @@ const isCookie = (object: string) =>
 /** The format of curl, wget and yt-dlp: domain, subdomains, path, secure, expiry, name and value, after comments. */
 function isCookieJar(text: string): boolean {
   const start = text.slice(0, 5000)
-  const row = start.includes('\t') && start.split('\n').find((line) => /^(?:#HttpOnly_|[^#\s])/.test(line))
-  return /^\S+\t(?:TRUE|FALSE)\t\/[^\t]*\t(?:TRUE|FALSE)\t\d*\t[^\t]*\t\S/.test(row || '')
+  if (!start.includes('\t')) return false
+  const row = start.split('\n').find((line) => /^(?:#HttpOnly_|[^#\s])/.test(line))
+  return /^\S+\t(?:TRUE|FALSE)\t\/[^\t]*\t(?:TRUE|FALSE)\t\d*\t[^\t]*\t\S/.test(row ?? '')
 }
 
 /** Each test gets the file's bytes as Latin-1, without a byte order mark. */

@@ -40,7 +40,7 @@ function widen(text: string, at: number, { form, offset }: Block): Span {
   return { start: at - before, end: at + after }
 }
 
-/** A number from three of a block's characters, by which nearly every place in a text is passed over. */
+/** A cheap filter on three of a block's characters, which spares a map lookup at nearly every place in a text. */
 const quickHash = (text: string, at: number) =>
   (text.charCodeAt(at) * 1369 + text.charCodeAt(at + 3) * 37 + text.charCodeAt(at + BLOCK - 1)) & 0xffff
 

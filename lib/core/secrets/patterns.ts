@@ -79,7 +79,7 @@ function isSuspect(text: string, start: number, end: number): boolean {
   return /\d[a-z]/i.test(run) && NAME_OF_A_SECRET.test(around())
 }
 
-/** A quick look, which most texts fail. The patterns themselves would take most of `validate`'s time. */
+/** A quick test that rules out most texts. The patterns themselves would take most of `validate`'s time. */
 function mayHoldSecret(text: string): boolean {
   if (text.includes('PRIVATE KEY') || (text.includes('@') && /:\/\/[^\s:/@]{1,100}:[^\s:/@]{12}/.test(text)))
     return true

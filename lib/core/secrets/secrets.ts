@@ -19,7 +19,7 @@ const MAX_DEPTH = 4
 const MAX_CREDENTIAL_BYTES = 2 ** 18
 const SKIPPED_FOLDERS = [...TOOL_FOLDERS, '.venv', 'venv', 'vendor', 'target']
 
-/** The files under `root` that are named as secrets are kept. */
+/** The files under `root` whose names say that they may hold secrets. */
 function findCredentialFiles(root: string): string[] {
   const files = listFilesSync(root, {
     skip: SKIPPED_FOLDERS,

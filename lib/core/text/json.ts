@@ -8,3 +8,12 @@ export async function parseJson(text: string): Promise<unknown> {
     throw new SyntaxError(`not valid JSON at line ${fault.line}, column ${fault.column}: ${fault.words}`)
   }
 }
+
+/** Strict JSON; `undefined` for any other text. */
+export function parseOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

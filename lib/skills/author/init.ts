@@ -33,7 +33,7 @@ interface ShippedFile {
 }
 
 /** The files of one shipped skill. Its SKILL.md comes last, so that no host loads half of a skill. */
-function shippedFiles(skill: string, skillsDir: string): ShippedFile[] {
+function readShippedFiles(skill: string, skillsDir: string): ShippedFile[] {
   const names = readdirSync(shippedPath('skills', skill), { recursive: true }).map((file) => `${skill}/${file}`)
   const isLast = (name: string) => Number(basename(name) === SKILL_FILE)
   return names
@@ -43,7 +43,7 @@ function shippedFiles(skill: string, skillsDir: string): ShippedFile[] {
 }
 
 /** The files in a skill's folder, without the drafts that a killed command left, which are removed. */
-function filesIn(dir: string, shipped: ShippedFile[]): string[] {
+function listAndTidy(dir: string, shipped: ShippedFile[]): string[] {
   const entries = existsSync(dir) ? readdirSync(dir, { recursive: true }).map((file) => join(dir, String(file))) : []
   return entries.filter((path) => {
     const [, file, pid] = /^(.+)\.(\d{1,10})\.tmp$/.exec(path) ?? []
@@ -55,38 +55,43 @@ function filesIn(dir: string, shipped: ShippedFile[]): string[] {
 
 const readChecksum = (path: string) => (existsSync(path) ? sha256(readText(path)) : undefined)
 
-type Sorted = Record<'written' | 'unchanged' | 'edited', string[]>
+type Installation = Record<'written' | 'unchanged' | 'edited', string[]>
 
 /** Installs or updates one skill, and notes in `sums` what it has written. */
-function installSkill(skill: string, skillsDir: string, sums: Record<string, string>, overwrite: boolean): Sorted {
+function installSkill(
+  skill: string,
+  skillsDir: string,
+  sums: Record<string, string>,
+  overwrite: boolean,
+): Installation {
   const dir = join(skillsDir, skill)
-  const shipped = shippedFiles(skill, skillsDir)
+  const shipped = readShippedFiles(skill, skillsDir)
   const isCurrent = (path: string) =>
     shipped.some((ours) => ours.path === path && readChecksum(path) === sha256(ours.text))
-  const strays = filesIn(dir, shipped).filter((path) => !isCurrent(path))
+  const strays = listAndTidy(dir, shipped).filter((path) => !isCurrent(path))
   // A skill of the user's may have one of our names. What an interrupted init left holds only our own files.
   const isRecorded = Object.keys(sums).some((name) => name.startsWith(`${skill}/`))
   if (!isRecorded && strays.length > 0 && !overwrite) {
     const clashing = strays.filter((path) => shipped.some((ours) => ours.path === path))
     return { written: [], unchanged: [], edited: clashing.length > 0 ? clashing : [dir] }
   }
-  const sorted: Sorted = { written: [], unchanged: [], edited: [] }
+  const result: Installation = { written: [], unchanged: [], edited: [] }
   for (const { name, path, text } of shipped) {
     const found = readChecksum(path)
     // A file that is still as an earlier release wrote it is ours to update, unless a link leads away to it.
     const isOurs = (found === undefined || found === sums[name]) && !leadsOut(path, dir)
-    if (found === sha256(text)) sorted.unchanged.push(path)
+    if (found === sha256(text)) result.unchanged.push(path)
     else if (isOurs || overwrite) {
       mkdirSync(dirname(realPath(path)), { recursive: true })
       writeAtomic(realPath(path), text)
-      sorted.written.push(path)
+      result.written.push(path)
     } else {
-      sorted.edited.push(path)
+      result.edited.push(path)
       continue
     }
     sums[name] = sha256(text)
   }
-  return sorted
+  return result
 }
 
 function readSums(skillsDir: string): Record<string, string> {
@@ -110,28 +115,33 @@ export async function initProject(
   const results = readdirSync(shippedPath('skills'))
     .sort()
     .map((skill) => installSkill(skill, skillsDir, sums, overwrite === true))
-  const [written, unchanged, edited] = (['written', 'unchanged', 'edited'] as const).map((list) =>
-    results.flatMap((result) => result[list]).sort(),
-  ) as [string[], string[], string[]]
+  const pathsThatAre = (state: keyof Installation) => results.flatMap((result) => result[state]).sort()
+  const written = pathsThatAre('written')
+  const unchanged = pathsThatAre('unchanged')
+  const edited = pathsThatAre('edited')
   const folderOf = (path: string) => join(skillsDir, relative(skillsDir, path).split('/')[0] ?? '')
   warnOfLink(skillsDir, ctx)
   for (const path of written.filter((file) => leadsOut(file, skillsDir, folderOf(file))))
     ctx.log.warn(`Wrote ${withRealPath(path, skillsDir, folderOf(path))}.`)
-  // A config is the user's from the moment that it exists, and a second would switch it off.
+  // An existing config is never replaced, and a second one beside it would hide it.
   if (!inForce) {
     writeAtomic(join(base, CONFIG), fillTemplate('skill.config.ts.txt'))
     written.push(join(base, CONFIG))
   }
   writeRecord(join(skillsDir, RECORD), { format_version: 1, sha256: sums })
   const fields = { config: inForce ?? join(base, CONFIG), skills_dir: skillsDir, written, unchanged, edited }
-  const text = `Wrote ${plural(written.length, 'file')}; ${unchanged.length} were up to date.\nConfig: ${shortPath(fields.config, ctx.cwd)}\nSkills: ${shortPath(skillsDir, ctx.cwd)}`
+  const text = [
+    `Wrote ${plural(written.length, 'file')}; ${unchanged.length} were up to date.`,
+    `Config: ${shortPath(fields.config, ctx.cwd)}`,
+    `Skills: ${shortPath(skillsDir, ctx.cwd)}`,
+  ].join('\n')
   if (edited.length === 0) return { fields, text }
   const named = (path: string) =>
     leadsOut(path, ctx.root, folderOf(path)) ? withRealPath(path, ctx.root, folderOf(path)) : shortPath(path, ctx.cwd)
   const list = edited.map(named).join(', ')
   const need = {
     need: 'overwrite',
-    reason: `Everything else is installed, but these are not as we wrote them, and were kept: ${list}.`,
+    reason: `Everything else is installed, but these have been edited, and were kept: ${list}.`,
     ask: `May I replace ${list}? The edits would be lost.`,
   }
   return { fields, text, next: await buildNext(ctx, { ...need, flags: { overwrite: true } }) }

@@ -10,7 +10,7 @@ import { writeAtomic } from '../../core/files/write.ts'
 import { entriesOf, shellIn } from '../../core/process/git.ts'
 import { plural, printable } from '../../core/text/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
-import { checkSkill, settle } from '../check/check.ts'
+import { checkSkill, toReported } from '../check/check.ts'
 import { findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
 import { isReadBy, withSeverity } from '../hosts/index.ts'
@@ -89,7 +89,7 @@ async function findMoreSecrets(
   const known = new Set(findings.filter(({ rule }) => rule === 'secret').map(({ file, line }) => `${file}:${line}`))
   return faults
     .map((fault) => ({ ...fault, file: fault.file === SKILL_FILE ? undefined : fault.file }))
-    .flatMap((fault) => settle(withSeverity(fault, undefined), skill.path, skill.dir, ctx))
+    .flatMap((fault) => toReported(withSeverity(fault, undefined), skill.path, skill.dir, ctx))
     .filter(({ file, line }) => !known.has(`${file}:${line}`))
 }
 

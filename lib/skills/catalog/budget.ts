@@ -35,7 +35,9 @@ export function fitToBudget(wanted: Pick<Line, 'name' | 'text'>[], host: View): 
       if (size <= budget && !all) return
       if (line.listed === 'over-budget') continue
       size -= sizeOf(line)
-      size += sizeOf(Object.assign(line, { text: '', listed }))
+      line.text = ''
+      line.listed = listed
+      size += sizeOf(line)
     }
   }
   if (needed > budget) shrink('name-only', host.dropsAllText === true)

@@ -20,18 +20,18 @@ function notesOn(skill: CatalogSkill, host: View, cwd: string): string[] {
   ].filter((note) => typeof note === 'string')
 }
 
+function stateOf({ broken, eligible }: CatalogSkill): string {
+  if (broken) return 'broken'
+  return eligible ? 'ready' : 'not ready'
+}
+
 export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: Context): string {
   if (skills.length === 0) {
     const folders = host.roots(ctx).filter(([source]) => source !== 'bundled')
     return `No skills in ${[...new Set(folders.map(([, dir]) => dir))].join(', ')}`
   }
   const rows = skills.flatMap((skill) => [
-    [
-      excerpt(skill.name, 64),
-      skill.source,
-      skill.broken ? 'broken' : skill.eligible ? 'ready' : 'not ready',
-      excerpt(skill.description, 70),
-    ],
+    [excerpt(skill.name, 64), skill.source, stateOf(skill), excerpt(skill.description, 70)],
     ...notesOn(skill, host, ctx.cwd).map((note) => ['', '', '', `! ${note}`]),
   ])
   const offered = skills.filter(({ listed }) => listed !== 'hidden')

@@ -40,10 +40,15 @@ function whyUnseen({ depth, linked, path }: Found, index: number, host: View): s
   ].filter((reason) => typeof reason === 'string')
 }
 
+function describeFault({ rule, message, line, hint = '' }: Fault): string {
+  if (rule === 'unreadable') return `${message}. ${hint.replace(/\.$/, '')}`
+  return line ? `line ${line}: ${message}` : message
+}
+
 function defectsOf(skill: LoadedSkill, host: View): string[] {
   const forgiven = (fault: Fault) => host.forgivesUnquoted && fault.rule === 'yaml-invalid' && fault.edit
   const faults = skill.faults.filter((fault) => !forgiven(fault) && breaksLoading(fault.rule, host.target))
-  if (faults.length > 0) return faults.map(({ message, line }) => (line ? `line ${line}: ${message}` : message))
+  if (faults.length > 0) return faults.map(describeFault)
   return host.needs.filter((field) => !skill.fields[field]).map((field) => `it has no ${field}`)
 }
 
@@ -128,10 +133,7 @@ export async function resolveReadableSkill(
   const { name, skill } = await resolveSkill(reference, ctx, preferFolder)
   const [defect] = defectsOf(skill, OWN_VIEW)
   const hint = `See what is wrong with: ${commandLine(ctx, 'validate', skill.path)}`
-  if (!skill.document.understood) {
-    const remedy = skill.source ? hint : (skill.faults[0]?.hint ?? hint)
-    throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint: remedy })
-  }
+  if (!skill.document.understood) throw new UserError('skill.broken', `${skill.path} is broken: ${defect}`, { hint })
   if (skill.source) warnUnlessUnicode(skill.path, skill.source)
   if (defect) ctx.log.warn(`${skill.path}: ${defect}. ${hint}`)
   return { name, skill }

@@ -13,7 +13,7 @@ import { findingSchema } from './finding-schema.ts'
 import { RULES } from './rules.ts'
 
 /** A finding as it is reported: complete, and at the severity that the config gives its rule. */
-export function settle(finding: Finding & Fault, path: string, dir: string, ctx: HookContext): ReportedFinding[] {
+export function toReported(finding: Finding & Fault, path: string, dir: string, ctx: HookContext): ReportedFinding[] {
   const { rule, message, line = 1, column = null, hint = '' } = finding
   const severity = ctx.config.skills.rules[rule] ?? finding.severity ?? 'warning'
   const file = finding.file === undefined ? path : resolve(dir, finding.file)
@@ -35,7 +35,7 @@ export async function checkSkill(
   const findings: ReportedFinding[] = []
   const report = (finding: Finding) => {
     assertFinding(finding)
-    findings.push(...settle(finding, skill.path, skill.dir, ctx))
+    findings.push(...toReported(finding, skill.path, skill.dir, ctx))
   }
   const validateChain = (validation: ChainValidation) => ctx.bus.call('chainValidate', validation, ctx)
   await ctx.bus.call('skillValidate', { skill, target, report, validateChain }, ctx)

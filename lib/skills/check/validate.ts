@@ -13,7 +13,7 @@ import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
-import { checkSkill, settle, warnOfMistypedRules } from './check.ts'
+import { checkSkill, toReported, warnOfMistypedRules } from './check.ts'
 import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
 import { findMisnamed, findNamesakes, placeFaults } from './placement.ts'
@@ -59,7 +59,7 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
 }
 
 async function validateOne({ path, fault, files }: Subject, input: ValidateInput, ctx: Context): Promise<SkillResult> {
-  const asFindings = (found: Fault) => settle(withSeverity(found, input.target), path, path, ctx)
+  const asFindings = (found: Fault) => toReported(withSeverity(found, input.target), path, path, ctx)
   if (fault) return { path, name: null, description: null, findings: asFindings(fault), fixed: [] }
   const loaded = loadSkill(path, files)
   const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
@@ -83,7 +83,7 @@ function reportNamesakes(results: SkillResult[], { target }: ValidateInput, ctx:
         hint: 'Rename one, or remove it.',
         line: loadSkill(path).lineOf('name'),
       }
-      findings.unshift(...settle(withSeverity(fault, target), path, path, ctx))
+      findings.unshift(...toReported(withSeverity(fault, target), path, path, ctx))
     }
   }
 }

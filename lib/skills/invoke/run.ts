@@ -1,3 +1,4 @@
+import type { SkillFields } from '../../../hooks/skill.ts'
 import { endingOf } from '../../core/agent/outcome.ts'
 import type { AgentFlags } from '../../core/agent/settings.ts'
 import { toUsage } from '../../core/agent/usage.ts'
@@ -5,6 +6,7 @@ import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { isMapping } from '../../core/mapping.ts'
 import { buildNext, type Need } from '../../core/next.ts'
+import { parseOrUndefined } from '../../core/text/json.ts'
 import { printable } from '../../core/text/text.ts'
 import { resolveReadableSkill } from '../catalog/installed.ts'
 import { installCommands, type Unmet, unmetRequirements } from '../catalog/requirements.ts'
@@ -25,6 +27,11 @@ function checkInvocable(name: string, { fields, path }: LoadedSkill): void {
   if (![undefined, 'inline', 'fork'].includes(fields.context))
     throw refuse(`has context: ${fields.context}`, `Write inline or fork in ${path}.`)
   if (isShelved(fields)) throw refuse(`has status: ${fields.status}`, `Set the status to active in ${path}.`)
+}
+
+function modeOf({ context, commandDispatch }: SkillFields): RunSkillFields['mode'] {
+  if (context === 'fork') return 'fork'
+  return commandDispatch === 'tool' ? 'tool' : 'inline'
 }
 
 function requirementsNeed(name: string, unmet: Unmet[]): Need {
@@ -49,22 +56,17 @@ function toolCall({ fields, path }: LoadedSkill, args: string[]): NonNullable<Ru
     })
   }
   const command = args.join(' ')
-  try {
-    const parsed: unknown = (fields.commandArgMode ?? 'raw') === 'raw' ? undefined : JSON.parse(command)
-    if (isMapping(parsed)) return { tool: fields.commandTool, input: parsed }
-  } catch {
-    // Text that is not JSON is passed as it is.
-  }
-  return { tool: fields.commandTool, input: { command } }
+  const parsed = (fields.commandArgMode ?? 'raw') === 'raw' ? undefined : parseOrUndefined(command)
+  return { tool: fields.commandTool, input: isMapping(parsed) ? parsed : { command } }
 }
 
 /** Invokes a skill as a slash command would. */
 export async function runSkill(input: RunInput, ctx: Context): Promise<Outcome<RunSkillFields>> {
   const { name, skill } = await resolveReadableSkill(input.name, ctx)
-  const { context, commandDispatch, commandPromptTemplate: template } = skill.fields
+  const template = skill.fields.commandPromptTemplate
   checkInvocable(name, skill)
   checkChoice(name, skill.fields, input.args)
-  const mode = context === 'fork' ? 'fork' : commandDispatch === 'tool' ? 'tool' : 'inline'
+  const mode = modeOf(skill.fields)
   const fields: RunSkillFields = {
     name,
     path: skill.path,

@@ -1,3 +1,5 @@
+// Works out what a frontmatter value that YAML refuses or misreads was meant to be, and the edit that fixes it.
+
 import { mappingOf } from '../../core/mapping.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { parseYaml, YamlError } from '../../core/text/yaml.ts'
@@ -10,13 +12,13 @@ function quoted(text: string): string {
   return /["\\]/.test(text) && !/['\p{Cc}]/u.test(text) ? `'${text}'` : JSON.stringify(text)
 }
 
-interface Meant {
+interface IntendedValue {
   text: string
   /** A comment after it, with the space before. */
   comment: string
 }
 
-const quoting = ({ start, end, head }: Entry, { text, comment }: Meant) => ({
+const editToQuote = ({ start, end, head }: Entry, { text, comment }: IntendedValue) => ({
   start,
   end,
   lines: [`${head} ${quoted(text)}${comment}`],
@@ -44,7 +46,7 @@ function isDoubtful(line: string, { indent }: Entry): boolean {
 }
 
 /** A comment can only be on a value's last line: a # before more text is a part of that text. */
-function splitComment(whole: string, lastLine: string, prose: boolean): Meant {
+function splitComment(whole: string, lastLine: string, prose: boolean): IntendedValue {
   const at = lastLine.search(prose ? COMMENT.prose : COMMENT.other)
   // Somebody who writes one # as a word most likely means the next as one too.
   const hasHashInText = prose && /(?<!\S)#/.test(whole.slice(0, whole.length - lastLine.length + at))
@@ -61,7 +63,7 @@ function unwrapped(text: string, quote: string): string | undefined {
 }
 
 /** The text that an entry which YAML cannot read was meant to hold, where that is beyond doubt. */
-function meantText(lines: string[], entry: Entry, prose: boolean): Meant | undefined {
+function intendedValue(lines: string[], entry: Entry, prose: boolean): IntendedValue | undefined {
   const more = lines.slice(entry.start + 1, entry.end)
   if (more.length > 0 && (!prose || more.some((line) => isDoubtful(line, entry)))) return undefined
   const whole = foldedValue(lines, entry)
@@ -81,7 +83,7 @@ function causeOf(text: string, error: YamlError): string {
 }
 
 function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: YamlError): Fault[] {
-  const meant = meantText(lines, entry, prose)
+  const meant = intendedValue(lines, entry, prose)
   if (!meant) return []
   return [
     {
@@ -90,7 +92,7 @@ function repairSyntax(lines: string[], entry: Entry, prose: boolean, error: Yaml
       line: Math.min(entry.start + error.line, entry.end),
       column: error.column,
       hint: 'Put the value in quotes.',
-      edit: quoting(entry, meant),
+      edit: editToQuote(entry, meant),
     },
   ]
 }
@@ -115,12 +117,17 @@ function findCut(lines: string[], entry: Entry): { line: number; column: number;
   return undefined
 }
 
+function yamlKindOf(value: unknown): string {
+  if (Array.isArray(value)) return 'list'
+  return typeof value === 'object' ? 'mapping' : typeof value
+}
+
 /** Prose that is valid YAML, but is not read as the text that was written. */
 function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
   // Quotes, a block, an alias, or text after an anchor or a tag, is YAML used on purpose.
   if ((typeof value === 'string' ? /^["'&!|>]/ : /^["'*]/).test(foldedValue(lines, entry))) return []
-  const meant = meantText(lines, entry, true)
-  const edit = meant?.text ? quoting(entry, meant) : undefined
+  const meant = intendedValue(lines, entry, true)
+  const edit = meant?.text ? editToQuote(entry, meant) : undefined
   const hint = 'Put the value in quotes.'
   if (value === null || typeof value === 'string') {
     const cut = entry.key === 'name' ? undefined : findCut(lines, entry)
@@ -131,7 +138,7 @@ function repairMeaning(lines: string[], entry: Entry, value: unknown): Fault[] {
     return [{ rule: 'yaml-comment', message, line, column, hint: edit ? hint : choice, edit }]
   }
   if (!edit) return []
-  const kind = Array.isArray(value) ? 'list' : typeof value === 'object' ? 'mapping' : typeof value
+  const kind = yamlKindOf(value)
   const rule = entry.key === 'name' || entry.key === 'description' ? 'not-text' : 'field-type'
   return [{ rule, message: `YAML reads "${entry.key}" as a ${kind}, not as text`, line: entry.start + 1, hint, edit }]
 }

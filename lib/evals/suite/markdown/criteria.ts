@@ -27,6 +27,8 @@ interface Entry {
   check?: CheckLine & Pick<Piece, 'line' | 'indent'>
 }
 
+const MAX_CHECK_LINES = 50
+
 const indentOf = (line = '') => Math.max(0, line.search(/\S/))
 
 const ITEM_MARK = /^(?:[-*+]|\d{1,9}[.)])[ \t]+/
@@ -116,6 +118,8 @@ function groupEntries(pieces: Piece[], { warn, refuse }: Reporter): Entry[] {
     const { check } = entry
     const followsCheck = check !== undefined && previous?.isCheck === true && piece.line === previous.line + 1
     if (followsCheck && isUnfinished(check, piece.text)) {
+      if (piece.line - check.line >= MAX_CHECK_LINES)
+        throw refuse(check.line, `the check has more than ${MAX_CHECK_LINES} lines`, 'Move the commands into a script.')
       check.value = `${check.value.replace(/\\$/, '').trimEnd()} ${piece.text}`
       piece.isCheck = true
     } else if (followsCheck && piece.kind === 'text' && piece.indent > check.indent) {

@@ -1,2 +1,0 @@
-/** Past this many nodes, a chain is hard to take in. */
-export const ADVISED_NODES = 12
