@@ -1,5 +1,6 @@
 // The one agent runner: every model call in the product goes through here.
 
+import { isProcessTag } from '../process/tree.ts'
 import type { AgentEvent, AgentOptions, AgentRequest, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
@@ -106,9 +107,8 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
 
 export async function runRequest(request: AgentRequest, ctx: Context, keepTranscript = true): Promise<AgentResult> {
   const transcript: AgentEvent[] = []
-  const secrets = await ctx.secrets()
-  // A plugin may have given the agent a key that our own environment lacks.
-  secrets.learn({ env: request.env })
+  // A plugin may have given the agent a key that our own environment lacks. Most requests need not load that code.
+  if (!Object.keys(request.env).every(isProcessTag)) (await ctx.secrets()).learn({ env: request.env })
   const start = Date.now()
   const response = await invokeAgent(request, ctx, keepTranscript ? transcript : undefined)
   const { denials = [], fallbacks = [], skills = [], text = '', usage } = response

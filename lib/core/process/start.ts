@@ -19,7 +19,7 @@ import { statOf } from '../files/paths.ts'
 import { withScratchDir } from '../files/scratch.ts'
 import { childEnvironment, findBash } from './environment.ts'
 import { MAX_LINE_MEGABYTES, prepareLog, splitLines } from './output.ts'
-import { endProcessTree, newProcessTag, sendSignal, tagsIn } from './tree.ts'
+import { endProcessTree, newProcessTag, sendSignal, isProcessTag } from './tree.ts'
 import { watch } from './watchdog.ts'
 
 const STDERR_CHARACTERS = 4000
@@ -70,7 +70,7 @@ async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Con
   const { purpose = 'exec', allowRead = [], allowWrite = [cwd], hide = [] } = options
   const tag = newProcessTag()
   const env = childEnvironment({ ...options.env, [tag]: '1' })
-  const tags = tagsIn(env)
+  const tags = Object.fromEntries(Object.entries(env).filter(([name]) => isProcessTag(name)))
   const wanted = { purpose, bin, args, cwd, env, allowRead, allowWrite, hide }
   const request = await ctx.bus.call('processPrepare', wanted, ctx)
   // `spawn` would report this as a missing program.

@@ -12,8 +12,7 @@ const TAG_PREFIX = 'SKILLWRIGHT_RUN_'
  */
 export const newProcessTag = () => TAG_PREFIX + randomUUID().replaceAll('-', '')
 
-export const tagsIn = (env: Record<string, string>) =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith(TAG_PREFIX)))
+export const isProcessTag = (variable: string) => variable.startsWith(TAG_PREFIX)
 
 /** The live processes that carry the tag or descend from one that does. Adds them to `known`. */
 async function findTree(tag: string, known: Set<number>): Promise<number[]> {
