@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
-import { openStage, StepFailed } from './stage.ts'
+import { createScratchProject, StepFailed } from './scratch-project.ts'
 
 const TASK = 'Write the release notes for version 1.2 in RELEASE.md.'
 
@@ -19,7 +19,7 @@ console.log(
 
 // The command that is running gets the Ctrl-C too, and its exit code ends the demo through the clean-up below.
 process.on('SIGINT', () => {})
-const { dir, run, close } = await openStage(live)
+const { dir, run, close } = await createScratchProject(live)
 const skillWriter = (...args: string[]) => run('skill-writer', ...args)
 
 function showNotes(scope: string): void {
@@ -58,7 +58,7 @@ try {
 
   heading('5. Measure the skill against a baseline')
   const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))
-  const runs = live ? [] : ['--runners', '5', '--baselines', '5']
+  const runs = live ? [] : ['--runners', '4', '--baselines', '4']
   show(await skillWriter('eval', '../skills/release-notes', ...runs, '--out', out, '--yes'))
   console.log(
     `Open the HTML report in a browser.${live ? '' : ' Its figures come from the scripted model.'} It is all that the demo leaves.`,

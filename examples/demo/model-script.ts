@@ -32,7 +32,7 @@ function playAgent({ text, step }: ModelRequest): ModelReply {
   return replies[step] ?? 'I have nothing to add.'
 }
 
-/** Plays a grader that quotes the notes where they bear the criterion out. */
+/** Plays a grader that quotes the notes where they meet the criterion. */
 function playGrader({ text }: ModelRequest): ModelReply {
   const passed = text.includes('The --out flag is now --output.')
   const verdict = passed

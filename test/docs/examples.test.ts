@@ -20,6 +20,12 @@ function installPackages(dir) {
   symlinkSync(join(PROJECT, 'node_modules/tsx'), join(dir, 'node_modules/tsx'))
 }
 
+test('the commands in Getting started take a skill to a verdict, and print what the page shows', async (t) => {
+  const terminal = await openTerminal(t, playModel)
+  await terminal.follow(stepsOf('docs/getting-started.md'))
+  assert.equal(terminal.model.requests.filter(({ step }) => step === 0).length, 8, 'the page promises eight runs')
+})
+
 test('the plugin examples work as the guide shows, and its own test passes twice and leaves no branch', async (t) => {
   const terminal = await openTerminal(t, playModel)
   installPackages(terminal.home)

@@ -65,8 +65,8 @@ function codeLinesOf(page) {
   return [...blocks, ...spans].flatMap(({ content }) => content.split('\n'))
 }
 
-test('every command and flag that the skills and the manual mention is real', async () => {
-  const tables = await commandTables()
+test('every command and flag that the skills and the manual mention is real', () => {
+  const tables = commandTables()
   const everyFlag = Object.values(tables).flatMap(Object.values).flat()
   let checked = 0
   for (const page of [...MANUAL, ...markdownUnder('skills'), ...markdownUnder('templates')]) {

@@ -12,8 +12,8 @@ const PROJECT = join(import.meta.dirname, '../..')
 
 export class StepFailed extends Error {}
 
-/** A scratch copy of the examples, and the means to run our scripts on it. */
-export async function openStage(live: boolean) {
+/** Copies the examples to a scratch folder, and gives a function that runs our commands there. */
+export async function createScratchProject(live: boolean) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'skillwright-demo-')))
   const repo = join(dir, 'notes-app')
   const home = join(dir, 'home')
@@ -36,7 +36,8 @@ export async function openStage(live: boolean) {
   // On PATH, so that the commands which the scripts print are as short as after an install.
   const bin = join(dir, 'bin')
   mkdirSync(bin)
-  symlinkSync(join(PROJECT, 'dist/chain-loader.cjs'), join(bin, 'chain-loader'))
+  for (const script of ['skill-writer', 'chain-loader', 'skillgendev'])
+    symlinkSync(join(PROJECT, `dist/${script}.cjs`), join(bin, script))
   const model = live ? undefined : await startScriptedModel(playModel)
   const env = {
     ...(model?.env(home) ?? process.env),
