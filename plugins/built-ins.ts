@@ -32,9 +32,9 @@ export const BUILT_INS: Plugin[] = [
     apply(hooks) {
       // Fired once for each of thousands of skills, where even a cached import would add up.
       let rules: Promise<typeof import('./skill-rules/rules.ts')> | undefined
-      hooks.skillValidate.tap('skill-rules', async (subject, ctx) => {
+      hooks.skillValidate.tap('skill-rules', async (subject) => {
         rules ??= import('./skill-rules/rules.ts')
-        return (await rules).runRules(subject, ctx)
+        return (await rules).runRules(subject)
       })
     },
   },

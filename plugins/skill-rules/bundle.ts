@@ -80,7 +80,7 @@ function checkNested(skill: Skill, report: Report, forUpload: boolean): string[]
 }
 
 /** Links, secrets and unused files, over the SKILL.md and all that is bundled with it. */
-export const checkBundle: Check = async (skill, report, { target, config }) => {
+export const checkBundle: Check = async (skill, report, target) => {
   const checkLinks = createLinkCheck(skill, report)
   await checkLinks(skill.body)
   checkSecrets(skill.text, undefined, report)
@@ -102,7 +102,7 @@ export const checkBundle: Check = async (skill, report, { target, config }) => {
     if (isMarkdown(file) && isOwn(file)) await checkLinks(text, file)
   }
   const unmentioned = mentions.unmentioned()
-  const around = unmentioned.length > 0 ? readPluginAround(skill.dir, config) : ''
+  const around = unmentioned.length > 0 ? readPluginAround(skill.dir) : ''
   for (const file of unmentioned.filter((path) => !around.includes(asBytes(basename(path))))) {
     report(
       'unmentioned-file',

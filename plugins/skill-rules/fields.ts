@@ -26,7 +26,7 @@ const checkKeys: Check = (skill, report) => {
   }
 }
 
-const checkTypes: Check = (skill, report, { target }) => {
+const checkTypes: Check = (skill, report, target) => {
   for (const { path, message, hint } of violations(frontmatterSchema, canonicalData(skill.frontmatter))) {
     const [main = '', inner] = path
     // Their own rules report these.
@@ -61,7 +61,7 @@ const checkDispatch: Check = (skill, report) => {
 }
 
 /** The keys that the target ignores or refuses. */
-const checkHostKeys: Check = (skill, report, { target }) => {
+const checkHostKeys: Check = (skill, report, target) => {
   if (!target) return
   const { title, refusesKeys, hintForKey } = HOSTS[target]
   for (const key of Object.keys(skill.frontmatter)) {
@@ -77,8 +77,7 @@ const checkHostKeys: Check = (skill, report, { target }) => {
   }
 }
 
-const checkByHost: Check = (skill, report, options) =>
-  options.target && HOSTS[options.target].check?.(skill, report, options)
+const checkByHost: Check = (skill, report, target) => target && HOSTS[target].check?.(skill, report, target)
 
 /** Every field but the name and the description, in any dialect. */
 export const FIELD_CHECKS = [checkKeys, checkTypes, checkDispatch, checkHostKeys, checkByHost]

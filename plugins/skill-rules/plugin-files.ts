@@ -1,10 +1,9 @@
 // What ships beside a skill that is one of several, as in a plugin.
 
 import { basename, dirname, join } from 'node:path'
-import type { Config } from '../../hooks/config.ts'
 import { statOf } from '../../lib/core/files/paths.ts'
 import { unique } from '../../lib/core/lists.ts'
-import { cached } from '../../lib/core/lookups.ts'
+import { perCommand } from '../../lib/core/surroundings.ts'
 import { listBundle } from '../../lib/skills/read/bundle.ts'
 import { readForSearch } from '../../lib/skills/read/bundled-text.ts'
 
@@ -24,13 +23,13 @@ function readTextsIn(dir: string): string[] {
 }
 
 /** A plugin's skills are checked one after the other, so each command keeps only the last plugin's text. */
-const lastPluginOf = cached((_: Config) => ({ root: '', text: '' }))
+const lastPlugin = perCommand(() => ({ root: '', text: '' }))
 
 /** The agents, commands and hooks that ship beside a skill, as `readForSearch` gives them. */
-export function readPluginAround(skillDir: string, config: Config): string {
+export function readPluginAround(skillDir: string): string {
   if (basename(dirname(skillDir)) !== 'skills') return ''
   const root = dirname(dirname(skillDir))
-  const last = lastPluginOf(config)
+  const last = lastPlugin()
   if (last.root !== root) {
     last.root = root
     last.text = PARTS.flatMap((part) => readTextsIn(join(root, part))).join('\n')

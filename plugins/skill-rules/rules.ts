@@ -1,4 +1,3 @@
-import type { HookContext } from '../../hooks/plugin.ts'
 import type { SkillValidation } from '../../hooks/skill.ts'
 import type { Report } from '../../lib/skills/check/rules.ts'
 import { withSeverity } from '../../lib/skills/hosts/index.ts'
@@ -14,12 +13,9 @@ const CHECKS = {
   parsed: [...IDENTITY_CHECKS, ...FIELD_CHECKS, ...BODY_CHECKS, checkBundle],
 }
 
-export async function runRules(
-  { skill, target, report: emit }: SkillValidation,
-  { config }: HookContext,
-): Promise<void> {
+export async function runRules({ skill, target, report: emit }: SkillValidation): Promise<void> {
   const report: Report = (rule, message, hint, details) =>
     emit({ ...withSeverity({ rule, message, hint }, target), ...details })
   for (const finding of skill.readFindings) emit(withSeverity(finding, target))
-  for (const check of CHECKS[skill.readState]) await check(skill, report, { target, config })
+  for (const check of CHECKS[skill.readState]) await check(skill, report, target)
 }

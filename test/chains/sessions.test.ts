@@ -26,11 +26,8 @@ test('20 concurrent `done` calls advance 20 steps; with the same visit, one', as
 
 test('20 simultaneous starts give 20 sessions, and then the id is needed', async (t) => {
   const box = await chainBox(t, chainFile('main', line(2)))
-  assert.equal(
-    new Set((await twenty(() => box.call({ cmd: 'start', chain: 'main' }, APART))).map(({ session_id }) => session_id))
-      .size,
-    20,
-  )
+  const started = await twenty(() => box.begin())
+  assert.equal(new Set(started.map(({ session_id }) => session_id)).size, 20)
   assert.equal((await box.call({ cmd: 'sessions' })).total, 20)
   assert.equal((await box.done()).error.code, 'session.ambiguous')
 })

@@ -1,4 +1,3 @@
-import type { Config } from '../../../hooks/config.ts'
 import type { Finding, Skill, Target } from '../../../hooks/skill.ts'
 
 export interface Rule {
@@ -71,8 +70,4 @@ export type RuleId = keyof typeof RULES
 /** Reports a finding at its rule's severity for the target, unless `details` sets one. */
 export type Report = (rule: RuleId, message: string, hint: string, details?: Partial<Finding>) => void
 
-export type Check = (
-  skill: Skill,
-  report: Report,
-  options: { target: Target | undefined; config: Config },
-) => void | Promise<void>
+export type Check = (skill: Skill, report: Report, target: Target | undefined) => void | Promise<void>
