@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { PROJECT } from '../support/sandbox.ts'
+import { filesUnder, PROJECT } from '../support/sandbox.ts'
 import { commandTables } from '../support/tables.ts'
 import { codeBlocksOf, MANUAL, markdownUnder, tokensOf } from './pages.ts'
 
@@ -19,16 +19,17 @@ function linksOf(page) {
     })
 }
 
+const headingsOf = (page) =>
+  tokensOf(page).flatMap(({ content }, index, tokens) => (tokens[index - 1]?.type === 'heading_open' ? content : []))
+
 /** The anchors that GitHub gives a page's headings. */
-function anchorsOf(page) {
-  const headings = tokensOf(page).filter((_, index, tokens) => tokens[index - 1]?.type === 'heading_open')
-  return headings.map(({ content }) =>
-    content
+const anchorsOf = (page) =>
+  headingsOf(page).map((heading) =>
+    heading
       .toLowerCase()
       .replace(/[^\p{L}\p{N} _-]/gu, '')
       .replaceAll(' ', '-'),
   )
-}
 
 test('every relative link and anchor in the manual leads somewhere', () => {
   const links = MANUAL.flatMap(linksOf)
@@ -56,6 +57,17 @@ test('every source file and folder that the manual names is there', () => {
     [],
   )
   assert.ok(paths.length > 10)
+})
+
+test('every message that a heading of Troubleshooting quotes is one that the source holds', () => {
+  const source = ['lib', 'plugins'].flatMap((dir) => Object.values(filesUnder(join(PROJECT, dir)))).join('\n')
+  const headings = headingsOf('docs/troubleshooting.md').join('\n')
+  const quotes = [...headings.matchAll(/"(?:… )?([^"]+)"/g)].map(([, quote]) => quote)
+  assert.deepEqual(
+    quotes.filter((quote) => !source.includes(quote)),
+    [],
+  )
+  assert.ok(quotes.length > 10)
 })
 
 /** The lines of a page's shell blocks, and its code spans. */

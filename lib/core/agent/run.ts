@@ -1,10 +1,10 @@
 // The one agent runner: every model call in the product goes through here.
 
-import { isProcessTag } from '../process/tree.ts'
 import type { AgentEvent, AgentOptions, AgentRequest, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
 import { mappingOf } from '../mapping.ts'
+import { isProcessTag } from '../process/tree.ts'
 import { excerpt } from '../text/text.ts'
 import { NOT_STARTED } from './outcome.ts'
 import { prepareRequest, toInvocation } from './request.ts'

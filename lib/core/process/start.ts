@@ -19,7 +19,7 @@ import { statOf } from '../files/paths.ts'
 import { withScratchDir } from '../files/scratch.ts'
 import { childEnvironment, findBash } from './environment.ts'
 import { MAX_LINE_MEGABYTES, prepareLog, splitLines } from './output.ts'
-import { endProcessTree, newProcessTag, sendSignal, isProcessTag } from './tree.ts'
+import { endProcessTree, isProcessTag, newProcessTag, sendSignal } from './tree.ts'
 import { watch } from './watchdog.ts'
 
 const STDERR_CHARACTERS = 4000
