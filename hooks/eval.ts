@@ -1,3 +1,4 @@
+import type { ToolAction } from './agent.ts'
 import type { EvalResults, Phase, Verdict } from './results-schema.ts'
 
 export interface Criterion {
@@ -18,6 +19,10 @@ export interface TranscriptEntry {
   text: string
   tool?: string
   input?: unknown
+  /** What the call does, whatever the agent calls the tool. A run that an earlier release stored lacks it. */
+  action?: ToolAction
+  /** The file or folder that the call works on. */
+  path?: string
   failed?: boolean
 }
 

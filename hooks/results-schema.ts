@@ -4,6 +4,7 @@ import {
   changeShape,
   count,
   flag,
+  having,
   listOf,
   numberOrNull,
   orNull,
@@ -76,7 +77,7 @@ const arm = shape({
   low: numberOrNull,
   high: numberOrNull,
   mean_tokens: numberOrNull,
-  mean_cost_usd: numberOrNull,
+  mean_cost_usd: { ...numberOrNull, description: 'null with no graded run, or if the cost of one is unknown.' },
   mean_seconds: numberOrNull,
 })
 
@@ -89,7 +90,7 @@ const comparison = shape({
   runs_needed: { ...orNull(count), description: 'When unclear: the runs for each arm and scenario that would tell.' },
 })
 
-export const summaryShape = shape({
+const summaryFields = {
   verdict: { enum: ['Ready', 'Needs Fixes', 'Broken', null] },
   reason: text,
   threshold: amount,
@@ -101,6 +102,10 @@ export const summaryShape = shape({
   ambiguities: listOf(text),
   recommendations: listOf(text),
   cost_usd: { ...amount, description: 'Of the finished runs, with their simulated users and graders.' },
+}
+
+export const summaryShape = having(summaryFields, {
+  cost_known: { ...flag, description: 'false: some calls did not say what they cost, so cost_usd is too low.' },
 })
 
 const head = shape({

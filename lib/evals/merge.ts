@@ -3,26 +3,35 @@ import { basename, dirname, join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, statOf } from '../core/files/paths.ts'
+import { TOOL_FOLDERS } from '../core/files/walk.ts'
+import { readRecord } from '../core/store/records.ts'
+import { basePlanFormat } from '../runs/plan-schema.ts'
+import { planFileOf } from '../runs/store.ts'
 import type { EvalFields } from './output-schema.ts'
 import { ownScenarios } from './plan.ts'
-import type { Plan } from './plan-schema.ts'
+import { type Plan, planFormat } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
-import { PLAN_FILE, readPlan } from './store.ts'
 
 const MAX_DEPTH = 5
 
-function findRunDirs(dir: string, depth = 0): string[] {
-  if (existsSync(join(dir, PLAN_FILE)) && existsSync(join(dir, 'skills'))) return [dir]
-  if (depth >= MAX_DEPTH) return []
-  const folders = readdirSync(dir, { withFileTypes: true }).filter(
-    (entry) => entry.isDirectory() && !['node_modules', '.git'].includes(entry.name),
-  )
-  return folders.flatMap(({ name }) => findRunDirs(join(dir, name), depth + 1))
+interface StoredEval {
+  dir: string
+  plan: Plan
 }
 
-function evalsUnder(path: string) {
-  const dirs = statOf(path)?.isDirectory() ? findRunDirs(basename(path) === 'reports' ? dirname(path) : path) : []
-  if (dirs.length > 0) return dirs.map((dir) => ({ dir, plan: readPlan(dir) as Plan }))
+/** The evals in and under `dir`. The runs of `trigger` and `improve` lie beside them, in folders of the same form. */
+function findEvalDirs(dir: string, depth = 0): string[] {
+  const plan = existsSync(join(dir, 'skills')) ? readRecord(planFileOf(dir), basePlanFormat) : undefined
+  if (plan) return 'queries' in plan ? [] : [dir]
+  if (depth >= MAX_DEPTH) return []
+  const entries = readdirSync(dir, { withFileTypes: true })
+  const folders = entries.filter((entry) => entry.isDirectory() && !TOOL_FOLDERS.includes(entry.name))
+  return folders.flatMap(({ name }) => findEvalDirs(join(dir, name), depth + 1))
+}
+
+function readEvalsUnder(path: string): StoredEval[] {
+  const dirs = statOf(path)?.isDirectory() ? findEvalDirs(basename(path) === 'reports' ? dirname(path) : path) : []
+  if (dirs.length > 0) return dirs.map((dir) => ({ dir, plan: readRecord(planFileOf(dir), planFormat) as Plan }))
   throw new UserError('eval.missing', `There is no eval under ${path}`, {
     hint: "Give the folder that eval's --out named, or its run_dir.",
   })
@@ -39,31 +48,32 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the commit': (plan) => plan.source?.ref,
 }
 
+function checkSameEval(one: StoredEval, other: StoredEval): void {
+  for (const [what, valueIn] of Object.entries(IDENTITY)) {
+    if (JSON.stringify(valueIn(one.plan)) === JSON.stringify(valueIn(other.plan))) continue
+    throw new UserError(
+      'eval.mismatch',
+      `${one.dir} and ${other.dir} are not parts of one eval: they differ in ${what}`,
+      {
+        hint: 'Run every shard from the same commit with the same flags.',
+      },
+    )
+  }
+}
+
 /** Writes one report for the shards of an eval, or the reports of a whole one again. */
 export async function mergeReports(
   input: { dir: string[]; out?: string; threshold?: number },
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
   const found = input.dir
-    .flatMap((path) => evalsUnder(expandPath(path, ctx.cwd)))
+    .flatMap((path) => readEvalsUnder(expandPath(path, ctx.cwd)))
     .sort((a, b) => (a.plan.run_id < b.plan.run_id ? -1 : 1))
   // Of a shard that was run again, the latest counts.
   const latest = new Map(found.map((one) => [`${one.plan.shard?.index}/${one.plan.shard?.count}`, one]))
-  const newest = found.at(-1) as (typeof found)[number]
+  const newest = found.at(-1) as StoredEval
   const shards = [...latest.values()].filter(({ plan }) => (plan.shard === null) === (newest.plan.shard === null))
-  for (const { dir, plan } of shards) {
-    const differing = Object.entries(IDENTITY).find(
-      ([, of]) => JSON.stringify(of(plan)) !== JSON.stringify(of(newest.plan)),
-    )
-    if (!differing) continue
-    throw new UserError(
-      'eval.mismatch',
-      `${dir} and ${newest.dir} are not parts of one eval: they differ in ${differing[0]}`,
-      {
-        hint: 'Run every shard from the same commit with the same flags.',
-      },
-    )
-  }
+  for (const shard of shards) checkSameEval(shard, newest)
   const skipped = new Set(found.map(({ dir }) => dir)).size - shards.length
   if (skipped > 0) ctx.log.warn(`Only the latest eval of each shard counts; ${skipped} earlier were left out.`)
   const plan = { ...newest.plan, threshold: input.threshold ?? newest.plan.threshold }

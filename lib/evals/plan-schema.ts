@@ -15,9 +15,7 @@ import {
   usageShape,
 } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
-
-export const stored = <const Properties extends Record<string, object>>($id: string, properties: Properties) =>
-  ({ $id, ...shape({ format_version: { const: 1 }, ...properties }) }) as const
+import { basePlan, stored, withOptional } from '../runs/plan-schema.ts'
 
 /** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
 const task = shape({
@@ -32,29 +30,30 @@ const task = shape({
   timeout_seconds: numberOrNull,
 })
 
+const check = { type: 'object', required: ['type'], properties: { type: text } } as const
+
 const criterion = {
   type: 'object',
   required: ['id', 'text', 'type', 'weight'],
-  properties: { id: text, text, type: text, weight: amount, check: { type: 'object', required: ['type'] } },
+  properties: { id: text, text, type: text, weight: amount, check },
 } as const
 
 const scenarioHead = { id: text, name: text, type: text, source: text, notes: text, runs: numberOrNull, task }
-const job = shape({ id: { type: 'string', pattern: '^[0-9a-f]{12}$' }, scenario: text, arm: armShape, number: count })
+const plannedRun = shape({
+  id: { type: 'string', pattern: '^[0-9a-f]{12}$' },
+  scenario: text,
+  arm: armShape,
+  number: count,
+})
 
 const planHead = {
-  run_id: text,
-  created_at: text,
+  ...basePlan,
   skill: shape({ name: text, path: text, names: listOf(text), hash: text }),
   baseline_ref: textOrNull,
-  source: orNull(shape({ repo: text, ref: text })),
   shard: orNull(shape({ index: count, count })),
   threshold: amount,
-  permission_mode: textOrNull,
-  allowed_tools: listOf(text),
-  timeout_seconds: amount,
   grading: { ...count, description: 'Goes up with each --regrade; a grade from an earlier one is stale.' },
-  rubric_paths: { ...listOf(text), description: 'Where the criteria lie, including those of scenarios left out.' },
-  jobs: listOf(job),
+  jobs: listOf(plannedRun),
 }
 
 export const planSchema = stored('eval-plan.json', {
@@ -62,7 +61,7 @@ export const planSchema = stored('eval-plan.json', {
   scenarios: listOf(shape({ ...scenarioHead, criteria: listOf(criterion) })),
 })
 
-export const runSchema = stored('eval-run.json', {
+const run = stored('eval-run.json', {
   status: {
     enum: ['finished', 'waiting', 'error', 'contaminated'],
     description: 'waiting: its last message was not yet put to the simulated user.',
@@ -79,6 +78,8 @@ export const runSchema = stored('eval-run.json', {
   persona_cost_usd: amount,
 })
 
+export const runSchema = withOptional(run, { persona_cost_known: flag })
+
 export const transcriptSchema = stored('eval-transcript.json', {
   entries: listOf({
     type: 'object',
@@ -87,7 +88,7 @@ export const transcriptSchema = stored('eval-transcript.json', {
   }),
 })
 
-export const gradeSchema = stored('eval-grade.json', {
+const grade = stored('eval-grade.json', {
   grading: count,
   verdicts: listOf(verdictShape),
   commands: {
@@ -103,30 +104,20 @@ export const gradeSchema = stored('eval-grade.json', {
   cost_usd: amount,
 })
 
-export const answersSchema = stored('eval-answers.json', {
-  answers: listOf(shape({ scenario: text, key: text, question: text, answer: textOrNull })),
-})
+export const gradeSchema = withOptional(grade, { cost_known: flag })
 
-export const originalsSchema = stored('eval-originals.json', {
-  files: listOf(
-    shape({
-      copy: { ...text, description: "A file in the eval's folder that was masked or left out, as it holds a secret." },
-      original: { ...text, description: 'Where the runs get it from.' },
-      hash: { ...textOrNull, description: 'Of the original; null for a credential file, which may change.' },
-    }),
-  ),
-})
+const answer = shape({ scenario: text, key: text, question: text, answer: textOrNull })
 
-export type Originals = FromSchema<typeof originalsSchema>
+export const answersSchema = stored('eval-answers.json', { answers: listOf(answer) })
+
 export type Task = FromSchema<typeof task>
-export type Job = FromSchema<typeof job>
+export type PlannedRun = FromSchema<typeof plannedRun>
 export type Scenario = FromSchema<ReturnType<typeof shape<typeof scenarioHead>>> & { criteria: Criterion[] }
 export type Plan = FromSchema<ReturnType<typeof shape<typeof planHead>>> & { format_version: 1; scenarios: Scenario[] }
 export type StoredRun = FromSchema<typeof runSchema>
 export type StoredGrade = FromSchema<typeof gradeSchema>
-export type StoredAnswers = FromSchema<typeof answersSchema>
+export type Answer = FromSchema<typeof answer>
 
-export const originalsFormat = defineFormat(originalsSchema)
 export const planFormat = defineFormat(planSchema)
 export const answersFormat = defineFormat(answersSchema)
 export const runFormat = defineFormat(runSchema)

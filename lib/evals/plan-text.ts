@@ -1,56 +1,40 @@
-import { columns, plural, printable } from '../core/text/text.ts'
-import type { PlanFields } from './output-schema.ts'
-import { jobsOf, ownScenarios } from './plan.ts'
+import { columns, plural } from '../core/text/text.ts'
+import { NOTHING_RUN, type PlanFields } from './output-schema.ts'
+import { ownScenarios, runsOf } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
 import { ARMS } from './results/wording.ts'
+import { commandOf } from './run/grading.ts'
 
-const commandsOf = ({ task, criteria }: Scenario) => [
-  ...(task.setup_script ? [`bash ${task.setup_script}`] : []),
-  ...criteria.flatMap(({ check }) => (check?.type === 'command' ? [String(check.run)] : [])),
-]
+function describeScenario({ id, name, source, task, criteria }: Scenario): PlanFields['scenarios'][number] {
+  const commands = criteria.flatMap((criterion) => commandOf(criterion) ?? [])
+  if (task.setup_script) commands.unshift(`bash ${task.setup_script}`)
+  return { id, name, source, model: task.model, criteria: criteria.length, commands }
+}
 
-/** What the developer is asked to agree to. A regrade starts no run. */
-export function describePlan(plan: Plan, regrade = false): PlanFields {
+function renderPlan({ scenarios, arms }: PlanFields, totals: string): string {
+  const rows = scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
+  const sections = [columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])]
+  const commands = scenarios.flatMap((scenario) => scenario.commands).map((line) => `  ${line}`)
+  if (commands.length > 0) sections.push(`Commands that the scenarios run:\n${commands.join('\n')}`)
+  const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
+  sections.push(byArm ? `${totals}: ${byArm}.` : `${totals}.`)
+  return `\n${sections.join('\n\n')}`
+}
+
+/** What the developer is asked to agree to. A regrade starts no agent run. */
+export function describePlan(plan: Plan, regrade = false) {
   const scenarios = ownScenarios(plan)
-  const jobs = regrade ? [] : scenarios.flatMap((scenario) => jobsOf(plan, scenario))
-  const byModel = scenarios.filter(({ criteria }) => criteria.some(({ check }) => !check))
-  return {
+  const runs = regrade ? [] : scenarios.flatMap((scenario) => runsOf(plan, scenario))
+  const arms = ARMS.map((arm) => ({ arm, runs: runs.filter((run) => run.arm === arm).length }))
+  const gradedByModel = scenarios.filter(({ criteria }) => criteria.some(({ check }) => !check))
+  const fields: PlanFields = {
     skill: plan.skill.path,
     repo: plan.source?.repo ?? null,
-    scenarios: scenarios.map((scenario) => {
-      const { id, name, source, task, criteria } = scenario
-      return { id, name, source, model: task.model, criteria: criteria.length, commands: commandsOf(scenario) }
-    }),
-    arms: ARMS.map((arm) => ({ arm, runs: jobs.filter((job) => job.arm === arm).length })).filter(
-      ({ runs }) => runs > 0,
-    ),
-    runs: jobs.length,
-    graders: byModel.flatMap((scenario) => jobsOf(plan, scenario)).length,
+    scenarios: scenarios.map(describeScenario),
+    arms: arms.filter((arm) => arm.runs > 0),
+    runs: runs.length,
+    graders: gradedByModel.flatMap((scenario) => runsOf(plan, scenario)).length,
   }
-}
-
-export const planTotals = ({ runs, graders }: PlanFields) =>
-  `${plural(runs, 'agent run')} and ${plural(graders, 'grader')}`
-
-export function settingsText(
-  skill: string,
-  { source, permission_mode, allowed_tools }: Pick<Plan, 'source' | 'permission_mode' | 'allowed_tools'>,
-): string {
-  const grant =
-    [permission_mode, ...allowed_tools].filter(Boolean).join(', ') || 'skipped, so agents have your full access'
-  return `Skill: ${skill}\nRepository: ${source?.repo ?? 'an empty one'}\nPermissions: ${grant}`
-}
-
-export function renderPlan(fields: PlanFields, plan: Plan): string {
-  const rows = fields.scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
-  const commands = fields.scenarios.flatMap((scenario) => scenario.commands)
-  const lines = [
-    settingsText(fields.skill, plan),
-    `\n${columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])}\n`,
-    ...(commands.length > 0
-      ? [`Commands that the scenarios run:\n${commands.map((line) => `  ${line}`).join('\n')}\n`]
-      : []),
-    `${planTotals(fields)}${fields.runs > 0 ? `: ${fields.arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')}` : ''}. Nothing has run.`,
-  ]
-  return printable(lines.join('\n'))
+  const totals = `${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
+  return { fields: { ...NOTHING_RUN, plan: fields }, totals, text: renderPlan(fields, totals) }
 }

@@ -1,20 +1,17 @@
-import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import type { Arm } from '../../hooks/results-schema.ts'
-import { type AgentFlags, agentSettings } from '../core/agent/settings.ts'
 import type { Context } from '../core/context.ts'
-import { codeOf, UserError } from '../core/errors.ts'
-import { expandPath } from '../core/files/paths.ts'
+import { UserError } from '../core/errors.ts'
 import { plural } from '../core/text/text.ts'
-import { findSource } from '../scopes/setup.ts'
-import { gitCanProvide, onlyGitProvides } from '../scopes/worktree.ts'
-import type { Job, Plan, Scenario } from './plan-schema.ts'
-import { hashOf } from './skill-copy.ts'
+import { hashOf } from '../runs/content.ts'
+import { checkRunCount, MAX_RUNS, type RunInput, refuseChanges } from '../runs/plan.ts'
+import type { Plan, PlannedRun, Scenario } from './plan-schema.ts'
+import { ARMS } from './results/wording.ts'
+import { selectScenarios } from './suite/suite.ts'
 
-const DEFAULT_TIMEOUT_SECONDS = 1800
-export const MAX_RUNS = 5000
-
-export interface PlanInput extends AgentFlags {
-  dir?: string
+export interface EvalInput extends RunInput {
+  scenarios?: string
+  only?: string[]
   runners?: number
   baselines?: number
   baselineRef?: string
@@ -22,12 +19,7 @@ export interface PlanInput extends AgentFlags {
   shard?: string
 }
 
-/** Sorts by time, and is a valid file name on every system. */
-export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
-
-export const newRunId = () => `${timestamp()}-${randomUUID().slice(0, 4)}`
-
-function readShard(written: string | undefined, scenarios: number): Plan['shard'] {
+export function readShard(written: string | undefined, scenarios: number): Plan['shard'] {
   if (written === undefined) return null
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(written)?.slice(1).map(Number) ?? []
   if (index < 1 || index > count)
@@ -38,61 +30,68 @@ function readShard(written: string | undefined, scenarios: number): Plan['shard'
   })
 }
 
-/** The repository that runs start from; `null` where there is none, and they get an empty one. */
-export async function chooseSource(dir: string | undefined, ctx: Context): Promise<Plan['source']> {
-  const needsGit = onlyGitProvides(ctx) || (dir === undefined && gitCanProvide(ctx))
-  return findSource(expandPath(dir ?? '.', ctx.cwd), needsGit).catch((error: unknown) => {
-    if (dir === undefined && codeOf(error) === 'repo.not-git') return null
-    throw error
-  })
-}
-
-function jobsFor(scenario: Scenario, input: PlanInput, ctx: Context): Job[] {
+function planScenario(scenario: Scenario, input: EvalInput, ctx: Context): PlannedRun[] {
   const runners = input.runners ?? scenario.runs ?? ctx.config.evals.runners
   const counts: Record<Arm, number> = {
     skill: runners,
     previous: input.baselineRef === undefined ? 0 : runners,
     baseline: input.baselines ?? scenario.runs ?? ctx.config.evals.baselines,
   }
-  const jobs = (Object.keys(counts) as Arm[]).flatMap((arm) =>
+  const runs = ARMS.flatMap((arm) =>
     Array.from({ length: Math.min(counts[arm], MAX_RUNS + 1) }, (_, at) => {
       // A grader sees the id in paths, so it must not give the arm away.
       return { id: hashOf(scenario.id, arm, String(at)).slice(0, 12), scenario: scenario.id, arm, number: at + 1 }
     }),
   )
   // The arms take turns, so that a slow hour or a limit does not fall on one of them.
-  return jobs.sort((a, b) => a.number - b.number)
+  return runs.sort((a, b) => a.number - b.number)
 }
 
-/** Everything that an eval will do, as plain JSON. */
-export async function makePlan(
-  base: Pick<Plan, 'skill' | 'scenarios' | 'rubric_paths'>,
-  input: PlanInput,
-  ctx: Context,
-): Promise<Plan> {
-  const settings = agentSettings(input, ctx.config.claude)
-  const jobs = base.scenarios.flatMap((scenario) => jobsFor(scenario, input, ctx))
-  if (jobs.length > MAX_RUNS)
-    throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint: 'Use fewer runs, or --only.' })
-  return {
-    format_version: 1,
-    run_id: newRunId(),
-    created_at: new Date().toISOString(),
-    baseline_ref: input.baselineRef ?? null,
-    source: await chooseSource(input.dir, ctx),
-    shard: readShard(input.shard, base.scenarios.length),
-    threshold: input.threshold ?? ctx.config.evals.threshold,
-    permission_mode: settings.permissionMode ?? null,
-    allowed_tools: settings.allowedTools ?? [],
-    timeout_seconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-    grading: 1,
-    ...base,
-    jobs,
+export function planRuns(scenarios: Scenario[], input: EvalInput, ctx: Context): PlannedRun[] {
+  const runs = scenarios.flatMap((scenario) => planScenario(scenario, input, ctx))
+  checkRunCount(runs.length, 'Use fewer runs, or --only.')
+  return runs
+}
+
+/** A stored plan with a new threshold. A flag that would change what is measured is refused. */
+export function applyResumeFlags(plan: Plan, input: EvalInput, hasResults: boolean): Plan {
+  const idsOf = (scenarios: Scenario[]) => scenarios.map(({ id }) => id).join()
+  const runsIn = (arm: Arm) => Math.max(0, ...plan.jobs.filter((run) => run.arm === arm).map(({ number }) => number))
+  refuseChanges(plan, {
+    runners: [input.runners, runsIn('skill')],
+    baselines: [input.baselines, runsIn('baseline')],
+    'baseline-ref': [input.baselineRef, plan.baseline_ref],
+    shard: [input.shard, plan.shard && `${plan.shard.index}/${plan.shard.count}`],
+    only: [input.only && idsOf(selectScenarios(plan.scenarios, input.only)), idsOf(plan.scenarios)],
+  })
+  // Arms that had different grants would differ in more than the skill.
+  if (hasResults) {
+    refuseChanges(plan, {
+      'permission-mode': [input.permissionMode, plan.permission_mode],
+      'allowed-tools': [input.allowedTools?.join(), plan.allowed_tools.join() || null],
+    })
   }
+  return { ...plan, threshold: input.threshold ?? plan.threshold }
+}
+
+/** A stored plan with today's criteria. Its transcripts must still be runs of today's tasks. */
+export function regradePlan(plan: Plan, suite: Scenario[], ctx: Context): Plan {
+  const scenarios = plan.scenarios.map(({ id, task }) => {
+    const refuse = (fault: string, hint: string) =>
+      new UserError('eval.changed', `Scenario "${id}" ${fault}, so its transcripts cannot be graded again`, { hint })
+    const current = suite.find((scenario) => scenario.id === id)
+    if (!current) throw refuse('is gone', 'Give the same --scenarios as then, or run the eval anew.')
+    if (!isDeepStrictEqual(current.task, task))
+      throw refuse('has a changed prompt, persona, model or input', 'Run the eval anew, without --regrade.')
+    return current
+  })
+  const added = suite.filter((scenario) => !scenarios.includes(scenario))
+  if (added.length > 0) ctx.log.warn(`That eval has no runs of ${added.map(({ id }) => id).join(', ')}.`)
+  return { ...plan, scenarios, grading: plan.grading + 1 }
 }
 
 /** A shard takes whole scenarios, so that all their runs meet one simulated user. */
 export const ownScenarios = ({ scenarios, shard }: Plan) =>
   scenarios.filter((_, at) => !shard || at % shard.count === shard.index - 1)
 
-export const jobsOf = (plan: Plan, scenario: Scenario) => plan.jobs.filter((job) => job.scenario === scenario.id)
+export const runsOf = (plan: Plan, scenario: Scenario) => plan.jobs.filter((run) => run.scenario === scenario.id)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { AgentEvent } from '../../hooks/agent.ts'
 import type { TranscriptEntry } from '../../hooks/eval.ts'
 import { isInside, realPath } from '../core/files/paths.ts'
-import { decodeText } from '../core/text/decode.ts'
+import { decodeText, isBinary, warnUnlessUnicode } from '../core/text/decode.ts'
 
 /** Numbers a conversation's messages and tool calls, and joins each call to its result. */
 export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
@@ -11,14 +11,15 @@ export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
   const calls = new Map<string, TranscriptEntry>()
   for (const event of events) {
     const number = entries.length + 1
-    if (event.type === 'tool_result')
-      Object.assign(calls.get(event.id) ?? {}, { text: event.text, failed: event.failed })
-    else if (event.type === 'message')
+    if (event.type === 'message') {
       entries.push({ number, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
-    else {
-      const call: TranscriptEntry = { number, kind: 'tool', text: '', tool: event.name, input: event.input ?? {} }
+    } else if (event.type === 'tool_call') {
+      const { name, input, action, path } = event
+      const call: TranscriptEntry = { number, kind: 'tool', text: '', tool: name, input: input ?? {}, action, path }
       calls.set(event.id, call)
       entries.push(call)
+    } else {
+      Object.assign(calls.get(event.id) ?? {}, { text: event.text, failed: event.failed })
     }
   }
   return entries
@@ -40,16 +41,25 @@ export function entryTitle({ kind, tool, failed }: TranscriptEntry): string {
 export const entryBody = (entry: TranscriptEntry) =>
   entry.kind === 'tool' ? `${inputText(entry)}\nResult:\n${entry.text}` : entry.text
 
-/** The text of a file under `dir`; `undefined` if it is absent, binary, or a way out of the folder. */
-export function readTextUnder(dir: string, path: string): string | undefined {
+/** The text of a file that a run left under `dir`; `undefined` if it is absent, binary, or a way out of the folder. */
+export function readRunFile(dir: string, path: string): string | undefined {
   try {
     const file = realPath(join(dir, path))
     if (!isInside(realPath(dir), file) || !lstatSync(file).isFile()) return undefined
-    const { text } = decodeText(readFileSync(file))
-    return text.includes('\0') ? undefined : text
+    const decoded = decodeText(readFileSync(file))
+    if (isBinary(decoded)) return undefined
+    warnUnlessUnicode(`A run's file ${path}`, decoded)
+    return decoded.text
   } catch {
     return undefined
   }
+}
+
+/** The text of an agent's raw log, or of a line of it. */
+export function decodeLog(bytes: Uint8Array): string {
+  const decoded = decodeText(bytes)
+  warnUnlessUnicode("An agent's log, history.jsonl,", decoded)
+  return decoded.text
 }
 
 /** Where a quote stands in a text, whatever the white space between its words. */

@@ -1,93 +1,76 @@
+// `improve`: has a model propose better descriptions, chooses on one split of the queries, and reports on the other.
+
 import { join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { realPath } from '../core/files/paths.ts'
-import { withScratchDir } from '../core/files/scratch.ts'
 import { fillTemplate } from '../core/files/template.ts'
-import { mappingOf } from '../core/mapping.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { columns, excerpt, printable } from '../core/text/text.ts'
-import { compareArms } from '../evals/results/statistics.ts'
-import { percent } from '../evals/results/wording.ts'
-import { isHalt, metered } from '../evals/run/session.ts'
-import { skillCopyOf } from '../evals/store.ts'
+import { type Experiment, runExperiment } from '../runs/life-cycle.ts'
+import { runJobs } from '../runs/session.ts'
+import { compareArms, percent, points } from '../runs/statistics.ts'
+import { skillCopyOf } from '../runs/store.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE } from '../skills/skill-file.ts'
-import { characterCount, MAX_DESCRIPTION_CHARACTERS } from '../skills/spec.ts'
-import { type Experiment, runExperiment, type TriggerInput } from './bench.ts'
 import { writeDescription } from './description.ts'
+import { scoreDescription, type TriggerRun } from './dispatch.ts'
+import { defineTriggerExperiment, type TriggerInput, type TriggerMethod } from './experiment.ts'
+import { descriptionProposal, UNMEASURED } from './proposal.ts'
 import { splitQueries } from './queries.ts'
-import { accuracyOf, ratesText, rightness } from './score.ts'
-import { type Bench, measure, Unfinished } from './trials.ts'
+import { accuracyOf, ratesText, rightRates } from './score.ts'
+import { choiceFileOf, proposalFileOf } from './store.ts'
 import {
   type Choice,
   choiceFormat,
-  PROPOSAL,
+  type HeldOut,
   type Proposal,
   proposalFormat,
   type Round,
   type Score,
+  type TriggerPlan,
 } from './trigger-schema.ts'
 
-const BODY_CHARACTERS = 8000
-const UNMEASURED = 'Not measured: '
+const DEFAULT_ROUNDS = 3
 
-function faultOf(description: string): string {
-  if (description === '') return 'The model proposed nothing'
-  if (characterCount(description) > MAX_DESCRIPTION_CHARACTERS)
-    return `It has more than ${MAX_DESCRIPTION_CHARACTERS} characters`
-  return /[<>]/.test(description) ? 'It has angle brackets, which some hosts refuse' : ''
-}
+/** How much of the skill's body the model is shown. */
+const BODY_CHARACTERS = 8000
+
+type ImproveInput = TriggerInput & { write?: boolean }
 
 /** It shows the model only the queries that descriptions are chosen on. */
-function promptFor({ dir, plan }: Bench, best: Round, score: Score, rounds: Round[]): string {
-  const misses = score.results.filter((_, at) => rightness(score)[at] !== 1)
-  const lines = (items: object[]) => items.map((item) => JSON.stringify(item)).join('\n')
+function buildPrompt({ dir, plan }: TriggerRun, best: Round, score: Score, rounds: Round[]): string {
+  const rates = rightRates(score)
+  const misses = score.results
+    .filter((_, at) => rates[at] !== 1)
+    .map(({ query, should_trigger, triggers, runs, won_instead }) => {
+      return { query, should_trigger, loaded: `${triggers} of ${runs}`, won_instead }
+    })
+  const jsonLines = (items: object[]) => items.map((item) => JSON.stringify(item)).join('\n')
+  const { body } = loadSkill(join(skillCopyOf(dir), SKILL_FILE))
   return fillTemplate('prompts/improve.md', {
     name: plan.name,
     description: JSON.stringify(best.description),
-    misses: lines(
-      misses.map(({ query, should_trigger, triggers, runs, won_instead }) => ({
-        query,
-        should_trigger,
-        loaded: `${triggers} of ${runs}`,
-        won_instead,
-      })),
-    ),
-    earlier: lines(rounds),
-    body: JSON.stringify(loadSkill(join(skillCopyOf(dir, 'skill'), SKILL_FILE)).body.slice(0, BODY_CHARACTERS)),
+    misses: jsonLines(misses),
+    earlier: jsonLines(rounds),
+    body: JSON.stringify(body.slice(0, BODY_CHARACTERS)),
   })
 }
 
 /** A round's proposal, which is kept so that resuming goes the same way. */
-async function propose(round: number, prompt: string, bench: Bench, ctx: Context): Promise<Proposal> {
-  const file = join(bench.dir, `round-${round}.json`)
-  const kept = readRecord(file, proposalFormat)
-  if (kept) return kept
-  if (bench.costUsd >= (bench.limits.maxCost ?? Infinity)) throw new Unfinished()
-  const ask = (cwd: string) =>
-    metered(bench, ctx).runAgent({
-      purpose: 'improve',
-      prompt,
-      cwd,
-      schema: PROPOSAL,
-      model: bench.plan.model ?? undefined,
-    })
-  const result = await withScratchDir(ask).catch((error: unknown) =>
-    Promise.reject(isHalt(error) ? new Unfinished() : error),
-  )
-  const { description: answer } = mappingOf(result.answer)
-  const description = typeof answer === 'string' ? answer.replace(/\s+/g, ' ').trim() : ''
-  const fault = result.outcome === 'success' ? faultOf(description) : `${UNMEASURED}${result.error ?? result.outcome}`
-  const proposal: Proposal = {
-    format_version: 1,
-    description: fault ? null : description,
-    fault: (await ctx.secrets()).mask(fault),
-    cost_usd: result.usage.costUsd,
-    replayed: result.replayed === true,
+async function propose(round: number, prompt: string, run: TriggerRun, ctx: Context): Promise<Proposal> {
+  const { session, plan, dir } = run
+  let proposal = readRecord(proposalFileOf(dir, round), proposalFormat)
+  if (proposal) return proposal
+  const tasks = [{ label: `proposal ${round}`, prompt }]
+  const job = { ...session.settings, about: { skill: { name: plan.name } }, model: plan.model, tasks }
+  function save(result: Proposal): void {
+    proposal = result
+    // A call that failed is made again on resuming.
+    if (!result.fault.startsWith(UNMEASURED)) writeRecord(proposalFileOf(dir, round), result)
   }
-  // A call that failed is made again on resuming.
-  if (result.outcome === 'success') writeRecord(file, proposal)
+  await runJobs({ type: descriptionProposal, batches: [[job]], save }, session, ctx)
+  if (!proposal) throw new Error(`The job for proposal ${round} finished with no result`)
   return proposal
 }
 
@@ -96,51 +79,59 @@ function roundOf(round: number, description: string, measured: Score): Round {
   return { round, description, score, fault: score === null ? UNMEASURED + measured.error_causes.join('; ') : '' }
 }
 
-async function search(bench: Bench, ctx: Context): Promise<Choice> {
-  const { plan } = bench
-  const file = join(bench.dir, 'choice.json')
-  const kept = readRecord(file, choiceFormat)
+async function chooseDescription(run: TriggerRun, ctx: Context): Promise<Choice> {
+  const { plan, dir } = run
+  const kept = readRecord(choiceFileOf(dir), choiceFormat)
   if (kept) return kept
   const { train } = splitQueries(plan.queries)
-  let score = await measure(train, plan.description, bench, ctx)
-  let best = roundOf(0, plan.description, score)
+  let bestScore = await scoreDescription(plan.description, train, run, ctx)
+  let best = roundOf(0, plan.description, bestScore)
   const rounds = [best]
   for (let round = 1; round <= plan.rounds && best.score !== null && best.score < 1; round++) {
-    const { description, fault, replayed } = await propose(round, promptFor(bench, best, score, rounds), bench, ctx)
-    const measured = description === null ? undefined : await measure(train, description, bench, ctx)
-    const entry = measured ? roundOf(round, description ?? '', measured) : { round, description, score: null, fault }
-    bench.replayed ||= replayed
+    const { description, fault } = await propose(round, buildPrompt(run, best, bestScore, rounds), run, ctx)
+    if (description === null) {
+      rounds.push({ round, description, score: null, fault })
+      continue
+    }
+    const score = await scoreDescription(description, train, run, ctx)
+    const entry = roundOf(round, description, score)
     rounds.push(entry)
-    if (measured && (entry.score ?? 0) > best.score) [best, score] = [entry, measured]
+    if ((entry.score ?? 0) > best.score) {
+      best = entry
+      bestScore = score
+    }
   }
   const choice: Choice = { format_version: 1, rounds, best: best.round }
-  if (best.round > 0) writeRecord(file, choice)
+  if (best.round > 0) writeRecord(choiceFileOf(dir), choice)
   return choice
 }
 
-async function judge(description: string, bench: Bench, ctx: Context) {
-  const { test } = splitQueries(bench.plan.queries)
-  const before = await measure(test, bench.plan.description, bench, ctx)
-  const after = await measure(test, description, bench, ctx)
-  const pairs = rightness(before).flatMap((was, at) =>
-    was === null || (rightness(after)[at] ?? null) === null ? [] : [[rightness(after)[at] ?? 0, was] as const],
-  )
-  const gain = compareArms([pairs.map(([now]) => now)], [pairs.map(([, was]) => was)])
-  return {
-    queries: test.length,
-    before,
-    after,
-    gain: gain ? { difference: gain.difference, low: gain.low, high: gain.high } : null,
-  }
+/** Compares a description with the present one, on the queries that took no part in choosing it. */
+async function measureGain(description: string, run: TriggerRun, ctx: Context): Promise<HeldOut> {
+  const { test } = splitQueries(run.plan.queries)
+  const before = await scoreDescription(run.plan.description, test, run, ctx)
+  const after = await scoreDescription(description, test, run, ctx)
+  const [was, now] = [rightRates(before), rightRates(after)]
+  const measuredInBoth = (rates: (number | null)[]) =>
+    rates.flatMap((rate, at) => (rate === null || was[at] === null || now[at] === null ? [] : rate))
+  const found = compareArms([measuredInBoth(now)], [measuredInBoth(was)])
+  const gain = found ? { difference: found.difference, low: found.low, high: found.high } : null
+  return { queries: test.length, before, after, gain }
 }
 
-function gainText({ queries, before, after, gain }: Awaited<ReturnType<typeof judge>>): string {
-  const points = (rate: number) => `${rate > 0 ? '+' : ''}${Math.round(rate * 100)}`
-  const verdict = !gain
-    ? `No gain could be measured: ${printable([...before.error_causes, ...after.error_causes].join('; '))}`
-    : `Gain: ${points(gain.difference)} points (${points(gain.low)} to ${points(gain.high)})${gain.low > 0 ? '' : gain.high < 0 ? ', so it is worse' : gain.difference < 0 ? ', so it may be worse' : ', which may be chance'}.`
-  return `On the ${queries} queries that were kept back:\n  before: ${ratesText(before)}\n  after:  ${ratesText(after)}\n${verdict}`
+function gainText({ before, after, gain }: HeldOut): string {
+  if (!gain)
+    return `No gain could be measured: ${printable([...before.error_causes, ...after.error_causes].join('; '))}`
+  const figure = `Gain: ${points(gain.difference)} points (${points(gain.low)} to ${points(gain.high)})`
+  if (gain.low > 0) return `${figure}.`
+  if (gain.high < 0) return `${figure}, so it is worse.`
+  return gain.difference < 0 ? `${figure}, so it may be worse.` : `${figure}, which may be chance.`
 }
+
+const heldOutText = (heldOut: HeldOut) => `On the ${heldOut.queries} queries that were kept back:
+  before: ${ratesText(heldOut.before)}
+  after:  ${ratesText(heldOut.after)}
+${gainText(heldOut)}`
 
 function whyNoWinner(rounds: Round[]): string {
   const unmeasured = rounds.find(({ fault }) => fault.startsWith(UNMEASURED))
@@ -149,7 +140,7 @@ function whyNoWinner(rounds: Round[]): string {
   return rounds[0]?.score === 1 ? 'The description has no misses to learn from.' : 'No proposal did better.'
 }
 
-function write({ path }: LoadedSkill, before: string, description: string): void {
+function replaceDescription({ path }: LoadedSkill, before: string, description: string): void {
   const now = loadSkill(path)
   if (![before, description].includes(now.fields.description ?? '')) {
     const hint = `Nothing was written. The proposal was: ${description}`
@@ -158,14 +149,9 @@ function write({ path }: LoadedSkill, before: string, description: string): void
   writeDescription(now, description)
 }
 
-async function improve(
-  bench: Bench,
-  skill: LoadedSkill,
-  mayWrite: boolean | undefined,
-  ctx: Context,
-): Promise<Outcome> {
-  const { plan } = bench
-  const { rounds, best } = await search(bench, ctx)
+async function improve(run: TriggerRun, skill: LoadedSkill, input: ImproveInput, ctx: Context): Promise<Outcome> {
+  const { plan } = run
+  const { rounds, best } = await chooseDescription(run, ctx)
   const rows = rounds.map(({ round, score, description, fault }) => [
     String(round),
     percent(score),
@@ -177,26 +163,32 @@ async function improve(
     const fields = { rounds, best_description: null, held_out: null, written: false }
     return { fields, text: `${table}\n\n${whyNoWinner(rounds)}`, failed: rounds[0]?.score !== 1 }
   }
-  const held_out = await judge(description, bench, ctx)
+  const held_out = await measureGain(description, run, ctx)
   const failed = held_out.gain === null || held_out.gain.high < 0
-  const written = mayWrite === true && !failed
-  if (written) write(skill, plan.description, description)
-  const offer = `To write it, run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
-  const ending = failed ? 'It is not fit to be written.' : written ? `It is written to ${realPath(skill.path)}.` : offer
-  const text = [table, printable(`- ${plan.description}\n+ ${description}`), gainText(held_out), ending].join('\n\n')
+  const written = input.write === true && !failed
+  let ending = 'It is not fit to be written.'
+  if (written) {
+    replaceDescription(skill, plan.description, description)
+    ending = `It is written to ${realPath(skill.path)}.`
+  } else if (!failed) {
+    ending = `To write it, run:\n${ctx.repeat({ resume: true, run: plan.run_id, write: true })}`
+  }
+  const text = [table, printable(`- ${plan.description}\n+ ${description}`), heldOutText(held_out), ending].join('\n\n')
   return { fields: { rounds, best_description: description, held_out, written }, text, failed }
 }
 
-/** Has a model propose better descriptions, chooses on one split of the queries, and reports on the other. */
-export function improveDescription(input: TriggerInput & { write?: boolean }, ctx: Context): Promise<Outcome> {
-  const experiment: Experiment = {
+export function defineImprove(input: ImproveInput, ctx: Context): Promise<Experiment<TriggerPlan>> {
+  const method: TriggerMethod = {
     folder: 'improve',
-    rounds: input.rounds ?? 3,
-    runsFor({ queries, runs, rounds }) {
+    rounds: input.rounds ?? DEFAULT_ROUNDS,
+    countRuns({ queries, runs, rounds }) {
       const { train, test } = splitQueries(queries)
       return (train.length * (rounds + 1) + test.length * 2) * runs + rounds
     },
-    conduct: (bench, skill) => improve(bench, skill, input.write, ctx),
+    measure: (run, skill) => improve(run, skill, input, ctx),
   }
-  return runExperiment(experiment, input, ctx)
+  return defineTriggerExperiment(method, input, ctx)
 }
+
+export const improveDescription = async (input: ImproveInput, ctx: Context) =>
+  runExperiment(await defineImprove(input, ctx), input, ctx)

@@ -3,50 +3,51 @@ import type { Context } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, statOf } from '../core/files/paths.ts'
 import { uniqueBy } from '../core/lists.ts'
-import { groupBy } from '../core/lookups.ts'
 import { mappingOf } from '../core/mapping.ts'
 import { violations } from '../core/schema/violations.ts'
+import { readTextFile } from '../core/text/decode.ts'
 import { parseJson } from '../core/text/json.ts'
-import { excerpt } from '../core/text/text.ts'
-import { hashOf } from '../evals/skill-copy.ts'
-import { readSuiteFile } from '../evals/suite/scenario.ts'
+import { excerpt, withUnixLineEnds } from '../core/text/text.ts'
+import { hashOf } from '../runs/content.ts'
 import { type Query, queriesSchema } from './trigger-schema.ts'
 
 const FILE = 'trigger-queries.json'
+const MAX_FILE_MEGABYTES = 5
 const MIN_OF_A_KIND = 4
 const HELD_OUT = 0.4
 
 /** Where a skill's queries are or, if it has none, where they belong. */
 export function queriesFile(given: string | undefined, name: string, skillDir: string, ctx: Context): string {
   const own = join(skillDir, 'evals', FILE)
-  return given === undefined
-    ? ([own, join(ctx.config.evals.dir, name, FILE)].find(statOf) ?? own)
-    : expandPath(given, ctx.cwd)
+  if (given !== undefined) return expandPath(given, ctx.cwd)
+  return [own, join(ctx.config.evals.dir, name, FILE)].find(statOf) ?? own
 }
 
 export async function readQueries(file: string): Promise<Query[]> {
   const refuse = (fault: string, hint = 'It should hold [{"query": "…", "should_trigger": true}, …].') =>
     new UserError('queries.invalid', `${file}: ${fault}`, { hint })
-  if (!statOf(file)?.isFile()) throw refuse('there is no such file')
-  const parsed = await parseJson(readSuiteFile(file)).catch((error: unknown) =>
-    Promise.reject(refuse(messageOf(error))),
-  )
+  const stats = statOf(file)
+  if (!stats?.isFile()) throw refuse('there is no such file')
+  if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
+    const hint = 'Use fewer or shorter queries.'
+    throw new UserError('scenario.invalid', `${file}: it is larger than ${MAX_FILE_MEGABYTES} MB`, { hint })
+  }
+  const text = withUnixLineEnds(readTextFile(file))
+  const parsed = await parseJson(text).catch((error: unknown) => Promise.reject(refuse(messageOf(error))))
   const list = mappingOf(parsed).queries ?? parsed
   const [violation] = violations(queriesSchema, list)
   if (violation) throw refuse(violation.message)
   const queries = (list as Query[]).map(({ query, should_trigger }) => ({ query: query.trim(), should_trigger }))
-  const named = queries.find(({ query }) => query === '' || query.startsWith('/'))
-  const [twice] =
-    [...groupBy(queries, ({ query }) => query).values()].find((same) =>
-      same.some(({ should_trigger }) => should_trigger !== same[0].should_trigger),
-    ) ?? []
   if (queries.length === 0) throw refuse('it has no queries')
-  if (named)
-    throw refuse(
-      `"${excerpt(named.query, 60)}" is empty or a slash command, so no model would choose`,
-      'Write it as a user would ask.',
-    )
-  if (twice) throw refuse(`"${excerpt(twice.query, 60)}" both should and should not trigger`, 'Keep one of them.')
+  const kinds = new Map<string, boolean>()
+  for (const { query, should_trigger } of queries) {
+    const quoted = `"${excerpt(query, 60)}"`
+    if (query === '' || query.startsWith('/'))
+      throw refuse(`${quoted} is empty or a slash command, so no model would choose`, 'Write it as a user would ask.')
+    if (kinds.get(query) === !should_trigger)
+      throw refuse(`${quoted} both should and should not trigger`, 'Keep one of them.')
+    kinds.set(query, should_trigger)
+  }
   return uniqueBy(queries, ({ query }) => query)
 }
 
@@ -58,13 +59,9 @@ export function splitQueries(queries: Query[]): { train: Query[]; test: Query[] 
       .sort((a, b) => hashOf(a.query).localeCompare(hashOf(b.query))),
   )
   if (kinds.some(({ length }) => length < MIN_OF_A_KIND)) {
-    throw new UserError(
-      'queries.too-few',
-      `improve needs at least ${MIN_OF_A_KIND} queries that should trigger and ${MIN_OF_A_KIND} that should not`,
-      {
-        hint: 'Ten of each is a good number: some are kept back to judge the result.',
-      },
-    )
+    const message = `improve needs at least ${MIN_OF_A_KIND} queries that should trigger and ${MIN_OF_A_KIND} that should not`
+    const hint = 'Ten of each is a good number: some are kept back to judge the result.'
+    throw new UserError('queries.too-few', message, { hint })
   }
   const test = kinds.flatMap((kind) => kind.slice(0, Math.round(kind.length * HELD_OUT)))
   const heldOut = new Set(test)

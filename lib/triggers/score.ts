@@ -1,10 +1,12 @@
 import { unique } from '../core/lists.ts'
 import { columns, excerpt, plural, printable } from '../core/text/text.ts'
-import { mean, wilson } from '../evals/results/statistics.ts'
-import { percent } from '../evals/results/wording.ts'
+import { mean, percent, wilson } from '../runs/statistics.ts'
 import type { Query, Score, Trial } from './trigger-schema.ts'
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
+
+/** Half the time is right for neither kind. */
+const passes = (rate: number, shouldTrigger: boolean) => (shouldTrigger ? rate > 0.5 : rate < 0.5)
 
 function resultOf({ query, should_trigger }: Query, trials: Trial[]): Score['results'][number] {
   const counted = trials.filter(({ outcome }) => outcome !== 'error')
@@ -18,8 +20,7 @@ function resultOf({ query, should_trigger }: Query, trials: Trial[]): Score['res
     runs: counted.length,
     errors: trials.length - counted.length,
     trigger_rate,
-    // Half the time is right for neither kind.
-    pass: trigger_rate === null ? null : should_trigger ? trigger_rate > 0.5 : trigger_rate < 0.5,
+    pass: trigger_rate === null ? null : passes(trigger_rate, should_trigger),
     won_instead: unique(winners).map((skill) => ({ skill, runs: winners.filter((other) => other === skill).length })),
   }
 }
@@ -49,14 +50,14 @@ export function scoreOf(measured: { query: Query; trials: Trial[] }[]): Score {
 }
 
 /** For each query, how often the agent did the right thing; `null` where every run failed. */
-export const rightness = ({ results }: Score) =>
+export const rightRates = ({ results }: Score) =>
   results.map(({ should_trigger, trigger_rate: rate }) => (rate === null || should_trigger ? rate : 1 - rate))
 
 /** Both kinds weigh the same, so that "always" and "never" both get a half. `null` unless every query has a rate. */
-export const accuracyOf = (score: Score) =>
-  rightness(score).includes(null)
-    ? null
-    : (mean(ratesOf(score.results, true)) + 1 - mean(ratesOf(score.results, false))) / 2
+export function accuracyOf(score: Score): number | null {
+  if (rightRates(score).includes(null)) return null
+  return (mean(ratesOf(score.results, true)) + 1 - mean(ratesOf(score.results, false))) / 2
+}
 
 const rateText = (rate: Score['recall']) =>
   rate ? `${percent(rate.rate)} (${percent(rate.low)} to ${percent(rate.high)})` : 'not measured'
@@ -64,18 +65,23 @@ const rateText = (rate: Score['recall']) =>
 export const ratesText = ({ recall, precision }: Score) =>
   `Recall ${rateText(recall)}, precision ${rateText(precision)}.`
 
+function passText(pass: boolean | null): string {
+  if (pass === null) return 'error'
+  return pass ? 'pass' : 'FAIL'
+}
+
 export function scoreText(score: Score): string {
   const { passed, total, errors } = score.summary
   const rows = score.results.map(({ pass, should_trigger, triggers, runs, won_instead, query }) => [
-    pass === null ? 'error' : pass ? 'pass' : 'FAIL',
+    passText(pass),
     should_trigger ? 'yes' : 'no',
     `${triggers}/${runs}`,
     won_instead.map(({ skill }) => skill).join(', '),
     excerpt(query, 70),
   ])
-  const left =
-    errors > 0
-      ? ` ${plural(errors, 'run')} ended in an error, and entered no rate: ${printable(score.error_causes.join('; '))}`
-      : ''
-  return `${printable(columns([['', 'SHOULD', 'LOADED', 'INSTEAD', 'QUERY'], ...rows]))}\n\n${ratesText(score)} ${passed} of ${total} queries pass.${left}`
+  const table = columns([['', 'SHOULD', 'LOADED', 'INSTEAD', 'QUERY'], ...rows])
+  let summary = `${ratesText(score)} ${passed} of ${total} queries pass.`
+  if (errors > 0)
+    summary += ` ${plural(errors, 'run')} ended in an error, and entered no rate: ${score.error_causes.join('; ')}`
+  return printable(`${table}\n\n${summary}`)
 }

@@ -13,7 +13,7 @@ import {
 } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 import { defineFormat } from '../core/store/format.ts'
-import { planSchema, stored } from '../evals/plan-schema.ts'
+import { basePlan, stored, withOptional } from '../runs/plan-schema.ts'
 
 const query = shape({ query: { type: 'string', minLength: 1 }, should_trigger: flag })
 
@@ -23,17 +23,8 @@ export const queriesSchema = {
   ...listOf({ ...query, additionalProperties: true }),
 } as const
 
-const { run_id, created_at, source, rubric_paths, permission_mode, allowed_tools, timeout_seconds } =
-  planSchema.properties
-
 export const triggerPlanSchema = stored('trigger-plan.json', {
-  run_id,
-  created_at,
-  source,
-  rubric_paths,
-  permission_mode,
-  allowed_tools,
-  timeout_seconds,
+  ...basePlan,
   name: text,
   description: text,
   model: textOrNull,
@@ -43,7 +34,7 @@ export const triggerPlanSchema = stored('trigger-plan.json', {
   rounds: { ...count, description: 'Of improve; 0 for trigger.' },
 })
 
-export const trialSchema = stored('trigger-run.json', {
+const trial = stored('trigger-run.json', {
   outcome: { enum: ['loaded', 'not-loaded', 'error'] },
   others: { ...listOf(text), description: 'The other skills that the agent loaded.' },
   detail: text,
@@ -51,12 +42,15 @@ export const trialSchema = stored('trigger-run.json', {
   replayed: flag,
 })
 
-export const proposalSchema = stored('trigger-proposal.json', {
+const proposal = stored('trigger-proposal.json', {
   description: textOrNull,
   fault: text,
   cost_usd: amount,
   replayed: flag,
 })
+
+export const trialSchema = withOptional(trial, { cost_known: flag })
+export const proposalSchema = withOptional(proposal, { cost_known: flag })
 
 const round = shape({
   round: count,
@@ -68,6 +62,7 @@ const round = shape({
 /** Written when the search is over, so that `--resume --write` writes what was shown. */
 export const choiceSchema = stored('trigger-choice.json', { rounds: listOf(round), best: count })
 
+/** What the model answers with. Recordings are named after it. */
 export const PROPOSAL = having({ description: text }, { reasoning: text })
 
 const rate = orNull(shape({ rate: amount, low: amount, high: amount }))
@@ -89,13 +84,22 @@ const score = shape({
   summary: shape({ total: count, passed: count, failed: count, errors: count }),
 })
 
+const heldOut = shape({
+  queries: count,
+  before: score,
+  after: score,
+  gain: orNull(shape({ difference: { type: 'number' }, low: { type: 'number' }, high: { type: 'number' } })),
+})
+
 const common = {
   skill_name: text,
   description: text,
   plan: shape({ queries: count, runs: { ...count, description: 'At most.' }, turns: count }),
   run_id: textOrNull,
   run_dir: textOrNull,
-  cost_usd: amount,
+  cost_usd: { ...amount, description: 'What this command spent.' },
+  total_cost_usd: { ...amount, description: 'Of all the stored runs, whichever command made them.' },
+  cost_known: { ...flag, description: 'false: some calls did not say what they cost, so those sums are too low.' },
   replayed: flag,
 }
 
@@ -107,14 +111,7 @@ export const improveOutput = outputSchema(
   having(common, {
     rounds: listOf(round),
     best_description: { ...textOrNull, description: 'null if none did better than the present one.' },
-    held_out: orNull(
-      shape({
-        queries: count,
-        before: score,
-        after: score,
-        gain: orNull(shape({ difference: { type: 'number' }, low: { type: 'number' }, high: { type: 'number' } })),
-      }),
-    ),
+    held_out: orNull(heldOut),
     written: flag,
   }),
 )
@@ -124,6 +121,7 @@ export type TriggerPlan = FromSchema<typeof triggerPlanSchema>
 export type Trial = FromSchema<typeof trialSchema>
 export type Proposal = FromSchema<typeof proposalSchema>
 export type Score = FromSchema<typeof score>
+export type HeldOut = FromSchema<typeof heldOut>
 export type Round = FromSchema<typeof round>
 export type Choice = FromSchema<typeof choiceSchema>
 

@@ -1,7 +1,7 @@
 import type { EvalResults } from '../../hooks/results-schema.ts'
 import { tokensOf } from '../../lib/core/agent/usage.ts'
-import { mean } from '../../lib/evals/results/statistics.ts'
 import { comparisonText, evidenceText } from '../../lib/evals/results/wording.ts'
+import { mean } from '../../lib/runs/statistics.ts'
 
 const CONFIGURATIONS = { skill: 'with_skill', baseline: 'without_skill', previous: 'old_skill' }
 const MEASURES = { pass_rate: 2, time_seconds: 1, tokens: 0 }

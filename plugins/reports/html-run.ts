@@ -1,11 +1,12 @@
 import type { RunRecord } from '../../hooks/eval.ts'
 import type { Secrets } from '../../hooks/plugin.ts'
 import type { RunResult, ScenarioResult, Verdict } from '../../hooks/results-schema.ts'
-import { formatCost } from '../../lib/core/agent/usage.ts'
+import { describeCost } from '../../lib/core/agent/usage.ts'
 import { hasCredentialName } from '../../lib/core/secrets/credential-files.ts'
 import { plural } from '../../lib/core/text/text.ts'
-import { cellText, evidenceText, percent } from '../../lib/evals/results/wording.ts'
-import { entryBody, entryTitle, findQuote, readTextUnder } from '../../lib/evals/transcript.ts'
+import { cellText, evidenceText } from '../../lib/evals/results/wording.ts'
+import { entryBody, entryTitle, findQuote, readRunFile } from '../../lib/evals/transcript.ts'
+import { percent } from '../../lib/runs/statistics.ts'
 import { type Markup, markup } from './markup.ts'
 
 /** How much of a long text is shown at its start, at its end, and on each side of a quote. */
@@ -52,7 +53,7 @@ function block(run: RunResult, id: string, kind: string, title: string, text: st
 
 /** Masked here too, since an earlier release stored files as they were. */
 function fileText(filesDir: string, path: string, secrets: Secrets): string {
-  const text = readTextUnder(filesDir, path)
+  const text = readRunFile(filesDir, path)
   const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
   if (!shown || (text === undefined && hasCredentialName(path))) return '(a credential file, which is never shown)'
   return text === undefined ? '(not text, or not kept)' : Buffer.from(shown).toString()
@@ -95,6 +96,6 @@ export function runSection(
     )
   })
   return markup`<details class="run" id="${runAnchor(run)}"><summary><span class="dot ${run.arm}"></span><b>${run.label}</b>
-<span class="muted">${state} · ${plural(run.tool_calls, 'tool call')} · ${formatCost(usage.cost_usd)} · ${(usage.duration_ms / 1000).toFixed(1)} s</span></summary>
+<span class="muted">${state} · ${plural(run.tool_calls, 'tool call')} · ${describeCost(usage)} · ${(usage.duration_ms / 1000).toFixed(1)} s</span></summary>
 ${run.detail && markup`<p class="notice">${run.detail}</p>`}<ul class="reasons">${reasons}</ul>${entries}${files}</details>\n`
 }

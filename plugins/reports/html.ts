@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Reporting } from '../../hooks/eval.ts'
 import type { Secrets } from '../../hooks/plugin.ts'
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
-import { formatCost } from '../../lib/core/agent/usage.ts'
+import { describeCost } from '../../lib/core/agent/usage.ts'
 import { fillTemplate } from '../../lib/core/files/template.ts'
 import { plural } from '../../lib/core/text/text.ts'
 import {
@@ -47,7 +47,7 @@ function overview({ skill, created_at, models, baseline_ref, scenarios, summary 
     models.join(', '),
     plural(scenarios.length, 'scenario'),
     baseline_ref && `previous version: ${baseline_ref}`,
-    `${formatCost(summary.cost_usd)} in all`,
+    `cost in all: ${describeCost(summary)}`,
   ]
   const verdict = summary.verdict ?? 'No verdict'
   return markup`<header><p class="muted">Skill eval · ${facts.filter(Boolean).join(' · ')}</p>

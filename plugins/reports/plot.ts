@@ -1,5 +1,6 @@
 import type { ScenarioResult, Summary } from '../../hooks/results-schema.ts'
-import { ARM_NAMES, percent } from '../../lib/evals/results/wording.ts'
+import { ARM_NAMES } from '../../lib/evals/results/wording.ts'
+import { percent } from '../../lib/runs/statistics.ts'
 import { markup } from './markup.ts'
 
 const WIDTH = 640

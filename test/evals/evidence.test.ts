@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
-import { findExposure, rubricSecret, skillSecret } from '../../lib/evals/run/exposure.ts'
+import { findExposure, hiddenRubric, hiddenSkill } from '../../lib/evals/run/exposure.ts'
 import { closingQuestions } from '../../lib/evals/run/simulated-user.ts'
 import { findQuote } from '../../lib/evals/transcript.ts'
 import { checkEvidence } from '../../plugins/graders/model/evidence.ts'
@@ -74,12 +74,12 @@ test('a turn ends in a question if one is near its end, outside code', () => {
   }
 })
 
-test('a run is exposed by reading the secret, and not by a right answer or by shared code', () => {
+test('a run is exposed by reading what is hidden from it, and not by a right answer or by shared code', () => {
   const tool = (command, text) => [{ number: 1, kind: 'tool', tool: 'Bash', input: { command }, text }]
   const answer = 'Total revenue for Q3: 48,200 EUR'
   const code = "import assert from 'node:assert'\nimport { test } from 'node:test'\nimport { join } from 'node:path'"
-  const rubric = rubricSecret({ source: '/x/evals/evals.json', criteria: [{ text: answer }], notes: '' }, '')
-  const skill = skillSecret(
+  const rubric = hiddenRubric({ source: 'evals/evals.json', criteria: [{ text: answer }], notes: '' }, '')
+  const skill = hiddenSkill(
     ['notes'],
     ['SKILL.md', 'references/a.md'],
     `Always sign the note by hand.\n\`\`\`\n${code}\n\`\`\``,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { diagnose } from '../../lib/evals/results/scenario-result.ts'
-import { compareArms, passRate } from '../../lib/evals/results/statistics.ts'
+import { compareArms, passRate } from '../../lib/runs/statistics.ts'
 
 function seeded(seed) {
   let state = seed

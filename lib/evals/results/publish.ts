@@ -3,21 +3,26 @@ import { join } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Secrets } from '../../../hooks/plugin.ts'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
-import { formatCost } from '../../core/agent/usage.ts'
+import { describeCost } from '../../core/agent/usage.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { warnOfLink } from '../../core/files/links.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { columns, printable } from '../../core/text/text.ts'
+import { type Cost, totalCost } from '../../runs/cost.ts'
+import { timestamp } from '../../runs/plan.ts'
+import { mean, percent } from '../../runs/statistics.ts'
 import { maskGrade, maskRun, maskScenario, maskTranscript } from '../masking.ts'
 import type { EvalFields } from '../output-schema.ts'
-import { jobsOf, timestamp } from '../plan.ts'
-import type { Job, Plan, Scenario } from '../plan-schema.ts'
-import { jobStore } from '../store.ts'
-import { type JobState, scenarioResult } from './scenario-result.ts'
-import { mean } from './statistics.ts'
+import { runsOf } from '../plan.ts'
+import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
+import { runStore } from '../store.ts'
+import { type RunState, scenarioResult } from './scenario-result.ts'
 import { summarise } from './summary.ts'
-import { ARM_COLUMNS, ARM_NAMES, armCells, comparisonText, percent } from './wording.ts'
+import { ARM_COLUMNS, ARM_NAMES, armCells, comparisonText } from './wording.ts'
 
+const MAX_NOTES_SHOWN = 6
+
+/** The keys under `reports` in the JSON. A plugin's own report has its file's name as its key. */
 const REPORT_KEYS: Record<string, string> = {
   'report.md': 'markdown',
   'report.json': 'json',
@@ -33,21 +38,23 @@ export interface Part {
 }
 
 /** Masked again, since an earlier release may have stored it, or a machine that knew fewer secrets. */
-function stateOf(job: Job, { origin }: Part, secrets: Secrets): JobState {
-  if (!origin) return { job }
-  const store = jobStore(origin.dir, job)
+function readState(planned: PlannedRun, { origin }: Part, secrets: Secrets): RunState {
+  if (!origin) return { planned }
+  const store = runStore(origin.dir, planned.id)
   const [run, grade] = [store.readRun(), store.readCurrentGrade(origin.plan)]
-  return { job, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
+  return { planned, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
 }
 
-function collect(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
-  const observed = { issues: [] as string[], ambiguities: [] as string[], cost_usd: 0 }
+function readResults(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
+  const observed = { issues: [] as string[], ambiguities: [] as string[] }
+  const costs: Cost[] = []
   const scenarios = parts.map((part) => {
-    const states = jobsOf(plan, part.scenario).map((job) => stateOf(job, part, secrets))
-    for (const { job, run, grade } of states) {
-      observed.cost_usd += (run?.usage.cost_usd ?? 0) + (run?.persona_cost_usd ?? 0) + (grade?.cost_usd ?? 0)
+    const states = runsOf(plan, part.scenario).map((planned) => readState(planned, part, secrets))
+    for (const { planned, run, grade } of states) {
+      if (run) costs.push(run.usage, { cost_usd: run.persona_cost_usd, cost_known: run.persona_cost_known })
+      if (grade) costs.push(grade)
       // Only a run that had this version of the skill says anything about it.
-      if (job.arm !== 'skill') continue
+      if (planned.arm !== 'skill') continue
       observed.issues.push(...(grade?.issues ?? []))
       observed.ambiguities.push(...(grade?.ambiguities ?? []))
     }
@@ -55,7 +62,7 @@ function collect(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
   })
   const { run_id, created_at, skill, baseline_ref, threshold } = plan
   const models = [...new Set(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? [])))]
-  const summary = summarise(scenarios, threshold, observed)
+  const summary = summarise(scenarios, threshold, { ...observed, ...totalCost(costs) })
   return {
     format_version: 1,
     run_id,
@@ -76,17 +83,14 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
       return percent(scores.length > 0 ? mean(scores) : null)
     }),
   ])
-  const shown = summary.caveats.slice(0, 6)
-  const more = summary.caveats.length - shown.length
+  const notes = summary.caveats.slice(0, MAX_NOTES_SHOWN).map((caveat) => `Note: ${caveat}`)
+  const more = summary.caveats.length - notes.length
+  if (more > 0) notes.push(`The report has ${more} more notes.`)
   const sections = [
     columns([['Scenario', ...summary.arms.map(({ arm }) => ARM_NAMES[arm])], ...rows]),
     columns([ARM_COLUMNS, ...summary.arms.map(armCells)]),
-    [
-      ...summary.comparisons.map(comparisonText),
-      ...shown.map((caveat) => `Note: ${caveat}`),
-      ...(more > 0 ? [`The report has ${more} more notes.`] : []),
-    ].join('\n'),
-    `${summary.verdict ?? 'No verdict'}. ${summary.reason} Cost: ${formatCost(summary.cost_usd)}.`,
+    [...summary.comparisons.map(comparisonText), ...notes].join('\n'),
+    `${summary.verdict ?? 'No verdict'}. ${summary.reason} Cost: ${describeCost(summary)}.`,
     [reports.markdown, reports.html].flatMap((path) => (path ? `Report: ${path}` : [])).join('\n'),
   ]
   return printable(sections.filter(Boolean).join('\n\n'))
@@ -100,15 +104,14 @@ export async function publish(
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
   const secrets = await ctx.secrets()
-  const results = collect(plan, parts, secrets)
+  const results = readResults(plan, parts, secrets)
   warnOfLink(reportsDir, ctx)
   const reports: Record<string, string> = {}
   const stamp = timestamp()
-  const stores = new Map(
-    parts.flatMap(({ scenario, origin }) =>
-      origin ? jobsOf(plan, scenario).map((job) => [job.id, jobStore(origin.dir, job)] as const) : [],
-    ),
-  )
+  const stores = new Map<string, ReturnType<typeof runStore>>()
+  for (const { scenario, origin } of parts) {
+    if (origin) for (const { id } of runsOf(plan, scenario)) stores.set(id, runStore(origin.dir, id))
+  }
   function recordOf(id: string): RunRecord {
     const record = stores.get(id)?.readRecord() ?? { transcript: [], files: [], filesDir: '' }
     return { ...record, transcript: maskTranscript(record.transcript, secrets) }

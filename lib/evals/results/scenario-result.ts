@@ -1,13 +1,13 @@
 import type { Criterion } from '../../../hooks/eval.ts'
 import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { totalUsage } from '../../core/agent/usage.ts'
-import type { Job, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
+import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
+import { MAX_SAVED_FILES } from '../run/changes.ts'
 import { isGraded } from '../run/grading.ts'
-import { MAX_SAVED_FILES } from '../run/workspace.ts'
 import { ARMS, verdictOf } from './wording.ts'
 
-export interface JobState {
-  job: Job
+export interface RunState {
+  planned: PlannedRun
   run?: StoredRun
   /** Absent if it is from before a regrade. */
   grade?: StoredGrade
@@ -15,7 +15,7 @@ export interface JobState {
 
 const LABELS: Record<Arm, string> = { skill: 'Runner', previous: 'Previous', baseline: 'Baseline' }
 
-function statusOf({ run, grade }: JobState, scenario: Scenario): Pick<RunResult, 'status' | 'detail'> {
+function statusOf({ run, grade }: RunState, scenario: Scenario): Pick<RunResult, 'status' | 'detail'> {
   if (!run || run.status === 'waiting') return { status: 'pending', detail: 'It has not finished yet' }
   if (run.status !== 'finished') return { status: run.status, detail: run.detail }
   if (isGraded(grade, scenario)) return { status: 'graded', detail: '' }
@@ -24,22 +24,20 @@ function statusOf({ run, grade }: JobState, scenario: Scenario): Pick<RunResult,
     : { status: 'pending', detail: 'It has not been graded yet' }
 }
 
-function scoreOf(grade: StoredGrade | undefined, criteria: Criterion[]): number {
+function scoreOf({ verdicts }: StoredGrade, criteria: Criterion[]): number {
   const weigh = (some: Criterion[]) => some.reduce((sum, { weight }) => sum + weight, 0)
-  return (
-    weigh(criteria.filter(({ id }) => grade?.verdicts.find(({ criterion }) => criterion === id)?.passed)) /
-    weigh(criteria)
-  )
+  const passed = criteria.filter(({ id }) => verdicts.find(({ criterion }) => criterion === id)?.passed)
+  return weigh(passed) / weigh(criteria)
 }
 
-function runResult(state: JobState, scenario: Scenario, alone: boolean): RunResult {
-  const { job, run, grade } = state
+function runResult(state: RunState, scenario: Scenario, alone: boolean): RunResult {
+  const { planned, run, grade } = state
   const { status, detail } = statusOf(state, scenario)
   const graded = status === 'graded' ? grade : undefined
   return {
-    id: job.id,
-    arm: job.arm,
-    label: alone && job.arm !== 'skill' ? LABELS[job.arm] : `${LABELS[job.arm]} ${job.number}`,
+    id: planned.id,
+    arm: planned.arm,
+    label: alone && planned.arm !== 'skill' ? LABELS[planned.arm] : `${LABELS[planned.arm]} ${planned.number}`,
     status,
     detail,
     score: graded ? scoreOf(graded, scenario.criteria) : null,
@@ -61,9 +59,9 @@ export function diagnose(withSkill: boolean[], without: boolean[]): CriterionRes
   return [...withSkill, ...without].includes(false) ? 'mixed' : 'too-easy'
 }
 
-export function scenarioResult(scenario: Scenario, states: JobState[]): ScenarioResult {
+export function scenarioResult(scenario: Scenario, states: RunState[]): ScenarioResult {
   const runs = ARMS.flatMap((arm) => {
-    const own = states.filter(({ job }) => job.arm === arm)
+    const own = states.filter(({ planned }) => planned.arm === arm)
     return own.map((state) => runResult(state, scenario, own.length === 1))
   })
   const criteria = scenario.criteria.map(({ id, text, type }) => {

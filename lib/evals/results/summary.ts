@@ -9,8 +9,8 @@ import type {
 } from '../../../hooks/results-schema.ts'
 import { tokensOf } from '../../core/agent/usage.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
-import { compareArms, mean, passRate } from './statistics.ts'
-import { ARMS, percent, verdictOf } from './wording.ts'
+import { compareArms, mean, passRate, percent } from '../../runs/statistics.ts'
+import { ARMS, verdictOf } from './wording.ts'
 
 const BROKEN_BELOW = 0.5
 
@@ -24,6 +24,7 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
   const runs = scenarios.flatMap((scenario) => scenario.runs).filter((run) => run.arm === arm)
   const graded = runs.filter(({ status }) => status === 'graded')
   const average = (of: (run: RunResult) => number) => (graded.length > 0 ? mean(graded.map(of)) : null)
+  const isCostKnown = graded.every(({ usage }) => usage.cost_known !== false)
   const { rate = null, low = null, high = null } = passRate(scoresOf(scenarios, arm)) ?? {}
   return {
     arm,
@@ -33,7 +34,7 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
     low,
     high,
     mean_tokens: average(({ usage }) => tokensOf(usage)),
-    mean_cost_usd: average(({ usage }) => usage.cost_usd),
+    mean_cost_usd: isCostKnown ? average(({ usage }) => usage.cost_usd) : null,
     mean_seconds: average(({ usage }) => usage.duration_ms / 1000),
   }
 }
@@ -149,7 +150,7 @@ const failsWithSkill = ({ id }: CriterionResult, { runs }: ScenarioResult) => {
 export function summarise(
   scenarios: ScenarioResult[],
   threshold: number,
-  observed: Pick<Summary, 'issues' | 'ambiguities' | 'cost_usd'>,
+  observed: Pick<Summary, 'issues' | 'ambiguities' | 'cost_usd' | 'cost_known'>,
 ): Summary {
   const arms = ARMS.map((arm) => armResult(scenarios, arm)).filter(({ runs }) => runs > 0)
   const alike = scenarios.filter((scenario) => !modelsDiffer(scenario))
@@ -173,5 +174,6 @@ export function summarise(
     ],
     recommendations: recommend(scenarios, comparisons),
     cost_usd: observed.cost_usd,
+    cost_known: observed.cost_known,
   }
 }

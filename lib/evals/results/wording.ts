@@ -1,6 +1,6 @@
 import type { Arm, ArmResult, Comparison, CriterionResult, RunResult, Verdict } from '../../../hooks/results-schema.ts'
 import { formatCost } from '../../core/agent/usage.ts'
-import { NEGLIGIBLE, WORTH_FINDING } from './statistics.ts'
+import { NEGLIGIBLE, percent, points, WORTH_FINDING } from '../../runs/statistics.ts'
 
 // What the terminal and every report say alike.
 
@@ -21,13 +21,6 @@ export const DIAGNOSES: Record<CriterionResult['diagnosis'], { label: string; me
   unknown: { label: 'Not compared', meaning: 'an arm has no graded run' },
 }
 
-export const percent = (rate: number | null) => (rate === null ? 'none' : `${Math.round(rate * 100)}%`)
-
-export function points(difference: number): string {
-  const rounded = Math.round(difference * 100)
-  return rounded > 0 ? `+${rounded}` : String(rounded || 0)
-}
-
 export const ARM_COLUMNS = [
   'Arm',
   'Graded runs',
@@ -38,13 +31,18 @@ export const ARM_COLUMNS = [
   'Time a run',
 ]
 
+function meanCostText({ graded, mean_cost_usd }: ArmResult): string {
+  if (graded === 0) return ''
+  return mean_cost_usd === null ? 'unknown' : formatCost(mean_cost_usd)
+}
+
 export const armCells = (arm: ArmResult) => [
   ARM_NAMES[arm.arm],
   `${arm.graded} of ${arm.runs}`,
   percent(arm.pass_rate),
   arm.low === null ? '' : `${percent(arm.low)} to ${percent(arm.high)}`,
   arm.mean_tokens === null ? '' : String(Math.round(arm.mean_tokens)),
-  arm.mean_cost_usd === null ? '' : formatCost(arm.mean_cost_usd),
+  meanCostText(arm),
   arm.mean_seconds === null ? '' : `${arm.mean_seconds.toFixed(1)} s`,
 ]
 

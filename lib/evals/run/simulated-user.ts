@@ -1,9 +1,9 @@
 import type { AgentPause } from '../../../hooks/agent.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { isMasked } from '../../core/secrets/mask.ts'
-import type { Scenario } from '../plan-schema.ts'
-import { readAnswers, writeAnswers } from '../store.ts'
+import { type Cost, totalCost } from '../../runs/cost.ts'
+import type { Answer } from '../plan-schema.ts'
+import type { ActiveRun, Round } from './job.ts'
 
 /** How far from its end a message's last question may be: options or a closing line often follow it. */
 const TAIL_CHARACTERS = 600
@@ -31,44 +31,34 @@ const keyOf = (questions: string[]) =>
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim()
 
-/** The users of an eval. Each gives one answer to one question, in every arm, and after a resume too. */
-export function createSimulatedUsers(runDir: string) {
-  // An answer that held a secret was stored masked, and must be asked for again.
-  const answers = readAnswers(runDir).filter(({ answer }) => !isMasked(answer ?? ''))
-  const queues = new Map<string, Promise<unknown>>()
+/** Gives the user's answer; `undefined` if the user has no more to say. `asked` is one run's own list. */
+export type SimulatedUser = (pause: AgentPause, asked: string[], ctx: Context) => Promise<string | undefined>
 
-  async function ask(
-    { id, task }: Scenario,
-    key: string,
-    pause: AgentPause,
-    ctx: Context,
-  ): Promise<string | undefined> {
-    const own = answers.filter(({ scenario }) => scenario === id)
-    const known = own.find((entry) => entry.key === key)
+/** The user of a scenario, who gives one answer to one question in every arm. `save` gets each new one, masked. */
+export function createSimulatedUser(round: Round, save: (answer: Answer) => Promise<void>): SimulatedUser {
+  const { id, task } = round.scenario
+  const answers = [...round.answers]
+  let lastQuestion: Promise<unknown> = Promise.resolve()
+
+  async function ask(key: string, { kind, text, options }: AgentPause, ctx: Context): Promise<string | undefined> {
+    const known = answers.find((entry) => entry.key === key)
     if (known) return known.answer ?? undefined
-    const earlier = own.flatMap(({ question, answer }) => (answer === null ? [] : [{ question, answer }]))
-    const { kind, text: question, options } = pause
-    const result = await ctx.bus.call(
-      'personaReply',
-      { persona: task.persona, task: task.prompt, kind, question, options, earlier },
-      ctx,
-    )
-    if (!result)
-      throw new UserError('eval.no-persona', 'No plugin answered personaReply', {
-        hint: 'Take "persona" out of `disable`.',
-      })
+    const earlier = answers.flatMap(({ question, answer }) => (answer === null ? [] : [{ question, answer }]))
+    const payload = { persona: task.persona, task: task.prompt, kind, question: text, options, earlier }
+    const result = await ctx.bus.call('personaReply', payload, ctx)
+    if (!result) {
+      const hint = 'Take "persona" out of `disable`.'
+      throw new UserError('eval.no-persona', 'No plugin answered personaReply', { hint })
+    }
+    const question = closingQuestions(text).join(' ') || text
     const answer = 'reply' in result ? result.reply : null
-    answers.push({ scenario: id, key, question: closingQuestions(question).join(' ') || question, answer })
+    answers.push({ scenario: id, key, question, answer })
     const { mask } = await ctx.secrets()
-    writeAnswers(
-      runDir,
-      answers.map((entry) => ({ ...entry, question: mask(entry.question), answer: mask(entry.answer) })),
-    )
+    await save({ scenario: id, key, question: mask(question), answer: mask(answer) })
     return answer ?? undefined
   }
 
-  /** The user's answer; `undefined` if nothing was asked, or the user has no more to say. `asked` is this run's own list. */
-  return async (scenario: Scenario, pause: AgentPause, asked: string[], ctx: Context): Promise<string | undefined> => {
+  return async (pause, asked, ctx) => {
     // The key is stored, and no secret could be found in it once its case and punctuation are gone.
     const text = (await ctx.secrets()).mask(pause.text)
     const questions = closingQuestions(text)
@@ -77,13 +67,42 @@ export function createSimulatedUsers(runDir: string) {
     const key = `${words} #${asked.filter((earlier) => earlier === words).length}`
     asked.push(words)
     // One at a time, so that two runs which ask at once get one answer.
-    const answer = (queues.get(scenario.id) ?? Promise.resolve()).then(() => ask(scenario, key, pause, ctx))
-    queues.set(
-      scenario.id,
-      answer.catch(() => {}),
-    )
+    const answer = lastQuestion.then(() => ask(key, pause, ctx))
+    lastQuestion = answer.catch(() => {})
     return answer
   }
 }
 
-export type SimulatedUsers = ReturnType<typeof createSimulatedUsers>
+/** The simulated user's side of one run. */
+export interface Dialogue {
+  reply(pause: AgentPause): Promise<string | undefined>
+  cost: Required<Cost>
+  /** The agent had more questions than the user may answer. */
+  capped: boolean
+  /** Why the user could not answer, and the kind of question that it was. */
+  failure?: unknown
+  failedOn?: AgentPause['kind']
+}
+
+export function createDialogue({ user, worker }: ActiveRun, ctx: Context): Dialogue {
+  const asked: string[] = []
+  const dialogue: Dialogue = { reply, cost: totalCost([]), capped: false }
+  const userCtx = worker.metered(ctx, (cost) => {
+    dialogue.cost = totalCost([dialogue.cost, cost])
+  })
+  let replies = 0
+
+  async function reply(pause: AgentPause): Promise<string | undefined> {
+    if (dialogue.failure || (pause.kind === 'turn' && closingQuestions(pause.text).length === 0)) return undefined
+    dialogue.capped = ++replies > ctx.config.evals.maxReplies
+    if (dialogue.capped) return undefined
+    try {
+      return await user(pause, asked, userCtx)
+    } catch (error) {
+      dialogue.failure = error
+      dialogue.failedOn = pause.kind
+      return undefined
+    }
+  }
+  return dialogue
+}

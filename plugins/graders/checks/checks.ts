@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createContext, Script } from 'node:vm'
 import type { Grading, TranscriptEntry } from '../../../hooks/eval.ts'
@@ -7,17 +8,27 @@ import { messageOf } from '../../../lib/core/errors.ts'
 import { filterByGlob } from '../../../lib/core/files/glob.ts'
 import { statOf } from '../../../lib/core/files/paths.ts'
 import { COMMAND_NOT_FOUND } from '../../../lib/core/process/environment.ts'
+import { violations } from '../../../lib/core/schema/violations.ts'
 import { isMasked, MASK } from '../../../lib/core/secrets/mask.ts'
 import { excerpt, plural } from '../../../lib/core/text/text.ts'
-import type { Checks } from '../../../lib/evals/suite/check-schema.ts'
+import {
+  type Checks,
+  commandCheck,
+  fileExistsCheck,
+  regexCheck,
+  toolOrderCheck,
+  toolUsedCheck,
+} from '../../../lib/evals/suite/check-schema.ts'
 import { isBuiltInCheck } from '../../../lib/evals/suite/checks.ts'
-import { readTextUnder } from '../../../lib/evals/transcript.ts'
+import { decodeLog, readRunFile } from '../../../lib/evals/transcript.ts'
 
 type Result = Parameters<Grading['grade']>[1]
+type Check<Options> = (options: Options, run: Grading, ctx: HookContext) => Result | Promise<Result>
 type Call = Checks['tool_order']['before']
 
 const REGEX_MS = 2000
 const COMMAND_SECONDS = 600
+const MAX_QUOTED = 300
 const MAX_SEARCHED_BYTES = 50 * 2 ** 20
 
 const SANDBOX = createContext()
@@ -33,115 +44,119 @@ function search(text: string, pattern: string, flags = ''): { count: number; fir
 const maskedIn = (name: string) =>
   `a secret in ${name} was masked when the run was stored or recorded, and may be what the check looks for`
 
-function holdsMask(file: string): boolean {
+async function holdsMask(file: string): Promise<boolean> {
   const stats = statOf(file)
-  return stats?.isFile() === true && stats.size < MAX_SEARCHED_BYTES && readFileSync(file).includes(MASK)
+  return stats?.isFile() === true && stats.size < MAX_SEARCHED_BYTES && (await readFile(file)).includes(MASK)
 }
 
-function callsOf({ transcript }: Grading, call: Call): TranscriptEntry[] {
+function findCalls({ transcript }: Grading, call: Call, { agent }: HookContext): TranscriptEntry[] {
   const { tool, input_match } = typeof call === 'string' ? { tool: call, input_match: undefined } : call
-  // The CLI has called its subagent tool by both names.
-  const names = tool === 'Task' || tool === 'Agent' ? ['Task', 'Agent'] : [tool]
   return transcript.filter(({ number, tool: called = '', input }) => {
-    if (!names.includes(called)) return false
+    if (agent.currentToolName(called) !== agent.currentToolName(tool)) return false
     if (!input_match || search(JSON.stringify(input), input_match).count > 0) return true
     if (isMasked(JSON.stringify(input))) throw new Error(maskedIn(`entry ${number}`))
     return false
   })
 }
 
-const nameOf = (call: Call) =>
-  typeof call === 'string' ? call : `${call.tool}${call.input_match ? ` matching /${call.input_match}/` : ''}`
+function nameOf(call: Call): string {
+  if (typeof call === 'string') return call
+  return call.input_match ? `${call.tool} matching /${call.input_match}/` : call.tool
+}
 
-async function targetOf(run: Grading, target: Checks['regex']['target'] = 'last_message') {
+/** The agent's raw log or, where it wrote none, its side of the transcript without the fields that we derive. */
+function readTrace({ logFile, transcript }: Grading): string {
+  const own = transcript.filter(({ kind }) => kind !== 'user')
+  const lineOf = ({ action: _action, path: _path, ...entry }: TranscriptEntry) => JSON.stringify(entry)
+  return decodeLog(readFileSync(logFile)) || own.map(lineOf).join('\n')
+}
+
+/** The text that a regex check searches, what to call it, and where a verdict should point. */
+async function readTarget(run: Grading, target: Checks['regex']['target'] = 'last_message') {
   if (typeof target === 'object') {
-    const deleted = run.files.some(({ path, change }) => path === target.path && change === 'deleted')
-    const text = deleted
-      ? undefined
-      : (readTextUnder(run.filesDir, target.path) ?? readTextUnder(await run.worktree(), target.path))
-    return { text, name: target.path, file: target.path }
+    const { path } = target
+    const isDeleted = run.files.some((file) => file.path === path && file.change === 'deleted')
+    const text = isDeleted ? undefined : (readRunFile(run.filesDir, path) ?? readRunFile(await run.worktree(), path))
+    return { text, name: path, file: path }
   }
-  if (target === 'files')
-    return {
-      text: run.files
-        .filter(({ change }) => change === 'added')
-        .map(({ path }) => path)
-        .join('\n'),
-      name: 'the list of new files',
-    }
-  if (target === 'trace') {
-    const own = () =>
-      run.transcript
-        .filter(({ kind }) => kind !== 'user')
-        .map((entry) => JSON.stringify(entry))
-        .join('\n')
-    return { text: readFileSync(run.logFile, 'utf8') || own(), name: 'the trace' }
+  if (target === 'files') return { text: addedPaths(run).join('\n'), name: 'the list of new files' }
+  if (target === 'trace') return { text: readTrace(run), name: 'the trace' }
+  const entry = run.transcript.findLast(({ kind }) => kind === 'agent')?.number
+  return { text: run.text, name: 'the last message', entry }
+}
+
+const addedPaths = ({ files }: Grading) => files.filter(({ change }) => change === 'added').map(({ path }) => path)
+
+/** A check's options may come from a stored plan or from a plugin, so they are held to their schema before use. */
+function defineCheck<Options>(schema: { $id: string }, grade: Check<Options>): Check<unknown> {
+  return (options, run, ctx) => {
+    const [violation] = violations(schema, options)
+    if (violation) throw new Error(violation.message)
+    return grade(options as Options, run, ctx)
   }
+}
+
+const regex = defineCheck<Checks['regex']>(regexCheck, async ({ pattern, flags, match = 'contains', target }, run) => {
+  const { text, name, ...place } = await readTarget(run, target)
+  if (text === undefined) return { passed: false, reason: `There is no text file ${name}.` }
+  const { count, first } = search(text, pattern, flags)
+  // `not_contains` wants 0, and `count:N` wants N.
+  const wanted = Number(match.split(':')[1] ?? 0)
+  // A mask may hide a match, but cannot undo those that were found.
+  if (count <= wanted && isMasked(text)) throw new Error(maskedIn(name))
   return {
-    text: run.text,
-    name: 'the last message',
-    entry: run.transcript.findLast(({ kind }) => kind === 'agent')?.number,
+    passed: match === 'contains' ? count > 0 : count === wanted,
+    reason: `/${pattern}/ matches ${plural(count, 'time')} in ${name}.`,
+    quote: first.slice(0, MAX_QUOTED),
+    ...place,
   }
+})
+
+const toolUsed = defineCheck<Checks['tool_used']>(toolUsedCheck, (options, run, ctx) => {
+  const { max = Infinity, min = Math.min(1, max) } = options
+  const calls = findCalls(run, options, ctx)
+  const reason = `${nameOf(options)} was called ${plural(calls.length, 'time')}.`
+  return { passed: calls.length >= min && calls.length <= max, reason, entry: calls[0]?.number }
+})
+
+const toolOrder = defineCheck<Checks['tool_order']>(toolOrderCheck, ({ before, after }, run, ctx) => {
+  const [first] = findCalls(run, before, ctx)
+  const [second] = findCalls(run, after, ctx)
+  if (!first || !second) return { passed: false, reason: `${nameOf(first ? after : before)} was never called.` }
+  const reason = `${nameOf(before)} is first called in entry ${first.number}, and ${nameOf(after)} in entry ${second.number}.`
+  return { passed: first.number < second.number, reason, entry: first.number }
+})
+
+const fileExists = defineCheck<Checks['file_exists']>(fileExistsCheck, ({ path, exists = true }, run) => {
+  const [file] = filterByGlob(addedPaths(run), path.replace(/^\.\//, ''))
+  const reason = file ? 'The run created it.' : `The run created no ${path}.`
+  return { passed: (file !== undefined) === exists, reason, file }
+})
+
+const command = defineCheck<Checks['command']>(commandCheck, async ({ run: line }, run, ctx) => {
+  const cwd = await run.worktree()
+  // A replay leaves such files, and nobody can tell what the command would have made of the real ones.
+  for (const { path } of run.files) if (await holdsMask(join(cwd, path))) throw new Error(maskedIn(path))
+  const { exitCode, stdout, stderr } = await ctx.exec(line, { purpose: 'check', cwd, timeoutSeconds: COMMAND_SECONDS })
+  if (exitCode === COMMAND_NOT_FOUND && /command not found/.test(stderr)) return { error: excerpt(stderr, 200) }
+  const output = excerpt((stdout + stderr).slice(-MAX_QUOTED), MAX_QUOTED)
+  return { passed: exitCode === 0, reason: `\`${line}\` exited with code ${exitCode}. ${output}`.trim() }
+})
+
+const CHECKS: Record<keyof Checks, Check<unknown>> = {
+  regex,
+  tool_used: toolUsed,
+  tool_order: toolOrder,
+  file_exists: fileExists,
+  command,
 }
 
-const CHECKS: {
-  [Type in keyof Checks]: (check: Checks[Type], run: Grading, ctx: HookContext) => Result | Promise<Result>
-} = {
-  async regex({ pattern, flags, match = 'contains', target }, run) {
-    const { text, name, ...place } = await targetOf(run, target)
-    if (text === undefined) return { passed: false, reason: `There is no text file ${name}.` }
-    const { count, first } = search(text, pattern, flags)
-    const passed = match === 'contains' ? count > 0 : count === Number(match.split(':')[1] ?? 0)
-    // Only a match that is found cannot be undone by what the mask hides.
-    const isSettled = match === 'contains' ? passed : count > Number(match.split(':')[1] ?? 0)
-    if (!isSettled && isMasked(text)) throw new Error(maskedIn(name))
-    return {
-      passed,
-      reason: `/${pattern}/ matches ${plural(count, 'time')} in ${name}.`,
-      quote: first.slice(0, 300),
-      ...place,
-    }
-  },
-  tool_used({ tool, input_match, max = Infinity, min = Math.min(1, max) }, run) {
-    const calls = callsOf(run, { tool, input_match })
-    const reason = `${nameOf({ tool, input_match })} was called ${plural(calls.length, 'time')}.`
-    return { passed: calls.length >= min && calls.length <= max, reason, entry: calls[0]?.number }
-  },
-  tool_order({ before, after }, run) {
-    const [[first], [second]] = [callsOf(run, before), callsOf(run, after)]
-    if (!first || !second) return { passed: false, reason: `${nameOf(first ? after : before)} was never called.` }
-    const reason = `${nameOf(before)} is first called in entry ${first.number}, and ${nameOf(after)} in entry ${second.number}.`
-    return { passed: first.number < second.number, reason, entry: first.number }
-  },
-  file_exists({ path, exists = true }, { files }) {
-    const added = files.filter(({ change }) => change === 'added').map((file) => file.path)
-    const [file] = filterByGlob(added, path.replace(/^\.\//, ''))
-    return {
-      passed: (file !== undefined) === exists,
-      reason: file ? 'The run created it.' : `The run created no ${path}.`,
-      file,
-    }
-  },
-  async command({ run: line }, run, ctx) {
-    const cwd = await run.worktree()
-    // A replay leaves such files, and nobody can tell what the command would have made of the real ones.
-    const masked = run.files.find(({ path }) => holdsMask(join(cwd, path)))
-    if (masked) throw new Error(maskedIn(masked.path))
-    const { exitCode, stdout, stderr } = await ctx.exec(line, { cwd, timeoutSeconds: COMMAND_SECONDS })
-    if (exitCode === COMMAND_NOT_FOUND && /command not found/.test(stderr)) return { error: excerpt(stderr, 200) }
-    return {
-      passed: exitCode === 0,
-      reason: `\`${line}\` exited with code ${exitCode}. ${excerpt((stdout + stderr).slice(-300), 300)}`.trim(),
-    }
-  },
-}
-
-/** Grades the criteria that carry a built-in check. Each was checked against its schema when it was read. */
+/** Grades the criteria that carry a built-in check. */
 export async function runChecks(run: Grading, ctx: HookContext): Promise<void> {
   for (const { id, check } of run.pending()) {
     if (!check || !isBuiltInCheck(check.type)) continue
     try {
-      run.grade(id, await CHECKS[check.type](check as never, run, ctx))
+      run.grade(id, await CHECKS[check.type](check, run, ctx))
     } catch (error) {
       ctx.signal.throwIfAborted()
       run.grade(id, { error: `its ${check.type} check could not run: ${messageOf(error)}` })

@@ -1,6 +1,6 @@
 import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Verdict } from '../../../hooks/results-schema.ts'
-import { entryBody, entryTitle, findQuote, readTextUnder } from '../../../lib/evals/transcript.ts'
+import { entryBody, entryTitle, findQuote, readRunFile } from '../../../lib/evals/transcript.ts'
 import type { Judgement } from './answer-schema.ts'
 
 /** A shorter quote is found almost anywhere, unless it is all that its source says. */
@@ -18,7 +18,7 @@ function findSource(cited: string, { transcript, files, filesDir }: RunRecord): 
     .replace(/^(file:?\s+|file:|\.\/)/i, '')
   const file = files.find((one) => one.path === path)
   if (file)
-    return { entry: null, file: path, texts: [readTextUnder(filesDir, path) ?? '', `File ${path} (${file.change})`] }
+    return { entry: null, file: path, texts: [readRunFile(filesDir, path) ?? '', `File ${path} (${file.change})`] }
   const entry = transcript[Number(/^(?:entry\s*)?\[?#?(\d+)\]?(?:\s|$)/i.exec(cited.trim())?.[1]) - 1]
   if (!entry) return undefined
   const texts =

@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import type { Grading } from '../../../hooks/eval.ts'
 import { fillTemplate } from '../../../lib/core/files/template.ts'
 import { hasCredentialName } from '../../../lib/core/secrets/credential-files.ts'
-import { MAX_SAVED_FILES } from '../../../lib/evals/run/workspace.ts'
-import { entryBody, entryTitle, readTextUnder } from '../../../lib/evals/transcript.ts'
+import { MAX_SAVED_FILES } from '../../../lib/evals/run/changes.ts'
+import { entryBody, entryTitle, readRunFile } from '../../../lib/evals/transcript.ts'
 import { proseLines } from '../../../lib/skills/markdown/parser.ts'
 
 /** Past these many characters, a part is given as a file. */
@@ -30,7 +30,7 @@ function describeFiles({ files, filesDir }: Grading): string {
   let room = ROOM.files
   const parts = files.slice(0, MAX_SAVED_FILES).map(({ path, change }) => {
     const title = `File ${path.replaceAll('\n', ' ')} (${change})`
-    const text = change === 'deleted' ? '' : readTextUnder(filesDir, path)
+    const text = change === 'deleted' ? '' : readRunFile(filesDir, path)
     if (text === undefined && hasCredentialName(path)) return `${title}: a credential file, which you may not see`
     if (text === undefined) return `${title}: not text, or too large to have been kept`
     if (text.length > room) return `${title}: read it at ${join(filesDir, path)}`

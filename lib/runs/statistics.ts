@@ -1,4 +1,4 @@
-import type { Comparison } from '../../../hooks/results-schema.ts'
+import type { Comparison } from '../../hooks/results-schema.ts'
 
 /** One arm's scores from 0 to 1: a list of runs for each scenario. */
 export type Scores = number[][]
@@ -33,15 +33,20 @@ function sampleOf(scores: Scores): Sample {
   }
 }
 
-/** Adds a run that scored 0 and one that scored 1 (Agresti and Caffo), so that a few runs that agree do not look certain. */
-const padded = ({ mean: centre, square, size }: Sample): Sample => ({
+/**
+ * Adds a run that scored 0 and one that scored 1 (Agresti and Caffo), so that a few runs that agree do not look
+ * certain. With `size`, it is for a sample like this one of that size.
+ */
+const padded = ({ mean: centre, square, size: own }: Sample, size = own): Sample => ({
   mean: (centre * size + 1) / (size + 2),
   square: (square * size + 1) / (size + 2),
   size: size + 2,
 })
 
-const standardError = (...samples: Sample[]) =>
-  Math.sqrt(samples.reduce((sum, sample) => sum + Math.max(0, sample.square - sample.mean ** 2) / sample.size, 0))
+const varianceOfMean = ({ mean: centre, square, size }: Sample) => Math.max(0, square - centre ** 2) / size
+
+/** Of the difference between the means of two samples. */
+const standardError = (ours: Sample, theirs: Sample) => Math.sqrt(varianceOfMean(ours) + varianceOfMean(theirs))
 
 /** A rate with Wilson's 95% interval. */
 export function wilson(rate: number, size: number): { rate: number; low: number; high: number } {
@@ -54,7 +59,9 @@ export function wilson(rate: number, size: number): { rate: number; low: number;
 /** An arm's pass rate; `undefined` with no graded run. */
 export function passRate(scores: Scores): ReturnType<typeof wilson> | undefined {
   const graded = scores.filter((runs) => runs.length > 0)
-  return graded.length === 0 ? undefined : wilson(sampleOf(graded).mean, sampleOf(graded).size)
+  if (graded.length === 0) return undefined
+  const sample = sampleOf(graded)
+  return wilson(sample.mean, sample.size)
 }
 
 /** The runs for each arm and scenario with which a difference like the one seen would show four times in five. */
@@ -64,10 +71,16 @@ function runsNeeded(ours: Sample, theirs: Sample, scenarios: number): number {
   let runs = Math.floor(Math.min(ours.size, theirs.size) / scenarios + 1e-9) + 1
   for (; runs < MAX_RUNS_NEEDED; runs++) {
     const size = runs * scenarios
-    const error = standardError(padded({ ...ours, size }), padded({ ...theirs, size }))
+    const error = standardError(padded(ours, size), padded(theirs, size))
     if ((gap * size) / (size + 2) >= (Z_95 + Z_POWER_80) * error) break
   }
   return runs
+}
+
+function effectOf(low: number, high: number): Comparison['effect'] {
+  if (low > 0) return 'helps'
+  if (high < 0) return 'harms'
+  return Math.max(-low, high) <= NEGLIGIBLE ? 'none' : 'unclear'
 }
 
 /** The difference between two arms over the scenarios that both have a graded run of; `undefined` if there are none. */
@@ -81,7 +94,7 @@ export function compareArms(ourScores: Scores, theirScores: Scores): Omit<Compar
   const reach = Z_95 * standardError(padded(ours), padded(theirs))
   const low = Math.max(-1, Math.min(difference, centre - reach))
   const high = Math.min(1, Math.max(difference, centre + reach))
-  const effect = low > 0 ? 'helps' : high < 0 ? 'harms' : Math.max(-low, high) <= NEGLIGIBLE ? 'none' : 'unclear'
+  const effect = effectOf(low, high)
   return {
     difference,
     low,
@@ -89,4 +102,12 @@ export function compareArms(ourScores: Scores, theirScores: Scores): Omit<Compar
     effect,
     runs_needed: effect === 'unclear' ? runsNeeded(ours, theirs, scenarios) : null,
   }
+}
+
+export const percent = (rate: number | null) => (rate === null ? 'none' : `${Math.round(rate * 100)}%`)
+
+/** A difference of rates in percentage points, with its sign. */
+export function points(difference: number): string {
+  const rounded = Math.round(difference * 100)
+  return rounded > 0 ? `+${rounded}` : String(rounded || 0)
 }

@@ -1,0 +1,122 @@
+// The command's side of an eval: it makes a job of each scenario's unfinished runs, and stores what comes back.
+
+import { readFile, rm } from 'node:fs/promises'
+import { basename, dirname, join, relative } from 'node:path'
+import type { Context } from '../core/context.ts'
+import { statOf } from '../core/files/paths.ts'
+import { isMasked } from '../core/secrets/mask.ts'
+import { hashOf, type Listing, listTree, putTree, type Tree, writeTree } from '../runs/content.ts'
+import { listKeptCopy } from '../runs/kept-copies.ts'
+import { runJobs, type Session } from '../runs/session.ts'
+import { listSharedRefs } from '../runs/source.ts'
+import { inputCopyOf, skillCopyOf } from '../runs/store.ts'
+import { type EvalInput, ownScenarios, runsOf } from './plan.ts'
+import type { Plan, Scenario, Task } from './plan-schema.ts'
+import { UNWATCHED } from './run/changes.ts'
+import { isGraded } from './run/grading.ts'
+import type { Round, RoundResult, RoundTask } from './run/job.ts'
+import { evalRound } from './run/round.ts'
+import { readAnswers, runStore, writeAnswers } from './store.ts'
+
+/** Tells one set of a scenario's inputs and set-up from another. Recordings are named after it, so it cannot change. */
+async function hashInputs({ persona, setup_script }: Task, inputs: Listing[]): Promise<string> {
+  const files = inputs.flatMap((input) =>
+    input.files
+      .filter(({ path, secret }) => secret || !path.split('/').some((name) => UNWATCHED.includes(name)))
+      .sort((a, b) => (a.path < b.path ? -1 : 1))
+      .map(({ file }) => file),
+  )
+  if (setup_script && statOf(setup_script)?.isFile()) files.push(setup_script)
+  const contents: Buffer[] = []
+  for (const file of files) contents.push(await readFile(file))
+  return hashOf(persona, ...contents).slice(0, 12)
+}
+
+/** The scenario's runs that still need an agent or a grade. One that ended in an error is tried again. */
+async function findTasks(scenario: Scenario, session: Session<Plan>, regrade = false): Promise<RoundTask[]> {
+  const tasks: RoundTask[] = []
+  for (const { id, arm, number } of runsOf(session.plan, scenario)) {
+    const store = runStore(session.dir, id)
+    const status = store.readRun()?.status
+    const isDone =
+      status === 'finished'
+        ? isGraded(store.readCurrentGrade(session.plan), scenario)
+        : status === 'contaminated' || regrade
+    if (isDone) continue
+    const isUsable = status === 'finished' || status === 'waiting'
+    const stored = isUsable ? await putTree(await listTree(store.dir), session.executor.content) : null
+    tasks.push({ label: scenario.id, id, arm, number, stored })
+  }
+  return tasks
+}
+
+/** A scenario with its files by content, in place of their paths. */
+async function packScenario({ source, task, ...rest }: Scenario, { dir, executor }: Session<Plan>) {
+  const { inputs: given, setup_script, ...portable } = task
+  const listings: Listing[] = []
+  const inputs: Round['scenario']['inputs'] = []
+  for (const { from, to } of given) {
+    const listing = await listKeptCopy(dir, inputCopyOf(dir, from))
+    listings.push(listing)
+    // A case may name its own folder as /data or ../case/data, and neither may lead out of the worktree.
+    inputs.push({ to: relative('/', join('/', to)), tree: await putTree(listing, executor.content) })
+  }
+  return {
+    ...rest,
+    source: `${basename(dirname(source))}/${basename(source)}`,
+    task: portable,
+    inputs,
+    setupScript: setup_script ? await putTree(await listTree(setup_script), executor.content) : null,
+    inputsHash: await hashInputs(task, listings),
+  }
+}
+
+/** Does what is left of an eval. */
+export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: Context): Promise<void> {
+  const { plan, dir, repo, settings } = session
+  const { content } = session.executor
+  const { name, names } = plan.skill
+  const packSkill = async (version: 'skill' | 'previous'): Promise<Tree> =>
+    putTree(await listKeptCopy(dir, skillCopyOf(dir, version)), content)
+  const skills = {
+    skill: await packSkill('skill'),
+    previous: plan.baseline_ref === null ? null : await packSkill('previous'),
+    baseline: null,
+  }
+  const refs = await listSharedRefs({ repo, ref: settings.commit })
+  // An answer that held a secret was stored masked, and must be asked for again.
+  const answers = readAnswers(dir).filter(({ answer }) => !isMasked(answer ?? ''))
+
+  const rounds: Round[] = []
+  for (const scenario of ownScenarios(plan)) {
+    const tasks = await findTasks(scenario, session, input.regrade)
+    if (tasks.length === 0) continue
+    rounds.push({
+      ...settings,
+      about: { skill: { name }, scenario: { id: scenario.id, name: scenario.name } },
+      skill: { name, names, byArm: skills },
+      scenario: await packScenario(scenario, session),
+      answers: answers.filter((answer) => answer.scenario === scenario.id),
+      refs,
+      grading: plan.grading,
+      tasks,
+    })
+  }
+
+  async function save(result: RoundResult): Promise<void> {
+    if (result.type === 'answer') {
+      answers.push(result.answer)
+      return writeAnswers(dir, answers)
+    }
+    const store = runStore(dir, result.id)
+    if (result.type === 'run') return store.writeRun(result.run)
+    if (result.type === 'grade') return store.writeGrade(result.grade)
+    await rm(store.dir, { recursive: true, force: true })
+    await writeTree(result.tree, store.dir, content)
+    for (const { hash } of result.tree.files) await content.release(hash)
+  }
+
+  // A scenario's runs all start at once, unless a number says how many to keep going across scenarios.
+  const batches = input.concurrency ? [rounds] : rounds.map((round) => [round])
+  await runJobs({ type: evalRound, batches, save }, session, ctx)
+}

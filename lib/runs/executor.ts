@@ -1,0 +1,85 @@
+// The seam between a command, which plans and stores, and whatever runs the agents. Only JSON crosses it: jobs one way,
+// and messages the other.
+
+import type { Subject } from '../../hooks/agent.ts'
+import type { Context } from '../core/context.ts'
+import type { Need } from '../core/next.ts'
+import type { ContentStore } from './content.ts'
+import type { Cost } from './cost.ts'
+
+/** What every job of one command has. */
+export interface JobSettings {
+  /** The commit that each workspace starts from. */
+  commit: string
+  /** The committed files that no agent may see, relative to the repository. */
+  hiddenPaths: string[]
+  permissionMode: string | null
+  allowedTools: string[]
+  /** For a model call that sets no limit of its own. */
+  timeoutSeconds: number
+}
+
+/** Work for one worker. Its tasks may run side by side and share state; two jobs share none. */
+export interface Job extends JobSettings {
+  /** What the hooks are told that its model calls are for. */
+  about: Subject
+  tasks: { label: string }[]
+}
+
+export type Message<Result> =
+  | { type: 'started'; label: string }
+  | { type: 'spent'; cost: Cost }
+  | { type: 'halted'; need: Need }
+  | { type: 'result'; result: Result }
+  | { type: 'ended'; label: string; finished: boolean }
+
+/** What a machine that runs jobs has. */
+export interface Machine {
+  content: ContentStore
+  /** A checkout that has the job's commit. */
+  repo: string
+  /** What cannot travel by content, such as installed packages, by name. Another machine has none of these. */
+  localPaths: Record<string, string>
+}
+
+/** What a job's code is given. */
+export interface Worker<Result> extends Machine {
+  /** Resolves once the result is stored. */
+  send(result: Result): Promise<void>
+  /** A context whose model calls count against the budget, and throw `Halted` once one has met a limit. */
+  metered(ctx: Context, onCost?: (cost: Cost) => void): Context
+}
+
+/** The code for one kind of job. */
+export interface JobType<OwnJob extends Job, Result> {
+  name: string
+  /** Sets up what a job's tasks share, and gives the function that runs one of them. */
+  open(job: OwnJob, worker: Worker<Result>, ctx: Context): (task: OwnJob['tasks'][number]) => Promise<void>
+}
+
+/** The command's side. */
+export interface Supervisor<Result> {
+  /** Asked before each task. */
+  mayStart(): boolean
+  receive(message: Message<Result>): Promise<void>
+}
+
+export interface Executor {
+  content: ContentStore
+  /** Settles when no task is running any more. It rejects with the first error of a task, after which none starts. */
+  run<OwnJob extends Job, Result>(
+    type: JobType<OwnJob, Result>,
+    jobs: OwnJob[],
+    supervisor: Supervisor<Result>,
+  ): Promise<void>
+  close(): void
+}
+
+export type ExecutorOptions = Omit<Machine, 'content'> & { concurrency?: number }
+
+/** Unwinds a task that could not go on through no fault of its own. It stays pending. */
+export class Halted extends Error {}
+
+/** Whether an error is a `Halted`, or a plugin's report of one. */
+export const isHalt = (error: unknown): boolean =>
+  error instanceof Halted || (error instanceof Error && isHalt(error.cause))

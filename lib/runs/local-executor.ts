@@ -1,0 +1,80 @@
+import { setMaxListeners } from 'node:events'
+import pMap from 'p-map'
+import { needOf } from '../core/agent/outcome.ts'
+import type { Context } from '../core/context.ts'
+import { makeScratchDir } from '../core/files/scratch.ts'
+import { removeTree } from '../core/files/write.ts'
+import type { Need } from '../core/next.ts'
+import { createContentStore } from './content.ts'
+import { costOf } from './cost.ts'
+import {
+  type Executor,
+  type ExecutorOptions,
+  Halted,
+  isHalt,
+  type Job,
+  type Supervisor,
+  type Worker,
+} from './executor.ts'
+
+const DEFAULT_CONCURRENCY = 8
+
+/** Runs jobs in this process. The limit on concurrency counts tasks, whatever job they are of. */
+export function createLocalExecutor(
+  { concurrency = DEFAULT_CONCURRENCY, ...machine }: ExecutorOptions,
+  ctx: Context,
+): Executor {
+  const dir = makeScratchDir()
+  const content = createContentStore(dir)
+  /** Once this is set, no model is called: a limit was met, or the agent cannot run. */
+  let need: Need | undefined
+  setMaxListeners(0, ctx.signal)
+
+  const createWorker = <Result>(job: Job, { receive }: Supervisor<Result>): Worker<Result> => ({
+    ...machine,
+    content,
+    send: (result) => receive({ type: 'result', result }),
+    metered: (inner, onCost) => ({
+      ...inner,
+      async runAgent(options) {
+        if (need) throw new Halted(need.reason)
+        const { about = job.about, timeoutSeconds = job.timeoutSeconds } = options
+        const result = await inner.runAgent({ ...options, about, timeoutSeconds })
+        onCost?.(costOf(result))
+        await receive({ type: 'spent', cost: costOf(result) })
+        const met = needOf(result, ctx.agent)
+        if (!met) return result
+        need ??= met
+        await receive({ type: 'halted', need })
+        throw new Halted(met.reason)
+      },
+    }),
+  })
+
+  return {
+    content,
+    close: () => removeTree(dir),
+    async run(type, jobs, supervisor) {
+      const tasks = jobs.flatMap((job) => {
+        const runTask = type.open(job, createWorker(job, supervisor), ctx)
+        return job.tasks.map((task) => ({ label: task.label, run: () => runTask(task) }))
+      })
+      // Errors are held back, since p-map would reject while other tasks still have worktrees to remove.
+      const errors: unknown[] = []
+      async function attempt({ label, run }: (typeof tasks)[number]): Promise<void> {
+        if (errors.length > 0 || !supervisor.mayStart()) return
+        await supervisor.receive({ type: 'started', label })
+        let finished = false
+        try {
+          await run()
+          finished = true
+        } catch (error) {
+          if (!isHalt(error) && !ctx.signal.aborted) errors.push(error)
+        }
+        await supervisor.receive({ type: 'ended', label, finished })
+      }
+      await pMap(tasks, attempt, { concurrency })
+      if (errors.length > 0) throw errors[0]
+    },
+  }
+}

@@ -1,0 +1,102 @@
+// The part of planning that is the same for every experiment.
+
+import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { type AgentFlags, agentSettings } from '../core/agent/settings.ts'
+import type { Context } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
+import { expandPath } from '../core/files/paths.ts'
+import { unique } from '../core/lists.ts'
+import { resolveReadableSkill } from '../skills/catalog/installed.ts'
+import { namesOf } from '../skills/names.ts'
+import type { LoadedSkill } from '../skills/read/load.ts'
+import type { BasePlan } from './plan-schema.ts'
+import { chooseSource, findCommittedRubrics } from './source.ts'
+import { folderNameOf } from './store.ts'
+
+export const MAX_RUNS = 5000
+
+/** The flags that `eval`, `trigger` and `improve` share. */
+export interface RunInput extends AgentFlags {
+  skill: string
+  dir?: string
+  out?: string
+  yes?: boolean
+  concurrency?: number
+  maxCost?: number
+  resume?: boolean
+  /** Continues an earlier run as `resume` does, with new work that needs consent. */
+  regrade?: boolean
+  run?: string
+}
+
+/** The skill that is measured. */
+export interface Subject {
+  /** The name of its folder of results. */
+  name: string
+  /** Every name that a host may know it by. */
+  names: string[]
+  skill: LoadedSkill
+  resultsDir: string
+}
+
+export async function findSubject(input: RunInput, ctx: Context): Promise<Subject> {
+  const resolved = await resolveReadableSkill(input.skill, ctx, true)
+  const name = folderNameOf(resolved)
+  const resultsDir = input.out === undefined ? join(ctx.config.evals.dir, name) : expandPath(input.out, ctx.cwd)
+  return { name, names: namesOf(resolved.skill.path), skill: resolved.skill, resultsDir }
+}
+
+/** Sorts by time, and is a valid file name on every system. */
+export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
+
+/** The fields that every plan has. `rubricPaths` are the real paths of the tests, which no agent may see. */
+export async function startPlan(
+  { names, rubricPaths, defaultTimeout }: { names: string[]; rubricPaths: string[]; defaultTimeout: number },
+  input: RunInput,
+  ctx: Context,
+): Promise<BasePlan> {
+  const settings = agentSettings(input, ctx.config.claude)
+  const source = await chooseSource(input.dir, ctx)
+  return {
+    format_version: 1,
+    run_id: `${timestamp()}-${randomUUID().slice(0, 4)}`,
+    created_at: new Date().toISOString(),
+    source,
+    rubric_paths: unique([...rubricPaths, ...(source ? await findCommittedRubrics(source, names) : [])]),
+    permission_mode: settings.permissionMode ?? null,
+    allowed_tools: settings.allowedTools ?? [],
+    timeout_seconds: settings.timeoutSeconds ?? defaultTimeout,
+  }
+}
+
+export function checkRunCount(runs: number, hint: string): void {
+  if (runs > MAX_RUNS) throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint })
+}
+
+/** Refuses a flag that would change what a stored run measures. */
+export function refuseChanges({ run_id }: BasePlan, flags: Record<string, [given: unknown, planned: unknown]>): void {
+  for (const [flag, [given, planned]] of Object.entries(flags)) {
+    if (given === undefined || isDeepStrictEqual(given, planned)) continue
+    const had = Array.isArray(planned) ? '' : `, which has ${planned ?? 'none'}`
+    throw new UserError('usage', `--${flag} differs from that of the run ${run_id}${had}`, {
+      hint: 'Leave the flag out, name another run with --run, or start a new one.',
+    })
+  }
+}
+
+/** A stored plan with this command's timeout and grant, either of which can be why the work stopped. */
+export const resumeSettings = <Plan extends BasePlan>(plan: Plan, input: RunInput): Plan => ({
+  ...plan,
+  permission_mode: input.permissionMode ?? plan.permission_mode,
+  allowed_tools: input.allowedTools ?? plan.allowed_tools,
+  timeout_seconds: input.timeout ?? plan.timeout_seconds,
+})
+
+export const grantText = ({ permission_mode, allowed_tools }: BasePlan) =>
+  [permission_mode, ...allowed_tools].filter(Boolean).join(', ') || 'skipped, so agents have your full access'
+
+/** The first lines of a plan, as the developer is shown it. */
+export const settingsText = (skillPath: string, plan: BasePlan) =>
+  `Skill: ${skillPath}\nRepository: ${plan.source?.repo ?? 'an empty one'}\nPermissions: ${grantText(plan)}`

@@ -1,0 +1,168 @@
+// What `trigger` and `improve` share as experiments of lib/runs: the plan, the positive control and the common fields.
+
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Context, Outcome } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
+import { expandPath, realPath } from '../core/files/paths.ts'
+import { fillTemplate } from '../core/files/template.ts'
+import { plural } from '../core/text/text.ts'
+import { totalCost } from '../runs/cost.ts'
+import { readSkillFiles } from '../runs/kept-copies.ts'
+import { askForTests, type Draft, type Experiment } from '../runs/life-cycle.ts'
+import { checkRunCount, findSubject, type RunInput, refuseChanges, type Subject, startPlan } from '../runs/plan.ts'
+import type { Session } from '../runs/session.ts'
+import type { LoadedSkill } from '../skills/read/load.ts'
+import { openTriggerRun, runTrials, type TriggerRun } from './dispatch.ts'
+import { queriesFile, readQueries } from './queries.ts'
+import { readProposals, readTrials, trialIdOf } from './store.ts'
+import { type TriggerPlan, triggerPlanFormat } from './trigger-schema.ts'
+
+const DEFAULT_TIMEOUT_SECONDS = 300
+const DEFAULT_RUNS = 3
+const DEFAULT_TURNS = 5
+
+export interface TriggerInput extends RunInput {
+  queries?: string
+  runs?: number
+  turns?: number
+  rounds?: number
+  model?: string
+}
+
+/** Where `trigger` and `improve` differ. */
+export interface TriggerMethod {
+  folder: string
+  rounds: number
+  /** The most runs that it takes, without the control. It throws if the plan will not do. */
+  countRuns(plan: TriggerPlan): number
+  measure(run: TriggerRun, skill: LoadedSkill): Promise<Outcome>
+}
+
+const controlQueries = ({ name }: TriggerPlan) => [
+  `Use the skill "${name}" now.`,
+  `Load the skill "${name}" with the Skill tool, before you do anything else.`,
+]
+
+/** The description that a model would choose the skill by. */
+function requireDescription({ path, fields }: LoadedSkill): string {
+  const refuse = (fault: string, hint: string) =>
+    new UserError('trigger.never', `${path} ${fault}, so no model will choose it`, { hint })
+  if (fields.disableModelInvocation)
+    throw refuse('has disable-model-invocation', 'It is invoked by name only. Remove that key to let it trigger.')
+  if (fields.description === undefined) throw refuse('has no description', 'Give it one.')
+  return fields.description
+}
+
+async function askForQueries({ name, skill }: Subject, file: string, ctx: Context): Promise<Outcome> {
+  const prompt = { name: 'write-queries.md', text: fillTemplate('prompts/queries.md', { skill: skill.path, file }) }
+  return { fields: {}, next: await askForTests(`Skill "${name}" has no trigger queries.`, file, prompt, ctx) }
+}
+
+/** If asking for the skill by name does not load it, a miss says nothing about its description. */
+async function runControl(run: TriggerRun, ctx: Context): Promise<Outcome['error']> {
+  let detail = ''
+  for (const query of controlQueries(run.plan)) {
+    const [[trial] = []] = await runTrials([query], run.plan.description, 1, run, ctx)
+    if (trial?.outcome === 'loaded') return undefined
+    detail = trial?.detail || 'The agent did not load it'
+  }
+  return {
+    code: 'trigger.control',
+    message: `The positive control failed, so nothing was measured: the skill was asked for by name. ${detail}`,
+    hint: 'Check it with `validate --target claude-code` and `catalog --host claude-code`.',
+  }
+}
+
+/** How many stored trials enter a rate. */
+function countMeasured(plan: TriggerPlan, dir: string): number {
+  const controls = controlQueries(plan).map((query) => trialIdOf(plan.description, query, 1))
+  return [...readTrials(dir)].filter(([id, { outcome }]) => outcome !== 'error' && !controls.includes(id)).length
+}
+
+export async function defineTriggerExperiment(
+  method: TriggerMethod,
+  input: TriggerInput,
+  ctx: Context,
+): Promise<Experiment<TriggerPlan>> {
+  const subject = await findSubject(input, ctx)
+  const { name, names, skill } = subject
+  const file = queriesFile(input.queries, name, skill.dir, ctx)
+  const countAllRuns = (plan: TriggerPlan) => method.countRuns(plan) + controlQueries(plan).length
+
+  async function draftPlan(): Promise<Draft<TriggerPlan> | Outcome> {
+    if (input.queries === undefined && !existsSync(file)) return askForQueries(subject, file, ctx)
+    const description = requireDescription(skill)
+    const rubricPaths = [file, join(skill.dir, 'evals')].map(realPath)
+    const plan: TriggerPlan = {
+      ...(await startPlan({ names, rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }, input, ctx)),
+      name,
+      description,
+      model: input.model ?? null,
+      queries: await readQueries(file),
+      runs: input.runs ?? DEFAULT_RUNS,
+      turns: input.turns ?? DEFAULT_TURNS,
+      rounds: method.rounds,
+    }
+    checkRunCount(countAllRuns(plan), 'Use fewer queries, runs or rounds.')
+    return {
+      plan,
+      files: readSkillFiles(skill, plan.rubric_paths),
+      quoted: [{ source: file, content: plan.queries }],
+      givenPaths: plan.source ? [join(plan.source.repo, ctx.agent.skillsDir)] : [],
+    }
+  }
+
+  const planFields = (plan: TriggerPlan) => ({
+    skill_name: name,
+    description: plan.description,
+    plan: { queries: plan.queries.length, runs: countAllRuns(plan), turns: plan.turns },
+  })
+
+  function commonFields({ plan, dir, spent }: Session<TriggerPlan>) {
+    const stored = [...readTrials(dir).values(), ...readProposals(dir, plan)]
+    const total = totalCost(stored)
+    return {
+      ...planFields(plan),
+      cost_usd: spent.cost_usd,
+      total_cost_usd: total.cost_usd,
+      cost_known: spent.cost_known && total.cost_known,
+      replayed: stored.some(({ replayed }) => replayed),
+    }
+  }
+
+  return {
+    subject,
+    folder: method.folder,
+    format: triggerPlanFormat,
+    draftPlan,
+    async resumePlan(plan) {
+      const queries = input.queries === undefined ? undefined : await readQueries(expandPath(input.queries, ctx.cwd))
+      refuseChanges(plan, {
+        queries: [queries, plan.queries],
+        model: [input.model, plan.model],
+        runs: [input.runs, plan.runs],
+        turns: [input.turns, plan.turns],
+        rounds: [input.rounds, plan.rounds],
+      })
+      return plan
+    },
+    hasResults: (plan, dir) => countMeasured(plan, dir) > 0,
+    describePlan(plan) {
+      const totals = `up to ${plural(countAllRuns(plan), 'agent run')} of at most ${plural(plan.turns, 'turn')}`
+      const text = `Queries: ${plan.queries.length}, from ${file}\nIt takes ${totals}.`
+      return { fields: planFields(plan), totals, text }
+    },
+    async measure(session) {
+      const run = await openTriggerRun(session, ctx)
+      const error = await runControl(run, ctx)
+      const outcome = error ? { fields: {}, error } : await method.measure(run, skill)
+      const fields = { ...commonFields(session), ...outcome.fields }
+      if (outcome.text && fields.replayed) outcome.text += '\nSome of these runs were replayed from a recording.'
+      return { ...outcome, fields }
+    },
+    countRunsLeft: ({ plan, dir }) =>
+      method.countRuns(plan) - countMeasured(plan, dir) - readProposals(dir, plan).length,
+    reportUnfinished: async (session) => ({ fields: commonFields(session) }),
+  }
+}
