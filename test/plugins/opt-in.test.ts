@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { testPlugin } from '../../lib/testing/index.ts'
 import { commandPrefix, modelByPurpose, promptPreamble, runLog, worktreeSetup } from '../../plugins/index.ts'
-import { isAlive, scratchDir, until, writeFiles } from '../support/sandbox.ts'
+import { ECHO_AGENT, isAlive, sandbox, scratchDir, until, writeFiles } from '../support/sandbox.ts'
 
 test('promptPreamble can be limited to some purposes', async () => {
   const { call } = await testPlugin(promptPreamble({ text: 'First.', purposes: ['test'] }))
@@ -67,6 +67,19 @@ test("runLog records an eval's id and its cost so far", async (t) => {
   await call('commandEnd', { command: 'eval', ok: true, exit_code: 0, run_id: 'r', summary: { cost_usd: 2 } })
   const { run_id, eval_cost_usd } = JSON.parse(readFileSync(join(root, 'log.jsonl'), 'utf8'))
   assert.deepEqual([run_id, eval_cost_usd], ['r', 2])
+})
+
+test("runLog and replay follow the command's environment, not the process's", async (t) => {
+  const box = await sandbox(t)
+  box.configure(
+    `{ plugins: [runLog('~/log.jsonl'), replay({ dir: '~/recordings' }), ${ECHO_AGENT}] }`,
+    "import { replay, runLog } from 'skillwright/plugins'",
+  )
+  assert.match((await box.test('a', ['Go.'], { env: { CI: 'true' } })).json.error.message, /there is no recording/)
+  assert.equal((await box.test('a')).json.replayed, false)
+  assert.equal((await box.test('a')).json.replayed, true)
+  assert.equal(readdirSync(join(box.home, 'recordings')).length, 1)
+  assert.equal(box.read(box.home, 'log.jsonl').trim().split('\n').length, 3)
 })
 
 test('bad options are refused with an example', () => {

@@ -83,6 +83,15 @@ test('clean copes with a repository that was moved or deleted', async (t) => {
   assert.deepEqual(readdirSync(box.scopes), [])
 })
 
+test('clean finds a git folder that has moved since an earlier command of the same process', async (t) => {
+  const box = await quickBox(t)
+  await box.test('a')
+  box.git('init', '--separate-git-dir', join(box.dir, 'elsewhere.git'))
+
+  assert.deepEqual((await box.json(['clean', '--scope', 'a'])).json.removed, ['a'])
+  box.assertNoWorktree('a')
+})
+
 test('a folder that we did not make is never deleted', async (t) => {
   const box = await quickBox(t)
   writeFiles(box.scopes, { 'a/worktree/precious.txt': 'Mine.' })

@@ -23,6 +23,13 @@ async function unregister({ repo, path, branch }: Worktree, { registered, ours }
   if (ours) await $`git branch --quiet -D ${branch}`
 }
 
+/** The usual case, in one shell. It fails where something is not as we left it. */
+async function tryUnregisterBoth({ repo, path, branch }: Worktree): Promise<boolean> {
+  const $ = shellIn(repo, { nothrow: true })
+  const { exitCode } = await $`git worktree remove --force --force ${realPath(path)} && git branch --quiet -D ${branch}`
+  return exitCode === 0
+}
+
 /** Makes the branch and the worktree's entry. It looks for leftovers and obstacles only if the first try fails. */
 async function register(worktree: Worktree, commit: string): Promise<void> {
   const { repo, path, branch } = worktree
@@ -86,14 +93,7 @@ export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Prom
   if (!commonDir) return false
   const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
   return withRepositoryLock(commonDir, async () => {
-    if (reflogHasOurMark(shared, commonDir)) {
-      try {
-        await unregister(shared, { registered: true, ours: true })
-        return true
-      } catch {
-        // Something is not as we left it, so git is asked what is there.
-      }
-    }
+    if (reflogHasOurMark(shared, commonDir) && (await tryUnregisterBoth(shared))) return true
     const state = await inspectBranch(shared)
     await unregister(shared, state)
     if (state.obstacle && ctx.command === 'clean') ctx.log.warn(`${state.obstacle.message}. It was left as it is.`)
