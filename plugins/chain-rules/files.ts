@@ -2,7 +2,7 @@ import { assertConsent, envNameOf, isAbsence, preloadsOf, stepText } from '../..
 import { unlessFaulty } from '../../lib/chains/file/fault.ts'
 import { openReference, type Reference, readReference } from '../../lib/chains/file/references.ts'
 import { nodeOf } from '../../lib/chains/file/shape.ts'
-import { findStepLinks } from '../../lib/chains/file/step-links.ts'
+import { findDeadLinks } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
 
 const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
@@ -22,8 +22,6 @@ export const checkFiles: Check = async ({ chain, library, report, reportFault, r
       )
     return file
   }
-  const findDeadLinks = async (text: string, file?: string) =>
-    (await findStepLinks(text, file, chain)).filter(({ isDead }) => isDead)
   const stepFiles = new Map<string, string>()
   function readStepFile(reference: Reference): string {
     const file = read(reference)
@@ -34,11 +32,11 @@ export const checkFiles: Check = async ({ chain, library, report, reportFault, r
     const node = unlessFaulty(() => nodeOf(chain, id))
     if (node?.type !== 'step') continue
     stepText(id, node, readStepFile)
-    for (const { path } of await findDeadLinks(node.content_inline ?? ''))
+    for (const { path } of await findDeadLinks({ text: node.content_inline ?? '' }, chain))
       report('warning', 'dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
   }
   for (const [file, text] of stepFiles) {
-    for (const { path, line } of await findDeadLinks(text, file))
+    for (const { path, line } of await findDeadLinks({ text, path: file }, chain))
       reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
   }
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {

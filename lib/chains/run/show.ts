@@ -6,7 +6,7 @@ import { type ChainFault, unlessFaulty } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
 import { openReference } from '../file/references.ts'
 import { nodeOf } from '../file/shape.ts'
-import { findStepLinks } from '../file/step-links.ts'
+import { findLinkFolders, type StepPart } from '../file/step-links.ts'
 import type { ShownNode } from '../output-schema.ts'
 import type { Frame } from './transition.ts'
 
@@ -24,14 +24,13 @@ export async function showNode(
     return (await ctx.bus.call('chainContent', payload, ctx)).content
   }
   if (node.type === 'step') {
-    const parts: { path?: string; text: string }[] = [{ text: node.content_inline ?? '' }]
+    const parts: StepPart[] = [{ text: node.content_inline ?? '' }]
     const content = stepText(id, node, (reference) => {
       const file = openReference(reference, chain, library)
       parts.push(file)
       return file.text
     })
-    const links = await Promise.all(parts.map(({ text, path }) => findStepLinks(text, path, chain)))
-    const folders = unique(links.flat().map(({ folder }) => folder))
+    const folders = unique((await Promise.all(parts.map((part) => findLinkFolders(part, chain)))).flat())
     return { ...head, content: await throughHook(content), ...(folders.length > 0 && { link_folders: folders }) }
   }
   if (node.type === 'delegate') {

@@ -42,7 +42,7 @@ export function findMisnamed(dir: string, names: string[]): { path: string; faul
 
 /** A manifest may name a folder of skills of its own. */
 function namesSkillsFolder(manifest: string): boolean {
-  return statOf(manifest)?.isFile() === true && readFileSync(manifest, 'utf8').includes('"skills"')
+  return statOf(manifest)?.isFile() === true && readFileSync(manifest).includes('"skills"')
 }
 
 /** Why a host will not find the SKILL.md at this path. */

@@ -63,7 +63,8 @@ function quotedPaths(code: string, folders: string[]): Reference[] {
   })
 }
 
-function* possibleReferences(text: string, folders: string[] | undefined): Generator<Reference> {
+/** Whatever looks like a reference, found without the parser, and so in code and comments too. */
+export function* possibleReferences(text: string, folders?: string[]): Generator<Reference> {
   for (const pattern of [MAY_BE_LINK, MAY_BE_DEFINITION]) {
     for (const [, bracketed, bare = ''] of text.matchAll(pattern)) yield* linkedFile(bracketed ?? bare)
   }
