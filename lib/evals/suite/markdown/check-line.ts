@@ -24,7 +24,7 @@ const WRAPPED = /^(?:`([^`]*)`|"((?:[^"\\]|\\.)*)"|'([^']*)'|(\/(?:[^/\\]|\\.)+\
 
 export function findCheck(line: string): CheckLine | undefined {
   // The whole line may be in backticks.
-  const [, name = '', rest = ''] = LABEL.exec(line.replace(/^`([^`]*:[^`]*)`$/, '$1')) ?? []
+  const [, name = '', rest = ''] = LABEL.exec(line.replace(/^`([^`:]*:[^`]*)`$/, '$1')) ?? []
   const type = name.toLowerCase().replace('-', '_')
   const value = rest.trim()
   if (type === 'check') return /^`?\{/.test(value) ? { name, type, value, mayBeProse: false } : undefined
