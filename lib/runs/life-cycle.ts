@@ -15,7 +15,7 @@ import type { Format } from '../core/store/format.ts'
 import { withLock } from '../core/store/lock.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { printable } from '../core/text/text.ts'
-import { describeUnseen } from '../scopes/repository.ts'
+import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
 import { totalCost } from './cost.ts'
@@ -74,7 +74,7 @@ async function warnOfDraft({ skill }: Subject, draft: Draft<BasePlan>, ctx: Cont
     ctx.log.warn(`The runs will not have ${file ?? 'all of the skill'}. ${message}.`)
   if (source && isRepository(source)) {
     const given = [skill.dir, ...rubric_paths, ...(draft.givenPaths ?? [])]
-    for (const note of await describeUnseen(source.repo, given)) ctx.log.warn(note)
+    for (const note of await findUncommittedWarnings(source.repo, given)) ctx.log.warn(note)
   }
   // What is measured must be stored as it was written, or the run could not be resumed.
   const { mask } = await ctx.secrets()

@@ -1,5 +1,5 @@
 import type { AgentOptions, AgentResult } from '../../hooks/agent.ts'
-import { endingOf } from '../core/agent/outcome.ts'
+import { buildEnding } from '../core/agent/outcome.ts'
 import { describeCall } from '../core/agent/run.ts'
 import type { AgentSettings } from '../core/agent/settings.ts'
 import { totalUsage, toUsage } from '../core/agent/usage.ts'
@@ -71,5 +71,5 @@ export async function buildOutcome(scope: Scope, result: AgentResult, ctx: Conte
     replayed: result.replayed === true,
   }
   const hint = `See the run with: ${commandLine(ctx, 'history', '--scope', scope.name)}`
-  return { fields, ...(await endingOf(result, ctx, hint)) }
+  return { fields, ...(await buildEnding(result, ctx, hint)) }
 }

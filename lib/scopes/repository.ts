@@ -49,7 +49,7 @@ export function requireCommit({ root, head }: Repository): string {
 }
 
 /** What a worktree of this checkout will lack. The agent gets the `given` paths by another way. */
-export async function describeUnseen(root: string, given: string[]): Promise<string[]> {
+export async function findUncommittedWarnings(root: string, given: string[]): Promise<string[]> {
   const inside = given.map(realPath).filter((path) => path !== root && isInside(root, path))
   const excluded = inside.map((path) => `:(exclude,literal)${relative(root, path)}`)
   const $ = shellIn(root, { nothrow: true })

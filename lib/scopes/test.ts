@@ -16,7 +16,7 @@ import { stampChanges } from './changes.ts'
 import { buildOutcome, runTurn, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
 import { belongsTo, foreignScopeNeed } from './ownership.ts'
-import { describeUnseen } from './repository.ts'
+import { findUncommittedWarnings } from './repository.ts'
 import {
   checkedScopePaths,
   createScopeFolder,
@@ -67,7 +67,7 @@ async function warnOfUncommitted({ record }: Scope, ctx: Context): Promise<void>
   // Once the agent is on its way, not before: `git status` is slow in a large checkout.
   await sleep(20)
   const given = record.settings.load.map(({ file }) => dirname(file))
-  for (const note of await describeUnseen(record.repo, given)) ctx.log.warn(note)
+  for (const note of await findUncommittedWarnings(record.repo, given)) ctx.log.warn(note)
 }
 
 /** Hiding a skill that is not installed yet is usual, so only a near miss of one that is gets a warning. */

@@ -8,7 +8,7 @@ import { type Context, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { writablePath } from '../core/files/links.ts'
 import { statOf } from '../core/files/paths.ts'
-import { removeTree } from '../core/files/write.ts'
+import { removeLargeTree } from '../core/files/write.ts'
 import { anchorWorktree } from './anchor.ts'
 
 /** Who made a worktree, and who else was asked to. */
@@ -69,7 +69,7 @@ export async function removeWorktree(worktree: Worktree, { provider, asked }: Pr
     ask: (plugin) => !providerListens || asked.includes(plugin) || !bus.listeners('worktreeCreate').includes(plugin),
     accept: (plugin) => !providerListens || plugin === provider,
   })
-  removeTree(worktree.path)
+  await removeLargeTree(worktree.path)
 }
 
 /** Has git remove what it can prove is left of a scope whose record is gone. */

@@ -38,7 +38,7 @@ test('the agent, the set-up and the checks of an eval all start through a wrappe
   const { json } = await box.json(['eval', '../notes', '--scenarios', '../notes/evals', '--yes', ...counts, ...GRANT])
 
   assert.equal(json.scenarios[0].runs[0].score, 1)
-  assert.match(box.read(box.home, 'wrapped'), /^checkout\nsetup\n\w+\nagent\n\w+\n$/)
+  assert.equal(box.read(box.home, 'wrapped'), 'checkout\nsetup\nsetup\nagent\ncheck\n')
 })
 
 /** A stand-in for the CLI that waits, with a child in a session of its own. It writes both ids to the file `pids`. */

@@ -135,8 +135,11 @@ test('through eval, a plugin that forwards fullPrompt gives its agent the skill 
         if (text.includes('meets this schema')) return ${JSON.stringify(`\`\`\`json\n${JSON.stringify(verdict)}\n\`\`\``)}
         return text.includes('${RULE}') ? 'Signed.' : 'Plain.'
       }
-      export default { plugins: [{ name: 'my-agent', apply: (hooks) =>
-        hooks.claudeInvoke.tap('my-agent', ({ fullPrompt }) => ({ outcome: 'success', text: myAgent(fullPrompt()) })) }] }`,
+      export default { plugins: [{ name: 'my-agent', apply(hooks) {
+        hooks.claudeInvoke.tap('my-agent', ({ fullPrompt }) => ({ outcome: 'success', text: myAgent(fullPrompt()) }))
+        hooks.promptBuild.tap('my-agent', ({ purpose, skill, scenario }) =>
+          appendFileSync('${box.dir}/told', [purpose, skill.name, scenario.id].join() + '\\n'))
+      } }] }`,
   })
   const counts = ['--runners', '1', '--baselines', '1', '--concurrency', '1']
   const { json } = await box.json(['eval', '../notes', '--scenarios', '../notes/evals', '--yes', ...counts])
@@ -147,6 +150,10 @@ test('through eval, a plugin that forwards fullPrompt gives its agent the skill 
     .sort((a, b) => a.length - b.length)
   assert.equal(baseline, 'Be formal.\n\nWrite a note.')
   assert.ok(withSkill.includes(SKILL))
+  assert.deepEqual(
+    [...new Set(box.read(box.dir, 'told').trim().split('\n'))].sort(),
+    ['baseline,notes,note', 'grader,notes,note', 'runner,notes,note'],
+  )
   assert.match(withSkill, /Write a note\.\n\nThe folder of the skill "notes" is /)
   assert.deepEqual(
     json.scenarios[0].runs.map(({ arm, score }) => [arm, score]),

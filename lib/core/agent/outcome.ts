@@ -45,7 +45,7 @@ export function needOf(
 }
 
 /** How a command ends after its one agent run: well, with a need, or with an error whose hint is `lookAt`. */
-export async function endingOf(result: AgentResult, ctx: Context, lookAt: string): Promise<Omit<Outcome, 'fields'>> {
+export async function buildEnding(result: AgentResult, ctx: Context, lookAt: string): Promise<Omit<Outcome, 'fields'>> {
   if (result.outcome === 'success') return {}
   const need = needOf(result, ctx.agent)
   if (need) return { next: await buildNext(ctx, need) }

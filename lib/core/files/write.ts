@@ -2,6 +2,7 @@ import {
   appendFileSync,
   chmodSync,
   lstatSync,
+  promises,
   readdirSync,
   renameSync,
   rmSync,
@@ -51,9 +52,13 @@ export function writeIfAbsent(file: string, content: string): void {
 }
 
 function makeWritable(path: string): void {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return
-  chmodSync(path, 0o700)
-  for (const entry of readdirSync(path)) makeWritable(join(path, entry))
+  try {
+    if (!lstatSync(path).isDirectory()) return
+    chmodSync(path, 0o700)
+    for (const entry of readdirSync(path)) makeWritable(join(path, entry))
+  } catch {
+    // It has gone meanwhile, or the removal that follows will say what is wrong.
+  }
 }
 
 /** Deletes a tree of ours without following links, read-only folders included (Go's module cache makes those). */
@@ -66,6 +71,10 @@ export function removeTree(path: string): void {
     rmSync(path, options)
   }
 }
+
+/** Like `removeTree`, for a whole checkout, which would block the event loop for seconds. */
+export const removeLargeTree = (path: string) =>
+  promises.rm(path, { recursive: true, force: true }).catch(() => removeTree(path))
 
 /** Keeps a folder that we made, and that holds only our working state, out of any repository around it. */
 export function ignoreFolder(dir: string): void {

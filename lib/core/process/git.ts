@@ -71,7 +71,3 @@ export function shellIn(dir: string, { nothrow, signal, env }: ShellOptions = {}
 
 /** The entries that a git command listed with `-z`. */
 export const entriesOf = ({ stdout }: ExecResult) => stdout.split('\0').filter(Boolean)
-
-export const tryGit = (dir: string, args: string[]) => shellIn(dir, { nothrow: true })`git ${args}`
-export const git = async (dir: string, args: string[]) => (await shellIn(dir)`git ${args}`).stdout
-export const gitEntries = async (dir: string, args: string[]) => entriesOf(await tryGit(dir, args))

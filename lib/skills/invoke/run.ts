@@ -1,5 +1,5 @@
 import type { SkillFields } from '../../../hooks/skill.ts'
-import { endingOf } from '../../core/agent/outcome.ts'
+import { buildEnding } from '../../core/agent/outcome.ts'
 import type { AgentFlags } from '../../core/agent/settings.ts'
 import { toUsage } from '../../core/agent/usage.ts'
 import type { Context, Outcome } from '../../core/context.ts'
@@ -96,6 +96,6 @@ export async function runSkill(input: RunInput, ctx: Context): Promise<Outcome<R
   return {
     fields: { ...fields, summary: result.text, model: result.model ?? null, usage: toUsage(result.usage) },
     text: printable(result.text),
-    ...(await endingOf(result, ctx, `To watch the skill at work, use ${ctx.script} test --skill.`)),
+    ...(await buildEnding(result, ctx, `To watch the skill at work, use ${ctx.script} test --skill.`)),
   }
 }

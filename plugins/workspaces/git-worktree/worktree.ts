@@ -3,7 +3,7 @@ import type { Worktree } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { codeOf } from '../../../lib/core/errors.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
-import { removeTree } from '../../../lib/core/files/write.ts'
+import { removeLargeTree } from '../../../lib/core/files/write.ts'
 import { shellIn } from '../../../lib/core/process/git.ts'
 import { withLock } from '../../../lib/core/store/lock.ts'
 import { anchorWorktree } from '../../../lib/scopes/anchor.ts'
@@ -89,7 +89,7 @@ export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Prom
     .catch((error: unknown) => {
       if (codeOf(error) === 'git.missing') throw error
     })
-  removeTree(worktree.path)
+  await removeLargeTree(worktree.path)
   if (!commonDir) return false
   const shared = { ...worktree, repo: statOf(worktree.repo) ? worktree.repo : commonDir }
   return withRepositoryLock(commonDir, async () => {
