@@ -9,6 +9,7 @@ import {
   SIGNED,
   SIGNED_BY_REGEX,
   SKILL,
+  STAND_IN,
   scenario,
   statuses,
   structured,
@@ -311,4 +312,49 @@ test('a baseline that only errs, or a check whose program is missing, leaves no 
 
   box.writeScenarios({ 'happy-path.md': scenario('1. Tests pass\n   - command: pytestt -q') })
   assert.match((await box.evaluate(['--regrade'])).json.scenarios[0].runs[0].detail, /pytestt: command not found/)
+})
+
+test('every model call of an eval is built with its skill and scenario, and a tool call has its action', async (t) => {
+  const runner = ({ step }) => [bash('true'), 'Who is it for?', 'Signed.'][step]
+  const box = await evalBox(t, { runner, persona: () => structured({ done: false, reply: 'Ann.' }) })
+  const plugin = `{ name: 'about', apply(hooks) {
+    hooks.promptBuild.tap('about', ({ purpose, skill, scenario }, { log }) => log.warn([purpose, skill.name, scenario.id, scenario.name].join()))
+    hooks.evalGrade.tap('about', ({ transcript }, { log }) => log.warn(transcript[1].action))
+  } }`
+  box.configure(`{ plugins: [${plugin}, '${STAND_IN}'] }`)
+  const { stderr } = await box.evaluate(['--runners', '1'])
+
+  for (const purpose of ['runner', 'baseline', 'persona', 'grader'])
+    assert.ok(stderr.includes(`${purpose},notes,happy-path,A note\n`), `${purpose} in ${stderr}`)
+  assert.match(stderr, /\bcommand\n/)
+})
+
+test('a file or a log of a run that is not Unicode is named, and the report says so', async (t) => {
+  const check = '{ type: regex, pattern: café, target: { source: file, path: menu.txt } }'
+  const box = await evalBox(t, {
+    scenarios: { 'a.md': scenario(`1. Has a menu\n   - check: ${check}`) },
+    runner: ({ step }) =>
+      [bash("printf 'caf\\351\\n' | tee menu.txt >> ../history.jsonl; printf '\\351\\0' > logo.bin"), 'Done.'][step],
+  })
+  const { json, stderr } = await box.evaluate(['--runners', '1', '--baselines', '0'])
+
+  assert.equal(json.summary.pass_rate, 1)
+  assert.deepEqual(stderr.match(/\S+(?= is not Unicode.*Save it as UTF-8)/g).sort(), ['history.jsonl,', 'menu.txt'])
+  assert.deepEqual(
+    json.summary.caveats.filter((caveat) => caveat.includes('Unicode')),
+    ['1 run left menu.txt, which is not Unicode, so it was read as Windows-1252 and may be garbled.'],
+  )
+  assert.equal(box.read(json.run_dir, 'jobs', json.scenarios[0].runs[0].id, 'history.jsonl'), 'café\n')
+})
+
+test('a set-up script runs in its own folder, and can use the files beside it', async (t) => {
+  const box = await evalBox(t, {
+    scenarios: {
+      'a/case.yaml': 'execution:\n  prompt: Go.\ncontext:\n  scaffold_script: setup.sh\n',
+      'a/setup.sh': 'cp "$(dirname "$0")/fixture.txt" .',
+      'a/fixture.txt': 'Beside the script.',
+      'a/graders/x.md': '---\ntype: regex\ntarget: { source: file, path: fixture.txt }\n---\nBeside',
+    },
+  })
+  assert.equal((await box.evaluate(['--runners', '1', '--baselines', '0'])).json.summary.pass_rate, 1)
 })

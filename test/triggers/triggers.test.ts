@@ -3,14 +3,10 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { useStandIn } from '../support/evals.ts'
+import { queriesOf, wordBox } from '../support/runs.ts'
 import { bash, GRANT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
 
 const load = (skill) => ({ tool: 'Skill', input: { skill } })
-const queriesOf = (yes, no) =>
-  JSON.stringify([
-    ...yes.map((query) => ({ query, should_trigger: true })),
-    ...no.map((query) => ({ query, should_trigger: false })),
-  ])
 const isControl = (text) => text.includes('the skill "notes"')
 
 async function triggerBox(t, queries, script, files = {}) {
@@ -112,34 +108,11 @@ test('missing queries are a need, and faulty ones an error that says where', asy
   assert.equal((await box.measure('improve', '--queries', 'q.json')).json.error.code, 'queries.too-few')
 })
 
-/** In place of the CLI: it loads the skill when a query's first word is in the description, and each call costs $1. */
-const WORD_AGENT = `{ plugins: [{ name: 'words', apply: (hooks) => hooks.claudeInvoke.tap('words', ({ purpose, prompt, skills }, { root }) => {
-  appendFileSync(root + '/../calls', JSON.stringify({ purpose, prompt }) + '\\n')
-  const proposals = ['<bad>', 'For changelog and poem: "both"', 'For changelog --- only: "that"']
-  if (purpose === 'improve') return { outcome: 'success', answer: { description: proposals[prompt.match(/"round"/g).length - 1] } }
-  const isWanted = prompt.includes('"notes"') || readFileSync(skills.install[0].file, 'utf8').includes(prompt.split(' ')[0])
-  return { outcome: 'success', usage: { costUsd: 1 }, transcript: isWanted ? [{ type: 'tool_call', id: '1', name: 'Skill', input: { skill: 'notes' } }] : [] }
-}) }] }`
-
-async function wordBox(t) {
-  const five = (word) => [1, 2, 3, 4, 5].map((number) => `${word} number ${number}`)
-  const box = await triggerBox(t, queriesOf(five('changelog'), five('poem')))
-  box.configure(WORD_AGENT, "import { appendFileSync, readFileSync } from 'node:fs'")
-  return Object.assign(box, {
-    calls: () =>
-      box
-        .read(box.dir, 'calls')
-        .trim()
-        .split('\n')
-        .map((line) => JSON.parse(line)),
-  })
-}
-
 test('--max-cost stops a trigger test, and `then` finishes it without repeating a run', async (t) => {
   const box = await wordBox(t)
-  const { code, json } = await box.measure('trigger', '--yes', '--max-cost', '4', '--concurrency', '1')
+  const { code, json } = await box.measure('trigger', ['--yes', '--max-cost', '4', '--concurrency', '1'])
   assert.deepEqual([code, json.next.need, json.recall, box.calls().length], [3, 'limit', undefined, 4])
-  assert.match((await box.measure('trigger', '--resume', '--turns', '9')).json.error.message, /--turns differs/)
+  assert.match((await box.measure('trigger', ['--resume', '--turns', '9'])).json.error.message, /--turns differs/)
   assert.deepEqual([JSON.parse((await box.shell(json.next.then)).stdout).summary.total, box.calls().length], [10, 11])
 })
 
@@ -163,7 +136,7 @@ test('improve chooses on one split, reports on another, and changes the file onl
   )
   const chosenBy = calls
     .slice(0, -8)
-    .map(({ prompt }) => prompt)
+    .map(({ text }) => text)
     .join()
   assert.ok(held_out.before.results.every(({ query }) => !chosenBy.includes(query)))
   assert.deepEqual(
@@ -174,15 +147,8 @@ test('improve chooses on one split, reports on another, and changes the file onl
 
 test('improve does not take failed calls for proposals that were no better', async (t) => {
   const box = await wordBox(t)
-  const config = box.read(box.repo, 'skill.config.ts')
-  box.write({
-    'skill.config.ts': config.replace(
-      "return { outcome: 'success', answer",
-      "return { outcome: 'error', error: 'Overloaded', answer",
-    ),
-  })
-  const { code, stdout } = await box.run(['improve', './notes', '--runs', '1', '--yes', '--write'])
+  const args = ['improve', './notes', '--runs', '1', '--yes', '--write']
+  const { code, stdout } = await box.run(args, { env: { TROUBLE: 'no proposal' } })
   assert.deepEqual([code, /Round 1 ended in errors.*Overloaded/.test(stdout)], [1, true])
-  box.write({ 'skill.config.ts': config })
-  assert.equal((await box.measure('improve', '--resume', '--write')).json.written, true)
+  assert.equal((await box.measure('improve', ['--resume', '--write'])).json.written, true)
 })
