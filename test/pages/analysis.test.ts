@@ -98,12 +98,12 @@ test('an agent that follows `next` gets every route done, with spaces and quotes
     assert.deepEqual([next.action, next.need, next.ask, incomplete], ['analyse', 'analysis', '', true])
     assert.match(box.read(skill_folder, 'SKILL.md'), /is incomplete.*`invite`/s)
     assert.match(box.read(next.prompt), /### forms\.py/)
-    const follow = async () => JSON.parse((await box.shell(next.then)).stdout)
+    const follow = async () => JSON.parse((await box.runLine(next.then)).stdout)
     assert.equal((await follow()).next.need, 'analysis')
     writeFileSync(next.write, '{"fields": [{"key": "handle", "type": "txt"}]}')
     assert.match((await follow()).next.reason, /"fields.0.type" cannot be "txt"/)
     writeFileSync(next.write, `\ufeff\`\`\`json\r\n${JSON.stringify({ ...ANALYSIS, title: null })}\r\n\`\`\`\r\n`)
-    const done = await follow()
+    const done = JSON.parse((await box.shell(next.then)).stdout)
     assert.deepEqual([done.ok, done.results.length, done.results[0].analysis], [true, 1, 'agent'])
     assert.doesNotMatch(box.read(skill_folder, 'SKILL.md'), /incomplete/)
   }
@@ -114,9 +114,9 @@ test('an analysis from before the last request is not accepted', async (t) => {
   const { next } = await box.generate('/signup', '--analyzer', 'file')
   writeFileSync(next.write, JSON.stringify(ANALYSIS))
   box.write({ 'forms.py': `${FLASK['forms.py']}# Changed.\n` })
-  assert.deepEqual([(await box.shell(next.then)).code, (await box.shell(next.then)).code], [3, 3])
+  assert.deepEqual([(await box.runLine(next.then)).code, (await box.runLine(next.then)).code], [3, 3])
   writeFileSync(next.write, JSON.stringify(ANALYSIS))
-  assert.deepEqual([(await box.shell(next.then)).code, analyses(box)], [0, 0])
+  assert.deepEqual([(await box.runLine(next.then)).code, analyses(box)], [0, 0])
 })
 
 test('at a usage limit the skill is still written, and `then` finishes it later', async (t) => {
@@ -134,7 +134,7 @@ test('at a usage limit the skill is still written, and `then` finishes it later'
   )
   assert.match(`${next.reason} ${next.ask}`, /Do not analyse the page by hand.*Please: /)
   isLimited = false
-  assert.equal((await box.shell(next.then)).code, 0)
+  assert.equal((await box.runLine(next.then)).code, 0)
   assert.deepEqual(keysOf(box.page('signup')), ['invite', 'handle'])
 })
 
@@ -205,7 +205,7 @@ test('what has no true quote becomes a question, and answers survive a new analy
   assert.deepEqual((await box.json(['check'])).json.results[0].reasons, ['an answer is not in it yet'])
 
   box.write({ 'forms.py': `# A line.\n${FLASK['forms.py']}` })
-  assert.equal((await box.shell(given[0].json.apply)).code, 0)
+  assert.equal((await box.runLine(given[0].json.apply)).code, 0)
   assert.deepEqual([analyses(box), await ids()], [2, ['signup:gotcha']])
   assert.match(box.skill('signup'), /Only for staff \\\| guests.*`age` \| Age \| number \| no \| at least 18/s)
   assert.equal(box.page('signup').fields[2].sources.limits.source, 'developer')
@@ -220,7 +220,7 @@ test('of several forms the largest is taken, and the developer may name another'
   })
   await box.generate('contact')
   assert.deepEqual(keysOf(box.page('contact')), ['name', 'topic'])
-  await box.shell((await box.json(['answer', 'contact:form', 'newsletter'])).json.apply)
+  await box.runLine((await box.json(['answer', 'contact:form', 'newsletter'])).json.apply)
   assert.deepEqual(keysOf(box.page('contact')), ['email'])
 })
 

@@ -62,7 +62,7 @@ test("regenerating needs --overwrite, and keeps the user's section, files and sc
   })
   const { code, status, next, json } = await box.generate('contact')
   assert.deepEqual([code, status, next.need, json.exists, json.next], [3, 'exists', 'overwrite', 1, next])
-  assert.equal((await box.shell(next.then)).code, 0)
+  assert.equal((await box.runLine(next.then)).code, 0)
   assert.ok(
     box.skill('write-to-us').includes('Full name') && box.skill('write-to-us').includes(`user:start -->${mine}<!--`),
   )
@@ -214,7 +214,7 @@ test('check exits 1 when a skill no longer matches its code, in a fresh clone to
   assert.deepEqual(await reasonsAfter(() => rmSync(join(box.repo, 'contact.html'))), ['its route is gone'])
 
   box.write({ 'contact.html': CONTACT.replace('40', '50') })
-  await box.shell((await box.run(['check'])).stdout.split('\n')[1])
+  await box.runLine((await box.run(['check'])).stdout.split('\n')[1])
   assert.equal((await box.json(['check'])).code, 0)
 })
 

@@ -10,7 +10,7 @@ test('overwriting a skill that was written by hand loses none of it', async (t) 
     'skills/contact/SKILL.md': `---\nname: contact\ndescription: Writes to support.\n---\n\n${body}\n`,
     'skills/contact/references/fields.md': 'My list.',
   })
-  assert.equal((await box.shell((await box.generate('contact')).next.then)).code, 0)
+  assert.equal((await box.runLine((await box.generate('contact')).next.then)).code, 0)
   const [, section] = /user:start -->(.*)<!-- skillgendev:user:end/s.exec(box.skill('contact'))
   assert.ok(section.includes(body) && section.includes('description: Writes to support.'), section)
   assert.equal(box.skill('contact', 'references/fields.previous.md'), 'My list.')

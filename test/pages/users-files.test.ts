@@ -99,7 +99,7 @@ test('a skill folder that is itself a link is followed, and the real folder is n
   const { next } = await box.generate('contact')
 
   assert.ok(next.ask.includes(real))
-  assert.equal((await box.shell(next.then)).code, 0)
+  assert.equal((await box.runLine(next.then)).code, 0)
   assert.ok('scripts/fill.js' in filesUnder(real))
 })
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { sandbox } from './sandbox.ts'
@@ -61,6 +62,11 @@ export async function appBox(t, files, options = {}) {
     async generate(route, ...flags) {
       const { code, json, stderr } = await box.json(['generate', '--route', route, ...flags])
       return { code, json, stderr, ...json.results?.[0] }
+    },
+    /** Runs a command line that skillgendev printed. A shell splits it, and the command runs in this process. */
+    runLine(line) {
+      const words = execFileSync('/bin/sh', ['-c', `printf '%s\\0' ${line}`], { encoding: 'utf8' }).split('\0')
+      return box.run(words.slice(words.findIndex((word) => /skillgendev(\.cjs)?$/.test(word)) + 1, -1))
     },
     page: (skill) => JSON.parse(box.read(box.repo, '.skillgendev/pages', skill, 'page.json')),
     skill: (name, file = 'SKILL.md') => box.read(box.repo, 'skills', name, file),

@@ -35,7 +35,7 @@ function findCycle(imports: Map<string, string[]>): string[] | undefined {
 
 async function findImports(file: string, app: App, ctx: Context): Promise<string[]> {
   const found: string[] = []
-  await ctx.bus.call('importFind', { ...app, file, report: (imported) => void found.push(imported) }, ctx)
+  await ctx.bus.call('importFind', { ...app, file, report: (imported) => found.push(imported) }, ctx)
   return found
 }
 

@@ -45,9 +45,8 @@ export function addressOf(url: URL, route: string, path: string | null): string 
   const isWhole = segments.some((_, index) => fitsRoute(`/${segments.slice(index).join('/')}`, route))
   if (isWhole) return url.href
   const plain = route.replace(/\/(:\w+\?|\*)(?=\/|$)/g, '')
-  const real = plain.includes(':')
-    ? path?.replace(/^\w+:\/\/[^/]*|^\/?#/, '').replace(/^\/?/, route.startsWith('/#') ? '/#/' : '/')
-    : plain
+  const start = route.startsWith('/#') ? '/#/' : '/'
+  const real = plain.includes(':') ? path?.replace(/^\w+:\/\/[^/]*|^\/?#/, '').replace(/^\/?/, start) : plain
   if (real !== undefined) return `${url.origin}${url.pathname.replace(/\/$/, '')}${real}`
   return NEEDS.url(`The route ${route} has parts that vary.`, 'What is the whole address of one such page?')
 }

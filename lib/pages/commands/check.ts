@@ -47,13 +47,9 @@ function changedFiles(before: SliceRecord['files'], now: SliceRecord['files']): 
   return unique([...before, ...now].map(({ file }) => file)).filter((file) => sumIn(before, file) !== sumIn(now, file))
 }
 
-async function findStaleReasons(
-  page: Page,
-  record: SliceRecord,
-  routes: Route[],
-  app: App,
-  ctx: Context,
-): Promise<string[]> {
+async function findStaleReasons(page: Page, routes: Route[], app: App, ctx: Context): Promise<string[]> {
+  const record = readStored('slice.json', page.skill, ctx)
+  if (!record) return ['its slice.json is gone']
   const route = record.route.framework === 'given' ? record.route : routes.find((other) => other.route === page.route)
   if (!route || !app.has(route.entry)) return [ROUTE_GONE]
   const developer = developerSource(readAnswers(page.skill, ctx))
@@ -94,12 +90,10 @@ export async function checkSkills(given: string[], ctx: Context): Promise<Outcom
   for (const page of pages) {
     await pace()
     const { skill, route, incomplete } = page
-    const record = readStored('slice.json', skill, ctx)
-    const reasons = record
-      ? await findStaleReasons(page, record, routes, app, ctx).catch((error) =>
-          error instanceof UserError && error.code === 'skill.markers' ? [error.message] : Promise.reject(error),
-        )
-      : ['its slice.json is gone']
+    const reasons = await findStaleReasons(page, routes, app, ctx).catch((error) => {
+      if (error instanceof UserError && error.code === 'skill.markers') return [error.message]
+      throw error
+    })
     results.push({ skill, route, status: reasons.length > 0 ? 'stale' : 'current', reasons, incomplete })
     if (reasons.length === 0) continue
     lines.push(printable(`${skill} is stale: ${reasons.join('; ')}`))

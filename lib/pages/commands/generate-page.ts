@@ -21,7 +21,7 @@ import { isVerified, writeSkill } from '../skill/write.ts'
 import { type CodeSource, describeGap, hasForm, readCode } from '../sources/code.ts'
 import { chosenForm, developerSource, openQuestions } from '../sources/developer.ts'
 import { layoutOf, liveSource } from '../sources/live.ts'
-import { mergePage, openGaps } from '../sources/merge.ts'
+import { mergePage, openGaps, type Sources } from '../sources/merge.ts'
 import { fieldsByKey, type Source } from '../sources/page.ts'
 import { readAnswers, readSetAsideAnswers, swapAnswers } from '../workspace/answers.ts'
 import { pageDir, readStored, readToReplace, skillDirOf, withPageLock, writeStored } from '../workspace/workspace.ts'
@@ -59,11 +59,34 @@ async function readLive(
   return { need, problems: [...problems, dropped] }
 }
 
-/** The page as it is committed, with what a later release added to the fields that it still has. */
-function pageToStore(page: Page, before: Page | undefined, ctx: Context): Page {
+interface Generated {
+  page: Page
+  sources: Sources & { code: CodeSource }
+  /** A real path that fits the route. */
+  path: string | null
+  /** Of the skill's generated files. */
+  checksums: Record<string, string>
+}
+
+/** Stores the page model and what it was made from. A field keeps what a later release added to it. */
+function writeWorkspace({ page, sources, path, checksums }: Generated, before: Page | undefined, ctx: Context): void {
+  const { code, model, live, developer } = sources
+  const basis = {
+    route: code.route,
+    path,
+    files: checksumsOf(code.slice),
+    facts_sha256: code.fingerprint,
+    answers_sha256: developer.fingerprint,
+    parsed_whole: !model && !code.reading.unresolved?.length,
+    skill_sha256: readSkillChecksum(skillDirOf(page.skill, ctx)) ?? '',
+    written_sha256: checksums,
+  }
   const masked = maskPage(page, secretsOf(ctx))
   const earlier = before && fieldsByKey(before)
-  return { ...masked, fields: masked.fields.map((field) => ({ ...earlier?.get(field.key), ...field })) }
+  const fields = masked.fields.map((field) => ({ ...earlier?.get(field.key), ...field }))
+  if (live) writeStored('live.json', page.skill, live.reading, ctx)
+  writeStored('slice.json', page.skill, basis, ctx)
+  writeStored('page.json', page.skill, { ...masked, fields }, ctx)
 }
 
 async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Context): Promise<Progress> {
@@ -100,7 +123,8 @@ async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Cont
 
   const { live, ...measuring } = await readLive(unmeasured, code, path, need ? undefined : batch.measurer, ctx)
 
-  const page = live ? mergePage(route.route, skill, { code, model, live, developer }) : unmeasured
+  const sources = { code, model, live, developer }
+  const page = live ? mergePage(route.route, skill, sources) : unmeasured
   const problems = [...problemsOf(page), ...measuring.problems]
   page.incomplete ||= need !== undefined || failure !== undefined
 
@@ -109,19 +133,7 @@ async function readAndWrite(route: Route, skill: string, batch: Batch, ctx: Cont
   if (faults.length > 0) return { ...known, status: 'invalid', problems: [...faults, ...problems] }
   problems.push(...notes)
   if (isMoved) problems.push(...swapAnswers(skill, formerRoute, route.route, ctx))
-  const basis = {
-    route,
-    path,
-    files: checksumsOf(slice),
-    facts_sha256: code.fingerprint,
-    answers_sha256: developer.fingerprint,
-    parsed_whole: !model && !reading.unresolved?.length,
-    skill_sha256: readSkillChecksum(skillDirOf(skill, ctx)) ?? '',
-    written_sha256: checksums,
-  }
-  if (live) writeStored('live.json', skill, live.reading, ctx)
-  writeStored('slice.json', skill, basis, ctx)
-  writeStored('page.json', skill, pageToStore(page, pageBefore, ctx), ctx)
+  writeWorkspace({ page, sources, path, checksums }, pageBefore, ctx)
   return {
     ...known,
     status: failure ? 'failed' : 'written',

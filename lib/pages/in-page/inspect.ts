@@ -77,7 +77,9 @@ export async function measure(page: FillPage, values: object, options: FillOptio
   let shot = 0
   const report = await fill(page, values, {
     ...options,
-    onField: async (task, target) => void sightings.push(await measureField(task, target, options.timeoutMs ?? 5000)),
+    async onField(task, target) {
+      sightings.push(await measureField(task, target, options.timeoutMs ?? 5000))
+    },
     async onView() {
       if (sightings.length > shot) await withLabels(page, screenshot)
       shot = sightings.length

@@ -24,7 +24,7 @@ export function findClickable({ kind, value }: Click): HTMLElement | undefined {
 }
 
 /** Clicks what leads on, and nothing that saves or deletes. */
-export async function clickThrough(click: Click, limitMs: number): Promise<boolean> {
+async function clickThrough(click: Click, limitMs: number): Promise<boolean> {
   const element = await until(() => [findClickable(click)].find((found) => found && !isDisabled(found)), limitMs)
   if (element && COMMITS.test(nameOf(element)) && !element.matches('[role=tab]'))
     throw new Refusal('manual', `The way there is a click on "${nameOf(element)}", which may save or delete something`)

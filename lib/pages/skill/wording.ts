@@ -36,7 +36,8 @@ export function acceptsText({ type, options, limits, widget }: Field): string {
   const more = options.length > MAX_OPTIONS ? `, and ${options.length - MAX_OPTIONS} more in references/fields.md` : ''
   return [
     type === 'date' ? dateFormatOf(widget).format : FORMATS[type ?? ''],
-    options.length > 0 ? `${isChoice ? '' : 'such as '}${shown}${more}` : isChoice && "one of the page's options",
+    options.length > 0 && `${isChoice ? '' : 'such as '}${shown}${more}`,
+    options.length === 0 && isChoice && "one of the page's options",
     range(limits.min, limits.max),
     limits.step !== undefined && ![1, 'any'].includes(limits.step) && `in steps of ${plain(String(limits.step))}`,
     range(limits.min_length, limits.max_length, type === 'multi-enum' ? ' items' : ' characters'),

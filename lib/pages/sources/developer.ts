@@ -107,8 +107,9 @@ export const chosenForm = (answers: Answer[]) =>
 
 /** An answer about a field that is gone is kept, and does nothing. */
 export function addAnswers(page: Page, answers: Answer[]): void {
-  const fieldsFirst = answers.toSorted((a, b) => Number(b.fact === 'field') - Number(a.fact === 'field'))
-  for (const answer of fieldsFirst.filter(({ value }) => value !== null)) {
+  const accepted = answers.filter(({ value }) => value !== null)
+  const newFields = accepted.filter(({ fact }) => fact === 'field')
+  for (const answer of [...newFields, ...accepted.filter(({ fact }) => fact !== 'field')]) {
     apply(page, answer)
     const remark = remarkIn(answer)
     if (remark) apply(page, { ...answer, fact: 'note', value: remark })

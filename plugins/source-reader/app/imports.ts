@@ -19,15 +19,16 @@ export function findModule(name: string, from: string, app: App): string | undef
   return bases.flatMap((base) => [`${join(base, path)}.py`, join(base, path, '__init__.py')]).find(app.has)
 }
 
+/** The dotted name of something in a Python module, which may itself be only dots. */
+export const nameWithin = (module: string, name: string) => (module.endsWith('.') ? module + name : `${module}.${name}`)
+
 function pythonImports(file: string, text: string, app: App): (string | undefined)[] {
-  return [...text.matchAll(/^[ \t]*(?:from ([\w.]+) import[ (]+([\w, ]*)|import ([\w.]+))/gm)].flatMap(
-    ([, from, names = '', plain]) => {
-      const inner = (names.match(/\w+/g) ?? []).map((name) =>
-        findModule(`${from}${from?.endsWith('.') ? '' : '.'}${name}`, file, app),
-      )
-      return [...inner, findModule(from ?? plain ?? '', file, app)]
-    },
-  )
+  const statements = [...text.matchAll(/^[ \t]*(?:from ([\w.]+) import[ (]+([\w, ]*)|import ([\w.]+))/gm)]
+  return statements.flatMap(([, from, names = '', plain = '']) => {
+    const module = from ?? plain
+    const inner = (names.match(/\w+/g) ?? []).map((name) => nameWithin(module, name))
+    return [...inner, module].map((name) => findModule(name, file, app))
+  })
 }
 
 /** What a file imports, with the names that it takes; none for all. */

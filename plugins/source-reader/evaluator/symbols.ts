@@ -39,7 +39,8 @@ export function packageOf(value: Value): string {
 export function initialValue(value: Value): Value {
   if (is('either', value)) {
     const truth = truthOf(initialValue(value.test))
-    return truth === undefined ? value : initialValue(truth ? value.yes : value.no)
+    if (truth === undefined) return value
+    return initialValue(truth ? value.yes : value.no)
   }
   if (!is('symbol', value)) return value
   if (value.op === 'state') return initialValue(value.of)

@@ -9,7 +9,7 @@ import type { Control } from './controls.ts'
 import { type Draft, draftsOf, markUnresolved, setFact } from './draft.ts'
 import type { Form } from './forms.ts'
 import type { Gap } from './gaps.ts'
-import { keyOf, sharedPrefix } from './keys.ts'
+import { keyOfControl, sharedPrefix } from './keys.ts'
 import { labelOf, readLabel } from './labels.ts'
 import { readChoices, readOptions } from './options.ts'
 import { prop, textProp, wordsOf } from './props.ts'
@@ -50,7 +50,7 @@ const isBoxedState = ({ key, control }: { key: string; control: Control }) =>
 /** A form's fields with their types, labels and options, and for each what its options are made from. */
 export function readFields(form: Form): { drafts: Draft[]; origins: Value[][]; gaps: Gap[] } {
   const prefix = sharedPrefix(form.controls, form.node)
-  const all = form.controls.map((control) => ({ control, key: keyOf(control, form.controls, prefix) }))
+  const all = form.controls.map((control) => ({ control, key: keyOfControl(control, form.controls, prefix) }))
   const named = all.flatMap(({ control, key }) => (key === undefined ? [] : [{ control, key }]))
   const isBoxed = named.length > 1 && named.every(isBoxedState)
   const keyed = named.map(({ control, key }) => ({ control, key: isBoxed ? key.replace(/\.value$/, '') : key }))

@@ -74,7 +74,7 @@ const boundWrapper = ({ node }: Control, all: Control[]) =>
   })
 
 /** The form's own name for a control, from the surest sign of it to the least. */
-export function keyOf(control: Control, all: Control[], prefix: string[]): string | undefined {
+export function keyOfControl(control: Control, all: Control[], prefix: string[]): string | undefined {
   const { node, binder, naming, model } = control
   const wrapper = boundWrapper(control, all)
   const grouped = (name: Value) => {

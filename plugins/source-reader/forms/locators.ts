@@ -30,6 +30,7 @@ export function locatorsOf(draft: Draft): Locator[] {
   const isOne = controls.length === 1
   const placeholder = placeholderOf(draft)
   const anchor = surroundings.find((outer) => outer.native && textProp(outer, 'id', 'data-testid'))
+  const anchorName = anchor && textProp(anchor, 'id') ? 'id' : 'data-testid'
   const locators: Locator[] = [
     ...(isOne ? attribute('data-testid', nameFrom(prop(node, 'data-testid'))) : []),
     ...attribute('name', name),
@@ -37,7 +38,7 @@ export function locatorsOf(draft: Draft): Locator[] {
     ...(isOne ? attribute('id', nameFrom(prop(node, 'id', 'inputId')) ?? antdId(control, asName)) : []),
     ...(facts.label && !draft.isUnlabelled ? [{ kind: 'label' as const, value: facts.label }] : []),
     ...(placeholder ? [{ kind: 'placeholder' as const, value: placeholder }] : []),
-    ...(anchor ? attribute(textProp(anchor, 'id') ? 'id' : 'data-testid', textProp(anchor, 'id', 'data-testid')) : []),
+    ...(anchor ? attribute(anchorName, textProp(anchor, anchorName)) : []),
   ]
   return uniqueBy(locators, ({ kind, value }) => kind + value)
 }

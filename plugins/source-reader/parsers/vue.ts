@@ -67,7 +67,8 @@ function convertElement(node: ElementNode): Syntax {
   const rest = node.children.filter((child) => !isSlot(child))
   if (directiveOf(node, 'slot')) asSlot(node, rest)
   const text = directiveOf(node, 'text', 'html')
-  const children = directiveOf(node, 'slot') ? [] : [text ? codeOf(text.exp) : convertAll(rest)]
+  const children: Syntax[] = []
+  if (!directiveOf(node, 'slot')) children.push(text ? codeOf(text.exp) : convertAll(rest))
   return node.tag === 'template' ? fragment(children) : element(node.tag, attributes, children, node.loc.start.offset)
 }
 

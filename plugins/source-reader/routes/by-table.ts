@@ -164,7 +164,8 @@ export const findByTable: Finder = (app) => {
   const mounted = routes.flatMap(({ declaredIn, route, ...rest }) => {
     const mount = mountsOf.get(declaredIn)?.[0]
     const whole = mountedAt(mount?.route, route)
-    return whole === undefined ? [] : [{ ...rest, route: `${isHashed ? '/#' : ''}${whole}` }]
+    if (whole === undefined) return []
+    return [{ ...rest, route: isHashed ? `/#${whole}` : whole }]
   })
   // A page outranks the one that mounts it at its own address.
   const mounting = new Set([...mountsOf.values()].flat().map(({ declaredIn }) => declaredIn))

@@ -1,7 +1,7 @@
 import { parser } from '@lezer/python'
 import { cached, countLeading, groupBy } from '../../../lib/core/lookups.ts'
 import type { App } from '../app/app.ts'
-import { findModule } from '../app/imports.ts'
+import { findModule, nameWithin } from '../app/imports.ts'
 
 type Node = ReturnType<typeof parser.parse>['topNode']
 
@@ -68,7 +68,7 @@ function parse(file: string, text: string): PythonFile {
       else if (name === 'ImportStatement') {
         const [, from, names = ''] = /^(?:from\s+(\S+)\s+)?import\s+(.*)/s.exec(codeOf(node).replace(/#.*/g, '')) ?? []
         for (const [, path = '', alias] of names.matchAll(/([\w.]+)(?:\s+as\s+(\w+))?/g))
-          result.imports.set(alias ?? path, from ? `${from}${from.endsWith('.') ? '' : '.'}${path}` : path)
+          result.imports.set(alias ?? path, from ? nameWithin(from, path) : path)
       }
     },
   })

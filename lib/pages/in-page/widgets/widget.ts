@@ -33,7 +33,7 @@ const NOT_THE_VALUE =
   'label, legend, [role=listbox], [role=dialog], [role=alert], [aria-live], svg, style, select, [class*=placeholder]:not(.el-select__placeholder), .is-transparent, [class*=A11yText], [data-placeholder], [data-empty=true]'
 
 /** What is drawn around a control as a part of it: the box with its chosen text or its chips. */
-export function shellOf(control: HTMLElement): HTMLElement {
+function shellOf(control: HTMLElement): HTMLElement {
   const isOtherField = (other: HTMLElement) =>
     !control.contains(other) &&
     !other.matches('button') &&
@@ -52,10 +52,8 @@ export function shellOf(control: HTMLElement): HTMLElement {
 }
 
 /** The pieces of text that a widget shows as its value. */
-export const shownBy = (control: HTMLElement) =>
-  control.matches('[data-placeholder], [data-empty=true]')
-    ? []
-    : [
-        ...(control.localName === 'input' ? [(control as HTMLInputElement).value.trim()] : []),
-        ...textsIn(shellOf(control), NOT_THE_VALUE),
-      ].filter(Boolean)
+export function shownBy(control: HTMLElement): string[] {
+  if (control.matches('[data-placeholder], [data-empty=true]')) return []
+  const typed = control.localName === 'input' ? (control as HTMLInputElement).value.trim() : ''
+  return [typed, ...textsIn(shellOf(control), NOT_THE_VALUE)].filter(Boolean)
+}

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { manifest, routesOf } from '../support/apps.ts'
+import { manifest, routesOf } from '../../support/apps.ts'
 
 const JSX = 'export default function Page() { return <p>Hello</p> }'
 const VUE = '<template><p>Hello</p></template>'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { clicks, manifest, readApp } from '../support/apps.ts'
+import { clicks, manifest, readApp } from '../../support/apps.ts'
 
 const FILES = {
   'package.json': manifest('next'),

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { asCall, sampleOf } from '../../lib/pages/skill/samples.ts'
-import { manifest, readApp } from '../support/apps.ts'
-import { htmlPage } from '../support/pages.ts'
+import { asCall, sampleOf } from '../../../lib/pages/skill/samples.ts'
+import { manifest, readApp } from '../../support/apps.ts'
+import { htmlPage } from '../../support/pages.ts'
 
 const form = (body) => htmlPage(`<form>${body}<button>Send</button></form>`)
 const NUMBERS = Array.from({ length: 300 }, (_, at) => at)

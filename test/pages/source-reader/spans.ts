@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
-import { maskTags } from '../../plugins/source-reader/parsers/server-tags.ts'
-import { replaceSpans } from '../../plugins/source-reader/parsers/spans.ts'
+import { maskTags } from '../../../plugins/source-reader/parsers/server-tags.ts'
+import { replaceSpans } from '../../../plugins/source-reader/parsers/spans.ts'
 
 test('spans are replaced as one lazy regular expression would replace them', () => {
   const kinds = [

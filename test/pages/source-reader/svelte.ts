@@ -1,5 +1,5 @@
 import { test } from 'node:test'
-import { readApp } from '../support/apps.ts'
+import { readApp } from '../../support/apps.ts'
 
 const superforms = (schema) => `import { superValidate } from 'sveltekit-superforms'
   import { adapter } from 'sveltekit-superforms/adapters'

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { manifest, readApp } from '../support/apps.ts'
+import { manifest, readApp } from '../../support/apps.ts'
 
 const formWith = (head, more = '') => `${head}
   export default () => <form><input name="name" required />${more}</form>`

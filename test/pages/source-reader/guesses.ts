@@ -1,6 +1,6 @@
 import { test } from 'node:test'
-import { manifest, readApp } from '../support/apps.ts'
-import { htmlPage } from '../support/pages.ts'
+import { manifest, readApp } from '../../support/apps.ts'
+import { htmlPage } from '../../support/pages.ts'
 
 test('`includes` is a condition on a list, and unresolved on a text', async (t) => {
   const hooked = (control) => `import { useForm } from 'react-hook-form'

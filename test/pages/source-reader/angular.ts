@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { clicks, readApp } from '../support/apps.ts'
+import { clicks, readApp } from '../../support/apps.ts'
 
 const component = (name, meta, body = '') => `import { Component, Input, inject } from '@angular/core'
   import { FormBuilder, FormControl, FormGroup, Validators } from '@angular/forms'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { manifest, readApp } from '../support/apps.ts'
+import { manifest, readApp } from '../../support/apps.ts'
 
 const VIEWS = ['jinja.j2', 'rails.html.erb', 'helpers.html.erb', 'embedded.ejs', 'bars.hbs', 'indented.pug', 'macro.j2']
 

@@ -1,0 +1,12 @@
+// One process for all of these, since starting one costs more than any of them. Each also runs by itself.
+import './source-reader/angular.ts'
+import './source-reader/antd.ts'
+import './source-reader/guesses.ts'
+import './source-reader/html.ts'
+import './source-reader/input.ts'
+import './source-reader/lookups.ts'
+import './source-reader/react.ts'
+import './source-reader/routes.ts'
+import './source-reader/spans.ts'
+import './source-reader/svelte.ts'
+import './source-reader/vue.ts'
