@@ -8,6 +8,7 @@ import type { Context } from '../core/context.ts'
 import { isInside, realPath } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
+import { secretsOf } from '../core/secrets/secrets.ts'
 import type { Scope } from '../scopes/scope.ts'
 import { withinScope } from '../scopes/setup.ts'
 import { withTemporaryScope } from '../scopes/temporary.ts'
@@ -51,10 +52,11 @@ export async function runInWorkspace(
   { worktree, record }: Scope,
   ctx: Context,
 ): Promise<AgentResult> {
-  const secrets = await ctx.secrets()
+  const secrets = secretsOf(ctx)
+  secrets.learn({ env: options.env })
   // Before the run as well as after it, since the agent may move or delete a credential file.
-  secrets.learn({ dir: record.repo, env: options.env })
-  secrets.learn({ dir: worktree })
+  await secrets.learnFolder(record.repo)
+  await secrets.learnFolder(worktree)
   shieldWorktree(worktree, ctx.agent)
   try {
     return await ctx.runAgent({
@@ -66,6 +68,6 @@ export async function runInWorkspace(
       env: { ...options.env, [record.process_tag]: '1' },
     })
   } finally {
-    secrets.learn({ dir: worktree })
+    await secrets.learnFolder(worktree)
   }
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
 import type { HookContext, Secrets } from '../../../hooks/plugin.ts'
 import { statOf } from '../files/paths.ts'
-import { listFilesSync, TOOL_FOLDERS } from '../files/walk.ts'
+import { listFiles, listFilesSync, TOOL_FOLDERS, type WalkedFile, type WalkOptions } from '../files/walk.ts'
 import { environment } from '../surroundings.ts'
 import { decodeText, isBinary, warnUnlessUnicode } from '../text/decode.ts'
 import { type Content, contentsOf, readingsOf } from './contents.ts'
@@ -19,16 +19,13 @@ const MAX_DEPTH = 4
 const MAX_CREDENTIAL_BYTES = 2 ** 18
 const SKIPPED_FOLDERS = [...TOOL_FOLDERS, '.venv', 'venv', 'vendor', 'target']
 
-/** The files under `root` whose names say that they may hold secrets. */
-function findCredentialFiles(root: string): string[] {
-  const files = listFilesSync(root, {
-    skip: SKIPPED_FOLDERS,
-    depth: MAX_DEPTH,
-    choose: (dir, entries) => entries.filter((entry) => entry.isDirectory() || mayHoldSecrets(join(dir, entry.name))),
-    // What we cannot list, an agent that runs as the same user cannot list either.
-    onUnreadable() {},
-  })
-  return files.map(({ path }) => path)
+/** A walk for the files whose names say that they may hold secrets. */
+const CREDENTIAL_FILES: WalkOptions = {
+  skip: SKIPPED_FOLDERS,
+  depth: MAX_DEPTH,
+  choose: (dir, entries) => entries.filter((entry) => entry.isDirectory() || mayHoldSecrets(join(dir, entry.name))),
+  // What we cannot list, an agent that runs as the same user cannot list either.
+  onUnreadable() {},
 }
 
 function readCredentialFile(file: string): string {
@@ -59,6 +56,8 @@ function maskSpans(text: string, spans: Span[]): string {
 export interface KnownSecrets extends Secrets {
   /** The values in a text that are secret beyond doubt: the environment or a credential file calls them so. */
   findCertain(text: string): { kind: string; start: number }[]
+  /** `learn` for a folder, without blocking the event loop while it is searched. */
+  learnFolder(dir: string): Promise<void>
 }
 
 function createSecrets(root: string): KnownSecrets {
@@ -74,14 +73,16 @@ function createSecrets(root: string): KnownSecrets {
       search = undefined
     }
   }
-  function learn({ dir, env = {} }: Parameters<Secrets['learn']>[0]): void {
-    add(secretsInEnvironment(env))
-    if (dir === undefined) return
-    for (const path of findCredentialFiles(dir)) {
+  function addFromFiles(dir: string, files: WalkedFile[]): void {
+    for (const { path } of files) {
       const text = readCredentialFile(join(dir, path))
       // Certificates are kept under that name too.
       if (!path.endsWith('.pem') || text.includes('PRIVATE KEY')) add(secretsInFile(text, hasCredentialName(path)))
     }
+  }
+  function learn({ dir, env = {} }: Parameters<Secrets['learn']>[0]): void {
+    add(secretsInEnvironment(env))
+    if (dir !== undefined) addFromFiles(dir, listFilesSync(dir, CREDENTIAL_FILES))
   }
   function findKnown(text: string) {
     // Not before it is needed, since most commands share nothing.
@@ -111,6 +112,7 @@ function createSecrets(root: string): KnownSecrets {
         .map(({ secret, start }) => ({ kind: `the value of ${secret.name}`, start })),
     mask,
     learn,
+    learnFolder: async (dir) => addFromFiles(dir, await listFiles(dir, CREDENTIAL_FILES)),
     maskFile(path, given) {
       const bytes = Buffer.from(given.buffer, given.byteOffset, given.length)
       if (hasCredentialName(path) && !isOnlySettings(bytes.toString())) return undefined
