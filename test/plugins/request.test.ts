@@ -150,10 +150,11 @@ test('through eval, a plugin that forwards fullPrompt gives its agent the skill 
     .sort((a, b) => a.length - b.length)
   assert.equal(baseline, 'Be formal.\n\nWrite a note.')
   assert.ok(withSkill.includes(SKILL))
-  assert.deepEqual(
-    [...new Set(box.read(box.dir, 'told').trim().split('\n'))].sort(),
-    ['baseline,notes,note', 'grader,notes,note', 'runner,notes,note'],
-  )
+  assert.deepEqual([...new Set(box.read(box.dir, 'told').trim().split('\n'))].sort(), [
+    'baseline,notes,note',
+    'grader,notes,note',
+    'runner,notes,note',
+  ])
   assert.match(withSkill, /Write a note\.\n\nThe folder of the skill "notes" is /)
   assert.deepEqual(
     json.scenarios[0].runs.map(({ arm, score }) => [arm, score]),
