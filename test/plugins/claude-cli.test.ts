@@ -81,15 +81,15 @@ test('the system prompt, the limit of turns and the files that may not be read r
   assert.deepEqual([transcript[1].action, transcript[2].failed], ['read', true])
 })
 
-test('lines come out whole wherever the chunks are cut', () => {
-  const line = fc.string({ unit: 'grapheme', minLength: 1 }).filter((text) => !text.includes('\n'))
+test('lines, empty ones too, come out whole wherever the chunks are cut', () => {
+  const line = fc.string({ unit: 'grapheme' }).filter((text) => !text.includes('\n'))
   const property = fc.property(fc.array(line), fc.integer({ min: 1, max: 9 }), (lines, size) => {
     const seen = []
     const splitter = splitLines((text) => seen.push(text))
-    const bytes = Buffer.from(lines.join('\n'))
+    const bytes = Buffer.from([...lines, 'no line break at the end'].join('\n'))
     for (let at = 0; at < bytes.length; at += size) splitter.push(bytes.subarray(at, at + size))
     splitter.end()
-    assert.deepEqual(seen, lines)
+    assert.deepEqual(seen, [...lines, 'no line break at the end'])
   })
   fc.assert(property, { seed: 1 })
 })

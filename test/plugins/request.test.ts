@@ -98,12 +98,13 @@ test("tool calls that a plugin gives in Claude Code's words get an action, a pat
 test('a cost that the agent did not give is told from a cost of 0', async (t) => {
   const box = await sandbox(t)
   box.configure(`{ plugins: [{ name: 'mine', apply: (hooks) => hooks.claudeInvoke.tap('mine', ({ prompt }) =>
-    ({ outcome: 'success', usage: prompt === 'Silent.' ? {} : { costUsd: Number(prompt) } })) }] }`)
+    ({ outcome: 'success', usage: prompt === 'Silent.' ? undefined : { costUsd: Number(prompt) } })) }] }`)
   const costOf = ({ json }) => [json.usage.cost_usd, json.usage.cost_known]
 
   assert.deepEqual(costOf(await box.test('free', ['0'])), [0, true])
   assert.deepEqual(costOf(await box.test('silent', ['Silent.'])), [0, false])
   assert.match((await box.run(['scopes'])).stdout, /^free .* \$0\.0000 .*\nsilent .* unknown /m)
+  assert.match((await box.run(['history', '--scope', 'silent'])).stdout, /Cost: unknown/)
   await box.run(['ask', '--scope', 'silent', '2'])
   assert.match((await box.run(['history', '--scope', 'silent'])).stdout, /Cost: at least \$2\.00/)
 })

@@ -21,7 +21,7 @@ export function splitLines(onLine: (line: string) => void, onLongLine: () => voi
     const length = size
     size = 0
     if (length > limit) onLongLine()
-    else if (length > 0) onLine(pending.toString('utf8', 0, length))
+    else onLine(pending.toString('utf8', 0, length))
   }
   return {
     push(chunk: Buffer) {
@@ -33,7 +33,9 @@ export function splitLines(onLine: (line: string) => void, onLongLine: () => voi
       }
       keep(chunk.subarray(start))
     },
-    end: flush,
+    end() {
+      if (size > 0) flush()
+    },
   }
 }
 
