@@ -31,7 +31,8 @@ export async function replyInPersona(
     ctx.runAgent({ purpose: 'persona', prompt, cwd, schema: SCHEMA, keepTranscript: false }),
   )
   if (result.outcome !== 'success') throw new Error(result.error ?? result.outcome)
-  const { done, reply = result.answer === undefined ? result.text : '' } = mappingOf(result.answer)
+  // An agent that cannot give a structured answer says its reply as plain text.
+  const { done, reply } = result.answer === undefined ? { done: false, reply: result.text } : mappingOf(result.answer)
   if (done === true) return { done }
   if (typeof reply === 'string' && reply.trim() !== '') return { reply }
   throw new Error('it gave no answer')

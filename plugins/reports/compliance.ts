@@ -1,13 +1,17 @@
+// What the runs did, apart from their verdicts: the phases that they followed, and the files that they used.
+
 import type { RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { groupBy } from '../../lib/core/lookups.ts'
 import { verdictOf } from '../../lib/evals/results/wording.ts'
 
 const MAX_NAMED = 8
 
-const named = (paths: string[]) =>
-  [...paths.slice(0, MAX_NAMED), ...(paths.length > MAX_NAMED ? [`${paths.length - MAX_NAMED} more`] : [])].join(
-    ', ',
-  ) || 'none'
+function listPaths(paths: string[]): string {
+  const shown = paths.slice(0, MAX_NAMED)
+  if (paths.length > shown.length) shown.push(`${paths.length - shown.length} more`)
+  return shown.join(', ') || 'none'
+}
+
 const phaseNames = (runs: RunResult[]) => [...new Set(runs.flatMap(({ phases }) => phases.map(({ name }) => name)))]
 const followed = (run: RunResult, name: string) => run.phases.find((phase) => phase.name === name)?.followed
 
@@ -21,7 +25,7 @@ function phaseCell(runs: RunResult[], name: string): string {
 
 function pathsCell(runs: RunResult[], pathsOf: (run: RunResult) => string[]): string {
   const byPath = groupBy(runs.flatMap(pathsOf), (path) => path)
-  return named(
+  return listPaths(
     [...byPath].map(([path, { length }]) => (runs.length > 1 ? `${path} (${length} of ${runs.length})` : path)),
   )
 }

@@ -31,7 +31,7 @@ function abridged(text: string): Markup {
 }
 
 /** A text with its quotes marked. Only what lies far from every quote is left out. */
-function marked(text: string, verdicts: Verdict[]): Markup[] {
+function withQuotesMarked(text: string, verdicts: Verdict[]): Markup[] {
   const spans = verdicts.flatMap(({ quote }) => findQuote(text, quote) ?? []).sort((a, b) => a.start - b.start)
   const parts: Markup[] = []
   let at = 0
@@ -43,16 +43,22 @@ function marked(text: string, verdicts: Verdict[]): Markup[] {
   return [...parts, abridged(text.slice(at))]
 }
 
-function block(run: RunResult, id: string, kind: string, title: string, text: string, cites: Verdict[]): Markup {
-  const tags = cites.map(
-    (verdict) =>
-      markup` <span class="badge ${badgeClass(verdict)}">Criterion ${verdict.criterion}: ${cellText(run, verdict.criterion)}</span>`,
-  )
-  return markup`<div class="entry ${kind}" id="${runAnchor(run)}-${id}"><h5>${title}${tags}</h5><pre>${marked(text, cites)}</pre></div>\n`
+/** A transcript entry or a file, with the verdicts that cite it. */
+function block(
+  run: RunResult,
+  { id, kind, title, text }: Record<'id' | 'kind' | 'title' | 'text', string>,
+  cites: Verdict[],
+): Markup {
+  const tags = cites.map((verdict) => {
+    const label = `Criterion ${verdict.criterion}: ${cellText(run, verdict.criterion)}`
+    return markup` <span class="badge ${badgeClass(verdict)}">${label}</span>`
+  })
+  const body = markup`<h5>${title}${tags}</h5><pre>${withQuotesMarked(text, cites)}</pre>`
+  return markup`<div class="entry ${kind}" id="${runAnchor(run)}-${id}">${body}</div>\n`
 }
 
 /** Masked here too, since an earlier release stored files as they were. */
-function fileText(filesDir: string, path: string, secrets: Secrets): string {
+function readShownText(filesDir: string, path: string, secrets: Secrets): string {
   const text = readRunFile(filesDir, path)
   const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
   if (!shown || (text === undefined && hasCredentialName(path))) return '(a credential file, which is never shown)'
@@ -67,35 +73,29 @@ export function runSection(
   secrets: Secrets,
 ): Markup {
   const { verdicts, usage } = run
-  const state = run.status === 'graded' ? percent(run.score) : run.status
   const reasons = verdicts.map((verdict) => {
     const { criterion: id } = verdict
     return markup`<li id="${runAnchor(run)}-criterion-${id}"><a class="badge ${badgeClass(verdict)}" href="#${verdictAnchor(run, verdict)}">${cellText(run, id)}</a>
 <div>${id}. ${scenario.criteria.find((criterion) => criterion.id === id)?.text}<br><span class="muted">${evidenceText(verdict)}</span></div></li>`
   })
   const entries = transcript.map((entry) => {
-    const cites = verdicts.filter((verdict) => verdict.entry === entry.number)
-    return block(
-      run,
-      `entry-${entry.number}`,
-      entry.kind,
-      `${entry.number} · ${entryTitle(entry)}`,
-      entryBody(entry),
-      cites,
-    )
+    const { number, kind } = entry
+    const cites = verdicts.filter((verdict) => verdict.entry === number)
+    const title = `${number} · ${entryTitle(entry)}`
+    return block(run, { id: `entry-${number}`, kind, title, text: entryBody(entry) }, cites)
   })
   const files = run.files.map(({ path, change }, at) => {
-    const text = change === 'deleted' ? '' : fileText(filesDir, path, secrets)
-    return block(
-      run,
-      `file-${at}`,
-      'file',
-      `File ${path} (${change})`,
-      text,
-      verdicts.filter(({ file }) => file === path),
-    )
+    const cites = verdicts.filter(({ file }) => file === path)
+    const text = change === 'deleted' ? '' : readShownText(filesDir, path, secrets)
+    return block(run, { id: `file-${at}`, kind: 'file', title: `File ${path} (${change})`, text }, cites)
   })
+  const facts = [
+    run.status === 'graded' ? percent(run.score) : run.status,
+    plural(run.tool_calls, 'tool call'),
+    `cost: ${describeCost(usage)}`,
+    `${(usage.duration_ms / 1000).toFixed(1)} s`,
+  ]
   return markup`<details class="run" id="${runAnchor(run)}"><summary><span class="dot ${run.arm}"></span><b>${run.label}</b>
-<span class="muted">${state} · ${plural(run.tool_calls, 'tool call')} · ${describeCost(usage)} · ${(usage.duration_ms / 1000).toFixed(1)} s</span></summary>
+<span class="muted">${facts.join(' · ')}</span></summary>
 ${run.detail && markup`<p class="notice">${run.detail}</p>`}<ul class="reasons">${reasons}</ul>${entries}${files}</details>\n`
 }

@@ -1,4 +1,4 @@
-import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
+import type { EvalResults, RunResult, ScenarioResult, Summary } from '../../hooks/results-schema.ts'
 import { evidenceText, verdictOf } from '../../lib/evals/results/wording.ts'
 import { markup } from './markup.ts'
 
@@ -26,17 +26,16 @@ function counts(cases: Case[]) {
   return markup`tests="${cases.length}" failures="${of('failure')}" errors="${of('error')}" skipped="${of('skipped')}"`
 }
 
+function verdictCase({ verdict, reason }: Summary): Case {
+  const name = 'The skill is ready'
+  if (verdict === 'Ready') return { name }
+  return { name, problem: { kind: verdict ? 'failure' : 'error', message: reason } }
+}
+
 export function junitReport({ skill, scenarios, summary }: EvalResults): string {
-  const verdict: Case = {
-    name: 'The skill is ready',
-    problem:
-      summary.verdict === 'Ready'
-        ? undefined
-        : { kind: summary.verdict ? 'failure' : 'error', message: summary.reason },
-  }
   const suites = [
     ...scenarios.map((scenario) => ({ name: scenario.id, cases: casesOf(scenario) })),
-    { name: 'verdict', cases: [verdict] },
+    { name: 'verdict', cases: [verdictCase(summary)] },
   ]
   const body = suites.map(({ name, cases }) => {
     const tests = cases.map(({ name: title, problem }) => {

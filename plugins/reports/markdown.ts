@@ -11,12 +11,17 @@ import {
 } from '../../lib/evals/results/wording.ts'
 import { complianceRows, divergences } from './compliance.ts'
 
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' }
+
+/** What Markdown would act on: its marks anywhere, `_` at the edge of a word, and the start of a heading or a list. */
+const SPECIAL = /[\\`*[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|[.)](?<=^\d+.)(?= )/g
+
 /** Text on one line, in which nothing is Markdown or HTML. */
 const plain = (text: string) =>
   printable(text)
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|[.)](?<=^\d+.)(?= )/g, '\\$&')
-    .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;' })[character as '&'] ?? '&gt;')
+    .replace(SPECIAL, '\\$&')
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? character)
 
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`
 const table = (head: string[], rows: string[][]) =>
@@ -86,17 +91,12 @@ export function markdownReport({ skill, created_at, models, baseline_ref, scenar
     '### Skill Value',
     table(ARM_COLUMNS, summary.arms.map(armCells)),
     ...summary.comparisons.map(comparisonText),
-    ...[
-      '### Caveats',
-      list(summary.caveats),
-      '### Skill Issues',
-      list(summary.issues),
-      '### Ambiguities',
-      list(summary.ambiguities),
-    ],
+    `### Caveats\n\n${list(summary.caveats)}`,
+    `### Skill Issues\n\n${list(summary.issues)}`,
+    `### Ambiguities\n\n${list(summary.ambiguities)}`,
     '## Verdict',
     `**${summary.verdict ?? 'No verdict'}.** ${plain(summary.reason)}`,
-    ...['## Recommendations', list(summary.recommendations)],
+    `## Recommendations\n\n${list(summary.recommendations)}`,
   ]
   return `${sections.join('\n\n')}\n`
 }

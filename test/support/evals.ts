@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
-import { GRANT, PROJECT, sandbox, skillText, writeFiles } from './sandbox.ts'
+import { GRANT, PROJECT, sandbox, scratchDir, skillText, writeFiles } from './sandbox.ts'
 
 export const RULE = 'Always sign the note with THE-HOUSE-SIGNATURE.'
 export const SKILL = skillText(
@@ -34,9 +34,16 @@ export const helpfulRunner = (request) => (hasSkill(request) ? 'Signed.' : 'Plai
 /** The entry of a config's `plugins` for the stand-in agent. */
 export const STAND_IN = `${PROJECT}/test/support/stand-in-agent.ts`
 
-/** Puts the stand-in agent in place of the CLI, unless the repository has a config of its own. */
-export const useStandIn = (box, config = {}) =>
-  writeFiles(box.dir, { '.skillrc.json': JSON.stringify({ ...config, plugins: [STAND_IN] }) })
+/** The boxes of one test file share their compiled plugins, which spares each command the compiler's start. */
+const CACHE = scratchDir({ after: (remove) => process.on('exit', remove) })
+
+/** Gives a box a config that applies unless its repository has one of its own. */
+export function useConfig(box, config) {
+  writeFiles(box.dir, { '.skillrc.json': JSON.stringify(config) })
+  box.env.XDG_CACHE_HOME = CACHE
+}
+
+export const useStandIn = (box, config = {}) => useConfig(box, { ...config, plugins: [STAND_IN] })
 
 /**
  * A sandbox with the skill beside the repository, scenarios at home, and a part for the model in each role.

@@ -1,5 +1,5 @@
-import { SIGNED_BY_REGEX, scenario } from './evals.ts'
-import { GRANT, PROJECT, sandbox, skillText, writeFiles } from './sandbox.ts'
+import { SIGNED_BY_REGEX, scenario, useConfig } from './evals.ts'
+import { GRANT, PROJECT, sandbox, skillText } from './sandbox.ts'
 
 export const queriesOf = (yes, no) =>
   JSON.stringify([
@@ -18,7 +18,7 @@ export async function wordBox(t) {
     'notes/evals/trigger-queries.json': queriesOf(five('changelog'), five('poem')),
   }
   const box = await sandbox(t, { files })
-  writeFiles(box.dir, { '.skillrc.json': JSON.stringify({ plugins: [`${PROJECT}/test/support/word-agent.ts`] }) })
+  useConfig(box, { plugins: [`${PROJECT}/test/support/word-agent.ts`] })
   return Object.assign(box, {
     measure: (command, flags = [], options) =>
       box.json([command, './notes', ...(command === 'eval' ? [] : ['--runs', '1']), ...GRANT, ...flags], options),

@@ -32,6 +32,7 @@ export default {
   name: 'words',
   apply(hooks) {
     hooks.worktreeCreate.tap('words', ({ path }) => mkdirSync(path, { recursive: true }) !== undefined)
+    hooks.worktreeRemove.tap('words', () => true)
     hooks.promptBuild.tap('words', (prompt, { env }) =>
       appendFileSync(`${env.HOME}/calls`, `${JSON.stringify(prompt)}\n`),
     )

@@ -1,3 +1,5 @@
+// The overall result of an eval, from its scenarios' results: rates, the verdict, caveats and advice.
+
 import type {
   Arm,
   ArmResult,
@@ -14,14 +16,20 @@ import { ARMS, verdictOf } from './wording.ts'
 
 const BROKEN_BELOW = 0.5
 
-/** Sums of fractions miss their mark by a hair. */
-const SLACK = 1e-9
+/** A sum of fractions in floating point can fall just short of a threshold that it meets. */
+const ROUNDING_ERROR = 1e-9
+
+const runsIn = (scenarios: ScenarioResult[], arm: Arm) =>
+  scenarios.flatMap(({ runs }) => runs).filter((run) => run.arm === arm)
+
+const countDiagnosed = (scenarios: ScenarioResult[], wanted: CriterionResult['diagnosis']) =>
+  scenarios.flatMap(({ criteria }) => criteria).filter(({ diagnosis }) => diagnosis === wanted).length
 
 const scoresOf = (scenarios: ScenarioResult[], arm: Arm) =>
   scenarios.map(({ runs }) => runs.filter((run) => run.arm === arm).flatMap((run) => run.score ?? []))
 
 function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
-  const runs = scenarios.flatMap((scenario) => scenario.runs).filter((run) => run.arm === arm)
+  const runs = runsIn(scenarios, arm)
   const graded = runs.filter(({ status }) => status === 'graded')
   const average = (of: (run: RunResult) => number) => (graded.length > 0 ? mean(graded.map(of)) : null)
   const isCostKnown = graded.every(({ usage }) => usage.cost_known !== false)
@@ -39,8 +47,10 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
   }
 }
 
-const modelsDiffer = ({ runs }: ScenarioResult) =>
-  new Set(runs.flatMap((run) => (run.status === 'graded' ? (run.model ?? []) : []))).size > 1
+function modelsDiffer({ runs }: ScenarioResult): boolean {
+  const models = runs.filter(({ status }) => status === 'graded').flatMap(({ model }) => model ?? [])
+  return new Set(models).size > 1
+}
 
 /** Why the runs support no verdict at all, if they do not. */
 function whyNoVerdict(scenarios: ScenarioResult[]): string | undefined {
@@ -49,17 +59,14 @@ function whyNoVerdict(scenarios: ScenarioResult[]): string | undefined {
   const mixed = scenarios.find(modelsDiffer)
   if (pending > 0) return `The eval is not finished: ${plural(pending, 'run')} to go.`
   if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
-  const errors = (arm: Arm) => {
-    const own = scenarios.flatMap(({ runs }) => runs).filter((run) => run.arm === arm)
-    return own.filter(({ status }) => status === 'error').length / own.length
-  }
+  const errorRate = (arm: Arm) => mean(runsIn(scenarios, arm).map(({ status }) => Number(status === 'error')))
   // The runs that survive are no fair sample.
-  if (errors('skill') > 0.5) return 'Most runs with the skill ended in an error.'
-  if (errors('baseline') === 1) return 'Every baseline run ended in an error, so harm cannot be ruled out.'
+  if (errorRate('skill') > 0.5) return 'Most runs with the skill ended in an error.'
+  if (errorRate('baseline') === 1) return 'Every baseline run ended in an error, so harm cannot be ruled out.'
   return mixed && `The runs of ${mixed.id} used different models, so the skill is not all that differs.`
 }
 
-function decide(
+function decideVerdict(
   scenarios: ScenarioResult[],
   rate: number | null,
   baseline: Comparison | undefined,
@@ -67,14 +74,13 @@ function decide(
 ): Pick<Summary, 'verdict' | 'reason'> {
   const gap = whyNoVerdict(scenarios)
   if (gap || rate === null) return { verdict: null, reason: gap ?? 'No run was graded.' }
-  const harmful = scenarios
-    .flatMap(({ criteria }) => criteria)
-    .filter(({ diagnosis }) => diagnosis === 'may-harm').length
+  const harmful = countDiagnosed(scenarios, 'may-harm')
   const stated = `The pass rate with the skill is ${percent(rate)}`
-  if (rate < BROKEN_BELOW - SLACK)
+  if (rate < BROKEN_BELOW - ROUNDING_ERROR)
     return { verdict: 'Broken', reason: `${stated}, which is under ${percent(BROKEN_BELOW)}.` }
   if (baseline?.effect === 'harms') return { verdict: 'Broken', reason: `${stated}, clearly below the baseline's.` }
-  if (rate < threshold - SLACK) return { verdict: 'Needs Fixes', reason: `${stated}, short of ${percent(threshold)}.` }
+  if (rate < threshold - ROUNDING_ERROR)
+    return { verdict: 'Needs Fixes', reason: `${stated}, short of ${percent(threshold)}.` }
   if (harmful > 0)
     return { verdict: 'Needs Fixes', reason: `${stated}, but only the baseline passed ${harmful} of the criteria.` }
   return {
@@ -85,33 +91,30 @@ function decide(
 
 /** All that a reader must know before trusting the numbers. */
 function findCaveats(scenarios: ScenarioResult[], compared: boolean): string[] {
-  const runs = scenarios.flatMap((scenario) =>
-    scenario.runs.map((run) => ({ ...run, where: `${scenario.id}, ${run.label}` })),
-  )
-  const verdicts = runs.flatMap((run) => run.verdicts)
-  const tally = (count: number, noun: string, rest: string) => (count > 0 ? [`${plural(count, noun)} ${rest}.`] : [])
+  const caveats: string[] = []
+  if (!compared)
+    caveats.push('No scenario has a graded run both with and without the skill, so nothing shows that it helps.')
+  for (const { id, runs } of scenarios) {
+    for (const { label, status, detail } of runs) {
+      if (status === 'error' || status === 'contaminated')
+        caveats.push(`${id}, ${label} is in no rate (${status}): ${excerpt(detail, 200)}`)
+    }
+  }
+  const runs = scenarios.flatMap((scenario) => scenario.runs)
+  const bases = runs.flatMap((run) => run.verdicts).map(({ basis }) => basis)
   const notes = runs.flatMap((run) => run.notes)
-  const left = runs.filter(({ status }) => status === 'error' || status === 'contaminated')
-  return [
-    ...(compared
-      ? []
-      : ['No scenario has a graded run both with and without the skill, so nothing shows that it helps.']),
-    ...left.map(({ where, status, detail }) => `${where} is in no rate (${status}): ${excerpt(detail, 200)}`),
-    ...tally(
-      verdicts.filter(({ basis }) => basis === 'unverified').length,
-      'verdict',
-      "became FAIL because the grader's evidence was not found",
-    ),
-    ...tally(
-      verdicts.filter(({ basis }) => basis === 'absence').length,
-      'PASS verdict',
-      'with no quote behind it: the grader saw that something did not happen',
-    ),
-    ...[...new Set(notes)].flatMap((note) => tally(notes.filter((other) => other === note).length, 'run', note)),
-  ]
+  function addCount(values: string[], wanted: string, noun: string, rest: string): void {
+    const count = values.filter((value) => value === wanted).length
+    if (count > 0) caveats.push(`${plural(count, noun)} ${rest}.`)
+  }
+  addCount(bases, 'unverified', 'verdict', "became FAIL because the grader's evidence was not found")
+  addCount(bases, 'absence', 'PASS verdict', 'with no quote behind it: the grader saw that something did not happen')
+  for (const note of new Set(notes)) addCount(notes, note, 'run', note)
+  return caveats
 }
 
-function describe(
+/** A line for each criterion that passes `test`, which ends in `words`. */
+function listCriteria(
   scenarios: ScenarioResult[],
   test: (criterion: CriterionResult, scenario: ScenarioResult) => boolean,
   words: string,
@@ -123,22 +126,23 @@ function describe(
   )
 }
 
+const isDiverged = ({ diverged }: CriterionResult) => diverged
+
 function recommend(scenarios: ScenarioResult[], comparisons: Comparison[]): string[] {
-  const having = (wanted: CriterionResult['diagnosis']) => (criterion: CriterionResult) =>
-    criterion.diagnosis === wanted
-  const easy = scenarios.flatMap(({ criteria }) => criteria).filter(having('too-easy')).length
-  const needed = Math.max(0, ...comparisons.map(({ runs_needed }) => runs_needed ?? 0))
-  return [
-    ...describe(scenarios, having('may-harm'), 'find what in the skill leads the agent away from it.'),
-    ...describe(scenarios, having('unrealistic'), 'teach it in the skill, or make sure that the criterion can be met.'),
-    ...describe(scenarios, ({ diverged }) => diverged, 'make the instruction behind it harder to miss or misread.'),
-    ...(easy > 0
-      ? [`The baseline passes ${easy} of the criteria too. Add ones that an agent without the skill would fail.`]
-      : []),
-    ...(needed > 0
-      ? [`To tell the arms apart, add scenarios or run with --runners ${needed} --baselines ${needed}.`]
-      : []),
+  const mayHarm = ({ diagnosis }: CriterionResult) => diagnosis === 'may-harm'
+  const isUnrealistic = ({ diagnosis }: CriterionResult) => diagnosis === 'unrealistic'
+  const advice = [
+    ...listCriteria(scenarios, mayHarm, 'find what in the skill leads the agent away from it.'),
+    ...listCriteria(scenarios, isUnrealistic, 'teach it in the skill, or make sure that the criterion can be met.'),
+    ...listCriteria(scenarios, isDiverged, 'make the instruction behind it harder to miss or misread.'),
   ]
+  const easy = countDiagnosed(scenarios, 'too-easy')
+  if (easy > 0)
+    advice.push(`The baseline passes ${easy} of the criteria too. Add ones that an agent without the skill would fail.`)
+  const needed = Math.max(0, ...comparisons.map(({ runs_needed }) => runs_needed ?? 0))
+  if (needed > 0)
+    advice.push(`To tell the arms apart, add scenarios or run with --runners ${needed} --baselines ${needed}.`)
+  return advice
 }
 
 const failsWithSkill = ({ id }: CriterionResult, { runs }: ScenarioResult) => {
@@ -161,15 +165,15 @@ export function summarise(
   const baseline = comparisons.find(({ against }) => against === 'baseline')
   const pass_rate = arms.find(({ arm }) => arm === 'skill')?.pass_rate ?? null
   return {
-    ...decide(scenarios, pass_rate, baseline, threshold),
+    ...decideVerdict(scenarios, pass_rate, baseline, threshold),
     threshold,
     pass_rate,
     arms,
     comparisons,
     caveats: findCaveats(scenarios, baseline !== undefined),
-    issues: [...describe(scenarios, failsWithSkill, 'no run with the skill passed.'), ...new Set(observed.issues)],
+    issues: [...listCriteria(scenarios, failsWithSkill, 'no run with the skill passed.'), ...new Set(observed.issues)],
     ambiguities: [
-      ...describe(scenarios, ({ diverged }) => diverged, 'the runs with the skill disagree.'),
+      ...listCriteria(scenarios, isDiverged, 'the runs with the skill disagree.'),
       ...new Set(observed.ambiguities),
     ],
     recommendations: recommend(scenarios, comparisons),

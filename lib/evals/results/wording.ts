@@ -1,8 +1,8 @@
+// What the terminal and every report say alike.
+
 import type { Arm, ArmResult, Comparison, CriterionResult, RunResult, Verdict } from '../../../hooks/results-schema.ts'
 import { formatCost } from '../../core/agent/usage.ts'
 import { NEGLIGIBLE, percent, points, WORTH_FINDING } from '../../runs/statistics.ts'
-
-// What the terminal and every report say alike.
 
 export const ARMS: Arm[] = ['skill', 'previous', 'baseline']
 
@@ -56,23 +56,33 @@ export function comparisonText({ against, difference, low, high, effect, runs_ne
     none: `Any effect is within ${NEGLIGIBLE * 100} points.`,
     unclear: `The runs are too few to tell; ${runs_needed} for each arm and scenario would show ${goal}.`,
   }[effect]
-  return `Against the ${older ? 'previous version' : 'baseline'}: ${points(difference)} points (95% interval ${points(low)} to ${points(high)}). ${meaning}`
+  const figure = `${points(difference)} points (95% interval ${points(low)} to ${points(high)})`
+  return `Against the ${older ? 'previous version' : 'baseline'}: ${figure}. ${meaning}`
 }
 
 export const verdictOf = (run: RunResult, id: string) =>
   run.status === 'graded' ? run.verdicts.find(({ criterion }) => criterion === id) : undefined
 
+const BASIS_MARKS: Partial<Record<Verdict['basis'], string>> = { unverified: ' (unverified)', absence: ' (no quote)' }
+
 /** One cell of the matrix. */
 export function cellText(run: RunResult, id: string): string {
   const verdict = verdictOf(run, id)
   if (!verdict) return run.status.toUpperCase()
-  const mark = { unverified: ' (unverified)', absence: ' (no quote)' }[verdict.basis as string] ?? ''
-  return `${verdict.passed ? 'PASS' : 'FAIL'}${mark}`
+  return `${verdict.passed ? 'PASS' : 'FAIL'}${BASIS_MARKS[verdict.basis] ?? ''}`
 }
 
-export function evidenceText({ basis, reason, quote, entry, file }: Verdict): string {
-  const place = file ?? (entry === null ? '' : `entry ${entry}`)
-  const cited = quote ? `"${quote}"${place && ` (${place})`}` : place && `(${place})`
+/** The quote and where it is from, as far as a verdict has either. */
+function citationOf({ quote, entry, file }: Verdict): string {
+  const parts = quote ? [`"${quote}"`] : []
+  if (file) parts.push(`(${file})`)
+  else if (entry !== null) parts.push(`(entry ${entry})`)
+  return parts.join(' ')
+}
+
+export function evidenceText(verdict: Verdict): string {
+  const { basis, reason } = verdict
+  const cited = citationOf(verdict)
   if (basis === 'unverified')
     return `The grader passed it, but its evidence was not found${cited && `: ${cited}`}. ${reason}`.trim()
   return [basis === 'absence' && 'No quote backs this.', reason, cited].filter(Boolean).join(' ')

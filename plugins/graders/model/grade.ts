@@ -4,21 +4,22 @@ import { withScratchDir } from '../../../lib/core/files/scratch.ts'
 import { violations } from '../../../lib/core/schema/violations.ts'
 import { ANSWER, type Answer, answerSchema } from './answer-schema.ts'
 import { checkEvidence } from './evidence.ts'
-import { graderPrompt, phasesOf } from './prompt.ts'
+import { buildGraderPrompt, phasesOf } from './prompt.ts'
 
 const ATTEMPTS = 2
+const FOLLOWED = { yes: true, no: false, 'not-applicable': null }
 
-/** Binds the verdicts by id. Totals, and ids that were not asked about, are ignored. */
-function record(answer: Answer, run: Grading, phases: string[]): void {
+/** Records the verdicts by id. Totals, and ids that were not asked about, are ignored. */
+function recordAnswer(answer: Answer, run: Grading, phases: string[]): void {
   for (const { id } of run.pending()) {
     const verdicts = answer.criteria.filter((one) => String(one.id) === id).map((one) => checkEvidence(one, run))
-    // Two verdicts that disagree are doubt.
+    // Where two verdicts on one criterion disagree, the FAIL stands.
     const verdict = verdicts.find(({ passed }) => !passed) ?? verdicts[0]
     if (verdict) run.grade(id, verdict)
   }
   const followed = phases.flatMap((name, at) => {
     const given = answer.phases?.find(({ id }) => String(id) === String(at + 1))?.followed
-    return given ? [{ name, followed: given === 'not-applicable' ? null : given === 'yes' }] : []
+    return given ? [{ name, followed: FOLLOWED[given] }] : []
   })
   run.observe({
     phases: followed.length > 0 ? followed : undefined,
@@ -37,7 +38,7 @@ export async function gradeByModel(whole: Grading, ctx: HookContext): Promise<vo
     const { outcome, error, answer } = await withScratchDir((cwd) =>
       ctx.runAgent({
         purpose: 'grader',
-        prompt: graderPrompt(run, phases, cwd),
+        prompt: buildGraderPrompt(run, phases, cwd),
         cwd,
         access: 'read-only',
         readDirs: [run.filesDir],
@@ -48,7 +49,7 @@ export async function gradeByModel(whole: Grading, ctx: HookContext): Promise<vo
     if (outcome !== 'success') fault = `the grader failed: ${error ?? outcome}`
     else if (violations(answerSchema, answer).length > 0) fault = 'the grader gave no valid answer'
     else {
-      record(answer as Answer, run, phases)
+      recordAnswer(answer as Answer, run, phases)
       fault = 'the grader gave no verdict on it'
     }
   }

@@ -16,14 +16,16 @@ const quoted = (text: string) => text.replace(/^/gm, '    ')
 
 const withoutMarkup = (line: string) => line.replace(/\[([^[\]]*)\]\([^)[]*\)|`|\*\*/g, '$1')
 
-/** A skill's steps: its headings that are steps, else its numbered list, else its sections. */
+/** Where to look for a skill's steps, in order: headings that are steps, a numbered list, its sections. */
+const PHASE_PATTERNS = [/^#{2,3} +((?:(?:phase|step|stage)\b|\d).*)/i, /^(\d+[.)] .*)/, /^## +(.*)/]
+
 export function phasesOf(skill: string): string[] {
   const lines = skill.split('\n')
   const prose = proseLines(skill)
   const matching = (pattern: RegExp) =>
     lines.flatMap((line, at) => (prose[at]?.trim() ? (pattern.exec(line)?.[1]?.trim() ?? []) : []))
-  const candidates = [/^#{2,3} +((?:(?:phase|step|stage)\b|\d).*)/i, /^(\d+[.)] .*)/, /^## +(.*)/].map(matching)
-  return [...new Set(candidates.find((found) => found.length > 1) ?? [])].slice(0, MAX_PHASES).map(withoutMarkup)
+  const phases = PHASE_PATTERNS.map(matching).find((found) => found.length > 1) ?? []
+  return [...new Set(phases)].slice(0, MAX_PHASES).map(withoutMarkup)
 }
 
 function describeFiles({ files, filesDir }: Grading): string {
@@ -42,8 +44,8 @@ function describeFiles({ files, filesDir }: Grading): string {
 }
 
 /** The grader's prompt. Whatever is too long for it is written to `dir`, whole. */
-export function graderPrompt(run: Grading, phases: string[], dir: string): string {
-  const fitted = (name: keyof typeof ROOM, text: string) => {
+export function buildGraderPrompt(run: Grading, phases: string[], dir: string): string {
+  const textOrFile = (name: keyof typeof ROOM, text: string) => {
     if (text.length <= ROOM[name]) return text
     writeFileSync(join(dir, `${name}.txt`), text)
     return `This is too long to be given here. Read all of ${join(dir, `${name}.txt`)}, in parts if need be, before you judge.`
@@ -53,10 +55,10 @@ export function graderPrompt(run: Grading, phases: string[], dir: string): strin
       .pending()
       .map(({ id, type, text }) => `- id ${id}: ${type && `[${type}] `}${text}`)
       .join('\n'),
-    notes: fitted('notes', run.scenario.notes || 'None.'),
+    notes: textOrFile('notes', run.scenario.notes || 'None.'),
     phases: phases.map((name, at) => `- id ${at + 1}: ${name}`).join('\n') || 'None.',
-    skill: fitted('skill', quoted(run.skill.text)),
-    transcript: fitted(
+    skill: textOrFile('skill', quoted(run.skill.text)),
+    transcript: textOrFile(
       'transcript',
       run.transcript.map((entry) => `#${entry.number} ${entryTitle(entry)}\n${quoted(entryBody(entry))}`).join('\n\n'),
     ),
