@@ -5,7 +5,7 @@ import { binOf, sandbox, writeFiles } from '../support/sandbox.ts'
 export async function withSandbox(options, work) {
   const cleanups = []
   try {
-    return await work(await sandbox({ after: (cleanup) => cleanups.push(cleanup) }, options))
+    return await work(await sandbox({ after: (cleanup) => cleanups.push(cleanup) }, { ...options, ownProcess: true }))
   } finally {
     for (const cleanup of cleanups) await cleanup()
   }
