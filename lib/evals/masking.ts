@@ -62,7 +62,7 @@ export async function copyMaskedLog(from: string, to: string, secrets: Secrets):
   }
 }
 
-/** Copies a run's saved files to `to` as they may be shared. Names those that are masked or left out, or not Unicode. */
+/** Copies a run's saved files to `to` as they may be shared. Names those that hold secrets or are not Unicode. */
 export async function copyMaskedFiles({ files, filesDir }: RunRecord, to: string, secrets: Secrets) {
   const found = { masked: [] as string[], notUnicode: [] as string[] }
   await mkdir(to, { recursive: true })

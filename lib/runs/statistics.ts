@@ -1,3 +1,5 @@
+// Rates, their intervals and the difference between two arms, and how each is written.
+
 import type { Comparison } from '../../hooks/results-schema.ts'
 
 /** One arm's scores from 0 to 1: a list of runs for each scenario. */
@@ -85,10 +87,11 @@ function effectOf(low: number, high: number): Comparison['effect'] {
 
 /** The difference between two arms over the scenarios that both have a graded run of; `undefined` if there are none. */
 export function compareArms(ourScores: Scores, theirScores: Scores): Omit<Comparison, 'against'> | undefined {
-  const shared = (scores: Scores) => scores.filter((_, at) => ourScores[at]?.length && theirScores[at]?.length)
-  const scenarios = shared(ourScores).length
+  const isShared = ourScores.map((runs, at) => runs.length > 0 && Boolean(theirScores[at]?.length))
+  const scenarios = isShared.filter(Boolean).length
   if (scenarios === 0) return undefined
-  const [ours, theirs] = [sampleOf(shared(ourScores)), sampleOf(shared(theirScores))]
+  const ours = sampleOf(ourScores.filter((_, at) => isShared[at]))
+  const theirs = sampleOf(theirScores.filter((_, at) => isShared[at]))
   const difference = ours.mean - theirs.mean
   const centre = padded(ours).mean - padded(theirs).mean
   const reach = Z_95 * standardError(padded(ours), padded(theirs))

@@ -14,6 +14,7 @@ import {
   structured,
 } from '../support/evals.ts'
 import { bash, GRANT, until, writeFiles } from '../support/sandbox.ts'
+import { storedBox } from '../support/stored.ts'
 
 const three = Object.fromEntries(
   ['a', 'b', 'c'].map((id) => [`${id}.md`, scenario(SIGNED_BY_REGEX, { prompt: `Task ${id}.` })]),
@@ -219,4 +220,13 @@ test('a resume uses the inputs as they were, and refuses flags that would change
   ])
     assert.equal((await box.evaluate(['--resume', ...flags])).code, 2)
   assert.equal((await box.evaluate(['--resume'])).json.summary.pass_rate, 1)
+})
+
+test("an eval that the release stored is regraded in a worktree rebuilt from its runs' files", async (t) => {
+  const box = await storedBox(t, 'evals')
+  const file = 'notes/evals/happy-path.md'
+  const [task] = box.read(box.repo, file).split('## Acceptance Criteria')
+  box.write({ [file]: `${task}## Acceptance Criteria\n\n1. Leaves a note\n   - command: grep Hello note.txt\n` })
+  const { json } = await box.json(['eval', './notes', '--regrade', '--yes'])
+  assert.deepEqual([json.scenarios[0].runs.map(({ score }) => score), box.model.requests.length], [[1, 0], 0])
 })

@@ -3,11 +3,15 @@ import { test } from 'node:test'
 import { diagnose } from '../../lib/evals/results/scenario-result.ts'
 import { compareArms, passRate } from '../../lib/runs/statistics.ts'
 
+const MODULUS = 2147483647
+
+/** Park and Miller's generator. `%` gives the same numbers, but is slow on those past 32 bits. */
 function seeded(seed) {
   let state = seed
   return () => {
-    state = (state * 48271) % 2147483647
-    return state / 2147483647
+    const product = state * 48271
+    state = product - Math.floor(product / MODULUS) * MODULUS
+    return state / MODULUS
   }
 }
 
