@@ -27,11 +27,10 @@ export interface Job extends JobSettings {
 }
 
 export type Message<Result> =
-  | { type: 'started'; label: string }
+  | { type: 'started' | 'finished' | 'cut-short'; label: string }
   | { type: 'spent'; cost: Cost }
   | { type: 'halted'; need: Need }
   | { type: 'result'; result: Result }
-  | { type: 'ended'; label: string; finished: boolean }
 
 /** What a machine that runs jobs has. */
 export interface Machine {
@@ -74,8 +73,6 @@ export interface Executor {
   ): Promise<void>
   close(): void
 }
-
-export type ExecutorOptions = Omit<Machine, 'content'> & { concurrency?: number }
 
 /** Unwinds a task that could not go on through no fault of its own. It stays pending. */
 export class Halted extends Error {}

@@ -114,9 +114,7 @@ async function measureOrStop<Plan extends BasePlan>(
     const need = needToGoOn(session, experiment.countRunsLeft?.(session) ?? 0, ctx)
     const next = await buildNext(uninterrupted(ctx), { ...need, flags: { ...need.flags, ...resume } })
     const outcome = { ...(await experiment.reportUnfinished(session, need)), next }
-    return reason instanceof Interrupt
-      ? { ...outcome, error: describeError(reason), exitCode: reason.exitCode }
-      : outcome
+    return aborted ? { ...outcome, error: describeError(reason), exitCode: reason.exitCode } : outcome
   }
 }
 
@@ -152,17 +150,8 @@ export async function runExperiment<Plan extends BasePlan>(
       const { repo } = source
       const { concurrency, maxCost } = input
       const executor = createExecutor({ repo, concurrency, localPaths: experiment.localPaths?.(plan) ?? {} }, ctx)
-      const settings = settingsOf(plan, source)
-      const session = {
-        plan,
-        dir,
-        repo,
-        settings,
-        executor,
-        maxCost,
-        spent: totalCost([]),
-        tasks: { total: 0, done: 0 },
-      }
+      const budget = { maxCost, spent: totalCost([]), tasks: { total: 0, done: 0 } }
+      const session = { plan, dir, repo, executor, settings: settingsOf(plan, source), ...budget }
       const outcome = await measureOrStop(experiment, session, ctx).finally(() => executor.close())
       return { ...outcome, fields: { ...outcome.fields, run_id: plan.run_id, run_dir: dir } }
     })
@@ -189,9 +178,7 @@ export async function runExperiment<Plan extends BasePlan>(
     const hasResults = experiment.hasResults(stored, dir)
     const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input)
     if (hasResults && grantText(plan) !== grantText(stored))
-      ctx.log.warn(
-        `The results will mix two sets of permissions. Those of the earlier runs were: ${grantText(stored)}.`,
-      )
+      ctx.log.warn(`The results will mix two sets of permissions. The earlier runs had: ${grantText(stored)}.`)
     const question = input.regrade ? await askForConsent(plan) : undefined
     return question ?? runPlan(plan, dir)
   }

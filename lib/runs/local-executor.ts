@@ -7,21 +7,13 @@ import { removeTree } from '../core/files/write.ts'
 import type { Need } from '../core/next.ts'
 import { createContentStore } from './content.ts'
 import { costOf } from './cost.ts'
-import {
-  type Executor,
-  type ExecutorOptions,
-  Halted,
-  isHalt,
-  type Job,
-  type Supervisor,
-  type Worker,
-} from './executor.ts'
+import { type Executor, Halted, isHalt, type Job, type Machine, type Supervisor, type Worker } from './executor.ts'
 
 const DEFAULT_CONCURRENCY = 8
 
 /** Runs jobs in this process. The limit on concurrency counts tasks, whatever job they are of. */
 export function createLocalExecutor(
-  { concurrency = DEFAULT_CONCURRENCY, ...machine }: ExecutorOptions,
+  { concurrency = DEFAULT_CONCURRENCY, ...machine }: Omit<Machine, 'content'> & { concurrency?: number },
   ctx: Context,
 ): Executor {
   const dir = makeScratchDir()
@@ -64,14 +56,13 @@ export function createLocalExecutor(
       async function attempt({ label, run }: (typeof tasks)[number]): Promise<void> {
         if (errors.length > 0 || !supervisor.mayStart()) return
         await supervisor.receive({ type: 'started', label })
-        let finished = false
         try {
           await run()
-          finished = true
+          await supervisor.receive({ type: 'finished', label })
         } catch (error) {
           if (!isHalt(error) && !ctx.signal.aborted) errors.push(error)
+          await supervisor.receive({ type: 'cut-short', label })
         }
-        await supervisor.receive({ type: 'ended', label, finished })
       }
       await pMap(tasks, attempt, { concurrency })
       if (errors.length > 0) throw errors[0]

@@ -44,30 +44,18 @@ export async function runJobs<OwnJob extends Job, Result>(
   for (const job of batches.flat()) tasks.total += job.tasks.length
 
   const mayStart = () => !ctx.signal.aborted && !session.need && session.spent.cost_usd < maxCost
-  const showProgress = (label: string) =>
-    ctx.log.progress(
-      `${tasks.done}/${tasks.total} runs done, ${active} at work, ${describeCost(session.spent)}: ${label}`,
-    )
 
   async function receive(message: Message<Result>): Promise<void> {
-    switch (message.type) {
-      case 'started':
-        active++
-        return showProgress(message.label)
-      case 'spent':
-        session.spent = totalCost([session.spent, message.cost])
-        if (!session.spent.cost_known && maxCost < Infinity) warnOnce(UNCOUNTED)
-        return
-      case 'halted':
-        session.need ??= message.need
-        return
-      case 'result':
-        await save(message.result)
-        return
-      case 'ended':
-        active--
-        if (message.finished) tasks.done++
-        return showProgress(message.label)
+    if (message.type === 'result') await save(message.result)
+    else if (message.type === 'halted') session.need ??= message.need
+    else if (message.type === 'spent') {
+      session.spent = totalCost([session.spent, message.cost])
+      if (!session.spent.cost_known && maxCost < Infinity) warnOnce(UNCOUNTED)
+    } else {
+      active += message.type === 'started' ? 1 : -1
+      if (message.type === 'finished') tasks.done++
+      const state = `${tasks.done}/${tasks.total} runs done, ${active} at work, ${describeCost(session.spent)}`
+      ctx.log.progress(`${state}: ${message.label}`)
     }
   }
 

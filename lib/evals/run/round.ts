@@ -1,6 +1,7 @@
 // A worker's side of an eval: each task runs the agent if need be, and then grades the run.
 
 import { appendFile } from 'node:fs/promises'
+import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { withScratchDir } from '../../core/files/scratch.ts'
 import { writeTree } from '../../runs/content.ts'
@@ -13,30 +14,20 @@ import { runScenario } from './runner.ts'
 import { createSimulatedUser } from './simulated-user.ts'
 import { withScenarioWorkspace } from './workspace.ts'
 
-/** Runs `work` with a function that gives a worktree. It is made on the first call, and lasts until `work` ends. */
-async function withLazyWorktree(
-  withWorktree: (use: (path: string) => Promise<void>) => Promise<void>,
-  work: (worktree: () => Promise<string>) => Promise<void>,
-): Promise<void> {
-  let release = () => {}
-  let removed: Promise<void> | undefined
-  let path: Promise<string> | undefined
-  const make = () =>
-    new Promise<string>((resolve, reject) => {
-      removed = withWorktree((made) => {
-        resolve(made)
-        return released
-      }).catch(reject)
-    })
-  const released = new Promise<void>((resolve) => {
-    release = resolve
+/** A run's worktree, rebuilt from its saved files. It lasts until `remove` is called. */
+function rebuildWorktree(active: ActiveRun, record: RunRecord, ctx: Context) {
+  return new Promise<{ path: string; remove(): Promise<void> }>((resolve, reject) => {
+    const removed = withScenarioWorkspace(active, ctx, async ({ worktree }) => {
+      await restoreChanges(worktree, record)
+      await new Promise<void>((release) => {
+        function remove(): Promise<void> {
+          release()
+          return removed
+        }
+        resolve({ path: worktree, remove })
+      })
+    }).catch(reject)
   })
-  try {
-    await work(() => (path ??= make()))
-  } finally {
-    release()
-    await removed
-  }
 }
 
 /** Grades the run that an earlier command stored. Gives `false` if there is none that is whole. */
@@ -58,17 +49,21 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
     await appendFile(store.logFile, '')
     const evidence = { ...store.readRecord(), text: run.text, logFile: store.logFile }
 
-    async function withRebuiltWorktree(use: (path: string) => Promise<void>): Promise<void> {
-      if (!run?.files_complete)
+    // Most gradings need no worktree, so it is made only when a grader asks.
+    let rebuilding: ReturnType<typeof rebuildWorktree> | undefined
+    const worktree = async () => {
+      if (!run.files_complete)
         throw new Error('the run left secrets, or more than could be saved, so its worktree cannot be rebuilt')
-      return withScenarioWorkspace(active, ctx, async ({ worktree }) => {
-        await restoreChanges(worktree, evidence)
-        await use(worktree)
-      })
+      rebuilding ??= rebuildWorktree(active, evidence, ctx)
+      return (await rebuilding).path
     }
-    await withLazyWorktree(withRebuiltWorktree, (worktree) =>
-      gradeRun(active, { ...evidence, worktree }, { rebuilt: true, earlier: store.readGrade() }, ctx),
-    )
+    try {
+      await gradeRun(active, { ...evidence, worktree }, { rebuilt: true, earlier: store.readGrade() }, ctx)
+    } finally {
+      // The grader that asked has been told if it could not be made.
+      const rebuilt = await rebuilding?.catch(() => undefined)
+      await rebuilt?.remove()
+    }
     return true
   })
 }
