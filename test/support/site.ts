@@ -22,7 +22,11 @@ export async function serve(t, answer, port = 0) {
 
 /** An app whose files are served as they are, unless `answer` says otherwise. */
 export async function siteBox(t, files, answer = () => undefined, options = {}) {
-  const box = await appBox(t, { '.skillrc': JSON.stringify({ pages: { browser: findBrowser() } }), ...files }, options)
+  const box = await appBox(
+    t,
+    { '.skillrc': JSON.stringify({ pages: { browser: findBrowser() } }), ...files },
+    { ownProcess: true, ...options },
+  )
   const pages = { ...files }
   const site = await serve(t, (request) => answer(request) ?? pages[request.url.split('?')[0].slice(1) || 'index.html'])
   const follow = async (line) => JSON.parse((await box.shell(line)).stdout)
