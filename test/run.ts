@@ -20,5 +20,5 @@ const files = readdirSync('test', { withFileTypes: true })
   .sort()
 if (files.length === 0) throw new Error(`No test file starts with test/${suite}`)
 
-const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-concurrency=3', ...files]
+const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-concurrency=5', ...files]
 process.exitCode = spawnSync(process.execPath, args, { stdio: 'inherit' }).status ?? 1
