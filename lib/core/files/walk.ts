@@ -1,8 +1,8 @@
-// Lists a tree with tinyglobby. By itself it drops links, unreadable folders and a few legal names without a word,
-// so it is given a `readdir` that keeps them.
+// The one walk over a tree. Not tinyglobby's, which leaves out links, folders that it cannot read and names with a
+// line break, and does not say so.
 
 import { type Dirent, readdirSync } from 'node:fs'
-import { type GlobOptions, glob, globSync } from 'tinyglobby'
+import { createPacer } from '../pace.ts'
 
 export interface WalkedFile {
   /** Relative to the root, with forward slashes. */
@@ -25,71 +25,46 @@ export interface WalkOptions {
 /** Folders that hold no files of the user's own. */
 export const TOOL_FOLDERS = ['.git', 'node_modules']
 
-/** tinyglobby takes a backslash for a separator, and its `**` matches no line break. */
-const escapeName = (name: string) => name.replace(/[%\\\n\r\u2028\u2029]/g, encodeURIComponent)
-const unescapeName = (name: string) => (name.includes('%') ? decodeURIComponent(name) : name)
-
-/** What tinyglobby takes for the root, so that the real one may have any name. */
-const ROOT = '/root/'
-
-function prepareWalk(root: string, { skip = [], depth, choose, onUnreadable }: WalkOptions) {
-  const kinds = new Map<string, WalkedFile['kind']>()
-  const failures: unknown[] = []
-
-  function readEntries(dir: string): Dirent[] {
+/** Walks one folder at each step, and gives the files in it. */
+function* walkFolders(root: string, { skip = [], depth = Infinity, choose, onUnreadable }: WalkOptions) {
+  const folders = [{ dir: '', level: 0 }]
+  for (const { dir, level } of folders) {
+    let entries: Dirent[] = []
     try {
-      return readdirSync(`${root}/${dir}`, { withFileTypes: true }).filter(({ name }) => !skip.includes(name))
+      entries = readdirSync(`${root}/${dir}`, { withFileTypes: true }).filter(({ name }) => !skip.includes(name))
     } catch (error) {
       onUnreadable(dir, error)
-      return []
     }
-  }
-
-  function readFolder(path: string) {
-    const prefix = unescapeName(path.slice(ROOT.length))
-    const dir = prefix.slice(0, -1)
-    try {
-      const entries = failures.length > 0 ? [] : readEntries(dir)
-      return (choose?.(dir, entries) ?? entries).map((entry) => {
-        const isFolder = entry.isDirectory()
-        if (!isFolder && !entry.isFile()) kinds.set(prefix + entry.name, entry.isSymbolicLink() ? 'link' : 'other')
-        const name = escapeName(entry.name)
-        return { name, isFile: () => !isFolder, isDirectory: () => isFolder, isSymbolicLink: () => false }
-      })
-    } catch (error) {
-      // tinyglobby would swallow what a caller's function throws.
-      failures.push(error)
-      return []
+    const files: WalkedFile[] = []
+    for (const entry of choose?.(dir, entries) ?? entries) {
+      const path = dir === '' ? entry.name : `${dir}/${entry.name}`
+      if (!entry.isDirectory()) files.push({ path, kind: kindOf(entry) })
+      else if (level < depth) folders.push({ dir: path, level: level + 1 })
     }
+    yield files
   }
-
-  function finish(paths: string[]): WalkedFile[] {
-    if (failures.length > 0) throw failures[0]
-    return paths
-      .map(unescapeName)
-      .sort()
-      .map((path) => ({ path, kind: kinds.get(path) ?? 'file' }))
-  }
-
-  const fs = {
-    readdirSync: readFolder,
-    readdir: (path: string, _: unknown, done: (error: null, entries: unknown) => void) =>
-      setImmediate(() => done(null, readFolder(path))),
-  }
-  const options = { cwd: ROOT, dot: true, deep: depth, followSymbolicLinks: false, fs } as unknown as GlobOptions
-  return { options, finish }
 }
 
+function kindOf(entry: Dirent): WalkedFile['kind'] {
+  if (entry.isFile()) return 'file'
+  return entry.isSymbolicLink() ? 'link' : 'other'
+}
+
+const byPath = (a: WalkedFile, b: WalkedFile) => (a.path < b.path ? -1 : 1)
+
 /** Everything under `root` but the folders themselves, sorted by path. */
-export function listFilesSync(root: string, walk: WalkOptions): WalkedFile[] {
-  const { options, finish } = prepareWalk(root, walk)
-  return finish(globSync('**', options))
+export function listFilesSync(root: string, options: WalkOptions): WalkedFile[] {
+  return [...walkFolders(root, options)].flat().sort(byPath)
 }
 
 /** The same for a tree that may be large: timers and an interrupt get their turn. */
-export async function listFiles(root: string, walk: WalkOptions, signal?: AbortSignal): Promise<WalkedFile[]> {
-  const { options, finish } = prepareWalk(root, walk)
-  const paths = await glob('**', { ...options, signal })
+export async function listFiles(root: string, options: WalkOptions, signal?: AbortSignal): Promise<WalkedFile[]> {
   signal?.throwIfAborted()
-  return finish(paths)
+  const pace = createPacer(signal ?? new AbortController().signal, 20)
+  const found: WalkedFile[][] = []
+  for (const files of walkFolders(root, options)) {
+    found.push(files)
+    await pace()
+  }
+  return found.flat().sort(byPath)
 }
