@@ -62,6 +62,20 @@ test('init updates what it wrote, and replaces an edited file only with --overwr
   assert.match(box.read(box.repo, edited), /^---/)
 })
 
+test('init leaves a damaged record as it is, and loses no edit once that is moved aside', async (t) => {
+  const box = await sandbox(t)
+  await box.run(['init'])
+  const [record, edited] = ['.claude/skills/.skillwright.json', '.claude/skills/skill-writer/SKILL.md']
+  const conflicted = `<<<<<<< HEAD\n${box.read(box.repo, record)}`
+  box.write({ [record]: conflicted, [edited]: 'Mine.' })
+
+  const { code, json } = await box.json(['init'])
+  assert.deepEqual([code, json.error.code, box.read(box.repo, record)], [2, 'store.damaged', conflicted])
+  assert.match(json.error.hint, /^Correct the file, or move it aside\./)
+  await box.shell(`mv ${record} aside.json`)
+  assert.deepEqual([(await box.run(['init'])).code, box.read(box.repo, edited)], [3, 'Mine.'])
+})
+
 test('init --global installs at home, and no init hides a config of another name', async (t) => {
   const box = await sandbox(t, { files: { '.skillrc': '{}' } })
   await box.run(['init', '--global'])

@@ -5,7 +5,7 @@ import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
 import type { Script } from '../core/command.ts'
 import { UserError } from '../core/errors.ts'
-import { realPath } from '../core/files/paths.ts'
+import { realPath, statOf } from '../core/files/paths.ts'
 import type { Shipped } from '../core/open-context.ts'
 import { type NamedCommand, runCommand } from '../core/run-command.ts'
 import { type Caller, type NamedScript, runCommandLine } from './command-line.ts'
@@ -32,12 +32,13 @@ function workingDirectory(): string {
   }
 }
 
-async function main(script: NamedScript): Promise<never> {
+/** `runner` holds the words between the runtime and the script, such as the path of zx. */
+async function main(script: NamedScript, runner: string[] = []): Promise<never> {
   reserveStdout()
-  const [, file = script.name, ...argv] = process.argv
+  const [file = script.name, ...argv] = process.argv.slice(1 + runner.length)
   const runtimeFlags = 'Deno' in globalThis ? ['run', '-A'] : process.execArgv
   const exitCode = await runCommandLine(script, argv, {
-    program: { runtime: [process.execPath, ...runtimeFlags], file },
+    program: { runtime: [process.execPath, ...runtimeFlags, ...runner], file },
     env: process.env,
     signal: watchProcess(),
     output: processOutput,
@@ -48,13 +49,19 @@ async function main(script: NamedScript): Promise<never> {
   process.exit(exitCode)
 }
 
-/** Starts the script if the runtime was given the file at `url`. Importing that file starts nothing. */
+/** Whether a word of the command line names the file at `url`. tsx takes a name without its extension too. */
+const namesFile = (word: string, url: string) =>
+  [word, `${word}.ts`].some((path) => statOf(path) && realPath(path) === realPath(fileURLToPath(url)))
+
+/** Starts the script if the runtime, or a runner such as zx, was given the file at `url`. Importing that file starts nothing. */
 export function defineScript(url: string, table: Script) {
   const commands: Record<string, NamedCommand> = {}
   for (const [name, row] of Object.entries(table.commands))
     commands[name] = { ...row, name, script: table.name, shipped }
   const script = { ...table, commands }
-  if (process.argv[1] && realPath(process.argv[1]) === realPath(fileURLToPath(url))) void main(script)
+  const words = process.argv.slice(1, 3)
+  const at = words.findIndex((word) => namesFile(word, url))
+  if (at >= 0) void main(script, words.slice(0, at))
   return {
     commands,
     runCommand,

@@ -34,7 +34,9 @@ export function readSkillSource(file: string): DecodedText {
     })
   }
   const source = decodeText(readFileSync(file))
-  if (isBinary(source)) throw notTextError(file)
+  // Hosts load a skill in UTF-8 that has a stray zero in it.
+  const isSkill = source.encoding === 'utf-8' && source.text.startsWith('---')
+  if (!isSkill && isBinary(source)) throw notTextError(file)
   return source
 }
 

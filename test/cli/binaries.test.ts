@@ -1,9 +1,11 @@
 // Most tests run commands in their own process. This takes each command through its real binary.
 
 import assert from 'node:assert/strict'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { CONTACT } from '../support/pages.ts'
-import { builtScript, sandbox, skillText } from '../support/sandbox.ts'
+import { builtScript, PROJECT, sandbox, skillText } from '../support/sandbox.ts'
 
 const AGENT = `module.exports = { plugins: [{ name: 'echo', apply: (hooks) => hooks.claudeInvoke.tap('echo', ({ skills }) =>
   ({ outcome: 'success', text: skills.load.length > 0 ? 'Signed.' : 'Plain.' })) }] }`
@@ -84,3 +86,13 @@ for (const [tool, session] of Object.entries(SESSIONS)) {
     }
   })
 }
+
+test('a script runs from its source under tsx, with no extension, and under zx', async (t) => {
+  const box = await sandbox(t)
+  const tsx = [process.execPath, '--import', createRequire(import.meta.url).resolve('tsx')]
+  const script = join(PROJECT, 'scripts/chain-loader')
+  for (const words of [[script], [join(PROJECT, 'node_modules/.bin/zx'), `${script}.ts`]]) {
+    const { code, json } = await box.json(['start', 'absent'], { tool: 'chain-loader', program: [...tsx, ...words] })
+    assert.deepEqual([code, json.error.code], [2, 'chain.missing'])
+  }
+})

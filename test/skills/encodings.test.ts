@@ -84,3 +84,10 @@ for (const [form, save] of Object.entries({ ...NOT_UNICODE, ...NOT_TEXT })) {
     }
   })
 }
+
+test('a config that is not text is refused, and named once', async (t) => {
+  const box = await sandbox(t, { files: { '.skillrc.json': Buffer.from('{}', 'utf16le') } })
+  const { code, stderr } = await box.run(['catalog'])
+  assertNames(stderr, '.skillrc.json')
+  assert.deepEqual([code, stderr.match(/\.skillrc\.json/g).length], [2, 1])
+})

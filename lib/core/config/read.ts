@@ -23,7 +23,8 @@ const loader =
     try {
       return (await load(file)) ?? {}
     } catch (error) {
-      throw new UserError('config.unreadable', `${file}: ${messageOf(error)}`, {
+      const message = messageOf(error)
+      throw new UserError('config.unreadable', message.startsWith(`${file} `) ? message : `${file}: ${message}`, {
         hint: error instanceof UserError ? error.hint : 'Fix the file, or name another with --config.',
         cause: error,
       })

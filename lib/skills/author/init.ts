@@ -99,7 +99,8 @@ function readSums(skillsDir: string): Record<string, string> {
     return { ...readRecord(join(skillsDir, RECORD), installedFormat)?.sha256 }
   } catch (error) {
     if (codeOf(error) !== 'store.damaged') throw error
-    throw new UserError('store.damaged', messageOf(error), { hint: 'Delete that one file, and run init again.' })
+    const hint = 'Correct the file, or move it aside. Without it, init asks before it replaces a file that differs.'
+    throw new UserError('store.damaged', messageOf(error), { hint })
   }
 }
 

@@ -1,5 +1,6 @@
 import matter from 'gray-matter'
 import { isMapping } from '../../core/mapping.ts'
+import { excerpt, positionAt } from '../../core/text/text.ts'
 import { formatYaml, parseYaml, YamlError } from '../../core/text/yaml.ts'
 import { type Entry, entriesOf } from './entries.ts'
 import { type Fault, withEditsInPlace } from './fault.ts'
@@ -79,24 +80,18 @@ function interpret(written: string[], open: number): Pick<SkillDocument, 'data' 
     if (found.length === 0) return
     faults.push(...found)
     lines = withEditsInPlace(lines, found)
-    result = parseLines(
-      lines,
-      open,
-      faults.some(({ rule }) => rule === 'duplicate-key'),
-    )
+    const hasDuplicate = faults.some(({ rule }) => rule === 'duplicate-key')
+    result = parseLines(lines, open, hasDuplicate)
   }
   const isRead = () => isMapping(result) && !(result instanceof YamlError)
 
   if (!isRead()) fix(findCrampedKeys(lines, open + 1, close))
   const entries = entriesOf(lines, open + 1, close)
   if (!isRead()) fix([...findUnquoted(lines, open + 1, close), ...findDuplicates(entries)])
-  if (!isRead())
-    return {
-      data: salvage(lines, entries),
-      understood: false,
-      entries,
-      faults: [...faults, describeFailure(result, open)],
-    }
+  if (!isRead()) {
+    faults.push(describeFailure(result, open))
+    return { data: salvage(lines, entries), understood: false, entries, faults }
+  }
   // The entries are read again, since those above are of the lines before their repairs.
   const repaired = faults.length > 0 ? entriesOf(lines, open + 1, close) : entries
   fix(findMisreadings(lines, repaired, result as SkillDocument['data']))
@@ -121,10 +116,21 @@ function delimiterFaults(lines: string[], open: number): Fault[] {
   ]
 }
 
+/** A line break that white space follows. gray-matter takes quadratic time over a run of them. */
+const BREAK_BEFORE_SPACE = /[\n\u2028\u2029](?=\s)/g
+
+/** The offset at which gray-matter ends the frontmatter: before any line that starts with ---, or else at the end. */
+function findFrontmatterEnd(head: string): number {
+  // Spaces in their place move no offset. The first line stays apart, since more on it would name a language.
+  const rest = head.indexOf('\n') + 1
+  const flattened = head.slice(0, rest) + head.slice(rest).replace(BREAK_BEFORE_SPACE, ' ')
+  return '---'.length + matter(flattened, OPTIONS).matter.length
+}
+
 /** Splits and reads a SKILL.md that has Unix line ends. */
 export function readDocument(text: string): SkillDocument {
-  function refuse(message: string, hint: string, rule = 'frontmatter-missing'): SkillDocument {
-    const faults = [{ rule, message, hint }]
+  function refuse(message: string, hint: string, details?: Partial<Fault>): SkillDocument {
+    const faults = [{ rule: 'frontmatter-missing', message, hint, ...details }]
     return { data: {}, understood: false, lines: [], entries: [], body: text, bodyLine: 1, faults }
   }
 
@@ -133,19 +139,21 @@ export function readDocument(text: string): SkillDocument {
   const head = text.slice(start, start + MAX_FRONTMATTER_KILOBYTES * 1024)
   if (!matter.test(head))
     return refuse('The file does not start with frontmatter', 'Start it with ---, a name, a description and --- again.')
-  const tag = head.slice(0, 200).split('\n', 1)[0]?.slice(3).trim()
+  const tag = excerpt(head.split('\n', 1)[0]?.slice(3).trim() ?? '', 200)
   if (tag)
     return refuse(`The frontmatter opens with "---${tag}"; only plain YAML is read`, 'Put --- alone on the first line.')
 
-  const split = matter(head, OPTIONS)
-  const closer = start + '---'.length + split.matter.length
-  // gray-matter takes the end of the text, or any line that starts with ---, for the end of the frontmatter.
-  const closingLine = /^\n---[ \t\u00a0]*(?=\n|$)/.exec(text.slice(closer))?.[0]
+  const closer = start + findFrontmatterEnd(head)
+  const closingLine = /^\n---[^\n]*/.exec(text.slice(closer))?.[0]
+  const hint = 'End it with a line that holds only ---.'
   if (closingLine === undefined) {
-    const isTooLarge = closer === start + head.length && text.includes('\n---', closer - 3)
-    if (!isTooLarge) return refuse('The frontmatter is never closed', 'End it with a line that holds only ---.')
+    if (!text.includes('\n---', closer - 3)) return refuse('The frontmatter is never closed', hint)
     const message = `The frontmatter is larger than ${MAX_FRONTMATTER_KILOBYTES} KB`
-    return refuse(message, 'Move the bulk into the body.', 'too-large')
+    return refuse(message, 'Move the bulk into the body.', { rule: 'too-large' })
+  }
+  if (!/^\n---[ \t\u00a0]*$/.test(closingLine)) {
+    const message = `The frontmatter stops at "${excerpt(closingLine, 40)}", since that line starts with ---`
+    return refuse(message, hint, { line: positionAt(text, closer + 1).line })
   }
 
   const end = closer + closingLine.length
