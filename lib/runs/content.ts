@@ -74,8 +74,11 @@ export function createContentStore(dir: string): ContentStore {
   }
 }
 
-/** Lists a file or a folder, and follows its links. Where there is nothing, the listing is empty. */
-export async function listTree(root: string, skip: string[] = []): Promise<Listing> {
+/**
+ * Lists a file or a folder, and follows its links. Where there is nothing, the listing is empty.
+ * `linkedFrom` are the folders whose links led here.
+ */
+export async function listTree(root: string, skip: string[] = [], linkedFrom: string[] = []): Promise<Listing> {
   const listing: Listing = { folders: [], files: [] }
   const stats = statOf(root)
   if (stats?.isFile()) listing.files.push({ path: '', file: root })
@@ -93,9 +96,11 @@ export async function listTree(root: string, skip: string[] = []): Promise<Listi
   for (const { path, kind } of found) {
     const file = join(root, path)
     if (kind === 'file') listing.files.push({ path, file })
-    // A link to a folder above it would be followed for ever.
-    if (kind !== 'link' || isInside(realPath(file), realPath(dirname(file)))) continue
-    const linked = await listTree(file, skip)
+    if (kind !== 'link') continue
+    const trail = [...linkedFrom, realPath(dirname(file))]
+    // A link that leads back to one of them would be followed for ever.
+    if (trail.some((folder) => isInside(realPath(file), folder))) continue
+    const linked = await listTree(file, skip, trail)
     for (const folder of linked.folders) listing.folders.push(join(path, folder))
     for (const inner of linked.files) listing.files.push({ ...inner, path: join(path, inner.path) })
   }

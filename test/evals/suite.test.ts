@@ -238,7 +238,6 @@ test('a check is read as its author meant it, however far it is indented', async
 })
 
 const DOUBTFUL = [
-  ['Command: test -f out.md', /line 10: .*"Command:"/],
   ['tool_order: Read, Edit, Bash', /line 10: tool_order takes two tools/],
   ['tool_used: Read, Write', /line 10: tool_used takes the name of one tool/],
   ['regex: done # at the end', /line 10: .*comment/],
@@ -253,7 +252,24 @@ test('a check whose meaning is in doubt is refused, with its file and line', asy
   }
 })
 
+test('"Command:" with a capital or in bold is text for the grader, with a warning, and is never run', async (t) => {
+  for (const label of ['Command:', 'Regex:', '**command**:', '**Command:**']) {
+    const written = `1. First\n   - ${label} is\n     explained\n   - file_exists: out.md`
+    const { scenarios, warnings } = await readOne(t, scenario(written))
+    const [{ text, check }] = scenarios[0].criteria
+    assert.deepEqual([text, check], [`First - ${label} is explained`, exists])
+    assert.match(warnings.join(), /line 10: .* is read as text/)
+  }
+  const [inTable] = (await readOne(t, scenario('| What |\n|---|\n| Command: is shown |'))).scenarios[0].criteria
+  assert.deepEqual([inTable.text, inTable.check], ['Command: is shown', undefined])
+})
+
 const CRITERIA = [
+  [
+    '1. [Process]: 先读指南\n2. [Outcome]: RELEASE.md (new)\n   is there\n3. C',
+    ['先读指南', 'RELEASE.md (new) is there', 'C'],
+  ],
+  ['1. Follows [the guide]\n\n[the guide]: guide.md', ['Follows [the guide]']],
   ['| # | Criterion |\n|---|---|\n| 1 | A date |\n| 2 | A title |', ['A date', 'A title']],
   ['1. Like this:\n\n```md\n- first\n```\n\n2. A date', ['Like this:\n```md\n- first\n```', 'A date']],
   ['### Process\n\n1. A\n\n### Outcome\n\n1. B\n\n## Background\n\n- On Fridays', ['A', 'B']],

@@ -4,8 +4,8 @@ import { prepareRequest } from '../../lib/core/agent/request.ts'
 import { testPlugin } from '../../lib/testing/index.ts'
 import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
-import { RULE, SKILL } from '../support/evals.ts'
-import { sandbox, writeFiles } from '../support/sandbox.ts'
+import { evalBox, INSTANT_AGENT, RULE, SIGNED_BY_REGEX, SKILL, scenario } from '../support/evals.ts'
+import { ECHO_AGENT, sandbox, writeFiles } from '../support/sandbox.ts'
 
 const on = (hook, handler) => ({ name: `on-${hook}`, apply: (hooks) => hooks[hook].tap('any', handler) })
 const GO = { purpose: 'runner', prompt: 'Go.' }
@@ -164,6 +164,16 @@ test('through eval, a plugin that forwards fullPrompt gives its agent the skill 
       ['baseline', 0],
     ],
   )
+})
+
+test('a plugin that forwards only the prompt is told, once, that its agent never got the skill', async (t) => {
+  const box = await evalBox(t, { realCli: true, scenarios: { 'a.md': scenario(SIGNED_BY_REGEX) } })
+  const warningsWith = async (plugin) => {
+    box.configure(`{ plugins: [${plugin}] }`)
+    return (await box.evaluate()).stderr.match(/never got the skill.*send fullPrompt\(\)/g)?.length
+  }
+  assert.equal(await warningsWith(ECHO_AGENT), 1)
+  assert.equal(await warningsWith(INSTANT_AGENT), undefined)
 })
 
 test('fullPrompt refuses a trigger run, which would otherwise look like a skill that was passed over', async () => {

@@ -144,6 +144,7 @@ test('a folder comes through a content store with its modes, empty folders and l
   mkdirSync(join(dir, 'from/empty'))
   for (const [name, target] of Object.entries({ linked: '../shared', loop: '.', broken: 'absent' }))
     symlinkSync(target, join(dir, 'from', name))
+  symlinkSync('../from', join(dir, 'shared/back'))
   const content = createContentStore(storeDir)
   const tree = await putTree(await listTree(join(dir, 'from')), content)
   writeFiles(dir, { 'from/run.sh': 'Edited since.' })

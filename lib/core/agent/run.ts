@@ -5,11 +5,16 @@ import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
 import { mappingOf } from '../mapping.ts'
 import { isProcessTag } from '../process/tree.ts'
+import { warnOnce } from '../surroundings.ts'
 import { excerpt } from '../text/text.ts'
 import { NOT_STARTED } from './outcome.ts'
 import { prepareRequest, toInvocation } from './request.ts'
 
 const NO_USAGE = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, turns: 0 }
+
+const SKILL_UNREAD =
+  'The plugin that answers claudeInvoke read neither fullPrompt() nor skills.load, so its agent never got the skill, ' +
+  'and the results say nothing about it. Have the plugin send fullPrompt() in place of prompt.'
 
 /** The buses, and so the commands, that have been warned of a replay. */
 const toldOfReplay = new WeakSet<object>()
@@ -37,6 +42,18 @@ function eventsIn({ transcript = [], text }: AgentResponse): AgentEvent[] {
   return text && !spoke ? [...events, { type: 'message', role: 'assistant', text }] : events
 }
 
+/** A request's skills, which say when their `load` is read. Not a Proxy, which a plugin could not clone. */
+const watchSkills = (skills: AgentRequest['skills'], onRead: () => void): AgentRequest['skills'] => ({
+  ...skills,
+  get load() {
+    onRead()
+    return skills.load
+  },
+  set load(load) {
+    skills.load = load
+  },
+})
+
 /** Fires `claudeInvoke`, and ends the conversation on the timeout or when `onEvent` says so. */
 async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: AgentEvent[]): Promise<AgentResponse> {
   const invocation = toInvocation(request, ctx.agent)
@@ -44,6 +61,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
   let cutShort: AgentResponse | undefined
   let streamed = false
   let sentAsText = false
+  let isSkillUnread = request.skills.load.length > 0 && !request.resume
 
   function cut(outcome: 'timeout' | 'stopped', error: string) {
     cutShort ??= { outcome, error }
@@ -55,7 +73,10 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
     transcript?.push(event)
     if (request.onEvent?.(event) === 'stop') cut('stopped', 'The run was stopped early')
   }
-  const callbacks: Partial<typeof invocation> = {
+  const watched: Partial<typeof invocation> = {
+    skills: watchSkills(request.skills, () => {
+      isSkillUnread = false
+    }),
     onEvent(event) {
       streamed = true
       emit(event)
@@ -66,7 +87,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
     },
   }
   if (request.reply) {
-    callbacks.reply = async (pause) => {
+    watched.reply = async (pause) => {
       const text = await request.reply?.(pause)
       if (text !== undefined && pause.kind === 'turn') emit({ type: 'message', role: 'user', text })
       return text
@@ -83,7 +104,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
   let response: AgentResponse | undefined
   try {
     emit({ type: 'message', role: 'user', text: request.prompt })
-    response = await ctx.bus.call('claudeInvoke', { ...invocation, ...callbacks, signal: ending.signal }, ctx)
+    response = await ctx.bus.call('claudeInvoke', { ...invocation, ...watched, signal: ending.signal }, ctx)
   } catch (error) {
     if (!ending.signal.aborted) throw error
   } finally {
@@ -101,6 +122,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
         : `Add a plugin that answers claudeInvoke for the agentCli "${invocation.agentCli}".`,
     })
   }
+  if (isSkillUnread && !sentAsText && final.outcome === 'success') warnOnce(SKILL_UNREAD)
   if (!streamed) for (const event of eventsIn(final)) emit(event)
   return sentAsText && request.schema ? { ...final, answer: final.answer ?? parseAnswer(final.text) } : final
 }

@@ -15,6 +15,8 @@ export interface CheckLine {
   value: string
   /** Its name is an ordinary word, with which a sentence may start too. */
   mayBeProse: boolean
+  /** Such a word with a capital or in bold, which is how people write a label. It is read as text. */
+  isProse: boolean
 }
 
 const LABEL = /^[*_`]{0,3}([a-z]{1,20}(?:[_-][a-z]{1,20})?)[*_`]{0,3}:(?:\*\*(?=\s))?(.*)$/is
@@ -27,8 +29,9 @@ export function findCheck(line: string): CheckLine | undefined {
   const [, name = '', rest = ''] = LABEL.exec(line.replace(/^`([^`:]*:[^`]*)`$/, '$1')) ?? []
   const type = name.toLowerCase().replace('-', '_')
   const value = rest.trim()
-  if (type === 'check') return /^`?\{/.test(value) ? { name, type, value, mayBeProse: false } : undefined
-  return isBuiltInCheck(type) ? { name, type, value, mayBeProse: !type.includes('_') } : undefined
+  if (type === 'check' ? !/^`?\{/.test(value) : !isBuiltInCheck(type)) return undefined
+  const mayBeProse = type === 'command' || type === 'regex'
+  return { name, type, value, mayBeProse, isProse: mayBeProse && (name !== type || /^[*_]/.test(line)) }
 }
 
 /** Whether the check plainly goes on in the line after it. */
@@ -52,11 +55,7 @@ function unwrap({ type, value }: CheckLine, refuse: Refuse): string {
 }
 
 export function readCheck(line: CheckLine, refuse: Refuse): DraftCriterion['check'] {
-  const { name, type, mayBeProse } = line
-  if (mayBeProse && name !== type) {
-    const hint = `Write "${type}:" in lowercase to make it a check, or start the sentence with another word.`
-    throw refuse(`it is not clear whether "${name}:" starts a check`, hint)
-  }
+  const { name, type } = line
   const value = unwrap(line, refuse)
   if (/^(?:[|>][+-]?)?$/.test(value))
     throw refuse(`"${name}:" has no value on its line`, 'Write the check on one line.')

@@ -62,9 +62,14 @@ function toPieces(written: string[], firstLine: number): Piece[] {
     if (block.type === 'fence') return [piece('fence', lines.slice(start, end).join('\n'))]
     if (block.type === 'table_open')
       return [{ ...piece('table', lines.slice(start, end).join('\n')), rows: readRows(blocks, at) }]
-    // A check that is indented too far is a code block to CommonMark.
-    const content = block.type === 'paragraph_open' ? blocks[at + 1]?.content : undefined
-    const text = block.type === 'code_block' ? block.content : content
+    let text = block.type === 'paragraph_open' ? blocks[at + 1]?.content : undefined
+    // A check that is indented too far is a code block to CommonMark, and "[Outcome]: signed" defines a link.
+    if (block.type === 'code_block') text = block.content
+    if (block.type === 'reference_definition')
+      text = lines
+        .slice(start, end)
+        .join('\n')
+        .replace(/^[^[]*/, '')
     const startsItem = blocks[at - 1]?.type === 'list_item_open'
     return (text?.split('\n') ?? []).flatMap((line, offset) => {
       if (line.trim() === '') return []
@@ -88,15 +93,24 @@ function withoutComments(text: string): string {
   return result + text.slice(from)
 }
 
+/** The check in a text, if it is plainly meant as one. */
+function findPlainCheck(text: string, line: number, { warn }: Reporter): CheckLine | undefined {
+  const check = findCheck(text)
+  if (!check?.isProse) return check
+  warn(line, `"${check.name}:" is read as text. To make it a check, write a plain "${check.type}:" in lowercase.`)
+  return undefined
+}
+
 /** A row's number is dropped, a cell may hold its check, and the other cells are its text. */
-function readRow(cells: string[], { line, indent }: Piece): Entry {
-  const checks = cells.map(findCheck)
+function readRow(cells: string[], { line, indent }: Piece, reporter: Reporter): Entry {
+  const checks = cells.map((cell) => findPlainCheck(cell, line, reporter))
   const words = cells.filter((cell, at) => !checks[at] && !/^(?:\d*\.?|[-–—])$/.test(cell))
   const check = checks.find(Boolean)
   return { text: words.join(': '), fences: [], check: check && { ...check, line, indent } }
 }
 
-function groupEntries(pieces: Piece[], { warn, refuse }: Reporter): Entry[] {
+function groupEntries(pieces: Piece[], reporter: Reporter): Entry[] {
+  const { warn, refuse } = reporter
   const entries: Entry[] = []
   const margin = pieces.reduce(
     (least, { kind, indent }) => (kind === 'item' ? Math.min(least, indent) : least),
@@ -131,13 +145,13 @@ function groupEntries(pieces: Piece[], { warn, refuse }: Reporter): Entry[] {
   for (const [at, piece] of pieces.entries()) {
     const { kind, text, line, indent } = piece
     const previous = pieces[at - 1]
-    const check = kind === 'item' || kind === 'text' ? findCheck(text) : undefined
+    const check = kind === 'item' || kind === 'text' ? findPlainCheck(text, line, reporter) : undefined
     const isOuterItem = kind === 'item' && indent <= margin + (check ? 0 : 1)
     if (kind === 'break') open = undefined
     else if (kind === 'fence') entries.at(-1)?.fences.push(text)
     else if (kind === 'table' && open && (indent > margin || open.text.endsWith(':'))) open.fences.push(text)
     else if (kind === 'table') {
-      for (const cells of piece.rows ?? []) entries.push(readRow(cells, piece))
+      for (const cells of piece.rows ?? []) entries.push(readRow(cells, piece, reporter))
       open = undefined
     } else if (open && check && !isOuterItem) {
       if (open.check)
