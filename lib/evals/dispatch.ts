@@ -5,7 +5,7 @@ import { basename, dirname, join, relative } from 'node:path'
 import type { Context } from '../core/context.ts'
 import { statOf } from '../core/files/paths.ts'
 import { isMasked } from '../core/secrets/mask.ts'
-import { hashOf, type Listing, listTree, putTree, type Tree, writeTree } from '../runs/content.ts'
+import { hashOf, type Listing, listTree, putTree, writeTree } from '../runs/content.ts'
 import { listKeptCopy } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
 import { listSharedRefs } from '../runs/source.ts'
@@ -38,11 +38,9 @@ async function findTasks(scenario: Scenario, session: Session<Plan>, regrade = f
   for (const { id, arm, number } of runsOf(session.plan, scenario)) {
     const store = runStore(session.dir, id)
     const status = store.readRun()?.status
-    const isDone =
-      status === 'finished'
-        ? isGraded(store.readCurrentGrade(session.plan), scenario)
-        : status === 'contaminated' || regrade
-    if (isDone) continue
+    // A regrade starts no agent.
+    if (status === 'contaminated' || (regrade && status !== 'finished')) continue
+    if (status === 'finished' && isGraded(store.readCurrentGrade(session.plan), scenario)) continue
     const isUsable = status === 'finished' || status === 'waiting'
     const stored = isUsable ? await putTree(await listTree(store.dir), session.executor.content) : null
     tasks.push({ label: scenario.id, id, arm, number, stored })
@@ -76,7 +74,7 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
   const { plan, dir, repo, settings } = session
   const { content } = session.executor
   const { name, names } = plan.skill
-  const packSkill = async (version: 'skill' | 'previous'): Promise<Tree> =>
+  const packSkill = async (version: 'skill' | 'previous') =>
     putTree(await listKeptCopy(dir, skillCopyOf(dir, version)), content)
   const skills = {
     skill: await packSkill('skill'),

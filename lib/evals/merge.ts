@@ -51,13 +51,8 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
 function checkSameEval(one: StoredEval, other: StoredEval): void {
   for (const [what, valueIn] of Object.entries(IDENTITY)) {
     if (JSON.stringify(valueIn(one.plan)) === JSON.stringify(valueIn(other.plan))) continue
-    throw new UserError(
-      'eval.mismatch',
-      `${one.dir} and ${other.dir} are not parts of one eval: they differ in ${what}`,
-      {
-        hint: 'Run every shard from the same commit with the same flags.',
-      },
-    )
+    const message = `${one.dir} and ${other.dir} are not parts of one eval: they differ in ${what}`
+    throw new UserError('eval.mismatch', message, { hint: 'Run every shard from the same commit with the same flags.' })
   }
 }
 

@@ -15,7 +15,7 @@ import {
   usageShape,
 } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
-import { basePlan, stored, withOptional } from '../runs/plan-schema.ts'
+import { basePlan, stored } from '../runs/plan-schema.ts'
 
 /** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
 const task = shape({
@@ -61,7 +61,7 @@ export const planSchema = stored('eval-plan.json', {
   scenarios: listOf(shape({ ...scenarioHead, criteria: listOf(criterion) })),
 })
 
-const run = stored('eval-run.json', {
+const run = {
   status: {
     enum: ['finished', 'waiting', 'error', 'contaminated'],
     description: 'waiting: its last message was not yet put to the simulated user.',
@@ -76,9 +76,9 @@ const run = stored('eval-run.json', {
   model: textOrNull,
   usage: usageShape,
   persona_cost_usd: amount,
-})
+} as const
 
-export const runSchema = withOptional(run, { persona_cost_known: flag })
+export const runSchema = stored('eval-run.json', run, { persona_cost_known: flag })
 
 export const transcriptSchema = stored('eval-transcript.json', {
   entries: listOf({
@@ -88,7 +88,7 @@ export const transcriptSchema = stored('eval-transcript.json', {
   }),
 })
 
-const grade = stored('eval-grade.json', {
+const grade = {
   grading: count,
   verdicts: listOf(verdictShape),
   commands: {
@@ -102,9 +102,9 @@ const grade = stored('eval-grade.json', {
   issues: listOf(text),
   ambiguities: listOf(text),
   cost_usd: amount,
-})
+} as const
 
-export const gradeSchema = withOptional(grade, { cost_known: flag })
+export const gradeSchema = stored('eval-grade.json', grade, { cost_known: flag })
 
 const answer = shape({ scenario: text, key: text, question: text, answer: textOrNull })
 

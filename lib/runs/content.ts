@@ -35,9 +35,9 @@ export type Listing = Contents<{ file: string; secret?: boolean }>
 /** A file or a folder in a content store. */
 export type Tree = Contents<{ hash: string; mode: number }>
 
-async function hashFile(file: string): Promise<string> {
+async function hashBytes(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash('sha256')
-  for await (const chunk of createReadStream(file)) hash.update(chunk)
+  for await (const chunk of chunks) hash.update(chunk)
   return hash.digest('hex')
 }
 
@@ -55,7 +55,7 @@ export function createContentStore(dir: string): ContentStore {
     async put(file, secret) {
       const copy = secret ? await readFile(file) : join(dir, String(count++))
       if (typeof copy === 'string') await copyFile(file, copy, constants.COPYFILE_FICLONE)
-      const hash = typeof copy === 'string' ? await hashFile(copy) : createHash('sha256').update(copy).digest('hex')
+      const hash = await hashBytes(typeof copy === 'string' ? createReadStream(copy) : [copy])
       copies.set(hash, [...(copies.get(hash) ?? []), copy])
       return hash
     },

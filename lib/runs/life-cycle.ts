@@ -1,14 +1,13 @@
 // The life cycle of everything that spends model calls on a skill: plan, ask for consent, keep the plan in a folder,
 // work within the budget, and say how to go on after a limit or an interrupt.
 
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { type Context, type Outcome, uninterrupted } from '../core/context.ts'
 import { describeError, Interrupt, UserError } from '../core/errors.ts'
 import { warnOfLink } from '../core/files/links.ts'
 import { isInside } from '../core/files/paths.ts'
-import { makeScratchDir } from '../core/files/scratch.ts'
 import { ignoreFolder } from '../core/files/write.ts'
 import { buildNext, type Need } from '../core/next.ts'
 import type { Format } from '../core/store/format.ts'
@@ -58,13 +57,6 @@ export interface Experiment<Plan extends BasePlan> {
   countRunsLeft?(session: Session<Plan>): number
   /** What can be said of work that stopped short. */
   reportUnfinished(session: Session<Plan>, need: Need): Promise<Outcome>
-}
-
-/** A `next` that has the calling agent write a skill's tests at `write`. */
-export function askForTests(reason: string, write: string, prompt: { name: string; text: string }, ctx: Context) {
-  const file = join(makeScratchDir(), prompt.name)
-  writeFileSync(file, prompt.text)
-  return buildNext(ctx, { action: 'analyse', need: 'scenarios', reason, prompt: file, write })
 }
 
 /** Says what the agents will lack, and which secrets the run's folder will hold. */

@@ -1,16 +1,13 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { amount, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { amount, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 
-/** The schema of a stored file at format version 1. */
-export const stored = <const Properties extends Record<string, object>>($id: string, properties: Properties) =>
-  ({ $id, ...shape({ format_version: { const: 1 }, ...properties }) }) as const
-
-/** A schema with more fields, which files from an earlier release lack. */
-export const withOptional = <const Schema extends { properties: object }, const Optional extends object>(
-  schema: Schema,
-  optional: Optional,
-) => ({ ...schema, properties: { ...schema.properties, ...optional } }) as Schema & { properties: Optional }
+/** The schema of a stored file at format version 1. Files from an earlier release lack the `optional` fields. */
+export const stored = <const Fields extends Record<string, object>, const Optional extends Record<never, object>>(
+  $id: string,
+  fields: Fields,
+  optional = {} as Optional,
+) => ({ $id, ...having({ format_version: { const: 1 }, ...fields }, optional) }) as const
 
 /** What every plan has. */
 export const basePlan = {
@@ -33,8 +30,10 @@ export const originalsSchema = stored('eval-originals.json', {
   ),
 })
 
-export type BasePlan = FromSchema<ReturnType<typeof stored<typeof basePlan>>>
+const basePlanSchema = stored('internal/base-plan.json', basePlan)
+
+export type BasePlan = FromSchema<typeof basePlanSchema>
 export type Originals = FromSchema<typeof originalsSchema>
 
-export const basePlanFormat = defineFormat(stored('internal/base-plan.json', basePlan))
+export const basePlanFormat = defineFormat(basePlanSchema)
 export const originalsFormat = defineFormat(originalsSchema)

@@ -52,9 +52,9 @@ export async function runTrials(
 ): Promise<Trial[][]> {
   const numbers = Array.from({ length: runs }, (_, at) => at + 1)
   const isDue = (id: string) => !tried.has(id) && (readTrial(dir, id)?.outcome ?? 'error') === 'error'
-  const tasks = numbers
-    .flatMap((number) => queries.map((query) => ({ id: trialIdOf(description, query, number), label: query, number })))
-    .filter(({ id }) => isDue(id))
+  const tasks = numbers.flatMap((number) =>
+    queries.map((query) => ({ id: trialIdOf(description, query, number), label: query, query, number })),
+  )
   const shared = {
     ...session.settings,
     about: { skill: { name: plan.name } },
@@ -64,7 +64,7 @@ export async function runTrials(
     model: plan.model,
     turns: plan.turns,
   }
-  const jobs = tasks.map((task) => ({ ...shared, tasks: [{ ...task, query: task.label }] }))
+  const jobs = tasks.filter(({ id }) => isDue(id)).map((task) => ({ ...shared, tasks: [task] }))
   function save({ id, trial }: TrialResult): void {
     writeTrial(dir, id, trial)
     tried.add(id)

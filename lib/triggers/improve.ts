@@ -112,9 +112,8 @@ async function measureGain(description: string, run: TriggerRun, ctx: Context): 
   const before = await scoreDescription(run.plan.description, test, run, ctx)
   const after = await scoreDescription(description, test, run, ctx)
   const [was, now] = [rightRates(before), rightRates(after)]
-  const measuredInBoth = (rates: (number | null)[]) =>
-    rates.flatMap((rate, at) => (rate === null || was[at] === null || now[at] === null ? [] : rate))
-  const found = compareArms([measuredInBoth(now)], [measuredInBoth(was)])
+  const isInBoth = (_: unknown, at: number) => was[at] !== null && now[at] !== null
+  const found = compareArms([now.filter(isInBoth) as number[]], [was.filter(isInBoth) as number[]])
   const gain = found ? { difference: found.difference, low: found.low, high: found.high } : null
   return { queries: test.length, before, after, gain }
 }

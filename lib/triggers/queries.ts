@@ -5,14 +5,13 @@ import { expandPath, statOf } from '../core/files/paths.ts'
 import { uniqueBy } from '../core/lists.ts'
 import { mappingOf } from '../core/mapping.ts'
 import { violations } from '../core/schema/violations.ts'
-import { readTextFile } from '../core/text/decode.ts'
 import { parseJson } from '../core/text/json.ts'
-import { excerpt, withUnixLineEnds } from '../core/text/text.ts'
+import { excerpt } from '../core/text/text.ts'
 import { hashOf } from '../runs/content.ts'
+import { readTestFile } from '../runs/test-files.ts'
 import { type Query, queriesSchema } from './trigger-schema.ts'
 
 const FILE = 'trigger-queries.json'
-const MAX_FILE_MEGABYTES = 5
 const MIN_OF_A_KIND = 4
 const HELD_OUT = 0.4
 
@@ -26,13 +25,8 @@ export function queriesFile(given: string | undefined, name: string, skillDir: s
 export async function readQueries(file: string): Promise<Query[]> {
   const refuse = (fault: string, hint = 'It should hold [{"query": "…", "should_trigger": true}, …].') =>
     new UserError('queries.invalid', `${file}: ${fault}`, { hint })
-  const stats = statOf(file)
-  if (!stats?.isFile()) throw refuse('there is no such file')
-  if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
-    const hint = 'Use fewer or shorter queries.'
-    throw new UserError('scenario.invalid', `${file}: it is larger than ${MAX_FILE_MEGABYTES} MB`, { hint })
-  }
-  const text = withUnixLineEnds(readTextFile(file))
+  if (!statOf(file)?.isFile()) throw refuse('there is no such file')
+  const text = readTestFile(file, 'Use fewer or shorter queries.')
   const parsed = await parseJson(text).catch((error: unknown) => Promise.reject(refuse(messageOf(error))))
   const list = mappingOf(parsed).queries ?? parsed
   const [violation] = violations(queriesSchema, list)

@@ -13,7 +13,7 @@ import {
 } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 import { defineFormat } from '../core/store/format.ts'
-import { basePlan, stored, withOptional } from '../runs/plan-schema.ts'
+import { basePlan, stored } from '../runs/plan-schema.ts'
 
 const query = shape({ query: { type: 'string', minLength: 1 }, should_trigger: flag })
 
@@ -34,23 +34,17 @@ export const triggerPlanSchema = stored('trigger-plan.json', {
   rounds: { ...count, description: 'Of improve; 0 for trigger.' },
 })
 
-const trial = stored('trigger-run.json', {
+const trial = {
   outcome: { enum: ['loaded', 'not-loaded', 'error'] },
   others: { ...listOf(text), description: 'The other skills that the agent loaded.' },
   detail: text,
   cost_usd: amount,
   replayed: flag,
-})
+} as const
+const proposal = { description: textOrNull, fault: text, cost_usd: amount, replayed: flag }
 
-const proposal = stored('trigger-proposal.json', {
-  description: textOrNull,
-  fault: text,
-  cost_usd: amount,
-  replayed: flag,
-})
-
-export const trialSchema = withOptional(trial, { cost_known: flag })
-export const proposalSchema = withOptional(proposal, { cost_known: flag })
+export const trialSchema = stored('trigger-run.json', trial, { cost_known: flag })
+export const proposalSchema = stored('trigger-proposal.json', proposal, { cost_known: flag })
 
 const round = shape({
   round: count,

@@ -4,11 +4,11 @@ import type { Secrets } from '../../hooks/plugin.ts'
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { describeCost } from '../../lib/core/agent/usage.ts'
 import { fillTemplate } from '../../lib/core/files/template.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import { plural } from '../../lib/core/text/text.ts'
 import {
   ARM_COLUMNS,
   ARM_NAMES,
-  ARMS,
   armRows,
   cellText,
   comparisonText,
@@ -61,9 +61,7 @@ ${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you tr
 
 function scenarioHead(scenario: ScenarioResult): Markup {
   const { name, type, prompt, criteria, runs } = scenario
-  const arms = ARMS.map((arm) => ({ arm, own: runs.filter((run) => run.arm === arm) })).filter(
-    ({ own }) => own.length > 0,
-  )
+  const arms = [...groupBy(runs, ({ arm }) => arm)].map(([arm, own]) => ({ arm, own }))
   const labels = arms.map(({ arm }) => markup`<span class="dot ${arm}"></span>${ARM_NAMES[arm]}`)
   // An arm's runs share a cell and wrap in it, so that any number of them fits the page.
   const matrix = criteria.map(({ id, text, type: kind, diagnosis }) => [

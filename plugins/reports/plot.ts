@@ -1,4 +1,5 @@
 import type { ScenarioResult, Summary } from '../../hooks/results-schema.ts'
+import { scoresOf } from '../../lib/evals/results/summary.ts'
 import { ARM_NAMES } from '../../lib/evals/results/wording.ts'
 import { percent } from '../../lib/runs/statistics.ts'
 import { markup } from './markup.ts'
@@ -22,9 +23,7 @@ export function armsPlot({ arms, threshold }: Summary, scenarios: ScenarioResult
     const y = TOP + at * ROW + ROW / 2
     const name = markup`<text x="${LEFT - 16}" y="${y + 5}" text-anchor="end">${ARM_NAMES[arm]}</text>`
     if (pass_rate === null) return markup`${name}<text class="tick" x="${LEFT + 10}" y="${y + 5}">no graded run</text>`
-    const scores = new Set(
-      scenarios.flatMap(({ runs }) => runs.filter((run) => run.arm === arm).flatMap(({ score }) => score ?? [])),
-    )
+    const scores = new Set(scoresOf(scenarios, arm).flat())
     return markup`${name}<g class="${arm}">
 <line class="interval" x1="${x(low ?? 0)}" x2="${x(high ?? 1)}" y1="${y}" y2="${y}"/>
 ${[...scores].map((score) => markup`<line class="score" x1="${x(score)}" x2="${x(score)}" y1="${y + 10}" y2="${y + 16}"/>`)}

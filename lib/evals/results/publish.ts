@@ -10,14 +10,14 @@ import { writeAtomic } from '../../core/files/write.ts'
 import { columns, printable } from '../../core/text/text.ts'
 import { type Cost, totalCost } from '../../runs/cost.ts'
 import { timestamp } from '../../runs/plan.ts'
-import { mean, percent } from '../../runs/statistics.ts'
+import { passRate, percent } from '../../runs/statistics.ts'
 import { maskGrade, maskRun, maskScenario, maskTranscript } from '../masking.ts'
 import type { EvalFields } from '../output-schema.ts'
 import { runsOf } from '../plan.ts'
 import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
 import { type RunState, scenarioResult } from './scenario-result.ts'
-import { summarise } from './summary.ts'
+import { scoresOf, summarise } from './summary.ts'
 import { ARM_COLUMNS, ARM_NAMES, armRows, comparisonText } from './wording.ts'
 
 const MAX_NOTES_SHOWN = 6
@@ -60,28 +60,17 @@ function readResults(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
     }
     return scenarioResult(maskScenario(part.scenario, secrets), states)
   })
-  const { run_id, created_at, skill, baseline_ref, threshold } = plan
+  const { run_id, created_at, baseline_ref, threshold } = plan
+  const skill = { name: plan.skill.name, path: plan.skill.path }
   const models = [...new Set(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? [])))]
   const summary = summarise(scenarios, threshold, { ...observed, ...totalCost(costs) })
-  return {
-    format_version: 1,
-    run_id,
-    created_at,
-    skill: { name: skill.name, path: skill.path },
-    baseline_ref,
-    models,
-    scenarios,
-    summary,
-  }
+  return { format_version: 1, run_id, created_at, skill, baseline_ref, models, scenarios, summary }
 }
 
 function render({ scenarios, summary }: EvalResults, reports: Record<string, string>): string {
-  const rows = scenarios.map(({ id, runs }) => [
-    id,
-    ...summary.arms.map(({ arm }) => {
-      const scores = runs.filter((run) => run.arm === arm).flatMap(({ score }) => score ?? [])
-      return percent(scores.length > 0 ? mean(scores) : null)
-    }),
+  const rows = scenarios.map((scenario) => [
+    scenario.id,
+    ...summary.arms.map(({ arm }) => percent(passRate(scoresOf([scenario], arm))?.rate ?? null)),
   ])
   const notes = summary.caveats.slice(0, MAX_NOTES_SHOWN).map((caveat) => `Note: ${caveat}`)
   const more = summary.caveats.length - notes.length

@@ -4,7 +4,7 @@ import { totalUsage } from '../../core/agent/usage.ts'
 import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { MAX_SAVED_FILES } from '../run/changes.ts'
 import { isGraded } from '../run/grading.ts'
-import { ARMS, verdictOf } from './wording.ts'
+import { ARMS, passesOf } from './wording.ts'
 
 export interface RunState {
   planned: PlannedRun
@@ -65,15 +65,9 @@ export function scenarioResult(scenario: Scenario, states: RunState[]): Scenario
     return own.map((state) => runResult(state, scenario, own.length === 1))
   })
   const criteria = scenario.criteria.map(({ id, text, type }) => {
-    const passes = (arm: Arm) =>
-      runs.filter((run) => run.arm === arm).flatMap((run) => verdictOf(run, id)?.passed ?? [])
-    return {
-      id,
-      text,
-      type,
-      diagnosis: diagnose(passes('skill'), passes('baseline')),
-      diverged: new Set(passes('skill')).size > 1,
-    }
+    const withSkill = passesOf(runs, 'skill', id)
+    const diagnosis = diagnose(withSkill, passesOf(runs, 'baseline', id))
+    return { id, text, type, diagnosis, diverged: new Set(withSkill).size > 1 }
   })
   return { id: scenario.id, name: scenario.name, type: scenario.type, prompt: scenario.task.prompt, criteria, runs }
 }

@@ -12,7 +12,7 @@ import type {
 import { tokensOf } from '../../core/agent/usage.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
 import { compareArms, mean, passRate, percent } from '../../runs/statistics.ts'
-import { ARMS, verdictOf } from './wording.ts'
+import { ARMS, passesOf } from './wording.ts'
 
 const BROKEN_BELOW = 0.5
 
@@ -25,7 +25,7 @@ const runsIn = (scenarios: ScenarioResult[], arm: Arm) =>
 const countDiagnosed = (scenarios: ScenarioResult[], wanted: CriterionResult['diagnosis']) =>
   scenarios.flatMap(({ criteria }) => criteria).filter(({ diagnosis }) => diagnosis === wanted).length
 
-const scoresOf = (scenarios: ScenarioResult[], arm: Arm) =>
+export const scoresOf = (scenarios: ScenarioResult[], arm: Arm) =>
   scenarios.map(({ runs }) => runs.filter((run) => run.arm === arm).flatMap((run) => run.score ?? []))
 
 function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
@@ -145,7 +145,7 @@ function recommend(scenarios: ScenarioResult[], comparisons: Comparison[]): stri
 }
 
 const failsWithSkill = ({ id }: CriterionResult, { runs }: ScenarioResult) => {
-  const passes = runs.filter(({ arm }) => arm === 'skill').flatMap((run) => verdictOf(run, id)?.passed ?? [])
+  const passes = passesOf(runs, 'skill', id)
   return passes.length > 0 && !passes.includes(true)
 }
 

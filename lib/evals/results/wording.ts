@@ -59,6 +59,10 @@ export function comparisonText({ against, difference, low, high, effect, runs_ne
 export const verdictOf = (run: RunResult, id: string) =>
   run.status === 'graded' ? run.verdicts.find(({ criterion }) => criterion === id) : undefined
 
+/** Whether each graded run of an arm passed a criterion. */
+export const passesOf = (runs: RunResult[], arm: Arm, id: string) =>
+  runs.filter((run) => run.arm === arm).flatMap((run) => verdictOf(run, id)?.passed ?? [])
+
 const BASIS_MARKS: Partial<Record<Verdict['basis'], string>> = { unverified: ' (unverified)', absence: ' (no quote)' }
 
 /** One cell of the matrix. */

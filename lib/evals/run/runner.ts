@@ -138,12 +138,6 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   await worker.send({ type: 'run', id, run: maskRun(run, secrets) })
   if (isWaiting) throw dialogue.failure
   if (status !== 'finished') return undefined
-  return {
-    transcript,
-    files,
-    filesDir,
-    text: result.text,
-    logFile: scope.history,
-    worktree: async () => scope.worktree,
-  }
+  const worktree = async () => scope.worktree
+  return { transcript, files, filesDir, text: result.text, logFile: scope.history, worktree }
 }

@@ -4,14 +4,8 @@ import { mappingOf } from '../../core/mapping.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import type { Scenario } from '../plan-schema.ts'
-import {
-  type Checks,
-  commandCheck,
-  fileExistsCheck,
-  regexCheck,
-  toolOrderCheck,
-  toolUsedCheck,
-} from './check-schema.ts'
+import type { Checks } from './check-schema.ts'
+import * as schemas from './check-schema.ts'
 import { badScenario } from './scenario.ts'
 
 type Check = NonNullable<Criterion['check']>
@@ -27,14 +21,14 @@ interface CheckType {
 
 const CHECKS: Record<keyof Checks, CheckType> = {
   regex: {
-    schema: regexCheck,
+    schema: schemas.regexCheck,
     short(value) {
       const [, pattern = value, flags = 'm'] = /^\/(.+)\/([gimsu]*)$/s.exec(value) ?? []
       return { pattern, flags }
     },
   },
   tool_used: {
-    schema: toolUsedCheck,
+    schema: schemas.toolUsedCheck,
     short(tool, refuse) {
       if (!/[,(]|\s(?:and|or)\s/.test(tool)) return { tool }
       const hint = 'Give each tool a criterion of its own. To match its input, use the full form with input_match.'
@@ -42,15 +36,15 @@ const CHECKS: Record<keyof Checks, CheckType> = {
     },
   },
   tool_order: {
-    schema: toolOrderCheck,
+    schema: schemas.toolOrderCheck,
     short(value, refuse) {
       const tools = value.split(/,|->|→|<|\bbefore\b|\bthen\b/).flatMap((tool) => tool.match(/[^\s`"']+/g) ?? [])
       if (tools.length === 2) return { before: tools[0], after: tools[1] }
       throw refuse(`tool_order takes two tools, and not "${value}"`, 'Give each pair a criterion of its own.')
     },
   },
-  file_exists: { schema: fileExistsCheck, short: (path) => ({ path }) },
-  command: { schema: commandCheck, short: (run) => ({ run }) },
+  file_exists: { schema: schemas.fileExistsCheck, short: (path) => ({ path }) },
+  command: { schema: schemas.commandCheck, short: (run) => ({ run }) },
 }
 
 export const isBuiltInCheck = (type: unknown): type is keyof Checks =>
@@ -62,6 +56,8 @@ export const mainFieldOf = (type: keyof Checks) => CHECKS[type].schema.required[
 export function shortCheck(type: keyof Checks, value: string, refuse: Refuse): Check {
   return { type, ...CHECKS[type].short(value, refuse) }
 }
+
+export const findViolation = (type: keyof Checks, check: Check) => violations(CHECKS[type].schema, check)[0]
 
 function patternFault(check: Check): string | undefined {
   const inputs = [check, mappingOf(check.before), mappingOf(check.after)].map((part) => part.input_match)
@@ -82,7 +78,7 @@ export function verifyChecks({ source, id, criteria }: Scenario, pluginsGrade: b
     if (!check || (pluginsGrade && !isBuiltInCheck(check.type))) continue
     if (!isBuiltInCheck(check.type))
       throw refuse(`no plugin grades the type "${check.type}"`, didYouMean(check.type, Object.keys(CHECKS)))
-    const [violation] = violations(CHECKS[check.type].schema, check)
+    const violation = findViolation(check.type, check)
     if (violation) throw refuse(violation.message, violation.hint)
     const fault = patternFault(check)
     if (fault) throw refuse(fault, 'Write a JavaScript regular expression; flags such as i go in "flags".')

@@ -4,8 +4,9 @@ import { messageOf } from '../../core/errors.ts'
 import { isInside } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { parseYaml } from '../../core/text/yaml.ts'
+import { readTestFile } from '../../runs/test-files.ts'
 import { readDocument } from '../../skills/read/frontmatter.ts'
-import { badScenario, type Draft, type DraftCriterion, type ReadOptions, readSuiteFile } from './scenario.ts'
+import { badScenario, type Draft, type DraftCriterion, type ReadOptions } from './scenario.ts'
 
 type Fields = Record<string, unknown>
 
@@ -15,7 +16,7 @@ const positive = (value: unknown) => (Number(value) > 0 ? Number(value) : null)
 export const isPluginCase = (dir: string) => existsSync(join(dir, 'prompt.md')) || existsSync(join(dir, 'case.yaml'))
 
 function readPart(file: string): { data: Fields; body: string } {
-  const text = existsSync(file) ? readSuiteFile(file) : ''
+  const text = existsSync(file) ? readTestFile(file) : ''
   const { data, body, understood, faults } = readDocument(text)
   if (understood || !text.trimStart().startsWith('---')) return { data, body: body.trim() }
   throw badScenario(file, `line ${faults.at(-1)?.line ?? 1}: ${faults.at(-1)?.message}`, 'Fix its frontmatter.')
@@ -23,7 +24,7 @@ function readPart(file: string): { data: Fields; body: string } {
 
 function readCaseFile(file: string): Fields {
   if (!existsSync(file)) return {}
-  const text = readSuiteFile(file)
+  const text = readTestFile(file)
   try {
     return mappingOf(parseYaml(text))
   } catch (error) {
@@ -88,7 +89,7 @@ export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
   if (graders.length === 0 && all.length > 0) return skip('it only tests whether the skill triggers')
   if (graders.length < all.length) warn(`${dir}: graders that only show whether the skill triggers were left out.`)
   const references = graders.flatMap(({ baseline_file: file }) =>
-    file ? `The reference run ${file}:\n${readSuiteFile(ownPath(dir, file))}` : [],
+    file ? `The reference run ${file}:\n${readTestFile(ownPath(dir, file))}` : [],
   )
   const draft: Draft = {
     id: basename(dir),

@@ -1,11 +1,6 @@
 import type { Criterion } from '../../../hooks/eval.ts'
 import { UserError } from '../../core/errors.ts'
-import { statOf } from '../../core/files/paths.ts'
-import { readTextFile } from '../../core/text/decode.ts'
-import { withUnixLineEnds } from '../../core/text/text.ts'
 import type { Scenario, Task } from '../plan-schema.ts'
-
-const MAX_FILE_MEGABYTES = 5
 
 export type DraftCriterion = Pick<Criterion, 'text'> & Partial<Omit<Criterion, 'id'>>
 
@@ -26,17 +21,6 @@ export interface ReadOptions {
 export const badScenario = (file: string, fault: string, hint: string) =>
   new UserError('scenario.invalid', `${file}: ${fault}`, { hint })
 
-export function readSuiteFile(file: string): string {
-  if ((statOf(file)?.size ?? 0) > MAX_FILE_MEGABYTES * 2 ** 20) {
-    throw badScenario(
-      file,
-      `it is larger than ${MAX_FILE_MEGABYTES} MB`,
-      'Give bulky material to the run as an input file.',
-    )
-  }
-  return withUnixLineEnds(readTextFile(file))
-}
-
 const NO_TASK: Task = {
   prompt: '',
   persona: '',
@@ -49,25 +33,12 @@ const NO_TASK: Task = {
   timeout_seconds: null,
 }
 
-export function completeScenario({
-  id,
-  source,
-  name,
-  type = '',
-  notes = '',
-  runs = null,
-  task,
-  criteria,
-}: Draft): Scenario {
-  if (!task.prompt?.trim())
-    throw badScenario(source, `scenario "${id}" has no task prompt`, 'Write what the user would type.')
-  if (criteria.length === 0) {
-    throw badScenario(
-      source,
-      `scenario "${id}" has no criteria, so it could never pass or fail`,
-      'List what must be true of a good run.',
-    )
-  }
-  const numbered = criteria.map((draft, at) => ({ id: String(at + 1), type: '', weight: 1, ...draft }))
+export function completeScenario(draft: Draft): Scenario {
+  const { id, source, name, type = '', notes = '', runs = null, task, criteria } = draft
+  const refuse = (fault: string, hint: string) => badScenario(source, `scenario "${id}" ${fault}`, hint)
+  if (!task.prompt?.trim()) throw refuse('has no task prompt', 'Write what the user would type.')
+  if (criteria.length === 0)
+    throw refuse('has no criteria, so it could never pass or fail', 'List what must be true of a good run.')
+  const numbered = criteria.map((criterion, at) => ({ id: String(at + 1), type: '', weight: 1, ...criterion }))
   return { id, name: name || id, type, source, notes, runs, task: { ...NO_TASK, ...task }, criteria: numbered }
 }

@@ -139,12 +139,8 @@ export function selectScenarios(scenarios: Scenario[], globs: string[] = []): Sc
 export function withoutSlashCommand(scenario: Scenario, names: string[], ctx: Context): Scenario {
   const [, name = '', prompt = ''] = /^\/(?:[\w-]+:)?(\S+)\s*(.*)$/s.exec(scenario.task.prompt) ?? []
   if (!names.includes(name)) return scenario
-  if (prompt === '')
-    throw badScenario(
-      scenario.source,
-      `its prompt is only /${name}`,
-      'Write the task in words, which a baseline can follow too.',
-    )
+  const hint = 'Write the task in words, which a baseline can follow too.'
+  if (prompt === '') throw badScenario(scenario.source, `its prompt is only /${name}`, hint)
   ctx.log.warn(`${scenario.source}: the runs get the prompt without its /${name}.`)
   return { ...scenario, task: { ...scenario.task, prompt } }
 }

@@ -20,14 +20,8 @@ async function checkSignIn(bin: string, ctx: HookContext): Promise<DoctorCheck> 
   const { loggedIn, authMethod } = parseLine((await askCli([bin, 'auth', 'status'], ctx)).stdout)
   const name = 'sign-in'
   if (loggedIn === true) return { name, status: 'ok', message: `${authMethod} (not tried against the API)` }
-  if (loggedIn === false) {
-    return {
-      name,
-      status: 'error',
-      message: 'not signed in',
-      hint: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
-    }
-  }
+  const hint = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.'
+  if (loggedIn === false) return { name, status: 'error', message: 'not signed in', hint }
   return { name, status: 'warning', message: '`claude auth status` gave no answer', hint: 'Run `claude update`.' }
 }
 

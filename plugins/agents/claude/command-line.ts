@@ -37,12 +37,9 @@ function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest):
   // The user's own default mode may be one that root is refused.
   if (access !== 'full') return [...restrictionArgs(TOOLS[access]), '--permission-mode', 'default']
   if (permissionMode === undefined && allowedTools.length === 0) return ['--dangerously-skip-permissions']
+  const allowed = allowedTools.flatMap((tools) => ['--allowedTools', tools])
   // With no mode named, the user's settings could still skip permissions.
-  return [
-    '--permission-mode',
-    permissionMode ?? 'default',
-    ...allowedTools.flatMap((tools) => ['--allowedTools', tools]),
-  ]
+  return ['--permission-mode', permissionMode ?? 'default', ...allowed]
 }
 
 /** The folders outside `cwd` that the agent may read, each by its given and its real path. */

@@ -24,11 +24,8 @@ async function answerToolRequest(request: Fields, reply: Reply): Promise<object>
   const answers: Record<string, string> = {}
   for (const question of itemsOf(input.questions).map(mappingOf)) {
     const text = textOf(question.question)
-    const answer = await reply({
-      kind: 'question',
-      text,
-      options: itemsOf(question.options).map((option) => textOf(mappingOf(option).label)),
-    })
+    const options = itemsOf(question.options).map((option) => textOf(mappingOf(option).label))
+    const answer = await reply({ kind: 'question', text, options })
     if (answer === undefined) return { behavior: 'deny', message: 'The user did not answer.' }
     answers[text] = answer
   }

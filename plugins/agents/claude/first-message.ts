@@ -38,11 +38,10 @@ function canAttachMentions({ cwd, extraArgs }: AgentRequest, env: Environment): 
     ...['.', main].map((dir) => resolve(cwd, dir, '.claude/settings.local.json')),
   ]
   const settings = [join(configDirOf(env), 'settings.json'), ...project, ...MANAGED_SETTINGS].map(readIfThere)
-  return (
-    !settings.flatMap((text) => text.match(RESTRICTING_RULES) ?? []).some((rules) => HINDERING_RULE.test(rules)) &&
-    ![...settings, ...Object.keys(env)].some((text) => HINDERING_VARIABLE.test(text)) &&
-    !extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
-  )
+  const rules = settings.flatMap((text) => text.match(RESTRICTING_RULES) ?? [])
+  if (rules.some((list) => HINDERING_RULE.test(list))) return false
+  if ([...settings, ...Object.keys(env)].some((text) => HINDERING_VARIABLE.test(text))) return false
+  return !extraArgs.some((arg) => HINDERING_FLAGS.test(arg))
 }
 
 function mentionOrEmbed({ file }: SkillToLoad, mayMention: boolean): { mention?: string; embedded?: string } {

@@ -39,11 +39,7 @@ export function eventsOf(line: Fields): AgentEvent[] {
         return [{ type: 'tool_call', id: textOf(block.id), name: textOf(block.name), input: block.input, ...from }]
       }
       if (block.type !== 'tool_result') return []
-      const result = {
-        id: textOf(block.tool_use_id),
-        text: contentText(block.content),
-        failed: block.is_error === true,
-      }
-      return [{ type: 'tool_result', ...result, ...from }]
+      const failed = block.is_error === true
+      return [{ type: 'tool_result', id: textOf(block.tool_use_id), text: contentText(block.content), failed, ...from }]
     })
 }

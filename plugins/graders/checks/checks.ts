@@ -8,22 +8,18 @@ import { messageOf } from '../../../lib/core/errors.ts'
 import { filterByGlob } from '../../../lib/core/files/glob.ts'
 import { statOf } from '../../../lib/core/files/paths.ts'
 import { COMMAND_NOT_FOUND } from '../../../lib/core/process/environment.ts'
-import { violations } from '../../../lib/core/schema/violations.ts'
 import { isMasked, MASK } from '../../../lib/core/secrets/mask.ts'
 import { excerpt, plural } from '../../../lib/core/text/text.ts'
-import {
-  type Checks,
-  commandCheck,
-  fileExistsCheck,
-  regexCheck,
-  toolOrderCheck,
-  toolUsedCheck,
-} from '../../../lib/evals/suite/check-schema.ts'
-import { isBuiltInCheck } from '../../../lib/evals/suite/checks.ts'
+import type { Checks } from '../../../lib/evals/suite/check-schema.ts'
+import { findViolation, isBuiltInCheck } from '../../../lib/evals/suite/checks.ts'
 import { decodeLog, readRunFile } from '../../../lib/evals/transcript.ts'
 
 type Result = Parameters<Grading['grade']>[1]
-type Check<Options> = (options: Options, run: Grading, ctx: HookContext) => Result | Promise<Result>
+type Check<Type extends keyof Checks> = (
+  check: Checks[Type],
+  run: Grading,
+  ctx: HookContext,
+) => Result | Promise<Result>
 type Call = Checks['tool_order']['before']
 
 const REGEX_MS = 2000
@@ -87,16 +83,7 @@ async function readTarget(run: Grading, target: Checks['regex']['target'] = 'las
 
 const addedPaths = ({ files }: Grading) => files.filter(({ change }) => change === 'added').map(({ path }) => path)
 
-/** A check's options may come from a stored plan or from a plugin, so they are held to their schema before use. */
-function defineCheck<Options>(schema: { $id: string }, grade: Check<Options>): Check<unknown> {
-  return (options, run, ctx) => {
-    const [violation] = violations(schema, options)
-    if (violation) throw new Error(violation.message)
-    return grade(options as Options, run, ctx)
-  }
-}
-
-const regex = defineCheck<Checks['regex']>(regexCheck, async ({ pattern, flags, match = 'contains', target }, run) => {
+const regex: Check<'regex'> = async ({ pattern, flags, match = 'contains', target }, run) => {
   const { text, name, ...place } = await readTarget(run, target)
   if (text === undefined) return { passed: false, reason: `There is no text file ${name}.` }
   const { count, first } = search(text, pattern, flags)
@@ -110,30 +97,30 @@ const regex = defineCheck<Checks['regex']>(regexCheck, async ({ pattern, flags, 
     quote: first.slice(0, MAX_QUOTED),
     ...place,
   }
-})
+}
 
-const toolUsed = defineCheck<Checks['tool_used']>(toolUsedCheck, (options, run, ctx) => {
+const toolUsed: Check<'tool_used'> = (options, run, ctx) => {
   const { max = Infinity, min = Math.min(1, max) } = options
   const calls = findCalls(run, options, ctx)
   const reason = `${nameOf(options)} was called ${plural(calls.length, 'time')}.`
   return { passed: calls.length >= min && calls.length <= max, reason, entry: calls[0]?.number }
-})
+}
 
-const toolOrder = defineCheck<Checks['tool_order']>(toolOrderCheck, ({ before, after }, run, ctx) => {
+const toolOrder: Check<'tool_order'> = ({ before, after }, run, ctx) => {
   const [first] = findCalls(run, before, ctx)
   const [second] = findCalls(run, after, ctx)
   if (!first || !second) return { passed: false, reason: `${nameOf(first ? after : before)} was never called.` }
   const reason = `${nameOf(before)} is first called in entry ${first.number}, and ${nameOf(after)} in entry ${second.number}.`
   return { passed: first.number < second.number, reason, entry: first.number }
-})
+}
 
-const fileExists = defineCheck<Checks['file_exists']>(fileExistsCheck, ({ path, exists = true }, run) => {
+const fileExists: Check<'file_exists'> = ({ path, exists = true }, run) => {
   const [file] = filterByGlob(addedPaths(run), path.replace(/^\.\//, ''))
   const reason = file ? 'The run created it.' : `The run created no ${path}.`
   return { passed: (file !== undefined) === exists, reason, file }
-})
+}
 
-const command = defineCheck<Checks['command']>(commandCheck, async ({ run: line }, run, ctx) => {
+const command: Check<'command'> = async ({ run: line }, run, ctx) => {
   const cwd = await run.worktree()
   // A replay leaves such files, and nobody can tell what the command would have made of the real ones.
   for (const { path } of run.files) if (await holdsMask(join(cwd, path))) throw new Error(maskedIn(path))
@@ -141,22 +128,19 @@ const command = defineCheck<Checks['command']>(commandCheck, async ({ run: line 
   if (exitCode === COMMAND_NOT_FOUND && /command not found/.test(stderr)) return { error: excerpt(stderr, 200) }
   const output = excerpt((stdout + stderr).slice(-MAX_QUOTED), MAX_QUOTED)
   return { passed: exitCode === 0, reason: `\`${line}\` exited with code ${exitCode}. ${output}`.trim() }
-})
-
-const CHECKS: Record<keyof Checks, Check<unknown>> = {
-  regex,
-  tool_used: toolUsed,
-  tool_order: toolOrder,
-  file_exists: fileExists,
-  command,
 }
+
+const CHECKS = { regex, tool_used: toolUsed, tool_order: toolOrder, file_exists: fileExists, command }
 
 /** Grades the criteria that carry a built-in check. */
 export async function runChecks(run: Grading, ctx: HookContext): Promise<void> {
   for (const { id, check } of run.pending()) {
     if (!check || !isBuiltInCheck(check.type)) continue
     try {
-      run.grade(id, await CHECKS[check.type](check, run, ctx))
+      // A check may come from a stored plan or from a plugin, so it is held to its schema before use.
+      const violation = findViolation(check.type, check)
+      if (violation) throw new Error(violation.message)
+      run.grade(id, await CHECKS[check.type](check as never, run, ctx))
     } catch (error) {
       ctx.signal.throwIfAborted()
       run.grade(id, { error: `its ${check.type} check could not run: ${messageOf(error)}` })

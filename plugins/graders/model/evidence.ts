@@ -57,12 +57,6 @@ export function checkEvidence(
   const first = sources.find((one) => one?.texts.length)
   if (wanted !== '' || !first || sources.includes(undefined))
     return { passed: false, basis: 'unverified', reason, quote: wanted, ...place }
-  return {
-    passed: true,
-    basis: 'absence',
-    reason: `${reason} Examined: ${examined.join(', ')}.`,
-    quote: '',
-    entry: first.entry,
-    file: first.file,
-  }
+  const account = `${reason} Examined: ${examined.join(', ')}.`
+  return { passed: true, basis: 'absence', reason: account, quote: '', entry: first.entry, file: first.file }
 }

@@ -50,18 +50,14 @@ export function buildGraderPrompt(run: Grading, phases: string[], dir: string): 
     writeFileSync(join(dir, `${name}.txt`), text)
     return `This is too long to be given here. Read all of ${join(dir, `${name}.txt`)}, in parts if need be, before you judge.`
   }
+  const criteria = run.pending().map(({ id, type, text }) => `- id ${id}: ${type && `[${type}] `}${text}`)
+  const entries = run.transcript.map((entry) => `#${entry.number} ${entryTitle(entry)}\n${quoted(entryBody(entry))}`)
   return fillTemplate('prompts/grader.md', {
-    criteria: run
-      .pending()
-      .map(({ id, type, text }) => `- id ${id}: ${type && `[${type}] `}${text}`)
-      .join('\n'),
+    criteria: criteria.join('\n'),
     notes: textOrFile('notes', run.scenario.notes || 'None.'),
     phases: phases.map((name, at) => `- id ${at + 1}: ${name}`).join('\n') || 'None.',
     skill: textOrFile('skill', quoted(run.skill.text)),
-    transcript: textOrFile(
-      'transcript',
-      run.transcript.map((entry) => `#${entry.number} ${entryTitle(entry)}\n${quoted(entryBody(entry))}`).join('\n\n'),
-    ),
+    transcript: textOrFile('transcript', entries.join('\n\n')),
     files: describeFiles(run),
   })
 }

@@ -112,11 +112,9 @@ function readRow(cells: string[], { line, indent }: Piece, reporter: Reporter): 
 function groupEntries(pieces: Piece[], reporter: Reporter): Entry[] {
   const { warn, refuse } = reporter
   const entries: Entry[] = []
-  const margin = pieces.reduce(
-    (least, { kind, indent }) => (kind === 'item' ? Math.min(least, indent) : least),
-    Infinity,
-  )
-  const hasList = margin !== Infinity || pieces.some(({ kind }) => kind === 'table')
+  const items = pieces.filter(({ kind }) => kind === 'item')
+  const margin = items.reduce((least, { indent }) => Math.min(least, indent), Infinity)
+  const hasList = items.length > 0 || pieces.some(({ kind }) => kind === 'table')
   /** The criterion that more lines may be added to. */
   let open: Entry | undefined
 

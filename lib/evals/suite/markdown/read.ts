@@ -1,5 +1,6 @@
 import { basename, extname } from 'node:path'
-import { badScenario, type Draft, type ReadOptions, readSuiteFile } from '../scenario.ts'
+import { readTestFile } from '../../../runs/test-files.ts'
+import { badScenario, type Draft, type ReadOptions } from '../scenario.ts'
 import type { Reporter } from './blocks.ts'
 import { readCriteria } from './criteria.ts'
 import { type Outline, readOutlines, type SectionName } from './sections.ts'
@@ -33,11 +34,9 @@ function toDraft({ name, sections }: Outline, file: string, lines: string[], rep
       .join('\n\n')
       .trim()
   const model = readModel(textOf('model'))
+  const headingLine = (rangesOf('model')[0]?.start ?? 1) - 1
   if (model === undefined)
-    reporter.warn(
-      (rangesOf('model')[0]?.start ?? 1) - 1,
-      'this section names no model, so the scenario has none of its own.',
-    )
+    reporter.warn(headingLine, 'this section names no model, so the scenario has none of its own.')
   return {
     id: basename(file, extname(file)),
     source: file,
@@ -51,7 +50,7 @@ function toDraft({ name, sections }: Outline, file: string, lines: string[], rep
 
 /** The scenarios in a Markdown file. A support file, which may share their folder, has none. */
 export function readMarkdownScenarios(file: string, { warn }: ReadOptions): Draft[] {
-  const lines = readSuiteFile(file).split('\n')
+  const lines = readTestFile(file).split('\n')
   const warnings: string[] = []
   const reporter: Reporter = {
     warn: (line, message) => warnings.push(`${file}: line ${line + 1}: ${message}`),
