@@ -30,7 +30,9 @@ export function findDeadLinks(part: StepPart, chain: Chain): Promise<{ path: str
  * nearly every step the time that the parser takes to load.
  */
 export async function findLinkFolders(part: StepPart, chain: Chain): Promise<string[]> {
-  const starts = [...possibleReferences(part.text)].filter(isRelative).map((link) => startOf(link, part, chain))
+  const starts = possibleReferences(part.text)
+    .filter(isRelative)
+    .map((link) => startOf(link, part, chain))
   const hasDeadLink = starts.includes(undefined) && (await findDeadLinks(part, chain)).length > 0
   return starts.flatMap((folder) => folder ?? (hasDeadLink ? ownFolder(part, chain) : []))
 }

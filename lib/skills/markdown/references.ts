@@ -4,7 +4,6 @@
 // whatever looks like a reference, code and comments included, and the text is parsed only if one of those matters.
 
 import { uniqueBy } from '../../core/lists.ts'
-import type { Token } from './parser.ts'
 
 export interface Reference {
   kind: 'link' | 'path'
@@ -64,23 +63,22 @@ function quotedPaths(code: string, folders: string[]): Reference[] {
 }
 
 /** Whatever looks like a reference, found without the parser, and so in code and comments too. */
-export function* possibleReferences(text: string, folders?: string[]): Generator<Reference> {
-  for (const pattern of [MAY_BE_LINK, MAY_BE_DEFINITION]) {
-    for (const [, bracketed, bare = ''] of text.matchAll(pattern)) yield* linkedFile(bracketed ?? bare)
-  }
-  if (!folders) return
-  for (const code of text.match(MAY_BE_PATH) ?? []) yield* quotedPaths(code, folders)
+export function possibleReferences(text: string, folders?: string[]): Reference[] {
+  const links = [...text.matchAll(MAY_BE_LINK), ...text.matchAll(MAY_BE_DEFINITION)]
+  const paths = folders && text.match(MAY_BE_PATH)?.flatMap((code) => quotedPaths(code, folders))
+  return [...links.flatMap(([, bracketed, bare = '']) => linkedFile(bracketed ?? bare)), ...(paths ?? [])]
 }
 
-async function parseReferences(text: string, folders: string[] | undefined): Promise<(Reference & { line: number })[]> {
+/** The references of the link definitions, and of the paragraphs and headings that `isSuspect` picks. */
+async function parseReferences(text: string, isSuspect: (text: string) => boolean, folders?: string[]) {
   const { linesOf, parseBlocks, parseSpans } = await import('./parser.ts')
-  const mayRefer = ({ content }: Token) => content.includes('](') || (content.includes('`') && content.includes('/'))
+  const mayRefer = (content: string) => content.includes('](') || (content.includes('`') && content.includes('/'))
   return parseBlocks(text).flatMap((block) => {
     const firstLine = linesOf(block).start + 1
     // [^1]: starts a footnote.
     if (block.type === 'reference_definition' && !String(block.meta?.label).startsWith('^'))
       return linkedFile(block.content).map((reference) => ({ ...reference, line: firstLine }))
-    if (block.type !== 'inline' || !mayRefer(block)) return []
+    if (block.type !== 'inline' || !mayRefer(block.content) || !isSuspect(block.content)) return []
     return parseSpans(block.content).flatMap(({ kind, value, line, isInLink }) => {
       // A link's own text is checked with the link.
       const paths = kind === 'code' && folders && !isInLink ? quotedPaths(value, folders) : []
@@ -107,8 +105,9 @@ export async function findReferences<Verdict>(
     return verdicts.get(key)
   }
 
-  if ([...possibleReferences(text, folders)].every((reference) => judgeOnce(reference) === undefined)) return []
-  const references = await parseReferences(text, folders)
+  const isSuspect = (part: string) => possibleReferences(part, folders).some((one) => judgeOnce(one) !== undefined)
+  if (!isSuspect(text)) return []
+  const references = await parseReferences(text, isSuspect, folders)
   return uniqueBy(references, (reference) => `${reference.line} ${keyOf(reference)}`).flatMap((reference) => {
     const verdict = judgeOnce(reference)
     return verdict === undefined ? [] : [{ ...reference, verdict }]

@@ -119,12 +119,16 @@ function delimiterFaults(lines: string[], open: number): Fault[] {
 /** A line break that white space follows. gray-matter takes quadratic time over a run of them. */
 const BREAK_BEFORE_SPACE = /[\n\u2028\u2029](?=\s)/g
 
+/** gray-matter copies all that it is given, so it first gets only as much as most frontmatter needs. */
+const USUAL_LENGTH = 1500
+
 /** The offset at which gray-matter ends the frontmatter: before any line that starts with ---, or else at the end. */
-function findFrontmatterEnd(head: string): number {
+function findFrontmatterEnd(head: string, length = USUAL_LENGTH): number {
   // Spaces in their place move no offset. The first line stays apart, since more on it would name a language.
-  const rest = head.indexOf('\n') + 1
-  const flattened = head.slice(0, rest) + head.slice(rest).replace(BREAK_BEFORE_SPACE, ' ')
-  return '---'.length + matter(flattened, OPTIONS).matter.length
+  const rest = head.indexOf('\n') + 1 || head.length
+  const flattened = head.slice(0, rest) + head.slice(rest, length).replace(BREAK_BEFORE_SPACE, ' ')
+  const end = '---'.length + matter(flattened, OPTIONS).matter.length
+  return end === flattened.length && end < head.length ? findFrontmatterEnd(head, head.length) : end
 }
 
 /** Splits and reads a SKILL.md that has Unix line ends. */
