@@ -13,8 +13,9 @@ export interface Trail {
 const BRACKETS = { step: ['[', ']'], decision: ['{', '}'], delegate: ['[[', ']]'] }
 
 /** Any character that Mermaid or HTML could act on becomes an entity. */
-const quoted = (text: string) =>
-  `"${excerpt(text, 80).replace(/[^\p{L}\p{N} .,!?'/()+=_:-]|\b_|_\b|:(?! )/gu, (character) => `#${character.codePointAt(0)};`) || ' '}"`
+const SPECIAL = /[^\p{L}\p{N} .,!?'/()+=_:-]|\b_|_\b|:(?! )/gu
+const toEntity = (character: string) => `#${character.codePointAt(0)};`
+const quoted = (text: string) => `"${excerpt(text, 80).replace(SPECIAL, toEntity) || ' '}"`
 
 /** The label of a target that is no node of the chain. */
 function labelOfOutside(target: string | null): string {

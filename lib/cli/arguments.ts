@@ -20,6 +20,8 @@ const flagsOf = (command?: Command) =>
 /** A prompt such as "- fix the list" or "--force is broken" is text, not a flag. */
 const FLAG = /^--?([a-zA-Z][\w-]*)(?:=(.*))?$/s
 
+const isValue = (word: string | undefined) => word !== undefined && word !== '--' && !FLAG.test(word)
+
 /** Splits a command line. It never fails, so that `--json` and `--help` hold even on a bad one. */
 export function tokenize(argv: string[], command?: Command): Token[] {
   const known = flagsOf(command)
@@ -29,18 +31,13 @@ export function tokenize(argv: string[], command?: Command): Token[] {
     if (word === '--')
       return [...tokens, { flag: '', words: [word] }, ...rest.map((value) => ({ value, words: [value] }))]
     const [, name, inline] = FLAG.exec(word === '-h' ? '--help' : word) ?? []
-    const takesValue = name !== undefined && (known.get(name)?.flag.type ?? 'switch') !== 'switch'
-    const following = rest[0]
-    if (name === undefined) tokens.push({ value: word, words: [word] })
-    else if (
-      takesValue &&
-      inline === undefined &&
-      following !== undefined &&
-      following !== '--' &&
-      !FLAG.test(following)
-    ) {
-      tokens.push({ flag: name, value: following, words: [word, ...rest.splice(0, 1)] })
-    } else tokens.push({ flag: name, value: inline, words: [word] })
+    if (name === undefined) {
+      tokens.push({ value: word, words: [word] })
+      continue
+    }
+    const needsValue = inline === undefined && (known.get(name)?.flag.type ?? 'switch') !== 'switch'
+    const following = needsValue && isValue(rest[0]) ? rest.splice(0, 1) : []
+    tokens.push({ flag: name, value: inline ?? following[0], words: [word, ...following] })
   }
   return tokens
 }
@@ -63,10 +60,8 @@ function flagValue(name: string, flag: Flag, value: string | undefined): unknown
   const inRange = (min === undefined ? number > 0 : number >= min) && number <= (max ?? Number.MAX_SAFE_INTEGER)
   if (inRange && (!whole || Number.isInteger(number))) return number
   const range = `${min === undefined ? 'above 0' : `from ${min}`}${max ? ` up to ${max}` : ''}`
-  throw usageError(
-    `--${name} cannot be "${value}"`,
-    `Give ${flag.value} as a ${whole ? 'whole' : 'plain'} number ${range}.`,
-  )
+  const hint = `Give ${flag.value} as a ${whole ? 'whole' : 'plain'} number ${range}.`
+  throw usageError(`--${name} cannot be "${value}"`, hint)
 }
 
 /** The flags and arguments by their keys in the command's row. `help` is the command line that shows its help. */
@@ -78,10 +73,8 @@ export function readInput(tokens: Token[], command: Command, help: string): Reco
     const row = known.get(name)
     if (!row) {
       const names = [...known.keys()].map((other) => `--${other}`)
-      throw usageError(
-        `Unknown flag ${words[0]}`,
-        didYouMean(name, names, `See ${help}. Text that starts with - goes after --.`),
-      )
+      const hint = didYouMean(name, names, `See ${help}. Text that starts with - goes after --.`)
+      throw usageError(`Unknown flag ${words[0]}`, hint)
     }
     const parsed = flagValue(name, row.flag, value)
     if (row.flag.type !== 'list' && (input[row.key] ?? parsed) !== parsed) {

@@ -3,7 +3,8 @@
 import type { Readable } from 'node:stream'
 import type { Environment } from '../../hooks/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
-import type { Script } from '../core/command.ts'
+import { type Script, wordsFor } from '../core/command.ts'
+import { own } from '../core/mapping.ts'
 import { type NamedCommand, type Report, reportOf, reportOfError, runCommand } from '../core/run-command.ts'
 import { withSurroundings } from '../core/surroundings.ts'
 import { didYouMean } from '../core/text/suggest.ts'
@@ -41,11 +42,9 @@ function readCommandLine(script: NamedScript, argv: string[]): CommandLine {
   const first = afterFlag || words[0]
   if (first?.value === 'help') return readCommandLine(script, ['--help', ...argv.toSpliced(argv.indexOf('help'), 1)])
   const name = first?.value ?? ''
-  const command = Object.hasOwn(script.commands, name) ? script.commands[name] : undefined
-  const tokens = tokenize(
-    outline.filter((token) => token !== first).flatMap((token) => token.words),
-    command,
-  )
+  const command = own(script.commands, name)
+  const others = outline.filter((token) => token !== first).flatMap((token) => token.words)
+  const tokens = tokenize(others, command)
   return { name, command, tokens, has: (flag) => tokens.some((token) => token.flag === flag) }
 }
 
@@ -60,30 +59,34 @@ async function runTokens(command: NamedCommand, tokens: Token[], caller: Caller,
   if (piped) input[piped] = stdin
   const launcher = () => findLauncher(command.script, caller.program)
   const repeat = createRepeater(launcher, command.name, tokens, stdin)
-  return runCommand(command, input, {
-    cwd: caller.cwd(),
-    env: caller.env,
-    signal: caller.signal,
-    log,
-    launcher,
-    repeat,
-  })
+  const { env, signal } = caller
+  return runCommand(command, input, { cwd: caller.cwd(), env, signal, log, launcher, repeat })
+}
+
+const unknownCommand = ({ commands }: Script, name: string) =>
+  usageError(`Unknown command "${name}"`, didYouMean(name, Object.keys(commands)))
+
+/** The flags and arguments that the keys of a JSON argument stand for. */
+function wordsOfCall(script: Script, name: string, input: Record<string, unknown>): string[] {
+  const command = own(script.commands, name)
+  if (!command) throw unknownCommand(script, name)
+  for (const [key, { required }] of Object.entries(command.args ?? {})) {
+    if (required && input[key] === undefined) throw usageError(`In the JSON argument, "${key}" is missing`, 'Add it.')
+  }
+  return wordsFor(command, input)
 }
 
 async function dispatch(script: Script, line: CommandLine, caller: Caller, terminal: Terminal): Promise<Report> {
   const { name, command } = line
-  if (name !== '' && !command)
-    throw usageError(`Unknown command "${name}"`, didYouMean(name, Object.keys(script.commands)))
+  if (name !== '' && !command) throw unknownCommand(script, name)
   if (line.has('help')) {
     const { commandHelp, scriptHelp } = await import('./help.ts')
     return reportOf('help', command ? commandHelp(script, name, command) : scriptHelp(script))
   }
   if (command) return runTokens(command, line.tokens, caller, terminal)
   if (line.has('version')) return reportOf('version', { fields: { version: manifest.version }, text: manifest.version })
-  throw usageError(
-    'No command was given',
-    `Use one of: ${Object.keys(script.commands).join(', ')}. See ${script.name} --help.`,
-  )
+  const hint = `Use one of: ${Object.keys(script.commands).join(', ')}. See ${script.name} --help.`
+  throw usageError('No command was given', hint)
 }
 
 /** Runs one command line of a script, prints its result and gives its exit code. */
@@ -91,17 +94,16 @@ export async function runCommandLine(script: NamedScript, argv: string[], caller
   const given = readCommandLine(script, argv)
   const terminal = createTerminal(caller.output, given.has('verbose'))
   // A shell may have eaten the quotes; what is left is still meant as JSON.
-  const isJsonCall = script.readCall !== undefined && /^(-$|\s*[{['])/.test(given.name)
-  let name = isJsonCall ? '' : given.name
-  const run = async () => {
-    if (!isJsonCall) return dispatch(script, given, caller, terminal)
-    const json = given.name === '-' ? await readStdin(caller) : given.name
-    const words = await (await import('./json-call.ts')).readJsonCall(script, json, (command) => {
-      name = command
-    })
-    const line = readCommandLine(script, [name, ...given.tokens.flatMap((token) => token.words), '--json', ...words])
-    return dispatch(script, line, caller, terminal)
+  const readCall = /^(-$|\s*[{['])/.test(given.name) ? script.readCall : undefined
+  let name = readCall ? '' : given.name
+  async function run(): Promise<Report> {
+    if (!readCall) return dispatch(script, given, caller, terminal)
+    const call = await readCall(given.name === '-' ? await readStdin(caller) : given.name)
+    name = call.command
+    if (call.fault) throw call.fault
+    const words = [...given.tokens.flatMap((token) => token.words), '--json', ...wordsOfCall(script, name, call.input)]
+    return dispatch(script, readCommandLine(script, [name, ...words]), caller, terminal)
   }
   const report = await withSurroundings(caller.env, terminal.log, run).catch((error) => reportOfError(name, error))
-  return printReport(report, terminal, isJsonCall || given.has('json'))
+  return printReport(report, terminal, readCall !== undefined || given.has('json'))
 }

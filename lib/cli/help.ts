@@ -1,9 +1,14 @@
-import { type Command, type Flag, kebabCase, type Script } from '../core/command.ts'
+import { type Argument, type Command, type Flag, kebabCase, type Script } from '../core/command.ts'
 import type { Outcome } from '../core/context.ts'
 import { GLOBAL_FLAGS } from '../core/flags.ts'
 import { columns } from '../core/text/text.ts'
 
 const spell = (key: string, flag: Flag) => `--${kebabCase(key)}${flag.value ? ` ${flag.value}` : ''}`
+
+function spellArgument(key: string, { required, many }: Argument): string {
+  const name = required ? key.toUpperCase() : `[${key.toUpperCase()}]`
+  return many ? `${name}...` : name
+}
 
 function describe({ help, choices, type }: Flag): string {
   const notes = [choices?.join(', '), type === 'list' && 'repeatable'].filter(Boolean)
@@ -28,9 +33,7 @@ export function commandHelp(script: Script, name: string, command: Command): Out
   const usage = [
     ...flags.filter(([, flag]) => flag.required).map(([key, flag]) => spell(key, flag)),
     '[flags]',
-    ...args.map(
-      ([key, { required, many }]) => `${required ? key.toUpperCase() : `[${key.toUpperCase()}]`}${many ? '...' : ''}`,
-    ),
+    ...args.map(([key, argument]) => spellArgument(key, argument)),
   ]
   const rows = [
     ...args.map(([key, { help, stdin }]) => [key.toUpperCase(), stdin ? `${help}; - reads it from stdin` : help]),

@@ -30,6 +30,9 @@ export class Interrupt extends Error {
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error))
 
+/** The hint for an error that wraps this one: its own, if it has any. */
+export const hintOf = (error: unknown, otherwise: string) => (error instanceof UserError ? error.hint : otherwise)
+
 /** The `code` of a system error, such as `ENOENT`. */
 export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code
 

@@ -12,3 +12,7 @@ export function buildNext(ctx: Context, { action = 'ask', need, reason, flags, .
   const { ask = '', run = '', prompt = '', write = '' } = rest
   return ctx.bus.call('nextEmit', { action, need, reason, ask, run, then: ctx.repeat(flags), prompt, write }, ctx)
 }
+
+/** Asks before a command replaces what the user has. */
+export const askToOverwrite = (ctx: Context, reason: string, ask: string) =>
+  buildNext(ctx, { need: 'overwrite', reason, ask, flags: { overwrite: true } })

@@ -36,8 +36,13 @@ export interface Report {
   thrown?: unknown
 }
 
+function exitCodeOf({ next, failed, error }: Outcome): number {
+  if (next) return 3
+  return failed || error ? 1 : 0
+}
+
 export function reportOf(command: string, outcome: Outcome): Report {
-  const { fields, text, failed, error, next, exitCode = next ? 3 : failed || error ? 1 : 0 } = outcome
+  const { fields, text, error, next, exitCode = exitCodeOf(outcome) } = outcome
   return { result: { ok: exitCode === 0, command, ...fields, next, error }, exitCode, text }
 }
 
@@ -74,16 +79,8 @@ export function runCommand(
   const { cwd, env, signal, log, launcher = () => script } = options
   const lineFromInput = (changes?: FlagChanges) =>
     `${launcher()} ${shellLine([name, ...wordsFor(command, input, changes)])}`
-  const configFlag = input.noConfig ? false : (input.config as string | undefined)
-  const known = {
-    script,
-    command: name,
-    cwd,
-    signal,
-    log,
-    configFlag,
-    repeat: options.repeat ?? lineFromInput,
-  } as const
+  const configFlag: Context['configFlag'] = input.noConfig ? false : (input.config as string | undefined)
+  const known = { script, command: name, cwd, signal, log, configFlag, repeat: options.repeat ?? lineFromInput }
 
   return withSurroundings(env, log, async () => {
     let ctx: Context | undefined

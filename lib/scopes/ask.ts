@@ -23,20 +23,16 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     const scope = requireScope(paths, here)
     const { settings, status, usage, config_file, process_tag } = scope.record
     if (!statOf(scope.worktree)?.isDirectory()) {
-      throw new UserError(
-        'scope.no-worktree',
-        `Scope "${scope.name}" has no worktree, so its conversation cannot go on`,
-        {
-          hint: `Run it anew with: ${commandLine(here, 'test', '--scope', scope.name)} "…"`,
-        },
-      )
+      const message = `Scope "${scope.name}" has no worktree, so its conversation cannot go on`
+      const hint = `Run it anew with: ${commandLine(here, 'test', '--scope', scope.name)} "…"`
+      throw new UserError('scope.no-worktree', message, { hint })
     }
     const ctx = await here.underConfig(config_file, scope.record.repo)
-    if (config_file !== undefined && here.configFlag === false) {
-      ctx.log.warn(`${config_file}, which test used, was not run. This turn runs under the defaults.`)
-    } else if (config_file !== undefined && !statOf(config_file)) {
+    const isSkipped = here.configFlag === false
+    if (config_file !== undefined && (isSkipped || !statOf(config_file))) {
+      const fate = isSkipped ? 'was not run' : 'is gone'
       ctx.log.warn(
-        `${config_file}, which test used, is gone. This turn runs under ${ctx.configFile ?? 'the defaults'}.`,
+        `${config_file}, which test used, ${fate}. This turn runs under ${ctx.configFile ?? 'the defaults'}.`,
       )
     }
     // We hold the lock, so that run was killed; its agent may still be at work.

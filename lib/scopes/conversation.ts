@@ -10,20 +10,14 @@ import { pathFields, type Scope, updateScope } from './scope.ts'
 import { openTranscript } from './transcript.ts'
 import { shieldWorktree } from './worktree.ts'
 
-export interface Run {
-  result: AgentResult
-  /** The agent said or did something. */
-  acted: boolean
-}
-
 export const statusAfter = (error: unknown) => (error instanceof Interrupt ? 'interrupted' : 'crashed')
 
-/** Runs one turn of a scope's conversation, and keeps its record and transcript up to date. */
+/** Runs one turn of a scope's conversation, and records it. `acted` tells whether the agent said or did anything. */
 export async function runTurn(
   scope: Scope,
   turn: Pick<AgentOptions, 'purpose' | 'prompt' | 'resume'> & AgentSettings,
   ctx: Context,
-): Promise<Run> {
+): Promise<{ result: AgentResult; acted: boolean }> {
   const { record } = scope
   const write = openTranscript(scope.transcript)
   let acted = false

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
-import { changeShape, count, flag, listOf, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import { changeShape, count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
 import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
@@ -33,7 +33,7 @@ const entry = {
       number: count,
       name: text,
       input: {},
-      result: { oneOf: [toolResult, { type: 'null' }] },
+      result: orNull(toolResult),
       subagent: flag,
     }),
     shape({ type: { const: 'failure' }, outcome: text, text }),
@@ -43,7 +43,7 @@ const history = shape({
   ...place,
   status,
   entries: listOf(entry),
-  files_changed: { oneOf: [listOf(changeShape), { type: 'null' }], description: 'null where git cannot tell.' },
+  files_changed: { ...orNull(listOf(changeShape)), description: 'null where git cannot tell.' },
   usage: usageShape,
 })
 

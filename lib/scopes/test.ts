@@ -6,6 +6,7 @@ import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from 
 import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
 import { expandPath, isInside, realPath } from '../core/files/paths.ts'
+import { unique } from '../core/lists.ts'
 import { buildNext } from '../core/next.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
 import { nearest } from '../core/text/suggest.ts'
@@ -50,7 +51,7 @@ function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRe
   // Refuses a file that is no text before an earlier run is given up for it.
   readSkillText(file)
   const names = namesOf(file)
-  return { load: [{ name: names[0], file }], hide: [...new Set([...hide, ...names])] }
+  return { load: [{ name: names[0], file }], hide: unique([...hide, ...names]) }
 }
 
 /** Refuses to make a scope anew out of what is about to be deleted with it. */

@@ -15,6 +15,8 @@ type Line =
   | (AgentEvent & { omitted?: number })
   | { type: 'failure'; outcome: string; text: string }
 
+type ToolCall = Extract<HistoryEntry, { type: 'tool_call' }>
+
 function shorten(line: Line): Line {
   if (line.type !== 'tool_result' || line.text.length <= RESULT_CHARACTERS) return line
   return { ...line, text: line.text.slice(0, RESULT_CHARACTERS), omitted: line.text.length - RESULT_CHARACTERS }
@@ -49,7 +51,7 @@ async function* readLines(file: string): AsyncGenerator<Line> {
 /** The conversation in order, with the tool calls numbered and joined to their results. */
 export async function readTranscript(file: string): Promise<HistoryEntry[]> {
   const entries: HistoryEntry[] = []
-  const calls = new Map<string, Extract<HistoryEntry, { type: 'tool_call' }>>()
+  const calls = new Map<string, ToolCall>()
   let number = 0
   for await (const line of readLines(file)) {
     if (line.type === 'start') checkVersion(file, line.format_version, FORMAT_VERSION)
@@ -58,14 +60,8 @@ export async function readTranscript(file: string): Promise<HistoryEntry[]> {
       entries.push({ type: 'message', role: line.role, text: line.text, subagent: line.parent !== undefined })
     } else if (line.type === 'tool_call') {
       const { name, input = {}, parent } = line
-      const call = {
-        type: 'tool_call' as const,
-        number: ++number,
-        name,
-        input,
-        result: null,
-        subagent: parent !== undefined,
-      }
+      const subagent = parent !== undefined
+      const call: ToolCall = { type: 'tool_call', number: ++number, name, input, result: null, subagent }
       calls.set(line.id, call)
       entries.push(call)
     } else {

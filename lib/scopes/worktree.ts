@@ -10,12 +10,10 @@ import { writablePath } from '../core/files/links.ts'
 import { statOf } from '../core/files/paths.ts'
 import { removeLargeTree } from '../core/files/write.ts'
 import { anchorWorktree } from './anchor.ts'
+import type { ScopeRecord } from './scope-schema.ts'
 
 /** Who made a worktree, and who else was asked to. */
-export interface Provenance {
-  provider?: string
-  asked: string[]
-}
+type Provenance = Pick<ScopeRecord, 'provider' | 'asked'>
 
 /** Whether the plugin of this name is loaded, and makes its worktrees with git. */
 export const usesGit = (plugin: string | undefined, { bus }: Context) =>
@@ -38,13 +36,9 @@ export async function createWorktree(worktree: Worktree, ctx: Context): Promise<
     })
   }
   if (!statOf(worktree.path)?.isDirectory()) {
-    throw new UserError(
-      'plugin.bad-result',
-      `Plugin "${provider}" answered worktreeCreate, but made no ${worktree.path}`,
-      {
-        hint: "Make the folder at the payload's path before returning true, or return undefined to pass.",
-      },
-    )
+    const message = `Plugin "${provider}" answered worktreeCreate, but made no ${worktree.path}`
+    const hint = "Make the folder at the payload's path before returning true, or return undefined to pass."
+    throw new UserError('plugin.bad-result', message, { hint })
   }
   // A plugin that uses git has done this before it checked anything out.
   if (!usesGit(provider, ctx)) await anchorWorktree(worktree.path)
@@ -55,13 +49,9 @@ export async function createWorktree(worktree: Worktree, ctx: Context): Promise<
 export async function removeWorktree(worktree: Worktree, { provider, asked }: Provenance, ctx: Context): Promise<void> {
   const { bus } = ctx
   if (provider !== undefined && !bus.plugin(provider)) {
-    throw new UserError(
-      'worktree.no-provider',
-      `Scope "${worktree.scope}" was made by plugin "${provider}", which is not loaded`,
-      {
-        hint: `Give --config a file that loads it, or undo its work and delete the folder around ${worktree.path} by hand.`,
-      },
-    )
+    const message = `Scope "${worktree.scope}" was made by plugin "${provider}", which is not loaded`
+    const hint = `Give --config a file that loads it, or undo its work and delete the folder around ${worktree.path} by hand.`
+    throw new UserError('worktree.no-provider', message, { hint })
   }
   const providerListens = provider !== undefined && bus.listeners('worktreeRemove').includes(provider)
   await bus.call('worktreeRemove', worktree, uninterrupted(ctx), {

@@ -8,12 +8,8 @@ export function declaredName(file: string): string | undefined {
   const text = withUnixLineEnds(readSkillSource(file).text)
   const frontmatter = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text)?.[1] ?? ''
   const value = /^["']?name["']?[ \t]*:[ \t]*(?:[>|][+-]?)?(?:\n[ \t]+)?(.+)/m.exec(frontmatter)?.[1] ?? ''
-  return (
-    value
-      .replace(/\s#.*/, '')
-      .trim()
-      .replace(/^(["'])(.*)\1$/, '$2') || undefined
-  )
+  const withoutComment = value.replace(/\s#.*/, '').trim()
+  return withoutComment.replace(/^(["'])(.*)\1$/, '$2') || undefined
 }
 
 /** Every name that a host may know this skill by: the declared one first, then its folder's. */

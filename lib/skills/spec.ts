@@ -17,11 +17,8 @@ export function nameFault(written: string): string | undefined {
 }
 
 export function nameHint(name: string): string {
-  const words =
-    name
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  const lowerCase = name.normalize('NFKC').toLowerCase()
+  const words = lowerCase.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   const example = words.length > 0 && !nameFault(words.join('-')) ? `, as in "${words.join('-')}"` : ''
   return `Use up to ${MAX_NAME_CHARACTERS} lowercase letters, digits and single hyphens${example}.`
 }

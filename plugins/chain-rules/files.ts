@@ -1,6 +1,6 @@
-import { assertConsent, envNameOf, isAbsence, preloadsOf, stepText } from '../../lib/chains/file/content.ts'
-import { unlessFaulty } from '../../lib/chains/file/fault.ts'
-import { openReference, type Reference, readReference } from '../../lib/chains/file/references.ts'
+import { envNameOf, isAbsence, preloadsOf, readPreload, stepText } from '../../lib/chains/file/content.ts'
+import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
+import { openReference, type Reference } from '../../lib/chains/file/references.ts'
 import { nodeOf } from '../../lib/chains/file/shape.ts'
 import { findDeadLinks } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
@@ -9,17 +9,12 @@ const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
 const DEAD_LINK_HINT = 'Add the file, or correct the link.'
 
 /** Reads every file that a session would. */
-export const checkFiles: Check = async ({ chain, library, report, reportFault, reportInFile }) => {
-  const read = (reference: Reference) => {
+export const checkFiles: Check = async ({ chain, library, warn, reportFault, reportInFile }) => {
+  function read(reference: Reference) {
+    const { keys, subject, text } = reference
     const file = unlessFaulty(() => openReference(reference, chain, library), reportFault)
     if (file?.text.trim() === '')
-      report(
-        'warning',
-        'empty-file',
-        reference.keys,
-        `${reference.subject} names "${reference.text}", which is empty`,
-        'Write its text.',
-      )
+      warn('empty-file', keys, `${subject} names "${text}", which is empty`, 'Write its text.')
     return file
   }
   const stepFiles = new Map<string, string>()
@@ -33,26 +28,18 @@ export const checkFiles: Check = async ({ chain, library, report, reportFault, r
     if (node?.type !== 'step') continue
     stepText(id, node, readStepFile)
     for (const { path } of await findDeadLinks({ text: node.content_inline ?? '' }, chain))
-      report('warning', 'dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
+      warn('dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
   }
   for (const [file, text] of stepFiles) {
     for (const { path, line } of await findDeadLinks({ text, path: file }, chain))
       reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
   }
+  function warnUnlessAbsent(fault: ChainFault): void {
+    if (!isAbsence(fault)) reportFault(fault, 'warning')
+  }
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
-    // Consent is the user's to give, so its lack is no fault of the chain's.
-    if (envNameOf(preload.text) !== undefined)
-      unlessFaulty(
-        () => assertConsent(preload, chain, library),
-        (fault) => reportFault(fault, 'warning'),
-      )
-    else if (preload.required) read(preload)
-    else
-      unlessFaulty(
-        () => readReference(preload, chain, library),
-        (fault) => {
-          if (!isAbsence(fault)) reportFault(fault, 'warning')
-        },
-      )
+    if (preload.required && envNameOf(preload.text) === undefined) read(preload)
+    // Consent to read a variable is the user's to give, so its lack is no fault of the chain's.
+    else unlessFaulty(() => readPreload(preload, chain, library), warnUnlessAbsent)
   }
 }

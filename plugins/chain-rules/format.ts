@@ -16,7 +16,7 @@ function repeats(names: unknown[]): { name: unknown; at: number }[] {
   return repeated
 }
 
-const checkEntries: Check = ({ chain, report, reportFault }) => {
+const checkEntries: Check = ({ chain, error, reportFault }) => {
   const { entry, entries } = chain.data
   const named = itemsOf(entries).map(mappingOf)
   if (entriesOf(chain).length === 0) unlessFaulty(() => entryNode(chain), reportFault)
@@ -27,40 +27,26 @@ const checkEntries: Check = ({ chain, report, reportFault }) => {
       unlessFaulty(() => assertEntry(chain, node, ['entries', at, 'node'], `entry "${name}"`), reportFault)
   }
   for (const { name, at } of repeats(named.map(({ name }) => name)))
-    report('error', 'duplicate', ['entries', at], `two entries are named "${name}"`, 'Rename one.')
+    error('duplicate', ['entries', at], `two entries are named "${name}"`, 'Rename one.')
 }
 
 /** Required fields, the shape of each node, entries, and what is written twice. */
 export const checkFormat: Check = (inspection) => {
-  const { chain, report, reportFault } = inspection
+  const { chain, error, warn, reportFault } = inspection
   const { chain_id: id, variables } = chain.data
-  for (const { fault } of [
-    ...headFaults(chain),
-    ...Object.keys(chain.nodes).flatMap((node) => nodeFaults(chain, node)),
-  ])
+  const ofNodes = Object.keys(chain.nodes).flatMap((node) => nodeFaults(chain, node))
+  for (const { fault } of [...headFaults(chain), ...ofNodes])
     reportFault(fault, fault.code === 'chain.unknown-key' ? 'warning' : 'error')
   if (typeof id === 'string' && id !== chain.id)
-    report(
-      'error',
-      'id',
-      ['chain_id'],
-      `"chain_id" is "${id}", but the file is ${chain.id}.json`,
-      'Make them the same.',
-    )
+    error('id', ['chain_id'], `"chain_id" is "${id}", but the file is ${chain.id}.json`, 'Make them the same.')
   for (const { keys } of positionsOf(chain).duplicates) {
     const subject = keys.length === 2 && keys[0] === 'nodes' ? `node ${keys[1]}` : `"${keys.join('.')}"`
-    report(
-      'error',
-      'duplicate',
-      keys,
-      `${subject} is written twice, and only the last one counts`,
-      'Rename one, or remove it.',
-    )
+    error('duplicate', keys, `${subject} is written twice, and only the last one counts`, 'Rename one, or remove it.')
   }
   for (const [node, value] of Object.entries(chain.nodes)) {
-    for (const { name, at } of repeats(itemsOf(mappingOf(value).choices).map((choice) => mappingOf(choice).label)))
-      report(
-        'warning',
+    const labels = itemsOf(mappingOf(value).choices).map((choice) => mappingOf(choice).label)
+    for (const { name, at } of repeats(labels))
+      warn(
         'duplicate',
         ['nodes', node, 'choices', at],
         `node ${node} has two choices labelled "${name}"`,
@@ -69,14 +55,9 @@ export const checkFormat: Check = (inspection) => {
   }
   for (const [name, declaration] of Object.entries(mappingOf(variables))) {
     const { type, default: value } = mappingOf(declaration)
+    const keys = ['variables', name, 'default']
     if (value !== undefined && typeof type === 'string' && typeof value !== type)
-      report(
-        'warning',
-        'variable',
-        ['variables', name, 'default'],
-        `the default of ${name} is not a ${type}`,
-        'Correct the default or the type.',
-      )
+      warn('variable', keys, `the default of ${name} is not a ${type}`, 'Correct the default or the type.')
   }
   if (Object.keys(chain.nodes).length > 0) checkEntries(inspection)
 }

@@ -2,13 +2,16 @@ import type { Chain, ChainValidation } from '../../hooks/chain.ts'
 import type { ChainFault, Keys } from '../../lib/chains/file/fault.ts'
 import type { Library } from '../../lib/chains/file/library.ts'
 
-type Severity = 'error' | 'warning'
+export type Severity = 'error' | 'warning'
+
+/** The rule's id is `chain-` and its kind. */
+type Report = (kind: string, keys: Keys, message: string, hint: string) => void
 
 export interface Inspection {
   chain: Chain
   library: Library
-  /** The rule's id is `chain-` and its kind. */
-  report(severity: Severity, kind: string, keys: Keys, message: string, hint: string): void
+  error: Report
+  warn: Report
   /** Reports a finding in another file than the chain's, such as a step's. */
   reportInFile: ChainValidation['report']
   /** Reports what would stop a session, if it lies in this chain. */

@@ -1,35 +1,32 @@
 import type { ChainValidation } from '../../hooks/chain.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import { positionsOf } from '../../lib/chains/check/positions.ts'
+import type { Keys } from '../../lib/chains/file/fault.ts'
 import { openLibrary } from '../../lib/chains/file/library.ts'
 import { checkAdvice } from './advice.ts'
 import { checkFiles } from './files.ts'
 import { checkFormat } from './format.ts'
-import { checkGraph } from './graph.ts'
-import type { Inspection } from './rule.ts'
+import { GRAPH_CHECKS } from './graph.ts'
+import type { Inspection, Severity } from './rule.ts'
 
 export async function runRules({ chain, chainAt, report: emit }: ChainValidation, ctx: HookContext): Promise<void> {
   if (chain.broken) {
-    emit({
-      rule: 'chain-json',
-      severity: 'error',
-      ...chain.broken,
-      hint: 'Fix the file. JSON has no comments or trailing commas.',
-    })
-    return
+    const hint = 'Fix the file. JSON has no comments or trailing commas.'
+    return emit({ rule: 'chain-json', severity: 'error', ...chain.broken, hint })
   }
-  const report: Inspection['report'] = (severity, kind, keys, message, hint) =>
-    emit({
-      rule: `chain-${kind}`,
-      severity,
-      message: message.charAt(0).toUpperCase() + message.slice(1),
-      hint,
-      ...positionsOf(chain).at(keys),
-    })
-  const reportFault: Inspection['reportFault'] = (fault, severity = 'error') => {
-    if (fault.chain === chain) report(severity, fault.code.replace('chain.', ''), fault.keys, fault.detail, fault.hint)
+  function report(severity: Severity, kind: string, keys: Keys, detail: string, hint: string): void {
+    const message = detail.charAt(0).toUpperCase() + detail.slice(1)
+    emit({ rule: `chain-${kind}`, severity, message, hint, ...positionsOf(chain).at(keys) })
   }
-  const library = openLibrary(ctx, chainAt)
-  for (const check of [checkFormat, checkGraph, checkFiles, checkAdvice])
-    await check({ chain, library, report, reportFault, reportInFile: emit })
+  const inspection: Inspection = {
+    chain,
+    library: openLibrary(ctx, chainAt),
+    error: (...finding) => report('error', ...finding),
+    warn: (...finding) => report('warning', ...finding),
+    reportInFile: emit,
+    reportFault({ chain: where, code, keys, detail, hint }, severity = 'error') {
+      if (where === chain) report(severity, code.replace('chain.', ''), keys, detail, hint)
+    },
+  }
+  for (const check of [checkFormat, ...GRAPH_CHECKS, checkFiles, checkAdvice]) await check(inspection)
 }

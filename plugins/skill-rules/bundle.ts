@@ -3,10 +3,10 @@ import type { Skill } from '../../hooks/skill.ts'
 import { messageOf } from '../../lib/core/errors.ts'
 import { credentialKind } from '../../lib/core/secrets/credential-files.ts'
 import { findSecrets } from '../../lib/core/secrets/patterns.ts'
-import { isBinary, NOT_TEXT, NOT_UNICODE, SAVE_AS_UTF8 } from '../../lib/core/text/decode.ts'
+import { decodeText, isBinary, NOT_TEXT, NOT_UNICODE, SAVE_AS_UTF8 } from '../../lib/core/text/decode.ts'
 import { withUnixLineEnds } from '../../lib/core/text/text.ts'
 import type { Check, Report } from '../../lib/skills/check/rules.ts'
-import { asBytes, readBundledFile, readForSearch } from '../../lib/skills/read/bundled-text.ts'
+import { asBytes, readBundledBytes, readForSearch } from '../../lib/skills/read/bundled-text.ts'
 import { standsAlone } from '../../lib/skills/read/discover.ts'
 import { SECRET_HINTS } from '../../lib/skills/secret-hints.ts'
 import { skillFileAmong } from '../../lib/skills/skill-file.ts'
@@ -42,8 +42,9 @@ function checkSecrets(text: string, file: string | undefined, report: Report): v
 
 /** Reads a file that an agent will read as text, and reports one that is not Unicode. */
 function readProse({ dir }: Skill, file: string, report: Report): string | undefined {
-  const decoded = readBundledFile(dir, file)
-  if (!decoded) return undefined
+  const bytes = readBundledBytes(dir, file)
+  if (!bytes) return undefined
+  const decoded = decodeText(bytes)
   // Only the SKILL.md's own encoding can keep a host from loading the skill.
   const details = { file, severity: 'warning' } as const
   if (isBinary(decoded)) {
@@ -103,12 +104,7 @@ export const checkBundle: Check = async (skill, report, target) => {
   }
   const unmentioned = mentions.unmentioned()
   const around = unmentioned.length > 0 ? readPluginAround(skill.dir) : ''
-  for (const file of unmentioned.filter((path) => !around.includes(asBytes(basename(path))))) {
-    report(
-      'unmentioned-file',
-      'Nothing mentions this file, so an agent will not find it',
-      'Link to it from SKILL.md, or remove it.',
-      { file },
-    )
-  }
+  const hint = 'Link to it from SKILL.md, or remove it.'
+  for (const file of unmentioned.filter((path) => !around.includes(asBytes(basename(path)))))
+    report('unmentioned-file', 'Nothing mentions this file, so an agent will not find it', hint, { file })
 }

@@ -36,12 +36,8 @@ const checkTypes: Check = (skill, report, target) => {
     const isRead = (host: Target) => (isRequirement ? HOSTS[host].metadataKeys?.includes(inner) : isReadBy(host, key))
     // A host passes over an installer that it does not know.
     const matters = target !== undefined && path.at(-1) !== 'kind' && isRead(target)
-    report(
-      'field-type',
-      message.replace(/^./, (letter) => letter.toUpperCase()),
-      hint,
-      { line: skill.lineOf(key), severity: matters ? 'error' : 'warning' },
-    )
+    const sentence = message.replace(/^./, (letter) => letter.toUpperCase())
+    report('field-type', sentence, hint, { line: skill.lineOf(key), severity: matters ? 'error' : 'warning' })
   }
 }
 
@@ -51,13 +47,9 @@ const checkDispatch: Check = (skill, report) => {
   const at = { line: Math.max(skill.lineOf('command-dispatch'), skill.lineOf('command_dispatch')) }
   if (!commandTool)
     report('field-conflict', 'command-dispatch is "tool", but no tool is named', 'Add command-tool.', at)
-  if (context === 'fork')
-    report(
-      'field-conflict',
-      '"context: fork" outranks command-dispatch, so the tool is never called',
-      'Keep one of them.',
-      at,
-    )
+  if (context !== 'fork') return
+  const message = '"context: fork" outranks command-dispatch, so the tool is never called'
+  report('field-conflict', message, 'Keep one of them.', at)
 }
 
 /** The keys that the target ignores or refuses. */
@@ -68,12 +60,8 @@ const checkHostKeys: Check = (skill, report, target) => {
     const known = KNOWN_KEYS.get(key)
     if (!known || isReadBy(target, key) || (known.cosmetic && !refusesKeys)) continue
     const hint = isReadBy(target, known.key) ? `Spell it "${known.key}".` : hintForKey?.(known.key)
-    report(
-      'host-key',
-      `${title} ${refusesKeys ? 'refuses' : 'ignores'} the key "${key}"`,
-      hint ?? 'Make sure that the skill works there without it.',
-      { line: skill.lineOf(key) },
-    )
+    const message = `${title} ${refusesKeys ? 'refuses' : 'ignores'} the key "${key}"`
+    report('host-key', message, hint ?? 'Make sure that the skill works there without it.', { line: skill.lineOf(key) })
   }
 }
 

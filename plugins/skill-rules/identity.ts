@@ -16,12 +16,8 @@ const checkName: Check = (skill, report) => {
   if (fault) report('name-format', `The name "${excerpt(name, 80)}" ${fault}`, nameHint(name), at)
   const matches = (other: string) => other === name || other.normalize('NFKC') === name.normalize('NFKC')
   if (matches(folder) || matches(basename(realPath(skill.dir)))) return
-  report(
-    'name-folder',
-    `The name "${excerpt(name, 80)}" is not that of its folder, "${folder}"`,
-    'Change the name, or rename the folder.',
-    at,
-  )
+  const message = `The name "${excerpt(name, 80)}" is not that of its folder, "${folder}"`
+  report('name-folder', message, 'Change the name, or rename the folder.', at)
 }
 
 const checkDescription: Check = (skill, report) => {
@@ -30,21 +26,13 @@ const checkDescription: Check = (skill, report) => {
   if (description === undefined) {
     const fault =
       'description' in skill.frontmatter ? 'The description is empty, or is not text' : 'The skill has no description'
-    return report(
-      'description-missing',
-      fault,
-      'Say what the skill does and when to use it: an agent chooses by that alone.',
-      at,
-    )
+    const hint = 'Say what the skill does and when to use it: an agent chooses by that alone.'
+    return report('description-missing', fault, hint, at)
   }
   const length = characterCount(description)
   if (length > MAX_DESCRIPTION_CHARACTERS) {
-    report(
-      'description-length',
-      `The description has ${length} characters; the most is ${MAX_DESCRIPTION_CHARACTERS}`,
-      'Move the detail into the body.',
-      at,
-    )
+    const message = `The description has ${length} characters; the most is ${MAX_DESCRIPTION_CHARACTERS}`
+    report('description-length', message, 'Move the detail into the body.', at)
   }
   const text = `${description} ${whenToUse}`
   const words = text.length > 2 * MAX_CATALOG_WORDS ? countWords(text) : 0

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { basename, dirname, extname, join, normalize } from 'node:path'
 import type { Skill } from '../../hooks/skill.ts'
 import { unique } from '../../lib/core/lists.ts'
+import { groupBy } from '../../lib/core/lookups.ts'
 import { nearest } from '../../lib/core/text/suggest.ts'
 import type { Report, RuleId } from '../../lib/skills/check/rules.ts'
 import { findReferences, type Reference } from '../../lib/skills/markdown/references.ts'
@@ -31,9 +32,7 @@ function listPaths({ files }: Skill): Map<string, string[]> {
   const paths = new Set(['.', SKILL_FILE])
   for (const file of files)
     for (let path = file.normalize('NFC'); !paths.has(path); path = dirname(path)) paths.add(path)
-  const spellings = new Map<string, string[]>()
-  for (const path of paths) spellings.set(path.toLowerCase(), [...(spellings.get(path.toLowerCase()) ?? []), path])
-  return spellings
+  return groupBy(paths, (path) => path.toLowerCase())
 }
 
 /** Gives the function that checks one Markdown file of the skill. `file` is absent for the body of its SKILL.md. */
@@ -80,12 +79,8 @@ export function createLinkCheck(skill: Skill, report: Report): (text: string, fi
 
   function judgeLink(path: string, from: string): Problem | undefined {
     if (files.has(path) || files.has(`${from}/${path}`)) return undefined
-    if (ABSOLUTE.test(path))
-      return {
-        rule: 'unportable-link',
-        fault: 'is absolute',
-        hint: () => "Write it from the skill's folder, or as a URL.",
-      }
+    const hint = () => "Write it from the skill's folder, or as a URL."
+    if (ABSOLUTE.test(path)) return { rule: 'unportable-link', fault: 'is absolute', hint }
     // In a reference, a path may be meant from the skill's folder.
     return judgePlaces([tidy(join(from, path)), tidy(path)], 'dead-link')
   }

@@ -6,7 +6,7 @@ import { warnOfLink, writablePath } from '../../core/files/links.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { buildNext } from '../../core/next.ts'
+import { askToOverwrite } from '../../core/next.ts'
 import { plural, printable } from '../../core/text/text.ts'
 import { findingsText, shortPath } from '../../skills/check/findings-text.ts'
 import { checkChains } from '../check/validate.ts'
@@ -48,12 +48,8 @@ export async function writeChains(
   const writes = chains.map(({ path, text }) => ({ path: writablePath(skillDir, path), text }))
   const existing = files.filter((path) => existsSync(path)).join(', ')
   if (existing && !overwrite) {
-    const need = {
-      need: 'overwrite',
-      reason: `There is already a chain at ${existing}.`,
-      ask: `May I replace ${existing}?`,
-    }
-    return { fields, next: await buildNext(ctx, { ...need, flags: { overwrite: true } }) }
+    const reason = `There is already a chain at ${existing}.`
+    return { fields, next: await askToOverwrite(ctx, reason, `May I replace ${existing}?`) }
   }
   warnOfLink(skillDir, ctx)
   // Last to first, so that no chain points at one that is not there yet.

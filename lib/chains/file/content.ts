@@ -5,7 +5,7 @@ import { environment } from '../../core/surroundings.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { ChainFault } from './fault.ts'
 import type { Project } from './folders.ts'
-import { type Reference, readReference } from './references.ts'
+import { openReference, type Reference } from './references.ts'
 import { headOf, type Step } from './shape.ts'
 
 /** Not within a word, as in me@skills/x.md. It ends at its first extension, since Chinese has no spaces. */
@@ -46,32 +46,19 @@ export function preloadsOf(chain: Chain): Preload[] {
 
 export const envNameOf = (source: string) => /^\$env:(.*)/s.exec(source)?.[1]
 
-export function assertConsent({ text, keys, subject }: Reference, chain: Chain, { config }: Project): void {
-  const name = envNameOf(text) ?? ''
-  if (config.chains.allowEnv.includes(name)) return
-  const hint = `If the agent may see its value, add "${name}" to chains.allowEnv in the config.`
-  throw new ChainFault(
-    'env-consent',
-    chain,
-    keys,
-    `${subject} reads the environment variable ${name}, which the config does not allow`,
-    hint,
-  )
-}
-
 /** A preload's text; `undefined` for one from the environment, which is read only when it is delivered. */
 export function readPreload(preload: Preload, chain: Chain, project: Project): string | undefined {
-  const name = envNameOf(preload.text)
-  if (name === undefined) return readReference(preload, chain, project)
-  assertConsent(preload, chain, project)
+  const { text, keys, subject } = preload
+  const name = envNameOf(text)
+  if (name === undefined) return openReference(preload, chain, project).text
+  if (!project.config.chains.allowEnv.includes(name)) {
+    const detail = `${subject} reads the environment variable ${name}, which the config does not allow`
+    const hint = `If the agent may see its value, add "${name}" to chains.allowEnv in the config.`
+    throw new ChainFault('env-consent', chain, keys, detail, hint)
+  }
   if (environment()[name] !== undefined) return undefined
-  throw new ChainFault(
-    'env-unset',
-    chain,
-    preload.keys,
-    `${preload.subject} reads ${name}, which is not set`,
-    `Set ${name}, or mark the preload "required": false.`,
-  )
+  const hint = `Set ${name}, or mark the preload "required": false.`
+  throw new ChainFault('env-unset', chain, keys, `${subject} reads ${name}, which is not set`, hint)
 }
 
 /** An optional preload may be absent without a word. */

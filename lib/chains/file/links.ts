@@ -58,14 +58,10 @@ export const entriesOf = cached(({ data }: Chain): Entry[] => {
 })
 
 /** The place of each name among a chain's entries. Of two with one name, the first counts. */
-const entryPlaces = cached(
-  (chain: Chain) =>
-    new Map(
-      entriesOf(chain)
-        .map(({ name }, at) => [name, at] as const)
-        .reverse(),
-    ),
-)
+const entryPlaces = cached((chain: Chain) => {
+  const places = entriesOf(chain).map(({ name }, at) => [name, at] as const)
+  return new Map(places.reverse())
+})
 
 const entryHint = (chain: Chain, name: string) =>
   hintAmong(chain, 'entries', () => entriesOf(chain).map((entry) => entry.name), name)

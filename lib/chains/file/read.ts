@@ -34,13 +34,8 @@ function dropNulls(data: Record<string, unknown>): void {
     const record = mappingOf(object)
     for (const key of Object.keys(record)) if (record[key] === null && !targets.includes(key)) delete record[key]
   }
-  for (const part of [
-    data,
-    ...itemsOf(data.entries),
-    ...itemsOf(data.preload),
-    ...Object.values(mappingOf(data.variables)),
-  ])
-    drop(part)
+  const variables = Object.values(mappingOf(data.variables))
+  for (const part of [data, ...itemsOf(data.entries), ...itemsOf(data.preload), ...variables]) drop(part)
   for (const node of Object.values(mappingOf(data.nodes)))
     for (const part of [node, ...itemsOf(mappingOf(node).choices)]) drop(part, ['next', 'default'])
 }

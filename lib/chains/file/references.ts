@@ -47,16 +47,8 @@ function isAllowed(path: string, { skillDir }: Chain, project: Project): boolean
   )
 }
 
-/** The text of the file that a reference names. */
-export const readReference = (reference: Reference, chain: Chain, project: Project) =>
-  openReference(reference, chain, project).text
-
 /** The file that a reference names, with its text. */
-export function openReference(
-  { text, keys, subject }: Reference,
-  chain: Chain,
-  project: Project,
-): { path: string; text: string } {
+export function openReference({ text, keys, subject }: Reference, chain: Chain, project: Project) {
   const fault = (kind: string, detail: string, hint: string) =>
     new ChainFault(kind, chain, keys, `${subject} names "${text}", which ${detail}`, hint)
   const places = candidates(text, chain, project)

@@ -88,14 +88,10 @@ export function headOf(chain: Chain): Head {
 
 /** A node that a session can use. */
 export function nodeOf(chain: Chain, id: string): ChainNode {
-  if (Object.keys(chain.data).length === 0)
-    throw new ChainFault(
-      'broken',
-      chain,
-      [],
-      'the file is gone or broken',
-      'Restore it. `chain-loader validate` shows the fault.',
-    )
+  if (Object.keys(chain.data).length === 0) {
+    const hint = 'Restore it. `chain-loader validate` shows the fault.'
+    throw new ChainFault('broken', chain, [], 'the file is gone or broken', hint)
+  }
   if (!Object.hasOwn(chain.nodes, id))
     throw new ChainFault('no-node', chain, [], `there is no node "${id}"`, didYouMean(id, Object.keys(chain.nodes)))
   refuse(nodeFaults(chain, id))

@@ -61,15 +61,9 @@ const notesOn = (news: News) =>
 export function endAnswer(session: Session, news: News, ctx: Context): Outcome {
   const { status, ended_early, current } = session.record
   const summary = summaryOf(session)
+  const fields = { status, session_id: session.id, summary, ended_early, variables: current.variables }
   return {
-    fields: {
-      status,
-      session_id: session.id,
-      summary,
-      ended_early,
-      variables: current.variables,
-      ...newsFields(news, ctx),
-    },
+    fields: { ...fields, ...newsFields(news, ctx) },
     text: [...notesOn(news), `Session ${session.id}: ${summary} There is nothing more to run.`].join('\n'),
   }
 }
@@ -92,11 +86,9 @@ function nodeText(session: Session, node: ShownNode, news: News, number: number 
     page.pages > 1 && `page ${page.number} of ${page.pages}`,
   ]
   const title = excerpt(printable(`${chainIdOf(current)}:${current.node} ${node.name}`), 160)
-  const loaded = news.loaded?.length
-    ? [
-        `Read the preloaded texts (${excerpt(printable(news.loaded.join(', ')), 100)}) with: ${commandFor('content', session, ctx, '--preloads')}`,
-      ]
-    : []
+  const keys = excerpt(printable(news.loaded?.join(', ') ?? ''), 100)
+  const showPreloads = () => commandFor('content', session, ctx, '--preloads')
+  const loaded = news.loaded?.length ? [`Read the preloaded texts (${keys}) with: ${showPreloads()}`] : []
   const done = commandFor('done', session, ctx, '--visit', String(visit))
   const endings = {
     step: `When this step is done, run:\n${done}`,

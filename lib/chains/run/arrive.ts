@@ -1,10 +1,12 @@
 import { checksum } from '../../core/checksum.ts'
 import type { Context } from '../../core/context.ts'
 import { own } from '../../core/mapping.ts'
+import { isAbsence, preloadsOf, readPreload } from '../file/content.ts'
+import { type ChainFault, unlessFaulty } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
 import { storedPosition } from './place.ts'
 import type { SessionRecord } from './session-schema.ts'
-import { loadPreloads, showNode } from './show.ts'
+import { showNode } from './show.ts'
 import { type Session, saveSession, storeText } from './store.ts'
 import type { Position } from './transition.ts'
 
@@ -12,10 +14,18 @@ import type { Position } from './transition.ts'
 export async function prepareArrival(position: Position, record: SessionRecord, library: Library, ctx: Context) {
   const place = storedPosition(position, library)
   const { file, node: id } = place.current
-  const warnings: string[] = []
   const isNewText = own(record.checksums, file) !== checksum(position.chain.text)
   const isLoaded = (key: string) => record.preloads.some((preload) => preload.file === file && preload.key === key)
-  const preloads = isNewText ? loadPreloads(position.chain, library, isLoaded, (warning) => warnings.push(warning)) : []
+  const lacking = isNewText ? preloadsOf(position.chain).filter(({ key }) => !isLoaded(key)) : []
+  const warnings: string[] = []
+  function warnUnlessAbsent(fault: ChainFault): void {
+    if (!isAbsence(fault)) warnings.push(`${fault.message}. It was left out. ${fault.hint}`)
+  }
+  const preloads = lacking.flatMap((preload) => {
+    const { key, text: source, required } = preload
+    const load = () => [{ key, source, content: readPreload(preload, position.chain, library) }]
+    return required ? load() : (unlessFaulty(load, warnUnlessAbsent) ?? [])
+  })
   const node = await showNode(position, library, ctx)
   ctx.signal.throwIfAborted()
 

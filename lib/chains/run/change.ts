@@ -21,7 +21,8 @@ export async function setVariables(input: Assignments & { session?: string }, ct
     const { chain } = positionOf(session, libraryOf(session, ctx))
     const variables = assign(current.variables, input, chain, ctx.log)
     saveSession(session, { current: { ...current, variables } })
-    const text = `Variables: ${excerpt(printable(JSON.stringify(variables)), 2000)}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
+    const shown = excerpt(printable(JSON.stringify(variables)), 2000)
+    const text = `Variables: ${shown}\n\nTo see the current node again, run:\n${commandFor('next', session, ctx)}`
     return { fields: { ...positionFields(session), variables }, text }
   })
 }

@@ -27,10 +27,7 @@ function ownRoots({ cwd, root }: Context): string[] {
 }
 
 /** This project's sessions, oldest first, and the folders of those that cannot be read. */
-export function readAllSessions(ctx: Context): {
-  sessions: Session[]
-  unreadable: { dir: string; problem: Problem }[]
-} {
+export function readAllSessions(ctx: Context) {
   const sessions: Session[] = []
   const unreadable: { dir: string; problem: Problem }[] = []
   const roots = ownRoots(ctx)
@@ -54,22 +51,15 @@ function findOnlyActive(ctx: Context): string {
   if (active[0] && active.length === 1) return active[0].dir
   if (active.length === 0) {
     const last = sessions.at(-1)
-    throw new UserError(
-      'session.missing',
-      `No session is active${last ? `; the latest, ${last.id}, is completed` : ` in ${ctx.root}`}`,
-      {
-        hint: 'Start one with `chain-loader start CHAIN`, or name one with --session.',
-      },
-    )
+    const detail = last ? `; the latest, ${last.id}, is completed` : ` in ${ctx.root}`
+    throw new UserError('session.missing', `No session is active${detail}`, {
+      hint: 'Start one with `chain-loader start CHAIN`, or name one with --session.',
+    })
   }
   const latest = active.slice(-10).map(({ id, record }) => `${id} (at ${record.current.node})`)
-  throw new UserError(
-    'session.ambiguous',
-    `${active.length} sessions are active, the latest last: ${latest.join(', ')}`,
-    {
-      hint: 'Name one with --session. `chain-loader sessions` lists them, and `chain-loader complete` ends one.',
-    },
-  )
+  const message = `${active.length} sessions are active, the latest last: ${latest.join(', ')}`
+  const hint = 'Name one with --session. `chain-loader sessions` lists them, and `chain-loader complete` ends one.'
+  throw new UserError('session.ambiguous', message, { hint })
 }
 
 /** The folder of the session with that id or, with none, of the only active one. */

@@ -26,32 +26,17 @@ export const chainAt = ({ file }: { file: string }, library: Library) => library
 
 /** Where a session stands, in the chains as they are now. */
 export function positionOf({ id, record }: Session, library: Library): Position {
-  const restore = (frame: StoredFrame) => ({
-    chain: chainAt(frame, library),
-    node: frame.node,
-    variables: frame.variables,
-  })
+  const restore = (frame: StoredFrame) => ({ ...frame, chain: chainAt(frame, library) })
   const current = restore(record.current)
   if (Object.hasOwn(assertWhole(current.chain).nodes, current.node))
     return { ...current, stack: record.stack.map(restore) }
-  throw new UserError(
-    'chain.changed',
-    `${current.chain.path} was edited, and no longer has ${current.node}, the node at which ${id} stands`,
-    {
-      hint: 'Put the node back. Or end this session with `complete`, and go on with `start --node`.',
-    },
-  )
+  const message = `${current.chain.path} was edited, and no longer has ${current.node}, the node at which ${id} stands`
+  const hint = 'Put the node back. Or end this session with `complete`, and go on with `start --node`.'
+  throw new UserError('chain.changed', message, { hint })
 }
 
-export function storedPosition(
-  { stack, ...current }: Position,
-  library: Library,
-): Pick<SessionRecord, 'current' | 'stack'> {
-  const store = ({ chain, node, variables }: Frame) => ({
-    file: storedPath(chain.path, library),
-    node,
-    variables,
-  })
+export function storedPosition({ stack, ...current }: Position, library: Library) {
+  const store = ({ chain, node, variables }: Frame) => ({ file: storedPath(chain.path, library), node, variables })
   return { current: store(current), stack: stack.map(store) }
 }
 

@@ -26,15 +26,9 @@ export async function listSessions(ctx: Context): Promise<Outcome> {
     String(row.visit),
     row.updated_at,
   ])
-  return {
-    fields: {
-      sessions,
-      total: sessions.length,
-      problems: unreadable.map(({ dir, problem }) => ({ session_id: basename(dir), ...problem })),
-    },
-    text:
-      rows.length > 0 ? printable(columns([['SESSION', 'STATUS', 'AT', 'VISIT', 'UPDATED'], ...rows])) : 'No sessions.',
-  }
+  const problems = unreadable.map(({ dir, problem }) => ({ session_id: basename(dir), ...problem }))
+  const table = printable(columns([['SESSION', 'STATUS', 'AT', 'VISIT', 'UPDATED'], ...rows]))
+  return { fields: { sessions, total: sessions.length, problems }, text: rows.length > 0 ? table : 'No sessions.' }
 }
 
 function removeStaleDrafts(ctx: Context): void {
@@ -71,10 +65,9 @@ export async function cleanSessions(
   if (session === undefined)
     for (const { problem } of unreadable) ctx.log.warn(`${problem.message}. It was left as it is.`)
   const kept = sessions.filter(({ id }) => !removed.includes(id)).length
-  const rest =
-    kept > 0 && session === undefined ? ` ${kept} still active; --all in its project, or --session, removes one.` : ''
-  return {
-    fields: { removed, kept },
-    text: `Removed ${plural(removed.length, 'session')}${removed.length > 0 ? `: ${excerpt(removed.join(', '), 500)}` : ''}.${rest}`,
-  }
+  const ids = removed.length > 0 ? `: ${excerpt(removed.join(', '), 500)}` : ''
+  const sentences = [`Removed ${plural(removed.length, 'session')}${ids}.`]
+  if (kept > 0 && session === undefined)
+    sentences.push(`${kept} still active; --all in its project, or --session, removes one.`)
+  return { fields: { removed, kept }, text: sentences.join(' ') }
 }

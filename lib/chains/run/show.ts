@@ -1,8 +1,6 @@
-import type { Chain } from '../../../hooks/chain.ts'
 import type { Context } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
-import { isAbsence, preloadsOf, readPreload, stepText } from '../file/content.ts'
-import { type ChainFault, unlessFaulty } from '../file/fault.ts'
+import { stepText } from '../file/content.ts'
 import type { Library } from '../file/library.ts'
 import { openReference } from '../file/references.ts'
 import { nodeOf } from '../file/shape.ts'
@@ -44,30 +42,4 @@ export async function showNode(
     next,
   }))
   return { ...head, prompt: await throughHook(node.prompt), choices, default: node.default }
-}
-
-export interface LoadedPreload {
-  key: string
-  source: string
-  /** Left out for one from the environment. */
-  content?: string
-}
-
-/** The preloads that a session still lacks of a chain. One that is required and cannot be had throws. */
-export function loadPreloads(
-  chain: Chain,
-  library: Library,
-  isLoaded: (key: string) => boolean,
-  warn: (message: string) => void,
-): LoadedPreload[] {
-  return preloadsOf(chain)
-    .filter(({ key }) => !isLoaded(key))
-    .flatMap((preload) => {
-      const load = () => [{ key: preload.key, source: preload.text, content: readPreload(preload, chain, library) }]
-      if (preload.required) return load()
-      const warnUnlessAbsent = (fault: ChainFault) => {
-        if (!isAbsence(fault)) warn(`${fault.message}. It was left out. ${fault.hint}`)
-      }
-      return unlessFaulty(load, warnUnlessAbsent) ?? []
-    })
 }

@@ -13,11 +13,8 @@ function readProgress(id: string | undefined, ctx: Context) {
   const session = readSession(locateSession(id, ctx))
   const library = libraryOf(session, ctx)
   const frames = [...session.record.stack, session.record.current]
-  const { edited } = compareChecksums(
-    session.record,
-    frames.map((frame) => chainAt(frame, library)),
-    library,
-  )
+  const chains = frames.map((frame) => chainAt(frame, library))
+  const { edited } = compareChecksums(session.record, chains, library)
   const news = newsFields({ edited: session.record.status === 'active' ? edited : [] }, ctx)
   return { session, library, frames, visits: readVisits(session), news }
 }

@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  constants,
-  existsSync,
-  ftruncateSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, truncateSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { checksum } from '../../core/checksum.ts'
 import { UserError } from '../../core/errors.ts'
@@ -105,16 +95,9 @@ export function saveSession(session: Session, changes: Partial<SessionRecord>, v
   const record = { ...session.record, ...changes, updated_at: new Date().toISOString() }
   if (visit) {
     const line = Buffer.from(`${JSON.stringify(visit)}\n`)
-    const log = openSync(
-      writablePath(session.dir, LOG_FILE),
-      constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND,
-    )
-    try {
-      ftruncateSync(log, record.log_bytes)
-      writeFileSync(log, line)
-    } finally {
-      closeSync(log)
-    }
+    const log = writablePath(session.dir, LOG_FILE)
+    if (existsSync(log)) truncateSync(log, record.log_bytes)
+    appendFileSync(log, line)
     record.log_bytes += line.length
   }
   writeRecord(join(session.dir, RECORD_FILE), record)

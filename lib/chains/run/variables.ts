@@ -47,11 +47,10 @@ const refusal = (message: string, hint: string) => new UserError('chain.variable
 function readAssignments({ set = [], variables = '{}' }: Assignments): [string, Value][] {
   const object = parseOrUndefined(variables)
   const isValue = (value: unknown) => typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)
-  if (!isMapping(object) || !Object.values(object).every(isValue))
-    throw refusal(
-      'The variables are not a JSON object of texts, numbers and booleans',
-      'Write {"goal": "Ship", "tries": 2}.',
-    )
+  if (!isMapping(object) || !Object.values(object).every(isValue)) {
+    const hint = 'Write {"goal": "Ship", "tries": 2}.'
+    throw refusal('The variables are not a JSON object of texts, numbers and booleans', hint)
+  }
   const pairs = set.map((pair): [string, Value] => {
     const [, name = '', value = ''] = /^([^=]*)=(.*)/s.exec(pair) ?? []
     if (name.trim()) return [name.trim(), value]
@@ -76,8 +75,6 @@ export function assign(current: ChainVariables, given: Assignments, chain: Chain
   })
   const result = { ...current, ...Object.fromEntries(typed) }
   if (JSON.stringify(result).length <= MAX_CHARACTERS) return result
-  throw refusal(
-    `The variables would hold more than ${MAX_CHARACTERS} characters`,
-    'Put long text in a file, and set its path.',
-  )
+  const hint = 'Put long text in a file, and set its path.'
+  throw refusal(`The variables would hold more than ${MAX_CHARACTERS} characters`, hint)
 }

@@ -24,13 +24,8 @@ async function showAgain(session: Session, news: News, ctx: Context, page?: numb
   const library = libraryOf(session, ctx)
   const position = positionOf(session, library)
   const { edited } = compareChecksums(session.record, chainsOf(position), library)
-  return nodeAnswer(
-    session,
-    await showNode(position, library, ctx),
-    { ...news, edited, loaded: preloadedKeys(session) },
-    ctx,
-    page,
-  )
+  const node = await showNode(position, library, ctx)
+  return nodeAnswer(session, node, { ...news, edited, loaded: preloadedKeys(session) }, ctx, page)
 }
 
 /** Shows the current node again, and changes nothing. */
@@ -44,20 +39,16 @@ async function advance(session: Session, input: DoneInput, ctx: Context): Promis
   const { position, ended, passage } = transition(from, input.choice, library)
   const { edited, checksums } = compareChecksums(session.record, [...chainsOf(from), position.chain], library)
   const isStray = input.choice !== undefined && mappingOf(from.chain.nodes[from.node]).type !== 'decision'
-  const news = {
-    ...passage,
-    edited,
-    warnings: isStray ? [`${from.node} is no decision, so the choice was not used.`] : [],
+  const warnings = isStray ? [`${from.node} is no decision, so the choice was not used.`] : []
+  const news = { ...passage, edited, warnings }
+  if (ended) {
+    const completed = saveSession(session, { ...storedPosition(position, library), checksums, status: 'completed' })
+    return endAnswer(completed, news, ctx)
   }
-  if (ended)
-    return endAnswer(
-      saveSession(session, { ...storedPosition(position, library), checksums, status: 'completed' }),
-      news,
-      ctx,
-    )
-  const { node, warnings, loaded, commit } = await prepareArrival(position, session.record, library, ctx)
-  const moved = commit(session, checksums, passage.choice)
-  return nodeAnswer(moved, node, { ...news, warnings: [...news.warnings, ...warnings], loaded }, ctx)
+  const arrival = await prepareArrival(position, session.record, library, ctx)
+  warnings.push(...arrival.warnings)
+  const moved = arrival.commit(session, checksums, passage.choice)
+  return nodeAnswer(moved, arrival.node, { ...news, loaded: arrival.loaded }, ctx)
 }
 
 /** Finishes the current node and shows the next. Whatever goes wrong, the session stays where it was. */

@@ -1,7 +1,7 @@
 import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, type FullTap } from 'tapable'
 import { HOOK_KINDS, type HookName, type HookPayload, type HookResult } from '../../../hooks/inventory.ts'
 import type { HookContext, Hooks, Plugin } from '../../../hooks/plugin.ts'
-import { messageOf, UserError } from '../errors.ts'
+import { hintOf, messageOf, UserError } from '../errors.ts'
 import { didYouMean } from '../text/suggest.ts'
 import type { RawHandler } from './handler.ts'
 
@@ -120,7 +120,7 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
       await plugin.apply(withKnownNames(hooks))
     } catch (error) {
       throw new UserError('plugin.failed', `Plugin "${plugin.name}" failed to load: ${messageOf(error)}`, {
-        hint: error instanceof UserError ? error.hint : 'Fix the plugin, or take it out of the config.',
+        hint: hintOf(error, 'Fix the plugin, or take it out of the config.'),
         cause: error,
       })
     }

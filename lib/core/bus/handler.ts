@@ -5,31 +5,23 @@ import { HOOK_KINDS, type HookName } from '../../../hooks/inventory.ts'
 import { nextSchema } from '../../../hooks/next-schema.ts'
 import { readingSchema } from '../../../hooks/page-schema.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
-import { codeOf, Interrupt, messageOf, UserError } from '../errors.ts'
+import { codeOf, hintOf, Interrupt, messageOf, UserError } from '../errors.ts'
 import { violations } from '../schema/violations.ts'
-import {
-  answerSchema,
-  chainContentSchema,
-  personaSchema,
-  processSchema,
-  promptSchema,
-  requestSchema,
-  responseSchema,
-} from './result-schema.ts'
+import * as schemas from './result-schema.ts'
 
 export type RawHandler = (payload: object, ctx: HookContext) => unknown
 
 /** What each hook's handlers must return, and the fields that they may not change. */
 const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: string[] }>> = {
-  worktreeCreate: { schema: answerSchema },
-  worktreeRemove: { schema: answerSchema },
-  promptBuild: { schema: promptSchema },
-  claudePrepare: { schema: requestSchema },
-  claudeInvoke: { schema: responseSchema },
-  processPrepare: { schema: processSchema, fixed: ['purpose'] },
-  chainContent: { schema: chainContentSchema },
+  worktreeCreate: { schema: schemas.answerSchema },
+  worktreeRemove: { schema: schemas.answerSchema },
+  promptBuild: { schema: schemas.promptSchema },
+  claudePrepare: { schema: schemas.requestSchema },
+  claudeInvoke: { schema: schemas.responseSchema },
+  processPrepare: { schema: schemas.processSchema, fixed: ['purpose'] },
+  chainContent: { schema: schemas.chainContentSchema },
   formRead: { schema: readingSchema },
-  personaReply: { schema: personaSchema },
+  personaReply: { schema: schemas.personaSchema },
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },
 }
 
@@ -95,7 +87,7 @@ export async function callHandler(
     // It names its plugin already, and would be wrapped once for each level.
     if (codeOf(error) === 'plugin.loop') throw error
     throw new UserError('plugin.failed', `Plugin "${plugin}" failed on ${hook}: ${messageOf(error)}`, {
-      hint: error instanceof UserError ? error.hint : 'Fix the plugin, or take it out of the config.',
+      hint: hintOf(error, 'Fix the plugin, or take it out of the config.'),
       cause: error,
     })
   })

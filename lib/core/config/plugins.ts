@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import type { Plugin } from '../../../hooks/plugin.ts'
-import { codeOf, messageOf, UserError } from '../errors.ts'
+import { codeOf, hintOf, messageOf, UserError } from '../errors.ts'
 import { expandPath } from '../files/paths.ts'
 import { didYouMean } from '../text/suggest.ts'
 import type { OwnModules } from './load.ts'
@@ -26,14 +26,8 @@ async function importPlugin(reference: string, options: unknown, file: string, m
     const remedy = missing
       ? 'Install it, or correct its path: one beside the config starts with ./'
       : 'Fix the plugin or its options.'
-    throw new UserError(
-      'plugin.failed',
-      `${file}: plugin "${reference}" failed to load: ${messageOf(error).split('\nRequire stack')[0]}`,
-      {
-        hint: error instanceof UserError ? error.hint : remedy,
-        cause: error,
-      },
-    )
+    const message = `${file}: plugin "${reference}" failed to load: ${messageOf(error).split('\nRequire stack')[0]}`
+    throw new UserError('plugin.failed', message, { hint: hintOf(error, remedy), cause: error })
   }
 }
 

@@ -3,7 +3,7 @@ import type { CosmiconfigResult, Loader, PublicExplorer } from 'cosmiconfig'
 import { Explorer } from 'cosmiconfig/dist/Explorer.js'
 import type { UserConfig } from '../../../hooks/config.ts'
 import { configSchema } from '../../../hooks/config-schema.ts'
-import { messageOf, UserError } from '../errors.ts'
+import { hintOf, messageOf, UserError } from '../errors.ts'
 import { statOf } from '../files/paths.ts'
 import { violations } from '../schema/violations.ts'
 import { readTextFile } from '../text/decode.ts'
@@ -25,7 +25,7 @@ const loader =
     } catch (error) {
       const message = messageOf(error)
       throw new UserError('config.unreadable', message.startsWith(`${file} `) ? message : `${file}: ${message}`, {
-        hint: error instanceof UserError ? error.hint : 'Fix the file, or name another with --config.',
+        hint: hintOf(error, 'Fix the file, or name another with --config.'),
         cause: error,
       })
     }

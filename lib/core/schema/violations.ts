@@ -37,28 +37,20 @@ function explain(error: ErrorObject, schema: object, value: unknown): Omit<Viola
   const { params } = error
   switch (error.keyword) {
     case 'additionalProperties': {
-      const known = dig(schema, [...pointerParts(error.schemaPath).slice(0, -1), 'properties']) ?? {}
+      const properties = dig(schema, [...pointerParts(error.schemaPath).slice(0, -1), 'properties']) ?? {}
+      const known = Object.keys(properties).filter((key) => key !== '$schema')
       const keys = [...path, params.additionalProperty]
-      const hint = didYouMean(
-        params.additionalProperty,
-        Object.keys(known).filter((key) => key !== '$schema'),
-      )
+      const hint = didYouMean(params.additionalProperty, known)
       return { path: keys, message: `unknown key "${keys.join('.')}"`, hint }
     }
-    case 'required':
-      return {
-        path,
-        missing: params.missingProperty,
-        message: `"${[...path, params.missingProperty].join('.')}" is missing`,
-        hint: 'Add it.',
-      }
+    case 'required': {
+      const missing = params.missingProperty
+      return { path, missing, message: `"${[...path, missing].join('.')}" is missing`, hint: 'Add it.' }
+    }
     case 'enum': {
       const given = String(dig(value, path))
-      return {
-        path,
-        message: `${subject} cannot be "${given}"`,
-        hint: didYouMean(given, params.allowedValues.map(String)),
-      }
+      const hint = didYouMean(given, params.allowedValues.map(String))
+      return { path, message: `${subject} cannot be "${given}"`, hint }
     }
     case 'type': {
       const wanted = [params.type].flat().map((type) => TYPE_NAMES[type] ?? type)
@@ -72,9 +64,7 @@ function explain(error: ErrorObject, schema: object, value: unknown): Omit<Viola
 /** Every way in which `value` breaks `schema`, in words. The schema must be exported by a `*-schema.ts` file. */
 export function violations(schema: { $id: string }, value: unknown): Violation[] {
   const validate = compile(schema)
-  return validate(value)
-    ? []
-    : (validate.errors ?? [])
-        .filter(({ keyword }) => keyword !== 'if')
-        .map((error) => ({ ...explain(error, schema, value), keyword: error.keyword }))
+  if (validate(value)) return []
+  const errors = validate.errors?.filter(({ keyword }) => keyword !== 'if') ?? []
+  return errors.map((error) => ({ ...explain(error, schema, value), keyword: error.keyword }))
 }

@@ -120,14 +120,8 @@ export function secretSpans(text: string): (Span & { kind: string })[] {
   return spans
 }
 
-export interface FoundSecret {
-  /** What it is, in words: "a GitHub token". */
-  kind: string
-  line: number
-}
-
-/** The spans as lines from 1, with one kind for each line: the first that was given for it. */
-export function byLine(text: string, spans: { kind: string; start: number }[]): FoundSecret[] {
+/** The spans as lines from 1. Each line has the first kind that was given for it, such as "a GitHub token". */
+export function byLine(text: string, spans: { kind: string; start: number }[]) {
   const found = new Map<number, string>()
   let line = 1
   let lineEnd = text.indexOf('\n')

@@ -6,7 +6,7 @@ import { warnOfLink, withRealPath, writablePath } from '../../core/files/links.t
 import { expandPath, realPath } from '../../core/files/paths.ts'
 import { fillTemplate } from '../../core/files/template.ts'
 import { writeAtomic } from '../../core/files/write.ts'
-import { buildNext } from '../../core/next.ts'
+import { askToOverwrite } from '../../core/next.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { shortPath } from '../check/findings-text.ts'
 import type { CreateFields } from '../output-schema.ts'
@@ -90,15 +90,7 @@ export async function createSkill(input: CreateInput, ctx: Context): Promise<Out
   const fields: CreateFields = { name, path: join(dir, existing ?? SKILL_FILE), dir, files: [] }
   if (existing && !input.overwrite) {
     const ask = `May I replace ${withRealPath(fields.path, ctx.root, dir)}? The skill's other files would be kept.`
-    return {
-      fields,
-      next: await buildNext(ctx, {
-        need: 'overwrite',
-        reason: `There is already a skill at ${dir}.`,
-        ask,
-        flags: { overwrite: true },
-      }),
-    }
+    return { fields, next: await askToOverwrite(ctx, `There is already a skill at ${dir}.`, ask) }
   }
   const others = [...files.keys()].filter((file) => file !== SKILL_FILE && !existsSync(join(dir, file)))
   // The SKILL.md goes last, so that an interrupted command leaves no half of a skill, and can be run again.

@@ -8,7 +8,7 @@ import { shippedPath } from '../../core/files/package-root.ts'
 import { realPath, statOf } from '../../core/files/paths.ts'
 import { fillTemplate } from '../../core/files/template.ts'
 import { writeAtomic } from '../../core/files/write.ts'
-import { buildNext } from '../../core/next.ts'
+import { askToOverwrite } from '../../core/next.ts'
 import { processIdentity } from '../../core/process/table.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { readRecord, writeRecord } from '../../core/store/records.ts'
@@ -140,10 +140,6 @@ export async function initProject(
   const named = (path: string) =>
     leadsOut(path, ctx.root, folderOf(path)) ? withRealPath(path, ctx.root, folderOf(path)) : shortPath(path, ctx.cwd)
   const list = edited.map(named).join(', ')
-  const need = {
-    need: 'overwrite',
-    reason: `Everything else is installed, but these have been edited, and were kept: ${list}.`,
-    ask: `May I replace ${list}? The edits would be lost.`,
-  }
-  return { fields, text, next: await buildNext(ctx, { ...need, flags: { overwrite: true } }) }
+  const reason = `Everything else is installed, but these have been edited, and were kept: ${list}.`
+  return { fields, text, next: await askToOverwrite(ctx, reason, `May I replace ${list}? The edits would be lost.`) }
 }

@@ -1,4 +1,3 @@
-import type { FromSchema } from 'json-schema-to-ts'
 import { shape, text } from '../../../hooks/shapes.ts'
 import { defineFormat } from '../../core/store/format.ts'
 
@@ -7,7 +6,5 @@ export const installedSchema = {
   $id: 'installed.json',
   ...shape({ format_version: { const: 1 }, sha256: { type: 'object', additionalProperties: text } }),
 } as const
-
-export type Installed = FromSchema<typeof installedSchema>
 
 export const installedFormat = defineFormat(installedSchema)

@@ -11,7 +11,7 @@ import { entriesOf, shellIn } from '../../core/process/git.ts'
 import { plural, printable } from '../../core/text/text.ts'
 import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill, toReported } from '../check/check.ts'
-import { findingText, shortPath } from '../check/findings-text.ts'
+import { countFindings, findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
 import { isReadBy, withSeverity } from '../hosts/index.ts'
 import type { PackageFields, ReportedFinding } from '../output-schema.ts'
@@ -136,13 +136,10 @@ export async function packageSkill(
   }))
   const lines = findings.map((finding) => findingText(finding, ctx.cwd))
   const fields: PackageFields = { path: null, files: [], dropped_keys: dropped, findings }
-  const errors = findings.filter(({ severity }) => severity === 'error').length
+  const { errors } = countFindings(findings)
   if (errors > 0) {
-    const error = {
-      code: 'package.refused',
-      message: `Nothing was written: the skill has ${plural(errors, 'error')}`,
-      hint: 'Fix each one, then package it again.',
-    }
+    const message = `Nothing was written: the skill has ${plural(errors, 'error')}`
+    const error = { code: 'package.refused', message, hint: 'Fix each one, then package it again.' }
     return { fields, text: lines.join('\n'), error }
   }
 

@@ -1,7 +1,7 @@
 import type { Config } from '../../../hooks/config.ts'
 import type { InstallStep, SkillFields } from '../../../hooks/skill.ts'
 import { findProgram } from '../../core/files/paths.ts'
-import { mappingOf } from '../../core/mapping.ts'
+import { mappingOf, own } from '../../core/mapping.ts'
 import { shellLine } from '../../core/process/quote.ts'
 import { environment } from '../../core/surroundings.ts'
 
@@ -49,9 +49,8 @@ export function storedKey(
 }
 
 function isSet(settings: Record<string, unknown>, path: string): boolean {
-  const own = (value: unknown, key: string) =>
-    Object.hasOwn(mappingOf(value), key) ? mappingOf(value)[key] : undefined
-  return Boolean(own(settings, path) ?? path.split('.').reduce(own, settings))
+  const inside = (value: unknown, key: string) => own(mappingOf(value), key)
+  return Boolean(own(settings, path) ?? path.split('.').reduce(inside, settings))
 }
 
 /** The prerequisites of a skill that this machine does not meet. */
@@ -60,26 +59,19 @@ export function unmetRequirements(fields: SkillFields, name: string, config: Con
   const { bins, anyBins, env, config: paths, os } = fields.requires
   if (!runsHere(os)) return [{ kind: 'os', reason: `runs only on ${os.join(' or ')}` }]
   const stored = storedKey(fields, name, config)
-  const keyHint = (variable: string) =>
-    variable === fields.primaryEnv ? `, or skills.apiKeys.${fields.skillKey ?? name} in the config` : ''
-  const choices = [...bins.map((bin) => [bin]), ...(anyBins.length > 0 ? [anyBins] : [])]
-  return [
-    ...choices
-      .filter((programs) => !programs.some((program) => findProgram(program)))
-      .map(
-        (programs): Unmet => ({
-          kind: 'bins',
-          reason: `needs ${programs.join(' or ')} on PATH`,
-          install: installCommand(fields.install, programs),
-        }),
-      ),
-    ...env
-      .filter((variable) => !environment()[variable] && !stored[variable])
-      .map((variable): Unmet => ({ kind: 'env', reason: `needs ${variable} in the environment${keyHint(variable)}` })),
-    ...paths
-      .filter((path) => !isSet(config.skills.settings, path))
-      .map((path): Unmet => ({ kind: 'config', reason: `needs skills.settings.${path} in the config` })),
-  ]
+  const unmet: Unmet[] = []
+  for (const programs of [...bins.map((bin) => [bin]), anyBins]) {
+    if (programs.length === 0 || programs.some((program) => findProgram(program))) continue
+    const install = installCommand(fields.install, programs)
+    unmet.push({ kind: 'bins', reason: `needs ${programs.join(' or ')} on PATH`, install })
+  }
+  for (const variable of env.filter((one) => !environment()[one] && !stored[one])) {
+    const orKey = variable === fields.primaryEnv ? `, or skills.apiKeys.${fields.skillKey ?? name} in the config` : ''
+    unmet.push({ kind: 'env', reason: `needs ${variable} in the environment${orKey}` })
+  }
+  for (const path of paths.filter((one) => !isSet(config.skills.settings, one)))
+    unmet.push({ kind: 'config', reason: `needs skills.settings.${path} in the config` })
+  return unmet
 }
 
 export const installCommands = (unmet: Unmet[]) => [...new Set(unmet.flatMap(({ install }) => install ?? []))]

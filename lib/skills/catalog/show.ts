@@ -1,11 +1,11 @@
 import { join, normalize } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { type DecodedText, isBinary, warnUnlessUnicode } from '../../core/text/decode.ts'
+import { readTextFile } from '../../core/text/decode.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { printable, withUnixLineEnds } from '../../core/text/text.ts'
 import type { ShowFields } from '../output-schema.ts'
-import { readBundledFile } from '../read/bundled-text.ts'
+import { readBundledBytes } from '../read/bundled-text.ts'
 import type { LoadedSkill } from '../read/load.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 import { estimateTokens } from '../tokens.ts'
@@ -16,36 +16,28 @@ import { OWN_VIEW } from './view.ts'
 
 /** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
 function readBundledText(dir: string, path: string): string | undefined {
-  let decoded: DecodedText | undefined
   try {
-    decoded = readBundledFile(dir, path)
+    const bytes = readBundledBytes(dir, path)
+    return bytes && withUnixLineEnds(readTextFile(join(dir, path), bytes))
   } catch {
     return undefined
   }
-  if (!decoded || isBinary(decoded)) return undefined
-  warnUnlessUnicode(join(dir, path), decoded)
-  return withUnixLineEnds(decoded.text)
 }
 
 /** Only what a package would hold can be shown: no .env, and nothing outside the folder. */
 function readResource(skill: LoadedSkill, name: string, resource: string): string {
-  const file = skill.bundle.files.find(({ path }) => path === resource)
-  if (!file) {
+  if (!skill.files.includes(resource)) {
     const listing = skill.files.length > 0 ? `Without the last argument, show lists its files.` : 'It has none.'
     const byName = skill.files.find((path) => path.endsWith(`/${resource}`))
     throw new UserError('skill.no-resource', `Skill "${name}" has no bundled file ${resource}`, {
       hint: didYouMean(byName ?? resource, skill.files, listing),
     })
   }
-  const text = readBundledText(skill.dir, file.path)
+  const text = readBundledText(skill.dir, resource)
   if (text !== undefined) return text
-  throw new UserError(
-    'skill.not-text',
-    `${resource} is not a readable text file of at most ${MAX_SKILL_MEGABYTES} MB`,
-    {
-      hint: `Open it at ${join(skill.dir, resource)}. If it is text, save it as UTF-8.`,
-    },
-  )
+  const message = `${resource} is not a readable text file of at most ${MAX_SKILL_MEGABYTES} MB`
+  const hint = `Open it at ${join(skill.dir, resource)}. If it is text, save it as UTF-8.`
+  throw new UserError('skill.not-text', message, { hint })
 }
 
 function render({ name, resource, content, tokens, resources }: ShowFields): string {

@@ -48,10 +48,8 @@ export function fixSkill(
 ): { skill: LoadedSkill; fixed: Fault[] } {
   const fixed = skill.faults.filter((fault) => isFixable(fault) && wanted(fault.rule))
   if (!skill.source || fixed.length === 0) return { skill, fixed: [] }
-  const text = applyEdits(
-    skill.source.text,
-    fixed.flatMap((fault) => fault.edit ?? []),
-  )
+  const edits = fixed.flatMap((fault) => fault.edit ?? [])
+  const text = applyEdits(skill.source.text, edits)
   const content = fixed.some((fault) => fault.recode) ? text : encode(text, skill.source)
   writeAtomic(realPath(skill.path), content, { check: (draft) => checkFixed(skill, draft) })
   return { skill: loadSkill(skill.path), fixed }

@@ -11,12 +11,8 @@ const check: Check = (skill, report) => {
   const { fields, lineOf } = skill
   const length = characterCount(descriptionAndUse(fields))
   if (length > TEXT_LIMIT) {
-    report(
-      'host-limit',
-      `Claude Code cuts description and when_to_use at ${TEXT_LIMIT} characters; they have ${length}`,
-      'Shorten them.',
-      { line: lineOf('description') },
-    )
+    const message = `Claude Code cuts description and when_to_use at ${TEXT_LIMIT} characters; they have ${length}`
+    report('host-limit', message, 'Shorten them.', { line: lineOf('description') })
   }
   if (fields.effort === 'none' || fields.effort === 'minimal') {
     report('host-value', `Claude Code has no effort "${fields.effort}"`, 'Use low.', { line: lineOf('effort') })

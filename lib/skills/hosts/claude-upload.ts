@@ -12,14 +12,10 @@ const MAX_UPLOAD_FILES = 200
 
 const checkFields = ({ fields: { name = '', description = '' }, lineOf }: Skill, report: Report) => {
   const reserved = /claude|anthropic/i.exec(name)?.[0]
-  if (reserved)
-    report('host-value', `The upload refuses a name that holds "${reserved}"`, 'Rename the skill.', {
-      line: lineOf('name'),
-    })
+  const atName = { line: lineOf('name') }
+  if (reserved) report('host-value', `The upload refuses a name that holds "${reserved}"`, 'Rename the skill.', atName)
   if (/\P{ASCII}/u.test(name))
-    report('host-value', 'The upload check refuses a name that is not ASCII', 'Use a to z, digits and hyphens.', {
-      line: lineOf('name'),
-    })
+    report('host-value', 'The upload check refuses a name that is not ASCII', 'Use a to z, digits and hyphens.', atName)
   const tag = /<\/?[a-zA-Z][^<>]*>/.exec(description)?.[0]
   const at = { line: lineOf('description') }
   if (tag)
@@ -43,19 +39,13 @@ const checkFiles = ({ dir, files, symlinks, text }: Skill, report: Report) => {
       report('host-syntax', 'The upload may refuse a path with a space, or a letter that is not ASCII', hint, { file })
   }
   if (files.length + 1 > MAX_UPLOAD_FILES) {
-    report(
-      'host-limit',
-      `The upload takes at most ${MAX_UPLOAD_FILES} files, and the skill has ${files.length + 1}`,
-      'Join small files, or remove some.',
-    )
+    const message = `The upload takes at most ${MAX_UPLOAD_FILES} files, and the skill has ${files.length + 1}`
+    report('host-limit', message, 'Join small files, or remove some.')
   }
   const bytes = files.reduce((sum, file) => sum + (statOf(join(dir, file))?.size ?? 0), Buffer.byteLength(text))
   if (bytes > MAX_UPLOAD_MEGABYTES * 1e6) {
-    report(
-      'host-limit',
-      `The upload takes at most ${MAX_UPLOAD_MEGABYTES} MB, before compression`,
-      'Remove the largest files.',
-    )
+    const message = `The upload takes at most ${MAX_UPLOAD_MEGABYTES} MB, before compression`
+    report('host-limit', message, 'Remove the largest files.')
   }
 }
 

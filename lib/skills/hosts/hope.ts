@@ -67,11 +67,8 @@ function lostValue({ key, value }: Entry, more: string[]): { effect: string; hin
     const readable = value.startsWith('[')
       ? more.length === 0
       : /^(#|$)/.test(value) && more.every((line) => line.startsWith(' '))
-    if (!readable)
-      return {
-        effect: tools ? 'reads it as empty, and denies every tool' : 'reads it as empty',
-        hint: 'Write [a, b] on one line, or indented dashes.',
-      }
+    const effect = tools ? 'reads it as empty, and denies every tool' : 'reads it as empty'
+    if (!readable) return { effect, hint: 'Write [a, b] on one line, or indented dashes.' }
     if (tools && [value, ...more].join().includes('('))
       return { effect: 'takes tool names only, with no patterns', hint: 'Remove the patterns.' }
   }
@@ -93,11 +90,8 @@ const check: Check = (skill, report) => {
     else if (form) report('host-syntax', `"${entry.key}": Hope Agent ${form.effect}`, form.hint, at)
   }
   if (Buffer.byteLength(skill.text) > MAX_FILE_BYTES) {
-    report(
-      'host-limit',
-      `Hope Agent skips a file of more than ${MAX_FILE_BYTES / 1024} KiB`,
-      'Move the detail into files under references/.',
-    )
+    const message = `Hope Agent skips a file of more than ${MAX_FILE_BYTES / 1024} KiB`
+    report('host-limit', message, 'Move the detail into files under references/.')
   }
   if (lstatSync(skill.dir).isSymbolicLink())
     report('host-link', 'Hope Agent skips a folder that is a symbolic link', 'Install a copy.')

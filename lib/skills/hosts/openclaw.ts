@@ -8,12 +8,8 @@ const GATES = ['requires', 'install', 'always', 'primaryEnv']
 const check: Check = (skill, report) => {
   const entry = writtenFrontmatter(skill).entries.find(({ key }) => key === 'metadata')
   if (!entry || entry.end === entry.start + 1 || !mappingOf(skill.frontmatter.metadata).openclaw) return
-  report(
-    'host-syntax',
-    'Older OpenClaw loaders read metadata only as JSON on one line',
-    'Write it so, if those matter.',
-    { line: entry.start + 1 },
-  )
+  const message = 'Older OpenClaw loaders read metadata only as JSON on one line'
+  report('host-syntax', message, 'Write it so, if those matter.', { line: entry.start + 1 })
 }
 
 export const openClaw: Host = {

@@ -11,12 +11,8 @@ const check: Check = ({ frontmatter, lineOf }, report) => {
   }
   for (const [key, value] of Object.entries(mappingOf(frontmatter.metadata))) {
     if (typeof value === 'string') continue
-    report(
-      'host-value',
-      `The open spec takes only text in metadata, and "${key}" is not text`,
-      'Put it in quotes, or remove it.',
-      { line: lineOf('metadata') },
-    )
+    const message = `The open spec takes only text in metadata, and "${key}" is not text`
+    report('host-value', message, 'Put it in quotes, or remove it.', { line: lineOf('metadata') })
   }
 }
 

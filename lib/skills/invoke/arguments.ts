@@ -4,11 +4,8 @@ import { didYouMean } from '../../core/text/suggest.ts'
 
 /** `$1` where it is plainly something else: a price, a cell such as $A$1, or awk's field. */
 export function isLiteralDollar(text: string, at: number): boolean {
-  const line =
-    text
-      .slice(Math.max(0, at - 80), at)
-      .split('\n')
-      .at(-1) ?? ''
+  const before = text.slice(Math.max(0, at - 80), at)
+  const line = before.slice(before.lastIndexOf('\n') + 1)
   return /^\$\d+([.,]\d|\w)/.test(text.slice(at, at + 12)) || /\$[A-Z]+$|\bawk\b[^']{0,500}'[^']{0,2000}$/.test(line)
 }
 

@@ -21,10 +21,8 @@ export function runForked(
     entries?.map((entry) => translateTool(entry, skill.path, ctx.agent, ctx.config.skills.toolNames))
   const granted = translate(allowedTools)
   // The config's grant is for skills that set no limit: it would widen `Bash(git:*)` to all of Bash.
-  const settings = agentSettings(
-    flags,
-    granted ? { timeoutSeconds: ctx.config.claude.timeoutSeconds } : ctx.config.claude,
-  )
+  const { claude } = ctx.config
+  const settings = agentSettings(flags, granted ? { timeoutSeconds: claude.timeoutSeconds } : claude)
   return ctx.runAgent({
     ...settings,
     purpose: 'run',

@@ -12,12 +12,6 @@ export interface Reference {
   anchor?: string
 }
 
-export interface JudgedReference<Verdict> extends Reference {
-  /** From 1. */
-  line: number
-  verdict: Verdict
-}
-
 /** What hosts replace with the skill's folder. */
 const SKILL_FOLDER = /^(?:\{baseDir\}|\$\{CLAUDE_SKILL_DIR\})\//
 
@@ -89,14 +83,14 @@ async function parseReferences(text: string, isSuspect: (text: string) => boolea
 }
 
 /**
- * The references, outside code blocks and comments, on which `judge` gives a verdict. Paths in backticks count only
- * if `folders` is given: the skill's own, in lowercase.
+ * The references, outside code blocks and comments, on which `judge` gives a verdict, each with its line from 1.
+ * Paths in backticks count only if `folders` is given: the skill's own, in lowercase.
  */
 export async function findReferences<Verdict>(
   text: string,
   judge: (reference: Reference) => Verdict | undefined,
   folders?: string[],
-): Promise<JudgedReference<Verdict>[]> {
+) {
   const verdicts = new Map<string, Verdict | undefined>()
   const keyOf = ({ kind, path, anchor }: Reference) => `${kind} ${anchor} ${path}`
   function judgeOnce(reference: Reference): Verdict | undefined {

@@ -7,16 +7,10 @@ import type { Fault } from './fault.ts'
 
 const MAX_FILES = 5000
 
-export interface BundledFile {
-  /** Relative to the skill's folder. */
-  path: string
-  readonly size: number
-  readonly executable: boolean
-}
-
-/** Asks the system only when it is asked, since `validate` needs neither answer. */
-class FileInBundle implements BundledFile {
+/** It asks the system only when it is asked, since `validate` needs neither the size nor the mode. */
+class BundledFile {
   readonly #dir: string
+  /** Relative to the skill's folder. */
   readonly path: string
 
   constructor(dir: string, path: string) {
@@ -92,7 +86,7 @@ export function listBundle(dir: string, skillFile: string, known?: WalkedFile[])
   function addFiles(prefix: string, files = walk(prefix)): void {
     for (const { path: name, kind } of files) {
       const path = prefix + name
-      if (kind === 'file' && path !== skillFile) bundle.files.push(new FileInBundle(dir, path))
+      if (kind === 'file' && path !== skillFile) bundle.files.push(new BundledFile(dir, path))
       else if (kind === 'link') addLink(path)
     }
   }
@@ -105,7 +99,7 @@ export function listBundle(dir: string, skillFile: string, known?: WalkedFile[])
     const target = followLink(join(dir, path), realPath(dir), trail)
     if (typeof target !== 'string') bundle.faults.push(target)
     else if (statOf(target)?.isDirectory()) addFiles(`${path}/`)
-    else if (statOf(target)?.isFile() && path !== skillFile) bundle.files.push(new FileInBundle(dir, path))
+    else if (statOf(target)?.isFile() && path !== skillFile) bundle.files.push(new BundledFile(dir, path))
   }
 
   const listed = known?.filter(({ path }) => !isExcluded(path))

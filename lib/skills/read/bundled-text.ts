@@ -1,26 +1,21 @@
 import { closeSync, openSync, readSync } from 'node:fs'
-import { type DecodedText, decodeText } from '../../core/text/decode.ts'
+import { decodeText } from '../../core/text/decode.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 
 /** Serves every read, since thousands of new buffers keep the garbage collector busy. A file that fills it is too large. */
 let scratch: Buffer | undefined
 
-function readIntoScratch(file: string): Buffer | undefined {
+/** A bundled file's bytes, which hold only until the next read; `undefined` if it is over the size limit. */
+export function readBundledBytes(dir: string, path: string): Buffer | undefined {
   scratch ??= Buffer.allocUnsafe(MAX_SKILL_MEGABYTES * 2 ** 20 + 1)
-  const descriptor = openSync(file, 'r')
+  const descriptor = openSync(`${dir}/${path}`, 'r')
   try {
     const size = readSync(descriptor, scratch, 0, scratch.length, 0)
     return size < scratch.length ? scratch.subarray(0, size) : undefined
   } finally {
     closeSync(descriptor)
   }
-}
-
-/** A bundled file, decoded whatever it holds; `undefined` if it is over the size limit. */
-export function readBundledFile(dir: string, path: string): DecodedText | undefined {
-  const bytes = readIntoScratch(`${dir}/${path}`)
-  return bytes && decodeText(bytes)
 }
 
 /** A text as `readForSearch` gives it: one character for each byte of its UTF-8. */
@@ -31,7 +26,7 @@ export const asBytes = (text: string) => Buffer.from(text).toString('latin1')
  * text, and ASCII reads the same in both. `undefined` if it is binary or over the size limit.
  */
 export function readForSearch(dir: string, path: string): string | undefined {
-  const bytes = readIntoScratch(`${dir}/${path}`)
+  const bytes = readBundledBytes(dir, path)
   if (bytes && !bytes.includes(0)) return withUnixLineEnds(bytes.toString('latin1'))
   // Zeros side by side are in no text, not even in UTF-16, and decoding a font or an image is slow.
   if (!bytes || bytes.subarray(0, 512).includes('\0\0\0')) return undefined

@@ -56,12 +56,8 @@ function findDuplicates(entries: Entry[]): Fault[] {
 function describeFailure(result: unknown, open: number): Fault {
   const rule = 'yaml-invalid'
   if (!(result instanceof YamlError)) {
-    return {
-      rule,
-      message: 'The frontmatter is not a set of keys and values',
-      line: open + 2,
-      hint: 'Write one "key: value" on each line.',
-    }
+    const message = 'The frontmatter is not a set of keys and values'
+    return { rule, message, line: open + 2, hint: 'Write one "key: value" on each line.' }
   }
   const { reason, line, column } = result
   const hint = /alias/.test(reason)

@@ -15,6 +15,8 @@ const row = (key: string, kind: Key['kind'], ...others: string[]): Key => ({ key
 
 const cosmetic = (key: Key): Key => ({ ...key, cosmetic: true })
 
+const OTHER_HINT_KEYS = ['argument_hint', 'argumentHint', 'command-arg-placeholder', 'command_arg_placeholder']
+
 export const KEYS: Key[] = [
   row('name', 'prose'),
   row('description', 'prose'),
@@ -23,16 +25,7 @@ export const KEYS: Key[] = [
   row('metadata', 'other'),
   row('allowed-tools', 'tools', 'allowed_tools'),
   row('when_to_use', 'prose', 'whenToUse', 'when-to-use'),
-  cosmetic(
-    row(
-      'argument-hint',
-      'prose',
-      'argument_hint',
-      'argumentHint',
-      'command-arg-placeholder',
-      'command_arg_placeholder',
-    ),
-  ),
+  cosmetic(row('argument-hint', 'prose', ...OTHER_HINT_KEYS)),
   row('arguments', 'tools'),
   row('disable-model-invocation', 'flag', 'disable_model_invocation'),
   row('user-invocable', 'flag', 'user_invocable'),

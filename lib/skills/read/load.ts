@@ -32,22 +32,16 @@ function savingFaults(path: string, { encoding, bom }: DecodedText): Fault[] {
     faults.push({ rule: 'bom', message, hint, recode: true })
   }
   if (basename(path) !== SKILL_FILE) {
-    faults.push({
-      rule: 'file-name',
-      message: `Most hosts look for ${SKILL_FILE}, not ${basename(path)}`,
-      hint: 'Rename it.',
-    })
+    const message = `Most hosts look for ${SKILL_FILE}, not ${basename(path)}`
+    faults.push({ rule: 'file-name', message, hint: 'Rename it.' })
   }
   return faults
 }
 
 function readingFault(error: unknown): Fault {
   if (error instanceof UserError) {
-    return {
-      rule: error.code === 'skill.too-large' ? 'too-large' : 'unreadable',
-      message: error.message,
-      hint: error.hint,
-    }
+    const rule = error.code === 'skill.too-large' ? 'too-large' : 'unreadable'
+    return { rule, message: error.message, hint: error.hint }
   }
   const link = { ELOOP: 'back to itself', ENOENT: 'to nothing' }[codeOf(error) ?? '']
   if (link)
