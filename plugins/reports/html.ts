@@ -9,7 +9,7 @@ import { plural } from '../../lib/core/text/text.ts'
 import {
   ARM_COLUMNS,
   ARM_NAMES,
-  armRows,
+  armCells,
   cellText,
   comparisonText,
   DIAGNOSES,
@@ -55,7 +55,7 @@ function overview({ skill, created_at, models, baseline_ref, scenarios, summary 
 <p class="lead">${summary.reason}</p>${summary.comparisons.map((comparison) => markup`<p class="lead">${comparisonText(comparison)}</p>`)}</header>
 <section><figure>${armsPlot(summary, scenarios)}
 <figcaption class="muted">Pass rates with their 95% intervals. The ticks mark the scores of single runs.</figcaption></figure>
-${table('arms', ARM_COLUMNS, armRows(summary))}
+${table('arms', ARM_COLUMNS, summary.arms.map(armCells))}
 ${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you trust these numbers', summary.caveats)}</div>`}</section>\n`
 }
 

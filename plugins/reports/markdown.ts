@@ -2,7 +2,7 @@ import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results
 import { printable } from '../../lib/core/text/text.ts'
 import {
   ARM_COLUMNS,
-  armRows,
+  armCells,
   cellText,
   comparisonText,
   DIAGNOSES,
@@ -89,7 +89,7 @@ export function markdownReport({ skill, created_at, models, baseline_ref, scenar
     ...scenarios.flatMap(scenarioSection),
     '## Overall Analysis',
     '### Skill Value',
-    table(ARM_COLUMNS, armRows(summary)),
+    table(ARM_COLUMNS, summary.arms.map(armCells)),
     ...summary.comparisons.map(comparisonText),
     `### Caveats\n\n${list(summary.caveats)}`,
     `### Skill Issues\n\n${list(summary.issues)}`,

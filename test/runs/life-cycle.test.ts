@@ -90,9 +90,7 @@ test("an eval's reports say that a cost is unknown, and `report` passes over a t
   const { code, stdout } = await box.run(['report', '~/.claude/skill-tests/notes'])
   const { summary, reports } = (await box.json(['report', '~/.claude/skill-tests/notes'])).json
 
-  // A number stays a number, for programs that do not know `cost_known`.
-  const means = summary.arms.map(({ mean_cost_usd }) => mean_cost_usd)
-  assert.deepEqual([code, means, summary.cost_known], [0, [0, 0], false])
+  assert.deepEqual([code, summary.arms.map(({ mean_cost_usd }) => mean_cost_usd)], [0, [null, null]])
   assert.match(stdout, /Cost: unknown/)
   for (const text of [stdout, box.read(reports.html), box.read(reports.markdown)]) assert.doesNotMatch(text, /\$0/)
 })

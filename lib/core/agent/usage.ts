@@ -21,7 +21,7 @@ export function totalUsage(usages: Usage[]): Usage {
   return { ...Object.fromEntries(sums), cost_known: usages.every((usage) => usage.cost_known !== false) }
 }
 
-const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`
+export const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`
 
 /** A cost in words that do not pass off an unknown one as nothing. */
 export function describeCost({ cost_usd, cost_known }: Pick<Usage, 'cost_usd' | 'cost_known'>): string {

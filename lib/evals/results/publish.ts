@@ -18,7 +18,7 @@ import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
 import { type RunState, scenarioResult } from './scenario-result.ts'
 import { scoresOf, summarise } from './summary.ts'
-import { ARM_COLUMNS, ARM_NAMES, armRows, comparisonText } from './wording.ts'
+import { ARM_COLUMNS, ARM_NAMES, armCells, comparisonText } from './wording.ts'
 
 const MAX_NOTES_SHOWN = 6
 
@@ -77,7 +77,7 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
   if (more > 0) notes.push(`The report has ${more} more notes.`)
   const sections = [
     columns([['Scenario', ...summary.arms.map(({ arm }) => ARM_NAMES[arm])], ...rows]),
-    columns([ARM_COLUMNS, ...armRows(summary)]),
+    columns([ARM_COLUMNS, ...summary.arms.map(armCells)]),
     [...summary.comparisons.map(comparisonText), ...notes].join('\n'),
     `${summary.verdict ?? 'No verdict'}. ${summary.reason} Cost: ${describeCost(summary)}.`,
     [reports.markdown, reports.html].flatMap((path) => (path ? `Report: ${path}` : [])).join('\n'),

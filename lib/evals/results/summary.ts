@@ -32,6 +32,7 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
   const runs = runsIn(scenarios, arm)
   const graded = runs.filter(({ status }) => status === 'graded')
   const average = (of: (run: RunResult) => number) => (graded.length > 0 ? mean(graded.map(of)) : null)
+  const isCostKnown = graded.every(({ usage }) => usage.cost_known !== false)
   const { rate = null, low = null, high = null } = passRate(scoresOf(scenarios, arm)) ?? {}
   return {
     arm,
@@ -41,7 +42,7 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
     low,
     high,
     mean_tokens: average(({ usage }) => tokensOf(usage)),
-    mean_cost_usd: average(({ usage }) => usage.cost_usd),
+    mean_cost_usd: isCostKnown ? average(({ usage }) => usage.cost_usd) : null,
     mean_seconds: average(({ usage }) => usage.duration_ms / 1000),
   }
 }

@@ -1,7 +1,7 @@
 // What the terminal and every report say alike.
 
-import type { Arm, Comparison, CriterionResult, RunResult, Summary, Verdict } from '../../../hooks/results-schema.ts'
-import { describeCost } from '../../core/agent/usage.ts'
+import type { Arm, ArmResult, Comparison, CriterionResult, RunResult, Verdict } from '../../../hooks/results-schema.ts'
+import { formatCost } from '../../core/agent/usage.ts'
 import { NEGLIGIBLE, percent, points, WORTH_FINDING } from '../../runs/statistics.ts'
 
 export const ARMS: Arm[] = ['skill', 'previous', 'baseline']
@@ -31,16 +31,20 @@ export const ARM_COLUMNS = [
   'Time a run',
 ]
 
-export const armRows = ({ arms, cost_known }: Summary) =>
-  arms.map((arm) => [
-    ARM_NAMES[arm.arm],
-    `${arm.graded} of ${arm.runs}`,
-    percent(arm.pass_rate),
-    arm.low === null ? '' : `${percent(arm.low)} to ${percent(arm.high)}`,
-    arm.mean_tokens === null ? '' : String(Math.round(arm.mean_tokens)),
-    arm.mean_cost_usd === null ? '' : describeCost({ cost_usd: arm.mean_cost_usd, cost_known }),
-    arm.mean_seconds === null ? '' : `${arm.mean_seconds.toFixed(1)} s`,
-  ])
+function meanCostText({ graded, mean_cost_usd }: ArmResult): string {
+  if (graded === 0) return ''
+  return mean_cost_usd === null ? 'unknown' : formatCost(mean_cost_usd)
+}
+
+export const armCells = (arm: ArmResult) => [
+  ARM_NAMES[arm.arm],
+  `${arm.graded} of ${arm.runs}`,
+  percent(arm.pass_rate),
+  arm.low === null ? '' : `${percent(arm.low)} to ${percent(arm.high)}`,
+  arm.mean_tokens === null ? '' : String(Math.round(arm.mean_tokens)),
+  meanCostText(arm),
+  arm.mean_seconds === null ? '' : `${arm.mean_seconds.toFixed(1)} s`,
+]
 
 export function comparisonText({ against, difference, low, high, effect, runs_needed }: Comparison): string {
   const older = against === 'previous'
