@@ -264,6 +264,16 @@ test('"Command:" with a capital or in bold is text for the grader, with a warnin
   assert.deepEqual([inTable.text, inTable.check], ['Command: is shown', undefined])
 })
 
+test('no-break spaces around the marks of headings and items are read as spaces', async (t) => {
+  const written = scenario('1. First\n   - file_exists: out.md\n2. Second')
+  const pasted = written.replace(/^[#\d. -]+/gm, (start) => start.replaceAll(' ', '\u00a0'))
+  const read = async (text) => {
+    const { scenarios, warnings } = await readOne(t, text)
+    return [scenarios[0].name, scenarios[0].task, scenarios[0].criteria, warnings]
+  }
+  assert.deepEqual(await read(pasted), await read(written))
+})
+
 const CRITERIA = [
   [
     '1. [Process]: 先读指南\n2. [Outcome]: RELEASE.md (new)\n   is there\n3. C',

@@ -5,6 +5,8 @@ import { parseBlocks } from '../../../skills/markdown/parser.ts'
 /** A line as CommonMark wants it. Only the parser sees the result: a prompt is sent as it was written. */
 const withoutSlips = (line: string) =>
   line
+    // No-break spaces around a mark, as in text that is copied from a web page.
+    .replace(/^[\s#\d.)*+•–-]+/, (start) => start.replace(/\p{Zs}/gu, ' '))
     .replace(/^( {0,3}#{1,6})(?=[^\s#])/, '$1 ')
     .replace(/^(\s{0,80})[•–](?=\s)/, '$1-')
     // "2.0 is next" is no item.
