@@ -77,13 +77,14 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
   })
 
   test(`on Deno, the agent of ${name} ends after SIGKILL`, async (t) => {
-    const box = await denoBox(t, entry, { script: [bash('echo $$ > ~/draft; mv ~/draft ~/pid; sleep 100')] })
+    const box = await denoBox(t, entry, { script: [bash('echo $$ $PPID > ~/draft; mv ~/draft ~/pids; sleep 100')] })
     // Deno's npm package starts the real program as a child, which the signal would miss.
     const deno = execFileSync(DENO[0], ['eval', 'console.log(Deno.execPath())'], { encoding: 'utf8' }).trim()
     const { child } = box.start(['test', '--scope', 'a', ...GRANT, 'Go.'], { program: [deno, 'run', '-A', entry] })
-    await until(() => existsSync(join(box.home, 'pid')), 'the agent')
+    await until(() => existsSync(join(box.home, 'pids')), 'the agent')
+    const pids = box.read(box.home, 'pids').match(/\d+/g)
     child.kill('SIGKILL')
-    await until(() => !isAlive(box.read(box.home, 'pid')), 'the agent to end')
+    await until(() => !pids.some(isAlive), 'the agent to end')
     assert.equal(box.model.requests.length, 1)
   })
 }
