@@ -13,14 +13,15 @@ export type {
   Purpose,
   ToolAction,
 } from './agent.ts'
-export type { Chain, ChainContent, ChainFinding, ChainVariables } from './chain.ts'
+export type { ChainContent, ChainFinding, ChainVariables } from './chain.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
 export type { Criterion, Grading, PersonaAnswer, PersonaQuestion, Reporting, TranscriptEntry } from './eval.ts'
 export type { CommandResult, DoctorCheck, Worktree } from './inventory.ts'
 export type { Next } from './next-schema.ts'
-export type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
+export type { ImportSearch } from './page.ts'
 export type { FormReading, Page, Route } from './page-schema.ts'
 export { definePlugin, type HookContext, type Hooks, type Plugin, type Secrets } from './plugin.ts'
 export type { ProcessPurpose, ProcessRequest } from './process.ts'
+export type { Chain, FormSearch, RouteSearch, Skill } from './public-payloads.ts'
 export type { EvalResults } from './results-schema.ts'
-export type { Finding, Skill, SkillFields, Target } from './skill.ts'
+export type { Finding, SkillFields, Target } from './skill.ts'
