@@ -18,6 +18,8 @@ const GLOBS = [
   ['app/[user-id]/page-[0-9].tsx', 'app/[user-id]/page-1.tsx', 'app/[user-id]/page-x.tsx'],
   ['src/**.ts', 'src/a/b.ts', 'lib/b.ts'],
   ['out/*.{md,txt}', 'out/a.txt', 'out/a/b.txt'],
+  ['out/{*.md}', 'out/a.md', 'out/a.txt'],
+  ['out/***', 'out/a/b.txt', 'a.txt'],
   ['!a+b|c*', '!a+b|c.md', 'c.md'],
 ]
 
@@ -43,7 +45,7 @@ test('a glob matches every path that is made by filling in its wildcards', () =>
   fc.assert(
     fc.property(fc.array(fc.oneof(literal, wild), { minLength: 1, maxLength: 6 }), (parts) => {
       const [glob, path] = [0, 1].map((side) => `${parts.map((part) => part[side]).join('')}n`)
-      fc.pre(!glob.includes('x**x') && !glob.includes('***'))
+      fc.pre(!glob.includes('x**x'))
       assert.deepEqual(filterByGlob([path], glob), [path], glob)
     }),
     { seed: 1, numRuns: 300 },

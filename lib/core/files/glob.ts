@@ -13,7 +13,9 @@ function readingsOf(glob: string): string[] {
   const plain = glob
     // picomatch would read these as parts of a regular expression.
     .replace(/[()|+\\"]/g, '\\$&')
-    .replace(/\{([^{},.]*)\}/g, '$1')
+    // It takes braces for a choice only if they hold a comma or a range, and three stars for one.
+    .replace(/\{(?![^{}]*\.\.)([^{},]*)\}/g, '$1')
+    .replace(/\*{3,}/g, '**')
     .replace(JOINED_STARS, (stars) => (stars.endsWith('/') ? '{,*/**/}' : '{*,*/**/*}'))
   // Brackets are a class in `page-[0-9].txt`, and a part of the name in `[user-id]/page.tsx`.
   const withLiteralFolders = plain.replace(/(?<=^|\/)\[[^/]*\](?=\/)/g, escapeBrackets)
