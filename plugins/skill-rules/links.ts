@@ -10,7 +10,7 @@ import type { Report, RuleId } from '../../lib/skills/check/rules.ts'
 import { findReferences, type Reference } from '../../lib/skills/markdown/references.ts'
 import { isExcluded } from '../../lib/skills/read/bundle.ts'
 import { SKILL_FILE } from '../../lib/skills/skill-file.ts'
-import { belongsToNeighbour } from './plugin-files.ts'
+import { findNeighbours } from './plugin-files.ts'
 
 /** Suggestions cost time for each bundled file, and the first few are enough. */
 const MAX_SUGGESTIONS = 20
@@ -85,16 +85,25 @@ export function createLinkCheck(skill: Skill, report: Report): (text: string, fi
     return judgePlaces([tidy(join(from, path)), tidy(path)], 'dead-link')
   }
 
-  function judgePath({ path, anchor }: Reference, from: string, text: string): Problem | undefined {
+  function judgePath(
+    { path, anchor }: Reference,
+    from: string,
+    isBeside: (path: string) => boolean,
+  ): Problem | undefined {
     if (files.has(path) || (!anchor && extname(path) === '')) return undefined
     const problem = judgePlaces([tidy(path), tidy(join(from, path))], 'dead-path')
-    return problem?.rule === 'dead-path' && (anchor || !belongsToNeighbour(skill.dir, path, text)) ? problem : undefined
+    return problem?.rule === 'dead-path' && (anchor || !isBeside(path)) ? problem : undefined
   }
 
   return async (text, file) => {
     const from = dirname(file ?? SKILL_FILE)
+    let neighbours: string[] | undefined
+    function isBeside(path: string): boolean {
+      neighbours ??= findNeighbours(skill.dir, text)
+      return neighbours.some((dir) => existsSync(join(dir, path)))
+    }
     const judge = (reference: Reference) =>
-      reference.kind === 'link' ? judgeLink(reference.path, from) : judgePath(reference, from, text)
+      reference.kind === 'link' ? judgeLink(reference.path, from) : judgePath(reference, from, isBeside)
     const offset = file === undefined ? skill.bodyLine - 1 : 0
     for (const { kind, anchor = '', path, line, verdict } of await findReferences(text, judge, ownFolders)) {
       const message = `The ${kind === 'link' ? 'link to' : 'path'} ${anchor}${path} ${verdict.fault}`

@@ -37,10 +37,10 @@ export function readPluginAround(skillDir: string): string {
   return last.text
 }
 
-/** Whether a path in a skill's text is a file of its plugin, or of a skill beside it that the text names. */
-export function belongsToNeighbour(skillDir: string, path: string, text: string): boolean {
+/** The other folders that a path in a skill's text may start from: its plugin's, and the skills that the text names. */
+export function findNeighbours(skillDir: string, text: string): string[] {
   const skills = dirname(skillDir)
-  if (basename(skills) !== 'skills') return false
+  if (basename(skills) !== 'skills') return []
   const named = unique(text.match(/(?<=`)[a-z\d-]{1,64}(?=`)/g) ?? []).filter((name) => name !== basename(skillDir))
-  return ['..', ...named].some((folder) => statOf(join(skills, folder, path)) !== undefined)
+  return ['..', ...named].map((name) => join(skills, name)).filter((dir) => statOf(dir))
 }
