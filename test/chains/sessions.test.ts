@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { appendFileSync, existsSync, readdirSync, renameSync, watch, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import fc from 'fast-check'
@@ -65,6 +65,15 @@ test('what a killed command added to the log does not count', async (t) => {
     (await box.call({ cmd: 'content' })).entries.map(({ node_id }) => node_id),
     ['S1', 'S2'],
   )
+})
+
+test('a session that lost its log is still damaged after another step, and shows no shorter history', async (t) => {
+  const box = await chainBox(t, chainFile('main', line(3)))
+  const { session_id } = await box.begin()
+  rmSync(folder(box, session_id, 'visits.jsonl'))
+  await box.done()
+  const { code, error } = await box.call({ cmd: 'status' })
+  assert.deepEqual([code, error?.code], [2, 'store.damaged'])
 })
 
 test('a session is found from any subfolder, and after its project has moved', async (t) => {

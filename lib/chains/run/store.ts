@@ -96,7 +96,9 @@ export function saveSession(session: Session, changes: Partial<SessionRecord>, v
   if (visit) {
     const line = Buffer.from(`${JSON.stringify(visit)}\n`)
     const log = writablePath(session.dir, LOG_FILE)
-    if (existsSync(log)) truncateSync(log, record.log_bytes)
+    // A log that is gone comes back as zeros, so that it reads as damaged and not as a shorter history.
+    appendFileSync(log, '')
+    truncateSync(log, record.log_bytes)
     appendFileSync(log, line)
     record.log_bytes += line.length
   }
