@@ -97,9 +97,10 @@ export async function listTree(root: string, skip: string[] = [], linkedFrom: st
     const file = join(root, path)
     if (kind === 'file') listing.files.push({ path, file })
     if (kind !== 'link') continue
+    const target = realPath(file)
     const trail = [...linkedFrom, realPath(dirname(file))]
     // A link that leads back to one of them would be followed for ever.
-    if (trail.some((folder) => isInside(realPath(file), folder))) continue
+    if (trail.some((folder) => isInside(target, folder))) continue
     const linked = await listTree(file, skip, trail)
     for (const folder of linked.folders) listing.folders.push(join(path, folder))
     for (const inner of linked.files) listing.files.push({ ...inner, path: join(path, inner.path) })

@@ -1,4 +1,4 @@
-import { envNameOf, isAbsence, preloadsOf, readPreload, stepText } from '../../lib/chains/file/content.ts'
+import { envNameOf, preloadsOf, readPreload, stepText, tryPreload } from '../../lib/chains/file/content.ts'
 import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
 import { openReference, type Reference } from '../../lib/chains/file/references.ts'
 import { nodeOf } from '../../lib/chains/file/shape.ts'
@@ -34,12 +34,10 @@ export const checkFiles: Check = async ({ chain, library, warn, reportFault, rep
     for (const { path, line } of await findDeadLinks({ text, path: file }, chain))
       reportInFile({ rule: 'chain-dead-link', file, line, message: deadLinkText(path), hint: DEAD_LINK_HINT })
   }
-  function warnUnlessAbsent(fault: ChainFault): void {
-    if (!isAbsence(fault)) reportFault(fault, 'warning')
-  }
+  const warnOf = (fault: ChainFault) => reportFault(fault, 'warning')
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
     if (preload.required && envNameOf(preload.text) === undefined) read(preload)
     // Consent to read a variable is the user's to give, so its lack is no fault of the chain's.
-    else unlessFaulty(() => readPreload(preload, chain, library), warnUnlessAbsent)
+    else tryPreload(() => readPreload(preload, chain, library), warnOf)
   }
 }

@@ -3,7 +3,7 @@
 import type { Chain } from '../../../hooks/chain.ts'
 import { environment } from '../../core/surroundings.ts'
 import { withUnixLineEnds } from '../../core/text/text.ts'
-import { ChainFault } from './fault.ts'
+import { ChainFault, unlessFaulty } from './fault.ts'
 import type { Project } from './folders.ts'
 import { openReference, type Reference } from './references.ts'
 import { headOf, type Step } from './shape.ts'
@@ -61,5 +61,9 @@ export function readPreload(preload: Preload, chain: Chain, project: Project): s
   throw new ChainFault('env-unset', chain, keys, `${subject} reads ${name}, which is not set`, hint)
 }
 
-/** An optional preload may be absent without a word. */
-export const isAbsence = (fault: ChainFault) => ['chain.missing-file', 'chain.env-unset'].includes(fault.code)
+/** `unlessFaulty` for reading an optional preload, which may be absent without a word. */
+export function tryPreload<T>(read: () => T, onFault: (fault: ChainFault) => void): T | undefined {
+  return unlessFaulty(read, (fault) => {
+    if (!['chain.missing-file', 'chain.env-unset'].includes(fault.code)) onFault(fault)
+  })
+}

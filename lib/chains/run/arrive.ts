@@ -1,8 +1,8 @@
 import { checksum } from '../../core/checksum.ts'
 import type { Context } from '../../core/context.ts'
 import { own } from '../../core/mapping.ts'
-import { isAbsence, preloadsOf, readPreload } from '../file/content.ts'
-import { type ChainFault, unlessFaulty } from '../file/fault.ts'
+import { preloadsOf, readPreload, tryPreload } from '../file/content.ts'
+import type { ChainFault } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
 import { storedPosition } from './place.ts'
 import type { SessionRecord } from './session-schema.ts'
@@ -18,13 +18,11 @@ export async function prepareArrival(position: Position, record: SessionRecord, 
   const isLoaded = (key: string) => record.preloads.some((preload) => preload.file === file && preload.key === key)
   const lacking = isNewText ? preloadsOf(position.chain).filter(({ key }) => !isLoaded(key)) : []
   const warnings: string[] = []
-  function warnUnlessAbsent(fault: ChainFault): void {
-    if (!isAbsence(fault)) warnings.push(`${fault.message}. It was left out. ${fault.hint}`)
-  }
+  const warn = (fault: ChainFault) => warnings.push(`${fault.message}. It was left out. ${fault.hint}`)
   const preloads = lacking.flatMap((preload) => {
     const { key, text: source, required } = preload
     const load = () => [{ key, source, content: readPreload(preload, position.chain, library) }]
-    return required ? load() : (unlessFaulty(load, warnUnlessAbsent) ?? [])
+    return required ? load() : (tryPreload(load, warn) ?? [])
   })
   const node = await showNode(position, library, ctx)
   ctx.signal.throwIfAborted()

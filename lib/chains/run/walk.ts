@@ -46,9 +46,9 @@ async function advance(session: Session, input: DoneInput, ctx: Context): Promis
     return endAnswer(completed, news, ctx)
   }
   const arrival = await prepareArrival(position, session.record, library, ctx)
-  warnings.push(...arrival.warnings)
   const moved = arrival.commit(session, checksums, passage.choice)
-  return nodeAnswer(moved, arrival.node, { ...news, loaded: arrival.loaded }, ctx)
+  const allWarnings = [...warnings, ...arrival.warnings]
+  return nodeAnswer(moved, arrival.node, { ...news, warnings: allWarnings, loaded: arrival.loaded }, ctx)
 }
 
 /** Finishes the current node and shows the next. Whatever goes wrong, the session stays where it was. */

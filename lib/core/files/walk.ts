@@ -60,7 +60,7 @@ export function listFilesSync(root: string, options: WalkOptions): WalkedFile[] 
 /** The same for a tree that may be large: timers and an interrupt get their turn. */
 export async function listFiles(root: string, options: WalkOptions, signal?: AbortSignal): Promise<WalkedFile[]> {
   signal?.throwIfAborted()
-  const pace = createPacer(signal ?? new AbortController().signal, 20)
+  const pace = createPacer(signal, 20)
   const found: WalkedFile[][] = []
   for (const files of walkFolders(root, options)) {
     found.push(files)

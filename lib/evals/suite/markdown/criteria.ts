@@ -50,6 +50,7 @@ function toPieces(written: string[], firstLine: number): Piece[] {
   const blocks = parseLines(lines)
   return blocks.flatMap((block, at): Piece[] => {
     const { start, end } = linesOf(block)
+    const source = () => lines.slice(start, end).join('\n')
     const piece = (kind: Piece['kind'], text: string, offset = 0): Piece => ({
       kind,
       text,
@@ -59,17 +60,12 @@ function toPieces(written: string[], firstLine: number): Piece[] {
     if (block.type === 'heading_open' && !block.markup.startsWith('#'))
       return [piece('text', blocks[at + 1]?.content ?? '')]
     if (block.type === 'heading_open' || block.type === 'hr') return [piece('break', '')]
-    if (block.type === 'fence') return [piece('fence', lines.slice(start, end).join('\n'))]
-    if (block.type === 'table_open')
-      return [{ ...piece('table', lines.slice(start, end).join('\n')), rows: readRows(blocks, at) }]
+    if (block.type === 'fence') return [piece('fence', source())]
+    if (block.type === 'table_open') return [{ ...piece('table', source()), rows: readRows(blocks, at) }]
     let text = block.type === 'paragraph_open' ? blocks[at + 1]?.content : undefined
     // A check that is indented too far is a code block to CommonMark, and "[Outcome]: signed" defines a link.
     if (block.type === 'code_block') text = block.content
-    if (block.type === 'reference_definition')
-      text = lines
-        .slice(start, end)
-        .join('\n')
-        .replace(/^[^[]*/, '')
+    if (block.type === 'reference_definition') text = source().replace(/^[^[]*/, '')
     const startsItem = blocks[at - 1]?.type === 'list_item_open'
     return (text?.split('\n') ?? []).flatMap((line, offset) => {
       if (line.trim() === '') return []
