@@ -57,6 +57,7 @@ await build({
   platform: 'node',
   output: { file: 'dist/watchdog.cjs', format: 'cjs' },
 })
+await build({ input: 'lib/cli/bridge-main.ts', platform: 'node', output: { file: 'dist/bridge.cjs', format: 'cjs' } })
 // Minified, because an agent with no shell must paste it into its browser tool.
 await build({
   input: 'lib/pages/in-page/fill.ts',

@@ -55,6 +55,12 @@ export interface AgentPause {
   text: string
   /** The answers that a question offers. */
   options: string[]
+  /** What the agent says of each option, in the same order. */
+  descriptions?: string[]
+  /** Whether the user may pick several options. */
+  multiSelect?: boolean
+  /** What the agent wrote before it put the question, such as the draft that it asks about. */
+  context?: string
 }
 
 /** The fields of a request that only some agents can honour. */
@@ -111,8 +117,22 @@ export interface AgentRequest {
   /** The kind of agent, such as `Explore`. */
   agent?: string
   effort?: string
-  /** `install` are offered for the agent to choose, in place of any other copy. `cwd` is then a scratch worktree. */
-  skills: { load: SkillToLoad[]; hide: string[]; install?: SkillToLoad[] }
+  /**
+   * `install` are offered for the agent to choose, in place of any other copy. `cwd` is then a scratch worktree.
+   * `plugin` is a scratch folder for the host to load as a plugin. A skill of `load` that lies in it is invoked as a
+   * user would invoke it, and not attached.
+   */
+  skills: { load: SkillToLoad[]; hide: string[]; install?: SkillToLoad[]; plugin?: { name: string; dir: string } }
+  /** The run ends in an error past either. `turns` counts every model call, the subagents' too. */
+  limits?: { turns?: number; costUsd?: number }
+  /** Leaves out the user's own instructions, hooks, MCP servers, skills and plugins. Sign-in and the model stay. */
+  cleanRoom?: boolean
+  /** The conversation will not be continued, so nothing of it is to stay in the user's history. */
+  ephemeral?: boolean
+  /** A scratch folder that is the agent's home, in place of the user's. */
+  home?: string
+  /** Every process that `exec` or `spawn` starts in `cwd` is confined. Start the agent in no other way. */
+  sandbox?: boolean
   /** The id for a new conversation or, with `resume`, of the one to continue. */
   conversationId: string
   /** Present when a conversation is continued, with what it has cost so far. */
@@ -178,6 +198,14 @@ export interface AgentResult {
   error?: string
   /** When a usage limit lifts, as an ISO time. */
   resetsAt?: string
+  /** What the user can do about the error, where the usual advice for the outcome does not fit. */
+  advice?: string
+  /** Set by an agent that loads the skill in `skills.plugin` as its host does: whether that worked. */
+  loading?: 'native' | 'failed'
+  /** What of the user's own set-up the agent had, such as `~/.claude/CLAUDE.md` or `MCP server github`. */
+  userSetup?: string[]
+  /** What may have affected the run. Each completes the words "The run". */
+  notes?: string[]
   usage: AgentUsage
   conversationId: string
   model?: string

@@ -13,6 +13,9 @@ export const MAX_TIMEOUT_SECONDS = 2_000_000
 
 export const MAX_RUNS_AN_ARM = 500
 
+export const WORKSPACES = ['private', 'worktree'] as const
+export const LOAD_MODES = ['native', 'attach', 'auto'] as const
+
 const text = { type: 'string', minLength: 1 } as const
 const texts = { type: 'array', items: text } as const
 
@@ -61,6 +64,26 @@ export const configSchema = {
         threshold: { type: 'number', minimum: 0, maximum: 1 },
         maxReplies: { type: 'integer', minimum: 0, description: 'How often the simulated user answers in one run.' },
         consent: { type: 'boolean', description: 'Run without --yes.' },
+        workspace: { enum: WORKSPACES, description: 'A private repository for each run, or a worktree of yours.' },
+        load: { enum: LOAD_MODES, description: 'How the runs of eval get the skill.' },
+        cleanRoom: { type: 'boolean', description: 'Run without your own CLAUDE.md, hooks and MCP servers.' },
+        maxTurns: { type: 'integer', minimum: 1, description: 'The most model calls in one run.' },
+        maxRunCost: { type: 'number', exclusiveMinimum: 0, description: 'The most dollars in one run.' },
+      },
+    },
+    sandbox: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        enabled: { type: 'boolean', description: 'Confine every run, as --sandbox does.' },
+        bin: { ...text, description: 'bubblewrap: a command on PATH, or a path.' },
+        allowHosts: {
+          type: 'array',
+          items: { type: 'string', pattern: '^(\\*\\.)?[\\w.-]+(:\\d+)?$' },
+          description: 'What a run may reach besides the model: example.com, *.example.com or localhost:3000.',
+        },
+        allowRead: { ...texts, description: 'More files and folders that a run may read.' },
+        allowEnv: { ...texts, description: 'Variables that a run gets although they hold secrets.' },
       },
     },
     chains: {

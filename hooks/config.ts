@@ -5,6 +5,9 @@ import type { Plugin } from './plugin.ts'
 type Settings = Omit<FromSchema<typeof configSchema>, '$schema' | 'plugins'>
 type Section<Key extends keyof Settings> = NonNullable<Settings[Key]>
 
+/** These have no default in the config: it depends on the command. */
+type RunSetting = 'workspace' | 'load' | 'cleanRoom' | 'maxTurns' | 'maxRunCost'
+
 /** A plugin, a module that exports one, or a module and the options for its factory. Falsy entries are skipped. */
 export type PluginEntry = Plugin | string | [module: string, options: unknown] | false | null | undefined
 
@@ -17,7 +20,8 @@ export interface Config {
   disable: string[]
   claude: Section<'claude'> & { bin: string }
   skills: Required<Section<'skills'>>
-  evals: Required<Section<'evals'>>
+  evals: Section<'evals'> & Required<Omit<Section<'evals'>, RunSetting>>
+  sandbox?: Section<'sandbox'>
   chains: Required<Section<'chains'>>
   pages: Section<'pages'> & { skillsDir: string }
   scopes: Required<Section<'scopes'>>

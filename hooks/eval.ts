@@ -1,4 +1,4 @@
-import type { ToolAction } from './agent.ts'
+import type { AgentPause, ToolAction } from './agent.ts'
 import type { EvalResults, Phase, Verdict } from './results-schema.ts'
 
 export interface Criterion {
@@ -24,6 +24,8 @@ export interface TranscriptEntry {
   /** The file or folder that the call works on. */
   path?: string
   failed?: boolean
+  /** Set where a subagent said or did it, and not the main agent. */
+  subagent?: boolean
 }
 
 /** What a finished run left. */
@@ -53,7 +55,7 @@ export interface Grading extends RunRecord {
   observe(notes: { phases?: Phase[]; issues?: string[]; ambiguities?: string[] }): void
 }
 
-export interface PersonaQuestion {
+export interface PersonaQuestion extends Pick<AgentPause, 'descriptions' | 'multiSelect' | 'context'> {
   persona: string
   /** What this user asked the agent to do. */
   task: string

@@ -16,6 +16,20 @@ export interface Worktree {
   ref: string
   /** In `worktreeCreate`, the time limit of the run that the worktree is for, if it has one. */
   timeoutSeconds?: number
+  /** What is wanted in place of a worktree that shares the user's repository: one of its own, or an empty folder. */
+  kind?: 'private' | 'empty'
+  /** In `worktreeCreate`, for a private repository. */
+  history?: PrivateHistory
+}
+
+/** What a private repository's history must not hold, in any version. */
+export interface PrivateHistory {
+  /** Files and folders, relative to the repository. */
+  hiddenPaths: string[]
+  /** Skills, wherever they are or were. */
+  hiddenSkills: string[]
+  /** A folder for what the runs of one command have in common. It outlasts them, and they may read it. */
+  cacheDir: string
 }
 
 export interface DoctorCheck {

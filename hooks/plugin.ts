@@ -81,6 +81,11 @@ export interface Plugin {
    * prove is its own, since it is also asked about scopes whose records are lost.
    */
   usesGit?: boolean
+  /**
+   * The fields of a request that this plugin's `claudeInvoke` honours, or leaves to the next plugin. A command refuses
+   * a flag that needs one which is not listed.
+   */
+  supports?: ('sandbox' | 'cleanRoom' | 'limits')[]
   apply(hooks: Hooks): void | Promise<void>
 }
 

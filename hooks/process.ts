@@ -8,11 +8,31 @@ export type ProcessPurpose =
   | 'setup'
   /** git, making a worktree or a clone. It needs the user's repository. */
   | 'checkout'
+  /** The test of a sandbox's walls. Confine it as you would the others. */
+  | 'probe'
   /** Any other `exec` or `spawn`. */
   | 'exec'
   | (string & {})
 
-/** A process that is about to start. The lists of paths are for a plugin that confines it: nothing else enforces them. */
+/** The model's API, for an agent in a sandbox. A relay outside adds the credentials, so the agent never holds them. */
+export interface ModelEndpoint {
+  url: string
+  /** The variable that tells the agent where the relay is. */
+  urlVariable: string
+  /** What the relay sets on each request. */
+  headers: Record<string, string>
+  /** Variables whose made-up values let the agent take itself for signed in. */
+  standIns: Record<string, string>
+}
+
+/** Asks for a process to be confined. */
+export interface SandboxRequest {
+  endpoint?: ModelEndpoint
+  /** Fires when the process has ended, or will not start. */
+  ended: AbortSignal
+}
+
+/** A process that is about to start. The lists of paths are enforced only by a plugin that confines it. */
 export interface ProcessRequest {
   purpose: ProcessPurpose
   bin: string
@@ -25,6 +45,8 @@ export interface ProcessRequest {
   allowWrite: string[]
   /** Files and folders that it should not see. */
   hide: string[]
+  /** Present under `--sandbox`. A handler must leave it in its result. */
+  sandbox?: SandboxRequest
 }
 
 /** `purpose` defaults to `exec`, `cwd` to the project's root, and `allowWrite` to `cwd`. */
@@ -52,6 +74,10 @@ export interface SpawnOptions extends ProcessOptions {
   onLine(line: string): void
   /** All that the program prints is appended to this file. */
   logFile?: string
+  /** Told of a line that is too long to be read. Default: a warning. */
+  onLongLine?(): void
+  /** For a program in a sandbox: the model's API, which it may reach. */
+  endpoint?: ModelEndpoint
   /** Stops the program. Default: the command's own signal. */
   signal?: AbortSignal
 }

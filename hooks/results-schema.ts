@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts'
+import { LOAD_MODES, WORKSPACES } from './config-schema.ts'
 import {
   amount,
   changeShape,
@@ -35,7 +36,28 @@ export const phaseShape = shape({
   followed: { type: ['boolean', 'null'], description: 'null: it did not apply.' },
 })
 
-const run = shape({
+/** How runs are kept apart, given the skill, and limited. */
+export const conditionsShape = shape({
+  workspace: { enum: WORKSPACES },
+  load: { enum: LOAD_MODES },
+  sandbox: flag,
+  clean_room: flag,
+  max_turns: orNull(count),
+  max_run_cost_usd: orNull(amount),
+})
+
+/** What a run was found to have. One that an earlier release stored has none of these. */
+export const runFacts = {
+  workspace: { ...text, description: 'private, worktree, empty, or plugin:NAME for one that a plugin made.' },
+  loading: {
+    enum: ['native', 'attached', 'chosen', 'not-chosen', 'failed'],
+    description: 'How the skill reached the agent, or that it did not. A baseline has none.',
+  },
+  own_model: { ...flag, description: "The skill's frontmatter chose the model." },
+  user_setup: { ...listOf(text), description: "What it had of the user's own instructions, hooks and servers." },
+} as const
+
+const runFields = {
   id: text,
   arm: armShape,
   label: text,
@@ -50,7 +72,9 @@ const run = shape({
   notes: { ...listOf(text), description: 'What may have affected its score.' },
   model: textOrNull,
   usage: usageShape,
-})
+} as const
+
+const run = having(runFields, runFacts)
 
 const criterion = shape({
   id: text,
@@ -106,6 +130,9 @@ const summaryFields = {
 
 export const summaryShape = having(summaryFields, {
   cost_known: { ...flag, description: 'false: some calls did not say what they cost, so cost_usd is too low.' },
+  conditions: conditionsShape,
+  method: { ...listOf(text), description: 'How the runs were kept apart and given the skill, and what they had.' },
+  loads: { ...shape({ loaded: count, runs: count }), description: 'With --load auto: how often the agent chose it.' },
 })
 
 const head = shape({
@@ -123,6 +150,7 @@ export const resultsSchema = {
 } as const
 
 export type Arm = FromSchema<typeof armShape>
+export type Conditions = FromSchema<typeof conditionsShape>
 export type Verdict = FromSchema<typeof verdictShape>
 export type Phase = FromSchema<typeof phaseShape>
 export type RunResult = FromSchema<typeof run>

@@ -17,6 +17,7 @@ export const BUILT_INS: Plugin[] = [
   },
   {
     name: 'claude-cli',
+    supports: ['sandbox', 'cleanRoom', 'limits'],
     apply(hooks) {
       hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
         if (request.agentCli !== 'claude') return undefined
@@ -24,6 +25,17 @@ export const BUILT_INS: Plugin[] = [
       })
       hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
         (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
+      )
+    },
+  },
+  {
+    name: 'sandbox',
+    apply(hooks) {
+      hooks.processPrepare.tap('sandbox', async (request, ctx) =>
+        request.sandbox ? (await import('./sandbox/confine.ts')).confine(request, request.sandbox, ctx) : undefined,
+      )
+      hooks.doctorCheck.tap('sandbox', async ({ report }, ctx) =>
+        report(await (await import('./sandbox/bubblewrap.ts')).checkSandbox(ctx)),
       )
     },
   },

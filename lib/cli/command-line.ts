@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream'
 import type { Environment } from '../../hooks/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { type Script, wordsFor } from '../core/command.ts'
+import { DETACHED_VARIABLE } from '../core/detached.ts'
 import { own } from '../core/mapping.ts'
 import { type NamedCommand, type Report, reportOf, reportOfError, runCommand } from '../core/run-command.ts'
 import { withSurroundings } from '../core/surroundings.ts'
@@ -59,7 +60,11 @@ async function runTokens(command: NamedCommand, tokens: Token[], caller: Caller,
   if (piped) input[piped] = stdin
   const launcher = () => findLauncher(command.script, caller.program)
   const repeat = createRepeater(launcher, command.name, tokens, stdin)
-  const { env, signal } = caller
+  // Not passed on, or a command that the agent runs would take itself for this one.
+  const { [DETACHED_VARIABLE]: isDetached, ...ownEnv } = caller.env
+  if (isDetached) input.detach = false
+  const env = isDetached ? ownEnv : caller.env
+  const { signal } = caller
   return runCommand(command, input, { cwd: caller.cwd(), env, signal, log, launcher, repeat })
 }
 
@@ -92,7 +97,10 @@ async function dispatch(script: Script, line: CommandLine, caller: Caller, termi
 /** Runs one command line of a script, prints its result and gives its exit code. */
 export async function runCommandLine(script: NamedScript, argv: string[], caller: Caller): Promise<number> {
   const given = readCommandLine(script, argv)
-  const terminal = createTerminal(caller.output, given.has('verbose'))
+  const usual = createTerminal(caller.output, given.has('verbose'))
+  const jobDir = caller.env[DETACHED_VARIABLE] ?? ''
+  const detached = jobDir === '' ? undefined : await import('./detached.ts')
+  const terminal = detached?.withProgressFile(usual, jobDir) ?? usual
   // A shell may have eaten the quotes; what is left is still meant as JSON.
   const readCall = /^(-$|\s*[{['])/.test(given.name) ? script.readCall : undefined
   let name = readCall ? '' : given.name
@@ -105,5 +113,6 @@ export async function runCommandLine(script: NamedScript, argv: string[], caller
     return dispatch(script, readCommandLine(script, [name, ...words]), caller, terminal)
   }
   const report = await withSurroundings(caller.env, terminal.log, run).catch((error) => reportOfError(name, error))
+  if (detached) return detached.saveEnding(report, jobDir)
   return printReport(report, terminal, readCall !== undefined || given.has('json'))
 }

@@ -1,4 +1,10 @@
-import { MAX_RUNS_AN_ARM, MAX_TIMEOUT_SECONDS, PERMISSION_MODES } from '../../hooks/config-schema.ts'
+import {
+  LOAD_MODES,
+  MAX_RUNS_AN_ARM,
+  MAX_TIMEOUT_SECONDS,
+  PERMISSION_MODES,
+  WORKSPACES,
+} from '../../hooks/config-schema.ts'
 import { TARGETS } from '../../hooks/skill.ts'
 import type { Flag } from './command.ts'
 
@@ -27,6 +33,23 @@ export const AGENT_FLAGS = {
     help: 'End the agent, and all that it started, after this long',
   },
 } as const satisfies Record<string, Flag>
+
+/** Every command that makes a workspace for an agent takes these. */
+export const CONDITION_FLAGS = {
+  sandbox: { type: 'switch', help: 'Confine the agent, set-up scripts and checks to the workspace' },
+  workspace: {
+    type: 'text',
+    value: 'KIND',
+    choices: WORKSPACES,
+    help: 'A private repository for each run, or a worktree of yours',
+  },
+  cleanRoom: { type: 'switch', help: 'Run without your own CLAUDE.md, hooks, skills and MCP servers' },
+  maxTurns: { type: 'number', value: 'N', whole: true, help: 'End a run that calls the model more often than this' },
+  maxRunCost: { type: 'number', value: 'USD', help: 'End a run that has cost this much' },
+  detach: { type: 'switch', help: 'Work in the background, and return at once with a command that waits' },
+} as const satisfies Record<string, Flag>
+
+export const LOAD_FLAG = { type: 'text', value: 'MODE', choices: LOAD_MODES } as const
 
 export const TARGET_FLAG = {
   type: 'text',

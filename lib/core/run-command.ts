@@ -5,6 +5,7 @@ import type { Environment, Log } from '../../hooks/plugin.ts'
 import { type Command, wordsFor } from './command.ts'
 import type { Context, FlagChanges, Outcome } from './context.ts'
 import { describeError, Interrupt } from './errors.ts'
+import { buildNext, Unmet } from './next.ts'
 import { openContext, type Shipped } from './open-context.ts'
 import { shellLine } from './process/quote.ts'
 import { withSurroundings } from './surroundings.ts'
@@ -65,6 +66,15 @@ async function fireCommandEnd(report: Report, ctx: Context): Promise<Report> {
   }
 }
 
+async function runUntilUnmet(command: Command, input: Record<string, unknown>, ctx: Context): Promise<Outcome> {
+  try {
+    return await command.run(input as never, ctx)
+  } catch (error) {
+    if (!(error instanceof Unmet)) throw error
+    return { fields: {}, next: await buildNext(ctx, error.need) }
+  }
+}
+
 function rejectOnAbort(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)))
 }
@@ -90,7 +100,7 @@ export function runCommand(
       const opening = openContext({ known, shipped, launcher, rootFlag, survivesBadConfig })
       // A config is the user's code, and may never finish loading.
       ctx = await Promise.race([opening, rejectOnAbort(signal)])
-      const outcome = await command.run(input as never, ctx)
+      const outcome = await runUntilUnmet(command, input, ctx)
       return await fireCommandEnd(reportOf(name, outcome), outcome.ranUnder ?? ctx)
     } catch (error) {
       const report = reportOfError(name, error)

@@ -1,5 +1,5 @@
 import { command } from '../core/command.ts'
-import { AGENT_FLAGS, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
+import { AGENT_FLAGS, CONDITION_FLAGS, LOAD_FLAG, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
 import { out, repository, spending } from '../runs/flags.ts'
 
 const threshold = {
@@ -29,6 +29,8 @@ export const evalCommands = {
       run: { type: 'text', value: 'ID', help: 'The eval to resume or regrade, if not the latest' },
       shard: { type: 'text', value: 'I/N', help: 'Run one part of the scenarios' },
       out,
+      load: { ...LOAD_FLAG, help: 'How a run gets the skill (default: native)' },
+      ...CONDITION_FLAGS,
       ...AGENT_FLAGS,
     },
     run: async (input, ctx) => (await import('./eval.ts')).evaluateSkill(input, ctx),

@@ -6,10 +6,10 @@ import type { Context } from '../core/context.ts'
 import { statOf } from '../core/files/paths.ts'
 import { isMasked } from '../core/secrets/mask.ts'
 import { hashOf, type Listing, listTree, putTree, writeTree } from '../runs/content.ts'
-import { listKeptCopy } from '../runs/kept-copies.ts'
+import { listKeptCopy, packSkill } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
 import { listSharedRefs } from '../runs/source.ts'
-import { inputCopyOf, skillCopyOf } from '../runs/store.ts'
+import { inputCopyOf } from '../runs/store.ts'
 import { type EvalInput, ownScenarios, runsOf } from './plan.ts'
 import type { Plan, Scenario, Task } from './plan-schema.ts'
 import { UNWATCHED } from './run/changes.ts'
@@ -74,13 +74,10 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
   const { plan, dir, repo, settings } = session
   const { content } = session.executor
   const { name, names } = plan.skill
-  const packSkill = async (version: 'skill' | 'previous') =>
-    putTree(await listKeptCopy(dir, skillCopyOf(dir, version)), content)
-  const skills = {
-    skill: await packSkill('skill'),
-    previous: plan.baseline_ref === null ? null : await packSkill('previous'),
-    baseline: null,
-  }
+  const skill = await packSkill(session, name, 'skill')
+  const baseline = { ...skill, tree: null }
+  const previous = plan.baseline_ref === null ? baseline : await packSkill(session, name, 'previous')
+  const skills = { skill, previous, baseline }
   const refs = await listSharedRefs({ repo, ref: settings.commit })
   // An answer that held a secret was stored masked, and must be asked for again.
   const answers = readAnswers(dir).filter(({ answer }) => !isMasked(answer ?? ''))

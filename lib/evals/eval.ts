@@ -1,16 +1,17 @@
 // `eval`: measures a skill against a baseline, as an experiment of lib/runs.
 
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
+import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { unique } from '../core/lists.ts'
-import { hashOf } from '../runs/content.ts'
-import { readSkillFiles, type SkillFile } from '../runs/kept-copies.ts'
 import { type Draft, type Experiment, runExperiment } from '../runs/life-cycle.ts'
-import { findSubject, type Subject, startPlan } from '../runs/plan.ts'
+import { conditionsOf, findSubject, hashFiles, planPlugin, type Subject, startPlan } from '../runs/plan.ts'
 import { askForTests } from '../runs/test-files.ts'
+import { NODE_MODULES } from '../runs/workspace.ts'
+import { readSkillFiles } from '../skills/skill-files.ts'
 import { runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
 import { applyResumeFlags, type EvalInput, ownScenarios, planRuns, readShard, regradePlan } from './plan.ts'
@@ -18,13 +19,12 @@ import { type Plan, planFormat, type Scenario } from './plan-schema.ts'
 import { describePlan } from './plan-text.ts'
 import { readFilesAtRef } from './previous-version.ts'
 import { publish } from './results/publish.ts'
-import { NODE_MODULES, setupScriptKey } from './run/job.ts'
+import { setupScriptKey } from './run/job.ts'
+import { checkInputsStayInside } from './sandbox-inputs.ts'
 import { runStore } from './store.ts'
 import { loadSuite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 1800
-
-const hashFiles = (files: SkillFile[]) => hashOf(...files.flatMap(({ path, content }) => [path, content]))
 
 async function loadScenarios({ name, names, skill }: Subject, input: EvalInput, ctx: Context): Promise<Scenario[]> {
   const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
@@ -44,6 +44,21 @@ async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: 
   }
 }
 
+/** Refuses, or warns of, conditions that do not suit this skill or these scenarios. */
+async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput, ctx: Context): Promise<void> {
+  const { load, sandbox } = conditionsOf(plan)
+  if (load === 'auto' && skill.fields.disableModelInvocation) {
+    throw new UserError('usage', `${skill.path} has disable-model-invocation, so no model will choose it`, {
+      hint: 'Leave out --load auto, and it is invoked as a user would invoke it.',
+    })
+  }
+  if (input.dir !== undefined && plan.scenarios.some(({ empty_start }) => empty_start))
+    ctx.log.warn('A `claude plugin eval` case starts in an empty folder, so --dir does not apply to it.')
+  if (!sandbox) return
+  const ownDirs = [skill.dir, ...(plan.plugin ? [plan.plugin.root] : [])]
+  await checkInputsStayInside(plan.scenarios, ownDirs, ctx)
+}
+
 async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Promise<Draft<Plan> | Outcome> {
   const { name, names, skill } = subject
   const suite = await loadScenarios(subject, input, ctx)
@@ -52,9 +67,13 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
   const rubricPaths = unique([join(skill.dir, 'evals'), ...suite.map(({ source }) => source)].map(realPath))
   const files = readSkillFiles(skill, rubricPaths)
   const { baselineRef } = input
-  const previousFiles = baselineRef === undefined ? undefined : await readFilesAtRef(skill, baselineRef, rubricPaths)
+  const base = await startPlan(subject, { rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }, input, ctx)
+  const { planned, copy } = planPlugin(skill, base)
+  const previous =
+    baselineRef === undefined ? undefined : await readFilesAtRef(skill, planned, baselineRef, base.rubric_paths)
   const plan: Plan = {
-    ...(await startPlan({ names, rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }, input, ctx)),
+    ...base,
+    ...(planned && { plugin: planned }),
     skill: { name, path: skill.path, names, hash: hashFiles(files) },
     baseline_ref: baselineRef ?? null,
     shard: readShard(input.shard, scenarios.length),
@@ -63,17 +82,25 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
     scenarios,
     jobs: planRuns(scenarios, input, ctx),
   }
-  if (previousFiles && hashFiles(previousFiles) === plan.skill.hash)
+  if (
+    previous &&
+    hashFiles([...previous.files, ...previous.pluginFiles]) === hashFiles([...files, ...(copy?.files ?? [])])
+  )
     ctx.log.warn(`The skill at ${baselineRef} is the same as this one.`)
+  await checkConditions(plan, subject, input, ctx)
   const inputs = scenarios.flatMap(({ task }) => task.inputs.map(({ from }) => from))
   const quoted = scenarios.map((scenario) => ({ source: scenario.source, content: scenario }))
-  return { plan, files, previousFiles, inputs, quoted }
+  const plugin = copy && { ...copy, previousFiles: previous?.pluginFiles }
+  return { plan, files, previousFiles: previous?.files, plugin, inputs, quoted }
 }
 
-function findLocalPaths({ skill, scenarios }: Plan): Record<string, string> {
+function findLocalPaths(plan: Plan): Record<string, string> {
+  const { skill, scenarios } = plan
   const paths: Record<string, string> = {}
   const modules = join(dirname(skill.path), 'node_modules')
-  if (existsSync(modules)) paths[NODE_MODULES] = modules
+  // As a link, it could open any folder to a sandbox.
+  const isSafe = !conditionsOf(plan).sandbox || basename(realPath(modules)) === 'node_modules'
+  if (existsSync(modules) && isSafe) paths[NODE_MODULES] = modules
   for (const { id, task } of scenarios) if (task.setup_script) paths[setupScriptKey(id)] = task.setup_script
   return paths
 }

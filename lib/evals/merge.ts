@@ -5,6 +5,7 @@ import { UserError } from '../core/errors.ts'
 import { expandPath, statOf } from '../core/files/paths.ts'
 import { TOOL_FOLDERS } from '../core/files/walk.ts'
 import { readRecord } from '../core/store/records.ts'
+import { conditionsOf } from '../runs/plan.ts'
 import { basePlanFormat } from '../runs/plan-schema.ts'
 import { planFileOf } from '../runs/store.ts'
 import type { EvalFields } from './output-schema.ts'
@@ -45,6 +46,9 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
     plan.scenarios.map(({ id, task, criteria }) => [id, task.prompt, task.persona, task.model, criteria]),
   'the runs': (plan) => [plan.jobs, plan.baseline_ref],
   'the permissions': (plan) => [plan.permission_mode, plan.allowed_tools],
+  'the plugin': (plan) => plan.plugin?.hash,
+  // A resumed shard may have had its limits raised.
+  'the conditions': (plan) => ({ ...conditionsOf(plan), max_turns: null, max_run_cost_usd: null }),
   'the commit': (plan) => plan.source?.ref,
 }
 

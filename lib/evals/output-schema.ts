@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import {
   armShape,
+  conditionsShape,
   type ScenarioResult,
   type Summary,
   scenarioResultShape,
@@ -18,6 +19,8 @@ const plan = shape({
   arms: listOf(shape({ arm: armShape, runs: count })),
   runs: count,
   graders: count,
+  conditions: conditionsShape,
+  user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
 })
 
 const head = shape({

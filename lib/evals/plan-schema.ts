@@ -1,11 +1,12 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import type { Criterion } from '../../hooks/eval.ts'
-import { armShape, phaseShape, verdictShape } from '../../hooks/results-schema.ts'
+import { armShape, phaseShape, runFacts, verdictShape } from '../../hooks/results-schema.ts'
 import {
   amount,
   changeShape,
   count,
   flag,
+  having,
   listOf,
   numberOrNull,
   orNull,
@@ -15,7 +16,7 @@ import {
   usageShape,
 } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
-import { basePlan, stored } from '../runs/plan-schema.ts'
+import { type BasePlan, basePlan, planOptions, stored } from '../runs/plan-schema.ts'
 
 /** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
 const task = shape({
@@ -39,6 +40,7 @@ const criterion = {
 } as const
 
 const scenarioHead = { id: text, name: text, type: text, source: text, notes: text, runs: numberOrNull, task }
+const emptyStart = { ...flag, description: 'Its runs start in an empty folder, with a temporary home.' }
 const plannedRun = shape({
   id: { type: 'string', pattern: '^[0-9a-f]{12}$' },
   scenario: text,
@@ -56,10 +58,14 @@ const planHead = {
   jobs: listOf(plannedRun),
 }
 
-export const planSchema = stored('eval-plan.json', {
-  ...planHead,
-  scenarios: listOf(shape({ ...scenarioHead, criteria: listOf(criterion) })),
-})
+export const planSchema = stored(
+  'eval-plan.json',
+  {
+    ...planHead,
+    scenarios: listOf(having({ ...scenarioHead, criteria: listOf(criterion) }, { empty_start: emptyStart })),
+  },
+  planOptions,
+)
 
 const run = {
   status: {
@@ -78,7 +84,7 @@ const run = {
   persona_cost_usd: amount,
 } as const
 
-export const runSchema = stored('eval-run.json', run, { persona_cost_known: flag })
+export const runSchema = stored('eval-run.json', run, { persona_cost_known: flag, ...runFacts })
 
 export const transcriptSchema = stored('eval-transcript.json', {
   entries: listOf({
@@ -112,8 +118,11 @@ export const answersSchema = stored('eval-answers.json', { answers: listOf(answe
 
 export type Task = FromSchema<typeof task>
 export type PlannedRun = FromSchema<typeof plannedRun>
-export type Scenario = FromSchema<ReturnType<typeof shape<typeof scenarioHead>>> & { criteria: Criterion[] }
-export type Plan = FromSchema<ReturnType<typeof shape<typeof planHead>>> & { format_version: 1; scenarios: Scenario[] }
+export type Scenario = FromSchema<ReturnType<typeof shape<typeof scenarioHead>>> & {
+  criteria: Criterion[]
+  empty_start?: boolean
+}
+export type Plan = FromSchema<ReturnType<typeof shape<typeof planHead>>> & BasePlan & { scenarios: Scenario[] }
 export type StoredRun = FromSchema<typeof runSchema>
 export type StoredGrade = FromSchema<typeof gradeSchema>
 export type Answer = FromSchema<typeof answer>

@@ -1,7 +1,9 @@
 import { columns, plural } from '../core/text/text.ts'
+import { conditionsOf } from '../runs/plan.ts'
 import { NOTHING_RUN, type PlanFields } from './output-schema.ts'
 import { ownScenarios, runsOf } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
+import { LOADING } from './results/method.ts'
 import { ARMS } from './results/wording.ts'
 import { commandOf } from './run/grading.ts'
 
@@ -11,14 +13,14 @@ function describeScenario({ id, name, source, task, criteria }: Scenario): PlanF
   return { id, name, source, model: task.model, criteria: criteria.length, commands }
 }
 
-function renderPlan({ scenarios, arms }: PlanFields, totals: string): string {
+function renderPlan({ scenarios, arms, conditions }: PlanFields, totals: string): string {
   const rows = scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
   const sections = [columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])]
   const commands = scenarios.flatMap((scenario) => scenario.commands).map((line) => `  ${line}`)
   if (commands.length > 0) sections.push(`Commands that the scenarios run:\n${commands.join('\n')}`)
   const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
   sections.push(byArm ? `${totals}: ${byArm}.` : `${totals}.`)
-  return `\n${sections.join('\n\n')}`
+  return `The skill is ${LOADING[conditions.load]}.\n\n${sections.join('\n\n')}`
 }
 
 /** What the developer is asked to agree to. A regrade starts no agent run. */
@@ -27,6 +29,9 @@ export function describePlan(plan: Plan, regrade = false) {
   const runs = regrade ? [] : scenarios.flatMap((scenario) => runsOf(plan, scenario))
   const arms = ARMS.map((arm) => ({ arm, runs: runs.filter((run) => run.arm === arm).length }))
   const gradedByModel = scenarios.filter(({ criteria }) => criteria.some(({ check }) => !check))
+  const empty = scenarios.filter(({ empty_start }) => empty_start).length
+  const share = empty === scenarios.length ? ('all' as const) : ('some' as const)
+  const emptyStarts = empty === 0 ? undefined : share
   const fields: PlanFields = {
     skill: plan.skill.path,
     repo: plan.source?.repo ?? null,
@@ -34,7 +39,9 @@ export function describePlan(plan: Plan, regrade = false) {
     arms: arms.filter((arm) => arm.runs > 0),
     runs: runs.length,
     graders: gradedByModel.flatMap((scenario) => runsOf(plan, scenario)).length,
+    conditions: conditionsOf(plan),
+    user_setup: emptyStarts === 'all' ? [] : (plan.user_setup ?? []),
   }
   const totals = `${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
-  return { fields: { ...NOTHING_RUN, plan: fields }, totals, text: renderPlan(fields, totals) }
+  return { fields: { ...NOTHING_RUN, plan: fields }, totals, text: renderPlan(fields, totals), emptyStarts }
 }

@@ -76,16 +76,17 @@ export function applyResumeFlags(plan: Plan, input: EvalInput, hasResults: boole
 
 /** A stored plan with today's criteria. Its transcripts must still be runs of today's tasks. */
 export function regradePlan(plan: Plan, suite: Scenario[], ctx: Context): Plan {
-  const scenarios = plan.scenarios.map(({ id, task }) => {
+  const scenarios = plan.scenarios.map(({ id, task, empty_start }) => {
     const refuse = (fault: string, hint: string) =>
       new UserError('eval.changed', `Scenario "${id}" ${fault}, so its transcripts cannot be graded again`, { hint })
     const current = suite.find((scenario) => scenario.id === id)
     if (!current) throw refuse('is gone', 'Give the same --scenarios as then, or run the eval anew.')
     if (!isDeepStrictEqual(current.task, task))
       throw refuse('has a changed prompt, persona, model or input', 'Run the eval anew, without --regrade.')
-    return current
+    // A workspace that is rebuilt for a check must start as the run's did.
+    return { ...current, empty_start }
   })
-  const added = suite.filter((scenario) => !scenarios.includes(scenario))
+  const added = suite.filter((scenario) => !scenarios.some(({ id }) => id === scenario.id))
   if (added.length > 0) ctx.log.warn(`That eval has no runs of ${added.map(({ id }) => id).join(', ')}.`)
   return { ...plan, scenarios, grading: plan.grading + 1 }
 }

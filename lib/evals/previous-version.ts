@@ -1,16 +1,21 @@
 import { readdirSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { realPath } from '../core/files/paths.ts'
+import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
 import { shellIn } from '../core/process/git.ts'
-import { readSkillFiles, type SkillFile } from '../runs/kept-copies.ts'
 import { openRepository } from '../scopes/repository.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
+import { type HomePlugin, readPluginFiles, readSkillFiles, type SkillFile } from '../skills/skill-files.ts'
 
-/** The skill's files as they were at a git ref. */
-export async function readFilesAtRef(skill: LoadedSkill, ref: string, rubricPaths: string[]): Promise<SkillFile[]> {
+/** The files of the skill, and of the plugin around it, as they were at a git ref. */
+export async function readFilesAtRef(
+  skill: LoadedSkill,
+  plugin: HomePlugin | undefined,
+  ref: string,
+  rubricPaths: string[],
+): Promise<{ files: SkillFile[]; pluginFiles: SkillFile[] }> {
   const refuse = (fault: string) =>
     new UserError('eval.bad-ref', `--baseline-ref ${ref}: ${fault}`, {
       hint: 'Name a branch, tag or commit that has the skill at the same path. In CI, fetch it first.',
@@ -24,12 +29,18 @@ export async function readFilesAtRef(skill: LoadedSkill, ref: string, rubricPath
     const revision = `${ref.replace(/^-/, ' ')}^{commit}`
     const commit = (await $`git rev-parse --verify --quiet ${revision}`).stdout.trim()
     if (!commit) throw refuse(`${root} has no such commit`)
-    const old = join(scratch, 'skill')
-    const { exitCode } = await $`git read-tree --no-sparse-checkout ${commit}:${relative(root, dir)} &&
-      git checkout-index --all --prefix=${old}/`
-    const file = exitCode === 0 ? skillFileAmong(readdirSync(old)) : undefined
+    if (plugin && !isInside(root, plugin.root)) throw refuse(`the plugin ${plugin.root} is not in ${root}`)
+    const top = plugin?.root ?? dir
+    const thenAt = (path: string) => join(scratch, 'files', relative(top, path))
+    const old = thenAt(dir)
+    const { exitCode } = await $`git read-tree --no-sparse-checkout ${commit}:${relative(root, top)} &&
+      git checkout-index --all --prefix=${thenAt(top)}/`
+    const file = exitCode === 0 && statOf(old)?.isDirectory() ? skillFileAmong(readdirSync(old)) : undefined
     if (!file) throw refuse(`it has no ${join(relative(root, dir), SKILL_FILE)}`)
-    const oldRubricPaths = rubricPaths.map((path) => join(old, relative(dir, path)))
-    return readSkillFiles(loadSkill(join(old, file)), oldRubricPaths)
+    const oldRubricPaths = rubricPaths.filter((path) => isInside(top, path)).map(thenAt)
+    return {
+      files: readSkillFiles(loadSkill(join(old, file)), oldRubricPaths),
+      pluginFiles: plugin ? readPluginFiles({ ...plugin, root: thenAt(top) }, oldRubricPaths) : [],
+    }
   })
 }

@@ -10,12 +10,12 @@ export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
   const entries: TranscriptEntry[] = []
   const calls = new Map<string, TranscriptEntry>()
   for (const event of events) {
-    const number = entries.length + 1
+    const head = { number: entries.length + 1, ...(event.parent !== undefined && { subagent: true }) }
     if (event.type === 'message') {
-      entries.push({ number, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
+      entries.push({ ...head, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
     } else if (event.type === 'tool_call') {
       const { name, input, action, path } = event
-      const call: TranscriptEntry = { number, kind: 'tool', text: '', tool: name, input: input ?? {}, action, path }
+      const call: TranscriptEntry = { ...head, kind: 'tool', text: '', tool: name, input: input ?? {}, action, path }
       calls.set(event.id, call)
       entries.push(call)
     } else {
@@ -33,9 +33,10 @@ export function inputText({ input }: TranscriptEntry): string {
     .join('\n')
 }
 
-export function entryTitle({ kind, tool, failed }: TranscriptEntry): string {
-  if (kind !== 'tool') return kind === 'user' ? 'User' : 'Agent'
-  return `Tool call ${tool}${failed ? ' (failed)' : ''}`
+export function entryTitle({ kind, tool, failed, subagent }: TranscriptEntry): string {
+  if (kind === 'user') return 'User'
+  if (kind === 'agent') return subagent ? 'Subagent' : 'Agent'
+  return `Tool call ${tool}${subagent ? ' by a subagent' : ''}${failed ? ' (failed)' : ''}`
 }
 
 export const entryBody = (entry: TranscriptEntry) =>

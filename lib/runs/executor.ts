@@ -2,6 +2,7 @@
 // and messages the other.
 
 import type { Subject } from '../../hooks/agent.ts'
+import type { Conditions } from '../../hooks/results-schema.ts'
 import type { Context } from '../core/context.ts'
 import type { Need } from '../core/next.ts'
 import type { ContentStore } from './content.ts'
@@ -13,6 +14,10 @@ export interface JobSettings {
   commit: string
   /** The committed files that no agent may see, relative to the repository. */
   hiddenPaths: string[]
+  /** The names of the skill, which is taken out of every workspace, and its folders in the repository. */
+  skillNames: string[]
+  skillPlaces: string[]
+  conditions: Conditions
   permissionMode: string | null
   allowedTools: string[]
   /** For a model call that sets no limit of its own. */
@@ -39,6 +44,10 @@ export interface Machine {
   repo: string
   /** What cannot travel by content, such as installed packages, by name. Another machine has none of these. */
   localPaths: Record<string, string>
+  /** What a sandbox must hide besides the checkout and the home folder: the skill, its tests and the stored runs. */
+  privatePaths: string[]
+  /** A folder for what all the workspaces have in common. */
+  cacheDir: string
 }
 
 /** What a job's code is given. */

@@ -4,55 +4,35 @@
 import { cpSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import type { Secrets } from '../../hooks/plugin.ts'
-import { isInside, realPath, statOf } from '../core/files/paths.ts'
+import { isInside, statOf } from '../core/files/paths.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
-import type { LoadedSkill } from '../skills/read/load.ts'
 import { SKILL_FILE } from '../skills/skill-file.ts'
-import { hashOf, type Listing, listTree } from './content.ts'
+import { type SkillFile, writeSkillFiles } from '../skills/skill-files.ts'
+import { hashOf, type Listing, listTree, putTree } from './content.ts'
 import { type Originals, originalsFormat } from './plan-schema.ts'
-import { inputCopyOf, skillCopyOf } from './store.ts'
+import type { Session } from './session.ts'
+import { inputCopyOf, type KeptVersion, skillCopyOf } from './store.ts'
+import type { GivenSkill } from './workspace.ts'
 
 const ORIGINALS_FILE = 'originals.json'
 
 /** A larger input is data, and is copied without a search. */
 const MAX_SEARCHED_BYTES = 100 * 2 ** 20
 
-export interface SkillFile {
-  path: string
-  content: Buffer
-  executable: boolean
-}
-
 /** What a run keeps. */
 export interface Copies {
   files: SkillFile[]
   /** Those of the version that the skill is compared with. */
   previousFiles?: SkillFile[]
+  /** The plugin that ships the skill, without the skill, now and at that version. */
+  plugin?: { root: string; files: SkillFile[]; previousFiles?: SkillFile[] }
   /** Input files and folders, by absolute path. */
   inputs?: string[]
 }
 
-/** The files that an agent gets: what a package would hold, less anything that holds criteria. */
-export function readSkillFiles(skill: LoadedSkill, rubricPaths: string[]): SkillFile[] {
-  const bundled = skill.bundle.files.filter(
-    ({ path }) => !rubricPaths.some((rubric) => isInside(rubric, realPath(join(skill.dir, path)))),
-  )
-  return [
-    { path: SKILL_FILE, content: Buffer.from(skill.text), executable: false },
-    ...bundled.map(({ path, executable }) => ({ path, executable, content: readFileSync(join(skill.dir, path)) })),
-  ]
-}
-
-function writeSkillFiles(dir: string, files: SkillFile[]): void {
-  for (const { path, content, executable } of files) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true })
-    writeFileSync(join(dir, path), content, { mode: executable ? 0o755 : 0o644 })
-  }
-}
-
 /** Copies the skill in `skillDir` and the inputs into the run's folder, `dir`. */
 export function keepCopies(dir: string, skillDir: string, copies: Copies, secrets: Secrets): void {
-  const { files, previousFiles = [], inputs = [] } = copies
+  const { files, previousFiles = [], plugin, inputs = [] } = copies
   const originals: Originals['files'] = []
 
   /** Keeps what may be shared of a file that holds a secret, and says whether this file does. */
@@ -71,13 +51,19 @@ export function keepCopies(dir: string, skillDir: string, copies: Copies, secret
     return !stats.isFile() || stats.size > MAX_SEARCHED_BYTES || !keepMasked(source, copy, readFileSync(source))
   }
 
-  for (const from of [skillDir, ...inputs]) secrets.learn({ dir: from })
-  const skillCopy = skillCopyOf(dir)
-  const withoutSecrets = files.filter(
-    ({ path, content }) => path === SKILL_FILE || !keepMasked(join(skillDir, path), join(skillCopy, path), content),
-  )
-  writeSkillFiles(skillCopy, withoutSecrets)
+  function keepFiles(from: string, copy: string, given: SkillFile[]): void {
+    secrets.learn({ dir: from })
+    const withoutSecrets = given.filter(
+      ({ path, content }) => path === SKILL_FILE || !keepMasked(join(from, path), join(copy, path), content),
+    )
+    writeSkillFiles(copy, withoutSecrets)
+  }
+
+  for (const from of inputs) secrets.learn({ dir: from })
+  keepFiles(skillDir, skillCopyOf(dir), files)
   writeSkillFiles(skillCopyOf(dir, 'previous'), previousFiles)
+  if (plugin) keepFiles(plugin.root, skillCopyOf(dir, 'plugin'), plugin.files)
+  writeSkillFiles(skillCopyOf(dir, 'previous-plugin'), plugin?.previousFiles ?? [])
   for (const from of new Set(inputs))
     cpSync(from, inputCopyOf(dir, from), { recursive: true, dereference: true, filter: isCopiedWhole })
   if (originals.length > 0) writeRecord(join(dir, ORIGINALS_FILE), { format_version: 1, files: originals })
@@ -114,4 +100,20 @@ export async function differsFromKept(dir: string, files: SkillFile[]): Promise<
   const contents = new Map(files.map(({ path, content }) => [path, content]))
   if (kept.files.length !== files.length) return true
   return kept.files.some(({ path, file }) => !contents.get(path)?.equals(readFileSync(file)))
+}
+
+/** A kept version of the skill, with the plugin around it, by content. */
+export async function packSkill(
+  { dir, plan, executor }: Session,
+  name: string,
+  version: 'skill' | 'previous',
+): Promise<GivenSkill> {
+  const pack = async (kept: KeptVersion) => putTree(await listKeptCopy(dir, skillCopyOf(dir, kept)), executor.content)
+  const tree = await pack(version)
+  if (!plan.plugin) return { name, tree, plugin: null }
+  const { root, skill_path, hash } = plan.plugin
+  const kept = version === 'skill' ? 'plugin' : 'previous-plugin'
+  // A plugin may hold nothing but the skill, and may not have been one at the earlier version.
+  const isEmpty = version === 'skill' ? hash === hashOf() : !statOf(skillCopyOf(dir, kept))
+  return { name, tree, plugin: { root, skill_path, tree: isEmpty ? { folders: [], files: [] } : await pack(kept) } }
 }

@@ -7,23 +7,26 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Context, type Outcome, uninterrupted } from '../core/context.ts'
 import { describeError, Interrupt, UserError } from '../core/errors.ts'
 import { warnOfLink } from '../core/files/links.ts'
-import { isInside } from '../core/files/paths.ts'
+import { isInside, realPath } from '../core/files/paths.ts'
 import { ignoreFolder } from '../core/files/write.ts'
 import { buildNext, type Need } from '../core/next.ts'
 import type { Format } from '../core/store/format.ts'
 import { withLock } from '../core/store/lock.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { printable } from '../core/text/text.ts'
+import { checkAgentsSupport } from '../scopes/conditions.ts'
 import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
+import { readSkillFiles } from '../skills/skill-files.ts'
 import { totalCost } from './cost.ts'
 import type { JobSettings } from './executor.ts'
-import { type Copies, differsFromKept, keepCopies, readSkillFiles } from './kept-copies.ts'
+import { type Copies, differsFromKept, keepCopies } from './kept-copies.ts'
 import { createLocalExecutor } from './local-executor.ts'
-import { grantText, type RunInput, resumeSettings, type Subject, settingsText } from './plan.ts'
+import { conditionsOf, type RunInput, resumeSettings, type Subject } from './plan.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { needToGoOn, type Session, Unfinished } from './session.ts'
+import { grantText, plannedWorkspace, settingsText } from './settings-text.ts'
 import { isRepository, withSource } from './source.ts'
 import { findEarlierRun, planFileOf } from './store.ts'
 
@@ -49,7 +52,7 @@ export interface Experiment<Plan extends BasePlan> {
   /** Whether a run has finished whose result counts. */
   hasResults(plan: Plan, dir: string): boolean
   /** What the developer is asked to agree to. `totals` completes "May I start …". */
-  describePlan(plan: Plan): { fields: object; totals: string; text: string }
+  describePlan(plan: Plan): { fields: object; totals: string; text: string; emptyStarts?: 'some' | 'all' }
   localPaths?(plan: Plan): Record<string, string>
   /** Does the work that is left, and reports on all of it. */
   measure(session: Session<Plan>): Promise<Outcome>
@@ -65,7 +68,7 @@ async function warnOfDraft({ skill }: Subject, draft: Draft<BasePlan>, ctx: Cont
   for (const { file, message } of skill.bundle.faults)
     ctx.log.warn(`The runs will not have ${file ?? 'all of the skill'}. ${message}.`)
   if (source && isRepository(source)) {
-    const given = [skill.dir, ...rubric_paths, ...(draft.givenPaths ?? [])]
+    const given = [draft.plugin?.root ?? skill.dir, ...rubric_paths, ...(draft.givenPaths ?? [])]
     for (const note of await findUncommittedWarnings(source.repo, given)) ctx.log.warn(note)
   }
   // What is measured must be stored as it was written, or the run could not be resumed.
@@ -76,11 +79,16 @@ async function warnOfDraft({ skill }: Subject, draft: Draft<BasePlan>, ctx: Cont
   }
 }
 
-function settingsOf(plan: BasePlan, { repo, ref }: Source): JobSettings {
-  const committed = plan.rubric_paths.filter((path) => path !== repo && isInside(repo, path))
+function settingsOf(plan: BasePlan, { repo, ref }: Source, { names, resultsDir }: Subject): JobSettings {
+  // Stored runs hold the skill and the criteria too, and somebody may have committed them.
+  const stored = ['runs', 'reports', 'triggers', 'improve'].map((folder) => join(realPath(resultsDir), folder))
+  const committed = [...plan.rubric_paths, ...stored].filter((path) => path !== repo && isInside(repo, path))
   return {
     commit: ref,
     hiddenPaths: committed.map((path) => relative(repo, path)),
+    skillNames: names,
+    skillPlaces: plan.skill_places ?? [],
+    conditions: conditionsOf(plan),
     permissionMode: plan.permission_mode,
     allowedTools: plan.allowed_tools,
     timeoutSeconds: plan.timeout_seconds,
@@ -125,14 +133,18 @@ export async function runExperiment<Plan extends BasePlan>(
   /** `undefined` if the developer has agreed already. */
   async function askForConsent(plan: Plan): Promise<Outcome | undefined> {
     if (input.yes || ctx.config.evals.consent) return undefined
-    const { fields, totals, text } = experiment.describePlan(plan)
+    const { fields, totals, text, emptyStarts } = experiment.describePlan(plan)
+    const workspaces = [
+      ...(emptyStarts === 'all' ? [] : [plannedWorkspace(plan, ctx)]),
+      ...(emptyStarts ? ['empty'] : []),
+    ]
     const next = await buildNext(ctx, {
       need: 'confirm',
       reason: 'This calls a model many times, and nothing has run yet.',
       ask: `May I start ${totals} on your Claude account?`,
       flags: { yes: true },
     })
-    return { fields, next, text: printable(`${settingsText(skill.path, plan)}\n${text} Nothing has run.`) }
+    return { fields, next, text: printable(`${settingsText(skill.path, plan, workspaces)}\n${text} Nothing has run.`) }
   }
 
   async function runPlan(plan: Plan, dir: string): Promise<Outcome> {
@@ -141,17 +153,28 @@ export async function runExperiment<Plan extends BasePlan>(
     return withSource(plan.source, async (source) => {
       const { repo } = source
       const { concurrency, maxCost } = input
-      const executor = createExecutor({ repo, concurrency, localPaths: experiment.localPaths?.(plan) ?? {} }, ctx)
+      const installed = experiment.subject.names.map((one) => join(ctx.config.skills.managedDir, one))
+      const privatePaths = [skill.dir, ...installed, resultsDir, ...plan.rubric_paths]
+      const localPaths = experiment.localPaths?.(plan) ?? {}
+      const executor = createExecutor({ repo, concurrency, localPaths, privatePaths }, ctx)
       const budget = { maxCost, spent: totalCost([]), tasks: { total: 0, done: 0 } }
-      const session = { plan, dir, repo, executor, settings: settingsOf(plan, source), ...budget }
+      const session = { plan, dir, repo, executor, settings: settingsOf(plan, source, experiment.subject), ...budget }
       const outcome = await measureOrStop(experiment, session, ctx).finally(() => executor.close())
       return { ...outcome, fields: { ...outcome.fields, run_id: plan.run_id, run_dir: dir } }
     })
   }
 
+  /** Has another process resume the stored plan. */
+  async function detachRun(plan: Plan, dir: string): Promise<Outcome> {
+    const flags = { run: plan.run_id, ...(!input.regrade && { resume: true }) }
+    const { next, text } = await (await import('../scopes/detach.ts')).detach(plan.run_id, flags, ctx)
+    return { fields: { ...experiment.describePlan(plan).fields, run_id: plan.run_id, run_dir: dir }, next, text }
+  }
+
   async function startRun(): Promise<Outcome> {
     const draft = await experiment.draftPlan()
     if (!('plan' in draft)) return draft
+    checkAgentsSupport(conditionsOf(draft.plan), ctx)
     await warnOfDraft(experiment.subject, draft, ctx)
     const question = await askForConsent(draft.plan)
     if (question) return question
@@ -160,7 +183,9 @@ export async function runExperiment<Plan extends BasePlan>(
     mkdirSync(dir, { recursive: true })
     ignoreFolder(dir)
     keepCopies(dir, skill.dir, draft, await ctx.secrets())
-    return withRunLock(dir, () => runPlan(draft.plan, dir))
+    if (!input.detach) return withRunLock(dir, () => runPlan(draft.plan, dir))
+    writeRecord(planFileOf(dir), draft.plan)
+    return detachRun(draft.plan, dir)
   }
 
   async function resumeRun(dir: string): Promise<Outcome> {
@@ -168,16 +193,18 @@ export async function runExperiment<Plan extends BasePlan>(
     if (await differsFromKept(dir, readSkillFiles(skill, stored.rubric_paths)))
       ctx.log.warn(`The skill has changed since ${stored.created_at}. This run goes on with its copy from then.`)
     const hasResults = experiment.hasResults(stored, dir)
-    const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input)
+    const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input, ctx)
+    checkAgentsSupport(conditionsOf(plan), ctx)
     if (hasResults && grantText(plan) !== grantText(stored))
       ctx.log.warn(`The results will mix two sets of permissions. The earlier runs had: ${grantText(stored)}.`)
     const question = input.regrade ? await askForConsent(plan) : undefined
-    return question ?? runPlan(plan, dir)
+    return question ?? (input.detach ? detachRun(plan, dir) : runPlan(plan, dir))
   }
 
   if (input.resume || input.regrade) {
     const dir = findEarlierRun(name, runsDir, input.run)
-    return withRunLock(dir, () => resumeRun(dir))
+    // The process that does the work takes the lock.
+    return input.detach ? resumeRun(dir) : withRunLock(dir, () => resumeRun(dir))
   }
   if (input.run !== undefined) throw new UserError('usage', '--run names an earlier run', { hint: 'Add --resume.' })
   return startRun()

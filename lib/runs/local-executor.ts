@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events'
+import { join } from 'node:path'
 import pMap from 'p-map'
 import { needOf } from '../core/agent/outcome.ts'
 import type { Context } from '../core/context.ts'
 import { makeScratchDir } from '../core/files/scratch.ts'
 import { removeTree } from '../core/files/write.ts'
-import type { Need } from '../core/next.ts'
+import { type Need, Unmet } from '../core/next.ts'
 import { createContentStore } from './content.ts'
 import { costOf } from './cost.ts'
 import { type Executor, Halted, isHalt, type Job, type Machine, type Supervisor, type Worker } from './executor.ts'
@@ -13,7 +14,7 @@ const DEFAULT_CONCURRENCY = 8
 
 /** Runs jobs in this process. The limit on concurrency counts tasks, whatever job they are of. */
 export function createLocalExecutor(
-  { concurrency = DEFAULT_CONCURRENCY, ...machine }: Omit<Machine, 'content'> & { concurrency?: number },
+  { concurrency = DEFAULT_CONCURRENCY, ...machine }: Omit<Machine, 'content' | 'cacheDir'> & { concurrency?: number },
   ctx: Context,
 ): Executor {
   const dir = makeScratchDir()
@@ -25,6 +26,7 @@ export function createLocalExecutor(
   const createWorker = <Result>(job: Job, { receive }: Supervisor<Result>): Worker<Result> => ({
     ...machine,
     content,
+    cacheDir: join(dir, 'repository'),
     send: (result) => receive({ type: 'result', result }),
     metered: (inner, onCost) => ({
       ...inner,
@@ -60,7 +62,8 @@ export function createLocalExecutor(
           await run()
           await supervisor.receive({ type: 'finished', label })
         } catch (error) {
-          if (!isHalt(error) && !ctx.signal.aborted) errors.push(error)
+          if (error instanceof Unmet) await supervisor.receive({ type: 'halted', need: error.need })
+          else if (!isHalt(error) && !ctx.signal.aborted) errors.push(error)
           await supervisor.receive({ type: 'cut-short', label })
         }
       }

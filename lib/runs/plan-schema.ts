@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts'
+import { conditionsShape } from '../../hooks/results-schema.ts'
 import { amount, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 
@@ -20,6 +21,14 @@ export const basePlan = {
   timeout_seconds: amount,
 }
 
+/** A plan that lacks these shares a worktree of the repository, and attaches the skill. */
+export const planOptions = {
+  conditions: conditionsShape,
+  skill_places: { ...listOf(text), description: "The skill's folders in the repository, relative to it." },
+  plugin: { ...shape({ root: text, skill_path: text, hash: text }), description: 'The plugin that ships the skill.' },
+  user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
+} as const
+
 export const originalsSchema = stored('eval-originals.json', {
   files: listOf(
     shape({
@@ -30,7 +39,7 @@ export const originalsSchema = stored('eval-originals.json', {
   ),
 })
 
-const basePlanSchema = stored('internal/base-plan.json', basePlan)
+const basePlanSchema = stored('internal/base-plan.json', basePlan, planOptions)
 
 export type BasePlan = FromSchema<typeof basePlanSchema>
 export type Originals = FromSchema<typeof originalsSchema>

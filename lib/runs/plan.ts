@@ -8,9 +8,13 @@ import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
+import { type ConditionFlags, chooseConditions, PLAIN_CONDITIONS } from '../scopes/conditions.ts'
+import { findSkillPlaces } from '../scopes/skill-places.ts'
 import { resolveReadableSkill } from '../skills/catalog/installed.ts'
 import { namesOf } from '../skills/names.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
+import { findHomePlugin, readPluginFiles, type SkillFile } from '../skills/skill-files.ts'
+import { hashOf } from './content.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { chooseSource, findCommittedRubrics } from './source.ts'
 import { folderNameOf } from './store.ts'
@@ -18,7 +22,7 @@ import { folderNameOf } from './store.ts'
 export const MAX_RUNS = 5000
 
 /** The flags that `eval`, `trigger` and `improve` share. */
-export interface RunInput extends AgentFlags {
+export interface RunInput extends AgentFlags, ConditionFlags {
   skill: string
   dir?: string
   out?: string
@@ -53,10 +57,12 @@ export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
 
 /** The fields that every plan has. `rubricPaths` are the real paths of the tests, which no agent may see. */
 export async function startPlan(
-  { names, rubricPaths, defaultTimeout }: { names: string[]; rubricPaths: string[]; defaultTimeout: number },
+  { names, skill }: Subject,
+  { rubricPaths, defaultTimeout }: { rubricPaths: string[]; defaultTimeout: number },
   input: RunInput,
   ctx: Context,
 ): Promise<BasePlan> {
+  const conditions = chooseConditions(input, { workspace: 'private', load: 'native', ...ctx.config.evals }, ctx)
   const settings = agentSettings(input, ctx.config.claude)
   const source = await chooseSource(input.dir, ctx)
   return {
@@ -68,8 +74,24 @@ export async function startPlan(
     permission_mode: settings.permissionMode ?? null,
     allowed_tools: settings.allowedTools ?? [],
     timeout_seconds: settings.timeoutSeconds ?? defaultTimeout,
+    conditions,
+    skill_places: source ? await findSkillPlaces(source.repo, skill.dir, names) : [],
+    user_setup: conditions.clean_room ? [] : await ctx.agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
   }
 }
+
+export const hashFiles = (files: SkillFile[]) => hashOf(...files.flatMap(({ path, content }) => [path, content]))
+
+/** The plugin that ships the skill, for the plan and for the run's copies. An attached skill has none. */
+export function planPlugin(skill: LoadedSkill, plan: BasePlan) {
+  const home = conditionsOf(plan).load === 'attach' ? undefined : findHomePlugin(skill)
+  if (!home) return {}
+  const copies = plan.skill_places?.filter(Boolean).map((place) => join(plan.source?.repo ?? '', place)) ?? []
+  const files = readPluginFiles(home, [...plan.rubric_paths, ...copies])
+  return { planned: { ...home, hash: hashFiles(files) }, copy: { root: home.root, files } }
+}
+
+export const conditionsOf = (plan: BasePlan) => plan.conditions ?? PLAIN_CONDITIONS
 
 export function checkRunCount(runs: number, hint: string): void {
   if (runs > MAX_RUNS) throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint })
@@ -86,17 +108,24 @@ export function refuseChanges({ run_id }: BasePlan, flags: Record<string, [given
   }
 }
 
-/** A stored plan with this command's timeout and grant, either of which can be why the work stopped. */
-export const resumeSettings = <Plan extends BasePlan>(plan: Plan, input: RunInput): Plan => ({
-  ...plan,
-  permission_mode: input.permissionMode ?? plan.permission_mode,
-  allowed_tools: input.allowedTools ?? plan.allowed_tools,
-  timeout_seconds: input.timeout ?? plan.timeout_seconds,
-})
-
-export const grantText = ({ permission_mode, allowed_tools }: BasePlan) =>
-  [permission_mode, ...allowed_tools].filter(Boolean).join(', ') || 'skipped, so agents have your full access'
-
-/** The first lines of a plan, as the developer is shown it. */
-export const settingsText = (skillPath: string, plan: BasePlan) =>
-  `Skill: ${skillPath}\nRepository: ${plan.source?.repo ?? 'an empty one'}\nPermissions: ${grantText(plan)}`
+/** A stored plan with this command's limits and grant, any of which can be why the work stopped. */
+export function resumeSettings<Plan extends BasePlan>(plan: Plan, input: RunInput, ctx: Context): Plan {
+  const had = conditionsOf(plan)
+  refuseChanges(plan, {
+    workspace: [input.workspace, had.workspace],
+    load: [input.load, had.load],
+    sandbox: [input.sandbox || ctx.config.sandbox?.enabled || undefined, had.sandbox || null],
+    'clean-room': [input.cleanRoom || undefined, had.clean_room || null],
+  })
+  return {
+    ...plan,
+    permission_mode: input.permissionMode ?? plan.permission_mode,
+    allowed_tools: input.allowedTools ?? plan.allowed_tools,
+    timeout_seconds: input.timeout ?? plan.timeout_seconds,
+    conditions: {
+      ...had,
+      max_turns: input.maxTurns ?? had.max_turns,
+      max_run_cost_usd: input.maxRunCost ?? had.max_run_cost_usd,
+    },
+  }
+}

@@ -8,7 +8,9 @@ import { hashOf } from './content.ts'
 
 export const planFileOf = (dir: string) => join(dir, 'plan.json')
 
-export const skillCopyOf = (dir: string, version: 'skill' | 'previous' = 'skill') => join(dir, 'skills', version)
+export type KeptVersion = 'skill' | 'previous' | 'plugin' | 'previous-plugin'
+
+export const skillCopyOf = (dir: string, version: KeptVersion = 'skill') => join(dir, 'skills', version)
 
 export const inputCopyOf = (dir: string, from: string) => join(dir, 'inputs', hashOf(from).slice(0, 12))
 

@@ -1,57 +1,95 @@
-// Where a job's agent works: a worktree of its own, which lasts for one task.
+// Where a job's agent works: a repository or a folder of its own, which lasts for one task.
 
-import { existsSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
-import type { AgentOptions, AgentResult, Purpose } from '../../hooks/agent.ts'
+import { basename, join } from 'node:path'
+import type { AgentOptions, AgentRequest, AgentResult, Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
-import { isInside, realPath } from '../core/files/paths.ts'
-import { unique } from '../core/lists.ts'
-import { entriesOf, shellIn } from '../core/process/git.ts'
+import { realPath } from '../core/files/paths.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
-import type { Scope } from '../scopes/scope.ts'
-import { withinScope } from '../scopes/setup.ts'
+import { agentOptionsOf, scopeEnvironment } from '../scopes/environment.ts'
+import { pluginDirOf, type Scope, updateScope } from '../scopes/scope.ts'
+import { type Source, withinScope } from '../scopes/setup.ts'
+import { hideFiles, pathsAt } from '../scopes/skill-places.ts'
 import { withTemporaryScope } from '../scopes/temporary.ts'
-import { shieldWorktree } from '../scopes/worktree.ts'
+import { OWN_PROVIDER, shieldWorktree } from '../scopes/worktree.ts'
+import type { HomePlugin } from '../skills/skill-files.ts'
+import { type Tree, writeTree } from './content.ts'
 import type { JobSettings, Machine } from './executor.ts'
+import { withSource } from './source.ts'
 
-/** Keeps a git command line well under the system's limit. */
-const FILES_A_COMMAND = 200
+/** The name in `localPaths` of the skill's installed packages. */
+export const NODE_MODULES = 'node_modules'
 
-/** Takes committed files out of a worktree, in a way that `git status` does not show. */
-async function hideFiles(worktree: string, hiddenPaths: string[]): Promise<void> {
-  const real = unique(hiddenPaths.map((path) => realPath(join(worktree, path))))
-  // A link may lead out of the worktree, to the user's own files.
-  const paths = real.filter((path) => existsSync(path) && isInside(realPath(worktree), path))
-  if (paths.length === 0) return
-  if (existsSync(join(worktree, '.git'))) {
-    const $ = shellIn(worktree, { nothrow: true })
-    const files = entriesOf(await $`git --literal-pathspecs ls-files -z -- ${paths}`)
-    while (files.length > 0) await $`git update-index --skip-worktree -- ${files.splice(0, FILES_A_COMMAND)}`
-  }
-  for (const path of paths) await rm(path, { recursive: true, force: true })
+/** One version of the skill as a run gets it. */
+export interface GivenSkill {
+  name: string
+  /** `null` for a baseline. */
+  tree: Tree | null
+  /** The plugin that ships it, without the skill. */
+  plugin: (HomePlugin & { tree: Tree }) | null
 }
 
-/** Runs `work` in a new worktree that lacks the job's hidden files. What its context starts ends with the worktree. */
+interface Workspace extends JobSettings {
+  purpose: Purpose
+  skill: GivenSkill
+  /** Starts with no files and no repository. */
+  empty?: boolean
+}
+
+/** Where a run has its own copy of the skill: away from the criteria, at a path that is alike in every arm. */
+export const skillDirOf = (scope: Scope, { name, plugin }: GivenSkill) =>
+  join(pluginDirOf(scope), plugin?.skill_path ?? join('skills', name))
+
+/** The `plugin` of a request. A skill that is no plugin's gets one of its own only if it `isInvoked`. */
+export function pluginFor(
+  scope: Scope,
+  { name, tree, plugin }: GivenSkill,
+  isInvoked: boolean,
+): AgentRequest['skills']['plugin'] {
+  const isNeeded = plugin ? plugin.tree.files.length > 0 || tree !== null : isInvoked
+  return isNeeded ? { name: plugin ? basename(plugin.root) : name, dir: pluginDirOf(scope) } : undefined
+}
+
+async function stageSkill(scope: Scope, { skill, skillNames }: Workspace, { content }: Machine): Promise<void> {
+  const dir = skillDirOf(scope, skill)
+  if (skill.plugin) await writeTree(skill.plugin.tree, pluginDirOf(scope), content)
+  if (skill.tree) await writeTree(skill.tree, dir, content)
+  updateScope(scope, { pinned: { names: skillNames, dir } })
+}
+
+/**
+ * Runs `work` in a new workspace that lacks the job's hidden files and the skill, whose own copy lies beside it.
+ * What its context starts ends with the workspace.
+ */
 export function withWorkspace<T>(
-  { commit, hiddenPaths, timeoutSeconds, purpose }: JobSettings & { purpose: Purpose },
-  { repo }: Machine,
+  workspace: Workspace,
+  machine: Machine,
   ctx: Context,
   work: (scope: Scope, ctx: Context) => Promise<T>,
 ): Promise<T> {
-  return withTemporaryScope({ source: { repo, ref: commit }, purpose, timeoutSeconds }, ctx, async (scope) => {
-    await hideFiles(scope.worktree, hiddenPaths)
-    return work(scope, withinScope(scope, ctx))
-  })
+  const { commit, timeoutSeconds, purpose, conditions, empty } = workspace
+  const hiddenPaths = [...workspace.hiddenPaths, ...pathsAt(workspace.skillPlaces)]
+  const history = { hiddenPaths, hiddenSkills: workspace.skillNames, cacheDir: machine.cacheDir }
+  const modules = machine.localPaths[NODE_MODULES]
+  const walls = { hide: machine.privatePaths, allowRead: modules ? [realPath(modules)] : [] }
+  const inScope = (source: Source) =>
+    withTemporaryScope({ source, purpose, timeoutSeconds, conditions, empty, history, walls }, ctx, async (scope) => {
+      await hideFiles(scope, hiddenPaths)
+      await stageSkill(scope, workspace, machine)
+      return work(scope, withinScope(scope, ctx))
+    })
+  // A plugin that knows nothing of empty starts checks out what it is given, so it is given an empty repository.
+  const needsStandIn = empty && ctx.bus.listeners('worktreeCreate').some((plugin) => plugin !== OWN_PROVIDER)
+  return withSource(needsStandIn ? null : { repo: machine.repo, ref: commit }, inScope)
 }
 
 /** Runs the agent under test in a workspace, with the job's grant. Afterwards the workspace's secrets are known. */
 export async function runInWorkspace(
   options: AgentOptions,
   { permissionMode, allowedTools }: JobSettings,
-  { worktree, record }: Scope,
+  scope: Scope,
   ctx: Context,
 ): Promise<AgentResult> {
+  const { worktree, record } = scope
   const secrets = secretsOf(ctx)
   secrets.learn({ env: options.env })
   // Before the run as well as after it, since the agent may move or delete a credential file.
@@ -61,11 +99,11 @@ export async function runInWorkspace(
   try {
     return await ctx.runAgent({
       ...options,
-      cwd: worktree,
-      access: 'full',
+      ...agentOptionsOf(scope),
+      ephemeral: true,
       permissionMode: permissionMode ?? undefined,
       allowedTools,
-      env: { ...options.env, [record.process_tag]: '1' },
+      env: { ...options.env, ...scopeEnvironment(scope) },
     })
   } finally {
     await secrets.learnFolder(worktree)

@@ -5,9 +5,12 @@ import { statOf } from '../core/files/paths.ts'
 import { endProcessTree } from '../core/process/tree.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
 import { anchorWorktree } from './anchor.ts'
+import { checkAgentsSupport } from './conditions.ts'
 import { buildOutcome, runTurn, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
-import { checkedScopePaths, requireScope, updateScope, withScopeLock } from './scope.ts'
+import { checkedScopePaths, historyDirOf, requireScope, updateScope, withScopeLock } from './scope.ts'
+import { withinScope } from './setup.ts'
+import { workspaceOf } from './worktree.ts'
 
 export interface AskInput extends AgentFlags {
   scope: string
@@ -37,7 +40,12 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     }
     // We hold the lock, so that run was killed; its agent may still be at work.
     if (status === 'running') await endProcessTree(process_tag)
-    await anchorWorktree(scope.worktree)
+    const { conditions } = scope.record
+    if (conditions) checkAgentsSupport(conditions, ctx)
+    if (conditions?.sandbox) {
+      const walls = { hide: [], allowRead: [historyDirOf(scope)] }
+      await (await import('./sandbox.ts')).encloseScope(scope, walls, withinScope(scope, ctx))
+    } else if (workspaceOf(scope.record) !== 'private') await anchorWorktree(scope.worktree)
     const earlier = {
       permissionMode: settings.permission_mode,
       allowedTools: settings.allowed_tools,

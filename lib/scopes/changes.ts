@@ -1,7 +1,10 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
+import { withScratchDir } from '../core/files/scratch.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
 import type { FileChange } from './output-schema.ts'
+import { historyDirOf, type Scope } from './scope.ts'
+import { workspaceOf } from './worktree.ts'
 
 const CHANGES: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' }
 
@@ -14,24 +17,42 @@ function readStamp(file: string): string {
   }
 }
 
-/** Stamps the files that differ from `ref` now, so that set-up is not later put down to the agent. */
-export async function stampChanges(dir: string, ref: string): Promise<Record<string, string>> {
-  const changes = (await listChangedFiles(dir, ref)) ?? []
-  return Object.fromEntries(changes.map(({ path }) => [path, readStamp(join(dir, path))]))
+/** Stamps the files that differ from the scope's commit now, so that set-up is not later put down to the agent. */
+export async function stampChanges(scope: Scope): Promise<Record<string, string>> {
+  const changes = (await listChangedFiles(scope)) ?? []
+  return Object.fromEntries(changes.map(({ path }) => [path, readStamp(join(scope.worktree, path))]))
 }
 
-/** How a worktree differs from `ref`, committed or not, less ignored files. `null` where git cannot tell. */
-export async function listChangedFiles(
-  dir: string,
-  ref: string,
-  stamps: Record<string, string> = {},
-): Promise<FileChange[] | null> {
-  if (!existsSync(join(dir, '.git'))) return null
-  const $ = shellIn(dir, { nothrow: true })
-  const [tracked, untracked] = await Promise.all([
-    $`git --no-optional-locks diff --name-status --no-renames -z ${ref} --`,
+function askGit({ worktree, record }: Scope, env?: Record<string, string>) {
+  const $ = shellIn(worktree, { nothrow: true, env })
+  const submodules = env ? ['--ignore-submodules=all'] : []
+  return Promise.all([
+    $`git --no-optional-locks diff --name-status --no-renames -z ${submodules} ${record.ref} --`,
     $`git ls-files --others --exclude-standard -z`,
   ])
+}
+
+/** Through our own copy of the repository: the workspace's config is the agent's, and may name programs for git to run. */
+function askOurOwnGit(scope: Scope) {
+  return withScratchDir(async (scratch) => {
+    const env = {
+      GIT_DIR: join(historyDirOf(scope), '.git'),
+      GIT_WORK_TREE: scope.worktree,
+      GIT_INDEX_FILE: join(scratch, 'index'),
+    }
+    await shellIn(scope.worktree, { nothrow: true, env })`git read-tree ${scope.record.ref} &&
+      git update-index -q --ignore-submodules --refresh`
+    return askGit(scope, env)
+  })
+}
+
+/** How a worktree differs from its commit, committed or not, less ignored files. `null` where git cannot tell. */
+export async function listChangedFiles(scope: Scope): Promise<FileChange[] | null> {
+  const { worktree: dir, record } = scope
+  const stamps = record.prepared_files ?? {}
+  const isPrivate = workspaceOf(record) === 'private'
+  if (!existsSync(join(dir, '.git')) || (record.conditions?.sandbox && !isPrivate)) return null
+  const [tracked, untracked] = await (isPrivate ? askOurOwnGit(scope) : askGit(scope))
   if (tracked.exitCode !== 0 || untracked.exitCode !== 0) return null
   const changes = new Map<string, FileChange['change']>()
   // A status letter and a path alternate.

@@ -1,5 +1,5 @@
 import { command } from '../core/command.ts'
-import { AGENT_FLAGS } from '../core/flags.ts'
+import { AGENT_FLAGS, CONDITION_FLAGS, LOAD_FLAG } from '../core/flags.ts'
 
 const scope = { type: 'text', value: 'NAME', required: true, help: 'The name of the scope' } as const
 
@@ -13,6 +13,8 @@ export const scopeCommands = {
       dir: { type: 'text', value: 'REPO', help: 'The repository (default: the current one)' },
       skill: { type: 'text', value: 'PATH', help: 'Give the agent this SKILL.md or skill folder' },
       without: { type: 'list', value: 'NAME', help: 'Hide this installed skill' },
+      load: { ...LOAD_FLAG, help: 'How the agent gets the skill (default: attach)' },
+      ...CONDITION_FLAGS,
       ...AGENT_FLAGS,
     },
     run: async (input, ctx) => (await import('./test.ts')).testSkill(input, ctx),
@@ -23,6 +25,16 @@ export const scopeCommands = {
     args: { question: { required: true, stdin: true, help: 'What to say to the agent' } },
     flags: { scope, ...AGENT_FLAGS },
     run: async (input, ctx) => (await import('./ask.ts')).askAgent(input, ctx),
+  }),
+  wait: command({
+    summary: 'Wait for work that --detach started, and give its result or its progress',
+    example: 'test-notes --seconds 60',
+    args: { id: { required: true, help: 'The run_id that the command printed' } },
+    flags: {
+      seconds: { type: 'number', value: 'N', min: 0, help: 'Give the progress after this long (default: 90)' },
+      stop: { type: 'switch', help: 'Interrupt the work first, as Ctrl-C would' },
+    },
+    run: async (input, ctx) => (await import('./detach.ts')).waitForRun(input, ctx),
   }),
   history: command({
     summary: "Show a scope's messages, tool calls, changed files and cost",

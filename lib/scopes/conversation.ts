@@ -5,6 +5,7 @@ import type { AgentSettings } from '../core/agent/settings.ts'
 import { totalUsage, toUsage } from '../core/agent/usage.ts'
 import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { Interrupt, messageOf } from '../core/errors.ts'
+import { agentOptionsOf, scopeEnvironment } from './environment.ts'
 import type { RunFields } from './output-schema.ts'
 import { pathFields, type Scope, updateScope } from './scope.ts'
 import { openTranscript } from './transcript.ts'
@@ -19,6 +20,7 @@ export async function runTurn(
   ctx: Context,
 ): Promise<{ result: AgentResult; acted: boolean }> {
   const { record } = scope
+  const { load, hide, install, plugin } = record.settings
   const write = openTranscript(scope.transcript)
   let acted = false
   // On every turn, since `git clean` removes empty folders.
@@ -27,11 +29,10 @@ export async function runTurn(
   try {
     const result = await ctx.runAgent({
       ...turn,
-      cwd: scope.worktree,
-      access: 'full',
-      skills: structuredClone({ load: record.settings.load, hide: record.settings.hide }),
+      ...agentOptionsOf(scope),
+      skills: structuredClone({ load, hide, ...(install && { install }), ...(plugin && { plugin }) }),
       conversationId: record.conversation_id,
-      env: { [record.process_tag]: '1' },
+      env: scopeEnvironment(scope),
       logFile: scope.history,
       keepTranscript: false,
       onEvent(event) {
@@ -40,6 +41,7 @@ export async function runTurn(
         if (event.type === 'tool_call') ctx.log.progress(`${scope.name}: ${describeCall(event.name, event.input)}`)
       },
     })
+    for (const note of result.notes ?? []) ctx.log.warn(`The run ${note}.`)
     const { outcome, conversationId, error = '' } = result
     if (outcome !== 'success') write({ type: 'failure', outcome, text: error })
     const usage = totalUsage([record.usage, toUsage(result.usage)])

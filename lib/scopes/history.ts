@@ -30,12 +30,12 @@ function renderFiles(files: HistoryFields['files_changed']): string {
   return `Files changed:\n${columns(rows, '  ')}`
 }
 
-function renderHistory(history: HistoryFields, { load, hide }: ScopeRecord['settings']): string {
+function renderHistory(history: HistoryFields, { load, install = [], hide }: ScopeRecord['settings']): string {
   const { usage } = history
   const heading = [
     `Scope ${history.scope}: ${history.status}`,
     `Worktree: ${history.worktree}`,
-    ...load.map(({ file }) => `Skill: ${file}`),
+    ...[...load, ...install].map(({ file }) => `Skill: ${file}`),
     ...(hide.length > 0 ? [`Installed skills hidden: ${hide.join(', ')}`] : []),
   ]
   const read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
@@ -57,12 +57,12 @@ function renderHistory(history: HistoryFields, { load, hide }: ScopeRecord['sett
 /** Takes no lock, so that a run can be watched while it goes on. */
 export async function showHistory(name: string, ctx: Context): Promise<Outcome<HistoryFields>> {
   const scope = requireScope(checkedScopePaths(name, ctx), ctx)
-  const { ref, prepared_files, usage, settings } = scope.record
+  const { usage, settings } = scope.record
   const fields: HistoryFields = {
     ...pathFields(scope),
     status: readStatus(scope),
     entries: await readTranscript(scope.transcript),
-    files_changed: await listChangedFiles(scope.worktree, ref, prepared_files),
+    files_changed: await listChangedFiles(scope),
     usage,
   }
   return { fields, text: renderHistory(fields, settings) }

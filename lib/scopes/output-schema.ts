@@ -1,6 +1,17 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
-import { changeShape, count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import {
+  changeShape,
+  count,
+  flag,
+  having,
+  listOf,
+  orNull,
+  shape,
+  text,
+  textOrNull,
+  usageShape,
+} from '../../hooks/shapes.ts'
 import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
@@ -54,7 +65,7 @@ export type HistoryFields = FromSchema<typeof history>
 export type HistoryEntry = FromSchema<typeof entry>
 export type FileChange = FromSchema<typeof changeShape>
 
-export const testOutput = outputSchema('skill-writer', 'test', run)
+export const testOutput = outputSchema('skill-writer', 'test', having(run.properties, { run_id: text }))
 export const askOutput = outputSchema('skill-writer', 'ask', run)
 export const cleanOutput = outputSchema('skill-writer', 'clean', clean)
 export const scopesOutput = outputSchema('skill-writer', 'scopes', scopes)

@@ -1,13 +1,22 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { AGENT_OUTCOMES } from '../../hooks/agent.ts'
-import { having, listOf, shape, text, usageShape } from '../../hooks/shapes.ts'
+import { conditionsShape } from '../../hooks/results-schema.ts'
+import { flag, having, listOf, shape, text, usageShape } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 
 export const SCOPE_STATUSES = ['running', 'interrupted', 'crashed', ...AGENT_OUTCOMES] as const
 
+const skills = listOf(shape({ name: text, file: text }))
+
 const settings = having(
-  { load: listOf(shape({ name: text, file: text })), hide: listOf(text) },
-  { permission_mode: text, allowed_tools: listOf(text), timeout_seconds: { type: 'number' } },
+  { load: skills, hide: listOf(text) },
+  {
+    install: skills,
+    plugin: shape({ name: text, dir: text }),
+    permission_mode: text,
+    allowed_tools: listOf(text),
+    timeout_seconds: { type: 'number' },
+  },
 )
 
 export const scopeSchema = {
@@ -28,6 +37,12 @@ export const scopeSchema = {
     {
       temporary: { type: 'boolean', description: 'Nobody wants it once its command has ended.' },
       config_file: text,
+      conditions: conditionsShape,
+      empty: { ...flag, description: 'Its workspace started as an empty folder.' },
+      pinned: {
+        ...shape({ names: listOf(text), dir: text }),
+        description: 'The one version of a skill that it may reach.',
+      },
       provider: { ...text, description: 'The plugin that made the worktree.' },
       prepared_files: {
         type: 'object',

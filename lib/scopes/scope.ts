@@ -124,13 +124,28 @@ export function readStatus(scope: Scope) {
   return status === 'running' ? 'killed' : status
 }
 
-export const toWorktree = (paths: ScopePaths, { repo, ref }: { repo: string; ref: string }): Worktree => ({
+type Origin = Pick<ScopeRecord, 'repo' | 'ref' | 'conditions' | 'empty'>
+
+/** What the scope's workspace is meant to be, unless it is a worktree of the user's repository. */
+export function kindOf({ conditions, empty }: Origin): Worktree['kind'] {
+  if (empty) return 'empty'
+  return conditions?.workspace === 'private' ? 'private' : undefined
+}
+
+export const toWorktree = (paths: ScopePaths, origin: Origin): Worktree => ({
   scope: paths.name,
-  repo,
+  repo: origin.repo,
   path: paths.worktree,
   branch: paths.branch,
-  ref,
+  ref: origin.ref,
+  ...(kindOf(origin) && { kind: kindOf(origin) }),
 })
+
+/** The folder in which a scope keeps its own copy of a skill, laid out as a plugin. */
+export const pluginDirOf = ({ dir }: ScopePaths) => join(dir, 'plugin')
+
+/** Where the history of a scope's private repository is, unless it shares one with other runs. */
+export const historyDirOf = ({ dir }: ScopePaths) => join(dir, 'repository')
 
 /** The fields by which every command's JSON names a scope. */
 export const pathFields = ({ name, dir, worktree, history, branch, record }: Scope) => ({

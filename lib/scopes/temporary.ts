@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import type { Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
 import { messageOf } from '../core/errors.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
@@ -12,25 +11,31 @@ import {
   scopePaths,
   withScopeLock,
 } from './scope.ts'
-import { newRecord, prepareWorkspace, type Source } from './setup.ts'
+import type { ScopeRecord } from './scope-schema.ts'
+import { newRecord, type Preparation, prepareWorkspace, type Source } from './setup.ts'
 import { removeScope } from './teardown.ts'
 
 /** The branch and the path reach the model, so the name says nothing of what the scope is for. */
 const NAME = /^work-[0-9a-f]{8}$/
 
+interface TemporaryScope extends Preparation, Pick<ScopeRecord, 'conditions' | 'empty'> {
+  source: Source
+  timeoutSeconds: number
+}
+
 /** Runs `work` in a scope that is removed afterwards, whatever happens. */
 export function withTemporaryScope<T>(
-  { source, purpose, timeoutSeconds }: { source: Source; purpose: Purpose; timeoutSeconds: number },
+  { source, timeoutSeconds, conditions, empty, ...preparation }: TemporaryScope,
   ctx: Context,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const paths = scopePaths(`work-${randomUUID().slice(0, 8)}`, ctx)
   return withScopeLock(paths, async () => {
     const record = newRecord(source, { load: [], hide: [] }, { timeoutSeconds }, ctx)
-    const scope = createScopeFolder(paths, { ...record, temporary: true })
+    const scope = createScopeFolder(paths, { ...record, conditions, empty, temporary: true })
     try {
       return await withWatchdog(record.process_tag, async () => {
-        await prepareWorkspace(scope, purpose, ctx)
+        await prepareWorkspace(scope, preparation, ctx)
         return work(scope)
       })
     } finally {

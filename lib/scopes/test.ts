@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { AgentRequest } from '../../hooks/agent.ts'
+import type { AgentRequest, SkillToLoad } from '../../hooks/agent.ts'
 import { NOT_STARTED } from '../core/agent/outcome.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent/settings.ts'
 import type { Context, Outcome } from '../core/context.ts'
@@ -14,6 +14,7 @@ import { namesOf, withoutPlugin } from '../skills/names.ts'
 import { findSkillFile, readSkillText } from '../skills/skill-file.ts'
 import { inspectBranch } from './branch.ts'
 import { stampChanges } from './changes.ts'
+import { type ConditionFlags, checkAgentsSupport, chooseConditions } from './conditions.ts'
 import { buildOutcome, runTurn, statusAfter } from './conversation.ts'
 import type { RunFields } from './output-schema.ts'
 import { belongsTo, foreignScopeNeed } from './ownership.ts'
@@ -22,6 +23,7 @@ import {
   checkedScopePaths,
   createScopeFolder,
   findOwnScope,
+  kindOf,
   removeScopeFolder,
   type Scope,
   toWorktree,
@@ -33,7 +35,7 @@ import { findSource, newRecord, prepareWorkspace, type Source } from './setup.ts
 import { removeScope, removeWorkspace } from './teardown.ts'
 import { onlyGitProvides, usesGit } from './worktree.ts'
 
-export interface TestInput extends AgentFlags {
+export interface TestInput extends AgentFlags, ConditionFlags {
   scope: string
   dir?: string
   skill?: string
@@ -63,17 +65,17 @@ function checkOutsideScope(earlier: Scope, { repo }: Source, { load }: AgentRequ
   })
 }
 
-async function warnOfUncommitted({ record }: Scope, ctx: Context): Promise<void> {
+async function warnOfUncommitted({ record }: Scope, skills: SkillToLoad[], ctx: Context): Promise<void> {
   if (!usesGit(record.provider, ctx)) return
   // Once the agent is on its way, not before: `git status` is slow in a large checkout.
   await sleep(20)
-  const given = record.settings.load.map(({ file }) => dirname(file))
+  const given = skills.map(({ file }) => dirname(file))
   for (const note of await findUncommittedWarnings(record.repo, given)) ctx.log.warn(note)
 }
 
 /** Hiding a skill that is not installed yet is usual, so only a near miss of one that is gets a warning. */
-function warnOfMistypedNames({ hide, load }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
-  if (load.length > 0) return
+function warnOfMistypedNames({ hide, load, install }: ScopeRecord['settings'], offered: string[], ctx: Context): void {
+  if (load.length > 0 || install) return
   for (const name of hide) {
     const alike = offered.map(withoutPlugin).filter((skill) => Math.abs(skill.length - name.length) <= 2)
     const meant = nearest(name, alike)
@@ -88,10 +90,14 @@ async function runInScope(
   settings: AgentSettings,
   ctx: Context,
 ): Promise<Outcome<RunFields>> {
+  const given = scope.record.settings.load
   try {
-    if (await prepareWorkspace(scope, 'test', ctx))
-      updateScope(scope, { prepared_files: await stampChanges(scope.worktree, scope.record.ref) })
-    const warned = warnOfUncommitted(scope, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
+    const wasReadied = await prepareWorkspace(scope, { purpose: 'test' }, ctx)
+    for (const skill of given) await (await import('./given-skill.ts')).giveSkill(scope, skill)
+    // A private repository is compared through an index of our own, which does not know what we hid.
+    if (wasReadied || (given.length > 0 && kindOf(scope.record)))
+      updateScope(scope, { prepared_files: await stampChanges(scope) })
+    const warned = warnOfUncommitted(scope, given, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
     const { result, acted } = await runTurn(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned
     warnOfMistypedNames(scope.record.settings, result.skills, ctx)
@@ -111,7 +117,10 @@ async function runInScope(
 }
 
 /** Runs a prompt with a fresh agent in a fresh worktree. */
-export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome<Partial<RunFields>>> {
+export async function testSkill(
+  input: TestInput,
+  ctx: Context,
+): Promise<Outcome<Partial<RunFields & { run_id: string }>>> {
   const paths = checkedScopePaths(input.scope, ctx)
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
@@ -119,6 +128,11 @@ export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome
   const skills = chooseSkills(input, ctx)
   const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit)
   const settings = agentSettings(input, ctx.config.claude)
+  const conditions = chooseConditions(input, {}, ctx)
+  checkAgentsSupport(conditions, ctx)
+  if (input.load !== undefined && input.skill === undefined)
+    throw new UserError('usage', '--load says how the agent gets a skill', { hint: 'Name one with --skill.' })
+  if (input.detach) return (await import('./detach.ts')).detach(`test-${paths.name}`, {}, ctx)
 
   return withScopeLock(paths, async () => {
     const earlier = findOwnScope(paths)
@@ -130,7 +144,7 @@ export async function testSkill(input: TestInput, ctx: Context): Promise<Outcome
         return { fields: {}, next: await buildNext(ctx, foreignScopeNeed(earlier, source.repo, ctx)) }
       await removeScope(earlier, ctx)
     }
-    const scope = createScopeFolder(paths, newRecord(source, skills, settings, ctx))
+    const scope = createScopeFolder(paths, { ...newRecord(source, skills, settings, ctx), conditions })
     return withWatchdog(scope.record.process_tag, () => runInScope(scope, input.prompt, settings, ctx))
   })
 }

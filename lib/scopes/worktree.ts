@@ -10,6 +10,7 @@ import { writablePath } from '../core/files/links.ts'
 import { statOf } from '../core/files/paths.ts'
 import { removeLargeTree } from '../core/files/write.ts'
 import { anchorWorktree } from './anchor.ts'
+import { kindOf, type Scope } from './scope.ts'
 import type { ScopeRecord } from './scope-schema.ts'
 
 /** Who made a worktree, and who else was asked to. */
@@ -24,6 +25,16 @@ export const gitCanProvide = (ctx: Context) => ctx.bus.listeners('worktreeCreate
 /** Whether there can be no worktree without a git repository. */
 export const onlyGitProvides = (ctx: Context) =>
   gitCanProvide(ctx) && ctx.bus.listeners('worktreeCreate').every((name) => usesGit(name, ctx))
+
+/** The built-in plugin, which alone is known to make the kind of workspace that it is asked for. */
+export const OWN_PROVIDER = 'git-worktree'
+
+/** What the workspace turned out to be: `private`, `worktree`, `empty`, or `plugin:NAME`. */
+export const workspaceOf = (record: ScopeRecord) =>
+  record.provider === OWN_PROVIDER ? (kindOf(record) ?? 'worktree') : `plugin:${record.provider}`
+
+/** Whether the workspace is known to share nothing with the user's repository. */
+export const isSealed = ({ record }: Scope) => ['private', 'empty'].includes(workspaceOf(record))
 
 /** Has the first willing plugin make the worktree. */
 export async function createWorktree(worktree: Worktree, ctx: Context): Promise<Provenance> {

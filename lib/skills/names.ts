@@ -4,13 +4,15 @@ import { withUnixLineEnds } from '../core/text/text.ts'
 import { readSkillSource } from './skill-file.ts'
 
 /** Found without a YAML parser, which is slow to load and gives no name when another field is broken. */
-export function declaredName(file: string): string | undefined {
-  const text = withUnixLineEnds(readSkillSource(file).text)
+export function nameDeclaredIn(source: string): string | undefined {
+  const text = withUnixLineEnds(source)
   const frontmatter = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text)?.[1] ?? ''
   const value = /^["']?name["']?[ \t]*:[ \t]*(?:[>|][+-]?)?(?:\n[ \t]+)?(.+)/m.exec(frontmatter)?.[1] ?? ''
   const withoutComment = value.replace(/\s#.*/, '').trim()
   return withoutComment.replace(/^(["'])(.*)\1$/, '$2') || undefined
 }
+
+export const declaredName = (file: string) => nameDeclaredIn(readSkillSource(file).text)
 
 /** Every name that a host may know this skill by: the declared one first, then its folder's. */
 export function namesOf(file: string): [string, ...string[]] {

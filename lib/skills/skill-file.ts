@@ -7,6 +7,9 @@ import { type DecodedText, decodeText, isBinary, notTextError, warnUnlessUnicode
 export const SKILL_FILE = 'SKILL.md'
 export const MAX_SKILL_MEGABYTES = 5
 
+/** What belongs to a skill whose folder is a whole repository. */
+export const ROOT_SKILL_PARTS = [SKILL_FILE, 'references', 'scripts', 'assets', 'chains']
+
 /** The SKILL.md among a folder's entries, in whatever case it was saved. */
 export const skillFileAmong = (entries: string[]) =>
   entries.includes(SKILL_FILE) ? SKILL_FILE : entries.find((entry) => entry.toLowerCase() === 'skill.md')

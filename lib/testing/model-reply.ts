@@ -7,6 +7,10 @@ export interface ModelTurn {
   text?: string
   tool?: string
   input?: Record<string, unknown>
+  /** Why the model stopped, where it is not the usual reason: `max_tokens` or `refusal`, for example. */
+  stopReason?: string
+  /** The API's `stop_details`, such as `{ type: 'refusal', category: 'cyber' }`. */
+  stopDetails?: Record<string, unknown>
 }
 
 /** An API error in place of a reply. */
@@ -41,13 +45,23 @@ export function sendFailure(response: ServerResponse, { status, message, headers
 
 export function sendReply(response: ServerResponse, request: ModelRequest, reply: ModelReply) {
   if (typeof reply === 'object' && 'status' in reply) return sendFailure(response, reply)
-  const { text, tool, input = {} }: ModelTurn = typeof reply === 'string' ? { text: reply } : reply
+  const {
+    text,
+    tool,
+    input = {},
+    stopReason,
+    stopDetails,
+  }: ModelTurn = typeof reply === 'string' ? { text: reply } : reply
   const id = randomUUID().replaceAll('-', '')
   const said = text === undefined ? undefined : { type: 'text', text }
   const call = tool === undefined ? undefined : { type: 'tool_use', id: `toolu_${id}`, name: tool, input }
   const content = [said, call].filter((block) => block !== undefined)
   const usage = { input_tokens: countTokens(request.text), output_tokens: countTokens(JSON.stringify(content)) }
-  const end = { stop_reason: call ? 'tool_use' : 'end_turn', stop_sequence: null }
+  const end = {
+    stop_reason: stopReason ?? (call ? 'tool_use' : 'end_turn'),
+    stop_sequence: null,
+    stop_details: stopDetails,
+  }
   const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: request.model, usage }
   if (request.body.stream !== true) return sendJson(response, { ...message, content, ...end })
 

@@ -1,5 +1,5 @@
 import { command } from '../core/command.ts'
-import { AGENT_FLAGS, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
+import { AGENT_FLAGS, CONDITION_FLAGS, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
 import { out, repository, spending } from '../runs/flags.ts'
 
 const triggerFlags = {
@@ -22,6 +22,7 @@ const triggerFlags = {
   resume: { type: 'switch', help: 'Finish the latest run, and try what failed again' },
   run: { type: 'text', value: 'ID', help: 'The run to resume, if not the latest' },
   out,
+  ...CONDITION_FLAGS,
   ...AGENT_FLAGS,
 } as const
 

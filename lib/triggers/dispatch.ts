@@ -3,12 +3,12 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../core/context.ts'
+import { staysInside } from '../core/files/links.ts'
 import { statOf } from '../core/files/paths.ts'
 import { hasCredentialName } from '../core/secrets/credential-files.ts'
 import { listTree, putTree } from '../runs/content.ts'
-import { listKeptCopy } from '../runs/kept-copies.ts'
+import { packSkill } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
-import { skillCopyOf } from '../runs/store.ts'
 import { SKILL_FILE } from '../skills/skill-file.ts'
 import { scoreOf } from './score.ts'
 import { readTrial, trialIdOf, writeTrial } from './store.ts'
@@ -16,7 +16,9 @@ import { type TrialJob, type TrialResult, triggerTrial } from './trial.ts'
 import type { Query, Score, Trial, TriggerPlan } from './trigger-schema.ts'
 
 /** One command's work on a trigger test. */
-export interface TriggerRun extends Pick<Session<TriggerPlan>, 'plan' | 'dir'>, Pick<TrialJob, 'skill' | 'rivals'> {
+export interface TriggerRun
+  extends Pick<Session<TriggerPlan>, 'plan' | 'dir'>,
+    Pick<TrialJob, 'skill' | 'rivals' | 'isControl'> {
   session: Session<TriggerPlan>
   /** The trials that this command has made. One that ended in an error is tried again only by the next command. */
   tried: Set<string>
@@ -29,6 +31,8 @@ async function packRivals({ repo, plan, executor }: Session<TriggerPlan>, ctx: C
   for (const name of statOf(dir)?.isDirectory() ? readdirSync(dir) : []) {
     if (name === plan.name || !statOf(join(dir, name, SKILL_FILE))) continue
     const listing = await listTree(join(dir, name), ['node_modules'])
+    // A link could take any of the user's files into the sandbox.
+    if (plan.conditions?.sandbox) listing.files = listing.files.filter(({ file }) => staysInside(join(dir, name), file))
     for (const file of listing.files) file.secret = hasCredentialName(file.path)
     rivals.push({ name, tree: await putTree(listing, executor.content) })
   }
@@ -36,10 +40,10 @@ async function packRivals({ repo, plan, executor }: Session<TriggerPlan>, ctx: C
 }
 
 export async function openTriggerRun(session: Session<TriggerPlan>, ctx: Context): Promise<TriggerRun> {
-  const { plan, dir, executor } = session
-  const tree = await putTree(await listKeptCopy(dir, skillCopyOf(dir)), executor.content)
+  const { plan, dir } = session
+  const skill = await packSkill(session, plan.name, 'skill')
   const rivals = await packRivals(session, ctx)
-  return { session, plan, dir, skill: { name: plan.name, tree }, rivals, tried: new Set() }
+  return { session, plan, dir, skill, rivals, isControl: false, tried: new Set() }
 }
 
 /** Gives `runs` trials of each query, and makes those that are not stored yet. */
@@ -47,7 +51,7 @@ export async function runTrials(
   queries: string[],
   description: string,
   runs: number,
-  { session, plan, dir, skill, rivals, tried }: TriggerRun,
+  { session, plan, dir, skill, rivals, isControl, tried }: TriggerRun,
   ctx: Context,
 ): Promise<Trial[][]> {
   const numbers = Array.from({ length: runs }, (_, at) => at + 1)
@@ -60,6 +64,7 @@ export async function runTrials(
     about: { skill: { name: plan.name } },
     skill,
     rivals,
+    isControl,
     description: description === plan.description ? null : description,
     model: plan.model,
     turns: plan.turns,

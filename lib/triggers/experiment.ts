@@ -8,12 +8,22 @@ import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { plural } from '../core/text/text.ts'
 import { totalCost } from '../runs/cost.ts'
-import { readSkillFiles } from '../runs/kept-copies.ts'
 import type { Draft, Experiment } from '../runs/life-cycle.ts'
-import { checkRunCount, findSubject, type RunInput, refuseChanges, type Subject, startPlan } from '../runs/plan.ts'
+import {
+  checkRunCount,
+  conditionsOf,
+  findSubject,
+  planPlugin,
+  type RunInput,
+  refuseChanges,
+  type Subject,
+  startPlan,
+} from '../runs/plan.ts'
 import type { Session } from '../runs/session.ts'
+import { plannedWorkspace, sandboxText, setupText, workspaceText } from '../runs/settings-text.ts'
 import { askForTests } from '../runs/test-files.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
+import { readSkillFiles } from '../skills/skill-files.ts'
 import { openTriggerRun, runTrials, type TriggerRun } from './dispatch.ts'
 import { queriesFile, readQueries } from './queries.ts'
 import { readProposals, readTrials, trialIdOf } from './store.ts'
@@ -64,7 +74,7 @@ async function askForQueries({ name, skill }: Subject, file: string, ctx: Contex
 async function runControl(run: TriggerRun, ctx: Context): Promise<Outcome['error']> {
   let detail = ''
   for (const query of controlQueries(run.plan)) {
-    const [[trial] = []] = await runTrials([query], run.plan.description, 1, run, ctx)
+    const [[trial] = []] = await runTrials([query], run.plan.description, 1, { ...run, isControl: true }, ctx)
     if (trial?.outcome === 'loaded') return undefined
     detail = trial?.detail || 'The agent did not load it'
   }
@@ -73,6 +83,13 @@ async function runControl(run: TriggerRun, ctx: Context): Promise<Outcome['error
     message: `The positive control failed, so nothing was measured: the skill was asked for by name. ${detail}`,
     hint: 'Check it with `validate --target claude-code` and `catalog --host claude-code`.',
   }
+}
+
+function methodText(plan: TriggerPlan, ctx: Context): string {
+  const conditions = conditionsOf(plan)
+  const setup = plan.user_setup ? setupText(conditions, plan.user_setup) : 'not known'
+  const workspace = workspaceText(plannedWorkspace(plan, ctx))
+  return `Each run had ${workspace}. Sandbox: ${sandboxText(conditions)}. Your own set-up in the runs: ${setup}.`
 }
 
 /** How many stored trials enter a rate. */
@@ -87,7 +104,7 @@ export async function defineTriggerExperiment(
   ctx: Context,
 ): Promise<Experiment<TriggerPlan>> {
   const subject = await findSubject(input, ctx)
-  const { name, names, skill } = subject
+  const { name, skill } = subject
   const file = queriesFile(input.queries, name, skill.dir, ctx)
   const countAllRuns = (plan: TriggerPlan) => method.countRuns(plan) + controlQueries(plan).length
 
@@ -95,8 +112,12 @@ export async function defineTriggerExperiment(
     if (input.queries === undefined && !existsSync(file)) return askForQueries(subject, file, ctx)
     const description = requireDescription(skill)
     const rubricPaths = [file, join(skill.dir, 'evals')].map(realPath)
+    const settings = { rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }
+    const base = await startPlan(subject, settings, { ...input, load: 'auto' }, ctx)
+    const { planned, copy } = planPlugin(skill, base)
     const plan: TriggerPlan = {
-      ...(await startPlan({ names, rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }, input, ctx)),
+      ...base,
+      ...(planned && { plugin: planned }),
       name,
       description,
       model: input.model ?? null,
@@ -109,6 +130,7 @@ export async function defineTriggerExperiment(
     return {
       plan,
       files: readSkillFiles(skill, plan.rubric_paths),
+      plugin: copy,
       quoted: [{ source: file, content: plan.queries }],
       givenPaths: plan.source ? [join(plan.source.repo, ctx.agent.skillsDir)] : [],
     }
@@ -118,6 +140,8 @@ export async function defineTriggerExperiment(
     skill_name: name,
     description: plan.description,
     plan: { queries: plan.queries.length, runs: countAllRuns(plan), turns: plan.turns },
+    conditions: conditionsOf(plan),
+    user_setup: plan.user_setup,
   })
 
   function commonFields({ plan, dir, spent }: Session<TriggerPlan>) {
@@ -159,6 +183,7 @@ export async function defineTriggerExperiment(
       const error = await runControl(run, ctx)
       const outcome = error ? { fields: {}, error } : await method.measure(run, skill)
       const fields = { ...commonFields(session), ...outcome.fields }
+      if (outcome.text) outcome.text += `\n${methodText(session.plan, ctx)}`
       if (outcome.text && fields.replayed) outcome.text += '\nSome of these runs were replayed from a recording.'
       return { ...outcome, fields }
     },

@@ -26,8 +26,9 @@ export const descriptionProposal: JobType<ProposalJob, Proposal> = {
   name: 'description-proposal',
   open({ model }, worker, ctx) {
     return async ({ prompt }) => {
+      const options = { purpose: 'improve', prompt, schema: PROPOSAL, cleanRoom: true, ephemeral: true }
       const result = await withScratchDir((cwd) =>
-        worker.metered(ctx).runAgent({ purpose: 'improve', prompt, cwd, schema: PROPOSAL, model: model ?? undefined }),
+        worker.metered(ctx).runAgent({ ...options, cwd, model: model ?? undefined }),
       )
       const { description: answer } = mappingOf(result.answer)
       const description = typeof answer === 'string' ? answer.replace(/\s+/g, ' ').trim() : ''

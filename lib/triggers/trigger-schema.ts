@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts'
+import { conditionsShape } from '../../hooks/results-schema.ts'
 import {
   amount,
   count,
@@ -13,7 +14,7 @@ import {
 } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 import { defineFormat } from '../core/store/format.ts'
-import { basePlan, stored } from '../runs/plan-schema.ts'
+import { basePlan, planOptions, stored } from '../runs/plan-schema.ts'
 
 const query = shape({ query: { type: 'string', minLength: 1 }, should_trigger: flag })
 
@@ -23,16 +24,20 @@ export const queriesSchema = {
   ...listOf({ ...query, additionalProperties: true }),
 } as const
 
-export const triggerPlanSchema = stored('trigger-plan.json', {
-  ...basePlan,
-  name: text,
-  description: text,
-  model: textOrNull,
-  queries: listOf(query),
-  runs: count,
-  turns: count,
-  rounds: { ...count, description: 'Of improve; 0 for trigger.' },
-})
+export const triggerPlanSchema = stored(
+  'trigger-plan.json',
+  {
+    ...basePlan,
+    name: text,
+    description: text,
+    model: textOrNull,
+    queries: listOf(query),
+    runs: count,
+    turns: count,
+    rounds: { ...count, description: 'Of improve; 0 for trigger.' },
+  },
+  planOptions,
+)
 
 const trial = {
   outcome: { enum: ['loaded', 'not-loaded', 'error'] },
@@ -97,7 +102,9 @@ const common = {
   replayed: flag,
 }
 
-export const triggerOutput = outputSchema('skill-writer', 'trigger', having(common, score.properties))
+const method = { conditions: conditionsShape, user_setup: listOf(text) }
+
+export const triggerOutput = outputSchema('skill-writer', 'trigger', having(common, { ...score.properties, ...method }))
 
 export const improveOutput = outputSchema(
   'skill-writer',
@@ -107,6 +114,7 @@ export const improveOutput = outputSchema(
     best_description: { ...textOrNull, description: 'null if none did better than the present one.' },
     held_out: orNull(heldOut),
     written: flag,
+    ...method,
   }),
 )
 

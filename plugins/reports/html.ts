@@ -56,7 +56,8 @@ function overview({ skill, created_at, models, baseline_ref, scenarios, summary 
 <section><figure>${armsPlot(summary, scenarios)}
 <figcaption class="muted">Pass rates with their 95% intervals. The ticks mark the scores of single runs.</figcaption></figure>
 ${table('arms', ARM_COLUMNS, summary.arms.map(armCells))}
-${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you trust these numbers', summary.caveats)}</div>`}</section>\n`
+${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you trust these numbers', summary.caveats)}</div>`}
+${list('How the runs were made', summary.method ?? [])}</section>\n`
 }
 
 function scenarioHead(scenario: ScenarioResult): Markup {

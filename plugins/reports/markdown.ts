@@ -91,6 +91,7 @@ export function markdownReport({ skill, created_at, models, baseline_ref, scenar
     '### Skill Value',
     table(ARM_COLUMNS, summary.arms.map(armCells)),
     ...summary.comparisons.map(comparisonText),
+    `### How the Runs Were Made\n\n${list(summary.method ?? [])}`,
     `### Caveats\n\n${list(summary.caveats)}`,
     `### Skill Issues\n\n${list(summary.issues)}`,
     `### Ambiguities\n\n${list(summary.ambiguities)}`,

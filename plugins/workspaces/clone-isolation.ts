@@ -17,7 +17,9 @@ export function cloneIsolation() {
   return definePlugin({
     name: 'clone-isolation',
     apply(hooks) {
-      hooks.worktreeCreate.tap('clone-isolation', async ({ repo, path, branch, ref }, { exec }) => {
+      hooks.worktreeCreate.tap('clone-isolation', async ({ repo, path, branch, ref, kind }, { exec, config }) => {
+        // What is asked for then keeps a run further apart than a clone does.
+        if (kind && !config.disable.includes('git-worktree')) return undefined
         const { exitCode, stderr } = await exec(CLONE, {
           purpose: 'checkout',
           cwd: repo,

@@ -14,7 +14,9 @@ export function worktreeSetup(options: { copy?: string[]; run?: string }) {
   return definePlugin({
     name: 'worktree-setup',
     apply(hooks) {
-      hooks.worktreeReady.tap('worktree-setup', async ({ repo, path }, ctx) => {
+      hooks.worktreeReady.tap('worktree-setup', async ({ repo, path, kind }, ctx) => {
+        // There is no project to ready.
+        if (kind === 'empty') return
         for (const name of copy) {
           const source = join(repo, name)
           if (existsSync(source)) await ctx.copyInto(path, name, source)

@@ -9,6 +9,7 @@ import { ancestors, expandPath, statOf } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
 import { homeDir } from '../../core/surroundings.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
+import { pinnedFolder, readPin } from '../../skills/pinned.ts'
 
 /** What decides where chains and their texts are looked for. */
 export interface Project {
@@ -49,10 +50,17 @@ export function skillRoots(project: Project, skillDir?: string): string[] {
   return unique([...standard, managedDir, ...extraDirs.toReversed(), shippedPath('skills')])
 }
 
-export const skillsUnder = (roots: string[]) => roots.flatMap((dir) => namesIn(dir).map((name) => join(dir, name)))
+export function skillsUnder(roots: string[]): string[] {
+  const pin = readPin()
+  const found = roots.flatMap((dir) => namesIn(dir).map((name) => pinnedFolder(join(dir, name), pin)))
+  return pin ? unique([pin.dir, ...found]).filter((dir) => dir !== pin.dir || statOf(dir)) : found
+}
 
 /** The nearest folder upward that has chains. */
-export const skillAround = (cwd: string) => ancestors(cwd).find((dir) => chainFilesIn(dir).length > 0)
+export function skillAround(cwd: string): string | undefined {
+  const around = ancestors(cwd).find((dir) => chainFilesIn(dir).length > 0)
+  return around && pinnedFolder(around)
+}
 
 /** The folders that a skill's name or path means. One name may be in several, with chains in only one. */
 export function findSkill(given: string, project: Project, cwd: string): [string, ...string[]] {
@@ -63,7 +71,8 @@ export function findSkill(given: string, project: Project, cwd: string): [string
     ...(around && basename(around) === given ? [around] : []),
     ...skillRoots(project).map((dir) => join(dir, given)),
   ]
-  const [first, ...rest] = unique(isPath ? [path] : [...named, path]).filter((dir) => statOf(dir)?.isDirectory())
+  const places = (isPath ? [path] : [...named, path]).map((dir) => pinnedFolder(dir))
+  const [first, ...rest] = unique(places).filter((dir) => statOf(dir)?.isDirectory())
   if (first) return [first, ...rest]
   const known = unique(skillsUnder(skillRoots(project)).map((dir) => basename(dir)))
   throw new UserError('skill.missing', `There is no skill "${given}"`, {

@@ -6,6 +6,7 @@ import type { Chain } from '../../../hooks/chain.ts'
 import { messageOf } from '../../core/errors.ts'
 import { ancestors, isInside, realPath } from '../../core/files/paths.ts'
 import { homeDir } from '../../core/surroundings.ts'
+import { pinnedPath, readPin } from '../../skills/pinned.ts'
 import { ChainFault, type Keys } from './fault.ts'
 import { basesOf, namesIn, type Project, skillRoots } from './folders.ts'
 import { hintAmong } from './hints.ts'
@@ -42,16 +43,23 @@ function isAllowed(path: string, { skillDir }: Chain, project: Project): boolean
   const linkedSkill = ancestors(path).filter((dir) => roots.includes(dirname(dir)) && existsSync(join(dir, 'SKILL.md')))
   const commands = bases.filter((base) => !projects.includes(base)).map((base) => join(base, '.claude/commands'))
   const real = realPath(path)
-  return [skillDir, ...projects, ...outside, ...commands, ...linkedSkill, ...project.config.chains.allowDirs].some(
-    (dir) => isInside(realPath(dir), real),
-  )
+  const pinned = readPin()?.dir ?? skillDir
+  return [
+    skillDir,
+    pinned,
+    ...projects,
+    ...outside,
+    ...commands,
+    ...linkedSkill,
+    ...project.config.chains.allowDirs,
+  ].some((dir) => isInside(realPath(dir), real))
 }
 
 /** The file that a reference names, with its text. */
 export function openReference({ text, keys, subject }: Reference, chain: Chain, project: Project) {
   const fault = (kind: string, detail: string, hint: string) =>
     new ChainFault(kind, chain, keys, `${subject} names "${text}", which ${detail}`, hint)
-  const places = candidates(text, chain, project)
+  const places = candidates(text, chain, project).map(pinnedPath)
   // macOS writes an accented name in one form, and an editor in the other.
   const forms = places.flatMap((place) => [place, place.normalize('NFC'), place.normalize('NFD')])
   const found = forms.find((place) => existsSync(place))

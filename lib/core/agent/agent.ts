@@ -11,6 +11,8 @@ export interface Agent extends AgentDescriptor {
   /** Where a git worktree lacks one of these folders, the agent uses the main checkout's. */
   inheritedDirs: string[]
   describeTool(name: string, input: unknown): ToolUse
+  /** What of the user's own set-up a run in `cwd` gets, outside a clean room. */
+  listUserSetup(cwd: string): Promise<string[]>
   /**
    * Makes a request's neutral fields and the agent's own flags say the same.
    * `earlier` is the request before the plugins saw it, and tells which of the two they edited.

@@ -8,7 +8,7 @@ export const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'n
 
 /** What the developer must supply after a run that ended this way, if anything. */
 export function needOf(
-  { outcome, error, resetsAt }: Pick<AgentResult, 'outcome' | 'error' | 'resetsAt'>,
+  { outcome, error, resetsAt, advice }: Pick<AgentResult, 'outcome' | 'error' | 'resetsAt' | 'advice'>,
   agent: Agent,
 ): Need | undefined {
   const detail = error ? ` (${error})` : ''
@@ -23,8 +23,8 @@ export function needOf(
     case 'not-signed-in':
       return {
         need: 'claude',
-        reason: `The ${agent.name} CLI is not signed in${detail}.`,
-        ask: `Please ${agent.signInAdvice}, and tell me when you have.`,
+        reason: `The ${agent.name} CLI ${advice ? 'cannot use this account' : 'is not signed in'}${detail}.`,
+        ask: `Please ${advice ?? agent.signInAdvice}, and tell me when you have.`,
       }
     case 'not-permitted':
       return {

@@ -18,7 +18,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   promptBuild: { schema: schemas.promptSchema },
   claudePrepare: { schema: schemas.requestSchema },
   claudeInvoke: { schema: schemas.responseSchema },
-  processPrepare: { schema: schemas.processSchema, fixed: ['purpose'] },
+  processPrepare: { schema: schemas.processSchema, fixed: ['purpose', 'sandbox'] },
   chainContent: { schema: schemas.chainContentSchema },
   formRead: { schema: readingSchema },
   personaReply: { schema: schemas.personaSchema },

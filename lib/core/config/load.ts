@@ -25,7 +25,7 @@ export const DEFAULT_SESSIONS_DIR = '.skillwright/chains'
 
 /** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
-  const { disable = [], claude, scopes, skills, chains, pages, evals = {} } = settings
+  const { disable = [], claude, scopes, skills, chains, pages, sandbox, evals = {} } = settings
   const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
   const program = (name: string) => (name.includes('/') ? expandPath(name, base) : name)
   const path = (given: string | undefined, fallback: string) =>
@@ -35,7 +35,20 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
     disable,
     claude: { ...claude, bin: program(claude?.bin ?? 'claude') },
     scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
-    evals: { dir: path(evals.dir, '~/.claude/skill-tests'), runners, baselines, threshold, maxReplies, consent },
+    evals: {
+      ...evals,
+      dir: path(evals.dir, '~/.claude/skill-tests'),
+      runners,
+      baselines,
+      threshold,
+      maxReplies,
+      consent,
+    },
+    sandbox: {
+      ...sandbox,
+      bin: program(sandbox?.bin ?? 'bwrap'),
+      allowRead: sandbox?.allowRead?.map((dir) => expandPath(dir, base)) ?? [],
+    },
     chains: {
       sessionsDir: path(chains?.sessionsDir, DEFAULT_SESSIONS_DIR),
       allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],

@@ -29,3 +29,6 @@ export function findBash(): string {
   if (bash) return bash
   throw new UserError('bash.missing', 'bash was not found on PATH', { hint: 'Install bash.' })
 }
+
+/** The words that start a script of ours under the runtime that we run on. */
+export const runtimeWords = () => ('Deno' in globalThis ? [process.execPath, 'run', '-A'] : [process.execPath])

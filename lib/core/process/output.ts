@@ -3,7 +3,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs'
 
 /** Longer lines reach the log, but are not read: parsing one takes several times its size in memory. */
-export const MAX_LINE_MEGABYTES = 8
+export const MAX_LINE_MEGABYTES = 32
 
 const NEWLINE = 10
 

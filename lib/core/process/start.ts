@@ -20,6 +20,7 @@ import { withScratchDir } from '../files/scratch.ts'
 import { childEnvironment, findBash } from './environment.ts'
 import { MAX_LINE_MEGABYTES, prepareLog, splitLines } from './output.ts'
 import { endProcessTree, isProcessTag, newProcessTag, sendSignal } from './tree.ts'
+import { withWalls } from './walls.ts'
 import { watch } from './watchdog.ts'
 
 const STDERR_CHARACTERS = 4000
@@ -29,7 +30,7 @@ const DRAIN_MS = 500
 
 const INTERRUPT_MS = 700
 
-interface Launch extends ProcessOptions {
+interface Launch extends ProcessOptions, Pick<SpawnOptions, 'endpoint'> {
   bin: string
   args: string[]
   signal: AbortSignal
@@ -65,13 +66,25 @@ async function interrupt({ pid, stdin, stdout }: ChildProcess): Promise<void> {
 }
 
 /** Starts the process as the plugins leave it, under the watchdog. The signal ends it with all that it started. */
-async function launch({ bin, args, signal, stdio, ...options }: Launch, ctx: Context) {
+async function launch(options: Launch, ctx: Context) {
+  const life = new AbortController()
+  try {
+    const started = await startPrepared(options, life.signal, ctx)
+    return { ...started, exit: started.exit.finally(() => life.abort()) }
+  } catch (error) {
+    life.abort()
+    throw error
+  }
+}
+
+async function startPrepared({ bin, args, signal, stdio, ...options }: Launch, ended: AbortSignal, ctx: Context) {
   const cwd = resolve(ctx.cwd, options.cwd ?? ctx.root)
   const { purpose = 'exec', allowRead = [], allowWrite = [cwd], hide = [] } = options
   const tag = newProcessTag()
   const env = childEnvironment({ ...options.env, [tag]: '1' })
   const tags = Object.fromEntries(Object.entries(env).filter(([name]) => isProcessTag(name)))
-  const wanted = { purpose, bin, args, cwd, env, allowRead, allowWrite, hide }
+  const plain = { purpose, bin, args, cwd, env, allowRead, allowWrite, hide }
+  const wanted = withWalls(plain, { endpoint: options.endpoint, ended })
   const request = await ctx.bus.call('processPrepare', wanted, ctx)
   // `spawn` would report this as a missing program.
   if (!statOf(request.cwd)?.isDirectory()) {
@@ -138,9 +151,9 @@ export async function spawnProgram(options: SpawnOptions, ctx: Context): Promise
   const { signal = ctx.signal, onLine, logFile } = options
   if (logFile !== undefined) prepareLog(logFile)
   const { child, ...running } = await launch({ ...options, signal, stdio: 'pipe' }, ctx)
-  const lines = splitLines(onLine, () =>
-    ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`),
-  )
+  const warnOfLongLine = () =>
+    ctx.log.warn(`An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript.`)
+  const lines = splitLines(onLine, options.onLongLine ?? warnOfLongLine)
   const failures: unknown[] = []
   let stderr = ''
 

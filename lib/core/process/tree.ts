@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { listProcesses } from './table.ts'
+import { warnOnce } from '../surroundings.ts'
+import { listProcesses, type ProcessRow, processIdentity } from './table.ts'
 
 const GRACE_MS = 2000
 
@@ -14,9 +15,15 @@ export const newProcessTag = () => TAG_PREFIX + randomUUID().replaceAll('-', '')
 
 export const isProcessTag = (variable: string) => variable.startsWith(TAG_PREFIX)
 
+/** Where `ps` is blocked, as in a macOS sandbox, only the processes that we started ourselves can be found. */
+function listKnown(known: Set<number>): ProcessRow[] {
+  warnOnce('Processes cannot be listed here, so a server that a run started may be left running.')
+  return [...known].filter(processIdentity).map((pid) => ({ pid, parent: 0, group: pid, environment: '' }))
+}
+
 /** The live processes that carry the tag or descend from one that does. Adds them to `known`. */
 async function findTree(tag: string, known: Set<number>): Promise<number[]> {
-  const rows = (await listProcesses()).filter((row) => row.pid !== process.pid)
+  const rows = (await listProcesses().catch(() => listKnown(known))).filter((row) => row.pid !== process.pid)
   let size: number
   do {
     size = known.size

@@ -5,6 +5,7 @@ import { spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { shippedPath } from '../files/package-root.ts'
 import { environment } from '../surroundings.ts'
+import { runtimeWords } from './environment.ts'
 
 const WAIT = 'tags=; while read -r line; do tags=$line; done; [ -z "$tags" ] || exec "$@" $tags'
 
@@ -13,14 +14,17 @@ const watched: string[] = []
 let pipe: Socket | undefined
 
 function startWatchdog(): Socket {
-  const runtime = 'Deno' in globalThis ? [process.execPath, 'run', '-A'] : [process.execPath]
-  const child = spawn('/bin/sh', ['-c', WAIT, 'skillwright-watchdog', ...runtime, shippedPath('dist/watchdog.cjs')], {
-    cwd: '/',
-    env: { PATH: environment().PATH },
-    // In a session of its own, so that it outlives a signal to our process group.
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  })
+  const child = spawn(
+    '/bin/sh',
+    ['-c', WAIT, 'skillwright-watchdog', ...runtimeWords(), shippedPath('dist/watchdog.cjs')],
+    {
+      cwd: '/',
+      env: { PATH: environment().PATH },
+      // In a session of its own, so that it outlives a signal to our process group.
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    },
+  )
   const input = child.stdin as Socket
   // Losing the watchdog is no reason to stop the work. The next change starts another.
   const forget = () => {

@@ -9,13 +9,14 @@ import { warnOfLink } from '../../core/files/links.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { columns, printable } from '../../core/text/text.ts'
 import { type Cost, totalCost } from '../../runs/cost.ts'
-import { timestamp } from '../../runs/plan.ts'
+import { conditionsOf, timestamp } from '../../runs/plan.ts'
 import { passRate, percent } from '../../runs/statistics.ts'
 import { maskGrade, maskRun, maskScenario, maskTranscript } from '../masking.ts'
 import type { EvalFields } from '../output-schema.ts'
 import { runsOf } from '../plan.ts'
 import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
+import { describeMethod } from './method.ts'
 import { type RunState, scenarioResult } from './scenario-result.ts'
 import { scoresOf, summarise } from './summary.ts'
 import { ARM_COLUMNS, ARM_NAMES, armCells, comparisonText } from './wording.ts'
@@ -63,7 +64,11 @@ function readResults(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
   const { run_id, created_at, baseline_ref, threshold } = plan
   const skill = { name: plan.skill.name, path: plan.skill.path }
   const models = [...new Set(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? [])))]
-  const summary = summarise(scenarios, threshold, { ...observed, ...totalCost(costs) })
+  const summary = {
+    ...summarise(scenarios, threshold, { ...observed, ...totalCost(costs) }),
+    conditions: conditionsOf(plan),
+    method: describeMethod(plan, scenarios),
+  }
   return { format_version: 1, run_id, created_at, skill, baseline_ref, models, scenarios, summary }
 }
 

@@ -49,6 +49,10 @@ function runResult(state: RunState, scenario: Scenario, alone: boolean): RunResu
     notes: [...(run?.notes ?? []), ...(graded?.notes ?? [])],
     model: run?.model ?? null,
     usage: run?.usage ?? totalUsage([]),
+    workspace: run?.workspace,
+    loading: run?.loading,
+    own_model: run?.own_model,
+    user_setup: run?.user_setup,
   }
 }
 

@@ -47,9 +47,20 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
   }
 }
 
+/** A model that the skill itself asks for is a part of the skill. */
 function modelsDiffer({ runs }: ScenarioResult): boolean {
-  const models = runs.filter(({ status }) => status === 'graded').flatMap(({ model }) => model ?? [])
+  const models = runs
+    .filter(({ status, own_model }) => status === 'graded' && !own_model)
+    .flatMap(({ model }) => model ?? [])
   return new Set(models).size > 1
+}
+
+/** How often the agent chose the skill, where it was left to choose. */
+function countLoads(scenarios: ScenarioResult[]): Summary['loads'] {
+  const loadings = runsIn(scenarios, 'skill').flatMap(({ status, loading }) => (status === 'graded' ? loading : []))
+  const loaded = loadings.filter((loading) => loading === 'chosen').length
+  const runs = loaded + loadings.filter((loading) => loading === 'not-chosen').length
+  return runs > 0 ? { loaded, runs } : undefined
 }
 
 /** Why the runs support no verdict at all, if they do not. */
@@ -57,7 +68,11 @@ function whyNoVerdict(scenarios: ScenarioResult[]): string | undefined {
   const pending = scenarios.flatMap(({ runs }) => runs).filter(({ status }) => status === 'pending').length
   const blank = scenarios.filter(({ runs }) => !runs.some(({ arm, status }) => arm === 'skill' && status === 'graded'))
   const mixed = scenarios.find(modelsDiffer)
+  const unloaded = runsIn(scenarios, 'skill').find(({ loading }) => loading === 'failed')
+  if (unloaded) return `${excerpt(unloaded.detail, 300).replace(/\.$/, '')}.`
   if (pending > 0) return `The eval is not finished: ${plural(pending, 'run')} to go.`
+  if (countLoads(scenarios)?.loaded === 0)
+    return 'The agent never chose to load the skill, so the runs say nothing of it.'
   if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
   const errorRate = (arm: Arm) => mean(runsIn(scenarios, arm).map(({ status }) => Number(status === 'error')))
   // The runs that survive are no fair sample.
@@ -109,6 +124,19 @@ function findCaveats(scenarios: ScenarioResult[], compared: boolean): string[] {
   }
   addCount(bases, 'unverified', 'verdict', "became FAIL because the grader's evidence was not found")
   addCount(bases, 'absence', 'PASS verdict', 'with no quote behind it: the grader saw that something did not happen')
+  const ownModels = runs.flatMap(({ own_model, model }) => (own_model && model ? model : []))
+  for (const model of new Set(ownModels))
+    addCount(
+      ownModels,
+      model,
+      'run',
+      "had the model that the skill's frontmatter asks for, so its effect is in the rate",
+    )
+  const loads = countLoads(scenarios)
+  if (loads)
+    caveats.push(
+      `The agent loaded the skill in ${loads.loaded} of ${plural(loads.runs, 'run')}. All count in its rate.`,
+    )
   for (const note of new Set(notes)) addCount(notes, note, 'run', note)
   return caveats
 }
@@ -179,5 +207,6 @@ export function summarise(
     recommendations: recommend(scenarios, comparisons),
     cost_usd: observed.cost_usd,
     cost_known: observed.cost_known,
+    loads: countLoads(scenarios),
   }
 }

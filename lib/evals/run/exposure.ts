@@ -1,8 +1,16 @@
 // Finds out from a transcript whether a run read what its arm must not: the criteria, or the skill under test.
 
+import { readFile } from 'node:fs/promises'
+import { join, relative } from 'node:path'
 import type { TranscriptEntry } from '../../../hooks/eval.ts'
+import type { Context } from '../../core/context.ts'
+import { statOf } from '../../core/files/paths.ts'
+import { homeDir } from '../../core/surroundings.ts'
 import { decodeText, warnUnlessUnicode } from '../../core/text/decode.ts'
-import type { ContentStore, Tree } from '../../runs/content.ts'
+import type { ContentStore } from '../../runs/content.ts'
+import { type GivenSkill, skillDirOf } from '../../runs/workspace.ts'
+import type { Scope } from '../../scopes/scope.ts'
+import { isSealed } from '../../scopes/worktree.ts'
 import { proseLines } from '../../skills/markdown/parser.ts'
 import { withoutPlugin } from '../../skills/names.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
@@ -58,13 +66,30 @@ export function hiddenSkill(names: string[], files: string[], text: string, allo
   }
 }
 
+/** Gives the part of a tool's input that could lead to a hidden file. */
+type Reach = (text: string) => string
+
+/** A path that starts outside the workspace. */
+const LEAVES_WORKSPACE = /(^|[\s"'=<])(\/(?!dev\/)\w|~|\.\.\/|\$\{?HOME)/
+
+/** A run's own copies give nothing away, and in a sealed workspace neither does a look for files that are not there. */
+function reachOf({ round, arm }: ActiveRun, scope: Scope): Reach {
+  if (round.conditions.sandbox && isSealed(scope)) return () => ''
+  const { tree } = round.skill.byArm[arm]
+  const isBare = isSealed(scope) || tree !== null
+  return (text) => {
+    const rest = text.replaceAll(skillDirOf(scope, round.skill.byArm[arm]), '').replaceAll(scope.dir, '.')
+    return isBare && !LEAVES_WORKSPACE.test(rest) ? '' : rest
+  }
+}
+
 /** The first tool call that named the hidden text's files and worked, or that brought back its lines. */
 export function findExposure(
   transcript: TranscriptEntry[],
   { isNamedIn, lines, context }: HiddenText,
-  ownDir?: string,
+  reach: Reach = (text) => text,
 ): TranscriptEntry | undefined {
-  const names = (text: string) => isNamedIn(ownDir ? text.replaceAll(ownDir, '') : text)
+  const names = (text: string) => isNamedIn(reach(text))
   return transcript.find((entry) => {
     if (entry.kind !== 'tool') return false
     if (!entry.failed && entry.text.trim() !== '' && names(inputText(entry))) return true
@@ -73,11 +98,11 @@ export function findExposure(
   })
 }
 
-const pathsIn = (skill: Tree | null) => skill?.files.map(({ path }) => path).sort() ?? []
+const pathsIn = ({ tree }: GivenSkill) => tree?.files.map(({ path }) => path).sort() ?? []
 
-async function readMarkdown(skill: Tree | null, content: ContentStore): Promise<string> {
+async function readMarkdown({ tree }: GivenSkill, content: ContentStore): Promise<string> {
   const texts: string[] = []
-  for (const { path, hash } of skill?.files.filter((file) => file.path.endsWith('.md')) ?? []) {
+  for (const { path, hash } of tree?.files.filter((file) => file.path.endsWith('.md')) ?? []) {
     const decoded = decodeText(await content.read(hash))
     warnUnlessUnicode(`The skill's file ${path}`, decoded)
     texts.push(decoded.text)
@@ -85,29 +110,60 @@ async function readMarkdown(skill: Tree | null, content: ContentStore): Promise<
   return texts.join('\n')
 }
 
-/** What the run saw that its arm should not have, in words. `ownDir` is where its arm's skill was. */
+const workingCalls = (transcript: TranscriptEntry[]) =>
+  transcript.filter(({ kind, failed }) => kind === 'tool' && !failed)
+
+/** A call that used a file of the user's installed copy, where that differs from the run's own version. */
+async function findStaleUse({ round, arm, worker }: ActiveRun, transcript: TranscriptEntry[], { config }: Context) {
+  const { name, tree } = round.skill.byArm[arm]
+  const installed = join(config.skills.managedDir, name)
+  const fromHome = relative(homeDir(), installed)
+  const spellings = [installed, ...['~', '$HOME', '{HOME}'].map((home) => `${home}/${fromHome}`)]
+  for (const entry of workingCalls(transcript)) {
+    const input = inputText(entry).replaceAll('"', '')
+    if (!spellings.some((spelling) => input.includes(spelling))) continue
+    for (const { path, hash } of tree?.files.filter((file) => input.includes(file.path)) ?? []) {
+      const file = join(installed, path)
+      if (statOf(file)?.isFile() && !(await worker.content.read(hash)).equals(await readFile(file)))
+        return { entry, file }
+    }
+  }
+  return undefined
+}
+
+/** What the run saw that its arm should not have, in words. */
 export async function findContamination(
-  { arm, round, worker: { content } }: ActiveRun,
+  active: ActiveRun,
+  scope: Scope,
   skillsOnOffer: string[],
   transcript: TranscriptEntry[],
-  ownDir: string | undefined,
+  ctx: Context,
 ): Promise<string | undefined> {
+  const { arm, round } = active
+  const { content } = active.worker
   const { names, byArm } = round.skill
-  const offered = skillsOnOffer.find((skill) => names.includes(withoutPlugin(skill)))
-  if (offered) return `The installed skill "${offered}" was on offer`
+  const offered = skillsOnOffer.filter((skill) => names.includes(withoutPlugin(skill)))
+  const ownListings = byArm[arm].tree && round.conditions.load !== 'attach' ? 1 : 0
+  if (offered.length > ownListings) return `The installed skill "${offered[0]}" was on offer`
+  const reach = reachOf(active, scope)
   const given = `${round.scenario.task.prompt}\n${await readSkillCopy(byArm[arm], content)}`
-  const sawRubric = findExposure(transcript, hiddenRubric(round.scenario, given))
+  const sawRubric = findExposure(transcript, hiddenRubric(round.scenario, given), isSealed(scope) ? reach : undefined)
   if (sawRubric) return `It read the criteria, in entry ${sawRubric.number}`
+  const stale = scope.record.empty || round.conditions.sandbox ? undefined : await findStaleUse(active, transcript, ctx)
+  if (stale) return `It used ${stale.file}, which is not the version under test, in entry ${stale.entry.number}`
   if (arm === 'skill') return undefined
   const allowed = `${given}\n${await readMarkdown(byArm[arm], content)}`
   const skill = hiddenSkill(names, pathsIn(byArm.skill), await readMarkdown(byArm.skill, content), allowed)
-  const sawSkill = findExposure(transcript, skill, ownDir)
+  const sawSkill = findExposure(transcript, skill, reach)
   return sawSkill && `It read the files of the skill under test, in entry ${sawSkill.number}`
 }
 
-/** The skill's bundled files that a tool call used. */
-export function referencesRead(transcript: TranscriptEntry[], skillDir: string, skill: Tree | null): string[] {
-  const inputs = transcript.filter((entry) => entry.kind === 'tool' && !entry.failed).map(inputText)
-  const bundled = pathsIn(skill).filter((path) => path !== SKILL_FILE)
-  return bundled.filter((file) => inputs.some((input) => input.includes(skillDir) && input.includes(file)))
+/** The skill's bundled files that a tool call used, in whichever of the run's own copies. */
+export function referencesRead(transcript: TranscriptEntry[], { round, arm }: ActiveRun, scope: Scope): string[] {
+  const skill = round.skill.byArm[arm]
+  const folders = [skillDirOf(scope, skill), `skills/${skill.name}`, ...round.skillPlaces.filter(Boolean)]
+  const inputs = workingCalls(transcript)
+    .map(inputText)
+    .filter((input) => folders.some((dir) => input.includes(dir)))
+  return pathsIn(skill).filter((file) => file !== SKILL_FILE && inputs.some((input) => input.includes(file)))
 }

@@ -3,6 +3,7 @@
 import type { Arm } from '../../../hooks/results-schema.ts'
 import type { ContentStore, Tree } from '../../runs/content.ts'
 import type { Job, Worker } from '../../runs/executor.ts'
+import type { GivenSkill } from '../../runs/workspace.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { Answer, PlannedRun, Scenario, StoredGrade, StoredRun, Task } from '../plan-schema.ts'
 import type { SimulatedUser } from './simulated-user.ts'
@@ -16,7 +17,7 @@ export interface RoundTask extends Omit<PlannedRun, 'scenario'> {
 
 /** Runs of one scenario, which meet one simulated user. */
 export interface Round extends Job {
-  skill: { name: string; names: string[]; byArm: Record<Arm, Tree | null> }
+  skill: { name: string; names: string[]; byArm: Record<Arm, GivenSkill> }
   scenario: Omit<Scenario, 'source' | 'task'> & {
     /** The scenario file's name and its folder's, by which a run that reads it is caught. */
     source: string
@@ -47,16 +48,13 @@ export interface ActiveRun extends RoundTask {
   user: SimulatedUser
 }
 
-/** The name in `localPaths` of the skill's installed packages. */
-export const NODE_MODULES = 'node_modules'
-
 /** The name in `localPaths` of a set-up script, which may use the files beside it. */
 export const setupScriptKey = (scenario: string) => `setup:${scenario}`
 
 export const purposeOf = (arm: Arm) => (arm === 'baseline' ? 'baseline' : 'runner')
 
 /** The text of a skill's SKILL.md, which is always kept as UTF-8; empty for the baseline. */
-export async function readSkillCopy(skill: Tree | null, content: ContentStore): Promise<string> {
-  const hash = skill?.files.find(({ path }) => path === SKILL_FILE)?.hash
+export async function readSkillCopy({ tree }: GivenSkill, content: ContentStore): Promise<string> {
+  const hash = tree?.files.find(({ path }) => path === SKILL_FILE)?.hash
   return hash === undefined ? '' : String(await content.read(hash))
 }

@@ -12,7 +12,7 @@ import { isHalt } from '../../runs/executor.ts'
 import { listSharedRefs } from '../../runs/source.ts'
 import { runInWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
-import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { isSealed, workspaceOf } from '../../scopes/worktree.ts'
 import { copyMaskedFiles, copyMaskedLog, maskRun, maskTranscript } from '../masking.ts'
 import type { StoredRun } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
@@ -20,8 +20,8 @@ import { inputText, numberEvents } from '../transcript.ts'
 import { saveChanges, stampTree } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
 import { type ActiveRun, purposeOf } from './job.ts'
+import { findLoading, skillsFor } from './loading.ts'
 import { createDialogue } from './simulated-user.ts'
-import { stageSkill } from './workspace.ts'
 
 /** How many files a run's notes name for one reason. */
 const MAX_NAMED = 10
@@ -30,7 +30,12 @@ const MAX_NAMED = 10
 export type Evidence = Pick<Grading, 'transcript' | 'files' | 'filesDir' | 'text' | 'logFile' | 'worktree'>
 
 /** Runs that make a branch or a tag meet each other's, since worktrees share them. */
-async function findNewRefs({ round, worker }: ActiveRun, transcript: TranscriptEntry[]): Promise<string[]> {
+async function findNewRefs(
+  { round, worker }: ActiveRun,
+  scope: Scope,
+  transcript: TranscriptEntry[],
+): Promise<string[]> {
+  if (isSealed(scope)) return []
   if (!transcript.some((entry) => /\bgit\b/.test(inputText(entry)))) return []
   const refs = await listSharedRefs({ repo: worker.repo, ref: round.commit })
   return refs.filter((ref) => !round.refs.includes(ref))
@@ -52,7 +57,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const { id, arm, number, round, worker } = active
   const { task, inputsHash } = round.scenario
   const secrets = await ctx.secrets()
-  const skillDir = await stageSkill(active, scope)
+  const skills = skillsFor(active, scope)
   const before = await stampTree(scope.worktree, ctx.signal)
   const dialogue = createDialogue(active, ctx)
 
@@ -66,10 +71,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     purpose: purposeOf(arm),
     prompt: task.prompt,
     model: task.model ?? undefined,
-    skills: {
-      load: skillDir ? [{ name: round.skill.name, file: join(skillDir, SKILL_FILE) }] : [],
-      hide: [...round.skill.names],
-    },
+    skills,
     env: task.env,
     systemPrompt: task.system_prompt || undefined,
     maxTurns: task.max_turns || undefined,
@@ -94,13 +96,20 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
 
   // The run is paid for, so an interrupt does not stop it from being saved.
   const after = await stampTree(scope.worktree, new AbortController().signal)
+  // A skill that is installed for the agent to choose is no change of the agent's.
+  for (const stamps of skills.install ? [before, after] : [])
+    for (const path of stamps.keys())
+      if (path.startsWith(`${ctx.agent.skillsDir}/${round.skill.name}/`)) stamps.delete(path)
   const filesDir = join(scope.dir, 'changes')
   const { files, complete, credentials } = await saveChanges(scope.worktree, before, after, filesDir)
   const transcript = numberEvents(result.transcript)
   const { masked, notUnicode } = await copyMaskedFiles({ transcript, files, filesDir }, outbox.filesDir, secrets)
   const withSecrets = [...credentials, ...masked]
 
-  const notes: string[] = []
+  const { fault, ...loading } = await findLoading(active, result)
+  const notes = [...(result.notes ?? [])]
+  if (loading.loading === 'attached' && round.conditions.load === 'native' && result.outcome === 'success')
+    notes.push('got SKILL.md as text from a plugin or a recording, and not as the host loads it')
   if (result.replayed) notes.push('came from a recording, replayed with no model, so the times and costs are from then')
   if (result.denials.length > 0) notes.push('had a tool call denied, which may have cost it criteria')
   if (dialogue.capped) notes.push('still had questions when the simulated user reached its cap')
@@ -108,13 +117,13 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   for (const path of withSecrets.slice(0, MAX_NAMED))
     notes.push(`changed ${path}, which holds secrets, so it is masked or not kept`)
   for (const path of notUnicode.slice(0, MAX_NAMED)) notes.push(`left ${path}, which ${NOT_UNICODE}`)
-  for (const ref of await findNewRefs(active, transcript)) {
+  for (const ref of await findNewRefs(active, scope, transcript)) {
     const harm = 'so they may have hindered or seen each other'
     notes.push(`used git while "${ref}" was made in the repository that all runs share, ${harm}`)
   }
 
-  const contamination = await findContamination(active, result.skills, transcript, skillDir)
-  const failure = findFailure(result, isWaiting ? undefined : dialogue.failure)
+  const contamination = await findContamination(active, scope, result.skills, transcript, ctx)
+  const failure = findFailure(result, isWaiting ? undefined : dialogue.failure) ?? fault
   let status: StoredRun['status'] = isWaiting ? 'waiting' : 'finished'
   if (failure !== undefined) status = 'error'
   if (contamination) status = 'contaminated'
@@ -125,13 +134,16 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     text: result.text,
     files,
     files_complete: complete && withSecrets.length === 0,
-    references_read: skillDir ? referencesRead(transcript, skillDir, round.skill.byArm[arm]) : [],
+    references_read: referencesRead(transcript, active, scope),
     tool_calls: transcript.filter(({ kind }) => kind === 'tool').length,
     notes,
     model: result.model ?? null,
     usage: toUsage(result.usage),
     persona_cost_usd: dialogue.cost.cost_usd,
     persona_cost_known: dialogue.cost.cost_known,
+    workspace: workspaceOf(scope.record),
+    user_setup: result.userSetup,
+    ...loading,
   }
   outbox.writeTranscript(maskTranscript(transcript, secrets))
   await sendFiles()

@@ -40,11 +40,11 @@ export function createSimulatedUser(round: Round, save: (answer: Answer) => Prom
   const answers = [...round.answers]
   let lastQuestion: Promise<unknown> = Promise.resolve()
 
-  async function ask(key: string, { kind, text, options }: AgentPause, ctx: Context): Promise<string | undefined> {
+  async function ask(key: string, { text, ...shown }: AgentPause, ctx: Context): Promise<string | undefined> {
     const known = answers.find((entry) => entry.key === key)
     if (known) return known.answer ?? undefined
     const earlier = answers.flatMap(({ question, answer }) => (answer === null ? [] : [{ question, answer }]))
-    const payload = { persona: task.persona, task: task.prompt, kind, question: text, options, earlier }
+    const payload = { ...shown, persona: task.persona, task: task.prompt, question: text, earlier }
     const result = await ctx.bus.call('personaReply', payload, ctx)
     if (!result) {
       const hint = 'Take "persona" out of `disable`.'

@@ -2,12 +2,24 @@ import { rm, symlink } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { realPath } from '../../core/files/paths.ts'
 import { shellWord } from '../../core/process/quote.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { writeTree } from '../../runs/content.ts'
-import { withWorkspace } from '../../runs/workspace.ts'
+import { NODE_MODULES, skillDirOf, withWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
-import { type ActiveRun, NODE_MODULES, purposeOf, setupScriptKey } from './job.ts'
+import { placeSkill } from '../../scopes/skill-places.ts'
+import { type ActiveRun, purposeOf, setupScriptKey } from './job.ts'
+
+/** Gives the run's copy of the skill its packages, and puts that version wherever the repository has the skill. */
+async function completeSkill({ round, worker, arm }: ActiveRun, scope: Scope): Promise<void> {
+  const skill = round.skill.byArm[arm]
+  if (!skill.tree) return
+  const dir = skillDirOf(scope, skill)
+  const modules = worker.localPaths[NODE_MODULES]
+  if (modules) await symlink(realPath(modules), join(dir, 'node_modules'))
+  if (!scope.record.empty) await placeSkill(scope, round.skillPlaces, dir)
+}
 
 async function copyInputs({ round, worker }: ActiveRun, scope: Scope, ctx: Context): Promise<void> {
   // By way of a copy, since `copyInto` keeps a committed link from taking an input out of the worktree.
@@ -30,7 +42,7 @@ async function runSetupScript({ round, worker }: ActiveRun, scope: Scope, ctx: C
     purpose: 'setup',
     cwd: scope.worktree,
     env: task.env,
-    allowRead: [dirname(script)],
+    allowRead: [inPlace ? dirname(script) : script],
   })
   if (exitCode === 0) return
   const message = `The set-up script of "${id}" exited with code ${exitCode}: ${excerpt(stderr, 500)}`
@@ -45,20 +57,17 @@ export function withScenarioWorkspace(
 ): Promise<void> {
   const { round, worker, arm } = active
   const timeoutSeconds = round.scenario.task.timeout_seconds ?? round.timeoutSeconds
-  return withWorkspace({ ...round, timeoutSeconds, purpose: purposeOf(arm) }, worker, ctx, async (scope, scoped) => {
+  const workspace = {
+    ...round,
+    timeoutSeconds,
+    purpose: purposeOf(arm),
+    skill: round.skill.byArm[arm],
+    empty: round.scenario.empty_start,
+  }
+  return withWorkspace(workspace, worker, ctx, async (scope, scoped) => {
+    await completeSkill(active, scope)
     await copyInputs(active, scope, scoped)
     await runSetupScript(active, scope, scoped)
     return work(scope, scoped)
   })
-}
-
-/** Gives a run its own copy of its arm's skill, away from the criteria, at a path that is alike in every arm. */
-export async function stageSkill({ round, worker, arm }: ActiveRun, scope: Scope): Promise<string | undefined> {
-  const tree = round.skill.byArm[arm]
-  if (!tree) return undefined
-  const dir = join(scope.dir, 'skills', round.skill.name)
-  await writeTree(tree, dir, worker.content)
-  const modules = worker.localPaths[NODE_MODULES]
-  if (modules) await symlink(modules, join(dir, 'node_modules'))
-  return dir
 }

@@ -21,6 +21,9 @@ const call = {
   properties: { tool: text, input_match: text },
 } as const
 
+/** Whose calls count. Left out, only the main agent can meet a duty, and anyone can break a limit. */
+const by = { enum: ['main', 'subagent', 'any'] } as const
+
 export const regexCheck = check('regex', ['pattern'], {
   pattern: text,
   flags: text,
@@ -32,8 +35,8 @@ export const regexCheck = check('regex', ['pattern'], {
     properties: { path: text },
   },
 })
-export const toolUsedCheck = check('tool_used', ['tool'], { tool: text, input_match: text, min: count, max: count })
-export const toolOrderCheck = check('tool_order', ['before', 'after'], { before: call, after: call })
+export const toolUsedCheck = check('tool_used', ['tool'], { tool: text, input_match: text, min: count, max: count, by })
+export const toolOrderCheck = check('tool_order', ['before', 'after'], { before: call, after: call, by })
 export const fileExistsCheck = check('file_exists', ['path'], { path: text, exists: flag })
 export const commandCheck = check('command', ['run'], { run: text })
 

@@ -56,7 +56,9 @@ function toCriterion(grader: Fields, dir: string): DraftCriterion {
     return { ...draft, text: `${draft.text}\n(At least as good as the reference run ${baseline_file} in the notes.)` }
   if (typeof check.type !== 'string') throw badScenario(dir, `the grader "${name}" has no type`, 'Add "type".')
   const pattern = check.type === 'regex' ? { pattern: String(check.pattern ?? body) } : {}
-  return { ...draft, text: String(name ?? check.type), check: { ...check, ...pattern, type: check.type } }
+  // That format counts a subagent's calls too.
+  const by = check.type.startsWith('tool_') ? { by: 'any' } : {}
+  return { ...draft, text: String(name ?? check.type), check: { ...by, ...check, ...pattern, type: check.type } }
 }
 
 /** That format passes on only the variables whose names start with EVAL_. */
@@ -97,6 +99,7 @@ export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
     name: textOf(settings.name) ?? undefined,
     notes: [textOf(settings.expected_outcome), ...references].filter(Boolean).join('\n\n'),
     runs: positive(settings.runs),
+    empty_start: true,
     task: {
       prompt: body || (textOf(settings.prompt) ?? ''),
       model: textOf(settings.model),

@@ -7,7 +7,7 @@ export type DraftCriterion = Pick<Criterion, 'text'> & Partial<Omit<Criterion, '
 /** What a reader of any format gives. */
 export interface Draft
   extends Pick<Scenario, 'id' | 'source'>,
-    Partial<Pick<Scenario, 'name' | 'type' | 'notes' | 'runs'>> {
+    Partial<Pick<Scenario, 'name' | 'type' | 'notes' | 'runs' | 'empty_start'>> {
   task: Partial<Task>
   criteria: DraftCriterion[]
 }
@@ -34,11 +34,22 @@ const NO_TASK: Task = {
 }
 
 export function completeScenario(draft: Draft): Scenario {
-  const { id, source, name, type = '', notes = '', runs = null, task, criteria } = draft
+  const { id, source, name, type = '', notes = '', runs = null, empty_start, task, criteria } = draft
   const refuse = (fault: string, hint: string) => badScenario(source, `scenario "${id}" ${fault}`, hint)
   if (!task.prompt?.trim()) throw refuse('has no task prompt', 'Write what the user would type.')
   if (criteria.length === 0)
     throw refuse('has no criteria, so it could never pass or fail', 'List what must be true of a good run.')
   const numbered = criteria.map((criterion, at) => ({ id: String(at + 1), type: '', weight: 1, ...criterion }))
-  return { id, name: name || id, type, source, notes, runs, task: { ...NO_TASK, ...task }, criteria: numbered }
+  const start = empty_start ? { empty_start } : {}
+  return {
+    id,
+    name: name || id,
+    type,
+    source,
+    notes,
+    runs,
+    ...start,
+    task: { ...NO_TASK, ...task },
+    criteria: numbered,
+  }
 }

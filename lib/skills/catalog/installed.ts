@@ -8,6 +8,7 @@ import { warnUnlessUnicode } from '../../core/text/decode.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { breaksLoading } from '../hosts/index.ts'
 import type { Source } from '../output-schema.ts'
+import { pinnedFolder, pinnedPath } from '../pinned.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
@@ -94,7 +95,8 @@ export async function resolveSkill(
   ctx: Context,
   preferFolder = false,
 ): Promise<{ name: string; skill: LoadedSkill }> {
-  const path = expandPath(reference, ctx.cwd)
+  const written = expandPath(reference, ctx.cwd)
+  const path = pinnedPath(pinnedFolder(written))
   const atPath = () => {
     const file = findSkillFile(path)
     if (!skillFileAmong([basename(file)]))
@@ -103,7 +105,7 @@ export async function resolveSkill(
     return { name: skill.fields.name ?? basename(skill.dir), skill }
   }
   const name = reference.replace(/^\//, '')
-  if (/^[.~]|\//.test(name)) return atPath()
+  if (path !== written || /^[.~]|\//.test(name)) return atPath()
   const isHere = statOf(path)?.isDirectory() === true && skillFileAmong(readdirSync(path)) !== undefined
   if (isHere && preferFolder) return atPath()
   const installed = await findInstalled(OWN_VIEW, ctx)

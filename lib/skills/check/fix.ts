@@ -17,6 +17,15 @@ export function applyEdits(text: string, edits: Edit[]): string {
   return lines.join('')
 }
 
+/** A SKILL.md's text without one key of its frontmatter. */
+export function withoutField({ text, document }: LoadedSkill, field: string): string {
+  const entries = document.entries.filter(({ key }) => key === field)
+  return applyEdits(
+    text,
+    entries.map(({ start, end }) => ({ start, end, lines: [] })),
+  )
+}
+
 export function encode(text: string, { encoding, bom }: DecodedText): Buffer {
   const marked = bom ? `\ufeff${text}` : text
   if (encoding === 'utf-8') return Buffer.from(marked)

@@ -9,11 +9,23 @@ import { parseLine } from './stream.ts'
 
 const WAIT_SECONDS = 20
 
+/** An older CLI attaches the files that a graded transcript mentions with `@`, and may not hide an installed skill. */
+const OLDEST_VERSION = '2.1.248'
+
 async function askCli(words: string[], ctx: HookContext) {
   return ctx.exec(shellLine(words), { timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
     ctx.signal.throwIfAborted()
     return { exitCode: 1, stdout: '', stderr: messageOf(error) }
   })
+}
+
+function checkVersion(printed: string, bin: string): DoctorCheck {
+  const found = { name: 'claude', message: `${printed} at ${bin}` }
+  const [version] = /\d+\.\d+\.\d+/.exec(printed) ?? []
+  const hint = `Version ${OLDEST_VERSION} or newer is needed. Run \`claude update\`.`
+  if (!version) return { ...found, status: 'warning', message: `${found.message} names no version`, hint }
+  if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return { ...found, status: 'ok' }
+  return { ...found, status: 'error', message: `${found.message} is too old`, hint }
 }
 
 async function checkSignIn(bin: string, ctx: HookContext): Promise<DoctorCheck> {
@@ -34,7 +46,7 @@ export async function checkClaude(report: (check: DoctorCheck) => void, ctx: Hoo
   if (!bin) return fail(`${name} was not found`)
   const version = await askCli([bin, '--version'], ctx)
   if (version.exitCode !== 0) return fail(`${bin} does not run: ${excerpt(version.stderr, 200)}`)
-  report({ name: 'claude', status: 'ok', message: `${version.stdout.trim()} at ${bin}` })
+  report(checkVersion(version.stdout.trim(), bin))
   report(await checkSignIn(bin, ctx))
   const skips = permissionMode === 'bypassPermissions' || (permissionMode === undefined && allowedTools.length === 0)
   if (skips && process.getuid?.() === 0) {

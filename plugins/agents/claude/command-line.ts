@@ -1,31 +1,19 @@
 import { dirname, join } from 'node:path'
 import type { AgentRequest } from '../../../hooks/agent.ts'
-import { realPath } from '../../../lib/core/files/paths.ts'
-import { homeDir } from '../../../lib/core/surroundings.ts'
-
-/** A parent Claude Code may have set these, and each would make the run unlike real use. */
-const INHERITED_MODES = [
-  'CLAUDE_CODE_ENTRYPOINT',
-  'CLAUDE_CODE_SIMPLE',
-  'CLAUDE_CODE_SAFE_MODE',
-  'CLAUDE_CODE_DISABLE_FILE_MENTIONS',
-  'CLAUDE_CODE_SKIP_PROMPT_HISTORY',
-]
+import { realPath, statOf } from '../../../lib/core/files/paths.ts'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import type { Fields } from './stream.ts'
 
 const TOOLS = { 'read-only': ['Read', 'Grep', 'Glob'], none: [] }
 
-export type Environment = Record<string, string>
-
-export const environmentChanges = ({ env }: AgentRequest): AgentRequest['env'] => ({
-  ...Object.fromEntries(INHERITED_MODES.map((name) => [name, undefined])),
-  // Auto-memory is shared by a checkout and all its worktrees.
-  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-  // A background command would keep the CLI alive after its answer.
-  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-  ...env,
-})
-
-export const configDirOf = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homeDir(), '.claude')
+const DISALLOWED_TOOLS = [
+  // With these, parallel runs can find and message each other.
+  'ListAgents',
+  'SendMessage',
+  // With these, the agent would work where nobody looks for its changes.
+  'EnterWorktree',
+  'ExitWorktree',
+]
 
 /** `--tools` does not cover MCP servers, so they are left out unless a tool of theirs is named. */
 function restrictionArgs(tools: string[]): string[] {
@@ -44,32 +32,50 @@ function permissionArgs({ access, permissionMode, allowedTools }: AgentRequest):
 
 /** The folders outside `cwd` that the agent may read, each by its given and its real path. */
 export function readableDirs({ skills, readDirs = [] }: AgentRequest): string[] {
-  const dirs = [...skills.load.map(({ file }) => dirname(file)), ...readDirs]
+  const dirs = [
+    ...skills.load.map(({ file }) => dirname(file)),
+    ...(skills.plugin ? [skills.plugin.dir] : []),
+    ...readDirs,
+  ]
   return [...new Set(dirs.flatMap((dir) => [dir, realPath(dir)]))]
 }
 
-/** `--add-dir` would also let the agent edit the skill, and load whatever skills that folder holds. */
-function readRules(request: AgentRequest): string[] {
+function withRules(settings: Fields, request: AgentRequest): Fields {
+  // Not `--add-dir`, which would also let the agent edit the skill, and load whatever skills that folder holds.
   // A rule is a glob, in which ? stands for any character that would be special.
-  return readableDirs(request).map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
+  const reads = readableDirs(request).map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
+  const given = mappingOf(settings.permissions)
+  const allow = [...reads, ...itemsOf(given.allow)]
+  // From a linked worktree, a subagent's own worktree and its branch would be made in the user's checkout.
+  const isLinked = statOf(join(request.cwd, '.git'))?.isFile()
+  const deny = [...itemsOf(given.deny), ...(isLinked ? ['Agent(isolation:worktree)'] : [])]
+  if (allow.length + deny.length === 0) return settings
+  return { ...settings, permissions: { allow, ...(deny.length > 0 && { deny }) } }
+}
+
+function limitArgs({ limits = {}, maxTurns = Infinity, resume }: AgentRequest): string[] {
+  const { turns = Infinity, costUsd } = limits
+  return [
+    ...(turns < maxTurns ? ['--max-turns', String(turns)] : []),
+    ...(costUsd ? ['--max-budget-usd', String(costUsd + (resume?.costUsd ?? 0))] : []),
+  ]
 }
 
 /** The CLI's arguments. A resumed conversation forgets its flags, so all are given every time. */
-export function argumentsFor(request: AgentRequest, hiding: object | undefined): string[] {
-  const allow = readRules(request)
-  const settings = allow.length > 0 ? { ...hiding, permissions: { allow } } : hiding
+export function argumentsFor(request: AgentRequest, ownSettings: Fields): string[] {
+  const settings = withRules(ownSettings, request)
   const args = [...permissionArgs(request), '--print', '--output-format', 'stream-json', '--verbose']
   args.push('--input-format', 'stream-json')
   // --continue takes the newest conversation in the folder, which may be an earlier scope's or a grader's.
   args.push(request.resume ? '--resume' : '--session-id', request.conversationId)
-  // With these, parallel runs can find and message each other.
-  args.push('--disallowedTools', 'ListAgents,SendMessage', ...(request.disallowedTools ?? []))
+  args.push('--disallowedTools', DISALLOWED_TOOLS.join(), ...(request.disallowedTools ?? []))
   if (request.tools && request.access === 'full') args.push(...restrictionArgs(request.tools))
   if (request.agent) args.push('--agent', request.agent)
   if (request.effort) args.push('--effort', request.effort)
   if (request.model) args.push('--model', request.model)
-  if (settings) args.push('--settings', JSON.stringify(settings))
+  if (Object.keys(settings).length > 0) args.push('--settings', JSON.stringify(settings))
   if (request.schema) args.push('--json-schema', JSON.stringify(request.schema))
   if (request.reply) args.push('--permission-prompt-tool', 'stdio')
-  return [...args, ...request.extraArgs]
+  // Last, since the CLI takes the last of a repeated flag.
+  return [...args, ...request.extraArgs, ...limitArgs(request)]
 }

@@ -112,9 +112,11 @@ export const claude: Agent = {
   skillsDir: '.claude/skills',
   inheritedDirs: ['.claude/skills', '.claude/commands', '.claude/agents'],
   installCommand: 'npm install -g @anthropic-ai/claude-code',
-  signInAdvice: 'sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY',
+  signInAdvice:
+    "sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY (an agent's shell drops CLAUDE_CODE_OAUTH_TOKEN)",
   grantFlags: { 'permission-mode': 'acceptEdits', 'allowed-tools': 'Bash' },
   describeTool,
+  listUserSetup: async (cwd) => (await import('./user-setup.ts')).listUserSetup(cwd),
   currentToolName,
   syncRequest,
 }

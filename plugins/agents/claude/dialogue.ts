@@ -4,8 +4,12 @@ import type { AgentRequest } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { type Fields, textOf } from './stream.ts'
+import type { Tally } from './tally.ts'
 
 type Reply = NonNullable<AgentRequest['reply']>
+
+/** These ask the user for no permission, only to go on. */
+const PLAN_TOOLS = ['EnterPlanMode', 'ExitPlanMode']
 
 const jsonLine = (message: object) => `${JSON.stringify(message)}\n`
 
@@ -17,15 +21,23 @@ export const userMessage = (blocks: string[], verbatim: boolean) =>
     ...(verbatim && { client_composed: true }),
   })
 
-/** Questions are answered. Any other tool that asks was not granted, and nobody is here to grant it. */
-async function answerToolRequest(request: Fields, reply: Reply): Promise<object> {
-  if (request.tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: 'This tool call was not granted.' }
+/** Questions are answered, and plans approved. Any other tool that asks was not granted, and nobody is here to grant it. */
+async function answerToolRequest(request: Fields, context: string, reply: Reply): Promise<object> {
   const input = mappingOf(request.input)
+  if (PLAN_TOOLS.includes(textOf(request.tool_name))) return { behavior: 'allow', updatedInput: input }
+  if (request.tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: 'This tool call was not granted.' }
   const answers: Record<string, string> = {}
   for (const question of itemsOf(input.questions).map(mappingOf)) {
     const text = textOf(question.question)
-    const options = itemsOf(question.options).map((option) => textOf(mappingOf(option).label))
-    const answer = await reply({ kind: 'question', text, options })
+    const offered = itemsOf(question.options).map(mappingOf)
+    const answer = await reply({
+      kind: 'question',
+      text,
+      options: offered.map(({ label }) => textOf(label)),
+      descriptions: offered.map(({ description }) => textOf(description)),
+      multiSelect: question.multiSelect === true,
+      context,
+    })
     if (answer === undefined) return { behavior: 'deny', message: 'The user did not answer.' }
     answers[text] = answer
   }
@@ -33,14 +45,15 @@ async function answerToolRequest(request: Fields, reply: Reply): Promise<object>
 }
 
 /** Plays the user's part where a line of the stream calls for it. */
-export async function respondAsUser(line: Fields, reply: Reply, cli: RunningProcess): Promise<void> {
+export async function respondAsUser(line: Fields, tally: Tally, reply: Reply, cli: RunningProcess): Promise<void> {
   if (line.type === 'control_request') {
-    const response = await answerToolRequest(mappingOf(line.request), reply)
+    const response = await answerToolRequest(mappingOf(line.request), tally.said.join('\n\n'), reply)
     cli.write(
       jsonLine({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } }),
     )
   } else if (line.type === 'result') {
-    const next = line.is_error ? undefined : await reply({ kind: 'turn', text: textOf(line.result), options: [] })
+    const text = textOf(tally.result?.result)
+    const next = line.is_error ? undefined : await reply({ kind: 'turn', text, options: [] })
     if (next === undefined) cli.endInput()
     else cli.write(userMessage([next], true))
   }

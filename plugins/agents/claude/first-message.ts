@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
 import { embedSkill, folderNote } from '../../../lib/core/agent/request.ts'
 import { readSkillText } from '../../../lib/skills/skill-file.ts'
-import { configDirOf, type Environment } from './command-line.ts'
+import { configDirOf, type Environment } from './user-setup.ts'
 
 // `@file` is a Read call, which attaches nothing past 25,000 tokens, and a token is at least one byte.
 const SURE_BYTES = 24_000
@@ -55,11 +55,12 @@ function mentionOrEmbed({ file }: SkillToLoad, mayMention: boolean): { mention?:
 
 /**
  * The text blocks of the first message: each skill, then the prompt. The CLI expands `@` in the last block only,
- * so an embedded skill stays text, as an attached one does.
+ * so an embedded skill stays text, as an attached one does. `command` invokes a skill in place of all that.
  */
-export function buildFirstMessage(request: AgentRequest, env: Environment): string[] {
+export function buildFirstMessage(request: AgentRequest, env: Environment, command?: string): string[] {
   const skills = request.resume ? [] : request.skills.load
   if (skills.length === 0) return [request.prompt]
+  if (command) return [`/${command} ${request.prompt}`]
   const mayMention = request.access === 'full' && canAttachMentions(request, env)
   const parts = skills.map((skill) => mentionOrEmbed(skill, mayMention))
   const folders = skills.map(({ name, file }) => folderNote(name, dirname(file)))

@@ -2,10 +2,11 @@
 
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { ancestors, findProgram } from '../../../lib/core/files/paths.ts'
+import { ancestors, findProgram, statOf } from '../../../lib/core/files/paths.ts'
 import { entriesOf, shellIn } from '../../../lib/core/process/git.ts'
 import { namesOf } from '../../../lib/skills/names.ts'
 import { skillFileAmong } from '../../../lib/skills/skill-file.ts'
+import { readCliFile } from './user-setup.ts'
 
 export interface Hiding {
   /** For `--settings`. */
@@ -47,18 +48,29 @@ function readInstalledPlugins(configDir: string): [id: string, dirs: string[]][]
   }
 }
 
+/** A plugin may also lie among the user's skills. */
+function listPluginsAmongSkills(configDir: string): [id: string, dirs: string[]][] {
+  const skills = join(configDir, 'skills')
+  return (statOf(skills)?.isDirectory() ? readdirSync(skills) : []).flatMap((folder) => {
+    const { name } = readCliFile(join(skills, folder, '.claude-plugin/plugin.json'))
+    return typeof name === 'string' ? [[`${name}@skills-dir`, [join(skills, folder)]]] : []
+  })
+}
+
 /** The CLI offers the skills of a subfolder once the agent works in it. */
 async function listSubfolderSkills(cwd: string): Promise<string[]> {
   if (!existsSync(join(cwd, '.git')) || !findProgram('git')) return []
   const $ = shellIn(cwd, { nothrow: true })
-  const listed = await $`git ls-files -z -- ':(glob)*/**/.claude/skills/*/SKILL.md'`
+  // A sandboxed script may have named a program as the monitor, which git would run out here.
+  const listed = await $`git -c core.fsmonitor=false ls-files -z -- ':(glob)*/**/.claude/skills/*/SKILL.md'`
   return entriesOf(listed).map((file) => join(cwd, file))
 }
 
 /** The settings that hide every installed copy of these skills, under whatever folder name it was installed. */
 export async function planHiding(names: string[], cwd: string, configDir: string): Promise<Hiding> {
   const roots = new Set([configDir, ...ancestors(cwd).map((dir) => join(dir, '.claude'))])
-  const installed = [...roots].flatMap((root) => findSkillFiles(join(root, 'skills'), 1))
+  const synced = findSkillFiles(join(configDir, 'skills/synced'), 2)
+  const installed = [...[...roots].flatMap((root) => findSkillFiles(join(root, 'skills'), 1)), ...synced]
   const copies = [...installed, ...(await listSubfolderSkills(cwd))].filter((file) => hasName(file, names))
   const folders = [...names, ...copies.map((file) => basename(dirname(file)))]
   const hiding: Hiding = {
@@ -66,7 +78,7 @@ export async function planHiding(names: string[], cwd: string, configDir: string
     notes: [],
   }
   // An override does not reach a plugin's skills: the whole plugin has to go.
-  for (const [id, dirs] of readInstalledPlugins(configDir)) {
+  for (const [id, dirs] of [...readInstalledPlugins(configDir), ...listPluginsAmongSkills(configDir)]) {
     const files = dirs.flatMap((dir) => findSkillFiles(dir, 3))
     const copy = files.find((file) => hasName(file, names, `${id.split('@')[0]}:`))
     if (!copy) continue

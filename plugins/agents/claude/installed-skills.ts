@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { SkillToLoad } from '../../../hooks/agent.ts'
 import { isInside, realPath } from '../../../lib/core/files/paths.ts'
@@ -19,5 +19,7 @@ export function installSkill(
   const target = join(isOwn ? skills : join(scratch, name, 'skills'), name)
   rmSync(target, { recursive: true, force: true })
   cpSync(dirname(file), target, { recursive: true })
+  // So that `git status` is the same as in a run without the skill.
+  writeFileSync(join(target, '.gitignore'), '*\n')
   return isOwn ? undefined : join(scratch, name)
 }

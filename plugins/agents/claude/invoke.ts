@@ -1,92 +1,124 @@
-import type { AgentRequest, AgentResponse } from '../../../hooks/agent.ts'
+import type { AgentEvent, AgentRequest, AgentResponse } from '../../../hooks/agent.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { withScratchDir } from '../../../lib/core/files/scratch.ts'
-import { itemsOf } from '../../../lib/core/mapping.ts'
+import { mappingOf } from '../../../lib/core/mapping.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
-import { withoutPlugin } from '../../../lib/skills/names.ts'
-import { argumentsFor, configDirOf, type Environment, environmentChanges, readableDirs } from './command-line.ts'
+import { MAX_LINE_MEGABYTES } from '../../../lib/core/process/output.ts'
+import { warnOnce } from '../../../lib/core/surroundings.ts'
+import { argumentsFor, readableDirs } from './command-line.ts'
 import { respondAsUser, userMessage } from './dialogue.ts'
+import { findEndpoint } from './endpoint.ts'
 import { buildFirstMessage } from './first-message.ts'
-import { planHiding } from './hidden-skills.ts'
-import { installSkill } from './installed-skills.ts'
-import { eventsOf, type Fields, parseLine, textOf } from './stream.ts'
-import { buildResponse, newTally, noteLine, type Tally } from './tally.ts'
+import { arrangeSkills, findIgnoredSetting } from './offered-skills.ts'
+import { buildResponse, loadFailure, overTurns } from './response.ts'
+import { prepareRoom, type Room } from './room.ts'
+import { isPreview, readSubagentReplies, readWholeResult, removeConversation } from './session-files.ts'
+import { eventsOf, type Fields, parseLine } from './stream.ts'
+import { newTally, noteEvent, noteLine, type Tally } from './tally.ts'
 
-/** Hides what is to be hidden, and installs what is to be on offer in place of its other copies. */
-async function arrangeSkills({ skills, cwd }: AgentRequest, env: Environment, scratch: string, ctx: HookContext) {
-  const { hide, install = [] } = skills
-  if (hide.length + install.length === 0) return { args: [] }
-  const { settings, notes } = await planHiding([...hide, ...install.map(({ name }) => name)], cwd, configDirOf(env))
-  for (const text of notes) ctx.log.warn(text)
-  const args: string[] = []
-  for (const skill of install) {
-    const pluginDir = installSkill(skill, cwd, configDirOf(env), scratch)
-    if (pluginDir) args.push('--plugin-dir', pluginDir, '--add-dir', pluginDir)
-    else delete settings.skillOverrides[skill.name]
-  }
-  return { hiding: settings, args }
+const FORK_POLL_MS = 300
+
+const TOO_LONG = `An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript`
+const FORK_COST =
+  'A skill with `context: fork` says what it cost only at its end, so a limit on cost cannot stop it early.'
+
+/** The CLI puts a large result in a file, and only its start in the stream. */
+function withWholeResult(event: AgentEvent, tally: Tally, { configDir }: Room): AgentEvent {
+  if (event.type !== 'tool_result' || !isPreview(event.text)) return event
+  const text = readWholeResult(event.text, configDir)
+  if (text === undefined) tally.notes.add('had a tool result that was too large to keep, so only its start was graded')
+  return { ...event, text: text ?? event.text }
 }
 
-/** The CLI passes over an unknown `--agent` and a spoiled `--settings` without a word, so its own lists are checked. */
-function findIgnoredSetting(init: Fields, { agent, skills }: AgentRequest, folders: string[]): Tally['verdict'] {
-  const agents = itemsOf(init.agents).map(textOf)
-  if (agent && !agents.includes(agent))
-    return { outcome: 'error', error: `Claude Code has no agent "${agent}". It has: ${agents.join(', ')}` }
-  const leak = itemsOf(init.skills)
-    .map(textOf)
-    .find((skill) => folders.includes(skill) || skills.hide.includes(withoutPlugin(skill)))
-  if (leak === undefined) return undefined
-  const remedy = 'Uninstall it for this run, or remove what adds it (--plugin-dir, --settings, a managed policy)'
-  return { outcome: 'error', error: `The skill "${leak}" could not be hidden from the agent. ${remedy}` }
-}
-
-async function talkToCli(request: AgentRequest, scratch: string, ctx: HookContext): Promise<AgentResponse> {
-  const { cwd, logFile, signal, reply } = request
-  const env = childEnvironment(environmentChanges(request))
-  const { hiding, args: pluginArgs } = await arrangeSkills(request, env, scratch, ctx)
-  // A run without full access is given other people's text, in which `@` must attach nothing.
-  const opening = userMessage(buildFirstMessage(request, env), request.access !== 'full')
+async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx: HookContext): Promise<AgentResponse> {
+  const { cwd, logFile, signal, reply, limits = {} } = request
+  const { configDir } = room
+  // Most calls need no YAML parser.
+  const native = request.skills.plugin && (await import('./native-skill.ts'))
+  const plugin = native?.preparePlugin(request)
+  const offer = await arrangeSkills(request, { configDir, scratch, plugin })
+  const blocks = buildFirstMessage(request, childEnvironment(room.env), plugin?.command)
   const tally = newTally()
+
+  function checkInit(init: Fields): Tally['verdict'] {
+    const loadFault = plugin && native?.findLoadFault(init, plugin)
+    if (loadFault) return loadFailure(loadFault)
+    const error = findIgnoredSetting(init, request, offer)
+    return error ? { outcome: 'error', error } : undefined
+  }
+
+  /** Ends the run if it has gone wrong or too far, and says whether it has. */
+  function stopIfDue(): boolean {
+    if (limits.turns && tally.replies.size > limits.turns) tally.verdict ??= overTurns(limits.turns)
+    if (tally.verdict) cli.stop()
+    return tally.verdict !== undefined
+  }
 
   function onLine(text: string): void {
     const line = parseLine(text)
     noteLine(tally, line)
-    if (line.subtype === 'init')
-      tally.verdict ??= findIgnoredSetting(line, request, Object.keys(hiding?.skillOverrides ?? {}))
+    if (line.subtype === 'init') tally.verdict ??= checkInit(line)
     if (line.subtype === 'api_retry') {
       ctx.log.progress(`The API failed (${line.error}); retry ${line.attempt} of ${line.max_retries}`)
     }
-    for (const event of eventsOf(line)) request.onEvent?.(event)
-    if (tally.verdict) cli.stop()
-    else if (reply) respondAsUser(line, reply, cli).catch(cli.stop)
+    for (const event of eventsOf(line)) {
+      noteEvent(tally, event)
+      request.onEvent?.(withWholeResult(event, tally, room))
+    }
+    if (!stopIfDue() && reply) respondAsUser(line, tally, reply, cli).catch(cli.stop)
+  }
+
+  function onLongLine(): void {
+    // Nobody can judge a run of which a part is missing, or answer a question that they have not heard.
+    if (reply || request.ephemeral) tally.verdict ??= { outcome: 'error', error: TOO_LONG }
+    else ctx.log.warn(`${TOO_LONG}.`)
+    stopIfDue()
+  }
+
+  function countForkedTurns(): void {
+    for (const id of readSubagentReplies(configDir, request.conversationId)) tally.replies.add(id)
+    stopIfDue()
   }
 
   const { bin } = ctx.config.claude
-  const args = [...argumentsFor(request, hiding), ...pluginArgs]
+  const permissions = { ...mappingOf(room.settings.permissions), allow: offer.allow }
+  const settings = { ...room.settings, ...offer.settings, ...(offer.allow.length > 0 && { permissions }) }
+  const args = [...room.args, ...argumentsFor(request, settings), ...offer.args]
   ctx.log.debug(`Running ${bin} ${args.join(' ')}`)
   const cli = await ctx.spawn({
     purpose: 'agent',
     bin,
     args,
     cwd,
-    env: environmentChanges(request),
-    allowRead: [cwd, ...readableDirs(request), ...(scratch ? [scratch] : [])],
+    env: room.env,
+    allowRead: [cwd, ...readableDirs(request), ...room.linked, ...(scratch ? [scratch] : [])],
     // The CLI keeps its conversations in its config folder.
-    allowWrite: [...(request.access === 'full' ? [cwd] : []), configDirOf(env)],
+    allowWrite: [...(request.access === 'full' ? [cwd] : []), request.home ?? configDir],
     hide: request.hidePaths,
+    endpoint: request.sandbox ? await findEndpoint(room.userEnv, ctx) : undefined,
     logFile,
     signal,
     onLine,
+    onLongLine,
   })
-  cli.write(opening)
+  if (plugin?.isForked && limits.costUsd) warnOnce(FORK_COST)
+  const poll = plugin?.isForked && limits.turns ? setInterval(countForkedTurns, FORK_POLL_MS) : undefined
+  // A run without full access is given other people's text, in which `@` must attach nothing.
+  cli.write(userMessage(blocks, request.access !== 'full'))
   if (!reply) cli.endInput()
-  const exit = await cli.exit
+  const exit = await cli.exit.finally(() => clearInterval(poll))
   if (exit.startError) return { outcome: 'not-installed', error: exit.startError }
-  return buildResponse(tally, exit, request.resume?.costUsd ?? 0)
+  return { ...buildResponse(tally, exit, request, plugin), userSetup: room.userSetup }
 }
 
 /** Holds one conversation with the Claude Code CLI. */
-export function invokeClaude(request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
-  if (!request.skills.install?.length) return talkToCli(request, '', ctx)
-  return withScratchDir((scratch) => talkToCli(request, scratch, ctx))
+export async function invokeClaude(request: AgentRequest, ctx: HookContext): Promise<AgentResponse> {
+  const room = await prepareRoom(request, ctx)
+  try {
+    if (!request.skills.install?.length) return await talkToCli(request, room, '', ctx)
+    return await withScratchDir((scratch) => talkToCli(request, room, scratch, ctx))
+  } finally {
+    // A scratch home goes as a whole, and links that the agent left in it are not to be followed.
+    if (request.ephemeral && request.home === undefined) removeConversation(room.configDir, request.conversationId)
+  }
 }

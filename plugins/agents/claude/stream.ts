@@ -24,11 +24,18 @@ function contentText(content: unknown): string {
     .join('\n')
 }
 
+/** The tool call whose subagent the line is from. A forked skill's subagent has no caller: it is the main agent. */
+export function parentOf(line: Fields): string | undefined {
+  const parent = textOf(line.parent_tool_use_id)
+  return parent === '' || parent.startsWith('forked-command') ? undefined : parent
+}
+
 /** Our own events for one line of the stream. */
 export function eventsOf(line: Fields): AgentEvent[] {
   // An API error is dressed as a message, but the agent did not say it.
   if ((line.type !== 'assistant' && line.type !== 'user') || line.error) return []
-  const from = line.parent_tool_use_id ? { parent: textOf(line.parent_tool_use_id) } : {}
+  const parent = parentOf(line)
+  const from = parent ? { parent } : {}
   return itemsOf(mappingOf(line.message).content)
     .map(mappingOf)
     .flatMap((block): AgentEvent[] => {

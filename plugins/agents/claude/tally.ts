@@ -1,44 +1,59 @@
-// Adds up the CLI's stream into the response: its outcome, usage, denials and fallbacks.
+// Adds up the CLI's stream: its model, usage, answer, denials and fallbacks.
 
-import type { AgentOutcome, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
-import type { ProcessExit } from '../../../hooks/process.ts'
+import type { AgentEvent, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, numberOf, textOf } from './stream.ts'
+import { type Fields, numberOf, parentOf, textOf } from './stream.ts'
+
+type Tokens = Pick<AgentResult['usage'], 'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens'>
 
 /** What the stream has told so far. */
 export interface Tally extends Pick<AgentResult, 'skills' | 'denials' | 'fallbacks' | 'model' | 'resetsAt'> {
-  usage: Omit<AgentResult['usage'], 'costUsd' | 'durationMs'>
+  tokens: Tokens
+  /** The main agent's, as the CLI counts them. */
+  turns: number
+  /** The ids of the model's replies, to subagents too. */
+  replies: Set<string>
   /** The latest `result` line. */
   result?: Fields
-  /** The kind of API error that the last reply was, if it was one. */
-  apiError?: string
+  /** What the main agent has written since it last heard from a tool or its user. */
+  said: string[]
+  /** The parts of its answer that ran into the limit on output, and that `result` therefore lacks. */
+  cutParts: string[]
+  /** The kinds of API error that the last reply was, if it was one. */
+  apiErrors: string[]
+  /** A forked skill's subagent failed, which `result` does not show. */
+  forkFailed: boolean
   /** Failed sign-ins since the last good reply. */
   authFailures: number
+  notes: Set<string>
   /** Set when we end the run ourselves. */
-  verdict?: { outcome: AgentOutcome; error: string }
-}
-
-const API_OUTCOMES: Record<string, AgentOutcome> = {
-  authentication_failed: 'not-signed-in',
-  rate_limit: 'limit',
-  billing_error: 'limit',
+  verdict?: Pick<AgentResponse, 'outcome' | 'error' | 'loading'>
 }
 
 export const newTally = (): Tally => ({
   skills: [],
   denials: [],
   fallbacks: [],
+  tokens: { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 },
+  turns: 0,
+  replies: new Set(),
+  said: [],
+  cutParts: [],
+  apiErrors: [],
+  forkFailed: false,
   authFailures: 0,
-  usage: { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, turns: 0 },
+  notes: new Set(),
 })
 
 function noteSystem(tally: Tally, line: Fields): void {
   if (line.subtype === 'init') {
-    tally.model = textOf(line.model) || undefined
+    if (tally.fallbacks.length === 0) tally.model ??= textOf(line.model) || undefined
     tally.skills = itemsOf(line.skills).map(textOf)
-  } else if (line.subtype === 'model_fallback') {
+  } else if (line.subtype === 'model_fallback' || line.subtype === 'model_refusal_fallback') {
     tally.model = textOf(line.fallback_model)
     tally.fallbacks.push({ from: textOf(line.original_model), to: tally.model })
+  } else if (line.subtype === 'task_notification' && line.status === 'failed' && tally.turns === 0) {
+    tally.forkFailed = true
   } else if (line.subtype === 'api_retry' && line.error === 'authentication_failed') {
     // The CLI would retry for three minutes. One retry is allowed, since that is how an expired token is renewed.
     tally.authFailures += 1
@@ -47,25 +62,44 @@ function noteSystem(tally: Tally, line: Fields): void {
   }
 }
 
+function addTokens({ tokens }: Tally, line: Fields): void {
+  // `usage` covers the main agent alone, and `modelUsage` a resumed conversation's earlier parts too.
+  const byModel = Object.values(mappingOf(line.model_usage_since_last_result)).map(mappingOf)
+  const main = mappingOf(line.usage)
+  const total = (key: string, mainKey: string) =>
+    byModel.length > 0 ? byModel.reduce((sum, usage) => sum + numberOf(usage[key]), 0) : numberOf(main[mainKey])
+  tokens.inputTokens += total('inputTokens', 'input_tokens')
+  tokens.outputTokens += total('outputTokens', 'output_tokens')
+  tokens.cacheReadTokens += total('cacheReadInputTokens', 'cache_read_input_tokens')
+  tokens.cacheWriteTokens += total('cacheCreationInputTokens', 'cache_creation_input_tokens')
+}
+
 function noteResult(tally: Tally, line: Fields): void {
-  const usage = mappingOf(line.usage)
-  tally.result = line
-  tally.usage.inputTokens += numberOf(usage.input_tokens)
-  tally.usage.outputTokens += numberOf(usage.output_tokens)
-  tally.usage.cacheReadTokens += numberOf(usage.cache_read_input_tokens)
-  tally.usage.cacheWriteTokens += numberOf(usage.cache_creation_input_tokens)
-  tally.usage.turns += numberOf(line.num_turns)
+  const whole = line.is_error ? line.result : [...tally.cutParts, textOf(line.result)].join('')
+  tally.result = { ...line, result: whole }
+  tally.said = []
+  tally.cutParts = []
+  tally.turns += numberOf(line.num_turns)
+  addTokens(tally, line)
   for (const denial of itemsOf(line.permission_denials).map(mappingOf)) {
     tally.denials.push({ tool: textOf(denial.tool_name), input: denial.tool_input ?? {} })
   }
 }
 
+function noteReply(tally: Tally, line: Fields): void {
+  const { id, model } = mappingOf(line.message)
+  if (model !== '<synthetic>') tally.replies.add(textOf(id))
+  if (parentOf(line)) return
+  tally.apiErrors = [line.api_error, line.error].map(textOf).filter(Boolean)
+  tally.authFailures = 0
+}
+
 export function noteLine(tally: Tally, line: Fields): void {
   if (line.type === 'system') noteSystem(tally, line)
   else if (line.type === 'result') noteResult(tally, line)
-  else if (line.type === 'assistant' && !line.parent_tool_use_id) {
-    tally.apiError = textOf(line.error) || undefined
-    tally.authFailures = 0
+  else if (line.type === 'assistant') noteReply(tally, line)
+  else if (line.type === 'user' && line.isSynthetic && !parentOf(line)) {
+    if (JSON.stringify(line.message).includes('Output token limit hit')) tally.cutParts.push(...tally.said.splice(0))
   } else if (line.type === 'rate_limit_event') {
     const { status, resetsAt } = mappingOf(line.rate_limit_info)
     if (status === 'rejected' && numberOf(resetsAt) > 0)
@@ -73,40 +107,12 @@ export function noteLine(tally: Tally, line: Fields): void {
   }
 }
 
-function findOutcome(
-  { verdict, result, apiError }: Tally,
-  { status, stderr }: ProcessExit,
-): Pick<AgentResponse, 'outcome' | 'error'> {
-  if (verdict) return verdict
-  // `subtype` says "success" after an API error too.
-  if (result?.is_error) {
-    const error = textOf(result.result) || itemsOf(result.errors).join('; ') || textOf(result.subtype)
-    return { outcome: API_OUTCOMES[apiError ?? ''] ?? 'error', error }
-  }
-  // As for a slash command that is hidden or unknown.
-  if (result?.num_turns === 0)
-    return { outcome: 'error', error: `The CLI answered by itself, and no model was called: ${textOf(result.result)}` }
-  if (result && status === 0) return { outcome: 'success' }
-  if (/cannot be used with root/i.test(stderr)) return { outcome: 'not-permitted', error: stderr }
-  const how = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`
-  const error = `The Claude Code CLI ${how}${result ? '' : ' and gave no result'}`
-  return { outcome: 'error', error: stderr ? `${error}: ${stderr}` : error }
-}
-
-/** The result of the whole invocation. The CLI's cost covers the earlier parts of a conversation too. */
-export function buildResponse(tally: Tally, exit: ProcessExit, earlierCostUsd: number): AgentResponse {
-  const { result = {}, skills, denials, fallbacks, model } = tally
-  const total = result.total_cost_usd
-  const ending = findOutcome(tally, exit)
-  return {
-    ...ending,
-    text: result.is_error ? '' : textOf(result.result),
-    answer: result.structured_output,
-    resetsAt: ending.outcome === 'limit' ? tally.resetsAt : undefined,
-    usage: { ...tally.usage, costUsd: typeof total === 'number' ? Math.max(0, total - earlierCostUsd) : undefined },
-    model,
-    skills,
-    denials,
-    fallbacks,
-  }
+export function noteEvent(tally: Tally, event: AgentEvent): void {
+  if (event.type === 'tool_call' && mappingOf(event.input).run_in_background === true)
+    tally.notes.add('asked for a background task, which runs do not have, and got an error in its place')
+  if (event.parent !== undefined) return
+  if (event.type === 'message') tally.said.push(event.text)
+  if (event.type !== 'tool_result') return
+  tally.said = []
+  tally.cutParts = []
 }

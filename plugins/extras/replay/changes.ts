@@ -1,7 +1,7 @@
 // Records what an agent changed in its worktree, and makes the same changes again.
 
-import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { chmodSync, existsSync, lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { AgentRequest, HookContext, Secrets } from '../../../hooks/index.ts'
 import { tempOf } from '../options.ts'
 
@@ -21,14 +21,21 @@ export interface Changes {
 const SNAPSHOT =
   'dir=$(mktemp -d); trap \'rm -rf "$dir"\' EXIT; export GIT_INDEX_FILE="$dir/index"; git add --all && git write-tree'
 
+/** The variables under which git keeps the snapshots. A run that starts in an empty folder has no repository for them. */
+export type SnapshotStore = Record<string, string>
+
+export const chooseStore = ({ cwd, home }: AgentRequest): SnapshotStore =>
+  home === undefined || existsSync(join(cwd, '.git')) ? {} : { GIT_DIR: join(home, '.snapshots'), GIT_WORK_TREE: cwd }
+
 /** The id of a git tree that holds the worktree as it is now. */
 export async function takeSnapshot(
   { access, cwd, purpose }: AgentRequest,
+  env: SnapshotStore,
   { exec }: HookContext,
 ): Promise<string | undefined> {
   // Nothing looks at what a trigger run has changed.
   if (access !== 'full' || purpose === 'trigger') return undefined
-  const { exitCode, stdout } = await exec(SNAPSHOT, { cwd })
+  const { exitCode, stdout } = await exec(env.GIT_DIR ? `git init --quiet; ${SNAPSHOT}` : SNAPSHOT, { cwd, env })
   return exitCode === 0 ? stdout.trim() : undefined
 }
 
@@ -50,17 +57,23 @@ function readMasked(cwd: string, path: string, secrets: Secrets): MaskedFile | n
 }
 
 /** The changes between two snapshots, with no secret in them. */
-export async function recordChanges(before: string, after: string, cwd: string, ctx: HookContext): Promise<Changes> {
+export async function recordChanges(
+  before: string,
+  after: string,
+  place: { cwd: string; env: SnapshotStore },
+  ctx: HookContext,
+): Promise<Changes> {
+  const { cwd } = place
   const secrets = await ctx.secrets()
   const diff = `git diff-tree -r ${before} ${after}`
   const excluding = (paths: string[]) => paths.map((path) => `':(exclude,literal)${path.replaceAll("'", "'\\''")}'`)
   async function patchWithout(paths: string[]): Promise<Buffer> {
-    const { stdout } = await ctx.exec(`${diff} -p --binary -- ${excluding(paths).join(' ')} | base64`, { cwd })
+    const { stdout } = await ctx.exec(`${diff} -p --binary -- ${excluding(paths).join(' ')} | base64`, place)
     return Buffer.from(stdout, 'base64')
   }
   const holdsSecret = (path: string, content: Buffer = NO_CONTENT) => secrets.maskFile(path, content) !== content
 
-  const changed = (await ctx.exec(`${diff} --relative --name-only -z`, { cwd })).stdout.split('\0').filter(Boolean)
+  const changed = (await ctx.exec(`${diff} --relative --name-only -z`, place)).stdout.split('\0').filter(Boolean)
   let masked = changed.filter((path) => holdsSecret(path, readIfFile(join(cwd, path))))
   let patch = await patchWithout(masked)
   // A line that the agent removed is in the patch, and in no file.
@@ -81,7 +94,9 @@ export async function applyChanges(changes: Changes, file: string, cwd: string, 
       writeFileSync(scratch, Buffer.from(changes.patch, 'base64'))
       const { exitCode, stderr } = await ctx.exec('git apply --whitespace=nowarn "$PATCH"', {
         cwd,
-        env: { PATCH: scratch },
+        // With no ceiling, git could find a repository above an empty start, and apply nothing.
+        env: { PATCH: scratch, GIT_CEILING_DIRECTORIES: dirname(cwd) },
+        allowRead: [scratch],
       })
       if (exitCode !== 0)
         throw new Error(`the changes in ${file} no longer apply, so record it again: ${stderr.trim()}`)

@@ -58,7 +58,8 @@ export function takeFingerprint(request: AgentRequest, ctx: HookContext): string
   const fields = [purpose, prompt, model, schema, extraArgs, tools, agent, effort, variant, skills.hide]
   const otherAgent = agentCli === 'claude' ? [] : [agentCli, request.systemPrompt, request.maxTurns]
   const asked = replaceTexts([...fields, resume && conversationId, ...otherAgent], pathMarks(request, ctx))
-  // A grader's prompt quotes the run that it grades, with that run's scratch folder.
-  const text = JSON.stringify([asked, given]).replace(/\bwork-\w{6,8}\b/g, 'work')
+  // A grader's prompt quotes the run that it grades, with that run's scratch folder, in which a skill's copy may be a
+  // plugin's.
+  const text = JSON.stringify([asked, given]).replace(/\bwork-\w{6,8}\b(\/plugin(?=\/skills\/))?/g, 'work')
   return createHash('sha256').update(text).digest('hex').slice(0, 16)
 }

@@ -10,7 +10,7 @@ import {
   type Secrets,
 } from '../../../hooks/index.ts'
 import { checkOptions, isText, optional, resolveOption } from '../options.ts'
-import { applyChanges, type Changes, recordChanges, takeSnapshot } from './changes.ts'
+import { applyChanges, type Changes, chooseStore, recordChanges, type SnapshotStore, takeSnapshot } from './changes.ts'
 import { pathMarks, replaceTexts, takeFingerprint } from './fingerprint.ts'
 
 const MODES = ['auto', 'record', 'replay'] as const
@@ -65,13 +65,15 @@ interface Capture {
   file: string
   /** The worktree before the call, as a git tree. */
   before?: string
+  store: SnapshotStore
 }
 
-async function saveRecording({ file, before }: Capture, call: Call, events: AgentEvent[], ctx: HookContext) {
+async function saveRecording({ file, before, store }: Capture, call: Call, events: AgentEvent[], ctx: HookContext) {
   const { request, result } = call
-  const after = before && (await takeSnapshot(request, ctx))
+  const after = before && (await takeSnapshot(request, store, ctx))
   const secrets = await learnSecrets(request, ctx)
-  const changes = before && after ? await recordChanges(before, after, request.cwd, ctx) : { patch: '' }
+  const changes =
+    before && after ? await recordChanges(before, after, { cwd: request.cwd, env: store }, ctx) : { patch: '' }
   const { transcript: _, ...response } = result
   const said = replaceTexts(maskCall(response, events, secrets), pathMarks(request, ctx))
   writeRecording(file, { format_version: 1, ...said, ...changes })
@@ -85,6 +87,7 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
   checkOptions(options, checks, "replay({ dir: 'skill-recordings', mode: 'auto' | 'record' | 'replay' })")
   return definePlugin({
     name: 'replay',
+    supports: ['sandbox', 'cleanRoom', 'limits'],
     apply(hooks) {
       // In here, since each command applies the plugin anew. The last two are by conversation.
       const callCounts = new Map<string, number>()
@@ -119,7 +122,8 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
           const remedy = 'The prompt or the skill has changed: record it again, with an account'
           throw new Error(`there is no recording ${file}. ${remedy}`)
         }
-        captures.set(request.conversationId, { file, before: await takeSnapshot(request, ctx) })
+        const store = chooseStore(request)
+        captures.set(request.conversationId, { file, store, before: await takeSnapshot(request, store, ctx) })
         return undefined
       })
 

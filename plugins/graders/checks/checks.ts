@@ -55,6 +55,9 @@ function findCalls({ transcript }: Grading, call: Call, { agent }: HookContext):
   })
 }
 
+const madeBy = (calls: TranscriptEntry[], by: Checks['tool_used']['by']) =>
+  calls.filter(({ subagent = false }) => by === 'any' || subagent === (by === 'subagent'))
+
 function nameOf(call: Call): string {
   if (typeof call === 'string') return call
   return call.input_match ? `${call.tool} matching /${call.input_match}/` : call.tool
@@ -77,7 +80,7 @@ async function readTarget(run: Grading, target: Checks['regex']['target'] = 'las
   }
   if (target === 'files') return { text: addedPaths(run).join('\n'), name: 'the list of new files' }
   if (target === 'trace') return { text: readTrace(run), name: 'the trace' }
-  const entry = run.transcript.findLast(({ kind }) => kind === 'agent')?.number
+  const entry = run.transcript.findLast(({ kind, subagent }) => kind === 'agent' && !subagent)?.number
   return { text: run.text, name: 'the last message', entry }
 }
 
@@ -100,16 +103,22 @@ const regex: Check<'regex'> = async ({ pattern, flags, match = 'contains', targe
 }
 
 const toolUsed: Check<'tool_used'> = (options, run, ctx) => {
-  const { max = Infinity, min = Math.min(1, max) } = options
+  const { max = Infinity, min = Math.min(1, max), by } = options
   const calls = findCalls(run, options, ctx)
-  const reason = `${nameOf(options)} was called ${plural(calls.length, 'time')}.`
-  return { passed: calls.length >= min && calls.length <= max, reason, entry: calls[0]?.number }
+  const [forMin, forMax] = [madeBy(calls, by ?? 'main'), madeBy(calls, by ?? 'any')]
+  const delegated = madeBy(calls, 'subagent').length
+  const share = delegated > 0 ? `, ${delegated} of them by a subagent` : ''
+  const reason = `${nameOf(options)} was called ${plural(calls.length, 'time')}${share}.`
+  return { passed: forMin.length >= min && forMax.length <= max, reason, entry: forMax[0]?.number }
 }
 
-const toolOrder: Check<'tool_order'> = ({ before, after }, run, ctx) => {
-  const [first] = findCalls(run, before, ctx)
-  const [second] = findCalls(run, after, ctx)
-  if (!first || !second) return { passed: false, reason: `${nameOf(first ? after : before)} was never called.` }
+const toolOrder: Check<'tool_order'> = ({ before, after, by = 'main' }, run, ctx) => {
+  const [first] = madeBy(findCalls(run, before, ctx), by)
+  const [second] = madeBy(findCalls(run, after, ctx), by)
+  const hasSubagents = run.transcript.some(({ subagent }) => subagent)
+  const caller = { main: hasSubagents ? ' by the main agent' : '', subagent: ' by a subagent', any: '' }[by]
+  if (!first || !second)
+    return { passed: false, reason: `${nameOf(first ? after : before)} was never called${caller}.` }
   const reason = `${nameOf(before)} is first called in entry ${first.number}, and ${nameOf(after)} in entry ${second.number}.`
   return { passed: first.number < second.number, reason, entry: first.number }
 }

@@ -44,6 +44,8 @@ export async function gradeByModel(whole: Grading, ctx: HookContext): Promise<vo
         readDirs: [run.filesDir],
         schema: ANSWER,
         keepTranscript: false,
+        cleanRoom: true,
+        ephemeral: true,
       }),
     )
     if (outcome !== 'success') fault = `the grader failed: ${error ?? outcome}`

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Worktree } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
@@ -74,7 +75,15 @@ async function checkOut(worktree: Worktree, ctx: HookContext): Promise<void> {
 }
 
 export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  if (worktree.kind === 'empty') {
+    mkdirSync(worktree.path)
+    return true
+  }
   const commit = worktree.ref === 'HEAD' ? requireCommit(await openRepository(worktree.repo)) : worktree.ref
+  if (worktree.history) {
+    await (await import('./private.ts')).addPrivateRepository(worktree, commit, worktree.history, ctx)
+    return true
+  }
   await withRepositoryLock(await findCommonDir(worktree.repo), () => register(worktree, commit), ctx.signal)
   // The slow part, which needs no lock.
   await checkOut(worktree, ctx)
@@ -83,6 +92,8 @@ export async function addWorktree(worktree: Worktree, ctx: HookContext): Promise
 
 /** Removes only what is provably ours. Says whether there was anything. */
 export async function deleteWorktree(worktree: Worktree, ctx: HookContext): Promise<boolean> {
+  // The folder is all that there is of these, and that is deleted for every provider.
+  if (worktree.kind) return true
   // The checkout that it was made from may be gone, while the repository that they shared is not.
   const commonDir = await findCommonDir(worktree.repo)
     .catch(() => findCommonDir(worktree.path))

@@ -1,0 +1,50 @@
+// How a run is given its arm's skill, and what came of that.
+
+import { join } from 'node:path'
+import type { AgentRequest, AgentResult } from '../../../hooks/agent.ts'
+import { excerpt } from '../../core/text/text.ts'
+import { pluginFor, skillDirOf } from '../../runs/workspace.ts'
+import type { Scope } from '../../scopes/scope.ts'
+import { withoutPlugin } from '../../skills/names.ts'
+import { skillFromText } from '../../skills/read/load.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import type { StoredRun } from '../plan-schema.ts'
+import { type ActiveRun, readSkillCopy } from './job.ts'
+
+export function skillsFor({ round, arm }: ActiveRun, scope: Scope): AgentRequest['skills'] {
+  const skill = round.skill.byArm[arm]
+  const { load } = round.conditions
+  const own = skill.tree ? [{ name: skill.name, file: join(skillDirOf(scope, skill), SKILL_FILE) }] : []
+  const plugin = pluginFor(scope, skill, load === 'native' && own.length > 0)
+  const given = load === 'auto' && own.length > 0 ? { load: [], install: own } : { load: own }
+  return { ...given, hide: [...round.skill.names], ...(plugin && { plugin }) }
+}
+
+/** Whether the agent chose the skill, and whether it then loaded. */
+function findChoice(names: string[], { transcript, skills }: AgentResult, isListedAtStart: boolean): Loading {
+  const isOurs = (listed: string) => names.includes(withoutPlugin(listed))
+  const calls = transcript.flatMap((event) => (event.type === 'tool_call' && isOurs(event.skill ?? '') ? event.id : []))
+  const results = transcript.flatMap((event) => (event.type === 'tool_result' && calls.includes(event.id) ? event : []))
+  if (results.some(({ failed }) => !failed)) return { loading: 'chosen' }
+  const failure = results.find(({ text }) => isListedAtStart || !text.includes('Unknown skill'))
+  if (failure) return { loading: 'failed', fault: `The skill did not load. ${excerpt(failure.text, 300)}` }
+  if (!isListedAtStart || skills.length === 0 || skills.some(isOurs)) return { loading: 'not-chosen' }
+  return { loading: 'failed', fault: 'The skill did not load. It was not among those on offer' }
+}
+
+/** `fault` says why the run does not count, where the agent's own outcome does not. */
+export type Loading = Pick<StoredRun, 'loading' | 'own_model'> & { fault?: string }
+
+export async function findLoading({ round, arm, worker }: ActiveRun, result: AgentResult): Promise<Loading> {
+  const skill = round.skill.byArm[arm]
+  if (!skill.tree) return {}
+  const { fields } = skillFromText(SKILL_FILE, await readSkillCopy(skill, worker.content))
+  const isListedAtStart = fields.userInvocable !== false && !fields.paths?.length
+  const isChosen = round.conditions.load === 'auto' && result.loading !== 'failed'
+  const found: Loading = isChosen
+    ? findChoice(round.skill.names, result, isListedAtStart)
+    : { loading: result.loading ?? 'attached' }
+  const hasOwnModel = fields.model !== undefined && fields.model !== 'inherit'
+  const applies = found.loading === 'native' || found.loading === 'chosen'
+  return { ...found, ...(hasOwnModel && applies && { own_model: true }) }
+}

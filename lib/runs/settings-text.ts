@@ -1,0 +1,65 @@
+// A plan's settings in words, for the plan that is shown and for the report.
+
+import type { Conditions } from '../../hooks/results-schema.ts'
+import { formatCost } from '../core/agent/usage.ts'
+import type { Context } from '../core/context.ts'
+import { plural } from '../core/text/text.ts'
+import { OWN_PROVIDER } from '../scopes/worktree.ts'
+import { conditionsOf } from './plan.ts'
+import type { BasePlan } from './plan-schema.ts'
+
+const WORKSPACES: Record<string, string> = {
+  private: 'a private repository, whose history lacks the skill and the criteria',
+  worktree: "a worktree that shares your repository's branches, config and history",
+  empty: 'an empty folder with a temporary home',
+}
+
+/** The kind of workspace that a plan's runs will get: a plugin that makes them is asked first. */
+export function plannedWorkspace(plan: BasePlan, { bus }: Context): string {
+  const [provider = OWN_PROVIDER] = bus.listeners('worktreeCreate')
+  return provider === OWN_PROVIDER ? conditionsOf(plan).workspace : `plugin:${provider}`
+}
+
+export function workspaceText(kind: string): string {
+  return (
+    WORKSPACES[kind] ??
+    `what the plugin "${kind.replace(/^plugin:/, '')}" makes, whose history may hold the skill and the criteria`
+  )
+}
+
+export const sandboxText = ({ sandbox }: Conditions) =>
+  sandbox ? 'yes, with its walls tested before each run' : 'none'
+
+export function limitsText({ max_turns, max_run_cost_usd }: Conditions): string {
+  const turns = max_turns === null ? 'any number of turns' : plural(max_turns, 'turn')
+  return `${turns}, ${max_run_cost_usd === null ? 'any cost' : formatCost(max_run_cost_usd)}`
+}
+
+export const setupText = ({ clean_room }: Conditions, setup: string[]) =>
+  setup.join(', ') || (clean_room ? 'none, in a clean room' : 'none')
+
+export function grantText(plan: BasePlan): string {
+  const skipped = conditionsOf(plan).sandbox
+    ? 'skipped, inside the sandbox'
+    : 'skipped, so agents have your full access'
+  return [plan.permission_mode, ...plan.allowed_tools].filter(Boolean).join(', ') || skipped
+}
+
+/** The first lines of a plan, as the developer is shown it. `workspaces` are the kinds that its runs will have. */
+export function settingsText(skillPath: string, plan: BasePlan, workspaces: string[]): string {
+  const conditions = conditionsOf(plan)
+  const usesRepository = workspaces.some((kind) => kind !== 'empty')
+  const lines = {
+    Skill: skillPath,
+    Plugin: plan.plugin && `${plan.plugin.root}, whose hooks and MCP servers run too`,
+    Repository: usesRepository && (plan.source?.repo ?? 'an empty one'),
+    Permissions: grantText(plan),
+    'Each run gets': workspaces.map(workspaceText).join('; or '),
+    Sandbox: sandboxText(conditions),
+    'A run may take': `${limitsText(conditions)}, ${plan.timeout_seconds} s`,
+    'Your own set-up in the runs': usesRepository && plan.user_setup && setupText(conditions, plan.user_setup),
+  }
+  return Object.entries(lines)
+    .flatMap(([label, value]) => (value ? `${label}: ${value}` : []))
+    .join('\n')
+}

@@ -1,0 +1,62 @@
+// Has the CLI load a skill as it loads any plugin's, and finds out whether it did. The CLI says little when it does
+// not: an unknown command goes to the model as text, and a failed `!command` ends as a success.
+
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
+import { isInside } from '../../../lib/core/files/paths.ts'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { withoutField } from '../../../lib/skills/check/fix.ts'
+import { loadSkill } from '../../../lib/skills/read/load.ts'
+import { type Fields, textOf } from './stream.ts'
+import { readCliFile } from './user-setup.ts'
+
+export interface NativePlugin {
+  name: string
+  dir: string
+  /** The names under which the CLI may list the skills that the request gives it in this plugin. */
+  listings: string[]
+  /** The command that invokes the skill of `load`, without its slash. */
+  command?: string
+  /** That skill runs in a subagent of its own, whose events the CLI holds back until it ends. */
+  isForked: boolean
+}
+
+/** A skill that only a model may invoke has no command. The model is told the same either way. */
+function makeInvocable({ file }: SkillToLoad): void {
+  const skill = loadSkill(file)
+  if (skill.fields.userInvocable === false) writeFileSync(file, withoutField(skill, 'user-invocable'))
+}
+
+export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefined {
+  if (!skills.plugin) return undefined
+  const { dir } = skills.plugin
+  const manifest = join(dir, '.claude-plugin/plugin.json')
+  if (!existsSync(manifest)) {
+    mkdirSync(dirname(manifest), { recursive: true })
+    writeFileSync(manifest, JSON.stringify({ name: skills.plugin.name.replace(/[^\w.-]+/g, '-') }))
+  }
+  const name = textOf(readCliFile(manifest).name) || skills.plugin.name
+  const listingOf = (skill: SkillToLoad) =>
+    `${name}:${dirname(skill.file) === dir ? skill.name : basename(dirname(skill.file))}`
+  const own = [...skills.load, ...(skills.install ?? [])].filter(({ file }) => isInside(dir, file))
+  const invoked = skills.load.find((skill) => own.includes(skill))
+  if (invoked) makeInvocable(invoked)
+  return {
+    name,
+    dir,
+    listings: own.flatMap((skill) => [listingOf(skill), `${name}:${skill.name}`]),
+    command: invoked && listingOf(invoked),
+    isForked: invoked !== undefined && loadSkill(invoked.file).fields.context === 'fork',
+  }
+}
+
+/** Why the CLI's first line shows that the plugin or its skill is not there, if it does. */
+export function findLoadFault(init: Fields, { name, command }: NativePlugin): string | undefined {
+  const errors = itemsOf(init.plugin_errors).map((error) => textOf(mappingOf(error).message))
+  const detail = errors.length > 0 ? `: ${errors.join('; ')}` : ''
+  if (!itemsOf(init.plugins).some((plugin) => mappingOf(plugin).name === name))
+    return `Claude Code did not load the plugin "${name}"${detail}`
+  if (command === undefined || itemsOf(init.slash_commands).includes(command)) return undefined
+  return `Claude Code has no command /${command}${detail}`
+}

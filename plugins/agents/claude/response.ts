@@ -1,0 +1,87 @@
+// Turns what the stream told, and how the CLI ended, into the response.
+
+import type { AgentRequest, AgentResponse } from '../../../hooks/agent.ts'
+import type { ProcessExit } from '../../../hooks/process.ts'
+import { formatCost } from '../../../lib/core/agent/usage.ts'
+import { itemsOf } from '../../../lib/core/mapping.ts'
+import { plural } from '../../../lib/core/text/text.ts'
+import { explainApiError } from './api-errors.ts'
+import type { NativePlugin } from './native-skill.ts'
+import { textOf } from './stream.ts'
+import type { Tally } from './tally.ts'
+
+type Ending = Pick<AgentResponse, 'outcome' | 'error' | 'advice' | 'loading'>
+
+export const overTurns = (turns: number): Ending => ({
+  outcome: 'error',
+  error: `The run reached its limit of ${plural(turns, 'turn')}`,
+})
+
+const overCost = (usd: number): Ending => ({
+  outcome: 'error',
+  error: `The run reached its limit of ${formatCost(usd)}`,
+})
+
+export const loadFailure = (cause: string): Ending => ({
+  outcome: 'error',
+  error: `The skill did not load. ${cause}`,
+  loading: 'failed',
+})
+
+function findEnding(
+  tally: Tally,
+  exit: ProcessExit,
+  { limits, maxTurns }: AgentRequest,
+  plugin?: NativePlugin,
+): Ending {
+  const { verdict, result } = tally
+  const { status, stderr } = exit
+  if (verdict) return verdict
+  if (result?.subtype === 'error_max_budget_usd' && limits?.costUsd) return overCost(limits.costUsd)
+  if (result?.subtype === 'error_max_turns' && limits?.turns && limits.turns <= (maxTurns ?? Infinity))
+    return overTurns(limits.turns)
+  // `subtype` says "success" after an API error too.
+  if (result && (result.is_error || (plugin?.isForked && tally.forkFailed))) {
+    const error = textOf(result.result) || itemsOf(result.errors).join('; ') || textOf(result.subtype)
+    return { ...explainApiError(tally.apiErrors, error), error }
+  }
+  if (result?.num_turns === 0 && !(plugin?.isForked && tally.tokens.outputTokens > 0)) {
+    if (plugin?.command) return loadFailure(textOf(result.result) || tally.said.join(' '))
+    // As for a slash command that is hidden or unknown.
+    return { outcome: 'error', error: `The CLI answered by itself, and no model was called: ${textOf(result.result)}` }
+  }
+  if (result && status === 0) return { outcome: 'success' }
+  if (/cannot be used with root/i.test(stderr)) return { outcome: 'not-permitted', error: stderr }
+  const how = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`
+  const error = `The Claude Code CLI ${how}${result ? '' : ' and gave no result'}`
+  return { outcome: 'error', error: stderr ? `${error}: ${stderr}` : error }
+}
+
+/** The result of the whole invocation. The CLI's cost covers the earlier parts of a conversation too. */
+export function buildResponse(
+  tally: Tally,
+  exit: ProcessExit,
+  request: AgentRequest,
+  plugin?: NativePlugin,
+): AgentResponse {
+  const { result = {}, skills, denials, fallbacks, model } = tally
+  const total = result.total_cost_usd
+  const costUsd = typeof total === 'number' ? Math.max(0, total - (request.resume?.costUsd ?? 0)) : undefined
+  const allowed = request.limits?.costUsd ?? Infinity
+  let ending = findEnding(tally, exit, request, plugin)
+  // The CLI does not hold a forked skill to its budget.
+  if (ending.outcome === 'success' && plugin?.isForked && (costUsd ?? 0) > allowed) ending = overCost(allowed)
+  return {
+    ...(plugin?.command && { loading: 'native' }),
+    ...ending,
+    text: result.is_error ? '' : textOf(result.result),
+    answer: result.structured_output,
+    resetsAt: ending.outcome === 'limit' ? tally.resetsAt : undefined,
+    usage: { ...tally.tokens, turns: tally.turns || tally.replies.size, costUsd },
+    model,
+    skills,
+    denials,
+    fallbacks,
+    notes: [...tally.notes],
+  }
+}
