@@ -64,5 +64,5 @@ export function importStream(
     const { headers, data } = readObject(objects.get(id) ?? '', ['tagger'])
     return [`tag ${name.slice('refs/tags/'.length)}`, `from ${nameOf(commit)}`, ...headers, data]
   })
-  return `${[...commits, ...pointers].join('\n')}\n`
+  return [...commits, ...pointers].map((line) => `${line}\n`).join('')
 }
