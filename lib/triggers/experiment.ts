@@ -183,7 +183,7 @@ export async function defineTriggerExperiment(
       const error = await runControl(run, ctx)
       const outcome = error ? { fields: {}, error } : await method.measure(run, skill)
       const fields = { ...commonFields(session), ...outcome.fields }
-      if (outcome.text) outcome.text += `\n${methodText(session.plan, ctx)}`
+      if (outcome.text) outcome.text = `${methodText(session.plan, ctx)}\n\n${outcome.text}`
       if (outcome.text && fields.replayed) outcome.text += '\nSome of these runs were replayed from a recording.'
       return { ...outcome, fields }
     },

@@ -40,6 +40,7 @@ const SESSIONS = {
     ['report results', 0, /"Ready"/],
     ['trigger notes --config agent.cjs --runs 1 --yes', 1, /positive control failed/],
     ['improve notes --config agent.cjs', 3, /"need":"confirm"/],
+    ['wait absent', 2, /wait\.missing/],
     ['doctor', 0, /"git"/],
   ],
   'chain-loader': [

@@ -139,7 +139,7 @@ test("a user's plugin takes the place of a later built-in of its name, but not o
 
 test('every released built-in can be disabled, which frees its name', async (t) => {
   const box = await sandbox(t)
-  box.configure(`{ disable: ${JSON.stringify(RELEASED)}, plugins: [{ name: 'persona', apply() {} }] }`)
+  box.configure(`{ disable: ${JSON.stringify([...RELEASED, 'sandbox'])}, plugins: [{ name: 'persona', apply() {} }] }`)
   assert.deepEqual(
     (await box.json(['doctor'])).json.checks.map(({ name, status }) => `${name} ${status}`),
     ['config ok', 'scopes ok'],

@@ -11,13 +11,13 @@ import {
   SKILL,
   STAND_IN,
   scenario,
+  skillDirIn,
   statuses,
   structured,
 } from '../support/evals.ts'
 import { bash, GRANT, writeFiles } from '../support/sandbox.ts'
 
 const byRegex = { 'happy-path.md': scenario(SIGNED_BY_REGEX) }
-const skillDirIn = ({ text }) => /The folder of the skill "notes" is (\S+);/.exec(text)?.[1]
 
 test('a helpful skill is Ready, and only the skill differs between the arms', async (t) => {
   const runner = (request) =>
@@ -197,7 +197,7 @@ test('installed and committed copies, and a committed rubric, reach no run that 
 
 test("a baseline that reads the skill's files anyway is contaminated and left out", async (t) => {
   const runner = (request) =>
-    skillDirIn(request) ? 'Signed.' : [bash('cat .claude/*/*/*.md'), 'Signed.'][request.step]
+    skillDirIn(request) ? 'Signed.' : [bash(`cat ${box.repo}/.claude/*/*/*.md`), 'Signed.'][request.step]
   const box = await evalBox(t, { runner, scenarios: byRegex, files: { '.claude/skills/notes/SKILL.md': SKILL } })
   const { json } = await box.evaluate()
 
@@ -292,10 +292,10 @@ test('outside a repository runs get an empty one, with their inputs, and each ki
   box.assertTidy()
 })
 
-test("a prompt's slash command is dropped for every arm, and a branch that runs make is a caveat", async (t) => {
+test("a prompt's slash command is dropped for every arm, and a branch that runs make in worktrees is a caveat", async (t) => {
   const scenarios = { 'a.md': scenario(SIGNED_BY_REGEX, { prompt: '/notes Write one.' }) }
   const box = await evalBox(t, { scenarios, runner: ({ step }) => [bash('git branch feature'), 'Signed.'][step] })
-  const { json } = await box.evaluate(['--runners', '1'])
+  const { json } = await box.evaluate(['--runners', '1', '--workspace', 'worktree'])
 
   assert.deepEqual([box.calls('runner').length, json.summary.comparisons[0].difference], [2, 0])
   assert.ok(box.calls('runner').every(({ text }) => !text.includes('/notes Write')))

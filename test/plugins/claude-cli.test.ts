@@ -34,7 +34,7 @@ test('a schema gives a structured answer', async (t) => {
 })
 
 test("reply answers the agent's questions and gives later turns; tools that were not granted stay denied", async (t) => {
-  const options = ['Tea', 'Coffee'].map((label) => ({ label, description: label }))
+  const options = ['Tea', 'Coffee'].map((label) => ({ label, description: `Hot ${label}` }))
   const question = {
     tool: 'AskUserQuestion',
     input: { questions: [{ question: 'Which?', header: 'Drink', multiSelect: false, options }] },
@@ -46,7 +46,14 @@ test("reply answers the agent's questions and gives later turns; tools that were
   const result = await run({ access: 'full', permissionMode: 'acceptEdits', reply })
 
   assert.deepEqual(pauses, [
-    { kind: 'question', text: 'Which?', options: ['Tea', 'Coffee'] },
+    {
+      kind: 'question',
+      text: 'Which?',
+      options: ['Tea', 'Coffee'],
+      descriptions: ['Hot Tea', 'Hot Coffee'],
+      multiSelect: false,
+      context: '',
+    },
     { kind: 'turn', text: 'With milk?', options: [] },
     { kind: 'turn', text: 'Enjoy.', options: [] },
   ])

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { testPlugin } from '../../lib/testing/index.ts'
 import { processWrapper } from '../../plugins/index.ts'
+import { scenario } from '../support/evals.ts'
 import {
   bash,
   ECHO_AGENT,
@@ -17,7 +18,7 @@ import {
 } from '../support/sandbox.ts'
 
 /** Writes its first argument to a marker file, and runs the rest as its child. */
-const WRAPPER = '#!/bin/sh\necho "$1" >> "$HOME/wrapped"\nshift\n"$@"\nexit $?\n'
+const WRAPPER = '#!/bin/sh\necho "$1" >> "$(dirname "$0")/wrapped"\nshift\n"$@"\nexit $?\n'
 
 test('the agent, the set-up and the checks of an eval all start through a wrapper', async (t) => {
   const box = await sandbox(t, { script: [bash('touch made.txt'), 'Done.'] })
@@ -25,8 +26,9 @@ test('the agent, the set-up and the checks of an eval all start through a wrappe
     wrapper: WRAPPER,
     'notes/SKILL.md': skillText('notes'),
     'notes/evals/a/case.yaml': 'context: { scaffold_script: scaffold.sh }\nprompt: Go.',
+    'notes/evals/b.md': scenario('1. It is ready.\n   - command: ls ready.txt made.txt'),
     'notes/evals/a/scaffold.sh': '#!/bin/sh\ntouch scaffolded.txt',
-    'notes/evals/a/graders/made.md': '---\ntype: command\nrun: ls ready.txt scaffolded.txt made.txt\n---\n',
+    'notes/evals/a/graders/made.md': '---\ntype: command\nrun: ls scaffolded.txt made.txt\n---\n',
   })
   box.configure(
     `{ plugins: [worktreeSetup({ run: 'touch ready.txt' }), { name: 'wrap', apply: (hooks) =>
@@ -34,11 +36,11 @@ test('the agent, the set-up and the checks of an eval all start through a wrappe
         ({ ...request, bin: '${box.dir}/wrapper', args: [request.purpose, request.bin, ...request.args] })) }] }`,
     "import { worktreeSetup } from 'skillwright/plugins'",
   )
-  const counts = ['--runners', '1', '--baselines', '0']
+  const counts = ['--runners', '1', '--baselines', '0', '--concurrency', '1']
   const { json } = await box.json(['eval', '../notes', '--scenarios', '../notes/evals', '--yes', ...counts, ...GRANT])
 
-  assert.equal(json.scenarios[0].runs[0].score, 1)
-  assert.equal(box.read(box.home, 'wrapped'), 'checkout\nsetup\nsetup\nagent\ncheck\n')
+  assert.equal(json.summary.pass_rate, 1)
+  assert.equal(box.read(box.dir, 'wrapped'), 'setup\nagent\ncheck\n'.repeat(2))
 })
 
 /** A stand-in for the CLI that waits, with a child in a session of its own. It writes both ids to the file `pids`. */

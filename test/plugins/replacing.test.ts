@@ -148,14 +148,14 @@ test('the opt-in plugins work together from a YAML config', async (t) => {
 test("the CLI's output reaches the history byte for byte, whatever it is", async (t) => {
   const box = await sandbox(t)
   const result = '{"type":"result","is_error":false,"result":"héllo"}'
-  const output = `not json\r\n{"type":"user","pad":"${'x'.repeat(9 * 2 ** 20)}"}\n\n null\n${result}`
+  const output = `not json\r\n{"type":"user","pad":"${'x'.repeat(33 * 2 ** 20)}"}\n\n null\n${result}`
   writeFiles(box.dir, { 'output.txt': output, wrapper: `#!/bin/sh\ncat ${box.dir}/output.txt\n` })
   box.configure("{ claude: { bin: '../wrapper' } }")
   const { json, stderr } = await box.test('a')
 
   assert.equal(json.text, 'héllo')
   assert.ok(box.read(json.history) === output)
-  assert.match(stderr, /An event of more than 8 MB is in the raw log/)
+  assert.match(stderr, /An event of more than 32 MB is in the raw log/)
 })
 
 test('a server that set-up starts does not hold up the run, and ends with the scope', async (t) => {

@@ -17,6 +17,9 @@ export const SIGNED_BY_REGEX = `${SIGNED}\n   - regex: Signed`
 export const roleOf = ({ text }) =>
   text.includes('You are grading one run') ? 'grader' : text.includes('You are playing a person') ? 'persona' : 'runner'
 export const hasSkill = ({ text }) => text.includes(RULE)
+/** Where the run's copy of the skill is, as the model was told for an attached skill or a loaded one. */
+export const skillDirIn = ({ text }) =>
+  /(?:The folder of the skill "notes" is|Base directory for this skill:) ([^\s;]+)/.exec(text)?.[1]
 export const structured = (input) => ({ tool: 'StructuredOutput', input })
 
 /** Passes criterion 1 if the agent said "Signed", and cites where. */
