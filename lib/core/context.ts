@@ -22,6 +22,8 @@ export interface Context extends HookContext {
   configProblem?: Problem
   /** This command line again, with flags changed, ready for a shell. */
   repeat(changes?: FlagChanges): string
+  /** Whether --json was given. */
+  jsonFlag?: boolean
   /** This context under the config with which stored work was made in `repo`, unless a flag says otherwise. */
   underConfig(file: string | undefined, repo: string): Promise<Context>
 }

@@ -19,7 +19,7 @@ export interface Shipped {
 
 /** What is known of a command before its config is. */
 export interface Invocation {
-  known: Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat' | 'configFlag'>
+  known: Pick<Context, 'script' | 'command' | 'cwd' | 'signal' | 'log' | 'repeat' | 'configFlag' | 'jsonFlag'>
   shipped: Shipped
   launcher(): string
   /** The value of `--root`. */

@@ -90,7 +90,8 @@ export function runCommand(
   const lineFromInput = (changes?: FlagChanges) =>
     `${launcher()} ${shellLine([name, ...wordsFor(command, input, changes)])}`
   const configFlag: Context['configFlag'] = input.noConfig ? false : (input.config as string | undefined)
-  const known = { script, command: name, cwd, signal, log, configFlag, repeat: options.repeat ?? lineFromInput }
+  const repeat = options.repeat ?? lineFromInput
+  const known = { script, command: name, cwd, signal, log, configFlag, jsonFlag: input.json === true, repeat }
 
   return withSurroundings(env, log, async () => {
     let ctx: Context | undefined

@@ -43,7 +43,7 @@ function removeOldJobs(ctx: Context): void {
 export async function detach(id: string, flags: FlagChanges, ctx: Context): Promise<Outcome<{ run_id: string }>> {
   const dir = join(jobsDirOf(ctx), id)
   const files = detachedFiles(dir)
-  const then = commandLine(ctx, 'wait', id)
+  const then = commandLine(ctx, 'wait', id, ...(ctx.jsonFlag ? ['--json'] : []))
   if (isAtWork(dir) && !existsSync(files.ending))
     throw new UserError('busy', `${id} is at work already`, { hint: `Wait for it with: ${then}` })
   removeOldJobs(ctx)

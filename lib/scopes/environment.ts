@@ -8,7 +8,7 @@ import { entriesOf, shellIn } from '../core/process/git.ts'
 import { environment, homeDir, perCommand } from '../core/surroundings.ts'
 import { PIN_VARIABLE } from '../skills/pinned.ts'
 import { PLAIN_CONDITIONS } from './conditions.ts'
-import { kindOf, type Scope } from './scope.ts'
+import { homeOf, kindOf, type Scope } from './scope.ts'
 
 /** Each would lead a program from a scratch home back to the user's. */
 const HOME_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'GIT_CONFIG_GLOBAL']
@@ -21,10 +21,6 @@ const STRANGER: Setting[] = [
 type Setting = [key: string, value: string]
 
 const identities = perCommand(() => new Map<string, Promise<Setting[]>>())
-
-/** The scratch folder that stands in for the user's home, if the scope has one. */
-export const homeOf = ({ dir, record }: Scope) =>
-  record.empty || record.conditions?.sandbox ? join(dir, 'home') : undefined
 
 const gitConfigOf = (scope: Scope) => join(homeOf(scope) ?? scope.dir, '.gitconfig')
 

@@ -11,8 +11,7 @@ import { shellWord } from '../core/process/quote.ts'
 import { raiseWalls, type Walls } from '../core/process/walls.ts'
 import { homeDir, tempDir } from '../core/surroundings.ts'
 import { excerpt } from '../core/text/text.ts'
-import { homeOf } from './environment.ts'
-import { pluginDirOf, type Scope } from './scope.ts'
+import { homeOf, pluginDirOf, type Scope } from './scope.ts'
 
 export type ExtraWalls = Pick<Walls, 'hide' | 'allowRead'>
 

@@ -16,7 +16,7 @@ export const BRANCH_PREFIX = 'skill-writer/'
 const RECORD_FILE = 'scope.json'
 const HISTORY_FILE = 'history.jsonl'
 
-/** Where a scope's parts are. All of it follows from the name. */
+/** Where a scope's parts are. All of it follows from the name, but for an empty start's workspace. */
 export interface ScopePaths {
   name: string
   dir: string
@@ -55,10 +55,21 @@ export function checkedScopePaths(name: string, ctx: Context): ScopePaths {
 /** A working file beside the scope's folder. No scope's name starts with a dot. */
 const fileBeside = (paths: ScopePaths, kind: string) => join(dirname(paths.dir), `.${paths.name}+${kind}`)
 
+/** The scratch folder that stands in for the user's home, if the scope has one. */
+export const homeOf = ({ dir, record }: Pick<Scope, 'dir' | 'record'>) =>
+  record.empty || record.conditions?.sandbox ? join(dir, 'home') : undefined
+
+function scopeAt(paths: ScopePaths, record: ScopeRecord): Scope {
+  // With no repository, the agent looks for skills in every folder up to its home, and would find the user's. In a
+  // sandbox it sees none of those, and must not be able to put a link in place of its workspace.
+  const home = record.conditions?.sandbox ? undefined : homeOf({ ...paths, record })
+  return { ...paths, ...(home && { worktree: join(home, 'workspace') }), record }
+}
+
 /** The scope at these paths. Its record is the proof that the folder is ours. */
 export function findScope(paths: ScopePaths): Scope | undefined {
   const record = readRecord(join(paths.dir, RECORD_FILE), scopeFormat)
-  return record && { ...paths, record }
+  return record && scopeAt(paths, record)
 }
 
 /** Like `findScope`, for a command that would delete the folder. */
@@ -103,7 +114,7 @@ export function createScopeFolder(paths: ScopePaths, record: ScopeRecord): Scope
   writeFileSync(join(draft, HISTORY_FILE), '')
   writeRecord(join(draft, RECORD_FILE), record)
   renameSync(draft, paths.dir)
-  return { ...paths, record }
+  return scopeAt(paths, record)
 }
 
 export function removeScopeFolder(scope: Scope): void {

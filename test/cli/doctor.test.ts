@@ -32,3 +32,11 @@ test('doctor reports a broken config and still checks the rest', async (t) => {
   assert.deepEqual(failed(json), { config: 'Did you mean "scopes"?' })
   assert.ok(json.checks.some(({ name }) => name === 'sign-in'))
 })
+
+test('doctor refuses a CLI that is older than what we use', async (t) => {
+  const cli = '#!/bin/sh\n[ "$1" = --version ] && echo "2.1.99 (Claude Code)" || echo \'{"loggedIn": true}\'\n'
+  const box = await sandbox(t, { files: { cli, '.skillrc': 'claude: { bin: ./cli }' } })
+  const { code, json } = await box.json(['doctor'])
+  assert.notEqual(code, 0)
+  assert.match(failed(json).claude, /2\.1\.248 or newer/)
+})

@@ -152,3 +152,25 @@ test('improve does not take failed calls for proposals that were no better', asy
   assert.deepEqual([code, /Round 1 ended in errors.*Overloaded/.test(stdout)], [1, true])
   assert.equal((await box.measure('improve', ['--resume', '--write'])).json.written, true)
 })
+
+const SPECIAL_FIELDS = {
+  'allowed-tools: Bash(git log:*)': [load('notes')],
+  'user-invocable: false': [load('notes')],
+  'paths: "src/**/*.ts"': [{ tool: 'Read', input: { file_path: 'src/a.ts' } }, load('notes')],
+}
+
+for (const [field, plays] of Object.entries(SPECIAL_FIELDS)) {
+  test(`trigger measures a hit and a miss of a skill with ${field}`, async (t) => {
+    const script = ({ text, step }) => {
+      if (isControl(text)) return load('notes')
+      return (text.includes('Q-HIT') && plays[step]) || 'Done.'
+    }
+    const files = { 'src/a.ts': 'A', 'notes/SKILL.md': skillText('notes', 'THE-BODY', `THE-NEW-WORDS\n${field}`) }
+    const box = await triggerBox(t, queriesOf(['Q-HIT', 'Q-MISS'], []), script, files)
+    const { json } = await box.measure('trigger', '--yes')
+    assert.deepEqual(
+      json.results.map(({ trigger_rate }) => trigger_rate),
+      [1, 0],
+    )
+  })
+}

@@ -11,7 +11,9 @@ const BY_KIND: Record<string, Meaning> = {
   authentication_failed: { outcome: 'not-signed-in' },
   rate_limit: { outcome: 'limit' },
   billing_error: { outcome: 'limit' },
-  oauth_org_not_allowed: account('ask your admin to allow Claude Code for your organisation, or set ANTHROPIC_API_KEY'),
+  oauth_org_not_allowed: account(
+    'renew your subscription, have your admin allow Claude Code, or set ANTHROPIC_API_KEY',
+  ),
   org_disabled_credential: account('sign in to an organisation that is not disabled, or unset its ANTHROPIC_API_KEY'),
   account_on_hold: account('have the hold on your account lifted, or use another account'),
   verification_required: account('finish the verification that your account asks for'),
