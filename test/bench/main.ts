@@ -4,10 +4,11 @@ import * as evals from './evals.ts'
 import * as fill from './fill.ts'
 import { linear } from './growth.ts'
 import * as pages from './pages.ts'
+import { prepare } from './prepare.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, ...skills, ...evals, ...chains, ...pages, ...fill, linear }
+const BENCHMARKS = { ...scopes, ...skills, ...evals, prepare, ...chains, ...pages, ...fill, linear }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

@@ -17,6 +17,8 @@ export async function succeeds(running) {
   return result
 }
 
+export const median = (list) => list.toSorted((a, b) => a - b)[Math.floor(list.length / 2)]
+
 /** The median milliseconds of each task. They take turns, so that a slow spell hits all alike. */
 export async function medians(rounds, tasks, between = () => {}) {
   const times = tasks.map(() => [])
@@ -28,7 +30,7 @@ export async function medians(rounds, tasks, between = () => {}) {
     }
     await between()
   }
-  return times.map((list) => list.sort((a, b) => a - b)[Math.floor(rounds / 2)])
+  return times.map(median)
 }
 
 /** Runs a command of ours and gives the peak resident memory of our own process, in MB. */

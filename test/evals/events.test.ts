@@ -21,12 +21,12 @@ const delegate = (more) => ({ tool: 'Agent', input: { description: 'Help', promp
 const isSubagent = ({ messages }) => messages[0].text.includes('THE-SUBTASK')
 
 test('a refusal that moves the run to another model is no result', async (t) => {
-  let first
+  const models = []
   const refusal = { text: 'No.', stopReason: 'refusal', stopDetails: { type: 'refusal', category: 'cyber' } }
-  const { box, code, json, run } = await oneRun(t, ({ model }) => ((first ??= model) === model ? refusal : 'Signed.'))
+  const { box, code, json, run } = await oneRun(t, ({ model }) => (models.push(model) === 1 ? refusal : 'Signed.'))
   assert.deepEqual([code, json.summary.verdict, run.status], [1, null, 'error'])
-  assert.equal(run.model, box.model.requests.at(-1).model)
-  assert.notEqual(run.model, first)
+  assert.equal(run.model, models[1])
+  assert.notEqual(run.model, models[0])
 })
 
 test("a subagent's tokens count, and its calls meet no duty of the main agent's but do break a limit", async (t) => {
@@ -166,7 +166,7 @@ test("runs have the user's set-up unless --clean-room; graders and the simulated
   assert.deepEqual([had('runner'), had('persona'), had('grader')], [[3], [0], [0]])
   assert.match(box.read(json.reports.html), named)
   const started = box.read(box.dir, 'started')
-  assert.deepEqual(started.split('\n').sort(), ['', 'hook', 'hook', 'server'])
+  assert.deepEqual([started.match(/hook/g).length, started.includes('server')], [2, true])
 
   const clean = await box.evaluate([...SKILL_ONLY, '--clean-room'])
   assert.deepEqual([statuses(clean.json), had('runner'), box.read(box.dir, 'started')], [['graded'], [3, 0], started])

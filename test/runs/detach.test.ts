@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
 import { test } from 'node:test'
 import { evalBox, helpfulRunner, SIGNED_BY_REGEX, scenario } from '../support/evals.ts'
 import { wordBox } from '../support/runs.ts'
@@ -6,10 +7,9 @@ import { checkedJson, isAlive, until } from '../support/sandbox.ts'
 
 /** A box whose model answers nothing until `release` is called. */
 async function heldBox(t) {
-  let release
-  const released = new Promise((resolve) => {
-    release = resolve
-  })
+  const hold = new AbortController()
+  const release = () => hold.abort()
+  const released = once(hold.signal, 'abort')
   t.after(release)
   const runner = (request) => released.then(() => helpfulRunner(request))
   const box = await evalBox(t, { runner, scenarios: { 'a.md': scenario(SIGNED_BY_REGEX) } })
