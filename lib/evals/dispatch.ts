@@ -8,6 +8,7 @@ import { isMasked } from '../core/secrets/mask.ts'
 import { hashOf, type Listing, listTree, putTree, writeTree } from '../runs/content.ts'
 import { listKeptCopy, packSkill } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
+import { plannedWorkspace } from '../runs/settings-text.ts'
 import { listSharedRefs } from '../runs/source.ts'
 import { inputCopyOf } from '../runs/store.ts'
 import { type EvalInput, ownScenarios, runsOf } from './plan.ts'
@@ -78,7 +79,7 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
   const baseline = { ...skill, tree: null }
   const previous = plan.baseline_ref === null ? baseline : await packSkill(session, name, 'previous')
   const skills = { skill, previous, baseline }
-  const refs = await listSharedRefs({ repo, ref: settings.commit })
+  const refs = plannedWorkspace(plan, ctx) === 'private' ? [] : await listSharedRefs({ repo, ref: settings.commit })
   // An answer that held a secret was stored masked, and must be asked for again.
   const answers = readAnswers(dir).filter(({ answer }) => !isMasked(answer ?? ''))
 

@@ -63,11 +63,16 @@ export interface Experiment<Plan extends BasePlan> {
 }
 
 /** Says what the agents will lack, and which secrets the run's folder will hold. */
-async function warnOfDraft({ skill }: Subject, draft: Draft<BasePlan>, ctx: Context): Promise<void> {
+async function warnOfDraft(
+  { skill }: Subject,
+  draft: Draft<BasePlan>,
+  usesRepository: boolean,
+  ctx: Context,
+): Promise<void> {
   const { source, rubric_paths } = draft.plan
   for (const { file, message } of skill.bundle.faults)
     ctx.log.warn(`The runs will not have ${file ?? 'all of the skill'}. ${message}.`)
-  if (source && isRepository(source)) {
+  if (source && isRepository(source) && usesRepository) {
     const given = [draft.plugin?.root ?? skill.dir, ...rubric_paths, ...(draft.givenPaths ?? [])]
     for (const note of await findUncommittedWarnings(source.repo, given)) ctx.log.warn(note)
   }
@@ -175,7 +180,7 @@ export async function runExperiment<Plan extends BasePlan>(
     const draft = await experiment.draftPlan()
     if (!('plan' in draft)) return draft
     checkAgentsSupport(conditionsOf(draft.plan), ctx)
-    await warnOfDraft(experiment.subject, draft, ctx)
+    await warnOfDraft(experiment.subject, draft, experiment.describePlan(draft.plan).emptyStarts !== 'all', ctx)
     const question = await askForConsent(draft.plan)
     if (question) return question
     const dir = join(runsDir, draft.plan.run_id)

@@ -65,17 +65,20 @@ export async function startPlan(
   const conditions = chooseConditions(input, { workspace: 'private', load: 'native', ...ctx.config.evals }, ctx)
   const settings = agentSettings(input, ctx.config.claude)
   const source = await chooseSource(input.dir, ctx)
+  const [committedRubrics, skillPlaces] = source
+    ? await Promise.all([findCommittedRubrics(source, names), findSkillPlaces(source.repo, skill.dir, names)])
+    : [[], []]
   return {
     format_version: 1,
     run_id: `${timestamp()}-${randomUUID().slice(0, 4)}`,
     created_at: new Date().toISOString(),
     source,
-    rubric_paths: unique([...rubricPaths, ...(source ? await findCommittedRubrics(source, names) : [])]),
+    rubric_paths: unique([...rubricPaths, ...committedRubrics]),
     permission_mode: settings.permissionMode ?? null,
     allowed_tools: settings.allowedTools ?? [],
     timeout_seconds: settings.timeoutSeconds ?? defaultTimeout,
     conditions,
-    skill_places: source ? await findSkillPlaces(source.repo, skill.dir, names) : [],
+    skill_places: skillPlaces,
     user_setup: conditions.clean_room ? [] : await ctx.agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
   }
 }

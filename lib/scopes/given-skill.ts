@@ -5,9 +5,10 @@ import { basename, dirname, join } from 'node:path'
 import type { SkillToLoad } from '../../hooks/agent.ts'
 import { realPath, statOf } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
+import { withUnixLineEnds } from '../core/text/text.ts'
 import { namesOf } from '../skills/names.ts'
-import { loadSkill } from '../skills/read/load.ts'
-import { ROOT_SKILL_PARTS, SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
+import { listBundle } from '../skills/read/bundle.ts'
+import { ROOT_SKILL_PARTS, readSkillSource, SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
 import {
   findHomePlugin,
   readPluginFiles,
@@ -40,7 +41,6 @@ async function replaceOtherVersions(scope: Scope, { file }: SkillToLoad, files: 
 
 export async function giveSkill(scope: Scope, given: SkillToLoad): Promise<void> {
   const { settings, conditions } = scope.record
-  const skill = loadSkill(given.file)
   // A draft such as notes/deploy.md shares its folder with other things.
   const hasFolder = skillFileAmong([basename(given.file)]) !== undefined
   const load = conditions?.load ?? 'attach'
@@ -48,8 +48,11 @@ export async function giveSkill(scope: Scope, given: SkillToLoad): Promise<void>
   // A sandbox lets nothing of the user's checkout be read, so there even an attached skill is a copy.
   const staysInPlace = isAttached && !conditions?.sandbox
   if (staysInPlace && !hasFolder) return
-  const draft = [{ path: SKILL_FILE, content: Buffer.from(skill.text), executable: false }]
-  const files = hasFolder ? readSkillFiles(skill, []) : draft
+  const bundle = hasFolder
+    ? listBundle(dirname(given.file), basename(given.file))
+    : { files: [], links: [], faults: [] }
+  const skill = { dir: dirname(given.file), text: withUnixLineEnds(readSkillSource(given.file).text), bundle }
+  const files = readSkillFiles(skill, [])
   const names = namesOf(given.file)
   if (hasFolder) await replaceOtherVersions(scope, given, files)
   if (staysInPlace) return updateScope(scope, { pinned: { names, dir: realPath(skill.dir) } })

@@ -20,6 +20,9 @@ export interface SkillFile {
   executable: boolean
 }
 
+/** As much of a skill as can be read with no YAML parser, which is slow to load. */
+export type SkillOnDisk = Pick<LoadedSkill, 'dir' | 'text' | 'bundle'>
+
 /** The plugin that ships a skill. */
 export interface HomePlugin {
   root: string
@@ -34,7 +37,7 @@ const readFiles = (dir: string, files: Bundle['files']): SkillFile[] =>
   files.map(({ path, executable }) => ({ path, executable, content: readFileSync(join(dir, path)) }))
 
 /** What a package would hold, less anything that holds criteria. */
-export const readSkillFiles = (skill: LoadedSkill, rubricPaths: string[]): SkillFile[] => [
+export const readSkillFiles = (skill: SkillOnDisk, rubricPaths: string[]): SkillFile[] => [
   { path: SKILL_FILE, content: Buffer.from(skill.text), executable: false },
   ...readFiles(skill.dir, outside(skill.dir, skill.bundle, rubricPaths)),
 ]
@@ -56,7 +59,7 @@ function listedFolders(root: string): string[] {
   }
 }
 
-export function findHomePlugin({ dir: given, text }: LoadedSkill): HomePlugin | undefined {
+export function findHomePlugin({ dir: given, text }: SkillOnDisk): HomePlugin | undefined {
   const dir = realPath(given)
   const holdsSkill = (root: string) =>
     root === dir ||

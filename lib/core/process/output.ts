@@ -5,15 +5,23 @@ import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:f
 /** Longer lines reach the log, but are not read: parsing one takes several times its size in memory. */
 export const MAX_LINE_MEGABYTES = 32
 
+/** Asking for room for the longest line at every start would cost a garbage collection each time. */
+const USUAL_LINE_BYTES = 2 ** 18
+
 const NEWLINE = 10
 
 /** Cuts a byte stream into lines, in bounded memory. */
 export function splitLines(onLine: (line: string) => void, onLongLine: () => void) {
   const limit = MAX_LINE_MEGABYTES * 2 ** 20
-  // The system gives this memory only once a line is long enough to touch it.
-  const pending = Buffer.allocUnsafeSlow(limit)
+  let pending = Buffer.allocUnsafeSlow(USUAL_LINE_BYTES)
   let size = 0
   const keep = (part: Buffer) => {
+    if (size + part.length > pending.length && pending.length < limit) {
+      // The system gives this memory only once a line is long enough to touch it.
+      const whole = Buffer.allocUnsafeSlow(limit)
+      pending.copy(whole, 0, 0, size)
+      pending = whole
+    }
     if (size + part.length <= limit) part.copy(pending, size)
     size += part.length
   }

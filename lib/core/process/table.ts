@@ -11,6 +11,9 @@ export interface ProcessRow {
 
 const HAS_PROC = process.platform === 'linux'
 
+/** Among a process's flags. Most of an idle machine's processes have it, and none of those can be ours. */
+const KERNEL_THREAD = 0x200000
+
 function readProc(pid: number, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'latin1')
@@ -19,12 +22,13 @@ function readProc(pid: number, name: string): string {
   }
 }
 
-function readStat(pid: number): { parent: number; group: number; started: string } | undefined {
+function readStat(pid: number): { parent: number; group: number; started: string; isKernel: boolean } | undefined {
   const stat = readProc(pid, 'stat')
   // The program's name comes first, in brackets, and may hold spaces.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   if (stat === '' || fields[0] === 'Z') return undefined
-  return { parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] ?? '' }
+  const isKernel = (Number(fields[6]) & KERNEL_THREAD) !== 0
+  return { parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] ?? '', isKernel }
 }
 
 /** Tells a live process from a later one that was given its id, where the system allows. `undefined` if it is dead. */
@@ -55,6 +59,7 @@ export async function listProcesses(): Promise<ProcessRow[]> {
   return readdirSync('/proc').flatMap((entry) => {
     const pid = Number(entry)
     const stat = Number.isInteger(pid) && readStat(pid)
-    return stat ? [{ pid, parent: stat.parent, group: stat.group, environment: readProc(pid, 'environ') }] : []
+    if (!stat || stat.isKernel) return []
+    return [{ pid, parent: stat.parent, group: stat.group, environment: readProc(pid, 'environ') }]
   })
 }
