@@ -32,7 +32,7 @@ export const sandboxText = ({ sandbox }: Conditions) =>
 
 export function limitsText({ max_turns, max_run_cost_usd }: Conditions): string {
   const turns = max_turns === null ? 'any number of turns' : plural(max_turns, 'turn')
-  return `${turns}, ${max_run_cost_usd === null ? 'any cost' : formatCost(max_run_cost_usd)}`
+  return `${turns} and ${max_run_cost_usd === null ? 'any cost' : formatCost(max_run_cost_usd)}`
 }
 
 export const setupText = ({ clean_room }: Conditions, setup: string[]) =>
@@ -56,7 +56,7 @@ export function settingsText(skillPath: string, plan: BasePlan, workspaces: stri
     Permissions: grantText(plan),
     'Each run gets': workspaces.map(workspaceText).join('; or '),
     Sandbox: sandboxText(conditions),
-    'A run may take': `${limitsText(conditions)}, ${plan.timeout_seconds} s`,
+    'A run may take': `${plan.timeout_seconds} s, ${limitsText(conditions)}`,
     'Your own set-up in the runs': usesRepository && plan.user_setup && setupText(conditions, plan.user_setup),
   }
   return Object.entries(lines)

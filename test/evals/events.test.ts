@@ -23,7 +23,7 @@ const isSubagent = ({ messages }) => messages[0].text.includes('THE-SUBTASK')
 test('a refusal that moves the run to another model is no result', async (t) => {
   const models = []
   const refusal = { text: 'No.', stopReason: 'refusal', stopDetails: { type: 'refusal', category: 'cyber' } }
-  const { box, code, json, run } = await oneRun(t, ({ model }) => (models.push(model) === 1 ? refusal : 'Signed.'))
+  const { code, json, run } = await oneRun(t, ({ model }) => (models.push(model) === 1 ? refusal : 'Signed.'))
   assert.deepEqual([code, json.summary.verdict, run.status], [1, null, 'error'])
   assert.equal(run.model, models[1])
   assert.notEqual(run.model, models[0])
@@ -147,7 +147,7 @@ test('a looping agent ends at its limit of turns or of cost, which the plan show
   assert.match(json.scenarios[0].runs[0].detail, /limit of \$0\.10/)
   assert.match(
     (await box.run(['eval', '../notes', '--max-turns', '4', '--max-run-cost', '2'])).stdout,
-    /A run may take: 4 turns, \$2\.00/,
+    /A run may take: 1800 s, 4 turns and \$2\.00/,
   )
 
   useStandIn(box)

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
-import { dirname } from 'node:path'
+import { rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { chainText, fileStep } from '../support/chains.ts'
 import { evalBox, hasSkill, helpfulRunner, RULE, SIGNED_BY_REGEX, scenario, statuses } from '../support/evals.ts'
@@ -102,6 +103,9 @@ test("every arm has the plugin's agents and files, each in its own version", asy
   for (const text of texts)
     for (const part of ['A-SIBLING-SKILL', 'AN-AGENT-OF-THE-PLUGIN']) assert.ok(text.includes(part), part)
 
+  box.write({ 'kit/commands/notes.md': 'Another text.' })
+  assert.match((await evaluateAt(box, 'kit/skills/notes', SKILL_ONLY)).json.summary.reason, /has a command "notes" too/)
+  rmSync(join(box.repo, 'kit/commands'), { recursive: true })
   box.write({ 'kit/.claude-plugin/plugin.json': '{"name": ' })
   const broken = await evaluateAt(box, 'kit/skills/notes', SKILL_ONLY)
   assert.deepEqual([broken.code, /did not load the plugin/.test(broken.json.summary.reason)], [1, true])

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { evalBox, helpfulRunner, SIGNED, STAND_IN, scenario } from '../support/evals.ts'
 import { bash, GRANT, sandbox, skillText } from '../support/sandbox.ts'
+import { pluginCase, SKILL_ONLY } from '../support/sealed.ts'
 import { storedBox } from '../support/stored.ts'
 
 const use = (box, plugin, ...others) =>
@@ -60,6 +61,22 @@ test('a replayed eval gives the same verdict with no model, and its report says 
   )
   for (const file of Object.values(reports).filter((path) => /\.(md|html)$/.test(path)))
     assert.match(ci.read(file), /3 runs came from a recording/)
+})
+
+test('a case, which starts in an empty folder, replays with its files', async (t) => {
+  const box = await evalBox(t, {
+    runner: (request) => (request.step === 0 ? bash('echo Hello >> note.txt') : 'Signed.'),
+  })
+  box.write({
+    'notes/SKILL.md': skillText('notes'),
+    ...pluginCase('notes/evals/case', { scaffold: 'echo First > note.txt' }),
+    'notes/evals/case/graders/note.md': '---\ntype: command\nrun: grep -z "First.Hello" note.txt\n---\n',
+  })
+  use(box, 'replay', STAND_IN)
+  const args = ['eval', './notes', '--yes', '--scenarios', 'notes/evals', ...SKILL_ONLY, ...GRANT]
+  await box.json(args)
+  const ci = await inCi(t, box)
+  assert.deepEqual([(await ci.json(args)).json.summary.pass_rate, ci.model.requests.length], [1, 0])
 })
 
 test("a release's recordings of an eval and a trigger test are still found", async (t) => {

@@ -7,7 +7,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { evalBox, hasSkill, SIGNED_BY_REGEX, SKILL, scenario, statuses, useConfig } from '../support/evals.ts'
-import { bash, CLAUDE, filesUnder, GRANT, isAlive, PROJECT, until, writeFiles } from '../support/sandbox.ts'
+import { bash, CLAUDE, filesUnder, GRANT, isAlive, PROJECT, SKILL_WRITER, until, writeFiles } from '../support/sandbox.ts'
 import {
   evaluateAt,
   giveUserSetup,
@@ -226,3 +226,50 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
     if (signal === 'SIGINT') box.assertTidy()
   })
 }
+
+test('the proxy passes requests and tunnels to an allowed host only', async (t) => {
+  const [open, shut] = [await listen(t), await listen(t)]
+  const client = `const { request } = require('node:http')
+    const ask = (method, path) => new Promise((done) =>
+      request(process.env.http_proxy, { method, path }, done).on('connect', done).end())
+    for (const port of [${open.port}, ${shut.port}])
+      for (const [method, path] of [['GET', 'http://127.0.0.1:' + port + '/a'], ['CONNECT', '127.0.0.1:' + port]])
+        console.log((await ask(method, path)).statusCode)
+    process.exit()`
+  const files = { 'client.cjs': `(async () => { ${client} })()` }
+  const box = await evalBox(t, {
+    realCli: true,
+    scenarios,
+    files,
+    runner: ({ step }) => [bash('node client.cjs'), 'Signed.'][step],
+  })
+  useConfig(box, { sandbox: { allowHosts: [`127.0.0.1:${open.port}`] } })
+  const { stderr } = await box.evaluate([...SKILL_ONLY, '--sandbox'])
+  assert.match(resultsOf(box)[0], /^200\n200\n403\n403/)
+  assert.deepEqual([open.visits, shut.visits], [['/a'], []])
+  assert.match(stderr, new RegExp(`kept a run from reaching 127.0.0.1:${shut.port}`))
+})
+
+test("the relay signs the agent in with the user's key, or with their saved token", async (t) => {
+  const signIns = new Set()
+  const api = createServer(({ headers }, response) => {
+    signIns.add(headers['x-api-key'] ?? headers.authorization)
+    response.writeHead(402).end()
+  })
+  await once(api.listen(0, '127.0.0.1'), 'listening')
+  t.after(() => api.close())
+  const box = await evalBox(t, { realCli: true, scenarios })
+  box.env.ANTHROPIC_BASE_URL = `http://127.0.0.1:${api.address().port}`
+  writeFiles(box.home, { '.claude/.credentials.json': '{"claudeAiOauth": {"accessToken": "a-made-up-token"}}' })
+  for (const key of ['a-made-up-key', ''])
+    await box.evaluate([...SKILL_ONLY, '--sandbox'], { env: { ANTHROPIC_API_KEY: key } })
+  assert.deepEqual([...signIns], ['a-made-up-key', 'Bearer a-made-up-token'])
+})
+
+test('on Deno the walls hold too, in work that is detached', async (t) => {
+  const nosy = await nosyBox(t)
+  const program = [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A', SKILL_WRITER]
+  nosy.box.env.DENO_NO_UPDATE_CHECK = '1'
+  const { json } = await evaluateAt(nosy.box, '../kit/skills/notes', [...ONE_EACH, '--sandbox', '--detach'], { program })
+  assertHeld(nosy, JSON.parse((await nosy.box.shell(json.next.then)).stdout))
+})

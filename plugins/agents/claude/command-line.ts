@@ -53,11 +53,11 @@ function withRules(settings: Fields, request: AgentRequest): Fields {
   return { ...settings, permissions: { allow, ...(deny.length > 0 && { deny }) } }
 }
 
-function limitArgs({ limits = {}, maxTurns = Infinity, resume }: AgentRequest): string[] {
+function limitArgs({ limits = {}, maxTurns = Infinity }: AgentRequest): string[] {
   const { turns = Infinity, costUsd } = limits
   return [
     ...(turns < maxTurns ? ['--max-turns', String(turns)] : []),
-    ...(costUsd ? ['--max-budget-usd', String(costUsd + (resume?.costUsd ?? 0))] : []),
+    ...(costUsd ? ['--max-budget-usd', String(costUsd)] : []),
   ]
 }
 

@@ -1,11 +1,11 @@
 // Has the CLI load a skill as it loads any plugin's, and finds out whether it did. The CLI says little when it does
 // not: an unknown command goes to the model as text, and a failed `!command` ends as a success.
 
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
-import { isInside } from '../../../lib/core/files/paths.ts'
-import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { isInside, statOf } from '../../../lib/core/files/paths.ts'
+import { isMapping, itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { withoutField } from '../../../lib/skills/check/fix.ts'
 import { loadSkill } from '../../../lib/skills/read/load.ts'
 import { type Fields, textOf } from './stream.ts'
@@ -20,12 +20,22 @@ export interface NativePlugin {
   command?: string
   /** That skill runs in a subagent of its own, whose events the CLI holds back until it ends. */
   isForked: boolean
+  /** A command of the plugin that has the name of one of those skills. The CLI loads it in the skill's place. */
+  namesake?: string
 }
 
 /** A skill that only a model may invoke has no command. The model is told the same either way. */
 function makeInvocable({ file }: SkillToLoad): void {
   const skill = loadSkill(file)
   if (skill.fields.userInvocable === false) writeFileSync(file, withoutField(skill, 'user-invocable'))
+}
+
+/** The names of the plugin's commands. Its manifest may list files and folders of them, or map names to them. */
+function listCommands(dir: string, { commands = [] }: Fields): string[] {
+  if (isMapping(commands)) return Object.keys(commands)
+  const paths = ['commands', commands].flat().map((path) => join(dir, String(path)))
+  const files = paths.flatMap((path) => (statOf(path)?.isDirectory() ? readdirSync(path) : basename(path)))
+  return files.filter((file) => file.endsWith('.md')).map((file) => basename(file, '.md'))
 }
 
 export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefined {
@@ -36,7 +46,8 @@ export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefine
     mkdirSync(dirname(manifest), { recursive: true })
     writeFileSync(manifest, JSON.stringify({ name: skills.plugin.name.replace(/[^\w.-]+/g, '-') }))
   }
-  const name = textOf(readCliFile(manifest).name) || skills.plugin.name
+  const declared = readCliFile(manifest)
+  const name = textOf(declared.name) || skills.plugin.name
   const listingOf = (skill: SkillToLoad) =>
     `${name}:${dirname(skill.file) === dir ? skill.name : basename(dirname(skill.file))}`
   const own = [...skills.load, ...(skills.install ?? [])].filter(({ file }) => isInside(dir, file))
@@ -48,11 +59,14 @@ export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefine
     listings: own.flatMap((skill) => [listingOf(skill), `${name}:${skill.name}`]),
     command: invoked && listingOf(invoked),
     isForked: invoked !== undefined && loadSkill(invoked.file).fields.context === 'fork',
+    namesake: listCommands(dir, declared).find((command) => own.map(listingOf).includes(`${name}:${command}`)),
   }
 }
 
-/** Why the CLI's first line shows that the plugin or its skill is not there, if it does. */
-export function findLoadFault(init: Fields, { name, command }: NativePlugin): string | undefined {
+/** Why the plugin or its skill is not there, if the CLI's first line shows that or it is known already. */
+export function findLoadFault(init: Fields, { name, command, namesake }: NativePlugin): string | undefined {
+  if (namesake)
+    return `The plugin has a command "${namesake}" too, which Claude Code loads in its place. Rename one of them`
   const errors = itemsOf(init.plugin_errors).map((error) => textOf(mappingOf(error).message))
   const detail = errors.length > 0 ? `: ${errors.join('; ')}` : ''
   if (!itemsOf(init.plugins).some((plugin) => mappingOf(plugin).name === name))
