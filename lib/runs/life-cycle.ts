@@ -70,7 +70,8 @@ async function warnOfDraft(
   ctx: Context,
 ): Promise<void> {
   const { source, rubric_paths } = draft.plan
-  for (const { file, message } of skill.bundle.faults)
+  // Reading a plugin has warned of the skill inside it too.
+  for (const { file, message } of draft.plan.plugin?.skill_path ? [] : skill.bundle.faults)
     ctx.log.warn(`The runs will not have ${file ?? 'all of the skill'}. ${message}.`)
   if (source && isRepository(source) && usesRepository) {
     const given = [draft.plugin?.root ?? skill.dir, ...rubric_paths, ...(draft.givenPaths ?? [])]

@@ -41,6 +41,12 @@ test('eval loads the skill as the host does, and --load attach as text', async (
   assert.match(box.read(attached.json.reports.markdown), /The skill was attached to the prompt as text/)
 })
 
+test('a skill loads whatever its name is made of', async (t) => {
+  const box = await skillBox(t, skillWith('').replace('name: notes', 'name: Größe v1.2'))
+  writeFiles(box.dir, { 'notes/evals/a.md': scenario(SIGNED_BY_REGEX) })
+  assert.equal((await box.evaluate(SKILL_ONLY)).json.summary.verdict, 'Ready')
+})
+
 test('a skill that fails to load is an error and never Ready, whatever the model says', async (t) => {
   const runner = ({ step, text }) =>
     step === 0 && text.includes('Writes notes.') ? { tool: 'Skill', input: { skill: 'notes' } } : 'Signed.'

@@ -7,7 +7,17 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { evalBox, hasSkill, SIGNED_BY_REGEX, SKILL, scenario, statuses, useConfig } from '../support/evals.ts'
-import { bash, CLAUDE, filesUnder, GRANT, isAlive, PROJECT, SKILL_WRITER, until, writeFiles } from '../support/sandbox.ts'
+import {
+  bash,
+  CLAUDE,
+  filesUnder,
+  GRANT,
+  isAlive,
+  PROJECT,
+  SKILL_WRITER,
+  until,
+  writeFiles,
+} from '../support/sandbox.ts'
 import {
   evaluateAt,
   giveUserSetup,
@@ -270,6 +280,8 @@ test('on Deno the walls hold too, in work that is detached', async (t) => {
   const nosy = await nosyBox(t)
   const program = [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A', SKILL_WRITER]
   nosy.box.env.DENO_NO_UPDATE_CHECK = '1'
-  const { json } = await evaluateAt(nosy.box, '../kit/skills/notes', [...ONE_EACH, '--sandbox', '--detach'], { program })
+  const { json } = await evaluateAt(nosy.box, '../kit/skills/notes', [...ONE_EACH, '--sandbox', '--detach'], {
+    program,
+  })
   assertHeld(nosy, JSON.parse((await nosy.box.shell(json.next.then)).stdout))
 })

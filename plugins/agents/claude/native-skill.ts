@@ -24,6 +24,9 @@ export interface NativePlugin {
   namesake?: string
 }
 
+/** A name as the CLI spells it in a command. */
+const asListed = (name: string) => name.replace(/[^\w-]/g, '-')
+
 /** A skill that only a model may invoke has no command. The model is told the same either way. */
 function makeInvocable({ file }: SkillToLoad): void {
   const skill = loadSkill(file)
@@ -44,12 +47,12 @@ export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefine
   const manifest = join(dir, '.claude-plugin/plugin.json')
   if (!existsSync(manifest)) {
     mkdirSync(dirname(manifest), { recursive: true })
-    writeFileSync(manifest, JSON.stringify({ name: skills.plugin.name.replace(/[^\w.-]+/g, '-') }))
+    writeFileSync(manifest, JSON.stringify({ name: asListed(skills.plugin.name) }))
   }
   const declared = readCliFile(manifest)
   const name = textOf(declared.name) || skills.plugin.name
   const listingOf = (skill: SkillToLoad) =>
-    `${name}:${dirname(skill.file) === dir ? skill.name : basename(dirname(skill.file))}`
+    `${name}:${asListed(dirname(skill.file) === dir ? skill.name : basename(dirname(skill.file)))}`
   const own = [...skills.load, ...(skills.install ?? [])].filter(({ file }) => isInside(dir, file))
   const invoked = skills.load.find((skill) => own.includes(skill))
   if (invoked) makeInvocable(invoked)
