@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
 // Node 20 finds no .ts file by itself, and then passes. These suites have npm scripts of their own.
-const SEPARATE = ['browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'sandbox']
+const SEPARATE = ['browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'real-runs', 'sandbox']
 
 const [suite] = process.argv.slice(2)
 // The gallery has no tests of ours, but its libraries have some among their many files.

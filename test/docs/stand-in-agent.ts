@@ -9,7 +9,7 @@ const BETTER_DESCRIPTION =
 function writeNotes({ cwd, skills }) {
   const isGuided = skills.load.some(({ file }) => hasSkill(readFileSync(file, 'utf8')))
   writeFileSync(join(cwd, 'RELEASE.md'), isGuided ? HOUSE_NOTES : PLAIN_NOTES)
-  return { text: 'I wrote RELEASE.md.' }
+  return { text: 'I wrote RELEASE.md.', ...(skills.plugin && { loading: 'native' }) }
 }
 
 function grade({ prompt }) {

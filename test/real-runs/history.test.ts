@@ -131,6 +131,6 @@ test('in any history, each commit keeps its parents and every file that is not h
   }
   await fc.assert(fc.asyncProperty(fc.array(commit, { minLength: 1, maxLength: 7 }), holds), {
     seed: 14,
-    numRuns: Number(process.env.N ?? 15),
+    numRuns: 25,
   })
 })

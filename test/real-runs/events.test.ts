@@ -21,12 +21,11 @@ const delegate = (more) => ({ tool: 'Agent', input: { description: 'Help', promp
 const isSubagent = ({ messages }) => messages[0].text.includes('THE-SUBTASK')
 
 test('a refusal that moves the run to another model is no result', async (t) => {
-  const models = []
+  const models = new Set()
   const refusal = { text: 'No.', stopReason: 'refusal', stopDetails: { type: 'refusal', category: 'cyber' } }
-  const { code, json, run } = await oneRun(t, ({ model }) => (models.push(model) === 1 ? refusal : 'Signed.'))
+  const { code, json, run } = await oneRun(t, ({ model }) => (models.add(model).size === 1 ? refusal : 'Signed.'))
   assert.deepEqual([code, json.summary.verdict, run.status], [1, null, 'error'])
-  assert.equal(run.model, models[1])
-  assert.notEqual(run.model, models[0])
+  assert.equal(run.model, [...models][1])
 })
 
 test("a subagent's tokens count, and its calls meet no duty of the main agent's but do break a limit", async (t) => {
