@@ -26,10 +26,14 @@ function holds(dir: string, files: SkillFile[]): boolean {
 }
 
 /** Where the workspace has another version of the skill, or lacks it, this one takes its place. */
-async function replaceOtherVersions(scope: Scope, { file }: SkillToLoad, files: SkillFile[]): Promise<void> {
+async function replaceOtherVersions(
+  scope: Scope,
+  { file }: SkillToLoad,
+  files: SkillFile[],
+  places: string[],
+): Promise<void> {
   const asSaved = files.map((one) => (one.path === SKILL_FILE ? { ...one, content: readFileSync(file) } : one))
   const atRoot = asSaved.filter(({ path }) => ROOT_SKILL_PARTS.includes(path.split('/')[0] ?? ''))
-  const places = await findSkillPlaces(scope.record.repo, dirname(file), namesOf(file))
   const stale = places.filter((place) => !holds(join(scope.worktree, place), place === '' ? atRoot : asSaved))
   if (stale.length === 0) return
   await hideFiles(scope, pathsAt(stale))
@@ -39,7 +43,7 @@ async function replaceOtherVersions(scope: Scope, { file }: SkillToLoad, files: 
   })
 }
 
-export async function giveSkill(scope: Scope, given: SkillToLoad): Promise<void> {
+async function giveSkill(scope: Scope, given: SkillToLoad, places: string[]): Promise<void> {
   const { settings, conditions } = scope.record
   // A draft such as notes/deploy.md shares its folder with other things.
   const hasFolder = skillFileAmong([basename(given.file)]) !== undefined
@@ -54,7 +58,7 @@ export async function giveSkill(scope: Scope, given: SkillToLoad): Promise<void>
   const skill = { dir: dirname(given.file), text: withUnixLineEnds(readSkillSource(given.file).text), bundle }
   const files = readSkillFiles(skill, [])
   const names = namesOf(given.file)
-  if (hasFolder) await replaceOtherVersions(scope, given, files)
+  if (hasFolder) await replaceOtherVersions(scope, given, files, places)
   if (staysInPlace) return updateScope(scope, { pinned: { names, dir: realPath(skill.dir) } })
 
   const home = hasFolder && !isAttached ? findHomePlugin(skill) : undefined
@@ -69,4 +73,10 @@ export async function giveSkill(scope: Scope, given: SkillToLoad): Promise<void>
     auto: { load: [], install: copy, ...(home && { plugin }) },
   }
   updateScope(scope, { settings: { ...settings, ...ways[load] }, pinned: { names, dir } })
+}
+
+/** Does what needs no workspace yet, and gives the function that does the rest. */
+export async function prepareSkill(scope: Scope, given: SkillToLoad): Promise<() => Promise<void>> {
+  const places = await findSkillPlaces(scope.record.repo, dirname(given.file), namesOf(given.file))
+  return () => giveSkill(scope, given, places)
 }

@@ -92,8 +92,12 @@ async function runInScope(
 ): Promise<Outcome<RunFields>> {
   const given = scope.record.settings.load
   try {
-    const wasReadied = await prepareWorkspace(scope, { purpose: 'test' }, ctx)
-    for (const skill of given) await (await import('./given-skill.ts')).giveSkill(scope, skill)
+    const workspace = prepareWorkspace(scope, { purpose: 'test' }, ctx)
+    const skills = Promise.all(given.map(async (one) => (await import('./given-skill.ts')).prepareSkill(scope, one)))
+    // Both must have ended before a failure of either is cleaned up.
+    await Promise.allSettled([workspace, skills])
+    const wasReadied = await workspace
+    for (const give of await skills) await give()
     // A private repository is compared through an index of our own, which does not know what we hid.
     if (wasReadied || (given.length > 0 && kindOf(scope.record)))
       updateScope(scope, { prepared_files: await stampChanges(scope) })
