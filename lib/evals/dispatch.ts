@@ -90,7 +90,7 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
     rounds.push({
       ...settings,
       about: { skill: { name }, scenario: { id: scenario.id, name: scenario.name } },
-      skill: { name, names, byArm: skills },
+      skill: { name, names, isPartial: plan.partial_skill === true, byArm: skills },
       scenario: await packScenario(scenario, session),
       answers: answers.filter((answer) => answer.scenario === scenario.id),
       refs,

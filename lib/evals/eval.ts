@@ -1,17 +1,23 @@
 // `eval`: measures a skill against a baseline, as an experiment of lib/runs.
 
-import { existsSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { unique } from '../core/lists.ts'
 import { type Draft, type Experiment, runExperiment } from '../runs/life-cycle.ts'
-import { conditionsOf, findSubject, hashFiles, planPlugin, type Subject, startPlan } from '../runs/plan.ts'
+import {
+  conditionsOf,
+  findSubject,
+  hashFiles,
+  planPlugin,
+  readOwnFiles,
+  type Subject,
+  startPlan,
+} from '../runs/plan.ts'
 import { askForTests } from '../runs/test-files.ts'
-import { NODE_MODULES } from '../runs/workspace.ts'
-import { readSkillFiles } from '../skills/skill-files.ts'
+import { ROOT_SKILL_PARTS } from '../skills/skill-file.ts'
 import { runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
 import { applyResumeFlags, type EvalInput, ownScenarios, planRuns, readShard, regradePlan } from './plan.ts'
@@ -54,6 +60,12 @@ async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput,
   }
   if (input.dir !== undefined && plan.scenarios.some(({ empty_start }) => empty_start))
     ctx.log.warn('A `claude plugin eval` case starts in an empty folder, so --dir does not apply to it.')
+  if (plan.skill_places?.includes('')) {
+    const parts = ROOT_SKILL_PARTS.join(', ')
+    ctx.log.warn(
+      `The skill is the repository's root, so the baseline has all its files but ${parts}. --dir can name another repository.`,
+    )
+  }
   if (!sandbox) return
   const ownDirs = [skill.dir, ...(plan.plugin ? [plan.plugin.root] : [])]
   await checkInputsStayInside(plan.scenarios, ownDirs, ctx)
@@ -65,10 +77,10 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
   if (suite.length === 0) return askForScenarios(subject, input, ctx)
   const scenarios = selectScenarios(suite, input.only)
   const rubricPaths = unique([join(skill.dir, 'evals'), ...suite.map(({ source }) => source)].map(realPath))
-  const files = readSkillFiles(skill, rubricPaths)
   const { baselineRef } = input
   const base = await startPlan(subject, { rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }, input, ctx)
-  const { planned, copy } = planPlugin(skill, base)
+  const files = await readOwnFiles(skill, base)
+  const { planned, copy } = await planPlugin(skill, base)
   const previous =
     baselineRef === undefined ? undefined : await readFilesAtRef(skill, planned, baselineRef, base.rubric_paths)
   const plan: Plan = {
@@ -95,12 +107,8 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
 }
 
 function findLocalPaths(plan: Plan): Record<string, string> {
-  const { skill, scenarios } = plan
+  const { scenarios } = plan
   const paths: Record<string, string> = {}
-  const modules = join(dirname(skill.path), 'node_modules')
-  // As a link, it could open any folder to a sandbox.
-  const isSafe = !conditionsOf(plan).sandbox || basename(realPath(modules)) === 'node_modules'
-  if (existsSync(modules) && isSafe) paths[NODE_MODULES] = modules
   for (const { id, task } of scenarios) if (task.setup_script) paths[setupScriptKey(id)] = task.setup_script
   return paths
 }

@@ -5,6 +5,7 @@ import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
 import { shellIn } from '../core/process/git.ts'
 import { openRepository } from '../scopes/repository.ts'
+import { namesOf } from '../skills/names.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
 import { type HomePlugin, readPluginFiles, readSkillFiles, type SkillFile } from '../skills/skill-files.ts'
@@ -40,7 +41,7 @@ export async function readFilesAtRef(
     const oldRubricPaths = rubricPaths.filter((path) => isInside(top, path)).map(thenAt)
     return {
       files: readSkillFiles(loadSkill(join(old, file)), oldRubricPaths),
-      pluginFiles: plugin ? readPluginFiles({ ...plugin, root: thenAt(top) }, oldRubricPaths) : [],
+      pluginFiles: plugin ? readPluginFiles({ ...plugin, root: thenAt(top) }, namesOf(skill.path), oldRubricPaths) : [],
     }
   })
 }

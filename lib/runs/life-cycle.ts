@@ -18,12 +18,12 @@ import { checkAgentsSupport } from '../scopes/conditions.ts'
 import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
-import { readSkillFiles } from '../skills/skill-files.ts'
 import { totalCost } from './cost.ts'
 import type { JobSettings } from './executor.ts'
 import { type Copies, differsFromKept, keepCopies } from './kept-copies.ts'
 import { createLocalExecutor } from './local-executor.ts'
-import { conditionsOf, type RunInput, resumeSettings, type Subject } from './plan.ts'
+import { findPackages } from './packages.ts'
+import { conditionsOf, type RunInput, readOwnFiles, resumeSettings, type Subject } from './plan.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { needToGoOn, type Session, Unfinished } from './session.ts'
 import { grantText, plannedWorkspace, settingsText } from './settings-text.ts'
@@ -161,7 +161,7 @@ export async function runExperiment<Plan extends BasePlan>(
       const { concurrency, maxCost } = input
       const installed = experiment.subject.names.map((one) => join(ctx.config.skills.managedDir, one))
       const privatePaths = [skill.dir, ...installed, resultsDir, ...plan.rubric_paths]
-      const localPaths = experiment.localPaths?.(plan) ?? {}
+      const localPaths = { ...findPackages(skill.dir, plan), ...experiment.localPaths?.(plan) }
       const executor = createExecutor({ repo, concurrency, localPaths, privatePaths }, ctx)
       const budget = { maxCost, spent: totalCost([]), tasks: { total: 0, done: 0 } }
       const session = { plan, dir, repo, executor, settings: settingsOf(plan, source, experiment.subject), ...budget }
@@ -196,7 +196,7 @@ export async function runExperiment<Plan extends BasePlan>(
 
   async function resumeRun(dir: string): Promise<Outcome> {
     const stored = readRecord(planFileOf(dir), experiment.format) as Plan
-    if (await differsFromKept(dir, readSkillFiles(skill, stored.rubric_paths)))
+    if (await differsFromKept(dir, await readOwnFiles(skill, stored)))
       ctx.log.warn(`The skill has changed since ${stored.created_at}. This run goes on with its copy from then.`)
     const hasResults = experiment.hasResults(stored, dir)
     const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input, ctx)

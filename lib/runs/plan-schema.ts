@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import { conditionsShape } from '../../hooks/results-schema.ts'
-import { amount, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { amount, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 
 /** The schema of a stored file at format version 1. Files from an earlier release lack the `optional` fields. */
@@ -25,6 +25,7 @@ export const basePlan = {
 export const planOptions = {
   conditions: conditionsShape,
   skill_places: { ...listOf(text), description: "The skill's folders in the repository, relative to it." },
+  partial_skill: { ...flag, description: "Some of the skill's files could not be listed." },
   plugin: { ...shape({ root: text, skill_path: text, hash: text }), description: 'The plugin that ships the skill.' },
   user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
 } as const

@@ -9,11 +9,13 @@ import { UserError } from '../core/errors.ts'
 import { expandPath } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
 import { type ConditionFlags, chooseConditions, PLAIN_CONDITIONS } from '../scopes/conditions.ts'
+import { listIgnored } from '../scopes/repository.ts'
 import { findSkillPlaces } from '../scopes/skill-places.ts'
 import { resolveReadableSkill } from '../skills/catalog/installed.ts'
 import { namesOf } from '../skills/names.ts'
+import { isPartial } from '../skills/read/bundle.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
-import { findHomePlugin, readPluginFiles, type SkillFile } from '../skills/skill-files.ts'
+import { findHomePlugin, readPluginFiles, readSkillFiles, type SkillFile } from '../skills/skill-files.ts'
 import { hashOf } from './content.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { chooseSource, findCommittedRubrics } from './source.ts'
@@ -66,7 +68,7 @@ export async function startPlan(
   const settings = agentSettings(input, ctx.config.claude)
   const source = await chooseSource(input.dir, ctx)
   const [committedRubrics, skillPlaces] = source
-    ? await Promise.all([findCommittedRubrics(source, names), findSkillPlaces(source.repo, skill.dir, names)])
+    ? await Promise.all([findCommittedRubrics(source, names), findSkillPlaces(source.repo, skill.path, ctx.agent)])
     : [[], []]
   return {
     format_version: 1,
@@ -79,18 +81,22 @@ export async function startPlan(
     timeout_seconds: settings.timeoutSeconds ?? defaultTimeout,
     conditions,
     skill_places: skillPlaces,
+    ...(isPartial(skill.bundle) && { partial_skill: true }),
     user_setup: conditions.clean_room ? [] : await ctx.agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
   }
 }
 
 export const hashFiles = (files: SkillFile[]) => hashOf(...files.flatMap(({ path, content }) => [path, content]))
 
+/** The skill's files as the runs get them. A repository's root holds more than the skill that it ships. */
+export const readOwnFiles = async (skill: LoadedSkill, { rubric_paths, skill_places }: BasePlan) =>
+  readSkillFiles(skill, [...rubric_paths, ...(skill_places?.includes('') ? await listIgnored(skill.dir) : [])])
+
 /** The plugin that ships the skill, for the plan and for the run's copies. An attached skill has none. */
-export function planPlugin(skill: LoadedSkill, plan: BasePlan) {
+export async function planPlugin(skill: LoadedSkill, plan: BasePlan) {
   const home = conditionsOf(plan).load === 'attach' ? undefined : findHomePlugin(skill)
   if (!home) return {}
-  const copies = plan.skill_places?.filter(Boolean).map((place) => join(plan.source?.repo ?? '', place)) ?? []
-  const files = readPluginFiles(home, [...plan.rubric_paths, ...copies])
+  const files = readPluginFiles(home, namesOf(skill.path), [...plan.rubric_paths, ...(await listIgnored(home.root))])
   return { planned: { ...home, hash: hashFiles(files) }, copy: { root: home.root, files } }
 }
 

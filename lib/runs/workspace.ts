@@ -3,7 +3,6 @@
 import { basename, join } from 'node:path'
 import type { AgentOptions, AgentRequest, AgentResult, Purpose } from '../../hooks/agent.ts'
 import type { Context } from '../core/context.ts'
-import { realPath } from '../core/files/paths.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
 import { agentOptionsOf, scopeEnvironment } from '../scopes/environment.ts'
 import { pluginDirOf, type Scope, updateScope } from '../scopes/scope.ts'
@@ -14,10 +13,8 @@ import { OWN_PROVIDER, shieldWorktree } from '../scopes/worktree.ts'
 import type { HomePlugin } from '../skills/skill-files.ts'
 import { type Tree, writeTree } from './content.ts'
 import type { JobSettings, Machine } from './executor.ts'
+import { linkPackages, packagesOn } from './packages.ts'
 import { withSource } from './source.ts'
-
-/** The name in `localPaths` of the skill's installed packages. */
-export const NODE_MODULES = 'node_modules'
 
 /** One version of the skill as a run gets it. */
 export interface GivenSkill {
@@ -49,10 +46,14 @@ export function pluginFor(
   return isNeeded ? { name: plugin ? basename(plugin.root) : name, dir: pluginDirOf(scope) } : undefined
 }
 
-async function stageSkill(scope: Scope, { skill, skillNames }: Workspace, { content }: Machine): Promise<void> {
+async function stageSkill(scope: Scope, { skill, skillNames }: Workspace, machine: Machine): Promise<void> {
   const dir = skillDirOf(scope, skill)
-  if (skill.plugin) await writeTree(skill.plugin.tree, pluginDirOf(scope), content)
-  if (skill.tree) await writeTree(skill.tree, dir, content)
+  if (skill.plugin) await writeTree(skill.plugin.tree, pluginDirOf(scope), machine.content)
+  if (skill.plugin?.tree.files.length) linkPackages('plugin', pluginDirOf(scope), machine)
+  if (skill.tree) {
+    await writeTree(skill.tree, dir, machine.content)
+    linkPackages('skill', dir, machine)
+  }
   updateScope(scope, { pinned: { names: skillNames, dir } })
 }
 
@@ -69,8 +70,7 @@ export function withWorkspace<T>(
   const { commit, timeoutSeconds, purpose, conditions, empty } = workspace
   const hiddenPaths = [...workspace.hiddenPaths, ...pathsAt(workspace.skillPlaces)]
   const history = { hiddenPaths, hiddenSkills: workspace.skillNames, cacheDir: machine.cacheDir }
-  const modules = machine.localPaths[NODE_MODULES]
-  const walls = { hide: machine.privatePaths, allowRead: modules ? [realPath(modules)] : [] }
+  const walls = { hide: machine.privatePaths, allowRead: packagesOn(machine) }
   const inScope = (source: Source) =>
     withTemporaryScope({ source, purpose, timeoutSeconds, conditions, empty, history, walls }, ctx, async (scope) => {
       await hideFiles(scope, hiddenPaths)

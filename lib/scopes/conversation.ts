@@ -5,6 +5,7 @@ import type { AgentSettings } from '../core/agent/settings.ts'
 import { totalUsage, toUsage } from '../core/agent/usage.ts'
 import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { Interrupt, messageOf } from '../core/errors.ts'
+import { watchChoice } from './choice.ts'
 import { agentOptionsOf, scopeEnvironment } from './environment.ts'
 import type { RunFields } from './output-schema.ts'
 import { pathFields, type Scope, updateScope } from './scope.ts'
@@ -22,6 +23,7 @@ export async function runTurn(
   const { record } = scope
   const { load, hide, install, plugin } = record.settings
   const write = openTranscript(scope.transcript)
+  const watcher = watchChoice(install ? (record.pinned?.names ?? []) : [])
   let acted = false
   // On every turn, since `git clean` removes empty folders.
   shieldWorktree(scope.worktree, ctx.agent)
@@ -36,11 +38,16 @@ export async function runTurn(
       logFile: scope.history,
       keepTranscript: false,
       onEvent(event) {
+        watcher.onEvent(event)
         write(event)
         acted ||= event.type !== 'message' || event.role !== 'user'
         if (event.type === 'tool_call') ctx.log.progress(`${scope.name}: ${describeCall(event.name, event.input)}`)
       },
     })
+    const { loaded, fault } = watcher.choice
+    if (fault && result.outcome === 'success') Object.assign(result, { outcome: 'error', error: fault })
+    if (install && !turn.resume && !loaded && result.outcome === 'success')
+      ctx.log.warn('The agent did not load the skill.')
     for (const note of result.notes ?? []) ctx.log.warn(`The run ${note}.`)
     const { outcome, conversationId, error = '' } = result
     if (outcome !== 'success') write({ type: 'failure', outcome, text: error })

@@ -3,8 +3,11 @@ import { join, relative, resolve } from 'node:path'
 import { UserError } from '../core/errors.ts'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
-import { perCommand } from '../core/surroundings.ts'
+import { perCommand, warnOnce } from '../core/surroundings.ts'
 import { plural } from '../core/text/text.ts'
+import { isExcluded } from '../skills/read/bundle.ts'
+
+const sampleOf = (paths: string[]) => `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
 
 export interface Repository {
   root: string
@@ -56,10 +59,11 @@ export async function findUncommittedWarnings(root: string, given: string[]): Pr
   const status =
     await $`git --no-optional-locks status --porcelain -z --no-renames --untracked-files=normal -- . ${excluded}`
   const paths = entriesOf(status).map((entry) => entry.slice(3))
-  const sample = `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
   const notes: string[] = []
   if (paths.length > 0) {
-    notes.push(`${root} has ${plural(paths.length, 'uncommitted change')} that the run will not see: ${sample}`)
+    notes.push(
+      `${root} has ${plural(paths.length, 'uncommitted change')} that the run will not see: ${sampleOf(paths)}`,
+    )
   }
   if (existsSync(join(root, '.gitmodules'))) {
     notes.push(
@@ -67,4 +71,15 @@ export async function findUncommittedWarnings(root: string, given: string[]): Pr
     )
   }
   return notes
+}
+
+/** The real paths in `dir` that git ignores, with a warning. None if it is in no repository, or is ignored whole. */
+export async function listIgnored(dir: string): Promise<string[]> {
+  const $ = shellIn(dir, { nothrow: true })
+  const listed = entriesOf(await $`git ls-files -z --others --ignored --exclude-standard --directory`)
+  const paths = listed.includes('./') ? [] : listed.filter((path) => !isExcluded(path))
+  // Nobody misses the runs that we stored there.
+  const named = paths.filter((path) => !/(^|\/)(runs|triggers|improve)\/($|\d{4}-)/.test(path))
+  if (named.length > 0) warnOnce(`The runs will not have what git ignores in ${dir}: ${sampleOf(named)}`)
+  return paths.map((path) => resolve(realPath(dir), path))
 }

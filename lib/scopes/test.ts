@@ -23,7 +23,6 @@ import {
   checkedScopePaths,
   createScopeFolder,
   findOwnScope,
-  kindOf,
   removeScopeFolder,
   type Scope,
   toWorktree,
@@ -93,14 +92,15 @@ async function runInScope(
   const given = scope.record.settings.load
   try {
     const workspace = prepareWorkspace(scope, { purpose: 'test' }, ctx)
-    const skills = Promise.all(given.map(async (one) => (await import('./given-skill.ts')).prepareSkill(scope, one)))
+    const skills = Promise.all(
+      given.map(async (one) => (await import('./given-skill.ts')).prepareSkill(scope, one, ctx.agent)),
+    )
     // Both must have ended before a failure of either is cleaned up.
     await Promise.allSettled([workspace, skills])
     const wasReadied = await workspace
-    for (const give of await skills) await give()
-    // A private repository is compared through an index of our own, which does not know what we hid.
-    if (wasReadied || (given.length > 0 && kindOf(scope.record)))
-      updateScope(scope, { prepared_files: await stampChanges(scope) })
+    let hasChanges = wasReadied
+    for (const give of await skills) hasChanges = (await give()) || hasChanges
+    if (hasChanges) updateScope(scope, { prepared_files: await stampChanges(scope) })
     const warned = warnOfUncommitted(scope, given, ctx).catch((error: unknown) => ctx.log.debug(messageOf(error)))
     const { result, acted } = await runTurn(scope, { purpose: 'test', prompt, ...settings }, ctx)
     await warned

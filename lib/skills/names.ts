@@ -25,3 +25,13 @@ export function namesOf(file: string): [string, ...string[]] {
 
 /** The CLI lists a plugin's skill as `plugin:name`. */
 export const withoutPlugin = (listed: string) => listed.slice(listed.indexOf(':') + 1)
+
+/** Whether a SKILL.md is one of the skill with these names, and not another skill's in a folder of the same name. */
+export function isVersionOf(names: string[], file: string): boolean {
+  try {
+    return names.includes(namesOf(file)[0])
+  } catch {
+    // It is not there, or is no text.
+    return false
+  }
+}

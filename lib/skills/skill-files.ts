@@ -7,6 +7,7 @@ import { ancestors, isInside, realPath, statOf } from '../core/files/paths.ts'
 import { mappingOf } from '../core/mapping.ts'
 import { warnOnce } from '../core/surroundings.ts'
 import { readTextFile } from '../core/text/decode.ts'
+import { isVersionOf } from './names.ts'
 import { type Bundle, listBundle } from './read/bundle.ts'
 import type { LoadedSkill } from './read/load.ts'
 import { SKILL_FILE } from './skill-file.ts'
@@ -30,8 +31,13 @@ export interface HomePlugin {
   skill_path: string
 }
 
+/** What `--out` put there holds the criteria, and the skill. */
+const STORED_RESULT = /(^|\/)(runs|reports|triggers|improve)\/\d{4}-\d\d-\d\dT[\d-]{12}Z/
+
 const outside = (dir: string, { files }: Bundle, hidden: string[]) =>
-  files.filter(({ path }) => !hidden.some((place) => isInside(place, realPath(join(dir, path)))))
+  files.filter(
+    ({ path }) => !STORED_RESULT.test(path) && !hidden.some((place) => isInside(place, realPath(join(dir, path)))),
+  )
 
 const readFiles = (dir: string, files: Bundle['files']): SkillFile[] =>
   files.map(({ path, executable }) => ({ path, executable, content: readFileSync(join(dir, path)) }))
@@ -72,13 +78,16 @@ export function findHomePlugin({ dir: given, text }: SkillOnDisk): HomePlugin | 
   return root === undefined ? undefined : { root, skill_path: relative(root, dir) }
 }
 
-/** The plugin's files without the skill and without the hidden paths: what a baseline gets too. */
-export function readPluginFiles({ root, skill_path }: HomePlugin, hiddenPaths: string[]): SkillFile[] {
+/** The plugin's files without the hidden paths or any version of the skill of these names: what a baseline gets too. */
+export function readPluginFiles({ root, skill_path }: HomePlugin, names: string[], hiddenPaths: string[]): SkillFile[] {
   if (skill_path === '') return []
   const bundle = listBundle(root, '')
   for (const { file, message } of bundle.faults)
     warnOnce(`The runs will not have ${file ?? 'all'} of the plugin ${root}. ${message}.`)
-  const files = outside(root, bundle, [join(root, skill_path), ...hiddenPaths])
+  const skillFiles = bundle.files.map(({ path }) => join(root, path)).filter((file) => basename(file) === SKILL_FILE)
+  const versions = skillFiles.filter((file) => isVersionOf(names, file)).map(dirname)
+  // That folder is the author's own, and holds the CLI's worktrees.
+  const files = outside(root, bundle, [join(root, skill_path), join(root, '.claude'), ...versions, ...hiddenPaths])
   if (files.reduce((sum, { size }) => sum + size, 0) <= MAX_PLUGIN_MEGABYTES * 2 ** 20) return readFiles(root, files)
   throw new UserError('skill.too-large', `The plugin ${root} is larger than ${MAX_PLUGIN_MEGABYTES} MB`, {
     hint: 'Give the plugin a folder of its own, or measure the skill without it, by --load attach.',

@@ -15,6 +15,7 @@ import {
   findSubject,
   planPlugin,
   type RunInput,
+  readOwnFiles,
   refuseChanges,
   type Subject,
   startPlan,
@@ -23,7 +24,6 @@ import type { Session } from '../runs/session.ts'
 import { plannedWorkspace, sandboxText, setupText, workspaceText } from '../runs/settings-text.ts'
 import { askForTests } from '../runs/test-files.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
-import { readSkillFiles } from '../skills/skill-files.ts'
 import { openTriggerRun, runTrials, type TriggerRun } from './dispatch.ts'
 import { queriesFile, readQueries } from './queries.ts'
 import { readProposals, readTrials, trialIdOf } from './store.ts'
@@ -114,7 +114,7 @@ export async function defineTriggerExperiment(
     const rubricPaths = [file, join(skill.dir, 'evals')].map(realPath)
     const settings = { rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }
     const base = await startPlan(subject, settings, { ...input, load: 'auto' }, ctx)
-    const { planned, copy } = planPlugin(skill, base)
+    const { planned, copy } = await planPlugin(skill, base)
     const plan: TriggerPlan = {
       ...base,
       ...(planned && { plugin: planned }),
@@ -129,7 +129,7 @@ export async function defineTriggerExperiment(
     checkRunCount(countAllRuns(plan), 'Use fewer queries, runs or rounds.')
     return {
       plan,
-      files: readSkillFiles(skill, plan.rubric_paths),
+      files: await readOwnFiles(skill, plan),
       plugin: copy,
       quoted: [{ source: file, content: plan.queries }],
       givenPaths: plan.source ? [join(plan.source.repo, ctx.agent.skillsDir)] : [],

@@ -69,7 +69,7 @@ function createProxy(hosts: string[], endpoint: ModelEndpoint | undefined): Serv
   const server = createHttpServer((incoming, response) => {
     const path = incoming.url ?? ''
     if (endpoint && MODEL_PATHS.test(path))
-      return forward(new URL(endpoint.url.replace(/\/+$/, '') + path), endpoint.headers, incoming, response)
+      return forward(new URL(endpoint.url.replace(/\/$/, '') + path), endpoint.headers, incoming, response)
     const url = check(path)
     if (url) forward(url, {}, incoming, response)
     else response.writeHead(403).end('The sandbox does not allow this address.')

@@ -14,7 +14,7 @@ export function worktreeSetup(options: { copy?: string[]; run?: string }) {
   return definePlugin({
     name: 'worktree-setup',
     apply(hooks) {
-      hooks.worktreeReady.tap('worktree-setup', async ({ repo, path, kind }, ctx) => {
+      hooks.worktreeReady.tap('worktree-setup', async ({ repo, path, kind, purpose }, ctx) => {
         // There is no project to ready.
         if (kind === 'empty') return
         for (const name of copy) {
@@ -25,8 +25,10 @@ export function worktreeSetup(options: { copy?: string[]; run?: string }) {
         if (run === undefined) return
         ctx.log.progress(`Running ${run}`)
         const { exitCode, stdout, stderr } = await ctx.exec(run, { cwd: path, purpose: 'setup' })
-        if (exitCode !== 0)
-          throw new Error(`\`${run}\` exited with code ${exitCode}\n${(stdout + stderr).slice(-2000)}`.trim())
+        if (exitCode === 0) return
+        const isMeasured = purpose !== 'test' && kind === 'private'
+        const where = isMeasured ? ", in a repository that lacks the skill's files, as a baseline's must" : ''
+        throw new Error(`\`${run}\` exited with code ${exitCode}${where}\n${(stdout + stderr).slice(-2000)}`.trim())
       })
     },
   })

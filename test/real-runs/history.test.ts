@@ -60,7 +60,11 @@ test('commits from before the skill keep their ids, and later ones all but the h
 
 test('earlier names, copies, packages, the stash and notes hold no version either', async (t) => {
   const box = await sandbox(t, { files: { 'README.md': 'A', 'rubric.txt': `${SECRET}\n`.repeat(9), LICENSE: 'MIT' } })
-  box.commit({ 'draft/SKILL.md': skill('draft'), 'draft/more.md': SECRET, 'dist/notes.skill': SECRET })
+  box.commit({
+    'draft/SKILL.md': skill('draft'),
+    'draft/more.md': SECRET,
+    'dist/notes.skill': `notes/SKILL.md ${SECRET}`,
+  })
   mkdirSync(join(box.repo, 'tests'))
   box.git('mv', 'rubric.txt', 'tests/a.md')
   box.git('rm', '-rq', 'draft')
@@ -133,4 +137,22 @@ test('in any history, each commit keeps its parents and every file that is not h
     seed: 14,
     numRuns: 25,
   })
+})
+
+test("a skill's former name is hidden whole, and what only shares its name or its former place is not", async (t) => {
+  const body = `${SECRET}\n`.repeat(20)
+  const box = await sandbox(t, { files: { 'SKILL.md': skill('at the root'), 'scripts/build.sh': 'Ours' } })
+  box.git('rm', '-q', 'SKILL.md')
+  box.commit({ 'skills/memo/SKILL.md': skillText('memo', body), 'skills/memo/evals/old.md': SECRET })
+  box.git('rm', '-rq', 'skills/memo/evals')
+  box.commit({})
+  box.git('mv', 'skills/memo', 'skills/notes')
+  box.commit({ 'skills/notes/SKILL.md': skillText('notes', body) })
+  const others = { 'fixtures/notes.zip': 'PK data', 'other/notes/SKILL.md': skillText('meeting-notes') }
+  box.commit(others)
+  const { git } = await rewritten(box)
+  assert.deepEqual(git('ls-tree', '-r', '--name-only', 'HEAD').split('\n'), [
+    ...Object.keys(others),
+    'scripts/build.sh',
+  ])
 })

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
-import { rmSync } from 'node:fs'
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { chainText, fileStep } from '../support/chains.ts'
 import { evalBox, hasSkill, helpfulRunner, RULE, SIGNED_BY_REGEX, scenario, statuses } from '../support/evals.ts'
-import { bash, binOf, writeFiles } from '../support/sandbox.ts'
+import { bash, binOf, filesUnder, writeFiles } from '../support/sandbox.ts'
 import { evaluateAt, lastResult, ONE_EACH, SKILL_ONLY } from '../support/sealed.ts'
 
 const skillWith = (keys, body = '') =>
@@ -55,9 +55,9 @@ test('a skill that fails to load is an error and never Ready, whatever the model
     const { code, json } = await box.evaluate([...SKILL_ONLY, '--load', load])
     assert.deepEqual([code, json.summary.verdict, runOf(json).loading], [1, null, 'failed'], load)
     assert.match(json.summary.reason, /The skill did not load.*frobnicate/s)
+    const tested = await box.test('a', ['--skill', '../notes', '--load', load, 'Go.'])
+    assert.deepEqual([tested.code, /did not load/.test(tested.json.error.message)], [1, true], load)
   }
-  const { code, json } = await box.test('a', ['--skill', '../notes', '--load', 'native', 'Go.'])
-  assert.deepEqual([code, /did not load/.test(json.error.message)], [1, true])
   assert.ok(!box.model.requests.some(hasSkill))
 })
 
@@ -158,4 +158,72 @@ test('a chain skill in an ignored folder is found', async (t) => {
   await evaluateAt(box, `./${PLACE}`, SKILL_ONLY)
   await box.test('a', ['--skill', PLACE, 'Go.'])
   assert.deepEqual(stepsSeen(box), Array(2).fill(everyWay('committed')))
+})
+
+test("a plugin at the repository's root brings its packages, and no results, copies or ignored files", async (t) => {
+  const files = {
+    '.claude-plugin/plugin.json': '{"name": "kit"}',
+    '.gitignore': 'private/\nnode_modules/\n',
+    'skills/notes/SKILL.md': skillWith(''),
+    'hooks/hooks.json': '{ broken',
+    '.mcp.json': JSON.stringify({ mcpServers: { db: { command: 'false' } } }),
+  }
+  const runner = ({ step }) => [bash('cd ../plugin && find -L . -type f | sort'), 'Signed.'][step]
+  const box = await skillBox(t, '', { files, runner })
+  box.write({ 'private/a.csv': 'A', 'node_modules/dep.js': 'A', 'built/notes/SKILL.md': skillWith('') })
+  await evaluateAt(box, 'skills/notes', [...SKILL_ONLY, '--out', 'earlier'])
+  const { json, stderr } = await evaluateAt(box, 'skills/notes', ONE_EACH)
+
+  const baseline = box.model.requests.findLast((request) => !hasSkill(request))
+  assert.deepEqual(lastResult(baseline).match(/(?<=^\.\/)\S+/gm), [
+    '.claude-plugin/plugin.json',
+    '.gitignore',
+    '.mcp.json',
+    'hooks/hooks.json',
+    'node_modules/dep.js',
+  ])
+  assert.match(stderr, /will not have what git ignores in .*private\//)
+  assert.match(
+    json.summary.caveats.join('\n'),
+    /2 runs lacked a part of a plugin: .*hooks.*\n2 runs .*plugin:kit:db did not start/,
+  )
+})
+
+test("a skill at the repository's root is each arm's own version, whatever its folders are called", async (t) => {
+  const files = { 'SKILL.md': skillWith(''), 'bin/a': 'STEP-committed\n', 'bin/gone': 'STEP-gone\n' }
+  const box = await skillBox(t, '', { files, runner: ({ step }) => [bash('cat bin/*'), 'Signed.'][step] })
+  box.git('rm', '-q', 'bin/gone')
+  box.write({ 'bin/a': 'STEP-working\n' })
+  const { stderr } = await evaluateAt(box, '.', [...SKILL_ONLY, '--baseline-ref', 'HEAD'])
+  assert.deepEqual(stepsSeen(box), ['STEP-committed,STEP-gone', 'STEP-working'])
+  assert.match(stderr, /The skill is the repository's root/)
+})
+
+test('a skill that is installed by a link is at that path in its own arm only', async (t) => {
+  const runner = ({ step }) => [bash(`cat ${PLACE}/steps/1.md .claude/skills/*.md; true`), 'Signed.'][step]
+  const box = await skillBox(t, '', { runner })
+  writeFiles(box.dir, { ...CHAIN_SKILL, '.claude/skills/other.md': '\nSTEP-other' })
+  mkdirSync(join(box.repo, '.claude'))
+  symlinkSync(join(box.dir, '.claude/skills'), join(box.repo, '.claude/skills'))
+  box.commit({})
+  const before = filesUnder(join(box.dir, '.claude'))
+  await evaluateAt(box, `./${PLACE}`, ONE_EACH)
+  assert.deepEqual(stepsSeen(box), ['STEP-committed,STEP-other', 'STEP-other'])
+  assert.deepEqual(filesUnder(join(box.dir, '.claude')), before)
+})
+
+test("under test, the agent's changes to an edited skill can be committed, and are listed", async (t) => {
+  const files = { 'notes/SKILL.md': skillWith(''), 'notes/a.md': 'First\n', 'shared.md': 'Shared\n' }
+  const work = 'cat notes/link.md >> notes/a.md; touch notes/new; git add -A; git commit -qm Mine'
+  const box = await skillBox(t, '', { files, runner: ({ step }) => [bash(work), 'Done.'][step] })
+  symlinkSync('../shared.md', join(box.repo, 'notes/link.md'))
+  box.commit({})
+  box.write({ 'notes/SKILL.md': skillWith('', 'Edited.') })
+  await box.test('a', ['--skill', 'notes', 'Go.'])
+  const { files_changed } = (await box.json(['history', '--scope', 'a'])).json
+  assert.deepEqual(
+    files_changed.map(({ path }) => path),
+    ['notes/a.md', 'notes/new'],
+  )
+  assert.equal(box.git('show', 'skill-writer/a:notes/a.md'), 'First\nShared')
 })

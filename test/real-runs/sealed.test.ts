@@ -140,3 +140,11 @@ test('test keeps its worktree by default, and with --workspace private leaves th
   assert.deepEqual(userFiles(box), before)
   box.assertTidy()
 })
+
+test("a private repository is checked out through the user's own filters", async (t) => {
+  const box = await evalBox(t, { runner: runs('cat a.rot'), scenarios: { 'a.md': scenario(SIGNED_BY_REGEX) } })
+  for (const way of ['clean', 'smudge']) box.git('config', `filter.rot.${way}`, 'tr a-z n-za-m')
+  box.commit({ '.gitattributes': '*.rot filter=rot', 'a.rot': 'plain text' })
+  await box.evaluate(ONE_EACH)
+  assert.deepEqual(resultsOf(box).map(lastResult), ['plain text', 'plain text'])
+})

@@ -17,7 +17,7 @@ export interface RoundTask extends Omit<PlannedRun, 'scenario'> {
 
 /** Runs of one scenario, which meet one simulated user. */
 export interface Round extends Job {
-  skill: { name: string; names: string[]; byArm: Record<Arm, GivenSkill> }
+  skill: { name: string; names: string[]; isPartial: boolean; byArm: Record<Arm, GivenSkill> }
   scenario: Omit<Scenario, 'source' | 'task'> & {
     /** The scenario file's name and its folder's, by which a run that reads it is caught. */
     source: string

@@ -2,8 +2,8 @@
 
 import { join } from 'node:path'
 import type { AgentRequest, AgentResult } from '../../../hooks/agent.ts'
-import { excerpt } from '../../core/text/text.ts'
 import { pluginFor, skillDirOf } from '../../runs/workspace.ts'
+import { watchChoice } from '../../scopes/choice.ts'
 import type { Scope } from '../../scopes/scope.ts'
 import { withoutPlugin } from '../../skills/names.ts'
 import { skillFromText } from '../../skills/read/load.ts'
@@ -23,11 +23,10 @@ export function skillsFor({ round, arm }: ActiveRun, scope: Scope): AgentRequest
 /** Whether the agent chose the skill, and whether it then loaded. */
 function findChoice(names: string[], { transcript, skills }: AgentResult, isListedAtStart: boolean): Loading {
   const isOurs = (listed: string) => names.includes(withoutPlugin(listed))
-  const calls = transcript.flatMap((event) => (event.type === 'tool_call' && isOurs(event.skill ?? '') ? event.id : []))
-  const results = transcript.flatMap((event) => (event.type === 'tool_result' && calls.includes(event.id) ? event : []))
-  if (results.some(({ failed }) => !failed)) return { loading: 'chosen' }
-  const failure = results.find(({ text }) => isListedAtStart || !text.includes('Unknown skill'))
-  if (failure) return { loading: 'failed', fault: `The skill did not load. ${excerpt(failure.text, 300)}` }
+  const { choice, onEvent } = watchChoice(names, isListedAtStart)
+  for (const event of transcript) onEvent(event)
+  if (choice.loaded) return { loading: 'chosen' }
+  if (choice.fault) return { loading: 'failed', fault: choice.fault }
   if (!isListedAtStart || skills.length === 0 || skills.some(isOurs)) return { loading: 'not-chosen' }
   return { loading: 'failed', fault: 'The skill did not load. It was not among those on offer' }
 }

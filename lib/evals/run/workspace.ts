@@ -1,24 +1,28 @@
-import { rm, symlink } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { realPath } from '../../core/files/paths.ts'
 import { shellWord } from '../../core/process/quote.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { writeTree } from '../../runs/content.ts'
-import { NODE_MODULES, skillDirOf, withWorkspace } from '../../runs/workspace.ts'
+import { skillDirOf, withWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
-import { placeSkill } from '../../scopes/skill-places.ts'
+import { overlaySkill, placeSkill } from '../../scopes/skill-places.ts'
+import { loadSkill } from '../../skills/read/load.ts'
+import { SKILL_FILE } from '../../skills/skill-file.ts'
+import { readSkillFiles } from '../../skills/skill-files.ts'
 import { type ActiveRun, purposeOf, setupScriptKey } from './job.ts'
 
-/** Gives the run's copy of the skill its packages, and puts that version wherever the repository has the skill. */
-async function completeSkill({ round, worker, arm }: ActiveRun, scope: Scope): Promise<void> {
+/** Puts the arm's version wherever the repository has the skill. */
+async function completeSkill({ round, arm }: ActiveRun, scope: Scope): Promise<void> {
   const skill = round.skill.byArm[arm]
-  if (!skill.tree) return
+  if (!skill.tree || scope.record.empty) return
   const dir = skillDirOf(scope, skill)
-  const modules = worker.localPaths[NODE_MODULES]
-  if (modules) await symlink(realPath(modules), join(dir, 'node_modules'))
-  if (!scope.record.empty) await placeSkill(scope, round.skillPlaces, dir)
+  for (const place of round.skillPlaces) {
+    if (place === '')
+      await overlaySkill(scope, place, readSkillFiles(loadSkill(join(dir, SKILL_FILE)), []), round.skill.isPartial)
+    else await placeSkill(scope, place, dir)
+  }
 }
 
 async function copyInputs({ round, worker }: ActiveRun, scope: Scope, ctx: Context): Promise<void> {

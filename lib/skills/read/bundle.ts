@@ -111,3 +111,6 @@ export function listBundle(dir: string, skillFile: string, known?: WalkedFile[])
   bundle.files.sort((a, b) => (a.path < b.path ? -1 : 1))
   return bundle
 }
+
+/** Whether some of the folder's files could not be listed. */
+export const isPartial = ({ faults }: Bundle) => faults.some(({ rule }) => !rule.startsWith('link-'))

@@ -21,7 +21,7 @@ async function askCli(words: string[], ctx: HookContext) {
 
 function checkVersion(printed: string, bin: string): DoctorCheck {
   const found = { name: 'claude', message: `${printed} at ${bin}` }
-  const [version] = /\d+\.\d+\.\d+/.exec(printed) ?? []
+  const [version] = /\b\d+\.\d+\.\d+/.exec(printed) ?? []
   const hint = `Version ${OLDEST_VERSION} or newer is needed. Run \`claude update\`.`
   if (!version) return { ...found, status: 'warning', message: `${found.message} names no version`, hint }
   if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return { ...found, status: 'ok' }

@@ -13,7 +13,7 @@ const HELPER_SECONDS = 60
 const CLOUDS = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
 
 function parseHeaders(lines = ''): Record<string, string> {
-  const pairs = [...lines.matchAll(/^\s*([\w-]+)\s*:(.*)$/gm)]
+  const pairs = [...lines.matchAll(/^ *([\w-]+) *:(.*)/gm)]
   return Object.fromEntries(pairs.map(([, name = '', value = '']) => [name.toLowerCase(), value.trim()]))
 }
 

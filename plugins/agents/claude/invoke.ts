@@ -19,6 +19,7 @@ import { newTally, noteEvent, noteLine, type Tally } from './tally.ts'
 const FORK_POLL_MS = 300
 
 const TOO_LONG = `An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript`
+const FORK_REPLY = "gave the user's reply to the main agent, which does not have a skill with `context: fork`"
 const FORK_COST =
   'A skill with `context: fork` says what it cost only at its end, so a limit on cost cannot stop it early.'
 
@@ -43,6 +44,7 @@ async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx
   function checkInit(init: Fields): Tally['verdict'] {
     const loadFault = plugin && native?.findLoadFault(init, plugin)
     if (loadFault) return loadFailure(loadFault)
+    for (const note of (plugin && native?.noteMissingParts(init, plugin)) ?? []) tally.notes.add(note)
     const error = findIgnoredSetting(init, request, offer)
     return error ? { outcome: 'error', error } : undefined
   }
@@ -56,6 +58,7 @@ async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx
 
   function onLine(text: string): void {
     const line = parseLine(text)
+    if (line.type === 'result' && tally.result && plugin?.isForked) tally.notes.add(FORK_REPLY)
     noteLine(tally, line)
     if (line.subtype === 'init') tally.verdict ??= checkInit(line)
     if (line.subtype === 'api_retry') {

@@ -6,6 +6,7 @@ import { basename, dirname, join } from 'node:path'
 import type { AgentRequest, SkillToLoad } from '../../../hooks/agent.ts'
 import { isInside, statOf } from '../../../lib/core/files/paths.ts'
 import { isMapping, itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { excerpt } from '../../../lib/core/text/text.ts'
 import { withoutField } from '../../../lib/skills/check/fix.ts'
 import { loadSkill } from '../../../lib/skills/read/load.ts'
 import { type Fields, textOf } from './stream.ts'
@@ -66,11 +67,23 @@ export function preparePlugin({ skills }: AgentRequest): NativePlugin | undefine
   }
 }
 
+const errorsIn = (init: Fields) => itemsOf(init.plugin_errors).map((error) => textOf(mappingOf(error).message))
+
+/** Notes on the parts of plugins, such as hooks and servers, that the run must do without. */
+export function noteMissingParts(init: Fields, { name, dir }: NativePlugin): string[] {
+  const failed = itemsOf(init.mcp_servers)
+    .map(mappingOf)
+    .filter((server) => server.status === 'failed' && textOf(server.name).startsWith(`plugin:${name}:`))
+  const faults = [...errorsIn(init), ...failed.map((server) => `the MCP server ${server.name} did not start`)]
+  // Without the run's own folder, so that the report can count the runs that had the same fault.
+  return faults.map((fault) => `lacked a part of a plugin: ${excerpt(fault.replaceAll(dir, name), 200)}`)
+}
+
 /** Why the plugin or its skill is not there, if the CLI's first line shows that or it is known already. */
 export function findLoadFault(init: Fields, { name, command, namesake }: NativePlugin): string | undefined {
   if (namesake)
     return `The plugin has a command "${namesake}" too, which Claude Code loads in its place. Rename one of them`
-  const errors = itemsOf(init.plugin_errors).map((error) => textOf(mappingOf(error).message))
+  const errors = errorsIn(init)
   const detail = errors.length > 0 ? `: ${errors.join('; ')}` : ''
   if (!itemsOf(init.plugins).some((plugin) => mappingOf(plugin).name === name))
     return `Claude Code did not load the plugin "${name}"${detail}`

@@ -9,7 +9,7 @@ import { MAX_LINE_MEGABYTES } from '../../../lib/core/process/output.ts'
 import { decodeText } from '../../../lib/core/text/decode.ts'
 import { parseLine, textOf } from './stream.ts'
 
-const PREVIEW = /^<persisted-output>\n.*Full output saved to: (.+)\n/
+const PREVIEW = /^<persisted-output>\n.{0,200}Full output saved to: (.+)\n/
 
 const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 

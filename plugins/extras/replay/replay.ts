@@ -114,9 +114,11 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
         const number = (callCounts.get(name) ?? 0) + 1
         callCounts.set(name, number)
         const fileFor = (stem: string) => join(resolveOption(dir, ctx), `${stem}-${number}.json`)
-        const file = fileFor(name)
+        // A skill that the host loaded must not be played for one that is attached. The other way round gets a note.
+        const file = fileFor(request.skills.plugin ? `${name}-plugin` : name)
         // Release 0.1 named a recording by its unmasked prompt.
-        const found = mode !== 'record' && [file, fileFor(nameFor(request.prompt))].find((path) => existsSync(path))
+        const files = [file, fileFor(name), fileFor(nameFor(request.prompt))]
+        const found = mode !== 'record' && files.find((path) => existsSync(path))
         if (found) return playBack(found, request, ctx)
         if (mode === 'replay') {
           const remedy = 'The prompt or the skill has changed: record it again, with an account'

@@ -12,7 +12,7 @@ export async function checkGit(): Promise<DoctorCheck> {
   const { stdout } = await $`git --version`.catch(() => ({ stdout: '' }))
   const hint = `Install git ${OLDEST_FOR_PRIVATE} or newer.`
   if (stdout === '') return { name: 'git', status: 'error', message: 'git was not found on PATH', hint }
-  const version = /\d+\.\d+/.exec(stdout)?.[0] ?? '0'
+  const version = /\b\d+\.\d+/.exec(stdout)?.[0] ?? '0'
   const isBefore = (oldest: string) => version.localeCompare(oldest, 'en', { numeric: true }) < 0
   if (isBefore(OLDEST)) return { name: 'git', status: 'error', message: `${stdout.trim()} is too old`, hint }
   if (isBefore(OLDEST_FOR_PRIVATE))

@@ -14,7 +14,9 @@ const templates = perCommand(() => new Map<string, Promise<void>>())
 
 function explain(error: unknown): never {
   if (codeOf(error) !== 'git.failed') throw error
-  const said = messageOf(error).replace(/^.* failed in [^\n]*?: /s, '')
+  // Without our own long command line, which comes first.
+  const message = messageOf(error)
+  const said = message.slice(message.indexOf(': ', message.indexOf(' failed in ')) + 2)
   throw new UserError('git.failed', `A private repository could not be made for the runs: ${said}`, {
     hint: 'Check the repository with `git fsck`. With --workspace worktree, runs share it in place of a copy.',
     cause: error,
@@ -38,5 +40,7 @@ export async function addPrivateRepository(
   const settings = ['core.hooksPath=/dev/null', `lfs.storage=${join(await findCommonDir(repo), 'lfs')}`]
   await shellIn(path, {
     signal: ctx.signal,
-  })`git ${settings.flatMap((setting) => ['-c', setting])} checkout --quiet --force --no-recurse-submodules -B ${branch}`
+  })`git ${settings.flatMap((setting) => ['-c', setting])} checkout --quiet --force --no-recurse-submodules -B ${branch}`.catch(
+    explain,
+  )
 }

@@ -5,7 +5,7 @@ import type { PrivateHistory } from '../../../../hooks/inventory.ts'
 import { unique } from '../../../../lib/core/lists.ts'
 import { decodeText } from '../../../../lib/core/text/decode.ts'
 import { nameDeclaredIn } from '../../../../lib/skills/names.ts'
-import { ROOT_SKILL_PARTS } from '../../../../lib/skills/skill-file.ts'
+import { ROOT_SKILL_PARTS, SKILL_FILE } from '../../../../lib/skills/skill-file.ts'
 import { asBytes, type Change, type Commit, DELETED, type Reader } from './read.ts'
 
 const { basename, dirname } = posix
@@ -18,15 +18,24 @@ const EMPTY_BLOBS = [
 
 const isSkillFile = (path: string) => /(^|\/)skill\.md$/i.test(path)
 
-/** The folders in which a skill of one of these names has ever been, by its folder's name or its own. */
-async function findSkillFolders(changes: Change[], names: string[], reader: Reader): Promise<string[]> {
-  const files = changes.filter(({ path }) => isSkillFile(path))
-  const texts = await reader.objects(unique(files.map(({ blob }) => blob)))
-  const declared = (blob: string) => nameDeclaredIn(decodeText(Buffer.from(texts.get(blob) ?? '', 'latin1')).text)
-  const isOurs = ({ path, blob }: Change) =>
-    names.includes(basename(dirname(path))) || names.includes(asBytes(declared(blob) ?? ''))
-  return files.filter(isOurs).flatMap(({ path }) => (path.includes('/') ? dirname(path) : [path, ...ROOT_SKILL_PARTS]))
+const isPackageName = (path: string, names: string[]) =>
+  /\.(skill|zip)$/.test(path) && names.includes(basename(path).replace(/\.\w+$/, ''))
+
+/** Every version of a SKILL.md of one of these names, and of a package of it. */
+async function findVersions(changes: Change[], names: string[], reader: Reader): Promise<Change[]> {
+  const candidates = changes.filter(({ path }) => isSkillFile(path) || isPackageName(path, names))
+  const contents = await reader.objects(unique(candidates.map(({ blob }) => blob)))
+  return candidates.filter(({ path, blob }) => {
+    const content = contents.get(blob) ?? ''
+    // An archive holds its files' names in the clear.
+    if (!isSkillFile(path)) return content.includes(SKILL_FILE)
+    const declared = nameDeclaredIn(decodeText(Buffer.from(content, 'latin1')).text)
+    return names.includes(declared === undefined ? basename(dirname(path)) : asBytes(declared))
+  })
 }
+
+/** The paths that the skill of this SKILL.md takes up. */
+const placesOf = (file: string) => (file.includes('/') ? [dirname(file)] : [file, ...ROOT_SKILL_PARTS])
 
 function isUnder(places: Set<string>, path: string): boolean {
   for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
@@ -57,19 +66,27 @@ export async function findHiddenChanges(
   const names = hiddenSkills.map(asBytes)
   const given = new Set(hiddenPaths.map(asBytes))
   const written = commits.flatMap(({ changes }) => changes).filter(({ mode }) => mode !== DELETED)
-  const places = new Set([...given, ...(await findSkillFolders(written, names, reader))])
-  const isPackage = (path: string) => names.some((name) => [`${name}.skill`, `${name}.zip`].includes(basename(path)))
-  const isHidden = (path: string) => isUnder(places, path) || (/\.(skill|zip)$/.test(path) && isPackage(path))
+  const versions = new Set(await findVersions(written, names, reader))
+  const versionPaths = new Set([...versions].map(({ path }) => path))
+  const startFiles =
+    versions.size > 0 || written.some(({ renamedFrom }) => renamedFrom) ? await reader.files(start) : []
+  const present = new Set(startFiles.map(({ path }) => path))
+  const versionBlobs = new Set([...versions].map(({ blob }) => blob))
+  const standing = startFiles.filter(
+    ({ path, blob }) => isSkillFile(path) && versionPaths.has(path) && versionBlobs.has(blob),
+  )
+  const places = new Set([...given, ...standing.flatMap(({ path }) => placesOf(path))])
 
-  const earlierPaths = followRenames(commits, isHidden)
-  // Such a path may hold something else by now, which the runs need.
-  const present = new Set(earlierPaths.size > 0 ? (await reader.files(start)).map(({ path }) => path) : [])
+  const earlierPaths = followRenames(commits, (path) => isUnder(places, path) || versionPaths.has(path))
+  const formerPlaces = new Set([...versionPaths, ...earlierPaths.keys()].filter(isSkillFile).flatMap(placesOf))
   const hidden = new Set<Change>()
   for (const [at, { changes }] of commits.entries()) {
     for (const change of changes.filter(({ mode }) => mode !== DELETED)) {
-      const movedAt = earlierPaths.get(change.path)
-      const wasMoved = movedAt !== undefined && (at > movedAt || !present.has(change.path))
-      if (wasMoved || isHidden(change.path)) hidden.add(change)
+      const { path } = change
+      const isBeforeMove = at > (earlierPaths.get(path) ?? Infinity)
+      // A place that the skill has left may hold something else by now, which the runs need.
+      const isLeftOver = !present.has(path) && (earlierPaths.has(path) || isUnder(formerPlaces, path))
+      if (isUnder(places, path) || versions.has(change) || isBeforeMove || isLeftOver) hidden.add(change)
     }
   }
 

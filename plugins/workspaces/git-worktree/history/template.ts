@@ -17,7 +17,9 @@ import { findAffected, importStream, START_REF, WORK_REF } from './rewrite.ts'
 const MAX_COMMITS = 100_000
 
 /** Those that decide what a checkout holds, and those that mark a partial clone. */
-const SETTINGS = '^(core\\.(autocrlf|eol)|extensions\\.partialclone|remote\\..*\\.promisor)$'
+const SETTINGS = '^(core\\.(autocrlf|eol)|filter\\..*|extensions\\.partialclone|remote\\..*\\.promisor)$'
+
+const shapesCheckout = (key: string) => /^(core|filter)\./.test(key)
 
 interface History {
   refs: Ref[]
@@ -58,7 +60,7 @@ export function buildTemplate(repo: string, start: string, wanted: PrivateHistor
     const commonDir = await findCommonDir(repo)
     const reader = createReader(repo, scratch, ctx.signal)
     const settings = await reader.settings(SETTINGS)
-    const isPartial = settings.some(([key, value]) => !key.startsWith('core.') && value !== 'false')
+    const isPartial = settings.some(([key, value]) => !shapesCheckout(key) && value !== 'false')
     const history = await readHistory(start, isPartial, reader, ctx)
     const { stream, kept, roots } = await planImport(history, start, wanted, reader)
 
@@ -91,7 +93,7 @@ export function buildTemplate(repo: string, start: string, wanted: PrivateHistor
       printf 'delete %s\\n' ${START_REF} ${WORK_REF} | ${git} update-ref --stdin &&
       ${git} pack-refs --all &&
       ${git} pack-objects --quiet --all --window=0 --delta-base-offset ${join(objects, 'pack/pack')}`
-    for (const [key, value] of settings.filter(([key]) => key.startsWith('core.'))) await $`git config ${key} ${value}`
+    for (const [key, value] of settings.filter(([key]) => shapesCheckout(key))) await $`git config ${key} ${value}`
     removeTree(join(gitDir, 'objects'))
     renameSync(objects, join(gitDir, 'objects'))
   })
