@@ -16,7 +16,10 @@ test('each skill that ships passes validate --strict, and has scenarios and trig
   )
   for (const name of SKILLS) {
     const planned = await box.json(['eval', name])
-    assert.deepEqual([planned.json.next.need, planned.stderr], ['confirm', ''], name)
+    // This checkout is the skills' plugin, and git ignores its build.
+    const ignored = `warning: The runs will not have what git ignores in ${PROJECT}: `
+    const warnings = planned.stderr.split('\n').filter((line) => line !== '' && !line.startsWith(ignored))
+    assert.deepEqual([planned.json.next.need, warnings], ['confirm', []], name)
     const { next, error } = (await box.json(['improve', name])).json
     assert.equal(next?.need ?? error.code, name === 'skill-testing' ? 'trigger.never' : 'confirm')
   }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import type { Next } from '../../hooks/next-schema.ts'
 import type { HookContext } from '../../hooks/plugin.ts'
 import type { Agent } from './agent/agent.ts'
@@ -47,6 +48,8 @@ export function createContext(
   parts: Omit<Context, 'runAgent' | 'exec' | 'spawn' | 'copyInto' | 'secrets' | 'launcher' | 'env'>,
   launcher: () => string,
 ): Context {
+  // Every run under way listens for the interrupt, and Node takes more than ten listeners for a leak.
+  setMaxListeners(0, parts.signal)
   const ctx: Context = {
     ...parts,
     env: environment(),

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import pMap from 'p-map'
 import { needOf } from '../core/agent/outcome.ts'
@@ -21,7 +20,6 @@ export function createLocalExecutor(
   const content = createContentStore(dir)
   /** Once this is set, no model is called: a limit was met, or the agent cannot run. */
   let need: Need | undefined
-  setMaxListeners(0, ctx.signal)
 
   const createWorker = <Result>(job: Job, { receive }: Supervisor<Result>): Worker<Result> => ({
     ...machine,
