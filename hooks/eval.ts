@@ -24,6 +24,8 @@ export interface TranscriptEntry {
   /** The file or folder that the call works on. */
   path?: string
   failed?: boolean
+  /** Set where the call was refused, and so never ran. */
+  denied?: boolean
   /** Set where a subagent said or did it, and not the main agent. */
   subagent?: boolean
 }

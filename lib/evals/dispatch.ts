@@ -20,7 +20,8 @@ import { evalRound } from './run/round.ts'
 import { readAnswers, runStore, writeAnswers } from './store.ts'
 
 /** Tells one set of a scenario's inputs and set-up from another. Recordings are named after it, so it cannot change. */
-async function hashInputs({ persona, setup_script }: Task, inputs: Listing[]): Promise<string> {
+async function hashInputs(task: Task, inputs: Listing[]): Promise<string> {
+  const { persona, setup_script } = task
   const files = inputs.flatMap((input) =>
     input.files
       .filter(({ path, secret }) => secret || !path.split('/').some((name) => UNWATCHED.includes(name)))
@@ -30,6 +31,8 @@ async function hashInputs({ persona, setup_script }: Task, inputs: Listing[]): P
   if (setup_script && statOf(setup_script)?.isFile()) files.push(setup_script)
   const contents: Buffer[] = []
   for (const file of files) contents.push(await readFile(file))
+  const written = [task.files, task.setup_commands, task.turns, task.mocks]
+  if (written.some(Boolean)) contents.push(Buffer.from(JSON.stringify(written)))
   return hashOf(persona, ...contents).slice(0, 12)
 }
 

@@ -21,20 +21,20 @@ import { ROOT_SKILL_PARTS } from '../skills/skill-file.ts'
 import { runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
 import { applyResumeFlags, type EvalInput, ownScenarios, planRuns, readShard, regradePlan } from './plan.ts'
-import { type Plan, planFormat, type Scenario } from './plan-schema.ts'
+import { type Plan, planFormat } from './plan-schema.ts'
 import { describePlan } from './plan-text.ts'
 import { readFilesAtRef } from './previous-version.ts'
 import { publish } from './results/publish.ts'
 import { setupScriptKey } from './run/job.ts'
 import { checkInputsStayInside } from './sandbox-inputs.ts'
 import { runStore } from './store.ts'
-import { loadSuite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
+import { loadSuite, type Suite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 1800
 
-async function loadScenarios({ name, names, skill }: Subject, input: EvalInput, ctx: Context): Promise<Scenario[]> {
+async function loadScenarios({ name, names, skill }: Subject, input: EvalInput, ctx: Context): Promise<Suite> {
   const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
-  return suite.map((scenario) => withoutSlashCommand(scenario, names, ctx))
+  return { ...suite, scenarios: suite.scenarios.map((scenario) => withoutSlashCommand(scenario, names, ctx)) }
 }
 
 async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: Context): Promise<Outcome> {
@@ -73,7 +73,7 @@ async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput,
 
 async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Promise<Draft<Plan> | Outcome> {
   const { name, names, skill } = subject
-  const suite = await loadScenarios(subject, input, ctx)
+  const { scenarios: suite, skipped } = await loadScenarios(subject, input, ctx)
   if (suite.length === 0) return askForScenarios(subject, input, ctx)
   const scenarios = selectScenarios(suite, input.only)
   const rubricPaths = unique([join(skill.dir, 'evals'), ...suite.map(({ source }) => source)].map(realPath))
@@ -92,6 +92,7 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
     threshold: input.threshold ?? ctx.config.evals.threshold,
     grading: 1,
     scenarios,
+    ...(skipped.length > 0 && { skipped }),
     jobs: planRuns(scenarios, input, ctx),
   }
   if (
@@ -126,7 +127,7 @@ export async function defineEval(input: EvalInput, ctx: Context): Promise<Experi
     draftPlan: () => draftPlan(subject, input, ctx),
     async resumePlan(stored, hasResults) {
       const plan = applyResumeFlags(stored, input, hasResults)
-      return input.regrade ? regradePlan(plan, await loadScenarios(subject, input, ctx), ctx) : plan
+      return input.regrade ? regradePlan(plan, (await loadScenarios(subject, input, ctx)).scenarios, ctx) : plan
     },
     hasResults: (plan, dir) => plan.jobs.some(({ id }) => runStore(dir, id).readRun()?.status === 'finished'),
     describePlan: (plan) => describePlan(plan, input.regrade),

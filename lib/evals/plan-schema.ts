@@ -17,9 +17,9 @@ import {
 } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 import { type BasePlan, basePlan, planOptions, stored } from '../runs/plan-schema.ts'
+import { mockServerShape } from './mocks/schema.ts'
 
-/** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
-const task = shape({
+const taskFields = {
   prompt: text,
   persona: text,
   model: textOrNull,
@@ -29,6 +29,15 @@ const task = shape({
   system_prompt: textOrNull,
   max_turns: numberOrNull,
   timeout_seconds: numberOrNull,
+} as const
+
+/** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
+const task = having(taskFields, {
+  files: { ...listOf(shape({ to: text, content: text })), description: 'Written after the inputs are copied.' },
+  setup_commands: { ...listOf(text), description: 'Run in order, after the set-up script.' },
+  turns: { ...listOf(text), description: 'What the user says after the prompt, one message for each turn.' },
+  mocks: listOf(mockServerShape),
+  should_load: { const: false, description: 'The skill is only on offer, and the agent should leave it alone.' },
 })
 
 const check = { type: 'object', required: ['type'], properties: { type: text } } as const
@@ -40,7 +49,14 @@ const criterion = {
 } as const
 
 const scenarioHead = { id: text, name: text, type: text, source: text, notes: text, runs: numberOrNull, task }
-const emptyStart = { ...flag, description: 'Its runs start in an empty folder, with a temporary home.' }
+const scenarioExtras = {
+  empty_start: { ...flag, description: 'Its runs start in an empty folder, with a temporary home.' },
+  skipped: { ...listOf(text), description: 'The parts of it that are not run or graded, each with the reason.' },
+  solution: {
+    ...having({}, { patch: text, command: text, answer: text }),
+    description: 'What a good run would do or say, for --check-suite. No agent or grader sees it.',
+  },
+} as const
 const plannedRun = shape({
   id: { type: 'string', pattern: '^[0-9a-f]{12}$' },
   scenario: text,
@@ -58,13 +74,17 @@ const planHead = {
   jobs: listOf(plannedRun),
 }
 
+const planExtras = {
+  skipped: { ...listOf(text), description: 'The cases and files that were left out whole, each with the reason.' },
+} as const
+
 export const planSchema = stored(
   'eval-plan.json',
   {
     ...planHead,
-    scenarios: listOf(having({ ...scenarioHead, criteria: listOf(criterion) }, { empty_start: emptyStart })),
+    scenarios: listOf(having({ ...scenarioHead, criteria: listOf(criterion) }, scenarioExtras)),
   },
-  planOptions,
+  { ...planOptions, ...planExtras },
 )
 
 const run = {
@@ -118,11 +138,11 @@ export const answersSchema = stored('eval-answers.json', { answers: listOf(answe
 
 export type Task = FromSchema<typeof task>
 export type PlannedRun = FromSchema<typeof plannedRun>
-export type Scenario = FromSchema<ReturnType<typeof shape<typeof scenarioHead>>> & {
+export type Scenario = FromSchema<ReturnType<typeof having<typeof scenarioHead, typeof scenarioExtras>>> & {
   criteria: Criterion[]
-  empty_start?: boolean
 }
-export type Plan = FromSchema<ReturnType<typeof shape<typeof planHead>>> & BasePlan & { scenarios: Scenario[] }
+export type Plan = FromSchema<ReturnType<typeof having<typeof planHead, typeof planExtras>>> &
+  BasePlan & { scenarios: Scenario[] }
 export type StoredRun = FromSchema<typeof runSchema>
 export type StoredGrade = FromSchema<typeof gradeSchema>
 export type Answer = FromSchema<typeof answer>

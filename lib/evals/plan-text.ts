@@ -9,6 +9,7 @@ import { commandOf } from './run/grading.ts'
 
 function describeScenario({ id, name, source, task, criteria }: Scenario): PlanFields['scenarios'][number] {
   const commands = criteria.flatMap((criterion) => commandOf(criterion) ?? [])
+  commands.unshift(...(task.setup_commands ?? []))
   if (task.setup_script) commands.unshift(`bash ${task.setup_script}`)
   return { id, name, source, model: task.model, criteria: criteria.length, commands }
 }

@@ -14,7 +14,7 @@ function read(t, files) {
 async function load(dir) {
   const warnings = []
   const ctx = { cwd: dir, log: { warn: (message) => warnings.push(message) }, bus: { listeners: () => [] } }
-  return { dir, warnings, scenarios: await loadSuite([join(dir, 'evals')], undefined, dir, ctx) }
+  return { dir, warnings, ...(await loadSuite([join(dir, 'evals')], undefined, dir, ctx)) }
 }
 
 const PROMPT = 'Напиши заметку.\n\n### Notes\n\n```md\n## Persona\n```'

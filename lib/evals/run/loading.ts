@@ -9,11 +9,15 @@ import { withoutPlugin } from '../../skills/names.ts'
 import { skillFromText } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { StoredRun } from '../plan-schema.ts'
-import { type ActiveRun, readSkillCopy } from './job.ts'
+import { type ActiveRun, type Round, readSkillCopy } from './job.ts'
+
+/** An agent can only be seen to leave a skill alone where the choice is its own. */
+export const loadModeOf = ({ scenario, conditions }: Round) =>
+  scenario.task.should_load === false ? 'auto' : conditions.load
 
 export function skillsFor({ round, arm }: ActiveRun, scope: Scope): AgentRequest['skills'] {
   const skill = round.skill.byArm[arm]
-  const { load } = round.conditions
+  const load = loadModeOf(round)
   const own = skill.tree ? [{ name: skill.name, file: join(skillDirOf(scope, skill), SKILL_FILE) }] : []
   const plugin = pluginFor(scope, skill, load === 'native' && own.length > 0)
   const given = load === 'auto' && own.length > 0 ? { load: [], install: own } : { load: own }
@@ -39,7 +43,7 @@ export async function findLoading({ round, arm, worker }: ActiveRun, result: Age
   if (!skill.tree) return {}
   const { fields } = skillFromText(SKILL_FILE, await readSkillCopy(skill, worker.content))
   const isListedAtStart = fields.userInvocable !== false && !fields.paths?.length
-  const isChosen = round.conditions.load === 'auto' && result.loading !== 'failed'
+  const isChosen = loadModeOf(round) === 'auto' && result.loading !== 'failed'
   const found: Loading = isChosen
     ? findChoice(round.skill.names, result, isListedAtStart)
     : { loading: result.loading ?? 'attached' }

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { rm, writeFile } from 'node:fs/promises'
+import { dirname, join, relative } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { shellWord } from '../../core/process/quote.ts'
@@ -32,6 +32,21 @@ async function copyInputs({ round, worker }: ActiveRun, scope: Scope, ctx: Conte
     await writeTree(tree, staged, worker.content)
     await ctx.copyInto(scope.worktree, to, staged)
     await rm(staged, { recursive: true, force: true })
+  }
+  for (const { to, content } of round.scenario.task.files ?? []) {
+    await writeFile(staged, content)
+    await ctx.copyInto(scope.worktree, relative('/', join('/', to)), staged)
+    await rm(staged)
+  }
+}
+
+async function runSetupCommands({ round }: ActiveRun, scope: Scope, ctx: Context): Promise<void> {
+  const { id, task } = round.scenario
+  for (const line of task.setup_commands ?? []) {
+    const { exitCode, stdout, stderr } = await ctx.exec(line, { purpose: 'setup', cwd: scope.worktree, env: task.env })
+    if (exitCode === 0) continue
+    const message = `The set-up command \`${line}\` of "${id}" exited with code ${exitCode}: ${excerpt(stderr || stdout, 500)}`
+    throw new UserError('scenario.setup-failed', message, { hint: 'Fix the command, or install what it needs.' })
   }
 }
 
@@ -72,6 +87,7 @@ export function withScenarioWorkspace(
     await completeSkill(active, scope)
     await copyInputs(active, scope, scoped)
     await runSetupScript(active, scope, scoped)
+    await runSetupCommands(active, scope, scoped)
     return work(scope, scoped)
   })
 }

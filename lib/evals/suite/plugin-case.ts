@@ -72,23 +72,23 @@ function readEnv(written: unknown, warn: ReadOptions['warn']): Record<string, st
 }
 
 /** A `claude plugin eval` case. */
-export function readPluginCase(dir: string, { warn }: ReadOptions): Draft[] {
+export function readPluginCase(dir: string, { warn, skip }: ReadOptions): Draft[] {
   const base = readCaseFile(join(dir, 'case.yaml'))
   const { data, body } = readPart(join(dir, 'prompt.md'))
   const settings = { ...base, ...mappingOf(base.execution), ...data }
   const context = mappingOf(base.context)
-  function skip(why: string): Draft[] {
-    warn(`${dir} was left out: ${why}.`)
+  function leaveOut(why: string): Draft[] {
+    skip(dir, why)
     return []
   }
-  if (context.history_file) return skip('it continues a recorded conversation, which eval cannot')
+  if (context.history_file) return leaveOut('it continues a recorded conversation, which eval cannot')
 
   const all = [...[base.graders ?? []].flat().map(mappingOf), ...readGraderFiles(join(dir, 'graders'))]
   // The skill is always loaded here, so whether it fires says nothing.
   const graders = all.filter(
     ({ type, tool, arm }) => arm !== 'with-only' && !(type === 'tool_used' && tool === 'Skill'),
   )
-  if (graders.length === 0 && all.length > 0) return skip('it only tests whether the skill triggers')
+  if (graders.length === 0 && all.length > 0) return leaveOut('it only tests whether the skill triggers')
   if (graders.length < all.length) warn(`${dir}: graders that only show whether the skill triggers were left out.`)
   const references = graders.flatMap(({ baseline_file: file }) =>
     file ? `The reference run ${file}:\n${readTestFile(ownPath(dir, file))}` : [],

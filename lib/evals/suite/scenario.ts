@@ -7,15 +7,17 @@ export type DraftCriterion = Pick<Criterion, 'text'> & Partial<Omit<Criterion, '
 /** What a reader of any format gives. */
 export interface Draft
   extends Pick<Scenario, 'id' | 'source'>,
-    Partial<Pick<Scenario, 'name' | 'type' | 'notes' | 'runs' | 'empty_start'>> {
+    Partial<Pick<Scenario, 'name' | 'type' | 'notes' | 'runs' | 'empty_start' | 'skipped' | 'solution'>> {
   task: Partial<Task>
   criteria: DraftCriterion[]
 }
 
 export interface ReadOptions {
   skillDir: string
-  /** Told of whatever is left out, or may be misread. */
+  /** Told of whatever may be misread. */
   warn(message: string): void
+  /** Told of a case or a file that is left out whole. A part of a case goes in its draft's `skipped`. */
+  skip(what: string, why: string): void
 }
 
 export const badScenario = (file: string, fault: string, hint: string) =>
@@ -34,13 +36,13 @@ const NO_TASK: Task = {
 }
 
 export function completeScenario(draft: Draft): Scenario {
-  const { id, source, name, type = '', notes = '', runs = null, empty_start, task, criteria } = draft
+  const { id, source, name, type = '', notes = '', runs = null, task, criteria } = draft
+  const { empty_start, skipped = [], solution } = draft
   const refuse = (fault: string, hint: string) => badScenario(source, `scenario "${id}" ${fault}`, hint)
   if (!task.prompt?.trim()) throw refuse('has no task prompt', 'Write what the user would type.')
   if (criteria.length === 0)
     throw refuse('has no criteria, so it could never pass or fail', 'List what must be true of a good run.')
   const numbered = criteria.map((criterion, at) => ({ id: String(at + 1), type: '', weight: 1, ...criterion }))
-  const start = empty_start ? { empty_start } : {}
   return {
     id,
     name: name || id,
@@ -48,7 +50,9 @@ export function completeScenario(draft: Draft): Scenario {
     source,
     notes,
     runs,
-    ...start,
+    ...(empty_start && { empty_start }),
+    ...(skipped.length > 0 && { skipped }),
+    ...(solution && { solution }),
     task: { ...NO_TASK, ...task },
     criteria: numbered,
   }

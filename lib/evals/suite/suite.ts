@@ -9,7 +9,7 @@ import { didYouMean } from '../../core/text/suggest.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { verifyChecks } from './checks.ts'
 import { formatOf, type SuiteFormat } from './formats.ts'
-import { badScenario, completeScenario, type Draft } from './scenario.ts'
+import { badScenario, completeScenario, type Draft, type ReadOptions } from './scenario.ts'
 
 const MAX_DEPTH = 3
 const BUILT_IN_GRADERS = ['eval-checks', 'model-grader']
@@ -23,7 +23,7 @@ interface Source {
 }
 
 /** The files and folders at or under `path` that some format reads. Links are followed. */
-function findSources(path: string, ctx: Context, depth = 0): Source[] {
+function findSources(path: string, options: ReadOptions, depth = 0): Source[] {
   const sources: Source[] = []
   function claim(kind: SuiteFormat['kind'], place: string): boolean {
     const format = formatOf(kind, place, depth === 0 && place === path)
@@ -45,8 +45,8 @@ function findSources(path: string, ctx: Context, depth = 0): Source[] {
   for (const file of listFilesSync(path, walk)) {
     const place = join(path, file.path)
     if (file.kind === 'file') claim('file', place)
-    else if (statOf(place)) sources.push(...findSources(place, ctx, depth + file.path.split('/').length))
-    else ctx.log.warn(`${place} was left out: it is a link that leads to nothing.`)
+    else if (statOf(place)) sources.push(...findSources(place, options, depth + file.path.split('/').length))
+    else options.skip(place, 'it is a link that leads to nothing')
   }
   return sources
 }
@@ -60,10 +60,10 @@ function comparePaths(a: string, b: string): number {
   return collator.compare(left[at] ?? '', right[at] ?? '')
 }
 
-async function readDrafts(path: string, skillDir: string, ctx: Context): Promise<Draft[]> {
+async function readDrafts(path: string, options: ReadOptions): Promise<Draft[]> {
   const drafts: Draft[][] = []
-  for (const source of findSources(path, ctx).sort((a, b) => comparePaths(a.path, b.path)))
-    drafts.push(await source.format.read(source.path, { skillDir, warn: ctx.log.warn }))
+  for (const source of findSources(path, options).sort((a, b) => comparePaths(a.path, b.path)))
+    drafts.push(await source.format.read(source.path, options))
   return drafts.flat()
 }
 
@@ -82,13 +82,19 @@ export function scenarioFolders(name: string, skillDir: string, ctx: Context): s
   ]
 }
 
+export interface Suite {
+  scenarios: Scenario[]
+  /** The cases and files that were left out whole, each with the reason. */
+  skipped: string[]
+}
+
 /** Every scenario of a skill, in whatever format, checked and with an id of its own. */
 export async function loadSuite(
   folders: string[],
   given: string | undefined,
   skillDir: string,
   ctx: Context,
-): Promise<Scenario[]> {
+): Promise<Suite> {
   const paths = given === undefined ? folders : [expandPath(given, ctx.cwd)]
   if (given !== undefined && !paths.some(statOf)) {
     throw new UserError('scenario.missing', `There is nothing at ${paths[0]}`, {
@@ -96,13 +102,19 @@ export async function loadSuite(
     })
   }
   const scenarios: Scenario[] = []
+  const skipped: string[] = []
+  function skip(what: string, why: string): void {
+    const note = `${what} was left out: ${why}.`
+    skipped.push(note)
+    ctx.log.warn(note)
+  }
   /** For each id that is taken, the last number that a copy of it was given. */
   const copies = new Map<string, number>()
   const pluginsGrade = ctx.bus.listeners('evalGrade').some((plugin) => !BUILT_IN_GRADERS.includes(plugin))
   for (const path of paths) {
-    for (const draft of await readDrafts(path, skillDir, ctx)) {
+    for (const draft of await readDrafts(path, { skillDir, warn: ctx.log.warn, skip })) {
       if (hasTodo(draft)) {
-        ctx.log.warn(`${draft.source} was left out: it still has a TODO for its prompt or a criterion.`)
+        skip(draft.source, 'it still has a TODO for its prompt or a criterion')
         continue
       }
       let id = draft.id
@@ -117,7 +129,7 @@ export async function loadSuite(
       scenarios.push(scenario)
     }
   }
-  return scenarios
+  return { scenarios, skipped }
 }
 
 /** The scenarios whose id, name or file matches any of the globs. */
