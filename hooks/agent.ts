@@ -47,7 +47,15 @@ export interface ToolUse {
 export type AgentEvent =
   | { type: 'message'; role: 'user' | 'assistant'; text: string; parent?: string }
   | ({ type: 'tool_call'; id: string; name: string; input: unknown; parent?: string } & ToolUse)
-  | { type: 'tool_result'; id: string; text: string; failed: boolean; parent?: string }
+  | {
+      type: 'tool_result'
+      id: string
+      text: string
+      failed: boolean
+      /** The agent's host refused the call, so it never ran. */
+      denied?: boolean
+      parent?: string
+    }
 
 /** The agent is waiting for its user: on a question put through a tool, or at the end of a turn. */
 export interface AgentPause {

@@ -7,6 +7,7 @@ import { mappingOf } from '../mapping.ts'
 import { isProcessTag } from '../process/tree.ts'
 import { warnOnce } from '../surroundings.ts'
 import { excerpt } from '../text/text.ts'
+import { markDenied } from './denials.ts'
 import { NOT_STARTED } from './outcome.ts'
 import { prepareRequest, toInvocation } from './request.ts'
 
@@ -150,7 +151,7 @@ export async function runRequest(request: AgentRequest, ctx: Context, keepTransc
     skills,
     denials,
     fallbacks,
-    transcript,
+    transcript: markDenied(transcript, denials, request.cwd),
   }
   await ctx.bus.call('claudeResult', { request, result }, ctx)
   return result

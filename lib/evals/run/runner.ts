@@ -20,7 +20,7 @@ import { inputText, numberEvents } from '../transcript.ts'
 import { saveChanges, stampTree } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
 import { type ActiveRun, purposeOf } from './job.ts'
-import { findLoading, skillsFor } from './loading.ts'
+import { findLoading, loadModeOf, skillsFor } from './loading.ts'
 import { createDialogue } from './simulated-user.ts'
 
 /** How many files a run's notes name for one reason. */
@@ -108,7 +108,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
 
   const { fault, ...loading } = await findLoading(active, result)
   const notes = [...(result.notes ?? [])]
-  if (loading.loading === 'attached' && round.conditions.load === 'native' && result.outcome === 'success')
+  if (loading.loading === 'attached' && loadModeOf(round) === 'native' && result.outcome === 'success')
     notes.push('got SKILL.md as text from a plugin or a recording, and not as the host loads it')
   if (result.replayed) notes.push('came from a recording, replayed with no model, so the times and costs are from then')
   if (result.denials.length > 0) notes.push('had a tool call denied, which may have cost it criteria')

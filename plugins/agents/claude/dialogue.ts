@@ -3,7 +3,7 @@
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, textOf } from './stream.ts'
+import { type Fields, NO_ANSWER, textOf } from './stream.ts'
 import type { Tally } from './tally.ts'
 
 type Reply = NonNullable<AgentRequest['reply']>
@@ -38,7 +38,7 @@ async function answerToolRequest(request: Fields, context: string, reply: Reply)
       multiSelect: question.multiSelect === true,
       context,
     })
-    if (answer === undefined) return { behavior: 'deny', message: 'The user did not answer.' }
+    if (answer === undefined) return { behavior: 'deny', message: NO_ANSWER }
     answers[text] = answer
   }
   return { behavior: 'allow', updatedInput: { ...input, answers } }

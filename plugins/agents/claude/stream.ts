@@ -30,6 +30,17 @@ export function parentOf(line: Fields): string | undefined {
   return parent === '' || parent.startsWith('forked-command') ? undefined : parent
 }
 
+/** Our own answer to a question that the user passes over. The question was put, so it is no denial. */
+export const NO_ANSWER = 'The user did not answer.'
+
+/** Whether the CLI refused a call: for want of permission, by a rule or a hook, or for a wrong name or input. */
+function wasRefused(line: Fields, id: string): boolean {
+  const notes = itemsOf(line.tool_result_meta).map(mappingOf)
+  const { permission_decision, call_ended, input_invalid } = notes.find((note) => note.id === id) ?? {}
+  const isRejected = mappingOf(permission_decision).decision === 'reject'
+  return isRejected || call_ended === 'target_unavailable' || input_invalid === true
+}
+
 /** Our own events for one line of the stream. */
 export function eventsOf(line: Fields): AgentEvent[] {
   // An API error is dressed as a message, but the agent did not say it.
@@ -47,6 +58,9 @@ export function eventsOf(line: Fields): AgentEvent[] {
       }
       if (block.type !== 'tool_result') return []
       const failed = block.is_error === true
-      return [{ type: 'tool_result', id: textOf(block.tool_use_id), text: contentText(block.content), failed, ...from }]
+      const id = textOf(block.tool_use_id)
+      const text = contentText(block.content)
+      const denied = failed && text !== NO_ANSWER && wasRefused(line, id)
+      return [{ type: 'tool_result', id, text, failed, ...(denied && { denied }), ...from }]
     })
 }
