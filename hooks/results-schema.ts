@@ -17,7 +17,7 @@ import {
 
 export const armShape = { enum: ['skill', 'previous', 'baseline'] } as const
 
-export const verdictShape = shape({
+const verdictFields = {
   criterion: text,
   passed: flag,
   basis: {
@@ -29,6 +29,10 @@ export const verdictShape = shape({
   quote: text,
   entry: { ...orNull(count), description: 'The number of the cited transcript entry.' },
   file: textOrNull,
+} as const
+
+export const verdictShape = having(verdictFields, {
+  at: { ...count, description: 'Where the quote starts in the cited entry or file, in characters.' },
 })
 
 export const phaseShape = shape({

@@ -30,9 +30,15 @@ function abridged(text: string): Markup {
   return markup`${text.slice(0, SHOWN_CHARACTERS)}<span class="gap">${left} characters are not shown here</span>${text.slice(-SHOWN_CHARACTERS)}`
 }
 
+/** The quote may stand in the text more than once. Masking can move it, and then it is looked for. */
+const spanOf = (text: string, { quote, at }: Verdict) =>
+  at !== undefined && quote !== '' && text.startsWith(quote, at)
+    ? { start: at, end: at + quote.length }
+    : findQuote(text, quote)
+
 /** A text with its quotes marked. Only what lies far from every quote is left out. */
 function withQuotesMarked(text: string, verdicts: Verdict[]): Markup[] {
-  const spans = verdicts.flatMap(({ quote }) => findQuote(text, quote) ?? []).sort((a, b) => a.start - b.start)
+  const spans = verdicts.flatMap((verdict) => spanOf(text, verdict) ?? []).sort((a, b) => a.start - b.start)
   const parts: Markup[] = []
   let at = 0
   for (const { start, end } of spans) {
