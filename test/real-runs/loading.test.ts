@@ -162,11 +162,10 @@ test('a chain skill in an ignored folder is found', async (t) => {
 
 test("a plugin at the repository's root brings its packages, and no results, copies or ignored files", async (t) => {
   const files = {
-    '.claude-plugin/plugin.json': '{"name": "kit"}',
+    '.claude-plugin/plugin.json': JSON.stringify({ name: 'kit', mcpServers: { db: { command: 'false' } } }),
     '.gitignore': 'private/\nnode_modules/\n',
     'skills/notes/SKILL.md': skillWith(''),
     'hooks/hooks.json': '{ broken',
-    '.mcp.json': JSON.stringify({ mcpServers: { db: { command: 'false' } } }),
   }
   const runner = ({ step }) => [bash('cd ../plugin && find -L . -type f | sort'), 'Signed.'][step]
   const box = await skillBox(t, '', { files, runner })
@@ -178,7 +177,6 @@ test("a plugin at the repository's root brings its packages, and no results, cop
   assert.deepEqual(lastResult(baseline).match(/(?<=^\.\/)\S+/gm), [
     '.claude-plugin/plugin.json',
     '.gitignore',
-    '.mcp.json',
     'hooks/hooks.json',
     'node_modules/dep.js',
   ])
