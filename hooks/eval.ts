@@ -1,5 +1,7 @@
+import type { FromSchema } from 'json-schema-to-ts'
 import type { AgentPause, ToolAction } from './agent.ts'
 import type { EvalResults, Phase, Verdict } from './results-schema.ts'
+import type { usageShape } from './shapes.ts'
 
 export interface Criterion {
   id: string
@@ -23,6 +25,8 @@ export interface TranscriptEntry {
   action?: ToolAction
   /** The file or folder that the call works on. */
   path?: string
+  /** The skill that the call loads. */
+  skill?: string
   failed?: boolean
   /** Set where the call was refused, and so never ran. */
   denied?: boolean
@@ -42,13 +46,18 @@ export interface RunRecord {
 /** A run to grade. It does not say which arm the run is from. */
 export interface Grading extends RunRecord {
   scenario: { id: string; name: string; prompt: string; notes: string }
-  skill: { name: string; text: string }
+  /** `names` are all those by which an agent may call it. */
+  skill: { name: string; text: string; names?: string[] }
   /** The agent's last message. */
   text: string
   /** The agent's raw output; empty if its provider wrote none. */
   logFile: string
   /** The run's worktree. For a run graded later, one is rebuilt from the saved files. */
   worktree(): Promise<string>
+  /** A folder with the modified and deleted files as they were before the run, less any that cannot be known. */
+  originals?(): Promise<string>
+  /** What the run used. A figure that the agent did not report is 0. */
+  usage?: FromSchema<typeof usageShape>
   /** The criteria that have no verdict yet. */
   pending(): Criterion[]
   /** The first verdict on a criterion stands. With `error`, the run enters no rate. */

@@ -14,12 +14,21 @@ export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
     if (event.type === 'message') {
       entries.push({ ...head, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
     } else if (event.type === 'tool_call') {
-      const { name, input, action, path } = event
-      const call: TranscriptEntry = { ...head, kind: 'tool', text: '', tool: name, input: input ?? {}, action, path }
+      const { name, input, action, path, skill } = event
+      const call: TranscriptEntry = {
+        ...head,
+        kind: 'tool',
+        text: '',
+        tool: name,
+        input: input ?? {},
+        action,
+        path,
+        skill,
+      }
       calls.set(event.id, call)
       entries.push(call)
     } else {
-      Object.assign(calls.get(event.id) ?? {}, { text: event.text, failed: event.failed })
+      Object.assign(calls.get(event.id) ?? {}, { text: event.text, failed: event.failed, denied: event.denied })
     }
   }
   return entries
@@ -33,10 +42,12 @@ export function inputText({ input }: TranscriptEntry): string {
     .join('\n')
 }
 
-export function entryTitle({ kind, tool, failed, subagent }: TranscriptEntry): string {
+export function entryTitle({ kind, tool, failed, denied, subagent }: TranscriptEntry): string {
   if (kind === 'user') return 'User'
   if (kind === 'agent') return subagent ? 'Subagent' : 'Agent'
-  return `Tool call ${tool}${subagent ? ' by a subagent' : ''}${failed ? ' (failed)' : ''}`
+  const title = `Tool call ${tool}${subagent ? ' by a subagent' : ''}`
+  if (denied) return `${title} (denied, never ran)`
+  return failed ? `${title} (failed)` : title
 }
 
 export const entryBody = (entry: TranscriptEntry) =>

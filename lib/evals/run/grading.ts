@@ -6,12 +6,25 @@ import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
 import { maskGrade } from '../masking.ts'
 import { gradeSchema, type Scenario, type StoredGrade } from '../plan-schema.ts'
+import { leavesOf } from '../suite/checks.ts'
+import { asStored } from './citation.ts'
 import { type ActiveRun, type Round, readSkillCopy } from './job.ts'
 import type { Evidence } from './runner.ts'
 
 const REBUILT = "had a command check in a rebuilt worktree, without the agent's commits or installed packages"
 
-export const commandOf = ({ check }: Criterion) => (check?.type === 'command' ? String(check.run) : undefined)
+/** The commands that a criterion's check runs, one after the other, or `undefined` if it runs none. */
+export function commandOf({ check }: Criterion): string | undefined {
+  const lines = leavesOf(check).flatMap(({ type, run }) => (type === 'command' ? String(run) : []))
+  return lines.length > 0 ? lines.join('; ') : undefined
+}
+
+/** A command that passes by exiting with 0, and is all of its check. */
+const isPlainCommand = ({ check }: Criterion) => check?.type === 'command' && Object.keys(check).length === 2
+
+/** The same for two checks only if a verdict on one is a verdict on the other. */
+const commandKey = (criterion: Criterion) =>
+  isPlainCommand(criterion) ? commandOf(criterion) : commandOf(criterion) && JSON.stringify(criterion.check)
 
 /** Every criterion has a verdict. The grade must be of the plan's current grading. */
 export const isGraded = (grade: StoredGrade | undefined, { criteria }: Scenario) =>
@@ -33,7 +46,7 @@ function carryOver(earlier: StoredGrade | undefined, { scenario, grading }: Roun
     cost_usd: 0,
   }
   for (const criterion of scenario.criteria) {
-    const command = commandOf(criterion)
+    const command = commandKey(criterion)
     const verdict = command && earlier?.verdicts.find((old) => earlier.commands[old.criterion] === command)
     if (!verdict) continue
     grade.verdicts.push({ ...verdict, criterion: criterion.id })
@@ -43,16 +56,37 @@ function carryOver(earlier: StoredGrade | undefined, { scenario, grading }: Roun
   return grade
 }
 
-/**
- * Has the plugins grade whatever a run still lacks, and sends what they gave even if they were cut short.
- * `rebuilt` says that the evidence's worktree is not the one that the agent worked in.
- */
+interface RunHistory {
+  /** The evidence's worktree is not the one that the agent worked in. */
+  rebuilt: boolean
+  /** The skill was not forced on the agent, or no check asks. */
+  hadChoice: boolean
+  earlier?: StoredGrade
+}
+
+/** Settles the `skill_loaded` checks that no transcript can. A grader cannot, since it is not told a run's arm. */
+function gradeWithoutChoice(grading: Grading, { round, arm }: ActiveRun, { hadChoice }: RunHistory): void {
+  const hasSkill = round.skill.byArm[arm].tree !== null
+  for (const { id, check } of grading.pending()) {
+    if (!leavesOf(check).some(({ type }) => type === 'skill_loaded')) continue
+    if (hasSkill && !hadChoice)
+      grading.grade(id, { error: 'the skill was loaded for this run, so it shows no choice. Run the eval anew' })
+    // If a baseline failed it, any skill that gets loaded would seem to help.
+    else if (!hasSkill && check?.type === 'skill_loaded')
+      grading.grade(id, { passed: true, reason: 'A run without the skill has no choice to make.' })
+  }
+}
+
+/** Has the plugins grade whatever a run still lacks, and sends what they gave even if they were cut short. */
 export async function gradeRun(
-  { id: runId, round, worker }: ActiveRun,
-  evidence: Evidence,
-  { rebuilt, earlier }: { rebuilt: boolean; earlier?: StoredGrade },
+  active: ActiveRun,
+  evidence: Evidence & Pick<Grading, 'originals' | 'usage'>,
+  history: RunHistory,
   ctx: Context,
 ): Promise<void> {
+  const { id: runId, round, worker } = active
+  const { rebuilt, earlier } = history
+  const secrets = await ctx.secrets()
   const { scenario, skill } = round
   const grade = carryOver(earlier, round)
   const settled = new Set(grade.verdicts.map(({ criterion }) => criterion))
@@ -66,23 +100,24 @@ export async function gradeRun(
   const grading: Grading = {
     ...evidence,
     scenario: { id: scenario.id, name: scenario.name, prompt: scenario.task.prompt, notes: scenario.notes },
-    skill: { name: skill.name, text: await readSkillCopy(skill.byArm.skill, worker.content) },
+    skill: { name: skill.name, names: skill.names, text: await readSkillCopy(skill.byArm.skill, worker.content) },
     pending,
     grade(given, verdict) {
       const criterion = scenario.criteria.find(({ id }) => id === String(given))
       if (!criterion) throw new TypeError(`there is no criterion "${given}"`)
       const { id } = criterion
       if (settled.has(id)) return
-      const command = commandOf(criterion)
+      const command = commandKey(criterion)
       const isRerun = rebuilt && command !== undefined
       if (isRerun && !grade.notes.includes(REBUILT)) grade.notes.push(REBUILT)
       if ('error' in verdict) {
         errors.push(`Criterion ${id}: ${verdict.error}`)
-      } else if (isRerun && !verdict.passed && /\bgit\b/.test(command)) {
+      } else if (isRerun && !(verdict.passed && isPlainCommand(criterion)) && /\bgit\b/.test(command)) {
         errors.push(`Criterion ${id}: its command uses git, and the run's commits are gone`)
       } else {
-        const { passed, basis = 'check', reason = '', quote = '', entry = null, file = null } = verdict
-        accept({ verdicts: [...grade.verdicts, { criterion: id, passed, basis, reason, quote, entry, file }] })
+        const { passed, basis = 'check', reason = '', quote = '', entry = null, file = null, at } = verdict
+        const full = { criterion: id, passed, basis, reason, quote, entry, file, ...(at !== undefined && { at }) }
+        accept({ verdicts: [...grade.verdicts, asStored(full, evidence, secrets)] })
         if (command) grade.commands[id] = command
       }
       settled.add(id)
@@ -92,6 +127,7 @@ export async function gradeRun(
   }
   const graderCtx = worker.metered(ctx, (cost) => Object.assign(grade, totalCost([grade, cost])))
   try {
+    gradeWithoutChoice(grading, active, history)
     await ctx.bus.call('evalGrade', grading, graderCtx)
     for (const { id, check } of pending())
       errors.push(`No plugin graded criterion ${id}${check ? `, whose check is "${check.type}"` : ''}`)
@@ -99,7 +135,7 @@ export async function gradeRun(
     if (isHalt(error) || ctx.signal.aborted) throw error
     errors.push(messageOf(error))
   } finally {
-    const masked = maskGrade({ ...grade, error: errors[0] ?? '' }, await ctx.secrets())
+    const masked = maskGrade({ ...grade, error: errors[0] ?? '' }, secrets)
     await worker.send({ type: 'grade', id: runId, grade: masked })
   }
 }

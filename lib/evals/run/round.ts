@@ -7,12 +7,25 @@ import { withScratchDir } from '../../core/files/scratch.ts'
 import { writeTree } from '../../runs/content.ts'
 import type { JobType } from '../../runs/executor.ts'
 import { runStore } from '../store.ts'
+import { leavesOf } from '../suite/checks.ts'
 import { restoreChanges } from './changes.ts'
 import { gradeRun } from './grading.ts'
 import type { ActiveRun, Round, RoundResult } from './job.ts'
+import { copyWorkspace, remakeOriginals } from './originals.ts'
 import { runScenario } from './runner.ts'
 import { createSimulatedUser } from './simulated-user.ts'
 import { withScenarioWorkspace } from './workspace.ts'
+
+const checksOf = ({ scenario }: Round) => scenario.criteria.flatMap(({ check }) => leavesOf(check))
+
+/** Most gradings need no originals, so they are made only when a grader asks. */
+function originalsOnDemand(active: ActiveRun, record: RunRecord, scratch: string, ctx: Context) {
+  let made: Promise<string> | undefined
+  return () => {
+    made ??= remakeOriginals(active, record, scratch, ctx)
+    return made
+  }
+}
 
 /** A run's worktree, rebuilt from its saved files. It lasts until `remove` is called. */
 function rebuildWorktree(active: ActiveRun, record: RunRecord, ctx: Context) {
@@ -47,7 +60,8 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
     }
     // Graders are promised a log, if only an empty one.
     await appendFile(store.logFile, '')
-    const evidence = { ...store.readRecord(), text: run.text, logFile: store.logFile }
+    const evidence = { ...store.readRecord(), text: run.text, logFile: store.logFile, usage: run.usage }
+    const originals = originalsOnDemand(active, evidence, scratch, ctx)
 
     // Most gradings need no worktree, so it is made only when a grader asks.
     let rebuilding: ReturnType<typeof rebuildWorktree> | undefined
@@ -58,7 +72,9 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
       return (await rebuilding).path
     }
     try {
-      await gradeRun(active, { ...evidence, worktree }, { rebuilt: true, earlier: store.readGrade() }, ctx)
+      const hadChoice = run.loading === 'chosen' || run.loading === 'not-chosen'
+      const history = { rebuilt: true, hadChoice, earlier: store.readGrade() }
+      await gradeRun(active, { ...evidence, worktree, originals }, history, ctx)
     } finally {
       // The grader that asked has been told if it could not be made.
       const rebuilt = await rebuilding?.catch(() => undefined)
@@ -70,15 +86,28 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
 
 async function runAndGrade(active: ActiveRun, ctx: Context): Promise<void> {
   if (await gradeStoredRun(active, ctx)) return
-  await withScenarioWorkspace(active, ctx, async (scope, scoped) => {
-    const evidence = await runScenario(active, scope, scoped)
-    if (evidence) await gradeRun(active, evidence, { rebuilt: false }, scoped)
-  })
+  const needsDiff = checksOf(active.round).some(({ type, target }) => type === 'diff' || target === 'diff')
+  await withScratchDir((scratch) =>
+    withScenarioWorkspace(active, ctx, async (scope, scoped) => {
+      if (needsDiff) await copyWorkspace(scope.worktree, scratch, ctx.signal)
+      const evidence = await runScenario(active, scope, scoped)
+      if (!evidence) return
+      const originals = needsDiff ? async () => scratch : originalsOnDemand(active, evidence, scratch, ctx)
+      await gradeRun(active, { ...evidence, originals }, { rebuilt: false, hadChoice: true }, scoped)
+    }),
+  )
+}
+
+/** Whether the agent chooses the skill can only be seen where the choice is its own. */
+function withChoice(round: Round): Round {
+  const asksForChoice = checksOf(round).some(({ type }) => type === 'skill_loaded')
+  return asksForChoice ? { ...round, conditions: { ...round.conditions, load: 'auto' } } : round
 }
 
 export const evalRound: JobType<Round, RoundResult> = {
   name: 'eval-round',
-  open(round, worker, ctx) {
+  open(given, worker, ctx) {
+    const round = withChoice(given)
     const user = createSimulatedUser(round, (answer) => worker.send({ type: 'answer', answer }))
     return (task) => runAndGrade({ ...task, round, worker, user }, ctx)
   },

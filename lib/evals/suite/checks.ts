@@ -1,73 +1,89 @@
-import type { Criterion } from '../../../hooks/eval.ts'
+// Reads and verifies checks, whatever their type.
+
 import { messageOf } from '../../core/errors.ts'
-import { mappingOf } from '../../core/mapping.ts'
+import { isMapping, mappingOf } from '../../core/mapping.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
+import { parseYaml } from '../../core/text/yaml.ts'
+import type { Check, Refuse } from '../checks/define.ts'
+import { CHECKS, type CheckName } from '../checks/table.ts'
 import type { Scenario } from '../plan-schema.ts'
-import type { Checks } from './check-schema.ts'
-import * as schemas from './check-schema.ts'
+import { checkSchema } from './check-schema.ts'
 import { badScenario } from './scenario.ts'
 
-type Check = NonNullable<Criterion['check']>
+export type { CheckName, Refuse }
 
-/** Gives the error for a check that cannot be used. */
-export type Refuse = (fault: string, hint: string) => Error
+export const CHECK_TYPES = Object.keys(CHECKS) as CheckName[]
 
-interface CheckType {
-  schema: { $id: string; required: readonly string[] }
-  /** The fields that its one-line form stands for. */
-  short(value: string, refuse: Refuse): object
-}
+/** The types of the first release. A plugin that was written for it may grade any other name with fields of its own. */
+const RESERVED_TYPES = ['regex', 'tool_used', 'tool_order', 'file_exists', 'command']
 
-const CHECKS: Record<keyof Checks, CheckType> = {
-  regex: {
-    schema: schemas.regexCheck,
-    short(value) {
-      const [, pattern = value, flags = 'm'] = /^\/(.+)\/([gimsu]*)$/s.exec(value) ?? []
-      return { pattern, flags }
-    },
-  },
-  tool_used: {
-    schema: schemas.toolUsedCheck,
-    short(tool, refuse) {
-      if (!/[,(]|\s(?:and|or)\s/.test(tool)) return { tool }
-      const hint = 'Give each tool a criterion of its own. To match its input, use the full form with input_match.'
-      throw refuse(`tool_used takes the name of one tool, and not "${tool}"`, hint)
-    },
-  },
-  tool_order: {
-    schema: schemas.toolOrderCheck,
-    short(value, refuse) {
-      const tools = value.split(/,|->|→|<|\bbefore\b|\bthen\b/).flatMap((tool) => tool.match(/[^\s`"']+/g) ?? [])
-      if (tools.length === 2) return { before: tools[0], after: tools[1] }
-      throw refuse(`tool_order takes two tools, and not "${value}"`, 'Give each pair a criterion of its own.')
-    },
-  },
-  file_exists: { schema: schemas.fileExistsCheck, short: (path) => ({ path }) },
-  command: { schema: schemas.commandCheck, short: (run) => ({ run }) },
-}
+const MAX_DEPTH = 10
 
-export const isBuiltInCheck = (type: unknown): type is keyof Checks =>
+export const isBuiltInCheck = (type: unknown): type is CheckName =>
   typeof type === 'string' && Object.hasOwn(CHECKS, type)
 
-/** The field without which a built-in type is only somebody's label. */
-export const mainFieldOf = (type: keyof Checks) => CHECKS[type].schema.required[0] ?? ''
+/** The field without which a built-in type is only somebody's label. Empty for a type that needs no one field. */
+export const mainFieldOf = (type: CheckName) => CHECKS[type].schema.required[0] ?? ''
 
-export function shortCheck(type: keyof Checks, value: string, refuse: Refuse): Check {
-  return { type, ...CHECKS[type].short(value, refuse) }
+/** Whether `TYPE: VALUE` takes a plain value. Every type takes its fields in braces. */
+export const hasShortForm = (type: CheckName) => CHECKS[type].short !== undefined
+
+/** Whether a value is meant as fields. A pattern, a glob or a command may start with a brace too. */
+function looksLikeFields(type: CheckName, value: string): boolean {
+  const [, quote, key] = /^\{\s*(["']?)(\w+)\1\s*:/.exec(value) ?? []
+  if (key === undefined) return false
+  return type !== 'regex' || Object.hasOwn(CHECKS.regex.schema.properties, key) || (!quote && value.endsWith('}'))
 }
 
-export const findViolation = (type: keyof Checks, check: Check) => violations(CHECKS[type].schema, check)[0]
-
-function patternFault(check: Check): string | undefined {
-  const inputs = [check, mappingOf(check.before), mappingOf(check.after)].map((part) => part.input_match)
+function readFields(type: CheckName, value: string, refuse: Refuse): Check {
+  const asPattern = type === 'regex' ? ' If it is a pattern, write it between slashes.' : ''
+  const refuseValue = (fault: string, hint: string) => refuse(`${type}: ${value}: ${fault}`, hint + asPattern)
+  let given: Record<string, unknown>
   try {
-    if (check.type === 'regex') new RegExp(String(check.pattern), String(check.flags ?? ''))
-    for (const pattern of inputs) if (typeof pattern === 'string') new RegExp(pattern)
-    return undefined
+    given = mappingOf(parseYaml(value))
   } catch (error) {
-    return messageOf(error)
+    throw refuseValue(messageOf(error), 'Put quotes around a value that holds a comma, a colon or a brace.')
   }
+  if ((given.type ?? type) !== type) throw refuseValue('it names a second type', 'Remove "type".')
+  const violation = findViolation(type, { ...given, type })
+  if (violation) throw refuseValue(violation.message, violation.hint)
+  return { ...given, type }
+}
+
+export function shortCheck(type: CheckName, value: string, refuse: Refuse): Check {
+  if (looksLikeFields(type, value)) return readFields(type, value, refuse)
+  const { short, schema } = CHECKS[type]
+  if (short) return { type, ...short(value, refuse) }
+  const names = Object.keys(schema.properties).filter((name) => name !== 'type')
+  const hint = `Write ${type}: { ${names[0]}: … }. Its fields are ${names.join(', ')}.`
+  throw refuse(`${type} takes its fields in braces, and not "${value}"`, hint)
+}
+
+export const findViolation = (type: CheckName, check: Check) => violations(checkSchema, { ...check, type })[0]
+
+/** Throws unless the check is a built-in one that can run, with all its parts. */
+export function verifyCheck(check: Check, refuse: Refuse, depth = 0): void {
+  const { type } = check
+  if (depth > MAX_DEPTH) throw refuse(`its parts go more than ${MAX_DEPTH} deep`, 'Split it into several criteria.')
+  if (!isBuiltInCheck(type)) {
+    const fault = depth > 0 ? `its part "${type}" is no built-in check` : `no plugin grades the type "${type}"`
+    throw refuse(fault, didYouMean(type, CHECK_TYPES))
+  }
+  const violation = findViolation(type, check)
+  if (violation) throw refuse(violation.message, violation.hint)
+  CHECKS[type].verify?.(check, refuse)
+  for (const part of CHECKS[type].parts?.(check) ?? []) verifyCheck(part, refuse, depth + 1)
+}
+
+/** Whether a check has the name and the fields of a built-in one. */
+export const fitsBuiltIn = (check: Check): check is Check & { type: CheckName } =>
+  isBuiltInCheck(check.type) && !findViolation(check.type, check)
+
+/** The built-in checks that a check comes down to: itself, or its innermost parts. */
+export function leavesOf(check: Check | undefined, depth = 0): (Check & { type: CheckName })[] {
+  if (!isMapping(check) || depth > MAX_DEPTH || !fitsBuiltIn(check)) return []
+  return CHECKS[check.type].parts?.(check).flatMap((part) => leavesOf(part, depth + 1)) ?? [check]
 }
 
 /** Refuses a check that could not run, before anything is paid for. */
@@ -75,12 +91,12 @@ export function verifyChecks({ source, id, criteria }: Scenario, pluginsGrade: b
   for (const { id: number, check } of criteria) {
     const refuse = (fault: string, hint: string) =>
       badScenario(source, `the check of criterion ${number} in "${id}": ${fault}`, hint)
-    if (!check || (pluginsGrade && !isBuiltInCheck(check.type))) continue
-    if (!isBuiltInCheck(check.type))
-      throw refuse(`no plugin grades the type "${check.type}"`, didYouMean(check.type, Object.keys(CHECKS)))
-    const violation = findViolation(check.type, check)
-    if (violation) throw refuse(violation.message, violation.hint)
-    const fault = patternFault(check)
-    if (fault) throw refuse(fault, 'Write a JavaScript regular expression; flags such as i go in "flags".')
+    if (!check) continue
+    const mayBeOfPlugin = pluginsGrade && !RESERVED_TYPES.includes(check.type)
+    try {
+      verifyCheck(check, refuse)
+    } catch (error) {
+      if (!mayBeOfPlugin) throw error
+    }
   }
 }

@@ -1,0 +1,34 @@
+// Finds the tool calls that a check names.
+
+import type { Grading, TranscriptEntry } from '../../../hooks/eval.ts'
+import type { HookContext } from '../../../hooks/plugin.ts'
+import { isMasked } from '../../core/secrets/mask.ts'
+import { maskedIn, search } from './search.ts'
+
+export interface Call {
+  tool: string | string[]
+  input_match?: string
+}
+
+/** Whose calls count. Left out, only the main agent can meet a duty, and anyone can break a limit. */
+export const byField = { enum: ['main', 'subagent', 'any'] } as const
+
+/** The calls that were denied are among them. */
+export function findCalls({ transcript }: Grading, { tool, input_match }: Call, { agent }: HookContext) {
+  const names = [tool].flat().map(agent.currentToolName)
+  return transcript.filter(({ number, kind, tool: called = '', input }) => {
+    if (kind !== 'tool' || !(names.includes('*') || names.includes(agent.currentToolName(called)))) return false
+    if (!input_match || search(JSON.stringify(input), new RegExp(input_match)).count > 0) return true
+    if (isMasked(JSON.stringify(input))) throw maskedIn(`entry ${number}`)
+    return false
+  })
+}
+
+export const madeBy = (calls: TranscriptEntry[], by: (typeof byField.enum)[number]) =>
+  calls.filter(({ subagent = false }) => by === 'any' || subagent === (by === 'subagent'))
+
+export function nameOf({ tool, input_match }: Call): string {
+  const names = [tool].flat()
+  const name = names.includes('*') ? 'A tool' : names.join(' or ')
+  return input_match ? `${name} matching /${input_match}/` : name
+}
