@@ -183,7 +183,7 @@ test("a plugin at the repository's root brings its packages, and no results, cop
   assert.match(stderr, /will not have what git ignores in .*private\//)
   assert.match(
     json.summary.caveats.join('\n'),
-    /2 runs lacked a part of a plugin: .*hooks.*\n2 runs .*plugin:kit:db did not start/,
+    /2 runs lacked a part of a plugin: Hook load failed.*\n2 runs .*plugin:kit:db did not start/,
   )
 })
 
