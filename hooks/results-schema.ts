@@ -80,22 +80,25 @@ const runFields = {
 
 const run = having(runFields, runFacts)
 
-const criterion = shape({
+const criterionFields = {
   id: text,
   text,
   type: text,
   diagnosis: { enum: ['adds-value', 'too-easy', 'unrealistic', 'may-harm', 'mixed', 'unknown'] },
   diverged: { ...flag, description: 'The runs with the skill disagree.' },
+} as const
+
+const criterion = having(criterionFields, {
+  regression: {
+    enum: ['clear', 'possible'],
+    description: 'It fell against the previous version. possible: the runs are too few to rule out chance.',
+  },
 })
 
-export const scenarioResultShape = shape({
-  id: text,
-  name: text,
-  type: text,
-  prompt: text,
-  criteria: listOf(criterion),
-  runs: listOf(run),
-})
+export const scenarioResultShape = having(
+  { id: text, name: text, type: text, prompt: text, criteria: listOf(criterion), runs: listOf(run) },
+  { should_load: { const: false, description: 'The agent should leave the skill alone in this scenario.' } },
+)
 
 const arm = shape({
   arm: armShape,
@@ -109,13 +112,32 @@ const arm = shape({
   mean_seconds: numberOrNull,
 })
 
-const comparison = shape({
+const comparisonFields = {
   against: armShape,
   difference: { type: 'number' },
   low: { type: 'number' },
   high: { type: 'number' },
   effect: { enum: ['helps', 'harms', 'none', 'unclear'] },
   runs_needed: { ...orNull(count), description: 'When unclear: the runs for each arm and scenario that would tell.' },
+} as const
+
+const comparison = having(comparisonFields, {
+  scenarios: { ...count, description: 'How many scenarios had a graded run in both arms.' },
+  withheld: {
+    ...flag,
+    description: 'The graded runs are no fair sample, so the effect is unclear whatever they show.',
+  },
+})
+
+export const requireShape = { enum: ['helps'] } as const
+
+const rounds = shape({
+  rounds: { ...count, description: 'How many were run, with the one that is under way.' },
+  max_rounds: count,
+  stopped: {
+    enum: ['clear', 'too-small', 'cap', 'errors', null],
+    description: 'Why it stopped; null if it is not finished.',
+  },
 })
 
 const summaryFields = {
@@ -129,7 +151,7 @@ const summaryFields = {
   issues: listOf(text),
   ambiguities: listOf(text),
   recommendations: listOf(text),
-  cost_usd: { ...amount, description: 'Of the finished runs, with their simulated users and graders.' },
+  cost_usd: { ...amount, description: 'Of every call, with attempts that failed and earlier gradings.' },
 }
 
 export const summaryShape = having(summaryFields, {
@@ -137,6 +159,11 @@ export const summaryShape = having(summaryFields, {
   conditions: conditionsShape,
   method: { ...listOf(text), description: 'How the runs were kept apart and given the skill, and what they had.' },
   loads: { ...shape({ loaded: count, runs: count }), description: 'With --load auto: how often the agent chose it.' },
+  regressions: { ...listOf(text), description: 'Each clear loss against the previous version.' },
+  not_compared: { ...listOf(text), description: 'Each comparison that lacks some or all scenarios, and why.' },
+  skipped: { ...listOf(text), description: 'The parts of the suite that were not run or graded.' },
+  require: { ...shape({ effect: requireShape, met: flag }), description: 'With --require.' },
+  until_clear: { ...rounds, description: 'With --until-clear.' },
 })
 
 const head = shape({
@@ -162,6 +189,7 @@ export type CriterionResult = FromSchema<typeof criterion>
 export type ScenarioResult = FromSchema<typeof scenarioResultShape>
 export type ArmResult = FromSchema<typeof arm>
 export type Comparison = FromSchema<typeof comparison>
+export type Rounds = FromSchema<typeof rounds>
 export type Summary = FromSchema<typeof summaryShape>
 
 /** What the JSON report holds. */

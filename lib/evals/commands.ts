@@ -10,6 +10,13 @@ const threshold = {
   help: 'The pass rate for Ready (default: 0.9)',
 } as const
 
+const required = {
+  type: 'text',
+  value: 'EFFECT',
+  choices: ['helps'],
+  help: 'Exit 1 unless the skill also clearly beats the baseline',
+} as const
+
 export const evalCommands = {
   eval: command({
     summary: 'Measure whether a skill helps, against a baseline without it',
@@ -22,7 +29,10 @@ export const evalCommands = {
       runners: { ...RUNS_FLAG, help: 'Runs with the skill, for each scenario (default: 2)' },
       baselines: { ...RUNS_FLAG, min: 0, help: 'Runs without it (default: 1)' },
       baselineRef: { type: 'text', value: 'GIT_REF', help: "Add the skill's older version as an arm" },
+      untilClear: { type: 'switch', help: 'Run in rounds, until the effect is clear or clearly too small' },
+      maxRounds: { type: 'number', value: 'N', whole: true, min: 2, max: 50, help: 'The cap for that (default: 12)' },
       threshold,
+      require: required,
       ...spending,
       resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
       regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
@@ -39,7 +49,12 @@ export const evalCommands = {
     summary: "Write one report from an eval's shards",
     example: '--merge shard-1 shard-2',
     args: { dir: { required: true, many: true, help: 'A folder that holds evals' } },
-    flags: { merge: { type: 'switch', help: 'Merge the folders; this is also the default' }, threshold, out },
+    flags: {
+      merge: { type: 'switch', help: 'Merge the folders; this is also the default' },
+      threshold,
+      require: required,
+      out,
+    },
     run: async (input, ctx) => (await import('./merge.ts')).mergeReports(input, ctx),
   }),
 }

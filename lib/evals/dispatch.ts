@@ -36,10 +36,22 @@ async function hashInputs(task: Task, inputs: Listing[]): Promise<string> {
   return hashOf(persona, ...contents).slice(0, 12)
 }
 
+/** Of each arm's runs, those with these numbers. */
+interface Numbers {
+  first: number
+  last: number
+}
+
 /** The scenario's runs that still need an agent or a grade. One that ended in an error is tried again. */
-async function findTasks(scenario: Scenario, session: Session<Plan>, regrade = false): Promise<RoundTask[]> {
+async function findTasks(
+  scenario: Scenario,
+  session: Session<Plan>,
+  { first, last }: Numbers,
+  regrade = false,
+): Promise<RoundTask[]> {
   const tasks: RoundTask[] = []
   for (const { id, arm, number } of runsOf(session.plan, scenario)) {
+    if (number < first || number > last) continue
     const store = runStore(session.dir, id)
     const status = store.readRun()?.status
     // A regrade starts no agent.
@@ -73,8 +85,13 @@ async function packScenario({ source, task, ...rest }: Scenario, { dir, executor
   }
 }
 
-/** Does what is left of an eval. */
-export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: Context): Promise<void> {
+/** Does what is left of an eval's runs, or of those with some numbers. */
+export async function runRounds(
+  session: Session<Plan>,
+  input: EvalInput,
+  ctx: Context,
+  numbers: Numbers = { first: 1, last: Infinity },
+): Promise<void> {
   const { plan, dir, repo, settings } = session
   const { content } = session.executor
   const { name, names } = plan.skill
@@ -88,7 +105,7 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
 
   const rounds: Round[] = []
   for (const scenario of ownScenarios(plan)) {
-    const tasks = await findTasks(scenario, session, input.regrade)
+    const tasks = await findTasks(scenario, session, numbers, input.regrade)
     if (tasks.length === 0) continue
     rounds.push({
       ...settings,
@@ -116,6 +133,7 @@ export async function runRounds(session: Session<Plan>, input: EvalInput, ctx: C
   }
 
   // A scenario's runs all start at once, unless a number says how many to keep going across scenarios.
-  const batches = input.concurrency ? [rounds] : rounds.map((round) => [round])
+  // With --until-clear each scenario has too few at a time for that.
+  const batches = input.concurrency || plan.max_rounds ? [rounds] : rounds.map((round) => [round])
   await runJobs({ type: evalRound, batches, save }, session, ctx)
 }

@@ -1,7 +1,7 @@
 // `eval`: measures a skill against a baseline, as an experiment of lib/runs.
 
 import { join } from 'node:path'
-import type { Context, Outcome } from '../core/context.ts'
+import { type Context, type Outcome, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
@@ -16,19 +16,33 @@ import {
   type Subject,
   startPlan,
 } from '../runs/plan.ts'
+import { type Session, Unfinished } from '../runs/session.ts'
 import { askForTests } from '../runs/test-files.ts'
 import { ROOT_SKILL_PARTS } from '../skills/skill-file.ts'
 import { runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
-import { applyResumeFlags, type EvalInput, ownScenarios, planRuns, readShard, regradePlan } from './plan.ts'
+import {
+  applyResumeFlags,
+  type EvalInput,
+  planRuns,
+  readMaxRounds,
+  readRequire,
+  readShard,
+  regradePlan,
+  runsOf,
+} from './plan.ts'
 import { type Plan, planFormat } from './plan-schema.ts'
 import { describePlan } from './plan-text.ts'
 import { readFilesAtRef } from './previous-version.ts'
+import { NOT_FINISHED } from './results/fairness.ts'
 import { publish } from './results/publish.ts'
+import { storedEval } from './results/read.ts'
 import { setupScriptKey } from './run/job.ts'
 import { checkInputsStayInside } from './sandbox-inputs.ts'
+import { withSpendingKept } from './spending.ts'
 import { runStore } from './store.ts'
 import { loadSuite, type Suite, scenarioFolders, selectScenarios, withoutSlashCommand } from './suite/suite.ts'
+import { countUnstarted, runUntilClear } from './until-clear.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 1800
 
@@ -60,6 +74,13 @@ async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput,
   }
   if (input.dir !== undefined && plan.scenarios.some(({ empty_start }) => empty_start))
     ctx.log.warn('A `claude plugin eval` case starts in an empty folder, so --dir does not apply to it.')
+  const fewest = Math.min(
+    ...plan.scenarios.map((scenario) => runsOf(plan, scenario).filter(({ arm }) => arm === 'previous').length),
+  )
+  if (plan.baseline_ref !== null && fewest < 3)
+    ctx.log.warn(
+      'With under 3 runs of each version, a loss in one scenario or criterion cannot be told from chance. --runners 5 can show one.',
+    )
   if (plan.skill_places?.includes('')) {
     const parts = ROOT_SKILL_PARTS.join(', ')
     ctx.log.warn(
@@ -83,6 +104,7 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
   const { planned, copy } = await planPlugin(skill, base)
   const previous =
     baselineRef === undefined ? undefined : await readFilesAtRef(skill, planned, baselineRef, base.rubric_paths)
+  const jobs = planRuns(scenarios, input, ctx)
   const plan: Plan = {
     ...base,
     ...(planned && { plugin: planned }),
@@ -93,7 +115,9 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
     grading: 1,
     scenarios,
     ...(skipped.length > 0 && { skipped }),
-    jobs: planRuns(scenarios, input, ctx),
+    jobs,
+    ...readRequire(input, jobs),
+    ...(input.untilClear && { max_rounds: readMaxRounds(input) }),
   }
   if (
     previous &&
@@ -116,10 +140,12 @@ function findLocalPaths(plan: Plan): Record<string, string> {
 
 export async function defineEval(input: EvalInput, ctx: Context): Promise<Experiment<Plan>> {
   const subject = await findSubject(input, ctx)
-  function report({ plan, dir }: { plan: Plan; dir: string }): Promise<Outcome> {
-    const parts = ownScenarios(plan).map((scenario) => ({ scenario, origin: { dir, plan } }))
-    return publish(plan, parts, join(subject.resultsDir, 'reports'), ctx)
-  }
+  const report = (session: Session<Plan>, unfinished?: string) =>
+    publish(
+      { ...storedEval(session), unfinished },
+      join(subject.resultsDir, 'reports'),
+      unfinished ? uninterrupted(ctx) : ctx,
+    )
   return {
     subject,
     folder: 'runs',
@@ -127,17 +153,30 @@ export async function defineEval(input: EvalInput, ctx: Context): Promise<Experi
     draftPlan: () => draftPlan(subject, input, ctx),
     async resumePlan(stored, hasResults) {
       const plan = applyResumeFlags(stored, input, hasResults)
-      return input.regrade ? regradePlan(plan, (await loadScenarios(subject, input, ctx)).scenarios, ctx) : plan
+      return input.regrade ? regradePlan(plan, await loadScenarios(subject, input, ctx), ctx) : plan
     },
     hasResults: (plan, dir) => plan.jobs.some(({ id }) => runStore(dir, id).readRun()?.status === 'finished'),
     describePlan: (plan) => describePlan(plan, input.regrade),
     localPaths: findLocalPaths,
     async measure(session) {
-      await runRounds(session, input, ctx)
+      const run = session.plan.max_rounds ? runUntilClear : runRounds
+      try {
+        await withSpendingKept(session, ctx, () => run(session, input, ctx))
+      } catch (error) {
+        // Or the newest report would be an earlier eval's. A fault in writing it must not hide the first one.
+        if (!(error instanceof Unfinished || ctx.signal.aborted))
+          await report(session, 'An error stopped the eval').catch(() => {})
+        throw error
+      }
       return report(session)
     },
-    // When the agent could not even start, a report would only bury the need.
-    reportUnfinished: async (session, { need }) => (need === 'limit' ? report(session) : { fields: NOTHING_RUN }),
+    countRunsLeft: (session) => (session.plan.max_rounds && !input.regrade ? countUnstarted(session) : 0),
+    async reportUnfinished(session, { need }) {
+      if (ctx.signal.aborted) return report(session, 'The eval was interrupted')
+      const outcome = await report(session, NOT_FINISHED)
+      // When the agent could not even start, showing the report would only bury the need.
+      return need === 'limit' ? outcome : { fields: NOTHING_RUN }
+    },
   }
 }
 

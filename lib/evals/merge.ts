@@ -9,7 +9,7 @@ import { conditionsOf } from '../runs/plan.ts'
 import { basePlanFormat } from '../runs/plan-schema.ts'
 import { planFileOf } from '../runs/store.ts'
 import type { EvalFields } from './output-schema.ts'
-import { ownScenarios } from './plan.ts'
+import { ownScenarios, readRequire } from './plan.ts'
 import { type Plan, planFormat } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
 
@@ -62,7 +62,7 @@ function checkSameEval(one: StoredEval, other: StoredEval): void {
 
 /** Writes one report for the shards of an eval, or the reports of a whole one again. */
 export async function mergeReports(
-  input: { dir: string[]; out?: string; threshold?: number },
+  input: { dir: string[]; out?: string; threshold?: number; require?: Plan['require'] },
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
   const found = input.dir
@@ -75,7 +75,13 @@ export async function mergeReports(
   for (const shard of shards) checkSameEval(shard, newest)
   const skipped = new Set(found.map(({ dir }) => dir)).size - shards.length
   if (skipped > 0) ctx.log.warn(`Only the latest eval of each shard counts; ${skipped} earlier were left out.`)
-  const plan = { ...newest.plan, threshold: input.threshold ?? newest.plan.threshold }
+  // A gate that any shard asked for holds for them all.
+  const require = input.require ?? shards.find((shard) => shard.plan.require)?.plan.require
+  const plan = {
+    ...newest.plan,
+    ...readRequire({ require }, newest.plan.jobs),
+    threshold: input.threshold ?? newest.plan.threshold,
+  }
   const parts = plan.scenarios.map((scenario) => ({
     scenario,
     origin: shards.find((shard) => ownScenarios(shard.plan).some(({ id }) => id === scenario.id)),
@@ -84,5 +90,5 @@ export async function mergeReports(
   if (missing.length > 0) ctx.log.warn(`The shard with ${missing.join(', ')} is missing.`)
   const home =
     input.out === undefined ? join(ctx.config.evals.dir, basename(plan.skill.name)) : expandPath(input.out, ctx.cwd)
-  return publish(plan, parts, join(home, 'reports'), ctx)
+  return publish({ plan, parts }, join(home, 'reports'), ctx)
 }

@@ -7,7 +7,7 @@ import {
   scenarioResultShape,
   summaryShape,
 } from '../../hooks/results-schema.ts'
-import { count, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { count, listOf, numberOrNull, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 
 const plan = shape({
@@ -19,6 +19,11 @@ const plan = shape({
   arms: listOf(shape({ arm: armShape, runs: count })),
   runs: count,
   graders: count,
+  max_rounds: {
+    ...numberOrNull,
+    description: 'With --until-clear; the runs and graders are then the most that it takes.',
+  },
+  skipped: { ...listOf(text), description: 'The parts of the suite that will not be run or graded.' },
   conditions: conditionsShape,
   user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
 })

@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import type { Criterion } from '../../hooks/eval.ts'
-import { armShape, phaseShape, runFacts, verdictShape } from '../../hooks/results-schema.ts'
+import { armShape, phaseShape, requireShape, runFacts, verdictShape } from '../../hooks/results-schema.ts'
 import {
   amount,
   changeShape,
@@ -76,6 +76,8 @@ const planHead = {
 
 const planExtras = {
   skipped: { ...listOf(text), description: 'The cases and files that were left out whole, each with the reason.' },
+  require: requireShape,
+  max_rounds: { ...count, description: 'With --until-clear. `jobs` has all the rounds, though most may never run.' },
 } as const
 
 export const planSchema = stored(
@@ -132,6 +134,8 @@ const grade = {
 
 export const gradeSchema = stored('eval-grade.json', grade, { cost_known: flag })
 
+export const spentSchema = stored('eval-spent.json', { cost_usd: amount, cost_known: flag })
+
 const answer = shape({ scenario: text, key: text, question: text, answer: textOrNull })
 
 export const answersSchema = stored('eval-answers.json', { answers: listOf(answer) })
@@ -149,6 +153,7 @@ export type Answer = FromSchema<typeof answer>
 
 export const planFormat = defineFormat(planSchema)
 export const answersFormat = defineFormat(answersSchema)
+export const spentFormat = defineFormat(spentSchema)
 export const runFormat = defineFormat(runSchema)
 export const gradeFormat = defineFormat(gradeSchema)
 export const transcriptFormat = defineFormat(transcriptSchema)

@@ -1,10 +1,10 @@
 import { columns, plural } from '../core/text/text.ts'
 import { conditionsOf } from '../runs/plan.ts'
 import { NOTHING_RUN, type PlanFields } from './output-schema.ts'
-import { ownScenarios, runsOf } from './plan.ts'
+import { listSkipped, ownScenarios, runsOf } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
 import { LOADING } from './results/method.ts'
-import { ARMS } from './results/wording.ts'
+import { ARMS } from './results/runs.ts'
 import { commandOf } from './run/grading.ts'
 
 function describeScenario({ id, name, source, task, criteria }: Scenario): PlanFields['scenarios'][number] {
@@ -14,11 +14,16 @@ function describeScenario({ id, name, source, task, criteria }: Scenario): PlanF
   return { id, name, source, model: task.model, criteria: criteria.length, commands }
 }
 
-function renderPlan({ scenarios, arms, conditions }: PlanFields, totals: string): string {
+function renderPlan({ scenarios, arms, conditions, max_rounds, skipped }: PlanFields, totals: string): string {
   const rows = scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
   const sections = [columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])]
   const commands = scenarios.flatMap((scenario) => scenario.commands).map((line) => `  ${line}`)
   if (commands.length > 0) sections.push(`Commands that the scenarios run:\n${commands.join('\n')}`)
+  if (skipped.length > 0) sections.push(`Skipped:\n${skipped.map((part) => `  ${part}`).join('\n')}`)
+  if (max_rounds)
+    sections.push(
+      `Each round is one run for each arm and scenario. It stops once the result is clear, or after ${max_rounds} rounds.`,
+    )
   const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
   sections.push(byArm ? `${totals}: ${byArm}.` : `${totals}.`)
   return `The skill is ${LOADING[conditions.load]}.\n\n${sections.join('\n\n')}`
@@ -40,9 +45,11 @@ export function describePlan(plan: Plan, regrade = false) {
     arms: arms.filter((arm) => arm.runs > 0),
     runs: runs.length,
     graders: gradedByModel.flatMap((scenario) => runsOf(plan, scenario)).length,
+    max_rounds: regrade ? null : (plan.max_rounds ?? null),
+    skipped: listSkipped(plan, scenarios),
     conditions: conditionsOf(plan),
     user_setup: emptyStarts === 'all' ? [] : (plan.user_setup ?? []),
   }
-  const totals = `${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
+  const totals = `${plan.max_rounds ? 'up to ' : ''}${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
   return { fields: { ...NOTHING_RUN, plan: fields }, totals, text: renderPlan(fields, totals), emptyStarts }
 }

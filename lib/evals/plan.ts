@@ -6,8 +6,8 @@ import { plural } from '../core/text/text.ts'
 import { hashOf } from '../runs/content.ts'
 import { checkRunCount, MAX_RUNS, type RunInput, refuseChanges } from '../runs/plan.ts'
 import type { Plan, PlannedRun, Scenario } from './plan-schema.ts'
-import { ARMS } from './results/wording.ts'
-import { selectScenarios } from './suite/suite.ts'
+import { ARMS } from './results/runs.ts'
+import { type Suite, selectScenarios } from './suite/suite.ts'
 
 export interface EvalInput extends RunInput {
   scenarios?: string
@@ -15,7 +15,10 @@ export interface EvalInput extends RunInput {
   runners?: number
   baselines?: number
   baselineRef?: string
+  untilClear?: boolean
+  maxRounds?: number
   threshold?: number
+  require?: Plan['require']
   shard?: string
 }
 
@@ -30,12 +33,32 @@ export function readShard(written: string | undefined, scenarios: number): Plan[
   })
 }
 
+const DEFAULT_MAX_ROUNDS = 12
+
+/** The cap of `--until-clear`; `undefined` without that flag. */
+export function readMaxRounds({ untilClear, maxRounds, runners, baselines, baselineRef, shard }: EvalInput) {
+  const refuse = (message: string, hint: string) => new UserError('usage', message, { hint })
+  if (!untilClear && maxRounds !== undefined) throw refuse('--max-rounds is a cap for --until-clear', 'Add that flag.')
+  if (!untilClear) return undefined
+  if (runners !== undefined || baselines)
+    throw refuse(
+      '--until-clear chooses the number of runs',
+      'Leave out --runners and --baselines. --max-rounds sets a cap.',
+    )
+  if (baselines === 0 && baselineRef === undefined)
+    throw refuse('--until-clear has nothing to compare with', 'Leave out --baselines 0, or add --baseline-ref.')
+  if (shard !== undefined)
+    throw refuse('--until-clear decides from all scenarios, so it cannot run as a shard', 'Leave out one of the two.')
+  return maxRounds ?? DEFAULT_MAX_ROUNDS
+}
+
 function planScenario(scenario: Scenario, input: EvalInput, ctx: Context): PlannedRun[] {
-  const runners = input.runners ?? scenario.runs ?? ctx.config.evals.runners
+  const rounds = readMaxRounds(input)
+  const runners = rounds ?? input.runners ?? scenario.runs ?? ctx.config.evals.runners
   const counts: Record<Arm, number> = {
     skill: runners,
     previous: input.baselineRef === undefined ? 0 : runners,
-    baseline: input.baselines ?? scenario.runs ?? ctx.config.evals.baselines,
+    baseline: input.baselines ?? rounds ?? scenario.runs ?? ctx.config.evals.baselines,
   }
   const runs = ARMS.flatMap((arm) =>
     Array.from({ length: Math.min(counts[arm], MAX_RUNS + 1) }, (_, at) => {
@@ -53,13 +76,24 @@ export function planRuns(scenarios: Scenario[], input: EvalInput, ctx: Context):
   return runs
 }
 
-/** A stored plan with a new threshold. A flag that would change what is measured is refused. */
+/** What `--require` asks for, which takes a baseline. */
+export function readRequire({ require }: Pick<EvalInput, 'require'>, runs: PlannedRun[]): Pick<Plan, 'require'> {
+  if (require === undefined) return {}
+  if (runs.some(({ arm }) => arm === 'baseline')) return { require }
+  throw new UserError('usage', `--require ${require} needs runs without the skill, and this eval has none`, {
+    hint: 'Run it with --baselines 3, or with --until-clear.',
+  })
+}
+
+/** A stored plan with a new gate. A flag that would change what is measured is refused. */
 export function applyResumeFlags(plan: Plan, input: EvalInput, hasResults: boolean): Plan {
   const idsOf = (scenarios: Scenario[]) => scenarios.map(({ id }) => id).join()
   const runsIn = (arm: Arm) => Math.max(0, ...plan.jobs.filter((run) => run.arm === arm).map(({ number }) => number))
   refuseChanges(plan, {
     runners: [input.runners, runsIn('skill')],
     baselines: [input.baselines, runsIn('baseline')],
+    'until-clear': [input.untilClear || undefined, plan.max_rounds ? true : null],
+    'max-rounds': [input.maxRounds, plan.max_rounds],
     'baseline-ref': [input.baselineRef, plan.baseline_ref],
     shard: [input.shard, plan.shard && `${plan.shard.index}/${plan.shard.count}`],
     only: [input.only && idsOf(selectScenarios(plan.scenarios, input.only)), idsOf(plan.scenarios)],
@@ -71,11 +105,11 @@ export function applyResumeFlags(plan: Plan, input: EvalInput, hasResults: boole
       'allowed-tools': [input.allowedTools?.join(), plan.allowed_tools.join() || null],
     })
   }
-  return { ...plan, threshold: input.threshold ?? plan.threshold }
+  return { ...plan, ...readRequire(input, plan.jobs), threshold: input.threshold ?? plan.threshold }
 }
 
 /** A stored plan with today's criteria. Its transcripts must still be runs of today's tasks. */
-export function regradePlan(plan: Plan, suite: Scenario[], ctx: Context): Plan {
+export function regradePlan(plan: Plan, { scenarios: suite, skipped }: Suite, ctx: Context): Plan {
   const scenarios = plan.scenarios.map(({ id, task, empty_start }) => {
     const refuse = (fault: string, hint: string) =>
       new UserError('eval.changed', `Scenario "${id}" ${fault}, so its transcripts cannot be graded again`, { hint })
@@ -88,7 +122,7 @@ export function regradePlan(plan: Plan, suite: Scenario[], ctx: Context): Plan {
   })
   const added = suite.filter((scenario) => !scenarios.some(({ id }) => id === scenario.id))
   if (added.length > 0) ctx.log.warn(`That eval has no runs of ${added.map(({ id }) => id).join(', ')}.`)
-  return { ...plan, scenarios, grading: plan.grading + 1 }
+  return { ...plan, scenarios, skipped, grading: plan.grading + 1 }
 }
 
 /** A shard takes whole scenarios, so that all their runs meet one simulated user. */
@@ -96,3 +130,9 @@ export const ownScenarios = ({ scenarios, shard }: Plan) =>
   scenarios.filter((_, at) => !shard || at % shard.count === shard.index - 1)
 
 export const runsOf = (plan: Plan, scenario: Scenario) => plan.jobs.filter((run) => run.scenario === scenario.id)
+
+/** The parts of the suite that are not run or graded, a sentence each. */
+export const listSkipped = (plan: Plan, scenarios: Scenario[]) => [
+  ...(plan.skipped ?? []),
+  ...scenarios.flatMap(({ id, skipped = [] }) => skipped.map((part) => `${id}: ${part}`)),
+]

@@ -1,12 +1,9 @@
-// Rates, their intervals and the difference between two arms, and how each is written.
-
-import type { Comparison } from '../../hooks/results-schema.ts'
+// Rates, their intervals and the difference between two samples, and how each is written.
 
 /** One arm's scores from 0 to 1: a list of runs for each scenario. */
 export type Scores = number[][]
 
 const Z_95 = 1.959964
-const Z_POWER_80 = 0.841621
 
 /** A difference smaller than this is not worth telling from none. */
 export const NEGLIGIBLE = 0.1
@@ -14,41 +11,12 @@ export const NEGLIGIBLE = 0.1
 /** The difference to plan for when less than `NEGLIGIBLE` has been seen. */
 export const WORTH_FINDING = 0.2
 
-const MAX_RUNS_NEEDED = 10_000
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
 
-interface Sample {
-  mean: number
-  /** The mean of the squared scores. */
-  square: number
-  /** How many equally weighted runs it is worth. */
-  size: number
-}
+export const mean = (values: number[]) => sum(values) / values.length
 
-export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length
-
-/** Each scenario weighs the same, however many of its runs were graded. */
-function sampleOf(scores: Scores): Sample {
-  return {
-    mean: mean(scores.map(mean)),
-    square: mean(scores.map((runs) => mean(runs.map((score) => score ** 2)))),
-    size: scores.length / mean(scores.map((runs) => 1 / runs.length)),
-  }
-}
-
-/**
- * Adds a run that scored 0 and one that scored 1 (Agresti and Caffo), so that a few runs that agree do not look
- * certain. With `size`, it is for a sample like this one of that size.
- */
-const padded = ({ mean: centre, square, size: own }: Sample, size = own): Sample => ({
-  mean: (centre * size + 1) / (size + 2),
-  square: (square * size + 1) / (size + 2),
-  size: size + 2,
-})
-
-const varianceOfMean = ({ mean: centre, square, size }: Sample) => Math.max(0, square - centre ** 2) / size
-
-/** Of the difference between the means of two samples. */
-const standardError = (ours: Sample, theirs: Sample) => Math.sqrt(varianceOfMean(ours) + varianceOfMean(theirs))
+/** How many equally weighted runs an arm is worth, since each scenario counts the same however many it has. */
+export const sizeOf = (scores: Scores) => scores.length / mean(scores.map((runs) => 1 / runs.length))
 
 /** A rate with Wilson's 95% interval. */
 export function wilson(rate: number, size: number): { rate: number; low: number; high: number } {
@@ -61,56 +29,46 @@ export function wilson(rate: number, size: number): { rate: number; low: number;
 /** An arm's pass rate; `undefined` with no graded run. */
 export function passRate(scores: Scores): ReturnType<typeof wilson> | undefined {
   const graded = scores.filter((runs) => runs.length > 0)
-  if (graded.length === 0) return undefined
-  const sample = sampleOf(graded)
-  return wilson(sample.mean, sample.size)
+  return graded.length > 0 ? wilson(mean(graded.map(mean)), sizeOf(graded)) : undefined
 }
 
-/** The runs for each arm and scenario with which a difference like the one seen would show four times in five. */
-function runsNeeded(ours: Sample, theirs: Sample, scenarios: number): number {
-  const seen = Math.abs(ours.mean - theirs.mean)
-  const gap = seen < NEGLIGIBLE ? WORTH_FINDING : seen
-  let runs = Math.floor(Math.min(ours.size, theirs.size) / scenarios + 1e-9) + 1
-  for (; runs < MAX_RUNS_NEEDED; runs++) {
-    const size = runs * scenarios
-    const error = standardError(padded(ours, size), padded(theirs, size))
-    if ((gap * size) / (size + 2) >= (Z_95 + Z_POWER_80) * error) break
-  }
-  return runs
+/** With a score of 0 and one of 1 added (Agresti and Caffo), so that a few scores that agree do not look certain. */
+function describePadded(scores: number[]): { centre: number; variance: number } {
+  const padded = [...scores, 0, 1]
+  const centre = mean(padded)
+  return { centre, variance: mean(padded.map((score) => (score - centre) ** 2)) / padded.length }
 }
 
-function effectOf(low: number, high: number): Comparison['effect'] {
-  if (low > 0) return 'helps'
-  if (high < 0) return 'harms'
-  return Math.max(-low, high) <= NEGLIGIBLE ? 'none' : 'unclear'
-}
-
-/** The difference between two arms over the scenarios that both have a graded run of; `undefined` if there are none. */
-export function compareArms(ourScores: Scores, theirScores: Scores): Omit<Comparison, 'against'> | undefined {
-  const isShared = ourScores.map((runs, at) => runs.length > 0 && Boolean(theirScores[at]?.length))
-  const scenarios = isShared.filter(Boolean).length
-  if (scenarios === 0) return undefined
-  const ours = sampleOf(ourScores.filter((_, at) => isShared[at]))
-  const theirs = sampleOf(theirScores.filter((_, at) => isShared[at]))
-  const difference = ours.mean - theirs.mean
-  const centre = padded(ours).mean - padded(theirs).mean
-  const reach = Z_95 * standardError(padded(ours), padded(theirs))
-  const low = Math.max(-1, Math.min(difference, centre - reach))
-  const high = Math.min(1, Math.max(difference, centre + reach))
-  const effect = effectOf(low, high)
+/** The difference between the means of two samples of scores, with its 95% interval; `undefined` if one is empty. */
+export function compareSamples(ours: number[], theirs: number[]) {
+  if (ours.length === 0 || theirs.length === 0) return undefined
+  const difference = mean(ours) - mean(theirs)
+  const [one, other] = [describePadded(ours), describePadded(theirs)]
+  const centre = one.centre - other.centre
+  const reach = Z_95 * Math.sqrt(one.variance + other.variance)
   return {
     difference,
-    low,
-    high,
-    effect,
-    runs_needed: effect === 'unclear' ? runsNeeded(ours, theirs, scenarios) : null,
+    low: Math.max(-1, Math.min(difference, centre - reach)),
+    high: Math.min(1, Math.max(difference, centre + reach)),
   }
 }
 
-export const percent = (rate: number | null) => (rate === null ? 'none' : `${Math.round(rate * 100)}%`)
+/** A share in hundredths, with as many decimals as keep it apart from each of the `marks` that it is not. */
+function hundredths(share: number, marks: number[]): number {
+  const exact = Number((share * 100).toFixed(6))
+  const others = marks.map((mark) => Number((mark * 100).toFixed(6))).filter((mark) => mark !== exact)
+  const rounded = [0, 1, 2, 3].map((decimals) => Number(exact.toFixed(decimals)))
+  return rounded.find((one) => others.every((mark) => Math.sign(one - mark) === Math.sign(exact - mark))) ?? exact
+}
+
+/** Never rounded onto or past 0%, 100% or `threshold`: 43 of 48 is not "90%, short of 90%". */
+export function percent(rate: number | null, threshold = 1): string {
+  if (rate === null) return 'none'
+  return `${rate === threshold ? Number((rate * 100).toFixed(6)) : hundredths(rate, [0, 1, threshold])}%`
+}
 
 /** A difference of rates in percentage points, with its sign. */
 export function points(difference: number): string {
-  const rounded = Math.round(difference * 100)
+  const rounded = hundredths(difference, [0])
   return rounded > 0 ? `+${rounded}` : String(rounded || 0)
 }

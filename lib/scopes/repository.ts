@@ -4,10 +4,8 @@ import { UserError } from '../core/errors.ts'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
 import { perCommand, warnOnce } from '../core/surroundings.ts'
-import { plural } from '../core/text/text.ts'
+import { plural, sampleOf } from '../core/text/text.ts'
 import { isExcluded } from '../skills/read/bundle.ts'
-
-const sampleOf = (paths: string[]) => `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ', …' : ''}`
 
 export interface Repository {
   root: string

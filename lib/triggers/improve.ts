@@ -9,7 +9,7 @@ import { readRecord, writeRecord } from '../core/store/records.ts'
 import { columns, excerpt, printable } from '../core/text/text.ts'
 import { type Experiment, runExperiment } from '../runs/life-cycle.ts'
 import { runJobs } from '../runs/session.ts'
-import { compareArms, percent, points } from '../runs/statistics.ts'
+import { compareSamples, percent, points } from '../runs/statistics.ts'
 import { skillCopyOf } from '../runs/store.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE } from '../skills/skill-file.ts'
@@ -113,8 +113,7 @@ async function measureGain(description: string, run: TriggerRun, ctx: Context): 
   const after = await scoreDescription(description, test, run, ctx)
   const [was, now] = [rightRates(before), rightRates(after)]
   const isInBoth = (_: unknown, at: number) => was[at] !== null && now[at] !== null
-  const found = compareArms([now.filter(isInBoth) as number[]], [was.filter(isInBoth) as number[]])
-  const gain = found ? { difference: found.difference, low: found.low, high: found.high } : null
+  const gain = compareSamples(now.filter(isInBoth) as number[], was.filter(isInBoth) as number[]) ?? null
   return { queries: test.length, before, after, gain }
 }
 

@@ -1,6 +1,6 @@
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { tokensOf } from '../../lib/core/agent/usage.ts'
-import { comparisonText, evidenceText } from '../../lib/evals/results/wording.ts'
+import { comparisonLines, evidenceText } from '../../lib/evals/results/wording.ts'
 import { mean } from '../../lib/runs/statistics.ts'
 
 const CONFIGURATIONS = { skill: 'with_skill', baseline: 'without_skill', previous: 'old_skill' }
@@ -89,6 +89,6 @@ export function benchmarkOf({ skill, created_at, models, scenarios, summary }: E
     },
     runs,
     run_summary: summariseRuns(runs),
-    notes: [summary.reason, ...summary.comparisons.map(comparisonText), ...summary.caveats],
+    notes: [summary.reason, ...comparisonLines(summary), ...summary.caveats, ...(summary.skipped ?? [])],
   }
 }

@@ -2,7 +2,7 @@
 
 import type { RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { groupBy } from '../../lib/core/lookups.ts'
-import { verdictOf } from '../../lib/evals/results/wording.ts'
+import { verdictOf } from '../../lib/evals/results/runs.ts'
 
 const MAX_NAMED = 8
 
@@ -24,6 +24,7 @@ function phaseCell(runs: RunResult[], name: string): string {
 }
 
 function pathsCell(runs: RunResult[], pathsOf: (run: RunResult) => string[]): string {
+  if (runs.length === 0) return 'not graded'
   const byPath = groupBy(runs.flatMap(pathsOf), (path) => path)
   return listPaths(
     [...byPath].map(([path, { length }]) => (runs.length > 1 ? `${path} (${length} of ${runs.length})` : path)),
@@ -31,7 +32,9 @@ function pathsCell(runs: RunResult[], pathsOf: (run: RunResult) => string[]): st
 }
 
 /** A row for each phase, then what was read and left, with a cell for each group of runs after the row's title. */
-export function complianceRows(groups: RunResult[][]): string[][] {
+export function complianceRows(given: RunResult[][]): string[][] {
+  // A run that crashed or never started did not choose to leave a file unread.
+  const groups = given.map((runs) => runs.filter(({ status }) => status === 'graded'))
   const files = (kind: string) => (run: RunResult) =>
     run.files.filter(({ change }) => change === kind).map(({ path }) => path)
   const lists = {

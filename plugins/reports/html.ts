@@ -6,15 +6,16 @@ import { describeCost } from '../../lib/core/agent/usage.ts'
 import { fillTemplate } from '../../lib/core/files/template.ts'
 import { groupBy } from '../../lib/core/lookups.ts'
 import { plural } from '../../lib/core/text/text.ts'
+import { verdictOf } from '../../lib/evals/results/runs.ts'
 import {
   ARM_COLUMNS,
   ARM_NAMES,
-  armCells,
+  armRows,
   cellText,
-  comparisonText,
-  DIAGNOSES,
+  comparisonLines,
+  diagnosisOf,
   evidenceText,
-  verdictOf,
+  intervalText,
 } from '../../lib/evals/results/wording.ts'
 import { complianceRows, divergences } from './compliance.ts'
 import { badgeClass, runAnchor, runSection, verdictAnchor } from './html-run.ts'
@@ -35,6 +36,9 @@ function table(kind: string, head: Cell[], rows: Cell[][]): Markup {
 const list = (title: string, items: string[]) =>
   items.length > 0 && markup`<h3>${title}</h3><ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>\n`
 
+const notice = (title: string, items: string[] = []) =>
+  items.length > 0 && markup`<div class="notice">${list(title, items)}</div>`
+
 function cell(run: RunResult, id: string): Markup {
   const verdict = verdictOf(run, id)
   const anchor = verdict ? verdictAnchor(run, verdict) : runAnchor(run)
@@ -52,11 +56,13 @@ function overview({ skill, created_at, models, baseline_ref, scenarios, summary 
   const verdict = summary.verdict ?? 'No verdict'
   return markup`<header><p class="muted">Skill eval · ${facts.filter(Boolean).join(' · ')}</p>
 <h1>${skill.name} <span class="verdict ${verdict.toLowerCase().replace(' ', '-')}">${verdict}</span></h1>
-<p class="lead">${summary.reason}</p>${summary.comparisons.map((comparison) => markup`<p class="lead">${comparisonText(comparison)}</p>`)}</header>
+<p class="lead">${summary.reason}</p>${comparisonLines(summary).map((line) => markup`<p class="lead">${line}</p>`)}
+<p class="muted">${intervalText(summary)}</p>
+${notice('Regressions', summary.regressions)}${notice('Skipped', summary.skipped)}</header>
 <section><figure>${armsPlot(summary, scenarios)}
 <figcaption class="muted">Pass rates with their 95% intervals. The ticks mark the scores of single runs.</figcaption></figure>
-${table('arms', ARM_COLUMNS, summary.arms.map(armCells))}
-${summary.caveats.length > 0 && markup`<div class="notice">${list('Before you trust these numbers', summary.caveats)}</div>`}
+${table('arms', ARM_COLUMNS, armRows(summary))}
+${notice('Before you trust these numbers', summary.caveats)}
 ${list('How the runs were made', summary.method ?? [])}</section>\n`
 }
 
@@ -65,11 +71,15 @@ function scenarioHead(scenario: ScenarioResult): Markup {
   const arms = [...groupBy(runs, ({ arm }) => arm)].map(([arm, own]) => ({ arm, own }))
   const labels = arms.map(({ arm }) => markup`<span class="dot ${arm}"></span>${ARM_NAMES[arm]}`)
   // An arm's runs share a cell and wrap in it, so that any number of them fits the page.
-  const matrix = criteria.map(({ id, text, type: kind, diagnosis }) => [
-    markup`${id}. ${text} ${kind && markup`<span class="muted">${kind}</span>`}`,
-    ...arms.map(({ own }) => markup`<div class="runs">${own.map((run) => cell(run, id))}</div>`),
-    markup`<span class="diagnosis ${diagnosis}" title="${DIAGNOSES[diagnosis].meaning}">${DIAGNOSES[diagnosis].label}</span>`,
-  ])
+  const matrix = criteria.map((criterion) => {
+    const { id, text, type: kind, diagnosis } = criterion
+    const { label, meaning } = diagnosisOf(criterion)
+    return [
+      markup`${id}. ${text} ${kind && markup`<span class="muted">${kind}</span>`}`,
+      ...arms.map(({ own }) => markup`<div class="runs">${own.map((run) => cell(run, id))}</div>`),
+      markup`<span class="diagnosis ${diagnosis}" title="${meaning}">${label}</span>`,
+    ]
+  })
   return markup`<section><h2>${name} <span class="muted">${type}</span></h2><blockquote>${prompt}</blockquote>
 ${table('matrix', ['Criterion', ...labels, 'Diagnosis'], matrix)}
 <h3>What the runs did</h3>${table('compliance', ['', ...labels], complianceRows(arms.map(({ own }) => own)))}

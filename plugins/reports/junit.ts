@@ -1,5 +1,6 @@
 import type { EvalResults, RunResult, ScenarioResult, Summary } from '../../hooks/results-schema.ts'
-import { evidenceText, verdictOf } from '../../lib/evals/results/wording.ts'
+import { verdictOf } from '../../lib/evals/results/runs.ts'
+import { evidenceText, passesGate } from '../../lib/evals/results/wording.ts'
 import { markup } from './markup.ts'
 
 interface Case {
@@ -26,16 +27,19 @@ function counts(cases: Case[]) {
   return markup`tests="${cases.length}" failures="${of('failure')}" errors="${of('error')}" skipped="${of('skipped')}"`
 }
 
-function verdictCase({ verdict, reason }: Summary): Case {
+function verdictCase(summary: Summary): Case {
+  const { verdict, reason } = summary
   const name = 'The skill is ready'
-  if (verdict === 'Ready') return { name }
+  if (passesGate(summary)) return { name }
   return { name, problem: { kind: verdict ? 'failure' : 'error', message: reason } }
 }
+
+const skippedCase = (name: string): Case => ({ name, problem: { kind: 'skipped', message: name } })
 
 export function junitReport({ skill, scenarios, summary }: EvalResults): string {
   const suites = [
     ...scenarios.map((scenario) => ({ name: scenario.id, cases: casesOf(scenario) })),
-    { name: 'verdict', cases: [verdictCase(summary)] },
+    { name: 'verdict', cases: [verdictCase(summary), ...(summary.skipped ?? []).map(skippedCase)] },
   ]
   const body = suites.map(({ name, cases }) => {
     const tests = cases.map(({ name: title, problem }) => {

@@ -1,13 +1,15 @@
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { printable } from '../../lib/core/text/text.ts'
+import { verdictOf } from '../../lib/evals/results/runs.ts'
 import {
   ARM_COLUMNS,
-  armCells,
+  armRows,
   cellText,
-  comparisonText,
+  comparisonLines,
   DIAGNOSES,
+  diagnosisOf,
   evidenceText,
-  verdictOf,
+  intervalText,
 } from '../../lib/evals/results/wording.ts'
 import { complianceRows, divergences } from './compliance.ts'
 
@@ -27,6 +29,7 @@ const row = (cells: string[]) => `| ${cells.join(' | ')} |`
 const table = (head: string[], rows: string[][]) =>
   [row(head.map(plain)), row(head.map(() => '---')), ...rows.map(row)].join('\n')
 const list = (items: string[]) => items.map((item) => `- ${plain(item)}`).join('\n') || 'None.'
+const sectionIfAny = (heading: string, items: string[] = []) => (items.length > 0 ? [heading, list(items)] : [])
 
 function evidenceCell(runs: RunResult[], id: string): string {
   return runs
@@ -50,8 +53,8 @@ function scenarioSection(scenario: ScenarioResult): string[] {
   const left = runs
     .filter(({ status }) => status !== 'graded')
     .map(({ label, status, detail }) => `${label} is in no rate (${status}): ${detail}`)
-  const diagnoses = Object.entries(DIAGNOSES).flatMap(([key, { label, meaning }]) => {
-    const ids = criteria.filter(({ diagnosis }) => diagnosis === key).map(({ id }) => id)
+  const diagnoses = Object.values(DIAGNOSES).flatMap(({ label, meaning }) => {
+    const ids = criteria.filter((criterion) => diagnosisOf(criterion).label === label).map(({ id }) => id)
     return ids.length > 0 ? `${label} (${meaning}): ${ids.join(', ')}` : []
   })
   return [
@@ -86,17 +89,19 @@ export function markdownReport({ skill, created_at, models, baseline_ref, scenar
     Object.entries(facts)
       .map(([label, value]) => `**${label}:** ${plain(value)}`)
       .join('  \n'),
+    ...sectionIfAny('## Regressions', summary.regressions),
     ...scenarios.flatMap(scenarioSection),
     '## Overall Analysis',
     '### Skill Value',
-    table(ARM_COLUMNS, summary.arms.map(armCells)),
-    ...summary.comparisons.map(comparisonText),
+    table(ARM_COLUMNS, armRows(summary)),
+    ...[...comparisonLines(summary), intervalText(summary)].filter(Boolean).map(plain),
     `### How the Runs Were Made\n\n${list(summary.method ?? [])}`,
     `### Caveats\n\n${list(summary.caveats)}`,
     `### Skill Issues\n\n${list(summary.issues)}`,
     `### Ambiguities\n\n${list(summary.ambiguities)}`,
     '## Verdict',
     `**${summary.verdict ?? 'No verdict'}.** ${plain(summary.reason)}`,
+    ...sectionIfAny('### Skipped', summary.skipped),
     `## Recommendations\n\n${list(summary.recommendations)}`,
   ]
   return `${sections.join('\n\n')}\n`

@@ -1,5 +1,5 @@
 import type { ScenarioResult, Summary } from '../../hooks/results-schema.ts'
-import { scoresOf } from '../../lib/evals/results/summary.ts'
+import { scoresOf } from '../../lib/evals/results/runs.ts'
 import { ARM_NAMES } from '../../lib/evals/results/wording.ts'
 import { percent } from '../../lib/runs/statistics.ts'
 import { markup } from './markup.ts'
@@ -28,9 +28,9 @@ export function armsPlot({ arms, threshold }: Summary, scenarios: ScenarioResult
 <line class="interval" x1="${x(low ?? 0)}" x2="${x(high ?? 1)}" y1="${y}" y2="${y}"/>
 ${[...scores].map((score) => markup`<line class="score" x1="${x(score)}" x2="${x(score)}" y1="${y + 10}" y2="${y + 16}"/>`)}
 <circle cx="${x(pass_rate)}" cy="${y}" r="7"/></g>
-<text class="value" x="${WIDTH - 4}" y="${y + 5}" text-anchor="end">${percent(pass_rate)}</text>`
+<text class="value" x="${WIDTH - 4}" y="${y + 5}" text-anchor="end">${percent(pass_rate, threshold)}</text>`
   })
-  const label = arms.map(({ arm, pass_rate }) => `${ARM_NAMES[arm]}: ${percent(pass_rate)}`).join('; ')
+  const label = arms.map(({ arm, pass_rate }) => `${ARM_NAMES[arm]}: ${percent(pass_rate, threshold)}`).join('; ')
   return markup`<svg viewBox="0 0 ${WIDTH} ${bottom + 22}" role="img" aria-label="${label}">${grid}
 <line class="threshold" x1="${x(threshold)}" x2="${x(threshold)}" y1="${TOP - 6}" y2="${bottom}"/>
 <text class="tick" x="${x(threshold)}" y="${TOP - 11}" text-anchor="middle">threshold</text>${rows}</svg>`

@@ -85,11 +85,15 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
     const stopped = await done
     if (signal === 'SIGINT') {
       assert.deepEqual([stopped.code, /--resume --run \S+$/.test(JSON.parse(stopped.stdout).next.then)], [130, true])
+      const { summary } = JSON.parse(box.read(JSON.parse(stopped.stdout).reports.json))
+      assert.deepEqual([summary.verdict, summary.reason], [null, 'The eval was interrupted: 1 run to go.'])
       box.assertTidy()
     }
     hang = false
 
-    assert.deepEqual(statuses((await box.json([...args, '--resume'])).json), ['graded', 'graded'])
+    const { json } = await box.json([...args, '--resume'])
+    // The run that was cut off never said what it cost.
+    assert.deepEqual([statuses(json), json.summary.cost_known], [['graded', 'graded'], false])
     assert.equal(box.calls('runner').filter(({ text }) => text.includes('Task a.')).length, 1)
     box.assertTidy()
   })

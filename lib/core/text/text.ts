@@ -38,3 +38,6 @@ export function columns(rows: string[][], indent = ''): string {
     .map((line) => line.trimEnd())
     .join('\n')
 }
+
+/** The first three of a list. */
+export const sampleOf = (names: string[]) => `${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''}`

@@ -1,25 +1,21 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
-import type { Secrets } from '../../../hooks/plugin.ts'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
 import { describeCost } from '../../core/agent/usage.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { warnOfLink } from '../../core/files/links.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { columns, printable } from '../../core/text/text.ts'
-import { type Cost, totalCost } from '../../runs/cost.ts'
-import { conditionsOf, timestamp } from '../../runs/plan.ts'
+import { timestamp } from '../../runs/plan.ts'
 import { passRate, percent } from '../../runs/statistics.ts'
-import { maskGrade, maskRun, maskScenario, maskTranscript } from '../masking.ts'
+import { maskTranscript } from '../masking.ts'
 import type { EvalFields } from '../output-schema.ts'
 import { runsOf } from '../plan.ts'
-import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
-import { describeMethod } from './method.ts'
-import { type RunState, scenarioResult } from './scenario-result.ts'
-import { scoresOf, summarise } from './summary.ts'
-import { ARM_COLUMNS, ARM_NAMES, armCells, comparisonText } from './wording.ts'
+import { readResults, type StoredEval } from './read.ts'
+import { scoresOf } from './runs.ts'
+import { ARM_COLUMNS, ARM_NAMES, armRows, comparisonLines, passesGate } from './wording.ts'
 
 const MAX_NOTES_SHOWN = 6
 
@@ -32,44 +28,9 @@ const REPORT_KEYS: Record<string, string> = {
   'benchmark.json': 'benchmark',
 }
 
-/** A scenario, and the eval that holds its runs. A shard that is missing has none. */
-export interface Part {
-  scenario: Scenario
-  origin?: { dir: string; plan: Plan }
-}
-
-/** Masked again, since an earlier release may have stored it, or a machine that knew fewer secrets. */
-function readState(planned: PlannedRun, { origin }: Part, secrets: Secrets): RunState {
-  if (!origin) return { planned }
-  const store = runStore(origin.dir, planned.id)
-  const [run, grade] = [store.readRun(), store.readCurrentGrade(origin.plan)]
-  return { planned, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
-}
-
-function readResults(plan: Plan, parts: Part[], secrets: Secrets): EvalResults {
-  const observed = { issues: [] as string[], ambiguities: [] as string[] }
-  const costs: Cost[] = []
-  const scenarios = parts.map((part) => {
-    const states = runsOf(plan, part.scenario).map((planned) => readState(planned, part, secrets))
-    for (const { planned, run, grade } of states) {
-      if (run) costs.push(run.usage, { cost_usd: run.persona_cost_usd, cost_known: run.persona_cost_known })
-      if (grade) costs.push(grade)
-      // Only a run that had this version of the skill says anything about it.
-      if (planned.arm !== 'skill') continue
-      observed.issues.push(...(grade?.issues ?? []))
-      observed.ambiguities.push(...(grade?.ambiguities ?? []))
-    }
-    return scenarioResult(maskScenario(part.scenario, secrets), states)
-  })
-  const { run_id, created_at, baseline_ref, threshold } = plan
-  const skill = { name: plan.skill.name, path: plan.skill.path }
-  const models = [...new Set(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? [])))]
-  const summary = {
-    ...summarise(scenarios, threshold, { ...observed, ...totalCost(costs) }),
-    conditions: conditionsOf(plan),
-    method: describeMethod(plan, scenarios),
-  }
-  return { format_version: 1, run_id, created_at, skill, baseline_ref, models, scenarios, summary }
+function listFirst(label: string, lines: string[] = []): string[] {
+  const shown = lines.slice(0, MAX_NOTES_SHOWN).map((line) => `${label}: ${line}`)
+  return lines.length > shown.length ? [...shown, `The report has ${lines.length - shown.length} more.`] : shown
 }
 
 function render({ scenarios, summary }: EvalResults, reports: Record<string, string>): string {
@@ -77,13 +38,13 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
     scenario.id,
     ...summary.arms.map(({ arm }) => percent(passRate(scoresOf([scenario], arm))?.rate ?? null)),
   ])
-  const notes = summary.caveats.slice(0, MAX_NOTES_SHOWN).map((caveat) => `Note: ${caveat}`)
-  const more = summary.caveats.length - notes.length
-  if (more > 0) notes.push(`The report has ${more} more notes.`)
   const sections = [
+    listFirst('Regression', summary.regressions).join('\n'),
     columns([['Scenario', ...summary.arms.map(({ arm }) => ARM_NAMES[arm])], ...rows]),
-    columns([ARM_COLUMNS, ...summary.arms.map(armCells)]),
-    [...summary.comparisons.map(comparisonText), ...notes].join('\n'),
+    columns([ARM_COLUMNS, ...armRows(summary)]),
+    [...comparisonLines(summary), ...listFirst('Note', summary.caveats), ...listFirst('Skipped', summary.skipped)].join(
+      '\n',
+    ),
     `${summary.verdict ?? 'No verdict'}. ${summary.reason} Cost: ${describeCost(summary)}.`,
     [reports.markdown, reports.html].flatMap((path) => (path ? `Report: ${path}` : [])).join('\n'),
   ]
@@ -91,14 +52,10 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
 }
 
 /** Works out the results from what is stored, and has the plugins write their reports. */
-export async function publish(
-  plan: Plan,
-  parts: Part[],
-  reportsDir: string,
-  ctx: Context,
-): Promise<Outcome<EvalFields>> {
+export async function publish(stored: StoredEval, reportsDir: string, ctx: Context): Promise<Outcome<EvalFields>> {
   const secrets = await ctx.secrets()
-  const results = readResults(plan, parts, secrets)
+  const { plan, parts } = stored
+  const results = readResults(stored, secrets)
   warnOfLink(reportsDir, ctx)
   const reports: Record<string, string> = {}
   const stamp = timestamp()
@@ -124,6 +81,6 @@ export async function publish(
   return {
     fields: { run_id, run_dir: null, plan: null, reports, scenarios, summary },
     text: render(results, reports),
-    failed: summary.verdict !== 'Ready',
+    failed: !passesGate(summary),
   }
 }

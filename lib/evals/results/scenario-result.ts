@@ -4,7 +4,7 @@ import { totalUsage } from '../../core/agent/usage.ts'
 import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { MAX_SAVED_FILES } from '../run/changes.ts'
 import { isGraded } from '../run/grading.ts'
-import { ARMS, passesOf } from './wording.ts'
+import { ARMS, passesOf } from './runs.ts'
 
 export interface RunState {
   planned: PlannedRun
@@ -73,5 +73,14 @@ export function scenarioResult(scenario: Scenario, states: RunState[]): Scenario
     const diagnosis = diagnose(withSkill, passesOf(runs, 'baseline', id))
     return { id, text, type, diagnosis, diverged: new Set(withSkill).size > 1 }
   })
-  return { id: scenario.id, name: scenario.name, type: scenario.type, prompt: scenario.task.prompt, criteria, runs }
+  const { id, name, type, task } = scenario
+  return {
+    id,
+    name,
+    type,
+    prompt: task.prompt,
+    criteria,
+    runs,
+    ...(task.should_load === false && { should_load: false }),
+  }
 }

@@ -1,10 +1,19 @@
 // What the terminal and every report say alike.
 
-import type { Arm, ArmResult, Comparison, CriterionResult, RunResult, Verdict } from '../../../hooks/results-schema.ts'
+import type {
+  Arm,
+  ArmResult,
+  Comparison,
+  CriterionResult,
+  Rounds,
+  RunResult,
+  Summary,
+  Verdict,
+} from '../../../hooks/results-schema.ts'
 import { formatCost } from '../../core/agent/usage.ts'
+import { plural } from '../../core/text/text.ts'
 import { NEGLIGIBLE, percent, points, WORTH_FINDING } from '../../runs/statistics.ts'
-
-export const ARMS: Arm[] = ['skill', 'previous', 'baseline']
+import { verdictOf } from './runs.ts'
 
 export const ARM_NAMES: Record<Arm, string> = {
   skill: 'With the skill',
@@ -12,14 +21,26 @@ export const ARM_NAMES: Record<Arm, string> = {
   baseline: 'Baseline',
 }
 
-export const DIAGNOSES: Record<CriterionResult['diagnosis'], { label: string; meaning: string }> = {
+export const AGAINST = { baseline: 'Against the baseline', previous: 'Against the previous version' }
+
+type Finding = CriterionResult['diagnosis'] | NonNullable<CriterionResult['regression']>
+
+/** The worst come first. */
+export const DIAGNOSES: Record<Finding, { label: string; meaning: string }> = {
+  clear: { label: 'Regressed', meaning: 'passed clearly less often than by the previous version' },
+  possible: {
+    label: 'May have regressed',
+    meaning: 'passed less often than by the previous version, perhaps by chance',
+  },
+  'may-harm': { label: 'May harm', meaning: 'passed only, or far more often, by the baseline' },
   'adds-value': { label: 'Adds value', meaning: 'passed only with the skill' },
-  'too-easy': { label: 'Too easy', meaning: 'passed by all' },
+  'too-easy': { label: 'Too easy', meaning: 'always passed, with the skill or without' },
   unrealistic: { label: 'Unrealistic', meaning: 'passed by none' },
-  'may-harm': { label: 'May harm', meaning: 'passed only by the baseline' },
   mixed: { label: 'Mixed', meaning: 'passed by some runs of each arm' },
   unknown: { label: 'Not compared', meaning: 'an arm has no graded run' },
 }
+
+export const diagnosisOf = ({ regression, diagnosis }: CriterionResult) => DIAGNOSES[regression ?? diagnosis]
 
 export const ARM_COLUMNS = [
   'Arm',
@@ -36,36 +57,61 @@ function meanCostText({ graded, mean_cost_usd }: ArmResult): string {
   return mean_cost_usd === null ? 'unknown' : formatCost(mean_cost_usd)
 }
 
-export const armCells = (arm: ArmResult) => [
-  ARM_NAMES[arm.arm],
-  `${arm.graded} of ${arm.runs}`,
-  percent(arm.pass_rate),
-  arm.low === null ? '' : `${percent(arm.low)} to ${percent(arm.high)}`,
-  arm.mean_tokens === null ? '' : String(Math.round(arm.mean_tokens)),
-  meanCostText(arm),
-  arm.mean_seconds === null ? '' : `${arm.mean_seconds.toFixed(1)} s`,
-]
+export const armRows = ({ arms, threshold }: Summary) =>
+  arms.map((arm) => [
+    ARM_NAMES[arm.arm],
+    `${arm.graded} of ${arm.runs}`,
+    percent(arm.pass_rate, threshold),
+    arm.low === null ? '' : `${percent(arm.low)} to ${percent(arm.high)}`,
+    arm.mean_tokens === null ? '' : String(Math.round(arm.mean_tokens)),
+    meanCostText(arm),
+    arm.mean_seconds === null ? '' : `${arm.mean_seconds.toFixed(1)} s`,
+  ])
 
-export function comparisonText({ against, difference, low, high, effect, runs_needed }: Comparison): string {
+function describeEffect({ against, difference, low, high, effect, runs_needed }: Comparison): string {
   const older = against === 'previous'
-  const goal =
-    Math.abs(difference) < NEGLIGIBLE ? `a difference of ${WORTH_FINDING * 100} points` : 'a difference this large'
-  const meaning = {
-    helps: older ? 'This version is better.' : 'The skill helps.',
-    harms: older ? 'This version is worse.' : 'The skill harms.',
-    none: `Any effect is within ${NEGLIGIBLE * 100} points.`,
-    unclear: `The runs are too few to tell; ${runs_needed} for each arm and scenario would show ${goal}.`,
-  }[effect]
-  const figure = `${points(difference)} points (95% interval ${points(low)} to ${points(high)})`
-  return `Against the ${older ? 'previous version' : 'baseline'}: ${figure}. ${meaning}`
+  if (effect === 'helps') return older ? 'This version is better.' : 'The skill helps.'
+  if (effect === 'harms') return older ? 'This version is worse.' : 'The skill harms.'
+  if (effect === 'none') return `Any effect is within ${NEGLIGIBLE * 100} points.`
+  const isSmall = Math.abs(difference) < NEGLIGIBLE
+  if (isSmall && older && low > -NEGLIGIBLE) return `Any loss is under ${NEGLIGIBLE * 100} points.`
+  if (isSmall && !older && high < NEGLIGIBLE) return `Any gain is under ${NEGLIGIBLE * 100} points.`
+  const goal = isSmall ? `a difference of ${WORTH_FINDING * 100} points` : 'a difference this large'
+  return `The runs are too few to tell; ${runs_needed} for each arm and scenario would show ${goal}.`
 }
 
-export const verdictOf = (run: RunResult, id: string) =>
-  run.status === 'graded' ? run.verdicts.find(({ criterion }) => criterion === id) : undefined
+function comparisonText(comparison: Comparison): string {
+  const { against, difference, low, high, withheld } = comparison
+  const head = `${against === 'previous' ? AGAINST.previous : AGAINST.baseline}: ${points(difference)} points`
+  if (withheld) return `${head} in the runs that were graded. With no verdict, that shows nothing.`
+  return `${head} (95% interval ${points(low)} to ${points(high)}). ${describeEffect(comparison)}`
+}
 
-/** Whether each graded run of an arm passed a criterion. */
-export const passesOf = (runs: RunResult[], arm: Arm, id: string) =>
-  runs.filter((run) => run.arm === arm).flatMap((run) => verdictOf(run, id)?.passed ?? [])
+const STOPS: Record<NonNullable<Rounds['stopped']>, string> = {
+  clear: 'the effect is clear',
+  'too-small': 'the effect is too small to matter',
+  cap: 'that is the cap',
+  errors: 'too many runs failed',
+}
+
+/** How the arms compare, and what could not be compared. */
+export function comparisonLines({ comparisons, not_compared = [], until_clear }: Summary): string[] {
+  const lines = [...comparisons.map(comparisonText), ...not_compared]
+  if (until_clear?.stopped)
+    lines.push(`It stopped after ${plural(until_clear.rounds, 'round')}, since ${STOPS[until_clear.stopped]}.`)
+  return lines
+}
+
+/** What the intervals of the comparisons are about; empty if none is shown. */
+export function intervalText({ comparisons, until_clear }: Summary): string {
+  if (comparisons.every(({ withheld }) => withheld)) return ''
+  const about =
+    'The interval of a difference is about these scenarios: it says how much more runs of them could change it, and not how the skill does on other tasks.'
+  return until_clear ? `${about} It allows for a look after each of up to ${until_clear.max_rounds} rounds.` : about
+}
+
+/** Whether the command exits 0. */
+export const passesGate = ({ verdict, require }: Summary) => verdict === 'Ready' && require?.met !== false
 
 const BASIS_MARKS: Partial<Record<Verdict['basis'], string>> = { unverified: ' (unverified)', absence: ' (no quote)' }
 

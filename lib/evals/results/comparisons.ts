@@ -1,0 +1,29 @@
+import type { Comparison, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { plural, sampleOf } from '../../core/text/text.ts'
+import { compareArms } from '../statistics/compare.ts'
+import { modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
+import { AGAINST } from './wording.ts'
+
+/** The skill against each other arm. `bound` is how many standard errors make a difference clear. */
+export function compareWithOthers(scenarios: ScenarioResult[], bound: number): Comparison[] {
+  const alike = scenarios.filter((scenario) => !modelsDiffer(scenario))
+  return OTHER_ARMS.flatMap((against) => {
+    const comparison = compareArms(scoresOf(alike, 'skill'), scoresOf(alike, against), bound)
+    return comparison ? [{ against, ...comparison }] : []
+  })
+}
+
+/** A sentence for each planned comparison that lacks scenarios. */
+export function listNotCompared(scenarios: ScenarioResult[]): string[] {
+  return OTHER_ARMS.flatMap((against) => {
+    const lacking = scenarios.filter(
+      (scenario) =>
+        modelsDiffer(scenario) || !compareArms(scoresOf([scenario], 'skill'), scoresOf([scenario], against)),
+    )
+    if (lacking.length === 0 || runsIn(scenarios, against).length === 0) return []
+    const why = lacking.some(modelsDiffer) ? 'a graded run of each arm on one model' : 'a graded run of each arm'
+    if (lacking.length === scenarios.length) return `${AGAINST[against]}: no comparison, since no scenario has ${why}.`
+    const names = sampleOf(lacking.map(({ id }) => id))
+    return `${AGAINST[against]}, ${lacking.length} of ${plural(scenarios.length, 'scenario')} could not be compared, for want of ${why}: ${names}.`
+  })
+}

@@ -1,0 +1,77 @@
+// Whether an eval's graded runs are a fair sample of what it set out to measure. If not, there is no verdict.
+
+import type { Arm, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { excerpt, plural } from '../../core/text/text.ts'
+import { chanceOfSoFew } from '../statistics/losses.ts'
+import { ARMS, countLoads, countPending, isLost, modelsDiffer, OTHER_ARMS, runsIn } from './runs.ts'
+
+export const NOT_FINISHED = 'The eval is not finished'
+
+/** For each of the two ways in which losses can lean. */
+const UNEVEN_BELOW = 0.025
+
+const RUNS_OF: Record<Arm, string> = {
+  skill: 'with the skill',
+  previous: 'with the previous version',
+  baseline: 'without the skill',
+}
+
+/** Such as "ended in an error". */
+export function describeLoss(runs: RunResult[]): string {
+  const has = (wanted: RunResult['status']) => runs.some(({ status }) => status === wanted)
+  if (!has('contaminated')) return 'ended in an error'
+  return has('error') ? 'ended in an error or saw what they should not' : 'saw what they should not'
+}
+
+export const findLoadFailure = (scenarios: ScenarioResult[]) =>
+  runsIn(scenarios, 'skill').find(({ loading }) => loading === 'failed')
+
+function findUnevenLoss(scenarios: ScenarioResult[]): string | undefined {
+  const lostIn = (arm: Arm) => runsIn(scenarios, arm).map(isLost)
+  const share = (arm: Arm) => `${lostIn(arm).filter(Boolean).length} of ${lostIn(arm).length}`
+  const pairs = OTHER_ARMS.flatMap((other): [Arm, Arm][] => [
+    ['skill', other],
+    [other, 'skill'],
+  ])
+  const [more, fewer] = pairs.find(([one, other]) => chanceOfSoFew(lostIn(other), lostIn(one)) <= UNEVEN_BELOW) ?? []
+  if (!more || !fewer) return undefined
+  const fact = `${share(more)} runs ${RUNS_OF[more]} ${describeLoss(runsIn(scenarios, more))}`
+  return `${fact}, against ${share(fewer)} ${RUNS_OF[fewer]}. That is more than chance, so the rest are no fair sample.`
+}
+
+function findGreatLoss(scenarios: ScenarioResult[]): string | undefined {
+  const [ours = [], previous = [], baseline = []] = ARMS.map((arm) => runsIn(scenarios, arm))
+  const isAllLost = (runs: RunResult[]) => runs.length > 0 && runs.every(isLost)
+  if (ours.filter(isLost).length > ours.length / 2) return `Most runs with the skill ${describeLoss(ours)}.`
+  if (isAllLost(baseline)) return `All the baseline runs ${describeLoss(baseline)}, so harm cannot be ruled out.`
+  if (!isAllLost(previous)) return undefined
+  return `All the runs of the previous version ${describeLoss(previous)}, so a regression cannot be ruled out.`
+}
+
+/** Why the runs support no verdict at all, if they do not. `unfinished` says what stopped the eval. */
+export function whyNoVerdict(scenarios: ScenarioResult[], unfinished = NOT_FINISHED): string | undefined {
+  const unloaded = findLoadFailure(scenarios)
+  if (unloaded) return `${excerpt(unloaded.detail, 300).replace(/\.$/, '')}.`
+  const pending = countPending(scenarios)
+  if (pending > 0) return `${unfinished}: ${plural(pending, 'run')} to go.`
+  if (countLoads(scenarios)?.loaded === 0)
+    return 'The agent never chose to load the skill, so the runs say nothing of it.'
+  const blank = scenarios.filter(({ runs }) => !runs.some(({ arm, status }) => arm === 'skill' && status === 'graded'))
+  if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
+  const mixed = scenarios.find(modelsDiffer)
+  if (mixed) return `The runs of ${mixed.id} used different models, so the skill is not all that differs.`
+  return findGreatLoss(scenarios) ?? findUnevenLoss(scenarios)
+}
+
+/** The results as they would be at worst: each lost run with the skill fails everything, and any other passes. */
+export function assumeWorst(scenarios: ScenarioResult[]): ScenarioResult[] {
+  return scenarios.map((scenario) => {
+    function fillIn(run: RunResult): RunResult {
+      const passed = run.arm !== 'skill'
+      const verdict = { passed, basis: 'check', reason: '', quote: '', entry: null, file: null } as const
+      const verdicts = scenario.criteria.map(({ id }) => ({ ...verdict, criterion: id }))
+      return { ...run, status: 'graded', score: Number(passed), verdicts, model: null }
+    }
+    return { ...scenario, runs: scenario.runs.map((run) => (isLost(run) ? fillIn(run) : run)) }
+  })
+}

@@ -1,0 +1,98 @@
+// Works out an eval's results from what is stored.
+
+import type { Secrets } from '../../../hooks/plugin.ts'
+import type { EvalResults } from '../../../hooks/results-schema.ts'
+import { unique } from '../../core/lists.ts'
+import { totalCost } from '../../runs/cost.ts'
+import { conditionsOf } from '../../runs/plan.ts'
+import { maskGrade, maskRun, maskScenario } from '../masking.ts'
+import { listSkipped, ownScenarios, runsOf } from '../plan.ts'
+import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
+import { readSpent } from '../spending.ts'
+import { runStore } from '../store.ts'
+import { describeMethod } from './method.ts'
+import { decideRounds } from './rounds.ts'
+import { type RunState, scenarioResult } from './scenario-result.ts'
+import { summarise } from './summary.ts'
+
+interface Origin {
+  dir: string
+  plan: Plan
+}
+
+/** A scenario, and the eval that holds its runs. A shard that is missing has none. */
+interface Part {
+  scenario: Scenario
+  origin?: Origin
+}
+
+export interface StoredEval {
+  plan: Plan
+  parts: Part[]
+  /** What stopped it, if it did not run to its end. */
+  unfinished?: string
+}
+
+export const storedEval = (origin: Origin): StoredEval => ({
+  plan: origin.plan,
+  parts: ownScenarios(origin.plan).map((scenario) => ({ scenario, origin })),
+})
+
+/** Masked again, since an earlier release may have stored it, or a machine that knew fewer secrets. */
+function readState(planned: PlannedRun, { origin }: Part, secrets: Secrets): RunState {
+  if (!origin) return { planned }
+  const store = runStore(origin.dir, planned.id)
+  const [run, grade] = [store.readRun(), store.readCurrentGrade(origin.plan)]
+  return { planned, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
+}
+
+/** With --until-clear, the rounds that are not due are no part of the results. */
+export function readScenarios({ plan, parts }: StoredEval, secrets: Secrets) {
+  const read = parts.map((part) => ({
+    scenario: maskScenario(part.scenario, secrets),
+    states: runsOf(plan, part.scenario).map((planned) => readState(planned, part, secrets)),
+  }))
+  const upTo = (last: number) =>
+    read.map(({ scenario, states }) =>
+      scenarioResult(
+        scenario,
+        states.filter(({ planned }) => planned.number <= last),
+      ),
+    )
+  const states = read.flatMap((one) => one.states)
+  const started = Math.max(1, ...states.map(({ planned, run }) => (run ? planned.number : 0)))
+  const rounds = plan.max_rounds ? decideRounds(upTo(started), started, plan.max_rounds) : undefined
+  return { scenarios: upTo(rounds?.rounds ?? Infinity), states, rounds }
+}
+
+export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
+  const { plan, parts, unfinished } = stored
+  const read = readScenarios(stored, secrets)
+  // Only a run that had this version of the skill says anything about it.
+  const grades = read.states.flatMap(({ planned, grade }) => (planned.arm === 'skill' && grade ? grade : []))
+  const skipped = listSkipped(
+    plan,
+    parts.map(({ scenario }) => scenario),
+  )
+  const { scenarios, summary } = summarise(read.scenarios, {
+    threshold: plan.threshold,
+    require: plan.require,
+    rounds: read.rounds,
+    unfinished,
+    skipped: secrets.mask(skipped),
+    issues: grades.flatMap(({ issues }) => issues),
+    ambiguities: grades.flatMap(({ ambiguities }) => ambiguities),
+    cost: totalCost(unique(parts.flatMap(({ origin }) => origin ?? [])).map(readSpent)),
+  })
+  const { run_id, created_at, baseline_ref } = plan
+  return {
+    format_version: 1,
+    run_id,
+    created_at,
+    skill: { name: plan.skill.name, path: plan.skill.path },
+    baseline_ref,
+    models: unique(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? []))),
+    scenarios,
+    summary: { ...summary, conditions: conditionsOf(plan), method: describeMethod(plan, scenarios) },
+  }
+}

@@ -1,0 +1,34 @@
+// Whether an eval with --until-clear stops after a round.
+
+import type { Rounds, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { pocockBound, settle } from '../statistics/sequential.ts'
+import { compareWithOthers } from './comparisons.ts'
+import { findLoadFailure } from './fairness.ts'
+import { ARMS, countPending, isLost, OTHER_ARMS, runsIn } from './runs.ts'
+
+/** With fewer runs of each version, a loss on one criterion could hardly show. */
+const ROUNDS_FOR_REGRESSIONS = 5
+
+const MAX_LOST_RUNS = 2
+
+function whyStop(scenarios: ScenarioResult[], rounds: number, max_rounds: number): Rounds['stopped'] {
+  const isFailing = ARMS.map((arm) => runsIn(scenarios, arm)).some(
+    (runs) => runs.filter(isLost).length > Math.max(MAX_LOST_RUNS, runs.length / 2),
+  )
+  if (isFailing || findLoadFailure(scenarios)) return 'errors'
+  const planned = OTHER_ARMS.filter((arm) => runsIn(scenarios, arm).length > 0)
+  const comparisons = compareWithOthers(scenarios, pocockBound(max_rounds))
+  // No gain over the baseline makes up for a regression.
+  if (comparisons.some(({ effect }) => effect === 'harms')) return 'clear'
+  const outcomes = comparisons.flatMap((comparison) => settle(comparison) ?? [])
+  const fewest = planned.includes('previous') ? Math.min(ROUNDS_FOR_REGRESSIONS, max_rounds) : 1
+  if (outcomes.length === planned.length && rounds >= fewest) return outcomes.includes('clear') ? 'clear' : 'too-small'
+  return rounds < max_rounds ? null : 'cap'
+}
+
+/** Given the results of the rounds that have started: how many rounds are due, and why no more are. */
+export function decideRounds(scenarios: ScenarioResult[], started: number, max_rounds: number): Rounds {
+  if (countPending(scenarios) > 0) return { rounds: started, max_rounds, stopped: null }
+  const stopped = whyStop(scenarios, started, max_rounds)
+  return { rounds: stopped ? started : started + 1, max_rounds, stopped }
+}
