@@ -1,0 +1,145 @@
+// The assertions that code can decide, in people's many spellings of "contains", "does not contain" and "matches".
+
+import { messageOf } from '../../../core/errors.ts'
+import type { DraftCriterion } from '../scenario.ts'
+import { ASSERTION_LABELS } from './keys.ts'
+import { Fault, snakeCase, type Value } from './value.ts'
+
+type Check = NonNullable<DraftCriterion['check']>
+type Match = 'all' | 'any' | 'none'
+
+export interface Spelling {
+  kind: 'text' | 'pattern' | 'file'
+  match: Match
+  ignoresCase: boolean
+  isInFile: boolean
+}
+
+/** What each word of a type such as `output_not_contains_any` says. A type with any other word is not one of these. */
+const WORDS = {
+  text: 'contain contains containing icontains include includes substring exclude excludes absent',
+  pattern: 'regex regexp pattern patterns match matches',
+  none: 'not no none doesnt never exclude excludes absent',
+  any: 'any one',
+  ignoresCase: 'icontains ci insensitive',
+  file: 'file',
+  exists: 'exist exists created',
+  filler: 'output response answer stdout content text string phrase keyword keywords must should does do all of case',
+}
+const KNOWN_WORDS = Object.values(WORDS).join(' ').split(' ')
+
+const VALUES = ['value', 'values', 'phrase', 'phrases', 'substring', 'needle', 'keyword', 'keywords', 'expected']
+const PATTERNS = ['pattern', 'patterns', 'regex']
+const PATHS = ['path', 'file']
+
+export function spellingOf(type: string): Spelling | undefined {
+  const words = snakeCase(type).replace(/['’]/g, '').split('_')
+  if (!words.every((word) => KNOWN_WORDS.includes(word))) return undefined
+  const says = (meaning: keyof typeof WORDS) => WORDS[meaning].split(' ').some((word) => words.includes(word))
+  // "Not all of them" is neither all, any nor none.
+  if (says('none') && words.includes('all')) return undefined
+  const some = says('any') ? 'any' : 'all'
+  const common = { match: says('none') ? 'none' : some, ignoresCase: says('ignoresCase'), isInFile: says('file') } as const
+  if (says('exists')) return says('file') ? { kind: 'file', ...common } : undefined
+  if (says('pattern')) return { kind: 'pattern', ...common }
+  return says('text') ? { kind: 'text', ...common } : undefined
+}
+
+function readTexts(value: Value): string[] {
+  return value.items.map((item) => {
+    if (item.text !== undefined || item.type === 'number') return String(item.plain)
+    throw new Fault(item, `"${item.key}" is not text`, 'Give the text to look for.')
+  })
+}
+
+/** Most runners of these files are written in Python, and some of its syntax would mean something else here. */
+function toJavaScript(written: string, givenFlags: string, source: Value): { pattern: string; flags: string } {
+  const [, inline = '', rest = written] = /^\(\?([ims]{1,3})\)(.*)$/s.exec(written) ?? []
+  const [, body = rest, trailing = ''] = /^\/(.+)\/([gims]{1,4})$/s.exec(rest) ?? []
+  const escapes: Record<string, string> = { '\\A': '(?<![^])', '\\Z': '(?![^])', '\\z': '(?![^])', '(?P<': '(?<' }
+  const pattern = body.replace(/\\.|\(\?P</gs, (part) => escapes[part] ?? part)
+  const flags = [...new Set(givenFlags + inline + trailing + (/\\p\{/i.test(pattern) ? 'u' : ''))].join('')
+  const hint = 'Write a JavaScript regular expression.'
+  if (/\[:[a-z]{4,6}:\]/.test(pattern)) throw new Fault(source, `the pattern ${written} has a POSIX class`, hint)
+  try {
+    new RegExp(pattern, flags)
+  } catch (error) {
+    throw new Fault(source, messageOf(error), hint)
+  }
+  return { pattern, flags }
+}
+
+/** The file that an assertion looks in; `undefined` for the agent's last message. */
+function readPath(source: Value): string | undefined {
+  source.take(['target'], ({ text = '' }) => /^(?:output|response|answer|stdout|last_message)$/.test(text))
+  return source.takeText(PATHS) ?? source.take(['target'], ({ text = '' }) => /^[^\s.]*\.\S+$/.test(text))?.text
+}
+
+function readIgnoreCase(source: Value): boolean | undefined {
+  const isSensitive = source.take(['case_sensitive'])?.flag
+  return isSensitive === undefined ? source.take(['ignore_case', 'case_insensitive'])?.flag : !isSensitive
+}
+
+/** With no value, `text` may be what to look for, or a sentence for the grader under a type that is only a label. */
+function takeTextAsValue(source: Value): Value | undefined {
+  const value = source.peek('text')
+  if (!value || value.isEmpty) return undefined
+  const { text } = value
+  if (text === undefined || /^[!-~]+$/.test(text) || source.peek('description')?.text) return value
+  if (/^\P{Ll}/u.test(text) && (text.split(' ').length > 2 || /[^ -~]/.test(text))) return undefined
+  const hint = 'Give text to look for as "value", or remove the type to have it graded by a model.'
+  throw new Fault(value, `it is not clear whether "${text}" is text to look for`, hint)
+}
+
+function combine(checks: Check[], match: Match): Check {
+  const [only] = checks
+  return only && checks.length === 1 ? only : { type: match === 'any' ? 'any' : 'all', checks }
+}
+
+function readFileExists(source: Value, { match }: Spelling): Check | undefined {
+  const paths = source.take([...PATHS, ...VALUES, 'pattern', 'target'], ({ type }) => type !== 'boolean')
+  const exists = match === 'none' ? { exists: false } : {}
+  return paths && combine(readTexts(paths).map((path) => ({ type: 'file_exists', path, ...exists, created: false })), match)
+}
+
+/** `undefined` if the assertion gives nothing to look for, so that its type is only a label. */
+export function readExact(source: Value, spelling: Spelling): Check | undefined {
+  if (spelling.kind === 'file') return readFileExists(source, spelling)
+  const patterns = source.take(PATTERNS, ({ type }) => type !== 'boolean')
+  const value = patterns ?? source.take(VALUES, ({ type }) => type !== 'boolean') ?? takeTextAsValue(source)
+  if (!value) {
+    const blank = [...VALUES, ...PATTERNS].map((key) => source.peek(key)).find((one) => one?.isEmpty)
+    if (blank) throw new Fault(blank, `"${blank.key}" is empty`, 'Give the text to look for.')
+    return undefined
+  }
+  const { match } = spelling
+  const texts = readTexts(value)
+  const ignoresCase = readIgnoreCase(source) ?? spelling.ignoresCase
+  const path = readPath(source)
+  if (spelling.isInFile && !path) throw new Fault(source, 'it does not say which file to look in', 'Add "path".')
+  const flags = (source.takeText(['flags']) ?? '') + (ignoresCase ? 'i' : '')
+  const [unknown] = source.unread(ASSERTION_LABELS)
+  if (unknown) {
+    const subject = `"${unknown.key}": ${JSON.stringify(unknown.plain)}`
+    throw new Fault(unknown, `eval does not know what ${subject} means for a check`, 'Remove it, or write one of our checks.')
+  }
+
+  const isPattern = patterns !== undefined || spelling.kind === 'pattern'
+  const casing = flags.includes('i') ? { ignore_case: true } : {}
+  if (!isPattern && !path) return { type: 'contains', text: texts.length === 1 ? texts[0] : texts, match, ...casing }
+  const place = path ? { type: 'file_contains', path } : { type: 'regex' }
+  const checks = texts.map((text) => ({
+    ...place,
+    ...(isPattern ? toJavaScript(text, flags, value) : { text, ...casing }),
+    ...(match === 'none' && { match: 'not_contains' }),
+  }))
+  return combine(checks, match)
+}
+
+/** The criterion for one entry of a list such as `must_contain`. */
+export function literalCheck(entry: Value, match: 'all' | 'none'): DraftCriterion {
+  const [text, ...more] = readTexts(entry)
+  if (text === undefined || more.length > 0) throw new Fault(entry, 'it is not one text', 'Give the text to look for.')
+  const verb = match === 'all' ? 'contains' : 'does not contain'
+  return { text: `The answer ${verb} "${text}"`, check: { type: 'contains', text, match } }
+}
