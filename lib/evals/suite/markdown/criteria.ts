@@ -2,7 +2,8 @@
 
 import { linesOf, parseSpans, type Token } from '../../../skills/markdown/parser.ts'
 import type { DraftCriterion } from '../scenario.ts'
-import { parseLines, type Reporter } from './blocks.ts'
+import { looksLikeCommand } from '../shell-words.ts'
+import { parseLines, type Reporter, withoutColour } from './blocks.ts'
 import { type CheckLine, findCheck, isUnfinished, readCheck } from './check-line.ts'
 
 /** A line of text, or a whole block that is not divided. */
@@ -46,7 +47,7 @@ function readRows(blocks: Token[], from: number): string[][] {
 function toPieces(written: string[], firstLine: number): Piece[] {
   // A list that is indented as a whole is no code block.
   const margin = written.reduce((least, line) => (line.trim() ? Math.min(least, indentOf(line)) : least), Infinity)
-  const lines = written.map((line) => line.slice(margin))
+  const lines = written.map((line) => withoutColour(line).slice(margin))
   const blocks = parseLines(lines)
   return blocks.flatMap((block, at): Piece[] => {
     const { start, end } = linesOf(block)
@@ -90,11 +91,11 @@ function withoutComments(text: string): string {
 }
 
 /** The check in a text, if it is plainly meant as one. */
-function findPlainCheck(text: string, line: number, { warn }: Reporter): CheckLine | undefined {
-  const check = findCheck(text)
-  if (!check?.isProse) return check
-  warn(line, `"${check.name}:" is read as text. To make it a check, write a plain "${check.type}:" in lowercase.`)
-  return undefined
+function findPlainCheck(text: string, line: number, { warn, refuse }: Reporter): CheckLine | undefined {
+  return findCheck(text, {
+    warn: (message) => warn(line, message),
+    refuse: (fault, hint) => refuse(line, fault, hint),
+  })
 }
 
 /** A row's number is dropped, a cell may hold its check, and the other cells are its text. */
@@ -117,6 +118,8 @@ function groupEntries(pieces: Piece[], reporter: Reporter): Entry[] {
   function addCriterion({ text, line, indent }: Piece, check: CheckLine | undefined): void {
     open = { text: text.replace(/^\[[ xX]\]\s+/, ''), fences: [] }
     entries.push(open)
+    if (check?.type === 'command' && looksLikeCommand(check.value.replace(/^`([^`]*)`$/, '$1')))
+      throw refuse(line, 'this command stands under no criterion', 'Indent it under the one that it tests.')
     if (check?.mayBeProse)
       warn(line, `"${check.name}:" is not indented under a criterion, so the grader gets it as text.`)
     else if (check) open.check = { ...check, line, indent }

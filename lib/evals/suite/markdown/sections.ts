@@ -2,7 +2,7 @@
 
 import { nearest } from '../../../core/text/suggest.ts'
 import { linesOf } from '../../../skills/markdown/parser.ts'
-import { parseLines, type Reporter } from './blocks.ts'
+import { parseLines, type Reporter, withoutColour } from './blocks.ts'
 
 /** The titles of each section. The first is the full one, which counts at any level and with a slip in it. */
 const TITLES = {
@@ -14,7 +14,38 @@ const TITLES = {
   model: ['model for this test', 'model'],
 }
 
-export type SectionName = keyof typeof TITLES
+/**
+ * The sections that change what is run. Any heading that is not a section stays in the prompt, so these have titles
+ * that no document would use, and no short forms.
+ */
+export const RUN_TITLES = {
+  turns: 'Scripted User Turns',
+  files: 'Files for Each Run',
+  commands: 'Commands Before Each Run',
+  mocks: 'Mocked MCP Servers',
+  solution: 'Solution for --check-suite',
+}
+
+export type RunSection = keyof typeof RUN_TITLES
+export type SectionName = keyof typeof TITLES | RunSection
+
+/** What people might call those sections. */
+const GUESSES: Record<RunSection, RegExp> = {
+  turns: /^(?:(?:scripted|user|follow-up) )?turns$/i,
+  files: /^(?:(?:input|inline|workspace) )?files$/i,
+  commands: /^set[ -]?up(?: commands?)?$/i,
+  mocks: /^(?:mcp )?(?:mocks|mock(?:ed)? servers)$/i,
+  solution: /^(?:(?:known|reference|golden) )?solution$/i,
+}
+
+const RUN_SECTIONS = Object.keys(RUN_TITLES) as RunSection[]
+const isRunSection = (section?: SectionName) => RUN_SECTIONS.some((one) => one === section)
+
+/** A sentence that gives the title of the section that a heading may have been meant as. */
+function suggestTitle({ title }: Heading): string {
+  const section = RUN_SECTIONS.find((one) => GUESSES[one].test(title))
+  return section ? ` For eval to act on it, call it "${RUN_TITLES[section]}".` : ''
+}
 
 /** Lines as indexes into the file's, with `end` left out. */
 export interface Range {
@@ -34,6 +65,8 @@ interface Heading extends Range {
 export interface Outline {
   /** What follows "Scenario:" in its title; absent if it has no such title. */
   name?: string
+  /** The index of its first heading's line. */
+  start: number
   /** A section may come in several parts. */
   sections: Map<SectionName, Range[]>
 }
@@ -58,7 +91,9 @@ function toHeading(range: Range, level: number, written: string): Heading {
     const hasFullTitle = words.length > 6 && Math.abs(full.length - words.length) <= 2 && !!nearest(words, [full])
     if (hasFullTitle || titles.includes(words)) return { ...range, level, title, section, hasFullTitle }
   }
-  return { ...range, level, title }
+  const letters = (text: string) => text.toLowerCase().replace(/[^a-z]/g, '').replace(/s$/, '')
+  const section = RUN_SECTIONS.find((one) => letters(RUN_TITLES[one]) === letters(words))
+  return { ...range, level, title, section }
 }
 
 function findHeadings(lines: string[]): Heading[] {
@@ -99,7 +134,8 @@ function splitScenarios(headings: Heading[]): Heading[][] {
 }
 
 /** Gives each heading's lines to the section that it starts, or to the one that it stands in. */
-function findSections(headings: Heading[], end: number, lines: string[], { warn }: Reporter): Outline['sections'] {
+function findSections(headings: Heading[], end: number, lines: string[], reporter: Reporter): Outline['sections'] {
+  const { warn, refuse } = reporter
   const sections: Outline['sections'] = new Map()
   const level = headings.find(({ section }) => section)?.level
   const lastAtLevel = new Map(headings.filter((one) => one.level === level).map((one) => [one.section, one]))
@@ -129,6 +165,9 @@ function findSections(headings: Heading[], end: number, lines: string[], { warn 
     const { section, hasFullTitle } = heading
     const isAtLevel = heading.level === level
     if (!section) return false
+    if (isRunSection(section)) return current.section !== 'prompt' || (isAtLevel && !isQuoting)
+    // The name of a file, such as "Notes", may be a heading over its text.
+    if (current.section === 'files' && !hasFullTitle && !isAtLevel) return false
     if (sections.has(section)) return section === 'criteria' && isAtLevel
     if (current.section !== 'prompt') return hasFullTitle || isAtLevel || sections.has('criteria')
     const comesAgain = (lastAtLevel.get(section)?.start ?? 0) > heading.start
@@ -143,35 +182,45 @@ function findSections(headings: Heading[], end: number, lines: string[], { warn 
     const isInPrompt = current.section === 'prompt'
     const isBeforeCriteria = heading.start < (lastCriteria?.start ?? 0)
     isQuoting = isInPrompt && (isQuoting || (isBeforeCriteria && /[:：]$/.test(lineBefore(at))))
-    const warnOfCut = (use: string) => warn(heading.start, `${subject} ends the prompt, and what follows is ${use}.`)
+    const suggestion = suggestTitle(heading)
+    const warnOfCut = () =>
+      warn(heading.start, `${subject} ends the prompt, and what follows is for the grader.${suggestion}`)
+    const endsCurrent = heading.level <= Math.min(current.heading?.level ?? 0, BOLD - 1)
 
     if (startsSection(heading)) {
+      if (heading.section && isRunSection(heading.section) && sections.has(heading.section))
+        throw refuse(heading.start, `${subject} comes twice`, 'Join the two sections.')
       if (heading.section === 'criteria' && sections.has('criteria'))
         warn(heading.start, `${subject} comes twice, and both lists are taken as criteria.`)
-      if (isInPrompt && heading.section === 'notes' && !heading.hasFullTitle) warnOfCut('for the grader')
+      if (isInPrompt && heading.section === 'notes' && !heading.hasFullTitle) warnOfCut()
       begin(heading.section, heading)
     } else if (heading.level === level && !isQuoting && FOR_THE_GRADER.test(heading.title)) {
-      if (isInPrompt) warnOfCut('for the grader')
+      if (isInPrompt) warnOfCut()
+      else if (suggestion) warn(heading.start, `${subject} is only shown to the grader.${suggestion}`)
       begin('notes', heading, heading.start)
-    } else if (heading.level === level && isInPrompt) {
-      warn(heading.start, `${subject} is not taken as a section, so the runs get it as part of the prompt.`)
-    } else if (current.section === 'criteria' && heading.level <= Math.min(current.heading?.level ?? 0, BOLD - 1)) {
-      hasGroups ||= headings[at - 1] === current.heading && lineBefore(at) === ''
-      if (hasGroups) continue
-      warn(heading.start, `${subject} is no section that eval knows, so it was left out.`)
+    } else if (isInPrompt && (heading.level === level || isRunSection(heading.section))) {
+      warn(heading.start, `${subject} is not taken as a section, so the runs get it as part of the prompt.${suggestion}`)
+    } else if ((current.section === 'criteria' || isRunSection(current.section)) && endsCurrent) {
+      hasGroups ||= current.section === 'criteria' && headings[at - 1] === current.heading && lineBefore(at) === ''
+      if (hasGroups && current.section === 'criteria') continue
+      warn(heading.start, `${subject} is no section that eval knows, so it was left out.${suggestion}`)
       begin(undefined, heading)
+    } else if (suggestion && heading.level === level) {
+      warn(heading.start, `${subject} is no section that eval knows.${suggestion}`)
     }
   }
   return sections
 }
 
 /** The scenarios of a file. A support file gives one too, with no name and no sections. */
-export function readOutlines(lines: string[], reporter: Reporter): Outline[] {
+export function readOutlines(written: string[], reporter: Reporter): Outline[] {
+  const lines = written.map(withoutColour)
   const scenarios = splitScenarios(findHeadings(lines))
   return scenarios.map((headings, at) => {
     const end = scenarios[at + 1]?.[0]?.start ?? lines.length
     // A file of several scenarios may have a title of its own above the first.
     const title = scenarios.length > 1 ? headings.find((heading) => nameIn(heading) !== undefined) : headings[0]
-    return { name: title && nameIn(title), sections: findSections(headings, end, lines, reporter) }
+    const sections = findSections(headings, end, lines, reporter)
+    return { name: title && nameIn(title), start: title?.start ?? 0, sections }
   })
 }
