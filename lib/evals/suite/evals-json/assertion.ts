@@ -1,11 +1,12 @@
 // Reads one assertion. It becomes a check, or goes to the grader whole, or is a fault: it never loses its value.
 
-import { messageOf } from '../../../core/errors.ts'
-import { findViolation, isBuiltInCheck, mainFieldOf } from '../checks.ts'
+import { isBuiltInCheck, mainFieldOf, verifyCheck } from '../checks.ts'
 import type { DraftCriterion } from '../scenario.ts'
-import { readExact, spellingOf } from './exact.ts'
+import { spellingOf } from '../spelling.ts'
+import { snakeCase } from '../words.ts'
+import { readExact } from './exact.ts'
 import { ASSERTION_LABELS } from './keys.ts'
-import { Fault, snakeCase, type Value } from './value.ts'
+import { Fault, type Value } from './value.ts'
 
 type Check = NonNullable<DraftCriterion['check']>
 
@@ -28,13 +29,8 @@ export function forbid(criterion: DraftCriterion): DraftCriterion {
 /** A check in our own form, which a plugin may grade if it is not built in. */
 function readOwnCheck(source: Value, fields: Value[], type: string): Check {
   const check = { ...Object.fromEntries(fields.map(({ key, plain }) => [key, plain])), type } as Check
-  const violation = isBuiltInCheck(type) ? findViolation(type, check) : undefined
-  if (violation) throw new Fault(source, `in its ${type} check, ${violation.message}`, violation.hint)
-  try {
-    if (type === 'regex') new RegExp(String(check.pattern), String(check.flags ?? ''))
-  } catch (error) {
-    throw new Fault(source, messageOf(error), 'Write a JavaScript regular expression.')
-  }
+  if (isBuiltInCheck(type))
+    verifyCheck(check, (fault, hint) => new Fault(source, `in its ${type} check, ${fault}`, hint))
   return check
 }
 
@@ -79,12 +75,19 @@ function readObject(entry: Value): DraftCriterion {
 
   if (check) {
     if (rest[0]) throw new Fault(rest[0], `eval does not know what "${rest[0].key}" means for a check`, 'Remove it.')
-    return { text: wording ?? JSON.stringify({ type, ...Object.fromEntries(fields.map((one) => [one.key, one.plain])) }), check }
+    return {
+      text: wording ?? JSON.stringify({ type, ...Object.fromEntries(fields.map((one) => [one.key, one.plain])) }),
+      check,
+    }
   }
   const label = snakeCase(type)
   if (rest.length > 0 && type && !FOR_A_MODEL.test(label) && !FORBIDS.test(label)) {
     const hint = 'Use a check that eval has, or say it all in a sentence for the grader.'
-    throw new Fault(entry, `eval has no check "${type}" that takes ${rest.map(({ key }) => `"${key}"`).join(' and ')}`, hint)
+    throw new Fault(
+      entry,
+      `eval has no check "${type}" that takes ${rest.map(({ key }) => `"${key}"`).join(' and ')}`,
+      hint,
+    )
   }
   const sentence = wording ?? (type ? entry.takeText(['value', 'rubric', 'criteria', 'prompt']) : undefined)
   if (!sentence) throw new Fault(entry, 'it has no text', 'Give a sentence, or an object with "text".')

@@ -48,7 +48,8 @@ function readSolution(item: Value, { leaveOut }: CaseContext): Draft['solution']
   const solution = item.take(['solution'], ({ type }) => type === 'string' || type === 'object')
   if (!solution) return undefined
   // Bare text is never taken for a command.
-  if (solution.text) return /^(?:diff --git |--- )/.test(solution.text) ? { patch: solution.text } : { answer: solution.text }
+  if (solution.text)
+    return /^(?:diff --git |--- )/.test(solution.text) ? { patch: solution.text } : { answer: solution.text }
   const parts = ['patch', 'command', 'answer'].flatMap((key) => {
     const text = solution.takeText([key])
     return text ? [[key, text]] : []
@@ -110,11 +111,15 @@ export function readCase(item: Value, { id, file, skillDir, readLoading }: CaseO
   const [prompt, ...turns] = readMessages(item, context)
   if (!prompt) throw new Fault(item, 'there is no task prompt', 'Write what the user would type, as "prompt".')
   if (/(?:^|[\s`'"(])\/workspace\/(?:input|skills)\//.test(prompt))
-    leaveOut(item, "The prompt names a folder under /workspace, which another tool's container has and these runs lack.")
+    leaveOut(
+      item,
+      "The prompt names a folder under /workspace, which another tool's container has and these runs lack.",
+    )
   const workspace = readWorkspace(item, prompt, context)
 
   const { shouldLoad, otherSkill } = readLoading(item)
-  if (otherSkill) leaveOut(otherSkill, `Whether "${otherSkill.text}" loads is not checked, only that this skill does not.`)
+  if (otherSkill)
+    leaveOut(otherSkill, `Whether "${otherSkill.text}" loads is not checked, only that this skill does not.`)
   const criteria = [...readCriteria(item, context), ...(shouldLoad ? [] : [NOT_LOADED])]
   if (criteria.length === 0)
     throw new Fault(item, 'there are no criteria', 'List what must be true of a good run, as "expectations".')
@@ -125,7 +130,8 @@ export function readCase(item: Value, { id, file, skillDir, readLoading }: CaseO
   // These values ask for nothing.
   item.take(['weight'], ({ plain }) => plain === 1)
   item.take(['expected_script'], ({ text }) => text === 'None')
-  for (const field of item.unread(CASE_LABELS)) leaveOut(field, `"${field.key}" is not used in the runs or their grading.`)
+  for (const field of item.unread(CASE_LABELS))
+    leaveOut(field, `"${field.key}" is not used in the runs or their grading.`)
 
   const task = { ...workspace, ...(turns.length > 0 && { turns }), ...(!shouldLoad && { should_load: false as const }) }
   return { id, source: file, name, notes, task, criteria, skipped, solution }

@@ -1,49 +1,16 @@
-// The assertions that code can decide, in people's many spellings of "contains", "does not contain" and "matches".
+// Turns another tool's exact assertion into a check.
 
 import { messageOf } from '../../../core/errors.ts'
 import type { DraftCriterion } from '../scenario.ts'
+import type { Match, Spelling } from '../spelling.ts'
 import { ASSERTION_LABELS } from './keys.ts'
-import { Fault, snakeCase, type Value } from './value.ts'
+import { Fault, type Value } from './value.ts'
 
 type Check = NonNullable<DraftCriterion['check']>
-type Match = 'all' | 'any' | 'none'
-
-export interface Spelling {
-  kind: 'text' | 'pattern' | 'file'
-  match: Match
-  ignoresCase: boolean
-  isInFile: boolean
-}
-
-/** What each word of a type such as `output_not_contains_any` says. A type with any other word is not one of these. */
-const WORDS = {
-  text: 'contain contains containing icontains include includes substring exclude excludes absent',
-  pattern: 'regex regexp pattern patterns match matches',
-  none: 'not no none doesnt never exclude excludes absent',
-  any: 'any one',
-  ignoresCase: 'icontains ci insensitive',
-  file: 'file',
-  exists: 'exist exists created',
-  filler: 'output response answer stdout content text string phrase keyword keywords must should does do all of case',
-}
-const KNOWN_WORDS = Object.values(WORDS).join(' ').split(' ')
 
 const VALUES = ['value', 'values', 'phrase', 'phrases', 'substring', 'needle', 'keyword', 'keywords', 'expected']
 const PATTERNS = ['pattern', 'patterns', 'regex']
 const PATHS = ['path', 'file']
-
-export function spellingOf(type: string): Spelling | undefined {
-  const words = snakeCase(type).replace(/['’]/g, '').split('_')
-  if (!words.every((word) => KNOWN_WORDS.includes(word))) return undefined
-  const says = (meaning: keyof typeof WORDS) => WORDS[meaning].split(' ').some((word) => words.includes(word))
-  // "Not all of them" is neither all, any nor none.
-  if (says('none') && words.includes('all')) return undefined
-  const some = says('any') ? 'any' : 'all'
-  const common = { match: says('none') ? 'none' : some, ignoresCase: says('ignoresCase'), isInFile: says('file') } as const
-  if (says('exists')) return says('file') ? { kind: 'file', ...common } : undefined
-  if (says('pattern')) return { kind: 'pattern', ...common }
-  return says('text') ? { kind: 'text', ...common } : undefined
-}
 
 function readTexts(value: Value): string[] {
   return value.items.map((item) => {
@@ -99,7 +66,13 @@ function combine(checks: Check[], match: Match): Check {
 function readFileExists(source: Value, { match }: Spelling): Check | undefined {
   const paths = source.take([...PATHS, ...VALUES, 'pattern', 'target'], ({ type }) => type !== 'boolean')
   const exists = match === 'none' ? { exists: false } : {}
-  return paths && combine(readTexts(paths).map((path) => ({ type: 'file_exists', path, ...exists, created: false })), match)
+  return (
+    paths &&
+    combine(
+      readTexts(paths).map((path) => ({ type: 'file_exists', path, ...exists, created: false })),
+      match,
+    )
+  )
 }
 
 /** `undefined` if the assertion gives nothing to look for, so that its type is only a label. */
@@ -121,7 +94,11 @@ export function readExact(source: Value, spelling: Spelling): Check | undefined 
   const [unknown] = source.unread(ASSERTION_LABELS)
   if (unknown) {
     const subject = `"${unknown.key}": ${JSON.stringify(unknown.plain)}`
-    throw new Fault(unknown, `eval does not know what ${subject} means for a check`, 'Remove it, or write one of our checks.')
+    throw new Fault(
+      unknown,
+      `eval does not know what ${subject} means for a check`,
+      'Remove it, or write one of our checks.',
+    )
   }
 
   const isPattern = patterns !== undefined || spelling.kind === 'pattern'

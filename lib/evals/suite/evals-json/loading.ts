@@ -59,7 +59,11 @@ export function createLoadingReader(root: Value, cases: Value[], file: string, {
       throw new Fault(expected, `it is not clear whether the expected skill "${expected.text}" is this one`, hint)
     }
     if (flag)
-      throw new Fault(expected, `the skill should trigger, yet "${expected.key}" does not name it`, 'Correct one of the two.')
+      throw new Fault(
+        expected,
+        `the skill should trigger, yet "${expected.key}" does not name it`,
+        'Correct one of the two.',
+      )
     return { shouldLoad: false, ...(which === 'other' && { otherSkill: expected }) }
   }
 }

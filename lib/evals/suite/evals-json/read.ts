@@ -15,7 +15,8 @@ const SHAPE = 'It should hold {"evals": [{"id": 1, "prompt": "…", "expectation
 function findCases(root: Value, file: string, { skip }: ReadOptions): Value[] {
   if (root.type === 'array') return root.items
   const isList = ({ type }: Value) => type === 'array'
-  const list = root.take(CASE_LISTS, isList) ?? CASE_LISTS.map((key) => root.peek(key)).find((one) => one && isList(one))
+  const list =
+    root.take(CASE_LISTS, isList) ?? CASE_LISTS.map((key) => root.peek(key)).find((one) => one && isList(one))
   if (!list && PROMPTS.some((key) => root.peek(key)?.text)) return [root]
   if (!list) throw badScenario(file, `line ${root.line}: it has no list of evals`, SHAPE)
   for (const { key, line } of root.unread(FILE_LABELS))
@@ -24,7 +25,9 @@ function findCases(root: Value, file: string, { skip }: ReadOptions): Value[] {
 }
 
 function idOf(item: Value, at: number): string {
-  const key = String(item.take(['id', 'eval_id'], ({ type }) => type === 'string' || type === 'number')?.plain ?? at + 1)
+  const key = String(
+    item.take(['id', 'eval_id'], ({ type }) => type === 'string' || type === 'number')?.plain ?? at + 1,
+  )
   return /^\d+$/.test(key) ? `eval-${key}` : key
 }
 
@@ -51,7 +54,11 @@ export async function readCases(file: string, options: ReadOptions): Promise<Dra
   const [first] = faults
   if (first && drafts.length === 0) {
     const others = faults.length > 1 ? ', and no other case can be used either' : ''
-    throw badScenario(file, `line ${first.fault.line}: in "${first.id}", ${first.fault.message}${others}`, first.fault.hint)
+    throw badScenario(
+      file,
+      `line ${first.fault.line}: in "${first.id}", ${first.fault.message}${others}`,
+      first.fault.hint,
+    )
   }
   for (const { id, fault } of faults) options.skip(`${file}: line ${fault.line}: the case "${id}"`, fault.reason)
   // NVIDIA's runner builds this image without a word from the evals.json.

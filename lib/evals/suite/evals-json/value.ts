@@ -3,6 +3,7 @@
 import { getNodeValue, type Node, parseTree } from 'jsonc-parser'
 import { parseJson } from '../../../core/text/json.ts'
 import { positionsIn } from '../../../core/text/text.ts'
+import { snakeCase } from '../words.ts'
 
 /** Why a case or a criterion cannot be used. */
 export class Fault extends Error {
@@ -20,14 +21,6 @@ export class Fault extends Error {
     return `${this.message}. ${this.hint.replace(/\.$/, '')}`
   }
 }
-
-/** `expectedOutput`, `Expected output` and `expected-output` are all `expected_output`. */
-export const snakeCase = (name: string) =>
-  name
-    .trim()
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .replace(/[\s-]+/g, '_')
-    .toLowerCase()
 
 export class Value {
   /** The key that it stands under, as written. An item has the key of its list. */

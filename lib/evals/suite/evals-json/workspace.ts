@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, normalize, resolve } from 'node:path'
 import { statOf } from '../../../core/files/paths.ts'
 import { unique } from '../../../core/lists.ts'
 import type { Task } from '../../plan-schema.ts'
-import { looksLikeCommand } from '../shell-words.ts'
+import { looksLikeCommand } from '../words.ts'
 import { Fault, type Value } from './value.ts'
 
 export interface CaseContext {
@@ -34,10 +34,13 @@ function addFile(entry: Value, workspace: Workspace, context: CaseContext): void
     workspace.files.push({ to: placeInWorkspace(path), content: String(content.plain) })
   } else if (source) {
     const from = findFile(source, context)
-    if (!from) throw new Fault(entry, `the input file ${source} does not exist`, "Give its path from the skill's folder.")
+    if (!from)
+      throw new Fault(entry, `the input file ${source} does not exist`, "Give its path from the skill's folder.")
     workspace.inputs.push({ from, to: placeInWorkspace(path ?? source) })
-  } else throw new Fault(entry, 'an input file has no path, or no text', 'Give a path, or {"path": "…", "content": "…"}.')
-  for (const field of entry.unread(/^description$/)) context.leaveOut(field, `"${field.key}" of an input file is not used.`)
+  } else
+    throw new Fault(entry, 'an input file has no path, or no text', 'Give a path, or {"path": "…", "content": "…"}.')
+  for (const field of entry.unread(/^description$/))
+    context.leaveOut(field, `"${field.key}" of an input file is not used.`)
 }
 
 function addFiles(files: Value | undefined, workspace: Workspace, context: CaseContext): void {
@@ -47,7 +50,8 @@ function addFiles(files: Value | undefined, workspace: Workspace, context: CaseC
     return
   }
   for (const field of files.fields) {
-    if (field.type !== 'string') throw new Fault(field, `the file ${field.key} has no text`, 'Give its content as a string.')
+    if (field.type !== 'string')
+      throw new Fault(field, `the file ${field.key} has no text`, 'Give its content as a string.')
     workspace.files.push({ to: placeInWorkspace(field.key), content: String(field.plain) })
   }
 }
@@ -62,7 +66,8 @@ function addSetup(setup: Value, workspace: Workspace, context: CaseContext): voi
   if (setup.type === 'object') {
     addFiles(setup.take(['files']), workspace, context)
     workspace.setup_commands.push(...setup.takeItems(['commands', 'command', 'run']).map(readCommand))
-    for (const field of setup.unread(/^description$/)) context.leaveOut(field, `"${field.key}" of the set-up is not used.`)
+    for (const field of setup.unread(/^description$/))
+      context.leaveOut(field, `"${field.key}" of the set-up is not used.`)
   } else if (setup.items.every(({ text }) => text && looksLikeCommand(text))) {
     workspace.setup_commands.push(...setup.items.map(readCommand))
   } else {

@@ -15,28 +15,15 @@ export interface CheckLine {
   value: string
   /** Its name is an ordinary word, with which a sentence may start too. */
   mayBeProse: boolean
-  /** Such a word with a capital or in bold, which is how people write a label. It is read as text. */
-  isProse: boolean
 }
-
-const LABEL = /^[*_`]{0,3}([a-z]{1,20}(?:[_-][a-z]{1,20})?)[*_`]{0,3}:(?:\*\*(?=\s))?(.*)$/is
 
 /** A value in backticks, quotes or slashes, with nothing after it but a comment. */
 const WRAPPED = /^(?:`([^`]*)`|"((?:[^"\\]|\\.)*)"|'([^']*)'|(\/(?:[^/\\]|\\.)+\/[gimsu]{0,5}))(?:\s+(?:#|<!--).*)?$/s
 
-export function findCheck(line: string): CheckLine | undefined {
-  // The whole line may be in backticks.
-  const [, name = '', rest = ''] = LABEL.exec(line.replace(/^`([^`:]*:[^`]*)`$/, '$1')) ?? []
-  const type = name.toLowerCase().replace('-', '_')
-  const value = rest.trim()
-  if (type === 'check' ? !/^`?\{/.test(value) : !isBuiltInCheck(type)) return undefined
-  const mayBeProse = type === 'command' || type === 'regex'
-  return { name, type, value, mayBeProse, isProse: mayBeProse && (name !== type || /^[*_]/.test(line)) }
-}
-
 /** Whether the check plainly goes on in the line after it. */
 export function isUnfinished({ type, value }: CheckLine, nextLine: string): boolean {
-  if (type === 'check') return value.split('{').length > value.split('}').length && !/\}`?$/.test(value)
+  const hasFields = type === 'check' || /^\{\s*\w+\s*:/.test(value)
+  if (hasFields) return value.split('{').length > value.split('}').length && !/\}`?$/.test(value)
   return type === 'command' && (/(?:&&|\s\||\|\||\\)$/.test(value) || /^(?:&&|\|)/.test(nextLine))
 }
 
@@ -51,7 +38,7 @@ function unwrap({ type, value }: CheckLine, refuse: Refuse): string {
   const comment = value.endsWith('-->') ? value.lastIndexOf(' <!--') : -1
   const text = comment < 0 ? value : value.slice(0, comment)
   // A shell and YAML each know their own # comments.
-  return (type === 'command' || type === 'check' ? text : text.replace(/\s#\s.*/s, '')).trim()
+  return (type === 'command' || /^\{.*:/s.test(text) ? text : text.replace(/\s#\s.*/s, '')).trim()
 }
 
 export function readCheck(line: CheckLine, refuse: Refuse): DraftCriterion['check'] {

@@ -2,9 +2,10 @@
 
 import { linesOf, parseSpans, type Token } from '../../../skills/markdown/parser.ts'
 import type { DraftCriterion } from '../scenario.ts'
-import { looksLikeCommand } from '../shell-words.ts'
+import { looksLikeCommand } from '../words.ts'
 import { parseLines, type Reporter, withoutColour } from './blocks.ts'
-import { type CheckLine, findCheck, isUnfinished, readCheck } from './check-line.ts'
+import { type CheckLine, isUnfinished, readCheck } from './check-line.ts'
+import { findCheck } from './check-name.ts'
 
 /** A line of text, or a whole block that is not divided. */
 interface Piece {

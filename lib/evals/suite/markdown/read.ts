@@ -47,8 +47,17 @@ function toDraft(outline: Outline, file: string, lines: string[], reporter: Repo
   if (model === undefined)
     reporter.warn(headingLine, 'this section names no model, so the scenario has none of its own.')
   const prompt = textOf('prompt')
-  if (!prompt) throw refuseMissing('task prompt', 'Write what the user would type under "## Task Prompt".', outline, lines, reporter)
-  const criteria = rangesOf('criteria').flatMap(({ start, end }) => readCriteria(lines.slice(start, end), start, reporter))
+  if (!prompt)
+    throw refuseMissing(
+      'task prompt',
+      'Write what the user would type under "## Task Prompt".',
+      outline,
+      lines,
+      reporter,
+    )
+  const criteria = rangesOf('criteria').flatMap(({ start, end }) =>
+    readCriteria(lines.slice(start, end), start, reporter),
+  )
   if (criteria.length === 0) {
     const hint = 'List what must be true of a good run under "## Acceptance Criteria".'
     throw refuseMissing('criteria', hint, outline, lines, reporter)

@@ -91,7 +91,11 @@ function toHeading(range: Range, level: number, written: string): Heading {
     const hasFullTitle = words.length > 6 && Math.abs(full.length - words.length) <= 2 && !!nearest(words, [full])
     if (hasFullTitle || titles.includes(words)) return { ...range, level, title, section, hasFullTitle }
   }
-  const letters = (text: string) => text.toLowerCase().replace(/[^a-z]/g, '').replace(/s$/, '')
+  const letters = (text: string) =>
+    text
+      .toLowerCase()
+      .replace(/[^a-z]/g, '')
+      .replace(/s$/, '')
   const section = RUN_SECTIONS.find((one) => letters(RUN_TITLES[one]) === letters(words))
   return { ...range, level, title, section }
 }
@@ -199,7 +203,10 @@ function findSections(headings: Heading[], end: number, lines: string[], reporte
       else if (suggestion) warn(heading.start, `${subject} is only shown to the grader.${suggestion}`)
       begin('notes', heading, heading.start)
     } else if (isInPrompt && (heading.level === level || isRunSection(heading.section))) {
-      warn(heading.start, `${subject} is not taken as a section, so the runs get it as part of the prompt.${suggestion}`)
+      warn(
+        heading.start,
+        `${subject} is not taken as a section, so the runs get it as part of the prompt.${suggestion}`,
+      )
     } else if ((current.section === 'criteria' || isRunSection(current.section)) && endsCurrent) {
       hasGroups ||= current.section === 'criteria' && headings[at - 1] === current.heading && lineBefore(at) === ''
       if (hasGroups && current.section === 'criteria') continue
