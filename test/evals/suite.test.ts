@@ -2,20 +2,8 @@ import assert from 'node:assert/strict'
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { loadSuite } from '../../lib/evals/suite/suite.ts'
 import { scratchDir, writeFiles } from '../support/sandbox.ts'
-
-function read(t, files) {
-  const dir = scratchDir(t)
-  writeFiles(dir, files)
-  return load(dir)
-}
-
-async function load(dir) {
-  const warnings = []
-  const ctx = { cwd: dir, log: { warn: (message) => warnings.push(message) }, bus: { listeners: () => [] } }
-  return { dir, warnings, ...(await loadSuite([join(dir, 'evals')], undefined, dir, ctx)) }
-}
+import { loadSuiteOf, readSuite as read } from '../support/suites.ts'
 
 const PROMPT = 'Напиши заметку.\n\n### Notes\n\n```md\n## Persona\n```'
 const CLEAN = `# Scenario: Заметка
@@ -350,7 +338,7 @@ test('scenarios are found in folders and through links, in natural order, and a 
   writeFiles(dir, Object.fromEntries(files.map((file) => [file, scenario('1. A')])))
   symlinkSync('../shared', join(dir, 'evals/other'))
   symlinkSync('gone', join(dir, 'evals/dead.md'))
-  const { scenarios, warnings } = await load(dir)
+  const { scenarios, warnings } = await loadSuiteOf(dir)
   assert.deepEqual(
     scenarios.map(({ id }) => id),
     ['2', '10', 'a', 'b'],

@@ -13,3 +13,6 @@ const LABELS = `id name title description comment comments tags labels category 
 export const FILE_LABELS = anyOf(`${LABELS} skill skill_name version schema_version license created updated note notes`)
 export const CASE_LABELS = anyOf(`${LABELS} eval_id eval_name type kind skill skill_name`)
 export const ASSERTION_LABELS = anyOf(`${LABELS} text assertion type kind label message note notes passed evidence`)
+
+/** Text beside the list of cases describes the file, unless it is under such a key. */
+export const FOR_ALL_CASES = /set_?up|prompt|model|context|instruction|persona|rubric|criteri|expect|grad|file/i

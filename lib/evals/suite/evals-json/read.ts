@@ -6,7 +6,7 @@ import { statOf } from '../../../core/files/paths.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
 import { badScenario, type Draft, type ReadOptions } from '../scenario.ts'
 import { readCase } from './case.ts'
-import { CASE_LISTS, FILE_LABELS, PROMPTS } from './keys.ts'
+import { CASE_LISTS, FILE_LABELS, FOR_ALL_CASES, PROMPTS } from './keys.ts'
 import { createLoadingReader } from './loading.ts'
 import { Fault, parseValue, type Value } from './value.ts'
 
@@ -19,7 +19,7 @@ function findCases(root: Value, file: string, { skip }: ReadOptions): Value[] {
     root.take(CASE_LISTS, isList) ?? CASE_LISTS.map((key) => root.peek(key)).find((one) => one && isList(one))
   if (!list && PROMPTS.some((key) => root.peek(key)?.text)) return [root]
   if (!list) throw badScenario(file, `line ${root.line}: it has no list of evals`, SHAPE)
-  for (const { key, line } of root.unread(FILE_LABELS))
+  for (const { key, line } of root.unread(FILE_LABELS).filter(({ key, text }) => !text || FOR_ALL_CASES.test(key)))
     skip(`${file}: line ${line}: "${key}"`, 'eval does not use that key beside the list of cases')
   return list.items
 }

@@ -90,7 +90,7 @@ export function readWorkspace(item: Value, prompt: string, context: CaseContext)
   const workspace: Workspace = { inputs: [], files: [], setup_commands: [] }
   addFiles(item.take(['files', 'input_files']), workspace, context)
   const listed = [...workspace.inputs, ...workspace.files].map(({ to }) => to)
-  if (listed.length === 0) workspace.inputs = findNamedInputs(prompt, context)
+  if (listed.length === 0 && !item.peek('files')) workspace.inputs = findNamedInputs(prompt, context)
 
   const setup = item.take(['setup'])
   if (setup) addSetup(setup, workspace, context)
