@@ -219,6 +219,7 @@ test('a bad case costs only itself, and a file with no good case is refused with
     assert.match(skipped[0], message)
     await assert.rejects(read(t, [item]), { code: 'scenario.invalid', message })
   }
+  await assert.rejects(read(t, '```json\n[]\n```'), /inside a Markdown code block/)
   await assert.rejects(read(t, { checks: [] }), /line 1: it has no list of evals/)
   await assert.rejects(read(t, `${'['.repeat(100_000)}${']'.repeat(100_000)}`), /nested too deeply/)
 })
@@ -259,10 +260,10 @@ test('exact assertions call no grader, and a skill that should not load is not f
     { id: 'other', question: 'Add two and two.', expected_skill: null, must_not_contain: ['Signed'] },
   ]
   writeFiles(box.dir, { 'notes/evals/evals.json': JSON.stringify(evals) })
-  const result = await box.evaluate(['--runners', '1', '--baselines', '1'])
+  const { json } = await box.evaluate(['--runners', '1', '--baselines', '1'])
 
   assert.deepEqual(
-    result.scenarios.map(({ runs }) => runs.map(({ arm, score }) => `${arm} ${score}`)),
+    json.scenarios.map(({ runs }) => runs.map(({ arm, score }) => `${arm} ${score}`)),
     [
       ['skill 1', 'baseline 0'],
       ['skill 1', 'baseline 1'],

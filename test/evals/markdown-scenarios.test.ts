@@ -77,6 +77,7 @@ const PROSE = [
   'comments: kept',
   'content: unchanged',
   'container: nginx',
+  'contracts: unchanged',
   'Commands: listed in order',
   'File: out.md',
   'Tools: any',
@@ -194,7 +195,7 @@ test('the files and commands of a scenario reach the workspace, and a legacy enc
   // "Привет" in Windows-1251.
   const legacy = Buffer.from(scenario('\xcf\xf0\xe8\xe2\xe5\xf2', '1. Answers\n   - regex: /./'), 'latin1')
   const box = await evalBox(t, { scenarios: { 'a.md': text, 'legacy.md': legacy } })
-  const result = await box.evaluate(['--runners', '1', '--baselines', '0'])
-  assert.equal(result.scenarios[0].runs[0].score, 1)
-  assert.match(JSON.stringify(result), /legacy\.md is not Unicode.*Save it as UTF-8/)
+  const { json, stderr } = await box.evaluate(['--runners', '1', '--baselines', '0'])
+  assert.equal(json.scenarios[0].runs[0].score, 1)
+  assert.match(stderr + JSON.stringify(json), /legacy\.md is not Unicode.*Save it as UTF-8/)
 })

@@ -43,6 +43,8 @@ export function completeScenario(draft: Draft): Scenario {
   if (criteria.length === 0)
     throw refuse('has no criteria, so it could never pass or fail', 'List what must be true of a good run.')
   const numbered = criteria.map((criterion, at) => ({ id: String(at + 1), type: '', weight: 1, ...criterion }))
+  // A skill that is forced on the agent could never pass this check.
+  const staysUnloaded = criteria.some(({ check }) => check?.type === 'skill_loaded' && check.loaded === false)
   return {
     id,
     name: name || id,
@@ -53,7 +55,7 @@ export function completeScenario(draft: Draft): Scenario {
     ...(empty_start && { empty_start }),
     ...(skipped.length > 0 && { skipped }),
     ...(solution && { solution }),
-    task: { ...NO_TASK, ...task },
+    task: { ...NO_TASK, ...task, ...(staysUnloaded && { should_load: false }) },
     criteria: numbered,
   }
 }

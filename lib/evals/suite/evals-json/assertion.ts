@@ -75,10 +75,7 @@ function readObject(entry: Value): DraftCriterion {
 
   if (check) {
     if (rest[0]) throw new Fault(rest[0], `eval does not know what "${rest[0].key}" means for a check`, 'Remove it.')
-    return {
-      text: wording ?? JSON.stringify({ type, ...Object.fromEntries(fields.map((one) => [one.key, one.plain])) }),
-      check,
-    }
+    return { text: wording ?? `${type} (${describe(fields)})`, check }
   }
   const label = snakeCase(type)
   if (rest.length > 0 && type && !FOR_A_MODEL.test(label) && !FORBIDS.test(label)) {

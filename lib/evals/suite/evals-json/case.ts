@@ -133,6 +133,6 @@ export function readCase(item: Value, { id, file, skillDir, readLoading }: CaseO
   for (const field of item.unread(CASE_LABELS))
     leaveOut(field, `"${field.key}" is not used in the runs or their grading.`)
 
-  const task = { ...workspace, ...(turns.length > 0 && { turns }), ...(!shouldLoad && { should_load: false as const }) }
+  const task = { ...workspace, ...(turns.length > 0 && { turns }) }
   return { id, source: file, name, notes, task, criteria, skipped, solution }
 }

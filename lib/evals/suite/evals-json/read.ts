@@ -32,7 +32,10 @@ function idOf(item: Value, at: number): string {
 }
 
 export async function readCases(file: string, options: ReadOptions): Promise<Draft[]> {
-  const root = await parseValue(readTestFile(file)).catch((error: unknown) => {
+  const text = readTestFile(file)
+  if (text.trimStart().startsWith('```'))
+    throw badScenario(file, 'line 1: the JSON is inside a Markdown code block', 'Remove the two lines of ```.')
+  const root = await parseValue(text).catch((error: unknown) => {
     throw badScenario(file, error instanceof RangeError ? 'it is nested too deeply' : messageOf(error), SHAPE)
   })
   if (!root) throw badScenario(file, 'it is empty', SHAPE)

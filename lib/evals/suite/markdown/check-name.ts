@@ -30,14 +30,24 @@ const COMPOUNDS = CHECK_TYPES.filter((type) => type.includes('_'))
 /** What other tools call them, where that is too far off to pass for a slip. */
 const OTHER_NAMES: Record<string, CheckName> = {
   cmd: 'command',
+  reg_exp: 'regex',
+  reg_ex: 'regex',
   run_command: 'command',
   tool_called: 'tool_used',
   tool_call: 'tool_used',
 }
 
 /** Ordinary words that are a slip away from a check's name. */
-const LOOKALIKES =
-  /^(?:comm(?:ands|ando|anded|ander|ents?|ends?|on|it)|cont(?:ain(?:e[rd]s?|ing|ment)|ents?|acts|rols|inue)|cons|reg(?:en|exes)$)/
+const LOOKALIKES = ['commands', 'commando', 'commend', 'regen']
+
+/** One letter more, less or other, or two swapped. With two slips allowed, "comment" would be a command. */
+function isOneSlip(word: string, known: string): boolean {
+  let same = 0
+  while (same < word.length && word[same] === known[same]) same++
+  const [a, b] = [word.slice(same), known.slice(same)]
+  const swapped = a.charAt(1) + a.charAt(0) + a.slice(2)
+  return a.slice(1) === b.slice(1) || a.slice(1) === b || a === b.slice(1) || swapped === b
+}
 
 const withoutBackticks = (value: string) => value.replace(/^`([^`]*)`$/, '$1')
 const isPattern = (value: string) => /^\/.+\/[gimsu]{0,5}$/s.test(withoutBackticks(value))
@@ -85,20 +95,19 @@ function findMeant({ name, type, value, isPlain }: Label): CheckName | undefined
   if (name.includes(' ')) return undefined
   const other = Object.hasOwn(OTHER_NAMES, type) ? OTHER_NAMES[type] : undefined
   if (type.includes('_')) {
-    const near = other ?? COMPOUNDS.find((known) => known === nearest(type, COMPOUNDS))
+    const near = other ?? (nearest(type, COMPOUNDS) as CheckName | undefined)
     // "no-match:" is English, and "not_contains:" is not.
     const spelling = name.includes('-') && !/^["'`/{]/.test(value) ? undefined : spellingOf(type)
     if (near || !spelling) return near
     if (spelling.isInFile) return spelling.kind === 'file' ? 'file_exists' : 'file_contains'
     return spelling.kind === 'pattern' ? 'regex' : 'contains'
   }
-  const isNear = (known: string) => Math.abs(known.length - type.length) <= 2 && nearest(type, [known])
-  const near = other ?? CHECK_TYPES.find((known) => known.length > 4 && isNear(known))
+  const near = other ?? CHECK_TYPES.find((known) => known.length > 4 && isOneSlip(type, known.replace('_', '')))
   if (!near) return undefined
   const looksLikeCode = near === 'command' ? looksLikeCommand(withoutBackticks(value)) : isPattern(value)
-  if (type === 'commands' || !isPlain) return looksLikeCode || near.includes('_') ? near : undefined
+  if (LOOKALIKES.includes(type) || !isPlain) return looksLikeCode || near.includes('_') ? near : undefined
   if (near === 'budget') return hasFields(near, value) ? near : undefined
-  return LOOKALIKES.test(type) ? undefined : near
+  return near
 }
 
 /** Refuses a check that lacks its colon, or that stands in the middle of a line. */

@@ -63,21 +63,13 @@ function toDraft(outline: Outline, file: string, lines: string[], reporter: Repo
     throw refuseMissing('criteria', hint, outline, lines, reporter)
   }
   const { solution, ...runFields } = readRunSections(sections, lines, reporter)
-  // A skill that is forced on the agent could never pass this check.
-  const staysUnloaded = criteria.some(({ check }) => check?.type === 'skill_loaded' && check.loaded === false)
   return {
     id: basename(file, extname(file)),
     source: file,
     name,
     type: /[\p{L}][\p{L} -]*/u.exec(textOf('type'))?.[0].trim().toLowerCase().replaceAll(' ', '-'),
     notes: textOf('notes'),
-    task: {
-      prompt,
-      persona: textOf('persona'),
-      model: model ?? null,
-      ...runFields,
-      ...(staysUnloaded && { should_load: false }),
-    },
+    task: { prompt, persona: textOf('persona'), model: model ?? null, ...runFields },
     criteria,
     solution,
   }
@@ -86,6 +78,7 @@ function toDraft(outline: Outline, file: string, lines: string[], reporter: Repo
 /** The scenarios in a Markdown file. A support file, which may share their folder, has none. */
 export function readMarkdownScenarios(file: string, { warn, skip }: ReadOptions): Draft[] {
   const lines = readTestFile(file).split('\n')
+  if (lines.every((line) => line.trim() === '')) skip(file, 'it is empty')
   const warnings: string[] = []
   const reporter: Reporter = {
     warn: (line, message) => warnings.push(`${file}: line ${line + 1}: ${message}`),

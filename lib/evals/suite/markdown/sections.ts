@@ -42,8 +42,10 @@ const RUN_SECTIONS = Object.keys(RUN_TITLES) as RunSection[]
 const isRunSection = (section?: SectionName) => RUN_SECTIONS.some((one) => one === section)
 
 /** A sentence that gives the title of the section that a heading may have been meant as. */
-function suggestTitle({ title }: Heading): string {
-  const section = RUN_SECTIONS.find((one) => GUESSES[one].test(title))
+function suggestTitle({ title, section: known }: Heading): string {
+  if (known) return ''
+  const misspelt = title.length > 12 && nearest(title, Object.values(RUN_TITLES))
+  const section = RUN_SECTIONS.find((one) => GUESSES[one].test(title) || RUN_TITLES[one] === misspelt)
   return section ? ` For eval to act on it, call it "${RUN_TITLES[section]}".` : ''
 }
 
