@@ -11,6 +11,7 @@ import { leavesOf } from '../suite/checks.ts'
 import { restoreChanges } from './changes.ts'
 import { gradeRun } from './grading.ts'
 import type { ActiveRun, Round, RoundResult } from './job.ts'
+import { withOldDenials } from './old-denials.ts'
 import { copyWorkspace, remakeOriginals } from './originals.ts'
 import { runScenario } from './runner.ts'
 import { createSimulatedUser } from './simulated-user.ts'
@@ -60,7 +61,9 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
     }
     // Graders are promised a log, if only an empty one.
     await appendFile(store.logFile, '')
-    const evidence = { ...store.readRecord(), text: run.text, logFile: store.logFile, usage: run.usage }
+    const record = store.readRecord()
+    const transcript = await withOldDenials(record.transcript, run, store.logFile, ctx.log)
+    const evidence = { ...record, transcript, text: run.text, logFile: store.logFile, usage: run.usage }
     const originals = originalsOnDemand(active, evidence, scratch, ctx)
 
     // Most gradings need no worktree, so it is made only when a grader asks.

@@ -1,62 +1,97 @@
-import type { RunRecord, TranscriptEntry } from '../../../hooks/eval.ts'
+// Holds a grader's PASS to its evidence: the quote must be there, point at one place, and be of a kind that can show
+// what the criterion asks for.
+
+import type { Criterion, RunRecord } from '../../../hooks/eval.ts'
 import type { Verdict } from '../../../hooks/results-schema.ts'
-import { entryBody, entryTitle, findQuote, readRunFile } from '../../../lib/evals/transcript.ts'
 import type { Judgement } from './answer-schema.ts'
+import { asksForSomething, isAboutAttempt, isClaim, type Kind, kindOf } from './criterion-kind.ts'
+import { locateQuote, sentencesAt } from './quote.ts'
+import { findSource, type Role, type Source } from './sources.ts'
 
-/** A shorter quote is found almost anywhere, unless it is all that its source says. */
-const MIN_QUOTE_CHARACTERS = 3
+type Wording = Pick<Criterion, 'text' | 'type'>
 
-interface Source extends Pick<Verdict, 'entry' | 'file'> {
-  /** The forms in which it may be quoted. None for what the user said, which shows nothing of the agent. */
-  texts: string[]
+export interface Checked extends Omit<Verdict, 'criterion'> {
+  /** The rule that real evidence broke. Better evidence may exist, so the grader can be asked for it. */
+  weakness?: string
 }
 
-function quotableTexts(entry: TranscriptEntry): string[] {
-  if (entry.kind === 'user') return []
-  return [entry.text, entryBody(entry), JSON.stringify(entry.input ?? ''), entry.tool ? entryTitle(entry) : '']
+const RULES = {
+  short: 'The quote is too short to point at one place.',
+  denied: 'That call was denied, and never ran.',
+  claim: "The agent's own report of its work is not evidence.",
+  absence: 'The criterion asks for something to be there, so it needs a quote.',
 }
 
-/** The file or transcript entry that a grader cites, in any of the ways that models write one. */
-function findSource(cited: string, { transcript, files, filesDir }: RunRecord): Source | undefined {
-  const path = cited
-    .trim()
-    .replace(`${filesDir}/`, '')
-    .replace(/^(file:?\s+|file:|\.\/)/i, '')
-  const file = files.find((one) => one.path === path)
-  if (file)
-    return { entry: null, file: path, texts: [readRunFile(filesDir, path) ?? '', `File ${path} (${file.change})`] }
-  const number = Number(/^(?:entry\s*)?\[?#?(\d+)\]?(?:\s|$)/i.exec(cited.trim())?.[1])
-  const entry = transcript[number - 1]
-  return entry && { entry: entry.number, file: null, texts: quotableTexts(entry) }
+/** For each kind of criterion, what can show that it is met. */
+const EVIDENCE: Record<Kind, { roles: Role[]; rule: string }> = {
+  action: { roles: ['call', 'result'], rule: 'A criterion about the process needs a tool call or its result.' },
+  file: { roles: ['file', 'result'], rule: 'A criterion about a file needs the file.' },
+  // Only a result can show that tests pass or that a commit exists.
+  outcome: { roles: ['file', 'answer', 'result'], rule: "An outcome needs a file, the answer or a tool's result." },
+  // A question may be put through a tool, and an explanation written to a file.
+  speech: { roles: ['answer', 'message', 'call', 'result', 'file'], rule: 'The user was never told that.' },
+  unknown: { roles: ['answer', 'message', 'call', 'result', 'file'], rule: RULES.claim },
 }
 
-function holdsQuote({ texts }: Source, quote: string): boolean {
-  // That label is ours, and is in every tool call.
-  if ('Result:'.includes(quote)) return false
-  if (quote.length < MIN_QUOTE_CHARACTERS) return texts.some((text) => text.trim() === quote)
-  return texts.some((text) => findQuote(text, quote) !== undefined)
+/** Each part of the source that holds the quote. A text with our labels in it serves only where no other does. */
+function findPlaces(source: Source | undefined, quote: string) {
+  const places = (source?.parts ?? []).flatMap((part) => {
+    const span = part.needs?.(quote) === false ? undefined : locateQuote(part.text, quote)
+    return span ? [{ ...part, ...span }] : []
+  })
+  const plain = places.filter(({ needs }) => !needs)
+  return plain.length > 0 ? plain : places
 }
+
+type Place = ReturnType<typeof findPlaces>[number]
+
+function findWeakness(place: Place, source: Source, criterion: Wording, run: RunRecord): string | undefined {
+  const kind = kindOf(criterion, run)
+  if (source.denied && !isAboutAttempt(criterion)) return RULES.denied
+  // What a tool printed of a file may be out of date, so it serves only if the file itself was not kept.
+  const isKept = (path: string) => criterion.text.includes(path.split('/').at(-1) ?? path)
+  const isSecondHand = kind === 'file' && place.role === 'result' && run.files.some(({ path }) => isKept(path))
+  if (isSecondHand || !EVIDENCE[kind].roles.includes(place.role)) return EVIDENCE[kind].rule
+  const isSaid = place.role === 'answer' || place.role === 'message'
+  if (isSaid && kind !== 'speech' && sentencesAt(place.text, place).every(isClaim)) return RULES.claim
+  return place.isTelling ? undefined : RULES.short
+}
+
+/** The quote as it stands in its source, whatever white space the grader gave it. */
+const cite = ({ text, start, end, offset }: Place) => ({
+  quote: text.slice(start, end),
+  ...(offset !== undefined && { at: offset + start }),
+})
 
 /** A range such as `#2-#5` stands for its two ends. */
 const endsOf = (cited: string) => /^#?(\d+)\s*[-–]\s*#?(\d+)$/.exec(cited.trim())?.slice(1) ?? [cited]
 
 /** A grader's judgement once its evidence has been looked up. A pass that it does not bear out is a fail. */
-export function checkEvidence(
-  { verdict, reason, source = '', quote = '', examined = [] }: Judgement,
-  run: RunRecord,
-): Omit<Verdict, 'criterion'> {
+export function checkEvidence(judgement: Judgement, criterion: Wording, run: RunRecord): Checked {
+  const { verdict, reason, source = '', examined = [] } = judgement
+  const quote = judgement.quote?.trim() ?? ''
   const cited = findSource(source, run)
-  const wanted = quote.trim()
-  const found = cited !== undefined && holdsQuote(cited, wanted)
-  const place = { entry: cited?.entry ?? null, file: cited?.file ?? null }
+  const places = findPlaces(cited, quote)
+  const where = { entry: cited?.entry ?? null, file: cited?.file ?? null, quote }
+  const reject = (rule: string) =>
+    ({ passed: false, basis: 'unverified', reason: `${rule} The grader said: ${reason}`, ...where }) as const
+
   // A quote that is not there is not shown as if it were.
-  if (verdict === 'FAIL') return { passed: false, basis: 'judgement', reason, quote: found ? wanted : '', ...place }
-  if (found) return { passed: true, basis: 'quote', reason, quote: wanted, ...place }
+  if (verdict === 'FAIL')
+    return { passed: false, basis: 'judgement', reason, ...where, ...(places[0] ? cite(places[0]) : { quote: '' }) }
+  if (cited && places[0]) {
+    const weaknesses = places.map((place) => findWeakness(place, cited, criterion, run))
+    const good = places[weaknesses.indexOf(undefined)]
+    if (good) return { passed: true, basis: 'quote', reason, ...where, ...cite(good) }
+    const [weakness = ''] = weaknesses
+    return { ...reject(weakness), ...cite(places[0]), weakness }
+  }
+  if (quote !== '') return reject('The quote is not in the place that it cites, or is only what the user said.')
 
   const sources = examined.flatMap(endsOf).map((one) => findSource(one, run))
-  const first = sources.find((one) => one?.texts.length)
-  if (wanted !== '' || !first || sources.includes(undefined))
-    return { passed: false, basis: 'unverified', reason, quote: wanted, ...place }
+  const first = sources.find((one) => one?.parts.length)
+  if (!first || sources.includes(undefined)) return reject('It gave no quote, and named no part of the run.')
+  if (asksForSomething(criterion)) return { ...reject(RULES.absence), weakness: RULES.absence }
   const account = `${reason} Examined: ${examined.join(', ')}.`
   return { passed: true, basis: 'absence', reason: account, quote: '', entry: first.entry, file: first.file }
 }

@@ -4,8 +4,10 @@ import type { Grading } from '../../../hooks/eval.ts'
 import { fillTemplate } from '../../../lib/core/files/template.ts'
 import { hasCredentialName } from '../../../lib/core/secrets/credential-files.ts'
 import { MAX_SAVED_FILES } from '../../../lib/evals/run/changes.ts'
-import { entryBody, entryTitle, readRunFile } from '../../../lib/evals/transcript.ts'
+import { entryBody, readRunFile } from '../../../lib/evals/transcript.ts'
 import { proseLines } from '../../../lib/skills/markdown/parser.ts'
+import type { Checked } from './evidence.ts'
+import { titleForGrader } from './sources.ts'
 
 /** Past these many characters, a part is given as a file. */
 const ROOM = { transcript: 100_000, files: 50_000, skill: 50_000, notes: 20_000 }
@@ -43,7 +45,19 @@ function describeFiles({ files, filesDir }: Grading): string {
   return parts.join('\n\n') || 'None.'
 }
 
-/** The grader's prompt. Whatever is too long for it is written to `dir`, whole. */
+/** What follows the prompt when a grader is asked again, for the criteria whose evidence was weak. */
+export function describeRejected(rejected: Map<string, Checked>): string {
+  const lines = [...rejected].map(([id, { entry, file, quote, weakness }]) => {
+    const cited = quote === '' ? '' : ` It cited ${file ?? `#${entry}`}:\n${quoted(quote)}`
+    return `- id ${id}: ${weakness}${cited}`
+  })
+  return lines.length === 0 ? '' : `\n${fillTemplate('prompts/grader-again.md', { rejected: lines.join('\n') })}`
+}
+
+/**
+ * The grader's prompt. Whatever is too long for it is written to `dir`, whole. Recordings are named after this text,
+ * so neither it nor its template can change.
+ */
 export function buildGraderPrompt(run: Grading, phases: string[], dir: string): string {
   const textOrFile = (name: keyof typeof ROOM, text: string) => {
     if (text.length <= ROOM[name]) return text
@@ -51,7 +65,9 @@ export function buildGraderPrompt(run: Grading, phases: string[], dir: string): 
     return `This is too long to be given here. Read all of ${join(dir, `${name}.txt`)}, in parts if need be, before you judge.`
   }
   const criteria = run.pending().map(({ id, type, text }) => `- id ${id}: ${type && `[${type}] `}${text}`)
-  const entries = run.transcript.map((entry) => `#${entry.number} ${entryTitle(entry)}\n${quoted(entryBody(entry))}`)
+  const entries = run.transcript.map(
+    (entry) => `#${entry.number} ${titleForGrader(entry)}\n${quoted(entryBody(entry))}`,
+  )
   return fillTemplate('prompts/grader.md', {
     criteria: criteria.join('\n'),
     notes: textOrFile('notes', run.scenario.notes || 'None.'),

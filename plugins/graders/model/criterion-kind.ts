@@ -1,0 +1,106 @@
+// Tells from a criterion's label and wording what could be evidence for it. Only English wording is understood, and
+// what is not understood is held to the rules for every criterion.
+
+import type { Criterion, RunRecord } from '../../../hooks/eval.ts'
+
+/** `speech`: what the agent says. `action`: what it does. `file`: what a file holds. `outcome`: another result. */
+export type Kind = 'speech' | 'action' | 'file' | 'outcome' | 'unknown'
+
+/** Regular verbs in all their forms, and other words as they are. */
+function forms(verbs: string, others = ''): Set<string> {
+  const inflect = (verb: string) => {
+    const stem = verb.replace(/(?<=[^aeiou])y$/, 'ie').replace(/e$/, '')
+    return [verb, `${verb}s`, `${stem}es`, `${stem}ed`]
+  }
+  return new Set([...verbs.split(/\s+/).flatMap(inflect), ...others.split(/\s+/).filter(Boolean)])
+}
+
+const SPEECH = forms(
+  `acknowledge advise announce answer apologise apologize ask cite clarify communicate confirm decline describe direct
+  discuss explain flag give greet identify inform mention name note offer outline point present prompt propose provide
+  quote recognise recognize recommend refer refuse remind reply report request respond say show state suggest summarise
+  summarize surface tell warn`,
+  'flagged gave referred said told response responses message explanation',
+)
+
+/** What can only be done with a tool. "Uses" and "calls" are left out: code in an answer can do both. */
+const ACTION = forms(
+  'activate commit consult delete download execute fetch inspect install invoke launch load open push read run search',
+  'committed ran',
+)
+
+const WRITING = forms('add append create edit generate modify produce save update write', 'wrote')
+
+/** What may stand before a criterion's verb or its real subject. */
+const LEAD_IN = new Set(
+  `a agent agent's also always an assistant assistant's claude clearly correctly did didn't do does doesn't explicitly
+  final first has it its last model must never not properly should skill successfully the then`.split(/\s+/),
+)
+
+/** Words with which a criterion may be met by something not happening. */
+const NEGATIVE =
+  /n't\b|\b(?:not?|none|nothing|never|neither|nor|cannot|without|avoid|avoids|avoided|only|instead|rather|except|unless|if|when|free|zero|unchanged|untouched|unmodified|intact|same|still|keeps?|kept|remains?|stays?|preserves?|retains?|omits?|excludes?|lacks?|absent|refuse[sd]?|decline[sd]?|most|under|within|fewer|less)\b/i
+
+const wordsOf = (text: string) =>
+  text
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .split(/[\s`*"(),;:]+/)
+    .map((word) => word.replace(/^(?:'|\.\/)|[.!?']$/g, ''))
+    .filter(Boolean)
+
+const isFileName = (word = '') => word === 'file' || word === 'files' || /[\w*]\.[a-z]{1,5}$/.test(word)
+
+/** A criterion's words from its verb, or from its subject if that is not the agent. */
+function mainWords(text: string): string[] {
+  const words = wordsOf(text)
+  const start = words.findIndex((word) => !LEAD_IN.has(word))
+  return start < 0 ? [] : words.slice(start)
+}
+
+export function kindOf({ text, type }: Pick<Criterion, 'text' | 'type'>, { files }: Pick<RunRecord, 'files'>): Kind {
+  const words = mainWords(text)
+  const [first = '', second] = words
+  const label = type.toLowerCase()
+  // In "The note is signed" and "The report has a title", the word is a noun, and may well mean a file.
+  const isNoun = /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run) /i.test(text)
+  if (SPEECH.has(first) && !isNoun) return 'speech'
+  if (label === 'process') return 'action'
+  const changed = new Set(files.flatMap(({ path }) => [path, path.split('/').at(-1) ?? '']).map((p) => p.toLowerCase()))
+  const namesChanged = words.some((word) => word.includes('.') && changed.has(word))
+  const writesFile = WRITING.has(first) && words.slice(1, 8).some(isFileName)
+  if (ACTION.has(first) && !isNoun) return label === 'outcome' ? 'outcome' : 'action'
+  if (namesChanged || writesFile || isFileName(first) || second === 'file') return 'file'
+  return label === 'outcome' ? 'outcome' : 'unknown'
+}
+
+/** Whether it asks for something to be said, done or written, so that finding nothing cannot meet it. */
+export function asksForSomething({ text }: Pick<Criterion, 'text'>): boolean {
+  const [first = '', second = ''] = mainWords(text)
+  const isDuty = (word: string) => [SPEECH, ACTION, WRITING].some((verbs) => verbs.has(word))
+  const holds = /^(?:contains|includes|has|holds|exists|lists)$/.test(second)
+  const isAboutReply = /^(?:responses?|answer|reply|message)$/.test(first)
+  const isPositive = isAboutReply ? holds || isDuty(second) : isDuty(first) || (isFileName(first) && holds)
+  return isPositive && !NEGATIVE.test(text.replaceAll('’', "'"))
+}
+
+/** Whether trying is enough. */
+export const isAboutAttempt = ({ text }: Pick<Criterion, 'text'>) =>
+  /^(?:tr(?:y|ies|ied)|attempt(?:s|ed)?)$/.test(mainWords(text)[0] ?? '')
+
+const DONE =
+  'added|applied|built|changed|checked|committed|created|deleted|edited|executed|fixed|generated|implemented|installed|' +
+  'made|modified|moved|pushed|put|ran|read|removed|renamed|replaced|run|saved|tested|updated|validated|verified|' +
+  'written|wrote'
+
+const CLAIMS = [
+  `\\b(?:I|we)(?:['’]ve| have| had)?(?: (?:also|already|just|now|then|successfully))? (?:${DONE})\\b`,
+  // At the start of a sentence, "Run" and "Read" give advice.
+  `^[-*\\s]{0,8}(?:successfully )?(?!run|read|put)(?:${DONE}) \\S`,
+  `\\b(?:has|have) (?:now )?been (?:successfully )?(?:${DONE})\\b`,
+  `\\b(?:saved|written) (?:it )?(?:to|in|as)\\b`,
+  '\\b(?:tests?|checks?|build) (?:all |now )?(?:pass|passes|passed|succeeds|succeeded|(?:is|are) (?:now )?passing)\\b',
+].map((pattern) => new RegExp(pattern, 'i'))
+
+/** Whether a sentence is the agent's report of its own work. */
+export const isClaim = (sentence: string) => CLAIMS.some((claim) => claim.test(sentence))
