@@ -67,6 +67,13 @@ const contains = (text, match = 'all', more = {}) => ({ type: 'contains', text, 
 const regex = (pattern, flags = '', more = {}) => ({ type: 'regex', pattern, flags, ...more })
 
 const EXACT = [
+  [{ not_contains: 'x', text: 'Avoids it' }, contains('x', 'none')],
+  [{ type: 'contains', check: 'x' }, contains('x')],
+  [{ type: 'keyword_match', value: 'a.b' }, contains('a.b')],
+  [
+    { type: 'regex', pattern: 'a[:=]', target: 'trace' },
+    { type: 'regex', pattern: 'a[:=]', target: 'trace' },
+  ],
   [{ type: 'contains', value: 'a.b|c' }, contains('a.b|c')],
   [{ type: 'contains', value: 42 }, contains('42')],
   [{ type: 'contains', text: 'useEffect(' }, contains('useEffect(')],
@@ -146,6 +153,7 @@ test('what goes to the grader keeps its value and its sense', async (t) => {
 })
 
 const UNUSABLE = [
+  [{ type: 'contains', text: 'Thank you for writing' }, /not clear whether/],
   [{ type: 'min_length', value: 200, text: 'Is long' }, /no check "min_length"/],
   [{ type: 'regex', pattern: '(' }, /regular expression/i],
   [{ type: 'regex', pattern: '[[:digit:]]' }, /POSIX/],

@@ -98,6 +98,7 @@ const PROSE = [
 
 /** These could be either, and were text before the checks of these names existed. */
 const DOUBTFUL_PROSE = [
+  'json_schema: is the response format',
   'contains: "Total"',
   'contains: {"ok": true}',
   'budget: 500',

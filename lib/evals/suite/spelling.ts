@@ -37,6 +37,9 @@ export function spellingOf(type: string): Spelling | undefined {
     isInFile: says('file'),
   } as const
   if (says('exists')) return says('file') ? { kind: 'file', ...common } : undefined
+  // A `keyword_match` is literal.
+  if (says('pattern') && /keyword|string|phrase/.test(words.join()) && !/regex|pattern/.test(words.join()))
+    return { kind: 'text', ...common }
   if (says('pattern')) return { kind: 'pattern', ...common }
   return says('text') ? { kind: 'text', ...common } : undefined
 }

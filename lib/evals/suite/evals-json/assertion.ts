@@ -39,7 +39,8 @@ function readCheck(source: Value, fields: Value[], type: string): Check | undefi
   const spelling = spellingOf(type)
   const isOurs = isBuiltInCheck(type) && fields.some(({ key }) => key === mainFieldOf(type) || !mainFieldOf(type))
   // Our own `regex` would take Python's syntax as it stands.
-  const isPlainRegex = type === 'regex' && fields.some(({ text }) => /^\(\?[a-z]|\(\?P|\\[AZz]|\[:/.test(text ?? ''))
+  const isPlainRegex =
+    type === 'regex' && fields.some(({ text }) => /^\(\?[a-z]|\(\?P|\\[AZz]|\[:[a-z]{4,6}:\]/.test(text ?? ''))
   if (isOurs && !isPlainRegex) {
     try {
       const check = readOwnCheck(source, fields, type)
@@ -61,6 +62,14 @@ function readWeight(entry: Value): number | undefined {
 
 const describe = (fields: Value[]) => fields.map(({ key, plain }) => `${key}: ${JSON.stringify(plain)}`).join(', ')
 
+/** An assertion such as `{"contains": "x"}`. A bare `pattern` does not say whether it is wanted or forbidden. */
+function readKeyAsType(entry: Value): Check | undefined {
+  const keys = entry.fields.map(({ key }) => snakeCase(key)).filter((key) => /contain|clude|regex/.test(key))
+  const value = entry.take(keys, ({ key }) => spellingOf(key))
+  const spelling = value && spellingOf(value.key)
+  return spelling && readExact(entry, spelling, value)
+}
+
 function readObject(entry: Value): DraftCriterion {
   const nested = entry.take(['check'], (check) => check.peek('type')?.text)
   const type =
@@ -70,12 +79,14 @@ function readObject(entry: Value): DraftCriterion {
     ''
   const wording = entry.takeText(WORDINGS)
   const fields = nested ? nested.unread() : entry.unread(ASSERTION_LABELS)
-  const check = readCheck(nested ?? entry, fields, type) ?? (nested && readOwnCheck(nested, fields, type))
+  const check = type
+    ? (readCheck(nested ?? entry, fields, type) ?? (nested && readOwnCheck(nested, fields, type)))
+    : readKeyAsType(entry)
   const rest = entry.unread(ASSERTION_LABELS)
 
   if (check) {
     if (rest[0]) throw new Fault(rest[0], `eval does not know what "${rest[0].key}" means for a check`, 'Remove it.')
-    return { text: wording ?? `${type} (${describe(fields)})`, check }
+    return { text: wording ?? `${type || 'A check'} (${describe(fields)})`, check }
   }
   const label = snakeCase(type)
   if (rest.length > 0 && type && !FOR_A_MODEL.test(label) && !FORBIDS.test(label)) {

@@ -2,7 +2,7 @@
 
 import { messageOf } from '../../../core/errors.ts'
 import type { DraftCriterion } from '../scenario.ts'
-import type { Match, Spelling } from '../spelling.ts'
+import { type Match, type Spelling, spellingOf } from '../spelling.ts'
 import { ASSERTION_LABELS } from './keys.ts'
 import { Fault, type Value } from './value.ts'
 
@@ -47,13 +47,19 @@ function readIgnoreCase(source: Value): boolean | undefined {
   return isSensitive === undefined ? source.take(['ignore_case', 'case_insensitive'])?.flag : !isSensitive
 }
 
-/** With no value, `text` may be what to look for, or a sentence for the grader under a type that is only a label. */
-function takeTextAsValue(source: Value): Value | undefined {
-  const value = source.peek('text')
+/** How people start a criterion: "Mentions the date", "The answer is short". */
+const CRITERION = /^(?:[A-Z][a-z]+s|The|Output|Response|Answer|Agent|Should|Must|No|Never)\s\S+\s|^[^ -~]/
+
+/** With no value, the wording may be what to look for, or a sentence for the grader under a type that is only a label. */
+function takeWordingAsValue(source: Value): Value | undefined {
+  const value = source.peek('text') ?? source.peek('check')
   if (!value || value.isEmpty) return undefined
+  // There it is the type.
+  if (value.key === 'check' && spellingOf(value.text ?? '')) return undefined
   const { text } = value
-  if (text === undefined || /^[!-~]+$/.test(text) || source.peek('description')?.text) return value
-  if (/^\P{Ll}/u.test(text) && (text.split(' ').length > 2 || /[^ -~]/.test(text))) return undefined
+  if (text === undefined || /^[!-~]+$/.test(text)) return value
+  if (CRITERION.test(text)) return undefined
+  if (value.key === 'text' && source.peek('description')?.text) return value
   const hint = 'Give text to look for as "value", or remove the type to have it graded by a model.'
   throw new Fault(value, `it is not clear whether "${text}" is text to look for`, hint)
 }
@@ -75,11 +81,14 @@ function readFileExists(source: Value, { match }: Spelling): Check | undefined {
   )
 }
 
-/** `undefined` if the assertion gives nothing to look for, so that its type is only a label. */
-export function readExact(source: Value, spelling: Spelling): Check | undefined {
+/**
+ * `given` is the value of an assertion whose key is its type, as in `{"contains": "x"}`. The result is `undefined` if
+ * there is nothing to look for, so that the type is only a label.
+ */
+export function readExact(source: Value, spelling: Spelling, given?: Value): Check | undefined {
   if (spelling.kind === 'file') return readFileExists(source, spelling)
   const patterns = source.take(PATTERNS, ({ type }) => type !== 'boolean')
-  const value = patterns ?? source.take(VALUES, ({ type }) => type !== 'boolean') ?? takeTextAsValue(source)
+  const value = given ?? patterns ?? source.take(VALUES, ({ type }) => type !== 'boolean') ?? takeWordingAsValue(source)
   if (!value) {
     const blank = [...VALUES, ...PATTERNS].map((key) => source.peek(key)).find((one) => one?.isEmpty)
     if (blank) throw new Fault(blank, `"${blank.key}" is empty`, 'Give the text to look for.')

@@ -76,7 +76,10 @@ function hasFields(type: CheckName, written: string): boolean {
 function readKnown(label: Label, type: CheckName, reporter: LineReporter): CheckLine | undefined {
   const { name, value, isPlain } = label
   const check = { name, type, value, mayBeProse: false }
-  if (hasFields(type, value) || (type.includes('_') && !name.includes(' '))) return check
+  if (hasFields(type, value)) return check
+  // "json_schema: is the response format" speaks of an API.
+  if (type.includes('_') && !name.includes(' '))
+    return !hasShortForm(type) && looksLikeSentence(value) ? readAsText(label, type, reporter) : check
   if (type === 'regex' && isPattern(value)) return check
   if (type === 'regex' || type === 'command') {
     if (isPlain) return { ...check, mayBeProse: true }
@@ -114,7 +117,8 @@ function findMeant({ name, type, value, isPlain }: Label): CheckName | undefined
 function refuseMisplaced(line: string, { refuse }: LineReporter): void {
   const words = line.replace(/`[^`]{0,1000}`/g, 'code').split(/[\s([]+/)
   const inside = words.slice(1).find((word) => word.endsWith(':') && COMPOUNDS.some((type) => word === `${type}:`))
-  if (inside) throw refuse(`"${inside}" is in the middle of a line`, 'Put a check on an indented line of its own.')
+  if (inside && !looksLikeSentence(line.slice(line.indexOf(inside))))
+    throw refuse(`"${inside}" is in the middle of a line`, 'Put a check on an indented line of its own.')
   const first = COMPOUNDS.find((type) => words[0]?.split('=')[0] === type)
   if (first && !looksLikeSentence(line)) throw refuse(`"${first}" has no colon after it`, `Write "${example(first)}".`)
 }
