@@ -1,5 +1,6 @@
 import { cpus } from 'node:os'
 import * as chains from './chains.ts'
+import { errorRates } from './error-rates.ts'
 import * as evals from './evals.ts'
 import * as fill from './fill.ts'
 import { linear } from './growth.ts'
@@ -8,7 +9,7 @@ import { prepare } from './prepare.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, ...skills, ...evals, prepare, ...chains, ...pages, ...fill, linear }
+const BENCHMARKS = { ...scopes, ...skills, ...evals, errorRates, prepare, ...chains, ...pages, ...fill, linear }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])
@@ -18,7 +19,7 @@ console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. T
 for (const name of chosen) {
   for (const { name: label, value, limit, unit = '', detail } of await BENCHMARKS[name]()) {
     const verdict = limit === undefined ? '' : `${value <= limit ? 'within' : 'MISSES'} ${limit}${unit}`
-    const figure = `${value.toFixed(unit === '×' ? 2 : 0)}${unit}`
+    const figure = `${value.toFixed({ '×': 2, '%': 1 }[unit] ?? 0)}${unit}`
     console.log(`${label.padEnd(56)} ${figure.padStart(7)}  ${verdict.padEnd(14)} ${detail ?? ''}`.trimEnd())
     if (value > limit) process.exitCode = 1
   }

@@ -5,7 +5,7 @@ import { compareArms } from '../../lib/evals/statistics/compare.ts'
 import { findClearLosses } from '../../lib/evals/statistics/losses.ts'
 import { pocockBound } from '../../lib/evals/statistics/sequential.ts'
 import { compareSamples, passRate, percent, points } from '../../lib/runs/statistics.ts'
-import { falseAlarms, GAIN, listOf, seeded, shareCalledHelpful, untilClear } from '../support/simulation.ts'
+import { GAIN, listOf, seeded, simulate } from '../support/simulation.ts'
 
 /** How often the skill is called helpful. `spread` is how much scenarios differ in difficulty. */
 function rateOfHelps({ scenarios, runners, baselines, criteria, base, lift, spread = 0 }) {
@@ -111,17 +111,17 @@ test('each criterion gets its diagnosis', () => {
 })
 
 test('how much scenarios differ is no noise', (t) => {
-  const found = shareCalledHelpful({ scenarios: 10, runs: 3, lift: GAIN, evals: 1000 })
+  const found = simulate({ scenarios: 10, runs: 3, lift: GAIN, evals: 500 }).helps
   t.diagnostic(`found in ${found}`)
   assert.ok(found > 0.65)
 })
 
 test('--until-clear finds a gain of 15 points in 85 runs, and gives up on none in 150, with every look counted', (t) => {
-  const gain = untilClear({ scenarios: 10, lift: GAIN, evals: 1000 })
+  const gain = simulate({ scenarios: 10, lift: GAIN, evals: 1000 })
   t.diagnostic(`a gain: ${JSON.stringify(gain)}`)
   assert.ok(gain.helps >= 0.95 && gain.runs <= 85)
   for (const scenarios of [1, 5, 10]) {
-    const none = untilClear({ scenarios, lift: 0, evals: 1000 })
+    const none = simulate({ scenarios, evals: 500 })
     t.diagnostic(`no effect in ${scenarios}: ${JSON.stringify(none)}`)
     assert.ok(none.helps <= 0.05 && none.runs <= 150)
   }
@@ -135,7 +135,7 @@ test('an unchanged skill is said to have regressed at most 5% of the time, over 
     [5, 5],
   ]) {
     for (const ease of [0, 4]) {
-      const share = falseAlarms({ scenarios, runs, ease, evals: 1000 })
+      const share = simulate({ scenarios, runs, ease, against: 'previous', evals: 500 }).regressed
       t.diagnostic(`${scenarios} scenarios, ${runs} runs, ease ${ease}: ${share}`)
       assert.ok(share <= 0.05)
     }

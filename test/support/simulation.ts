@@ -1,8 +1,9 @@
 // Seeded, made-up evals, for measuring how often the statistics are right.
 
-import { compareArms } from '../../lib/evals/statistics/compare.ts'
-import { findClearLosses } from '../../lib/evals/statistics/losses.ts'
-import { pocockBound, settle } from '../../lib/evals/statistics/sequential.ts'
+import { decideRounds } from '../../lib/evals/results/rounds.ts'
+import { describeRegressions, examine } from '../../lib/evals/results/verdict.ts'
+import { ONE_LOOK } from '../../lib/evals/statistics/compare.ts'
+import { pocockBound } from '../../lib/evals/statistics/sequential.ts'
 import { mean } from '../../lib/runs/statistics.ts'
 
 const MODULUS = 2147483647
@@ -29,7 +30,7 @@ export function listOf(length, make) {
  * `c` for the criterion are drawn once with a deviation of 1.5, and `e` for each run with one of 1.
  * Each scenario is a function from a lift to one run's passes.
  */
-function drawScenarios(count, random, ease = 0) {
+function drawScenarios(count, random, ease) {
   const normal = () => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
   return listOf(count, () => {
     const difficulty = ease + 1.5 * normal()
@@ -46,46 +47,33 @@ export const GAIN = 1.1
 
 const ROUNDS = 12
 
-function repeat({ scenarios, evals, ease }, evaluate) {
-  const random = seeded(11)
-  return listOf(evals, () => evaluate(drawScenarios(scenarios, random, ease)))
-}
+const emptyResult = () => ({ id: '', criteria: [0, 1, 2, 3, 4].map((id) => ({ id, text: '' })), runs: [] })
 
-/** With a fixed number of runs for each arm and scenario. */
-export function shareCalledHelpful({ runs, lift, ...design }) {
-  const arm = (scenarios, more) => scenarios.map((run) => listOf(runs, () => mean(run(more))))
-  return mean(
-    repeat(design, (scenarios) => Number(compareArms(arm(scenarios, lift), arm(scenarios, 0)).effect === 'helps')),
-  )
-}
-
-/** How often the skill is called helpful, and the mean number of runs. */
-export function untilClear({ lift, ...design }) {
-  const bound = pocockBound(ROUNDS)
-  const ends = repeat(design, (scenarios) => {
-    const [ours, theirs] = listOf(2, () => scenarios.map(() => []))
-    for (let round = 1; ; round++) {
-      for (const [at, run] of scenarios.entries()) {
-        ours[at].push(mean(run(lift)))
-        theirs[at].push(mean(run(0)))
-      }
-      const comparison = { against: 'baseline', ...compareArms(ours, theirs, bound) }
-      if (round === ROUNDS || settle(comparison)) return { ...comparison, runs: 2 * round * scenarios.length }
+function addRound(scenarios, results, { against, lift }) {
+  for (const [at, run] of scenarios.entries()) {
+    for (const arm of ['skill', against]) {
+      const passes = run(arm === 'skill' ? lift : 0)
+      const verdicts = passes.map((passed, criterion) => ({ criterion, passed: passed === 1 }))
+      results[at].runs.push({ arm, status: 'graded', score: mean(passes), verdicts })
     }
-  })
-  return { helps: mean(ends.map(({ effect }) => Number(effect === 'helps'))), runs: mean(ends.map(({ runs }) => runs)) }
+  }
 }
 
-/** How often a version that is the same as the previous one is clearly worse: overall, in a scenario or on a criterion. */
-export function falseAlarms({ runs, ...design }) {
-  const measures = [mean, ...[0, 1, 2, 3, 4].map((criterion) => (passes) => passes[criterion])]
-  const alarms = repeat(design, (scenarios) => {
-    const byScenario = scenarios.map((run) => {
-      const [ours, theirs] = listOf(2, () => listOf(runs, () => run(0)))
-      return measures.map((measure) => ({ ours: ours.map(measure), theirs: theirs.map(measure) }))
-    })
-    const scores = (arm) => byScenario.map(([score]) => score[arm])
-    return compareArms(scores('ours'), scores('theirs')).effect === 'harms' || findClearLosses(byScenario).length > 0
+/**
+ * Evals with `runs` for each arm and scenario or, without that, as with --until-clear. Gives the share that is called
+ * helpful, the share with a clear regression of any kind, and the mean number of runs. `ease` raises all pass rates.
+ */
+export function simulate({ scenarios: count, runs, lift = 0, against = 'baseline', ease = 0, evals }) {
+  const random = seeded(11)
+  const ends = listOf(evals, () => {
+    const scenarios = drawScenarios(count, random, ease)
+    const results = scenarios.map(emptyResult)
+    let rounds = 0
+    do addRound(scenarios, results, { against, lift })
+    while (runs ? ++rounds < runs : !decideRounds(results, ++rounds, ROUNDS).stopped)
+    const findings = examine(results, { bound: runs ? ONE_LOOK : pocockBound(ROUNDS) })
+    return [findings.comparisons[0].effect === 'helps', describeRegressions(findings).length > 0, 2 * rounds * count]
   })
-  return mean(alarms.map(Number))
+  const [helps, regressed, made] = [0, 1, 2].map((at) => mean(ends.map((end) => Number(end[at]))))
+  return { helps, regressed, runs: made }
 }

@@ -16,31 +16,44 @@ interface Pair {
   theirs: number[]
 }
 
+/** Of the scores' distances from their mean. */
+function sumOfPowers(scores: number[], power: number): number {
+  const centre = mean(scores)
+  return sum(scores.map((score) => (score - centre) ** power))
+}
+
 /** The second and third moments of a scenario's difference, over all the ways to deal its runs to the two arms. */
 function momentsOf({ ours, theirs }: Pair): { variance: number; third: number } {
   const scores = [...ours, ...theirs]
   const [n, m, total] = [ours.length, theirs.length, scores.length]
-  const centre = mean(scores)
   const weight = 1 / n + 1 / m
-  const squares = sum(scores.map((score) => (score - centre) ** 2))
-  const cubes = sum(scores.map((score) => (score - centre) ** 3))
   return {
-    variance: (weight * squares) / (total - 1),
-    third: n === m ? 0 : (weight ** 2 * (m - n) * cubes) / ((total - 1) * (total - 2)),
+    variance: (weight * sumOfPowers(scores, 2)) / (total - 1),
+    third: n === m ? 0 : (weight ** 2 * (m - n) * sumOfPowers(scores, 3)) / ((total - 1) * (total - 2)),
   }
 }
 
 /** What Agresti and Caffo's method gives an arm whose runs all agree. Without it, a few such runs would look certain. */
 const leastVariance = (size: number) => (size + 1) / (size + 2) ** 3
 
+/** The variance of one arm's runs of one scenario. With one run each, the arms' difference stands in for it. */
+function varianceOfRuns(pairs: Pair[]): number {
+  const arms = pairs.flatMap(({ ours, theirs }) => [ours, theirs])
+  const groups = arms.some((runs) => runs.length > 1) ? arms : pairs.map(({ ours, theirs }) => [...ours, ...theirs])
+  return sum(groups.map((runs) => sumOfPowers(runs, 2))) / sum(groups.map((runs) => runs.length - 1))
+}
+
 /** The runs for each arm and scenario with which a difference like the one seen would show four times in five. */
-function runsNeeded(pairs: Pair[], difference: number, variance: number): number {
+function runsNeeded(pairs: Pair[], difference: number): number {
   const gap = Math.abs(difference) < NEGLIGIBLE ? WORTH_FINDING : Math.abs(difference)
-  const varianceOfOne = (2 * variance) / mean(pairs.map(({ ours, theirs }) => 1 / ours.length + 1 / theirs.length))
+  const variance = varianceOfRuns(pairs)
   let runs = Math.min(...pairs.flatMap(({ ours, theirs }) => [ours.length, theirs.length])) + 1
   for (; runs < MAX_RUNS_NEEDED; runs++) {
-    const error = Math.sqrt(Math.max(varianceOfOne / runs, 2 * leastVariance(runs * pairs.length)))
-    if (gap >= (ONE_LOOK + POWER_80) * error) break
+    const errorOf = (ofOne: number) => Math.sqrt(Math.max(ofOne / pairs.length, 2 * leastVariance(runs * pairs.length)))
+    const noise = (2 * variance) / runs
+    // The test mixes the two arms' runs, so the gap itself adds to the spread that it allows for.
+    const mixed = ((2 * runs - 2) * noise + gap ** 2) / (2 * runs - 1)
+    if (gap >= ONE_LOOK * errorOf(mixed) + POWER_80 * errorOf(noise)) break
   }
   return runs
 }
@@ -75,6 +88,6 @@ export function compareArms(
   const low = Math.max(-1, difference - reach - Math.max(0, skew))
   const high = Math.min(1, difference + reach + Math.max(0, -skew))
   const effect = effectOf(low, high)
-  const runs_needed = effect === 'unclear' ? runsNeeded(pairs, difference, variance) : null
+  const runs_needed = effect === 'unclear' ? runsNeeded(pairs, difference) : null
   return { difference, low, high, effect, runs_needed, scenarios: pairs.length }
 }

@@ -26,14 +26,19 @@ function chanceWithin(bound: number, looks: number): number {
   return sum(masses.map(({ mass }) => mass))
 }
 
+const bounds = new Map<number, number>()
+
 /** Pocock's (1977) bound: with it, the 95% intervals of all the looks hold at once. */
 export function pocockBound(looks: number): number {
+  const known = bounds.get(looks)
+  if (known) return known
   let [low, high] = [1.9, 3.1]
   while (high - low > 0.0005) {
     const middle = (low + high) / 2
     if (chanceWithin(middle, looks) < CONFIDENCE) low = middle
     else high = middle
   }
+  bounds.set(looks, high)
   return high
 }
 
