@@ -25,7 +25,8 @@ function renderPlan({ scenarios, arms, conditions, max_rounds, skipped }: PlanFi
       `Each round is one run for each arm and scenario. It stops once the result is clear, or after ${max_rounds} rounds.`,
     )
   const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
-  sections.push(byArm ? `${totals}: ${byArm}.` : `${totals}.`)
+  const sentence = totals.replace(/^up/, 'Up')
+  sections.push(byArm ? `${sentence}: ${byArm}.` : `${sentence}.`)
   return `The skill is ${LOADING[conditions.load]}.\n\n${sections.join('\n\n')}`
 }
 
