@@ -51,6 +51,8 @@ export function recommend(scenarios: ScenarioResult[], comparisons: Comparison[]
     advice.push(`The baseline passes ${easy} of the criteria too. Add ones that an agent without the skill would fail.`)
   const needed = Math.max(0, ...comparisons.map(({ runs_needed }) => runs_needed ?? 0))
   if (needed > 0)
-    advice.push(`To tell the arms apart, add scenarios or run with --runners ${needed} --baselines ${needed}.`)
+    advice.push(
+      `To tell the arms apart, add scenarios, or run with --runners ${needed} --baselines ${needed} or with --until-clear.`,
+    )
   return advice
 }
