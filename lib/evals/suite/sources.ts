@@ -82,18 +82,17 @@ export async function readDrafts(paths: string[], given: ReadOptions): Promise<{
   }
   const found = paths.flatMap((path) => findSources(path, options).sort((a, b) => comparePaths(a.path, b.path)))
   const sources = uniqueBy(found, ({ path }) => path)
+  const read = new Map<Source, Draft[]>()
   function belongsToSuite({ path, format }: Source): boolean {
     const place = realPath(path)
-    // A suite that copies its own folder does not make a fixture of the suite beside it.
-    const isBeside = (dir: string) => dir === dirname(place) && (format.namesFiles || isAnySuite(place))
-    return (
-      [...hidden].some((file) => isInside(file, place)) ||
-      [...claimed].some((dir) => isInside(dir, place) && !isBeside(dir))
-    )
+    if ([...hidden].some((file) => isInside(file, place))) return true
+    // A suite that copies its own folder does not make a fixture of another suite in that folder.
+    const isBesideSuite = [...read.keys()].some((suite) => dirname(suite.path) === dirname(path))
+    if (isBesideSuite && (format.namesFiles || isAnySuite(path))) return false
+    return [...claimed].some((dir) => isInside(dir, place))
   }
   const suites = sources.filter(({ format }) => format.namesFiles)
   suites.sort((a, b) => depthOf(a) - depthOf(b) || Number(isPlainName(b.path)) - Number(isPlainName(a.path)))
-  const read = new Map<Source, Draft[]>()
   for (const source of unique([...suites, ...sources])) {
     if (belongsToSuite(source)) continue
     const { path, format } = source

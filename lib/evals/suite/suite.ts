@@ -96,7 +96,11 @@ export async function loadSuite(
   }
   const [named = ''] = paths
   if (given !== undefined && isYaml(named) && scenarios.length === 0)
-    throw badScenario(named, `it has no case that eval can run. ${skipped[0] ?? ''}`.trim(), 'Correct that, or name another suite.')
+    throw badScenario(
+      named,
+      `it has no case that eval can run. ${skipped[0] ?? ''}`.trim(),
+      'Correct that, or name another suite.',
+    )
   return { scenarios, skipped, hidden }
 }
 
