@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { build, type Plugin } from 'rolldown'
 import { notices } from './notices.ts'
 import { schemas } from './schemas.ts'
@@ -34,8 +34,12 @@ await build({
   platform: 'node',
   external: ['jiti', 'typescript'],
   resolve: {
-    // zx's ESM entry fails on Deno once bundled.
-    alias: { 'zx/core': require.resolve('zx/core') },
+    alias: {
+      // zx's ESM entry fails on Deno once bundled.
+      'zx/core': require.resolve('zx/core'),
+      // For Node, the MCP SDK brings 300 KB of its own copy of ajv. For browsers, it has a small validator.
+      '@modelcontextprotocol/server/_shims': resolve('node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs'),
+    },
     // jsonc-parser's `main` is UMD, whose requires a bundler cannot follow.
     mainFields: ['module', 'main'],
   },

@@ -6,6 +6,7 @@ export type Purpose =
   | 'runner'
   | 'baseline'
   | 'persona'
+  | 'mock'
   | 'grader'
   | 'analysis'
   | 'trigger'
@@ -71,6 +72,14 @@ export interface AgentPause {
   context?: string
 }
 
+/** An MCP server that a scenario fakes. The agent knows its tools as `mcp__<server>__<tool>`. */
+export interface MockedServer {
+  name: string
+  tools: { name: string; description?: string; inputSchema: Record<string, unknown> }[]
+  /** Answers a call to one of its tools. */
+  call(tool: string, input: Record<string, unknown>): Promise<{ text: string; isError: boolean }>
+}
+
 /** The fields of a request that only some agents can honour. */
 export type AgentFeature = 'systemPrompt' | 'maxTurns' | 'denyRead' | 'schema' | 'reply' | 'resume'
 
@@ -102,6 +111,8 @@ export interface AgentRequest {
   systemPrompt?: string
   /** The run ends in an error if the model would be called more often than this. */
   maxTurns?: number
+  /** Applies if neither `maxTurns` nor `limits` sets a number of turns. */
+  defaultMaxTurns?: number
   cwd: string
   /** Left out, the agent's own default applies. */
   model?: string
@@ -116,6 +127,10 @@ export interface AgentRequest {
   /** With `full` access: the only tools that the agent has. Left out, it has them all. */
   tools?: string[]
   disallowedTools?: string[]
+  /** The agent has tools of its own for searching `cwd`, even if it would otherwise use its shell for that. */
+  searchTools?: boolean
+  /** The only MCP servers that the agent has, even if the list is empty. Their tools need no grant. */
+  mocks?: MockedServer[]
   /** Folders outside `cwd` that the agent may read. */
   readDirs?: string[]
   /** Globs of the files that the agent's own tools must refuse to read. */
@@ -204,6 +219,8 @@ export interface AgentResult {
   answer?: unknown
   /** What went wrong, for any outcome but `success`. */
   error?: string
+  /** The error is that the run reached `maxTurns` or `defaultMaxTurns`. */
+  reachedMaxTurns?: boolean
   /** When a usage limit lifts, as an ISO time. */
   resetsAt?: string
   /** What the user can do about the error, where the usual advice for the outcome does not fit. */

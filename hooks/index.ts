@@ -9,6 +9,7 @@ export type {
   AgentResponse,
   AgentResult,
   AgentUsage,
+  MockedServer,
   Prompt,
   Purpose,
   ToolAction,

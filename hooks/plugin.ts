@@ -85,7 +85,7 @@ export interface Plugin {
    * The fields of a request that this plugin's `claudeInvoke` honours, or leaves to the next plugin. A command refuses
    * a flag that needs one which is not listed.
    */
-  supports?: ('sandbox' | 'cleanRoom' | 'limits')[]
+  supports?: ('sandbox' | 'cleanRoom' | 'limits' | 'mocks')[]
   apply(hooks: Hooks): void | Promise<void>
 }
 

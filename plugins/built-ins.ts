@@ -17,7 +17,7 @@ export const BUILT_INS: Plugin[] = [
   },
   {
     name: 'claude-cli',
-    supports: ['sandbox', 'cleanRoom', 'limits'],
+    supports: ['sandbox', 'cleanRoom', 'limits', 'mocks'],
     apply(hooks) {
       hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
         if (request.agentCli !== 'claude') return undefined
@@ -73,9 +73,11 @@ export const BUILT_INS: Plugin[] = [
   {
     name: 'eval-checks',
     apply(hooks) {
-      hooks.evalGrade.tap('eval-checks', async (run, ctx) =>
-        (await import('./graders/checks/checks.ts')).runChecks(run, ctx),
-      )
+      hooks.evalGrade.tap('eval-checks', async (run, ctx) => {
+        const { failIfAborted } = await import('../lib/evals/mocks/calls.ts')
+        failIfAborted(run)
+        await (await import('./graders/checks/checks.ts')).runChecks(run, ctx)
+      })
     },
   },
   {

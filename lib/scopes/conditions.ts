@@ -2,6 +2,7 @@
 
 import type { Plugin } from '../../hooks/plugin.ts'
 import type { Conditions } from '../../hooks/results-schema.ts'
+import { findPluginWithout } from '../core/agent/request.ts'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 
@@ -48,7 +49,7 @@ export function chooseConditions(flags: ConditionFlags, usual: ConditionFlags, c
 }
 
 /** Refuses conditions that a plugin which answers for the agent might pass over without a word. */
-export function checkAgentsSupport(conditions: Conditions, { bus }: Context): void {
+export function checkAgentsSupport(conditions: Conditions, ctx: Context): void {
   const needed: [NonNullable<Plugin['supports']>[number], flag: string, isAsked: boolean][] = [
     ['sandbox', '--sandbox', conditions.sandbox],
     ['cleanRoom', '--clean-room', conditions.clean_room],
@@ -56,7 +57,7 @@ export function checkAgentsSupport(conditions: Conditions, { bus }: Context): vo
     ['limits', '--max-run-cost', conditions.max_run_cost_usd !== null],
   ]
   for (const [field, flag, isAsked] of needed) {
-    const plugin = bus.listeners('claudeInvoke').find((name) => !bus.plugin(name)?.supports?.includes(field))
+    const plugin = findPluginWithout(field, ctx)
     if (!isAsked || plugin === undefined) continue
     throw new UserError(
       'agent.unsupported',

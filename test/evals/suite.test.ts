@@ -129,7 +129,8 @@ test('claude plugin eval cases are read in both forms, and what does not apply i
     [two.name, two.task.prompt, two.task.setup_script],
     ['Second', 'Do two.', join(dir, 'evals/two/up.sh')],
   )
-  assert.match(warnings.join('\n'), /whether the skill triggers.*PATH was left out.*recorded conversation/s)
+  assert.match(one.skipped.join('\n'), /whether the skill triggers.*PATH was left out/s)
+  assert.match(warnings.join('\n'), /recorded conversation/)
 })
 
 test("the author's own headings for the grader stay out of the prompt, and prose is never taken for a command", async (t) => {

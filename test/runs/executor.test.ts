@@ -66,9 +66,8 @@ async function runOverWire(t, box, name, define, input) {
 }
 
 test('an eval runs, resumes and regrades on a worker that gets only JSON and content', async (t) => {
-  const steps = [bash('cat data/in.txt prepared.txt > out.txt'), 'Who is it for?']
-  const runner = (request) => steps[request.step] ?? (hasSkill(request) ? 'Signed.' : 'Plain.')
-  const box = await evalBox(t, { scenarios: {}, runner, persona: () => structured({ done: false, reply: 'For Ann.' }) })
+  const runner = ({ step }) => [bash('cat data/in.txt prepared.txt > out.txt'), 'Done.'][step]
+  const box = await evalBox(t, { scenarios: {}, runner })
   const grader = (pattern) => `---\ntype: regex\ntarget: { source: file, path: out.txt }\n---\n${pattern}`
   box.writeScenarios({
     'a/case.yaml': 'execution:\n  prompt: Write a note.\ncontext:\n  add_dirs: [data]\n  scaffold_script: setup.sh\n',
@@ -87,10 +86,20 @@ test('an eval runs, resumes and regrades on a worker that gets only JSON and con
   rmSync(join(first.result.run_dir, 'jobs', id), { recursive: true })
   const resumed = await evaluate({ resume: true })
   assert.deepEqual([scores(resumed), resumed.jobs[0].tasks.length], [[1, 1], 1])
-  assert.deepEqual([resumed.jobs[0].answers[0].answer, box.calls('persona').length], ['For Ann.', 1])
 
   box.writeScenarios({ 'a/graders/x.md': grader('Something else') })
   assert.deepEqual([scores(await evaluate({ regrade: true })), box.calls('runner').length], [[0, 0], 3])
+})
+
+test('such a worker is given what the simulated user has said so far', async (t) => {
+  const runner = (request) => ['Who is it for?'][request.step] ?? (hasSkill(request) ? 'Signed.' : 'Plain.')
+  const box = await evalBox(t, { runner, persona: () => structured({ done: false, reply: 'For Ann.' }) })
+  const evaluate = (input) => runOverWire(t, box, 'eval', defineEval, { skill: '../notes', ...input })
+
+  const { result } = await evaluate({ runners: 1, baselines: 0 })
+  rmSync(join(result.run_dir, 'jobs', result.scenarios[0].runs[0].id), { recursive: true })
+  const resumed = await evaluate({ resume: true })
+  assert.deepEqual([resumed.jobs[0].answers[0].answer, box.calls('persona').length], ['For Ann.', 1])
 })
 
 test("improve's trials and proposals run on such a worker too", async (t) => {

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { dirname } from 'node:path'
 import type { AgentFeature, AgentInvocation, AgentOptions, AgentRequest } from '../../../hooks/agent.ts'
+import type { Plugin } from '../../../hooks/plugin.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
 import { readTextFile } from '../text/decode.ts'
@@ -19,10 +20,25 @@ function checkSupport(request: AgentRequest, agent: Agent): void {
   })
 }
 
+/** The first plugin that may answer for the agent, and does not say that it honours this field of a request. */
+export const findPluginWithout = (field: NonNullable<Plugin['supports']>[number], { bus }: Context) =>
+  bus.listeners('claudeInvoke').find((name) => !bus.plugin(name)?.supports?.includes(field))
+
+/** An agent that passed over the mocks would have the real servers, or none. */
+export function checkMocksSupport(ctx: Context): void {
+  const plugin = findPluginWithout('mocks', ctx)
+  if (plugin === undefined) return
+  const message = `Plugin "${plugin}" may answer for the agent, and does not support mocked MCP servers`
+  throw new UserError('agent.unsupported', message, {
+    hint: "Do without the scenarios that have mocks, or the plugin. If it does honour request.mocks, give it supports: ['mocks'].",
+  })
+}
+
 /** The request as the hooks leave it, for a caller that must know it before it decides to run it. */
 export async function prepareRequest(options: AgentOptions, ctx: Context): Promise<AgentRequest> {
   const { keepTranscript: _, ...given } = options
   const { agent } = ctx
+  if (given.mocks?.length) checkMocksSupport(ctx)
   const { skills = { load: [], hide: [] }, agentCli = agent.id } = given
   const skill = skills.load[0] ?? skills.install?.[0]
   const about = { ...(skill && { skill: { name: skill.name } }), ...given.about }

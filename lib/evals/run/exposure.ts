@@ -17,6 +17,7 @@ import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { inputText } from '../transcript.ts'
 import { type ActiveRun, readSkillCopy } from './job.ts'
+import { loadModeOf } from './loading.ts'
 
 /** Shorter lines turn up by chance. */
 const TELLING_LENGTH = 24
@@ -143,10 +144,12 @@ export async function findContamination(
   const { content } = active.worker
   const { names, byArm } = round.skill
   const offered = skillsOnOffer.filter((skill) => names.includes(withoutPlugin(skill)))
-  const ownListings = byArm[arm].tree && round.conditions.load !== 'attach' ? 1 : 0
+  const ownListings = byArm[arm].tree && loadModeOf(round) !== 'attach' ? 1 : 0
   if (offered.length > ownListings) return `The installed skill "${offered[0]}" was on offer`
   const reach = reachOf(active, scope)
-  const given = `${round.scenario.task.prompt}\n${await readSkillCopy(byArm[arm], content)}`
+  const { prompt, turns = [], mocks = [] } = round.scenario.task
+  const answers = mocks.flatMap(({ tools }) => tools.flatMap(({ responses }) => responses.map(({ text }) => text)))
+  const given = [prompt, ...turns, ...answers, await readSkillCopy(byArm[arm], content)].join('\n')
   const sawRubric = findExposure(transcript, hiddenRubric(round.scenario, given), isSealed(scope) ? reach : undefined)
   if (sawRubric) return `It read the criteria, in entry ${sawRubric.number}`
   const stale = scope.record.empty || round.conditions.sandbox ? undefined : await findStaleUse(active, transcript, ctx)

@@ -11,6 +11,9 @@ import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { StoredRun } from '../plan-schema.ts'
 import { type ActiveRun, type Round, readSkillCopy } from './job.ts'
 
+const FORKED_TURNS =
+  'The scripted turns went to the main agent, which does not have a skill with `context: fork`. Use --load attach'
+
 /** An agent can only be seen to leave a skill alone where the choice is its own. */
 export const loadModeOf = ({ scenario, conditions }: Round) =>
   scenario.task.should_load === false ? 'auto' : conditions.load
@@ -47,6 +50,8 @@ export async function findLoading({ round, arm, worker }: ActiveRun, result: Age
   const found: Loading = isChosen
     ? findChoice(round.skill.names, result, isListedAtStart)
     : { loading: result.loading ?? 'attached' }
+  if (found.loading === 'native' && fields.context === 'fork' && round.scenario.task.turns?.length)
+    found.fault = FORKED_TURNS
   const hasOwnModel = fields.model !== undefined && fields.model !== 'inherit'
   const applies = found.loading === 'native' || found.loading === 'chosen'
   return { ...found, ...(hasOwnModel && applies && { own_model: true }) }

@@ -1,33 +1,46 @@
 // Runs the agent on a scenario, and sends what it did.
 
 import { join } from 'node:path'
-import type { AgentResult } from '../../../hooks/agent.ts'
+import type { AgentEvent, AgentOptions, AgentResult } from '../../../hooks/agent.ts'
 import type { Grading, TranscriptEntry } from '../../../hooks/eval.ts'
 import { toUsage } from '../../core/agent/usage.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
 import { NOT_UNICODE } from '../../core/text/decode.ts'
 import { listTree, putTree } from '../../runs/content.ts'
+import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
 import { listSharedRefs } from '../../runs/source.ts'
 import { runInWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
 import { isSealed, workspaceOf } from '../../scopes/worktree.ts'
 import { copyMaskedFiles, copyMaskedLog, maskRun, maskTranscript } from '../masking.ts'
+import { findAbort, noteMockCalls } from '../mocks/calls.ts'
+import { createMocks } from '../mocks/servers.ts'
 import type { StoredRun } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
+import { PLUGIN_CASE } from '../suite/plugin-case/type.ts'
 import { inputText, numberEvents } from '../transcript.ts'
 import { saveChanges, stampTree } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
 import { type ActiveRun, purposeOf } from './job.ts'
 import { findLoading, loadModeOf, skillsFor } from './loading.ts'
-import { createDialogue } from './simulated-user.ts'
+import { createDialogue, findMissedTurn } from './simulated-user.ts'
 
 /** How many files a run's notes name for one reason. */
 const MAX_NAMED = 10
 
+/**
+ * How `claude plugin eval` runs a case: with no user, and with no real MCP server. These are not in the case's task,
+ * which stored plans are compared by and recordings are named after.
+ */
+const PLUGIN_CASE_OPTIONS: Partial<AgentOptions> = { defaultMaxTurns: 10, searchTools: true, mocks: [] }
+
+const lastMessageOf = (transcript: TranscriptEntry[]) =>
+  transcript.findLast(({ kind, subagent }) => kind === 'agent' && !subagent)?.text ?? ''
+
 /** What a grader is shown of a run. */
-export type Evidence = Pick<Grading, 'transcript' | 'files' | 'filesDir' | 'text' | 'logFile' | 'worktree'>
+export type Evidence = Pick<Grading, 'transcript' | 'files' | 'filesDir' | 'text' | 'logFile' | 'worktree' | 'usage'>
 
 /** Runs that make a branch or a tag meet each other's, since worktrees share them. */
 async function findNewRefs(
@@ -41,11 +54,16 @@ async function findNewRefs(
   return refs.filter((ref) => !round.refs.includes(ref))
 }
 
-/** Why a run does not count, if it failed. */
-function findFailure(result: AgentResult, userFailure: unknown): string | undefined {
+/** Why a run does not count, if it failed. One that `endedByRule`, a rule of its scenario, is graded as it stands. */
+function findFailure(
+  result: AgentResult,
+  failures: { user: unknown; mock: unknown },
+  endedByRule: boolean,
+): string | undefined {
   const [fallback] = result.fallbacks
-  if (userFailure) return `The simulated user failed: ${messageOf(userFailure)}`
-  if (result.outcome !== 'success') return result.error ?? `The agent ended in ${result.outcome}`
+  if (failures.user) return `The simulated user failed: ${messageOf(failures.user)}`
+  if (failures.mock) return `A mock could not answer: ${messageOf(failures.mock)}`
+  if (result.outcome !== 'success' && !endedByRule) return result.error ?? `The agent ended in ${result.outcome}`
   return fallback && `The model fell back from ${fallback.from} to ${fallback.to}`
 }
 
@@ -60,6 +78,8 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const skills = skillsFor(active, scope)
   const before = await stampTree(scope.worktree, ctx.signal)
   const dialogue = createDialogue(active, ctx)
+  const mocks = createMocks(active, ctx)
+  const isPluginCase = round.scenario.type === PLUGIN_CASE
 
   const outbox = runStore(scope.dir, id)
   async function sendFiles(): Promise<void> {
@@ -78,8 +98,9 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     timeoutSeconds: task.timeout_seconds ?? undefined,
     variant: `run ${number}, inputs ${inputsHash}`,
     logFile: scope.history,
-    reply: dialogue.reply,
-    onEvent: () => (dialogue.failure ? ('stop' as const) : undefined),
+    ...(isPluginCase ? PLUGIN_CASE_OPTIONS : { reply: dialogue.reply }),
+    ...(mocks.servers.length > 0 && { mocks: mocks.servers }),
+    onEvent: (event: AgentEvent) => (dialogue.failure || mocks.endsRun(event) ? ('stop' as const) : undefined),
   }
   let result: AgentResult
   try {
@@ -87,6 +108,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     // If the user turns out to have nothing to add, a run that ended its turn is whole, and need not be paid for again.
     const mayBeWhole = dialogue.failedOn === 'turn' && result.outcome === 'success'
     if (isHalt(dialogue.failure) && !mayBeWhole) throw dialogue.failure
+    if (isHalt(mocks.failure)) throw mocks.failure
   } catch (error) {
     // The log of a run that was cut off may say why.
     await sendFiles()
@@ -107,7 +129,11 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const withSecrets = [...credentials, ...masked]
 
   const { fault, ...loading } = await findLoading(active, result)
-  const notes = [...(result.notes ?? [])]
+  const isAborted = findAbort(transcript) !== undefined
+  const isCutOff = isPluginCase && result.reachedMaxTurns === true
+  const text = isCutOff || isAborted ? lastMessageOf(transcript) : result.text
+  const notes = [...(result.notes ?? []), ...noteMockCalls(transcript, task.mocks)]
+  if (isCutOff) notes.push("reached its case's max_turns, and was graded on what it had done by then")
   if (loading.loading === 'attached' && loadModeOf(round) === 'native' && result.outcome === 'success')
     notes.push('got SKILL.md as text from a plugin or a recording, and not as the host loads it')
   if (result.replayed) notes.push('came from a recording, replayed with no model, so the times and costs are from then')
@@ -123,15 +149,18 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   }
 
   const contamination = await findContamination(active, scope, result.skills, transcript, ctx)
-  const failure = findFailure(result, isWaiting ? undefined : dialogue.failure) ?? fault
+  const failures = { user: isWaiting ? undefined : dialogue.failure, mock: mocks.failure }
+  const missedTurn = isAborted ? undefined : findMissedTurn(transcript, task.turns)
+  const failure = findFailure(result, failures, isAborted || isCutOff) ?? fault ?? missedTurn
   let status: StoredRun['status'] = isWaiting ? 'waiting' : 'finished'
   if (failure !== undefined) status = 'error'
   if (contamination) status = 'contaminated'
+  const playersCost = totalCost([dialogue.cost, mocks.cost])
   const run: StoredRun = {
     format_version: 1,
     status,
     detail: contamination ?? failure ?? '',
-    text: result.text,
+    text,
     files,
     files_complete: complete && withSecrets.length === 0,
     references_read: referencesRead(transcript, active, scope),
@@ -139,8 +168,8 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     notes,
     model: result.model ?? null,
     usage: toUsage(result.usage),
-    persona_cost_usd: dialogue.cost.cost_usd,
-    persona_cost_known: dialogue.cost.cost_known,
+    persona_cost_usd: playersCost.cost_usd,
+    persona_cost_known: playersCost.cost_known,
     workspace: workspaceOf(scope.record),
     user_setup: result.userSetup,
     ...loading,
@@ -151,5 +180,5 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   if (isWaiting) throw dialogue.failure
   if (status !== 'finished') return undefined
   const worktree = async () => scope.worktree
-  return { transcript, files, filesDir, text: result.text, logFile: scope.history, worktree }
+  return { transcript, files, filesDir, text, logFile: scope.history, worktree, usage: run.usage }
 }

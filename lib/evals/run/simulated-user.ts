@@ -1,4 +1,5 @@
 import type { AgentPause } from '../../../hooks/agent.ts'
+import type { TranscriptEntry } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { type Cost, totalCost } from '../../runs/cost.ts'
@@ -44,7 +45,8 @@ export function createSimulatedUser(round: Round, save: (answer: Answer) => Prom
     const known = answers.find((entry) => entry.key === key)
     if (known) return known.answer ?? undefined
     const earlier = answers.flatMap(({ question, answer }) => (answer === null ? [] : [{ question, answer }]))
-    const payload = { ...shown, persona: task.persona, task: task.prompt, question: text, earlier }
+    const script = [task.prompt, ...(task.turns ?? [])].join('\n\n')
+    const payload = { ...shown, persona: task.persona, task: script, question: text, earlier }
     const result = await ctx.bus.call('personaReply', payload, ctx)
     if (!result) {
       const hint = 'Take "persona" out of `disable`.'
@@ -73,7 +75,7 @@ export function createSimulatedUser(round: Round, save: (answer: Answer) => Prom
   }
 }
 
-/** The simulated user's side of one run. */
+/** The user's side of one run: the scripted turns first, and the simulated user for all else. */
 export interface Dialogue {
   reply(pause: AgentPause): Promise<string | undefined>
   cost: Required<Cost>
@@ -84,7 +86,8 @@ export interface Dialogue {
   failedOn?: AgentPause['kind']
 }
 
-export function createDialogue({ user, worker }: ActiveRun, ctx: Context): Dialogue {
+export function createDialogue({ round, user, worker }: ActiveRun, ctx: Context): Dialogue {
+  const script = [...(round.scenario.task.turns ?? [])]
   const asked: string[] = []
   const dialogue: Dialogue = { reply, cost: totalCost([]), capped: false }
   const userCtx = worker.metered(ctx, (cost) => {
@@ -93,7 +96,9 @@ export function createDialogue({ user, worker }: ActiveRun, ctx: Context): Dialo
   let replies = 0
 
   async function reply(pause: AgentPause): Promise<string | undefined> {
-    if (dialogue.failure || (pause.kind === 'turn' && closingQuestions(pause.text).length === 0)) return undefined
+    if (dialogue.failure) return undefined
+    if (pause.kind === 'turn' && script.length > 0) return script.shift()
+    if (pause.kind === 'turn' && closingQuestions(pause.text).length === 0) return undefined
     dialogue.capped = ++replies > ctx.config.evals.maxReplies
     if (dialogue.capped) return undefined
     try {
@@ -105,4 +110,15 @@ export function createDialogue({ user, worker }: ActiveRun, ctx: Context): Dialo
     }
   }
   return dialogue
+}
+
+/** Why a run is not whole, if it lacks a scripted turn. It goes by the transcript, which a recording has too. */
+export function findMissedTurn(transcript: TranscriptEntry[], turns: string[] = []): string | undefined {
+  // The first is the prompt.
+  const sent = transcript.filter(({ kind, subagent }) => kind === 'user' && !subagent).slice(1)
+  const lastAct = transcript.findLast(({ kind }) => kind !== 'user')?.number ?? 0
+  const answered = sent.filter(({ number }) => number < lastAct).length
+  if (answered >= turns.length) return undefined
+  const remedy = 'A plugin that answers claudeInvoke must call request.reply after each turn, and send what it gives'
+  return `The agent answered ${answered} of the ${turns.length} scripted turns. ${remedy}`
 }

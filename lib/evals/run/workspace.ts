@@ -4,13 +4,15 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { shellWord } from '../../core/process/quote.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { writeTree } from '../../runs/content.ts'
-import { skillDirOf, withWorkspace } from '../../runs/workspace.ts'
+import { type Tree, writeTree } from '../../runs/content.ts'
+import { type GivenSkill, skillDirOf, withWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
 import { overlaySkill, placeSkill } from '../../scopes/skill-places.ts'
 import { loadSkill } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { readSkillFiles } from '../../skills/skill-files.ts'
+import { folderNamesOf } from '../mocks/calls.ts'
+import type { MockServer } from '../mocks/schema.ts'
 import { type ActiveRun, purposeOf, setupScriptKey } from './job.ts'
 
 /** Puts the arm's version wherever the repository has the skill. */
@@ -68,6 +70,18 @@ async function runSetupScript({ round, worker }: ActiveRun, scope: Scope, ctx: C
   throw new UserError('scenario.setup-failed', message, { hint: `Fix ${inPlace ?? 'that script'}.` })
 }
 
+/** The mocks of a whole suite lie outside any case, so they are not hidden with it. */
+function withoutMockFiles(skill: GivenSkill, mocks: MockServer[] = []): GivenSkill {
+  const folders = mocks.flatMap(({ name }) => folderNamesOf(name))
+  const places = folders.flatMap((name) => [`/mocks/${name}/`, `/mocks/.replay/${name}/`])
+  const strip = (tree: Tree): Tree => ({
+    ...tree,
+    files: tree.files.filter(({ path }) => !places.some((place) => `/${path}`.includes(place))),
+  })
+  const { tree, plugin } = skill
+  return { ...skill, tree: tree && strip(tree), plugin: plugin && { ...plugin, tree: strip(plugin.tree) } }
+}
+
 /** Runs `work` in a worktree that is ready for the scenario, in the same way for every arm. */
 export function withScenarioWorkspace(
   active: ActiveRun,
@@ -80,7 +94,7 @@ export function withScenarioWorkspace(
     ...round,
     timeoutSeconds,
     purpose: purposeOf(arm),
-    skill: round.skill.byArm[arm],
+    skill: withoutMockFiles(round.skill.byArm[arm], round.scenario.task.mocks),
     empty: round.scenario.empty_start,
   }
   return withWorkspace(workspace, worker, ctx, async (scope, scoped) => {

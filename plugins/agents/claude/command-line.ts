@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path'
-import type { AgentRequest } from '../../../hooks/agent.ts'
+import type { AgentRequest, MockedServer } from '../../../hooks/agent.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { asToolName } from '../../../lib/evals/mocks/calls.ts'
 import type { Fields } from './stream.ts'
 
 const TOOLS = { 'read-only': ['Read', 'Grep', 'Glob'], none: [] }
@@ -45,7 +46,8 @@ function withRules(settings: Fields, request: AgentRequest): Fields {
   // A rule is a glob, in which ? stands for any character that would be special.
   const reads = readableDirs(request).map((dir) => `Read(/${dir.replace(/[*[\]()\\]/g, '?')}/**)`)
   const given = mappingOf(settings.permissions)
-  const allow = [...reads, ...itemsOf(given.allow)]
+  const mocked = (request.mocks ?? []).map(({ name }) => `mcp__${asToolName(name)}`)
+  const allow = [...reads, ...mocked, ...itemsOf(given.allow)]
   // From a linked worktree, a subagent's own worktree and its branch would be made in the user's checkout.
   const isLinked = statOf(join(request.cwd, '.git'))?.isFile()
   const deny = [...itemsOf(given.deny), ...(isLinked ? ['Agent(isolation:worktree)'] : [])]
@@ -53,10 +55,16 @@ function withRules(settings: Fields, request: AgentRequest): Fields {
   return { ...settings, permissions: { allow, ...(deny.length > 0 && { deny }) } }
 }
 
-function limitArgs({ limits = {}, maxTurns = Infinity }: AgentRequest): string[] {
-  const { turns = Infinity, costUsd } = limits
+/** A server of the type `sdk` is reached through the CLI's own input and output. */
+function mockArgs(mocks: MockedServer[]): string[] {
+  const mcpServers = Object.fromEntries(mocks.map(({ name }) => [name, { type: 'sdk', name }]))
+  return [...(mocks.length > 0 ? ['--mcp-config', JSON.stringify({ mcpServers })] : []), '--strict-mcp-config']
+}
+
+function limitArgs({ limits = {}, defaultMaxTurns = Infinity, maxTurns }: AgentRequest): string[] {
+  const { turns = maxTurns ?? defaultMaxTurns, costUsd } = limits
   return [
-    ...(turns < maxTurns ? ['--max-turns', String(turns)] : []),
+    ...(turns < (maxTurns ?? Infinity) ? ['--max-turns', String(turns)] : []),
     ...(costUsd ? ['--max-budget-usd', String(costUsd)] : []),
   ]
 }
@@ -70,6 +78,9 @@ export function argumentsFor(request: AgentRequest, ownSettings: Fields): string
   args.push(request.resume ? '--resume' : '--session-id', request.conversationId)
   args.push('--disallowedTools', DISALLOWED_TOOLS.join(), ...(request.disallowedTools ?? []))
   if (request.tools && request.access === 'full') args.push(...restrictionArgs(request.tools))
+  // Where it has a shell, the CLI offers these two only if a flag names them. In `cwd` they need no permission anyway.
+  if (request.searchTools) args.push('--allowedTools', 'Grep(./**)', 'Glob(./**)')
+  if (request.mocks) args.push(...mockArgs(request.mocks))
   if (request.agent) args.push('--agent', request.agent)
   if (request.effort) args.push('--effort', request.effort)
   if (request.model) args.push('--model', request.model)

@@ -13,6 +13,9 @@ const PLAN_TOOLS = ['EnterPlanMode', 'ExitPlanMode']
 
 const jsonLine = (message: object) => `${JSON.stringify(message)}\n`
 
+export const controlResponse = ({ request_id }: Fields, response: object) =>
+  jsonLine({ type: 'control_response', response: { subtype: 'success', request_id, response } })
+
 /** With `verbatim`, the CLI attaches no file that the text mentions with `@`. */
 export const userMessage = (blocks: string[], verbatim: boolean) =>
   jsonLine({
@@ -48,9 +51,7 @@ async function answerToolRequest(request: Fields, context: string, reply: Reply)
 export async function respondAsUser(line: Fields, tally: Tally, reply: Reply, cli: RunningProcess): Promise<void> {
   if (line.type === 'control_request') {
     const response = await answerToolRequest(mappingOf(line.request), tally.said.join('\n\n'), reply)
-    cli.write(
-      jsonLine({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } }),
-    )
+    cli.write(controlResponse(line, response))
   } else if (line.type === 'result') {
     const text = textOf(tally.result?.result)
     const next = line.is_error ? undefined : await reply({ kind: 'turn', text, options: [] })

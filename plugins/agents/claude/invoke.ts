@@ -40,12 +40,13 @@ async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx
   const offer = await arrangeSkills(request, { configDir, scratch, plugin })
   const blocks = buildFirstMessage(request, childEnvironment(room.env), plugin?.command)
   const tally = newTally()
+  const mocks = request.mocks?.length ? await (await import('./mock-servers.ts')).serveMocks(request.mocks) : undefined
 
   function checkInit(init: Fields): Tally['verdict'] {
     const loadFault = plugin && native?.findLoadFault(init, plugin)
     if (loadFault) return loadFailure(loadFault)
     for (const note of (plugin && native?.noteMissingParts(init, plugin)) ?? []) tally.notes.add(note)
-    const error = findIgnoredSetting(init, request, offer)
+    const error = findIgnoredSetting(init, request, offer) ?? mocks?.findFault(init)
     return error ? { outcome: 'error', error } : undefined
   }
 
@@ -68,7 +69,10 @@ async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx
       noteEvent(tally, event)
       request.onEvent?.(withWholeResult(event, tally, room))
     }
-    if (!stopIfDue() && reply) respondAsUser(line, tally, reply, cli).catch(cli.stop)
+    if (stopIfDue()) return
+    if (mocks && mappingOf(line.request).subtype === 'mcp_message') mocks.answer(line, cli).catch(cli.stop)
+    else if (reply) respondAsUser(line, tally, reply, cli).catch(cli.stop)
+    else if (mocks && line.type === 'result') cli.endInput()
   }
 
   function onLongLine(): void {
@@ -108,7 +112,7 @@ async function talkToCli(request: AgentRequest, room: Room, scratch: string, ctx
   const poll = plugin?.isForked && limits.turns ? setInterval(countForkedTurns, FORK_POLL_MS) : undefined
   // A run without full access is given other people's text, in which `@` must attach nothing.
   cli.write(userMessage(blocks, request.access !== 'full'))
-  if (!reply) cli.endInput()
+  if (!reply && !mocks) cli.endInput()
   const exit = await cli.exit.finally(() => clearInterval(poll))
   if (exit.startError) return { outcome: 'not-installed', error: exit.startError }
   return { ...buildResponse(tally, exit, request, plugin), userSetup: room.userSetup }

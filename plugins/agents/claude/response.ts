@@ -28,17 +28,17 @@ export const loadFailure = (cause: string): Ending => ({
   loading: 'failed',
 })
 
-function findEnding(
-  tally: Tally,
-  exit: ProcessExit,
-  { limits, maxTurns }: AgentRequest,
-  plugin?: NativePlugin,
-): Ending {
+/** The run ended at the request's own number of turns, and not at the user's `limits`. */
+const isOwnTurnLimit = ({ result, verdict }: Tally, { limits, maxTurns }: AgentRequest) =>
+  !verdict && result?.subtype === 'error_max_turns' && !(limits?.turns && limits.turns <= (maxTurns ?? Infinity))
+
+function findEnding(tally: Tally, exit: ProcessExit, request: AgentRequest, plugin?: NativePlugin): Ending {
+  const { limits } = request
   const { verdict, result } = tally
   const { status, stderr } = exit
   if (verdict) return verdict
   if (result?.subtype === 'error_max_budget_usd' && limits?.costUsd) return overCost(limits.costUsd)
-  if (result?.subtype === 'error_max_turns' && limits?.turns && limits.turns <= (maxTurns ?? Infinity))
+  if (result?.subtype === 'error_max_turns' && limits?.turns && !isOwnTurnLimit(tally, request))
     return overTurns(limits.turns)
   // `subtype` says "success" after an API error too.
   if (result && (result.is_error || (plugin?.isForked && tally.forkFailed))) {
@@ -75,6 +75,7 @@ export function buildResponse(
     ...(plugin?.command && { loading: 'native' }),
     ...ending,
     text: result.is_error ? '' : textOf(result.result),
+    ...(isOwnTurnLimit(tally, request) && { reachedMaxTurns: true }),
     answer: result.structured_output,
     resetsAt: ending.outcome === 'limit' ? tally.resetsAt : undefined,
     usage: { ...tally.tokens, turns: tally.turns || tally.replies.size, costUsd },

@@ -87,7 +87,7 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
   checkOptions(options, checks, "replay({ dir: 'skill-recordings', mode: 'auto' | 'record' | 'replay' })")
   return definePlugin({
     name: 'replay',
-    supports: ['sandbox', 'cleanRoom', 'limits'],
+    supports: ['sandbox', 'cleanRoom', 'limits', 'mocks'],
     apply(hooks) {
       // In here, since each command applies the plugin anew. The last two are by conversation.
       const callCounts = new Map<string, number>()
@@ -136,7 +136,8 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
         const [, ...events] = eventLogs.get(id) ?? []
         captures.delete(id)
         eventLogs.delete(id)
-        if (!capture || !['success', 'stopped'].includes(call.result.outcome)) return
+        const { outcome, reachedMaxTurns } = call.result
+        if (!capture || !(outcome === 'success' || outcome === 'stopped' || reachedMaxTurns)) return
         await saveRecording(capture, call, events, ctx)
       })
     },
