@@ -1,20 +1,13 @@
 // Mocked MCP servers and scripted turns in the real CLI, judged by what the model received.
 import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { evalBox, roleOf, statuses, structured, useConfig } from '../support/evals.ts'
-import { caseFiles, LOOKUP, pluginBox, TRACKER, toolResults, tracker, withFields } from '../support/mocks.ts'
+import { evalBox, roleOf, SIGNED_BY_REGEX, scenario, statuses, structured, useConfig } from '../support/evals.ts'
+import { caseFiles, LOOKUP, pluginBox, TRACKER, toolResults, tracker, withFields, withTurns } from '../support/mocks.ts'
 import { bash, writeFiles } from '../support/sandbox.ts'
 import { ONE_EACH, SKILL_ONLY } from '../support/sealed.ts'
 
 const runsOf = ({ scenarios }) => scenarios.flatMap(({ runs }) => runs)
-
-/** A Vally suite of one stimulus with scripted turns, whose last answer must be "Signed". */
-const withTurns = (turns) => ({
-  'eval.yaml': JSON.stringify({
-    name: 'notes',
-    stimuli: [{ name: 'talk', turns, graders: [{ type: 'output-contains', config: { substring: 'Signed' } }] }],
-  }),
-})
 
 test("every arm has the mocks and no real server, needs no grant, and cannot read the mocks' files", async (t) => {
   const files = {
@@ -36,7 +29,6 @@ test("every arm has the mocks and no real server, needs no grant, and cannot rea
     'Done.',
   ]
   const box = await pluginBox(t, files, script)
-  writeFiles(box.home, { '.claude/.claude.json': JSON.stringify({ mcpServers: { tracker: box.realServer } }) })
   const { json } = await box.evaluate([...ONE_EACH, '--scenarios', `${box.plugin}/qa`])
 
   const ends = box.model.requests.filter(({ step }) => step === 5)
@@ -53,6 +45,25 @@ test("every arm has the mocks and no real server, needs no grant, and cannot rea
     assert.equal(score, 1)
     assert.match(notes.join('\n'), /tracker__get that no mocked response fits.*billing__charge, which has no mock/s)
   }
+})
+
+test("a mock takes the place of the user's and the project's servers, even one of its own name", async (t) => {
+  const mock = { name: 'tracker', tools: [{ name: 'get', responses: [{ text: 'THE-CANNED-TITLE' }] }] }
+  const more = `## Mocked MCP Servers\n\n\`\`\`yaml\n${JSON.stringify(mock)}\n\`\`\``
+  const runner = ({ step }) => [{ tool: 'mcp__tracker__get' }, 'Signed.'][step]
+  const box = await evalBox(t, { realCli: true, runner, scenarios: { 'a.md': scenario(SIGNED_BY_REGEX, { more }) } })
+  const real = { command: 'touch', args: [`${box.dir}/started`] }
+  box.commit({ '.mcp.json': JSON.stringify({ mcpServers: { tracker: real, wiki: real } }) })
+  writeFiles(box.home, { '.claude/.claude.json': JSON.stringify({ mcpServers: { tracker: real, mail: real } }) })
+
+  assert.equal((await box.evaluate(SKILL_ONLY)).code, 0)
+  assert.deepEqual(box.model.requests.flatMap(toolResults), ['THE-CANNED-TITLE'])
+  assert.ok(!existsSync(`${box.dir}/started`))
+
+  // Without the mock they do start.
+  box.writeScenarios({ 'a.md': scenario(SIGNED_BY_REGEX) })
+  await box.evaluate(SKILL_ONLY)
+  assert.ok(existsSync(`${box.dir}/started`))
 })
 
 test('a mock that the agent was not given makes the run an error', async (t) => {
@@ -88,7 +99,7 @@ test('scripted turns reach every arm in order, and the simulated user answers th
   const runner = ({ step }) => ['A draft. Is it fine?', ask, 'Changed.', 'Who is it for?', 'Signed.'][step]
   const persona = ({ text }) =>
     structured({ done: false, reply: text.includes('Who is it for?') ? 'For Ann.' : 'Blue' })
-  const scenarios = withTurns(['Write a note.', 'Make it shorter.', 'Now sign it.'])
+  const scenarios = withTurns(['Make it shorter.', 'Now sign it.'])
   const box = await evalBox(t, { realCli: true, runner, persona, scenarios })
   const { json } = await box.evaluate(ONE_EACH)
 
@@ -99,7 +110,7 @@ test('scripted turns reach every arm in order, and the simulated user answers th
 })
 
 test('a forked skill cannot be given scripted turns, so its run is an error', async (t) => {
-  const box = await evalBox(t, { realCli: true, scenarios: withTurns(['Write a note.', 'Now sign it.']) })
+  const box = await evalBox(t, { realCli: true, scenarios: withTurns(['Now sign it.']) })
   writeFiles(box.dir, {
     'notes/SKILL.md': withFields({ name: 'notes', description: 'Notes.', context: 'fork' }, 'Go.'),
   })

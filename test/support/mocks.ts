@@ -1,6 +1,7 @@
-// An invented plugin whose skill uses an MCP server, and cases for it in the form of `claude plugin eval`.
+// An invented plugin whose skill uses an MCP server, `claude plugin eval` cases for it, and scripted turns.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { SIGNED_BY_REGEX, scenario } from './evals.ts'
 import { sandbox, skillText, writeFiles } from './sandbox.ts'
 import { evaluateAt } from './sealed.ts'
 
@@ -58,4 +59,10 @@ export const LOOKUP = {
     ...caseFiles('lookup', { told: { type: 'regex', target: 'mock_calls', pattern: 'Ticket 7: THE-CANNED-TITLE' } }),
   },
   script: [tracker('get', { id: 7 }), 'Done.'],
+}
+
+/** One scenario with these turns after its prompt. Its last answer must say "Signed". */
+export function withTurns(turns) {
+  const more = `## Scripted User Turns\n\n${turns.map((turn) => `- ${turn}`).join('\n')}`
+  return { 'talk.md': scenario(SIGNED_BY_REGEX, { more }) }
 }
