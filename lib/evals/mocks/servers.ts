@@ -3,6 +3,7 @@
 import { runInNewContext } from 'node:vm'
 import type { AgentEvent, MockedServer } from '../../../hooks/agent.ts'
 import type { Context } from '../../core/context.ts'
+import { codeOf } from '../../core/errors.ts'
 import { type Cost, totalCost } from '../../runs/cost.ts'
 import type { ActiveRun } from '../run/job.ts'
 import { fillIn, findBreach } from './arguments.ts'
@@ -13,7 +14,7 @@ import type { MockServer, MockTool } from './schema.ts'
 type Input = Record<string, unknown>
 type Answer = Awaited<ReturnType<MockedServer['call']>>
 
-const MATCH_MS = 2000
+const MATCH_SECONDS = 2
 
 /** Each is a paid call that no plan could count. */
 const MAX_PLAYED_CALLS = 100
@@ -31,7 +32,14 @@ export interface Mocks {
 }
 
 /** A scenario's patterns meet the agent's text, and one that backtracks for ever would hang every run. */
-const inTime = <T>(match: () => T): T => runInNewContext('match()', { match }, { timeout: MATCH_MS })
+function inTime<T>(match: () => T): T {
+  try {
+    return runInNewContext('match()', { match }, { timeout: MATCH_SECONDS * 1000 })
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+    throw new Error(`one of its patterns took more than ${MATCH_SECONDS} s to match. Write a simpler one`)
+  }
+}
 
 async function findResponse({ responses }: MockTool, input: Input) {
   const { CfWorkerJsonSchemaValidator } = await import('@modelcontextprotocol/server/validators/cf-worker')

@@ -19,7 +19,7 @@ import { findAbort, noteMockCalls } from '../mocks/calls.ts'
 import { createMocks } from '../mocks/servers.ts'
 import type { StoredRun } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
-import { PLUGIN_CASE } from '../suite/plugin-case/type.ts'
+import { CUT_OFF, PLUGIN_CASE } from '../suite/plugin-case/type.ts'
 import { inputText, numberEvents } from '../transcript.ts'
 import { saveChanges, stampTree } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
@@ -133,7 +133,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const isCutOff = isPluginCase && result.reachedMaxTurns === true
   const text = isCutOff || isAborted ? lastMessageOf(transcript) : result.text
   const notes = [...(result.notes ?? []), ...noteMockCalls(transcript, task.mocks)]
-  if (isCutOff) notes.push("reached its case's max_turns, and was graded on what it had done by then")
+  if (isCutOff) notes.push(CUT_OFF)
   if (loading.loading === 'attached' && loadModeOf(round) === 'native' && result.outcome === 'success')
     notes.push('got SKILL.md as text from a plugin or a recording, and not as the host loads it')
   if (result.replayed) notes.push('came from a recording, replayed with no model, so the times and costs are from then')
