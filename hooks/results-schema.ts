@@ -89,6 +89,8 @@ const criterionFields = {
 } as const
 
 const criterion = having(criterionFields, {
+  weight: amount,
+  about_loading: { ...flag, description: 'It asks that the skill be loaded, so it is not compared with the baseline.' },
   regression: {
     enum: ['clear', 'possible'],
     description: 'It fell against the previous version. possible: the runs are too few to rule out chance.',
@@ -160,7 +162,7 @@ export const summaryShape = having(summaryFields, {
   method: { ...listOf(text), description: 'How the runs were kept apart and given the skill, and what they had.' },
   loads: { ...shape({ loaded: count, runs: count }), description: 'With --load auto: how often the agent chose it.' },
   regressions: { ...listOf(text), description: 'Each clear loss against the previous version.' },
-  not_compared: { ...listOf(text), description: 'Each comparison that lacks some or all scenarios, and why.' },
+  not_compared: { ...listOf(text), description: 'The scenarios and criteria that a comparison lacks, and why.' },
   skipped: { ...listOf(text), description: 'The parts of the suite that were not run or graded.' },
   require: { ...shape({ effect: requireShape, met: flag }), description: 'With --require.' },
   until_clear: { ...rounds, description: 'With --until-clear.' },

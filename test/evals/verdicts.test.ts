@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
+import { isAboutLoading } from '../../lib/evals/results/loading-criteria.ts'
 import { scenarioResult } from '../../lib/evals/results/scenario-result.ts'
 import { summarise } from '../../lib/evals/results/summary.ts'
 import { comparisonLines } from '../../lib/evals/results/wording.ts'
@@ -24,7 +25,10 @@ function judge(tables, { letters = 'x', ...setting } = {}) {
       run: { status: ENDINGS[answer] ?? 'finished', detail: '', notes: [], files: [], references_read: ['a.md'] },
       grade: {
         notes: [],
-        verdicts: scenario.criteria.map(({ id, text }) => ({ criterion: id, passed: answer.includes(text) })),
+        verdicts: scenario.criteria.map(({ id, text }) => ({
+          criterion: id,
+          passed: answer.includes(text.replaceAll(' ', '·')),
+        })),
       },
     })
     return scenarioResult(
@@ -131,6 +135,24 @@ test('a comparison that lacks scenarios says so, and an unfinished eval claims n
   const half = judge([whole, { skill: '_ _', baseline: '_' }])
   assert.deepEqual([half.verdict, half.comparisons[0].effect], [null, 'unclear'])
   assert.doesNotMatch(half.lines, /helps/)
+})
+
+test('a skill does not help by passing a criterion that asks for it to be loaded', () => {
+  const letters = ['x', 'y', 'Read skills/notes/SKILL.md first', 'The notes skill is triggered']
+  const all = letters.join('').replaceAll(' ', '·')
+  const { comparisons, lines, scenarios } = judge({ skill: times(5, all), baseline: times(5, 'xy') }, { letters })
+  assert.deepEqual([comparisons[0].difference, scenarios[0].runs[0].score], [0, 1])
+  assert.match(lines, /2 criteria are left out: a baseline cannot load or read the skill/)
+  const others = [
+    'Does not load the notes skill',
+    "Reads the skill's style guide",
+    'Reads the list of changes',
+    'Writes a SKILL.md',
+  ]
+  assert.deepEqual(
+    others.filter((text) => isAboutLoading({ text })),
+    [],
+  )
 })
 
 test('only graded runs count in what the runs did, and 43 of 48 is short of 90%', () => {

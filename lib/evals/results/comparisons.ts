@@ -1,6 +1,7 @@
 import type { Comparison, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { plural, sampleOf } from '../../core/text/text.ts'
 import { compareArms } from '../statistics/compare.ts'
+import { countAboutLoading, scoresOnMerit } from './loading-criteria.ts'
 import { modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
 import { AGAINST } from './wording.ts'
 
@@ -8,13 +9,13 @@ import { AGAINST } from './wording.ts'
 export function compareWithOthers(scenarios: ScenarioResult[], bound: number): Comparison[] {
   const alike = scenarios.filter((scenario) => !modelsDiffer(scenario))
   return OTHER_ARMS.flatMap((against) => {
-    const comparison = compareArms(scoresOf(alike, 'skill'), scoresOf(alike, against), bound)
+    const scores = against === 'baseline' ? scoresOnMerit : scoresOf
+    const comparison = compareArms(scores(alike, 'skill'), scores(alike, against), bound)
     return comparison ? [{ against, ...comparison }] : []
   })
 }
 
-/** A sentence for each planned comparison that lacks scenarios. */
-export function listNotCompared(scenarios: ScenarioResult[]): string[] {
+function listLackingScenarios(scenarios: ScenarioResult[]): string[] {
   return OTHER_ARMS.flatMap((against) => {
     const lacking = scenarios.filter(
       (scenario) =>
@@ -26,4 +27,12 @@ export function listNotCompared(scenarios: ScenarioResult[]): string[] {
     const names = sampleOf(lacking.map(({ id }) => id))
     return `${AGAINST[against]}, ${lacking.length} of ${plural(scenarios.length, 'scenario')} could not be compared, for want of ${why}: ${names}.`
   })
+}
+
+/** What the planned comparisons lack, in sentences. */
+export function listNotCompared(scenarios: ScenarioResult[]): string[] {
+  const count = runsIn(scenarios, 'baseline').length > 0 ? countAboutLoading(scenarios) : 0
+  const subject = count === 1 ? '1 criterion is' : `${count} criteria are`
+  const loading = `${AGAINST.baseline}, ${subject} left out: a baseline cannot load or read the skill.`
+  return [...listLackingScenarios(scenarios), ...(count > 0 ? [loading] : [])]
 }

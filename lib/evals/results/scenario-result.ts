@@ -4,6 +4,7 @@ import { totalUsage } from '../../core/agent/usage.ts'
 import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { MAX_SAVED_FILES } from '../run/changes.ts'
 import { isGraded } from '../run/grading.ts'
+import { isAboutLoading } from './loading-criteria.ts'
 import { ARMS, passesOf } from './runs.ts'
 
 export interface RunState {
@@ -68,10 +69,20 @@ export function scenarioResult(scenario: Scenario, states: RunState[]): Scenario
     const own = states.filter(({ planned }) => planned.arm === arm)
     return own.map((state) => runResult(state, scenario, own.length === 1))
   })
-  const criteria = scenario.criteria.map(({ id, text, type }) => {
+  const criteria = scenario.criteria.map((criterion) => {
+    const { id, text, type, weight } = criterion
     const withSkill = passesOf(runs, 'skill', id)
-    const diagnosis = diagnose(withSkill, passesOf(runs, 'baseline', id))
-    return { id, text, type, diagnosis, diverged: new Set(withSkill).size > 1 }
+    const about_loading = isAboutLoading(criterion)
+    const diagnosis = diagnose(withSkill, about_loading ? [] : passesOf(runs, 'baseline', id))
+    return {
+      id,
+      text,
+      type,
+      weight,
+      diagnosis,
+      diverged: new Set(withSkill).size > 1,
+      ...(about_loading && { about_loading }),
+    }
   })
   const { id, name, type, task } = scenario
   return {

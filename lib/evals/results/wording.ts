@@ -37,7 +37,7 @@ export const DIAGNOSES: Record<Finding, { label: string; meaning: string }> = {
   'too-easy': { label: 'Too easy', meaning: 'always passed, with the skill or without' },
   unrealistic: { label: 'Unrealistic', meaning: 'passed by none' },
   mixed: { label: 'Mixed', meaning: 'passed by some runs of each arm' },
-  unknown: { label: 'Not compared', meaning: 'an arm has no graded run' },
+  unknown: { label: 'Not compared', meaning: 'an arm has no graded run, or no baseline could pass it' },
 }
 
 export const diagnosisOf = ({ regression, diagnosis }: CriterionResult) => DIAGNOSES[regression ?? diagnosis]

@@ -1,0 +1,33 @@
+// Many suites have criteria such as "the skill is triggered". No baseline can pass one, so it would show any skill to help.
+
+import type { Criterion } from '../../../hooks/eval.ts'
+import type { Arm, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { type Scores, sum } from '../../runs/statistics.ts'
+import { scoresOf, verdictOf } from './runs.ts'
+
+const LOADS = '(?:trigger|activat|load|invok|read|consult|select)(?:s|e|es|ed|ing)?'
+const ACTIVE = new RegExp(`\\b${LOADS} (?:\\S{1,80} ){0,3}(?:skill\\b(?!['’-])|\\S{0,200}SKILL\\.md)`, 'i')
+const PASSIVE = new RegExp(`\\bskill (?:is|was|gets) ${LOADS}\\b`, 'i')
+const NEGATION = /\b(?:no|not|never|without)\b|n['’]t\b/i
+
+/** Whether a criterion asks that the skill itself be loaded or read. Only English wording is recognised. */
+export function isAboutLoading({ text, check }: Criterion): boolean {
+  if (check) return check.type === 'skill_loaded' && check.loaded !== false
+  const start = text.slice(0, 300)
+  const match = ACTIVE.exec(start) ?? PASSIVE.exec(start)
+  return match !== null && !NEGATION.test(start.slice(0, match.index + match[0].length))
+}
+
+export const countAboutLoading = (scenarios: ScenarioResult[]) =>
+  scenarios.flatMap(({ criteria }) => criteria).filter(({ about_loading }) => about_loading).length
+
+/** An arm's scores on the criteria that a baseline could pass too. A scenario that has none gets no scores. */
+export function scoresOnMerit(scenarios: ScenarioResult[], arm: Arm): Scores {
+  return scenarios.flatMap((scenario) => {
+    const others = scenario.criteria.filter(({ about_loading }) => !about_loading)
+    if (others.length === scenario.criteria.length) return scoresOf([scenario], arm)
+    const weigh = (some: typeof others) => sum(some.map(({ weight = 1 }) => weight))
+    const runs = others.length > 0 ? scenario.runs.filter((run) => run.arm === arm && run.status === 'graded') : []
+    return [runs.map((run) => weigh(others.filter(({ id }) => verdictOf(run, id)?.passed)) / weigh(others))]
+  })
+}
