@@ -4,7 +4,7 @@ import { listFilesSync, type WalkOptions } from '../../core/files/walk.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
 import { formatOf, type SuiteFormat, type SuiteOptions } from './formats.ts'
 import type { Draft, ReadOptions } from './scenario.ts'
-import { isAnySuite } from './yaml/places.ts'
+import { hasPlainName, isAnySuite } from './yaml/places.ts'
 
 const MAX_DEPTH = 3
 
@@ -54,7 +54,6 @@ function comparePaths(a: string, b: string): number {
   return collator.compare(left[at] ?? '', right[at] ?? '')
 }
 
-const isPlainName = (path: string) => /^eval\.ya?ml$/.test(basename(path))
 const depthOf = ({ path }: Source) => path.split('/').length
 
 /** A folder may hold one suite twice, for two tools or two engines. Its cases would then count double. */
@@ -92,7 +91,7 @@ export async function readDrafts(paths: string[], given: ReadOptions): Promise<{
     return [...claimed].some((dir) => isInside(dir, place))
   }
   const suites = sources.filter(({ format }) => format.namesFiles)
-  suites.sort((a, b) => depthOf(a) - depthOf(b) || Number(isPlainName(b.path)) - Number(isPlainName(a.path)))
+  suites.sort((a, b) => depthOf(a) - depthOf(b) || Number(hasPlainName(b.path)) - Number(hasPlainName(a.path)))
   for (const source of unique([...suites, ...sources])) {
     if (belongsToSuite(source)) continue
     const { path, format } = source

@@ -14,8 +14,10 @@ const PROJECT_FILES = ['.vally.yaml', '.waza.yaml']
 
 export const isYaml = (path: string) => /\.ya?ml$/i.test(path)
 
-/** Such as eval.yaml, eval.vally.yaml and smoke.eval.yaml. */
-export const hasSuiteName = (path: string) => isYaml(path) && /(?:^|\.)evals?[.-]/i.test(basename(path))
+/** Such as eval.yaml, eval.vally.yaml and smoke-eval.yaml. */
+export const hasSuiteName = (path: string) => isYaml(path) && /(?:^|[._-])evals?[._-]/i.test(basename(path))
+
+export const hasPlainName = (path: string) => /^eval\.ya?ml$/.test(basename(path))
 
 export const isAnySuite = (path: string) => hasSuiteName(path) || basename(path) === 'evals.json'
 
@@ -30,8 +32,8 @@ export function peekYaml(file: string): Record<string, unknown> {
 
 function suitesIn(dir: string): string[] {
   if (!statOf(dir)?.isDirectory()) return []
-  const names = readdirSync(dir).filter((name) => hasSuiteName(name) && !name.startsWith('.'))
-  return names.sort().map((name) => join(dir, name))
+  const files = readdirSync(dir).flatMap((name) => (name.startsWith('.') ? [] : join(dir, name)))
+  return files.filter((file) => hasSuiteName(file) || 'stimuli' in peekYaml(file)).sort()
 }
 
 function suiteRoots(project: string): string[] {
@@ -41,7 +43,8 @@ function suiteRoots(project: string): string[] {
 
 /** The suite files of a skill that lie outside its evals/ folder. */
 export function findYamlSuites(name: string, skillDir: string): string[] {
-  const own = [skillDir, join(skillDir, 'tests')].flatMap(suitesIn)
+  // Beside SKILL.md, a file with any other name is likelier a part of the skill.
+  const own = [...suitesIn(skillDir).filter(hasPlainName), ...suitesIn(join(skillDir, 'tests'))]
   const plugin = basename(dirname(dirname(skillDir)))
   const folders = unique([name, basename(skillDir)]).flatMap((folder) => [folder, join(plugin, folder)])
   for (const project of ancestors(skillDir).slice(0, MAX_LEVELS + 1)) {

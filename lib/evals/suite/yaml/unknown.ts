@@ -10,8 +10,7 @@ function reasonFor(top: Record<string, unknown>): string {
 }
 
 /** Names a YAML file that looks like a suite and that no format has claimed. One that is not valid YAML is refused. */
-export function nameUnknownSuite(file: string, { skip, hide }: SuiteOptions): Draft[] {
+export function nameUnknownSuite(file: string, { skip }: SuiteOptions): Draft[] {
   skip(file, reasonFor(mappingOf(readYamlFile(file).value)))
-  hide(file)
   return []
 }

@@ -105,7 +105,10 @@ export async function readWaza(file: string, options: SuiteOptions): Promise<Dra
   warnOfThreshold(suite.get('metrics'), options)
   options.warn(`${file}: waza searches all of the agent's messages for text, and eval searches the last one.`)
   const triggers = join(dirname(file), TRIGGER_TESTS)
-  if (statOf(triggers) && !options.hidden.has(realPath(triggers))) nameUnknownSuite(triggers, options)
+  if (statOf(triggers) && !options.hidden.has(realPath(triggers))) {
+    nameUnknownSuite(triggers, options)
+    options.hide(triggers)
+  }
   // As in waza, a table takes the place of the task files.
   const tasks = suite.get('tasks_from').isSet
     ? await readPromptTable(suite, options)
