@@ -11,10 +11,10 @@ import { hasSuiteName, isYaml, peekYaml } from './yaml/places.ts'
 export interface SuiteOptions extends ReadOptions {
   /** Told of a file or folder that belongs to the suite, and so is no scenario of its own. */
   claim(path: string): void
-  /** The same, for one that holds criteria or a solution, which no agent may see. */
-  hide(path: string): void
-  /** The real paths of all that is hidden. */
-  hidden: ReadonlySet<string>
+  /** The same, for one that holds criteria or a solution. Unless it `mayBeInput`, no agent ever sees it. */
+  hide(path: string, options?: { mayBeInput: boolean }): void
+  /** The real paths of what is hidden and may not be an input. */
+  withheld: ReadonlySet<string>
 }
 
 export interface SuiteFormat {

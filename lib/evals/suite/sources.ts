@@ -72,12 +72,15 @@ function withoutRepeats(drafts: Draft[], earlier: Draft[], { skip }: ReadOptions
 
 /** The drafts at all the paths, in order, and the real paths of the files that hold their criteria and solutions. */
 export async function readDrafts(paths: string[], given: ReadOptions): Promise<{ drafts: Draft[]; hidden: string[] }> {
-  const [claimed, hidden] = [new Set<string>(), new Set<string>()]
+  const [claimed, hidden, withheld] = [new Set<string>(), new Set<string>(), new Set<string>()]
   const options: SuiteOptions = {
     ...given,
-    hidden,
+    withheld,
     claim: (path) => claimed.add(realPath(path)),
-    hide: (path) => hidden.add(realPath(path)),
+    hide(path, { mayBeInput } = { mayBeInput: false }) {
+      hidden.add(realPath(path))
+      if (!mayBeInput) withheld.add(realPath(path))
+    },
   }
   const found = paths.flatMap((path) => findSources(path, options).sort((a, b) => comparePaths(a.path, b.path)))
   const sources = uniqueBy(found, ({ path }) => path)

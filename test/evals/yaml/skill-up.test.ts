@@ -28,11 +28,12 @@ judge:
     - output_contains: { all: [cannot], any: [sorry, Sorry] }`
   const top = `mcp: { servers: [{ name: mail, mode: mocked, config_ref: evals/mail.yaml }] }
 judge: { type: agent_judge, criteria: [Unused.] }`
-  const mock = { [`${EVALS}/mail.yaml`]: 'tool_responses: { send: { default: { id: 7 } } }' }
+  const mock = { [`${EVALS}/mail.yaml`]: 'tool_responses: { send: { default: { to: "{{params.to}}" } } }' }
   const [scenario] = (await load(t, one, top, mock)).scenarios
   const { id, task, skipped } = scenario
   assert.deepEqual([id, task.turns, task.persona, task.max_turns], ['one', ['Send.'], 'You are busy.', 6])
-  assert.deepEqual(task.mocks, [{ name: 'mail', tools: [{ name: 'send', responses: [{ text: '{"id":7}' }] }] }])
+  const responses = [{ text: '{"to":"{{input.to}}"}', template: { files: {} } }]
+  assert.deepEqual(task.mocks, [{ name: 'mail', tools: [{ name: 'send', responses }] }])
   const sorry = { type: 'contains', text: ['sorry', 'Sorry'], match: 'any', ignore_case: false }
   assert.deepEqual(checksOf(scenario), [
     { type: 'contains', text: 'LGTM', match: 'none' },

@@ -103,3 +103,16 @@ test('a table gives a task for each row in its range', async (t) => {
 test('a task file that is not YAML refuses the suite, with its line', async (t) => {
   await assert.rejects(load(t, `${TASK}expected:\n\toutput_contains: [a]`), /tasks\/one.yaml: not valid YAML at line 4/)
 })
+
+test('a fixture that is its own snapshot is still given to the agent', async (t) => {
+  const task = `id: a
+inputs: { prompt: Look., context: { fixture: fixtures } }
+graders: [{ type: diff, config: { expected_files: [{ path: a.txt, snapshot: evals/notes/fixtures/a.txt }] } }]`
+  const { scenarios, dir } = await load(t, task, '', { 'evals/notes/fixtures/a.txt': 'One (1).\n' })
+  const [{ pattern }] = checksOf(scenarios[0])
+  assert.deepEqual(scenarios[0].task.inputs, [{ from: `${dir}/evals/notes/fixtures`, to: '.' }])
+  assert.deepEqual(
+    ['One (1).\n', 'One (1).\nTwo.'].map((text) => new RegExp(pattern).test(text)),
+    [true, false],
+  )
+})

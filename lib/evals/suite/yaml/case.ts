@@ -96,7 +96,7 @@ export class Case {
 
   useModel(field: Field): void {
     const written = field.text()
-    if (!written) return
+    if (!written || written === 'auto') return
     this.task.model = claudeModel(written)
     if (!this.task.model) this.leaveOut(field, 'Claude Code has no such model, so the runs use the default one')
   }

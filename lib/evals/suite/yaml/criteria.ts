@@ -13,6 +13,9 @@ export type Exact = DraftCriterion & { check: Check }
 /** Literal text or a pattern, to look for. */
 export type Sought = { text: string; ignore_case?: boolean } | Pattern
 
+/** A much longer regular expression is too large for JavaScript to compile. */
+const MAX_COMPARED = 20_000
+
 const quoted = (text: string) => `"${excerpt(text, 120)}"`
 
 function describe(sought: Sought, wanted: boolean): string {
@@ -92,10 +95,11 @@ export const inDiff = (sought: Sought, wanted: boolean): Exact => ({
 })
 
 /** A pattern for a text that is this one, with `margin` before and after it. */
-export const wholeText = (text: string, margin = ''): Pattern => ({
-  pattern: `^${margin}${escapePattern(text).replaceAll('\n', '\\r?\\n')}${margin}$`,
-  flags: '',
-})
+export function wholeText(field: Field, text: string, margin = ''): Pattern {
+  if (text.length > MAX_COMPARED)
+    throw new Unusable(field, `eval compares at most ${MAX_COMPARED} characters with an expected text`)
+  return { pattern: `^${margin}${escapePattern(text).replaceAll('\n', '\\r?\\n')}${margin}$`, flags: '' }
+}
 
 const UNITS = { tokens: 'tokens', turns: 'turns', tool_calls: 'tool calls', seconds: 'seconds' }
 

@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { filterByGlob } from '../../../core/files/glob.ts'
-import { isInside, realPath, statOf } from '../../../core/files/paths.ts'
+import { ancestors, isInside, realPath, statOf } from '../../../core/files/paths.ts'
 import { listFilesSync, TOOL_FOLDERS, type WalkOptions } from '../../../core/files/walk.ts'
 import { unique } from '../../../core/lists.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
@@ -20,6 +20,9 @@ const AGENT_SETTINGS = ['.claude', '.mcp.json']
 
 const writtenPath = (field: Field) => field.requiredText().replaceAll('\\', '/')
 
+/** For a path that starts wherever the suite's tool is run: in the suite's folder, or one above it. */
+export const startingFolders = ({ dir }: Case) => ancestors(dir).slice(0, -1)
+
 /** The file or folder that a field names, from the first of these folders that has it. */
 export function findPath(field: Field, bases: string[]): string {
   const written = writtenPath(field)
@@ -29,12 +32,12 @@ export function findPath(field: Field, bases: string[]): string {
 }
 
 /** A file whose text goes into the plan, where the sandbox's check of inputs would not see where it came from. */
-export function findOwnFile(field: Field, one: Case, bases = [one.dir]): string {
+export function findOwnFile(field: Field, one: Case, bases = [one.dir], mayBeInput = false): string {
   const file = findPath(field, bases)
   const isOwn = [one.dir, one.options.skillDir].some((dir) => isInside(realPath(dir), realPath(file)))
   if (!isOwn || !statOf(file)?.isFile())
     throw new Unusable(field, `${file} is not a file of the suite or the skill`, 'Put a copy beside the suite.')
-  one.options.hide(file)
+  one.options.hide(file, { mayBeInput })
   return file
 }
 
@@ -65,7 +68,7 @@ export function copyInput(one: Case, field: Field, from: string, to: string): vo
   const isFolder = statOf(from)?.isDirectory()
   const target = to === '.' && !isFolder ? basename(from) : to
   refuseSettings(field, target === '.' ? readdirSync(from) : target.split('/').slice(0, 1))
-  if (!isFolder && one.options.hidden.has(realPath(from)))
+  if (!isFolder && one.options.withheld.has(realPath(from)))
     throw new Unusable(field, `it would give the agent ${from}, which holds criteria or a solution`)
   one.task.inputs = [...(one.task.inputs ?? []), { from, to: target }]
 }
@@ -83,7 +86,7 @@ type Input = Task['inputs'][number]
 /** An input as its parts, less the criteria, the solutions and the skill. Suites often copy their own folder. */
 export function withoutCriteria(input: Input, options: SuiteOptions): Input[] {
   const { from, to } = input
-  const secrets = [...options.hidden, realPath(join(options.skillDir, SKILL_FILE))]
+  const secrets = [...options.withheld, realPath(join(options.skillDir, SKILL_FILE))]
   const held = secrets.filter((secret) => isInside(realPath(from), secret))
   if (held.length === 0) return [input]
   if (held.includes(realPath(from))) return []

@@ -58,12 +58,18 @@ export function addWazaMock(one: Case, server: Field): void {
   addServer(one, server, server.get('name').requiredText(), tools.map(read))
 }
 
-function skillUpText(response: Field): string {
+function readSkillUpResponse(response: Field): Response {
   const { value = null } = response
   const chosen = isMapping(value) && 'default' in value ? value.default : value
-  const text = typeof chosen === 'string' ? chosen : JSON.stringify(chosen)
-  if (!/\{\{\s*params\./.test(text)) return text
-  throw new Unusable(response, "eval does not fill in {{params…}} in a mock's response", 'Write the value out.')
+  const written = typeof chosen === 'string' ? chosen : JSON.stringify(chosen)
+  const text = written.replace(/\{\{ ?params\.([\w.-]{1,200}) ?\}\}/g, '{{input.$1}}')
+  if (/\{\{ {0,9}params\./.test(text))
+    throw new Unusable(
+      response,
+      "eval fills in only a plain {{params.NAME}} in a mock's response",
+      'Take out its default.',
+    )
+  return text === written ? { text } : { text, template: { files: {} } }
 }
 
 export function addSkillUpMock(one: Case, server: Field, bases: string[]): void {
@@ -75,9 +81,9 @@ export function addSkillUpMock(one: Case, server: Field, bases: string[]): void 
   const plain = config.get('tool_responses').entries()
   const described = config.get('tools').entries()
   addServer(one, server, name, [
-    ...plain.map((tool) => ({ name: tool.key, responses: [{ text: skillUpText(tool) }] })),
+    ...plain.map((tool) => ({ name: tool.key, responses: [readSkillUpResponse(tool)] })),
     ...described.map((tool) =>
-      toolOf(tool, [{ text: skillUpText(tool.get('response')), is_error: tool.get('is_error').flag() ?? false }]),
+      toolOf(tool, [{ ...readSkillUpResponse(tool.get('response')), is_error: tool.get('is_error').flag() ?? false }]),
     ),
   ])
 }

@@ -103,7 +103,9 @@ export function addExpectations(expect: Field, one: Case, bases: string[]): void
     golden_file(file) {
       const answer = readOwnFile(file, one, bases).trim()
       one.solution = { answer }
-      return [{ text: `The answer is the text of ${file.text()}.`, check: inAnswer(wholeText(answer, '\\s*')).check }]
+      return [
+        { text: `The answer is the text of ${file.text()}.`, check: inAnswer(wholeText(file, answer, '\\s*')).check },
+      ]
     },
   }
   for (const [key, read] of Object.entries(readers)) {

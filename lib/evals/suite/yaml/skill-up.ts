@@ -83,7 +83,7 @@ function readCase(field: Field, one: Case, bases: string[]): void {
   const { suite } = one
   one.name = field.get('title').text()
   one.id = slugOf(field.get('id').text() ?? basename(field.file, extname(field.file)))
-  suite.ignore('schema_version', 'benchmark', 'report', 'user_simulator', 'name', 'description')
+  suite.ignore('schema_version', 'benchmark', 'report', 'user_simulator', 'name', 'description', 'version', 'metadata')
   suite.get('cases').ignore('files', 'parallelism', 'retry_policy')
   field.ignore('description', 'tag', 'tags', 'collect_artifacts')
   readContext(field.get('context'), one, bases)

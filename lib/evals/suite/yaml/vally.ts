@@ -4,13 +4,14 @@ import { dirname, join } from 'node:path'
 import { ancestors, statOf } from '../../../core/files/paths.ts'
 import { unique } from '../../../core/lists.ts'
 import { isMapping, mappingOf } from '../../../core/mapping.ts'
+import { readTextFile } from '../../../core/text/decode.ts'
 import type { SuiteOptions } from '../formats.ts'
 import type { Draft } from '../scenario.ts'
 import { type Case, readCases, slugOf, warnOfThreshold } from './case.ts'
 import { budgetAt, workspacePath } from './criteria.ts'
 import { readDotnetScenarios } from './dotnet.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
-import { copyInput, findOwnFile, findPath, hideFile, readOwnFile } from './files.ts'
+import { copyInput, findOwnFile, findPath, hideFile } from './files.ts'
 import { addVallyMocks } from './mocks.ts'
 import { addToolRules } from './tools.ts'
 import { addVallyGraders, secondsOf } from './vally-graders.ts'
@@ -78,7 +79,8 @@ function readSolution(stimulus: Field, one: Case): void {
   const [patch, trajectory] = [stimulus.get('golden_patch'), stimulus.get('golden_trajectory')]
   const solution: NonNullable<Draft['solution']> = {}
   one.attempt(patch, () => {
-    if (patch.isSet) solution.patch = patch.get('inline').text() ?? readOwnFile(patch.get('path'), one)
+    // With its line ends as they are, or it would not apply to a file that has CRLF.
+    if (patch.isSet) solution.patch = patch.get('inline').text() ?? readTextFile(findOwnFile(patch.get('path'), one))
     return []
   })
   one.attempt(trajectory, () => {
@@ -97,7 +99,7 @@ function readStimulus(stimulus: Field, one: Case): void {
   const { suite } = one
   one.name = stimulus.get('name').requiredText()
   one.id = slugOf(one.name)
-  suite.ignore('stimuli', 'name', 'description', 'version', 'type', 'tags', 'grading_environment')
+  suite.ignore('stimuli', 'name', 'description', 'version', 'type', 'tags', 'executionShard', 'grading_environment')
   suite.get('scoring').ignore('threshold', 'timeout')
   stimulus.ignore('description', 'tags', 'artifacts', 'supported_executors', 'golden_custom_metrics')
   for (const defaults of [suite.get('defaults', 'config'), stimulus.get('config')]) readDefaults(defaults, one)

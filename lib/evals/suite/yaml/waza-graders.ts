@@ -2,6 +2,7 @@
 
 import { join } from 'node:path'
 import { isMapping, own } from '../../../core/mapping.ts'
+import { readTestFile } from '../../../runs/test-files.ts'
 import type { DraftCriterion } from '../scenario.ts'
 import { type Case, ONLY_INVOCATION, refuseUnknownKeys } from './case.ts'
 import {
@@ -16,7 +17,7 @@ import {
   workspacePath,
 } from './criteria.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
-import { findOwnFile, readOwnFile } from './files.ts'
+import { findOwnFile, startingFolders } from './files.ts'
 import { readPattern } from './patterns.ts'
 import { type Calls, callsOf, matchArgument, mustCall, mustNotCall } from './tools.ts'
 import { readAssertion } from './waza-assertions.ts'
@@ -63,7 +64,9 @@ const readFile: Read = (config, one) => [
 /** Despite its name, it looks at files as they end up. A fragment that starts with - must be absent. */
 const readDiff: Read = (config, one) => {
   config.ignore('update_snapshots')
-  const bases = [config.get('context_dir').text() ?? 'fixtures', '.'].map((folder) => join(one.dir, folder))
+  const folder = config.get('context_dir').text()
+  const bases = [join(one.dir, 'fixtures'), ...startingFolders(one).map((dir) => join(dir, folder ?? ''))]
+  if (folder) bases.shift()
   return each(config.get('expected_files'), one, (file) => {
     const [path, snapshot] = [workspacePath(file.get('path')), file.get('snapshot')]
     const criteria = each(file.get('contains'), one, (item) => {
@@ -72,7 +75,9 @@ const readDiff: Read = (config, one) => {
       return text ? inExistingFile(path, { text }, !fragment.startsWith('-')) : []
     })
     if (!snapshot.isSet) return criteria
-    const { check } = inExistingFile(path, wholeText(readOwnFile(snapshot, one, bases)))
+    // To say that a file must not change, people name the fixture itself as its snapshot.
+    const expected = readTestFile(findOwnFile(snapshot, one, bases, true))
+    const { check } = inExistingFile(path, wholeText(snapshot, expected))
     return [{ text: `${path} is the same as its snapshot.`, check }, ...criteria]
   })
 }
@@ -127,7 +132,8 @@ const readActions: Read = (config, one) => {
 
 const readSchema: Read = (config, one) => {
   const file = config.get('schema_file')
-  const schema = config.get('schema').mapping() ?? readYamlFile(findOwnFile(file, one)).mapping()
+  const schema =
+    config.get('schema').mapping() ?? readYamlFile(findOwnFile(file, one, startingFolders(one), true)).mapping()
   return [{ text: 'The answer is JSON that fits the schema.', check: { type: 'json_schema', schema } }]
 }
 

@@ -8,7 +8,7 @@ import type { Draft } from '../scenario.ts'
 import { type Case, readCases, slugOf, warnOfThreshold } from './case.ts'
 import { anyInAnswer, inAnswer, shareWeight } from './criteria.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
-import { addFile, copyInput, findPath, readCaseFiles, readOwnFile } from './files.ts'
+import { addFile, copyInput, findPath, readCaseFiles, readOwnFile, startingFolders } from './files.ts'
 import { addWazaMock } from './mocks.ts'
 import { nameUnknownSuite } from './unknown.ts'
 import { readBehavior, readWazaGrader } from './waza-graders.ts'
@@ -19,7 +19,7 @@ const TRIGGER_TESTS = 'trigger_tests.yaml'
 function readSettings(one: Case): void {
   const { suite } = one
   suite.ignore('tasks', 'tasks_from', 'range', 'inputs', 'metrics', 'baseline')
-  suite.ignore('name', 'description', 'skill', 'scenario', 'version', 'schemaVersion', 'tags')
+  suite.ignore('name', 'description', 'skill', 'scenario', 'version', 'schemaVersion', 'tags', 'metadata')
   const config = suite.get('config')
   config.ignore('parallel', 'workers', 'max_workers', 'fail_fast', 'max_attempts', 'group_by')
   config.ignore('judge_model', 'judge_reasoning_effort', 'first_event_timeout_seconds', 'skill_directories')
@@ -52,7 +52,7 @@ function readInputs(task: Field, one: Case): void {
   const context = inputs.get('context')
   context.settle()
   if (mappingOf(context.value).fixture) copyInput(one, context, findPath(context.get('fixture'), [one.dir]), '.')
-  const fixtures = folder.isSet ? findPath(folder, [one.dir, one.options.skillDir]) : join(one.dir, 'fixtures')
+  const fixtures = folder.isSet ? findPath(folder, startingFolders(one)) : join(one.dir, 'fixtures')
   for (const file of inputs.get('files').items()) addFile(one, file, file.get('path'), [fixtures])
   const promptFile = inputs.get('prompt_file')
   const prompt = promptFile.isSet
@@ -105,7 +105,7 @@ export async function readWaza(file: string, options: SuiteOptions): Promise<Dra
   warnOfThreshold(suite.get('metrics'), options)
   options.warn(`${file}: waza searches all of the agent's messages for text, and eval searches the last one.`)
   const triggers = join(dirname(file), TRIGGER_TESTS)
-  if (statOf(triggers) && !options.hidden.has(realPath(triggers))) {
+  if (statOf(triggers) && !options.withheld.has(realPath(triggers))) {
     nameUnknownSuite(triggers, options)
     options.hide(triggers)
   }
