@@ -1,6 +1,7 @@
 // `eval`: measures a skill against a baseline, as an experiment of lib/runs.
 
 import { join } from 'node:path'
+import { checkMocksSupport } from '../core/agent/request.ts'
 import { type Context, type Outcome, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
@@ -67,6 +68,7 @@ async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: 
 /** Refuses, or warns of, conditions that do not suit this skill or these scenarios. */
 async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput, ctx: Context): Promise<void> {
   const { load, sandbox } = conditionsOf(plan)
+  if (plan.scenarios.some(({ task }) => task.mocks?.length)) checkMocksSupport(ctx)
   if (load === 'auto' && skill.fields.disableModelInvocation) {
     throw new UserError('usage', `${skill.path} has disable-model-invocation, so no model will choose it`, {
       hint: 'Leave out --load auto, and it is invoked as a user would invoke it.',

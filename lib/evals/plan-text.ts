@@ -3,7 +3,7 @@ import { conditionsOf } from '../runs/plan.ts'
 import { NOTHING_RUN, type PlanFields } from './output-schema.ts'
 import { listSkipped, ownScenarios, runsOf } from './plan.ts'
 import type { Plan, Scenario } from './plan-schema.ts'
-import { LOADING } from './results/method.ts'
+import { describeExceptions, LOADING } from './results/method.ts'
 import { ARMS } from './results/runs.ts'
 import { commandOf } from './run/grading.ts'
 
@@ -14,7 +14,11 @@ function describeScenario({ id, name, source, task, criteria }: Scenario): PlanF
   return { id, name, source, model: task.model, criteria: criteria.length, commands }
 }
 
-function renderPlan({ scenarios, arms, conditions, max_rounds, skipped }: PlanFields, totals: string): string {
+function renderPlan(
+  { scenarios, arms, conditions, max_rounds, skipped }: PlanFields,
+  exceptions: string[],
+  totals: string,
+): string {
   const rows = scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
   const sections = [columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])]
   const commands = scenarios.flatMap((scenario) => scenario.commands).map((line) => `  ${line}`)
@@ -27,7 +31,7 @@ function renderPlan({ scenarios, arms, conditions, max_rounds, skipped }: PlanFi
   const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
   const sentence = totals.replace(/^up/, 'Up')
   sections.push(byArm ? `${sentence}: ${byArm}.` : `${sentence}.`)
-  return `The skill is ${LOADING[conditions.load]}.\n\n${sections.join('\n\n')}`
+  return [[`The skill is ${LOADING[conditions.load]}.`, ...exceptions].join('\n'), ...sections].join('\n\n')
 }
 
 /** What the developer is asked to agree to. A regrade starts no agent run. */
@@ -52,5 +56,10 @@ export function describePlan(plan: Plan, regrade = false) {
     user_setup: emptyStarts === 'all' ? [] : (plan.user_setup ?? []),
   }
   const totals = `${plan.max_rounds ? 'up to ' : ''}${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
-  return { fields: { ...NOTHING_RUN, plan: fields }, totals, text: renderPlan(fields, totals), emptyStarts }
+  return {
+    fields: { ...NOTHING_RUN, plan: fields },
+    totals,
+    text: renderPlan(fields, describeExceptions(scenarios), totals),
+    emptyStarts,
+  }
 }

@@ -6,6 +6,7 @@ import { isAboutLoading } from '../../lib/evals/results/loading-criteria.ts'
 import { scenarioResult } from '../../lib/evals/results/scenario-result.ts'
 import { summarise } from '../../lib/evals/results/summary.ts'
 import { comparisonLines } from '../../lib/evals/results/wording.ts'
+import { CUT_OFF } from '../../lib/evals/suite/plugin-case/type.ts'
 import { completeScenario } from '../../lib/evals/suite/scenario.ts'
 import { complianceRows } from '../../plugins/reports/compliance.ts'
 import { writeFiles } from '../support/sandbox.ts'
@@ -22,7 +23,13 @@ function judge(tables, { letters = 'x', ...setting } = {}) {
     const scenario = completeScenario({ id: `s${at + 1}`, source: '', task: { prompt: 'Go.' }, criteria })
     const stateOf = (arm) => (answer, index) => ({
       planned: { id: `${arm}${index}`, arm, number: index + 1 },
-      run: { status: ENDINGS[answer] ?? 'finished', detail: '', notes: [], files: [], references_read: ['a.md'] },
+      run: {
+        status: ENDINGS[answer] ?? 'finished',
+        detail: '',
+        notes: answer.includes('…') ? [CUT_OFF] : [],
+        files: [],
+        references_read: ['a.md'],
+      },
       grade: {
         notes: [],
         verdicts: scenario.criteria.map(({ id, text }) => ({
@@ -110,12 +117,10 @@ test('runs that are lost unevenly, or whose loss decides the verdict, are never 
       /^8 of 20 runs without the skill saw what/,
     ],
     [{ skill: `${times(4, 'x')} ${times(16, '?')}`, baseline: times(20, '?') }, /^Most runs with the skill saw what/],
+    [{ skill: 'x… x…', baseline: 'z' }, /^2 runs with the skill reached a case's max_turns, and that decides/],
     [{ skill: 'x x', baseline: '?' }, /^All the baseline runs saw what they should not/],
     [{ skill: 'x x', previous: '! !', baseline: 'z' }, /so a regression cannot be ruled out/],
-    [
-      { skill: 'x x x !', baseline: 'z' },
-      /^1 run ended in an error, and leaving it out decides the verdict.*Needs Fixes/,
-    ],
+    [{ skill: 'x x x !', baseline: 'z' }, /^1 run ended in an error, and that decides the verdict.*Needs Fixes/],
   ]
   for (const [table, why] of cases) {
     const { verdict, reason, lines } = judge(table)

@@ -63,8 +63,8 @@ export function whyNoVerdict(scenarios: ScenarioResult[], unfinished = NOT_FINIS
   return findGreatLoss(scenarios) ?? findUnevenLoss(scenarios)
 }
 
-/** The results as they would be at worst: each lost run with the skill fails everything, and any other passes. */
-export function assumeWorst(scenarios: ScenarioResult[]): ScenarioResult[] {
+/** The results as they would be at worst: of the `doubtful` runs, those with the skill fail everything, and the others pass. */
+export function assumeWorst(scenarios: ScenarioResult[], doubtful: RunResult[]): ScenarioResult[] {
   return scenarios.map((scenario) => {
     function fillIn(run: RunResult): RunResult {
       const passed = run.arm !== 'skill'
@@ -72,6 +72,6 @@ export function assumeWorst(scenarios: ScenarioResult[]): ScenarioResult[] {
       const verdicts = scenario.criteria.map(({ id }) => ({ ...verdict, criterion: id }))
       return { ...run, status: 'graded', score: Number(passed), verdicts, model: null }
     }
-    return { ...scenario, runs: scenario.runs.map((run) => (isLost(run) ? fillIn(run) : run)) }
+    return { ...scenario, runs: scenario.runs.map((run) => (doubtful.includes(run) ? fillIn(run) : run)) }
   })
 }

@@ -2,15 +2,34 @@
 
 import type { Conditions, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { unique } from '../../core/lists.ts'
+import { plural } from '../../core/text/text.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { limitsText, sandboxText, setupText, workspaceText } from '../../runs/settings-text.ts'
-import type { Plan } from '../plan-schema.ts'
+import type { Plan, Scenario } from '../plan-schema.ts'
+import { PLUGIN_CASE } from '../suite/plugin-case/type.ts'
 
 export const LOADING: Record<Conditions['load'], string> = {
   native: 'loaded by the host, as when a user invokes it',
   attach: 'attached to the prompt as text',
   auto: 'installed, for the agent to choose',
 }
+
+/** How some scenarios' runs depart from the eval's conditions, in words that follow "In N scenarios". */
+const EXCEPTIONS: [(scenario: Scenario) => unknown, string][] = [
+  [({ task }) => task.should_load === false, 'the skill is only on offer, and the agent should leave it alone'],
+  [({ task }) => task.mocks?.length, 'the only MCP servers are mocks'],
+  [({ task }) => task.max_turns || task.timeout_seconds, 'the suite sets a limit of its own on turns or time'],
+  [
+    ({ type }) => type === PLUGIN_CASE,
+    'the rules of `claude plugin eval` apply: 10 turns by default, no user, and no real MCP server',
+  ],
+]
+
+export const describeExceptions = (scenarios: Scenario[]) =>
+  EXCEPTIONS.flatMap(([applies, words]) => {
+    const count = scenarios.filter(applies).length
+    return count > 0 ? `In ${plural(count, 'scenario')} ${words}.` : []
+  })
 
 export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[] {
   const conditions = conditionsOf(plan)
@@ -24,6 +43,7 @@ export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[
     `Sandbox: ${sandboxText(conditions)}.`,
     `The skill was ${LOADING[wasAttached ? 'attach' : conditions.load]}.${wasAttached ? '' : plugin}`,
     `A run could take ${limitsText(conditions)}.`,
+    ...describeExceptions(plan.scenarios.filter(({ id }) => scenarios.some((scenario) => scenario.id === id))),
     `Your own set-up in the runs: ${setups.length > 0 ? setupText(conditions, unique(setups.flat())) : 'not known'}.`,
   ]
 }

@@ -1,8 +1,9 @@
 // The verdict on a fair sample of runs, and the sentences that give its reason.
 
-import type { Comparison, ScenarioResult, Summary } from '../../../hooks/results-schema.ts'
+import type { Comparison, RunResult, ScenarioResult, Summary } from '../../../hooks/results-schema.ts'
 import { plural } from '../../core/text/text.ts'
 import { NEGLIGIBLE, passRate, percent, points } from '../../runs/statistics.ts'
+import { CUT_OFF } from '../suite/plugin-case/type.ts'
 import { compareWithOthers } from './comparisons.ts'
 import { assumeWorst, describeLoss } from './fairness.ts'
 import { describeFall, describeHarm, findLikelyLosses, findRegressions, findShortfalls, type Loss } from './losses.ts'
@@ -85,15 +86,27 @@ function decideOnGraded(scenarios: ScenarioResult[], findings: Findings, thresho
   return { verdict: 'Ready', reason: `${stated()}, which reaches ${wanted}${harmless}.${doubt}${use}` }
 }
 
-/** Ready must hold whatever the runs that are in no rate would have scored. */
+/** Such a run has a score, but one that only had to avoid things passes by never finishing. */
+const isCutOff = ({ arm, status, notes }: RunResult) =>
+  arm === 'skill' && status === 'graded' && notes.includes(CUT_OFF)
+
+/** Ready must hold whatever the runs that are in no rate, or were cut off, would have scored. */
 export function decideVerdict(scenarios: ScenarioResult[], findings: Findings, gate: Gate): Decision {
   const decision = decideOnGraded(scenarios, findings, gate.threshold)
-  const lost = scenarios.flatMap(({ runs }) => runs).filter(isLost)
-  if (decision.verdict !== 'Ready' || lost.length === 0) return decision
-  const worst = assumeWorst(scenarios)
-  const atWorst = decideOnGraded(worst, examine(worst, gate), gate.threshold)
-  if (atWorst.verdict === 'Ready') return decision
-  const fact = `${plural(lost.length, 'run')} ${describeLoss(lost)}, and leaving ${lost.length > 1 ? 'them' : 'it'} out decides the verdict`
-  const remedy = lost.some(({ status }) => status === 'error') ? ' --resume tries the errors again.' : ''
-  return { verdict: null, reason: `${fact}: counted against the skill, it would be ${atWorst.verdict}.${remedy}` }
+  const runs = scenarios.flatMap((scenario) => scenario.runs)
+  const [lost, cutOff] = [runs.filter(isLost), runs.filter(isCutOff)]
+  if (decision.verdict !== 'Ready' || lost.length + cutOff.length === 0) return decision
+  const worst = assumeWorst(scenarios, [...lost, ...cutOff])
+  const { verdict } = decideOnGraded(worst, examine(worst, gate), gate.threshold)
+  if (verdict === 'Ready') return decision
+  const facts = [
+    lost.length > 0 && `${plural(lost.length, 'run')} ${describeLoss(lost)}`,
+    cutOff.length > 0 && `${plural(cutOff.length, 'run')} with the skill reached a case's max_turns`,
+  ]
+  const sentences = [
+    `${facts.filter(Boolean).join(' and ')}, and that decides the verdict: counted against the skill, it would be ${verdict}.`,
+    lost.some(({ status }) => status === 'error') && '--resume tries the errors again.',
+    cutOff.length > 0 && 'If the task needs more turns, raise that limit.',
+  ]
+  return { verdict: null, reason: sentences.filter(Boolean).join(' ') }
 }
