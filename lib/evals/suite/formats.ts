@@ -5,7 +5,7 @@ import { isMapping } from '../../core/mapping.ts'
 import { readEvalsJson } from './evals-json.ts'
 import { isPluginCase, readPluginCase } from './plugin-case.ts'
 import type { Draft, ReadOptions } from './scenario.ts'
-import { hasSuiteName, isYaml, peekYaml } from './yaml/places.ts'
+import { hasSuiteName, isYaml, peekYaml, suitesIn } from './yaml/places.ts'
 
 /** For a suite that is spread over several files. */
 export interface SuiteOptions extends ReadOptions {
@@ -36,9 +36,12 @@ const hasAny = (top: object, keys: string[]) => keys.some((key) => Object.hasOwn
 /** The keys under which tools that we do not read list their cases. */
 const LISTS_OF_CASES = ['evals', 'tests', 'cases', 'test_cases', 'tasks', 'prompts', 'should_trigger_prompts']
 
+/** A case.yaml or a prompt.md in such a folder is a part of that suite. */
+const holdsYamlSuite = (dir: string): boolean => suitesIn(dir).some((file) => formatOf('file', file)?.namesFiles)
+
 /** The first that claims a path reads it. */
 const FORMATS: SuiteFormat[] = [
-  { kind: 'folder', claims: isPluginCase, read: readPluginCase },
+  { kind: 'folder', claims: (dir) => isPluginCase(dir) && !holdsYamlSuite(dir), read: readPluginCase },
   {
     kind: 'file',
     claims: (path, isNamed) => (isNamed ? /\.json$/i.test(path) : basename(path) === 'evals.json'),

@@ -87,7 +87,7 @@ export async function readDrafts(paths: string[], given: ReadOptions): Promise<{
   const read = new Map<Source, Draft[]>()
   function belongsToSuite({ path, format }: Source): boolean {
     const place = realPath(path)
-    if ([...hidden].some((file) => isInside(file, place))) return true
+    if ([...hidden].some((file) => isInside(file, place) || dirname(file) === place)) return true
     // A suite that copies its own folder does not make a fixture of another suite in that folder.
     const isBesideSuite = [...read.keys()].some((suite) => dirname(suite.path) === dirname(path))
     if (isBesideSuite && (format.namesFiles || isAnySuite(path))) return false

@@ -35,6 +35,19 @@ test("a suite's own files are no scenarios, and the scenarios beside it still ar
   assert.deepEqual([idsOf(found), found.skipped], [['a-note', 'mine'], []])
 })
 
+test("a suite's case.yaml or prompt.md does not make its folder a plugin's case", async (t) => {
+  const one = (prompt) => `input: { prompt: ${prompt} }\nexpect: { must_contain: [a] }`
+  const found = await loadProject(t, {
+    'skills/notes/evals/eval.yaml': 'cases: { files: [evals/case.yaml, evals/more/case.yaml] }',
+    'skills/notes/evals/case.yaml': one('First.'),
+    'skills/notes/evals/more/case.yaml': one('Second.'),
+  })
+  assert.deepEqual(
+    found.scenarios.map(({ task }) => task.prompt),
+    ['First.', 'Second.'],
+  )
+})
+
 test('a second copy of a suite, and one of an unknown format, are named', async (t) => {
   const found = await loadProject(t, {
     'skills/notes/evals/eval.yaml': SUITE,

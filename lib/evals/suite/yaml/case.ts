@@ -1,6 +1,6 @@
 // One case of a YAML suite while it is read: its task, its criteria, and the parts that are left out.
 
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname, extname, join, relative } from 'node:path'
 import { isMapping } from '../../../core/mapping.ts'
 import { excerpt } from '../../../core/text/text.ts'
 import { namesOf, withoutPlugin } from '../../../skills/names.ts'
@@ -167,12 +167,16 @@ export function warnOfThreshold(field: Field, { warn }: SuiteOptions): void {
   if (field.isSet) warn(`${field.place}: "${field.key}" does not decide the verdict here. --threshold does.`)
 }
 
-export const slugOf = (name: string) =>
-  name
+export function slugOf(name: string): string {
+  const words = name
+    .normalize()
     .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u)
-    .filter(Boolean)
-    .join('-')
+    .match(/[\p{L}\p{M}\p{N}]+/gu)
+  return words?.join('-') ?? 'case'
+}
+
+/** The id of a case that has a file of its own. */
+export const idOf = (field: Field) => slugOf(field.get('id').text() || basename(field.file, extname(field.file)))
 
 function toDraft(one: Case, field: Field): Draft {
   for (const part of [one.suite, field]) one.leaveOutUnread(part)

@@ -14,7 +14,7 @@ export type Exact = DraftCriterion & { check: Check }
 export type Sought = { text: string; ignore_case?: boolean } | Pattern
 
 /** A much longer regular expression is too large for JavaScript to compile. */
-const MAX_COMPARED = 20_000
+const MAX_COMPARED = { characters: 20_000, lines: 1000 }
 
 const quoted = (text: string) => `"${excerpt(text, 120)}"`
 
@@ -96,8 +96,9 @@ export const inDiff = (sought: Sought, wanted: boolean): Exact => ({
 
 /** A pattern for a text that is this one, with `margin` before and after it. */
 export function wholeText(field: Field, text: string, margin = ''): Pattern {
-  if (text.length > MAX_COMPARED)
-    throw new Unusable(field, `eval compares at most ${MAX_COMPARED} characters with an expected text`)
+  const { characters, lines } = MAX_COMPARED
+  if (text.length > characters || text.split('\n').length > lines)
+    throw new Unusable(field, `an expected text may have at most ${characters} characters and ${lines} lines`)
   return { pattern: `^${margin}${escapePattern(text).replaceAll('\n', '\\r?\\n')}${margin}$`, flags: '' }
 }
 

@@ -162,12 +162,21 @@ export class Field {
   }
 }
 
+function remedyFor(text: string, line: number): string {
+  if (text.trimStart().startsWith('```')) return 'Remove the ``` lines around it.'
+  // The parser notices one only at the next key.
+  const hasOddSpace = text.split('\n', line).some((earlier) => earlier.includes(':\u00a0'))
+  if (hasOddSpace) return 'A no-break space follows a colon. Replace it with a plain space.'
+  return 'Fix that line. Indent with spaces, and put text with ": " in quotes.'
+}
+
 export function readYamlFile(file: string): Field {
+  const text = readTestFile(file)
   try {
-    const { value, placeOf } = parseYamlWithPlaces(readTestFile(file))
+    const { value, placeOf } = parseYamlWithPlaces(text)
     return new Field({ file, placeOf }, 'the file', value, { line: 1 })
   } catch (error) {
     if (!(error instanceof YamlError)) throw error
-    throw badScenario(file, error.message, 'Fix that line. Indent with spaces, and put text with ": " in quotes.')
+    throw badScenario(file, error.message, remedyFor(text, error.line))
   }
 }

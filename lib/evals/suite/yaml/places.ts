@@ -30,7 +30,7 @@ export function peekYaml(file: string): Record<string, unknown> {
   }
 }
 
-function suitesIn(dir: string): string[] {
+export function suitesIn(dir: string): string[] {
   if (!statOf(dir)?.isDirectory()) return []
   const files = readdirSync(dir).flatMap((name) => (name.startsWith('.') ? [] : join(dir, name)))
   return files.filter((file) => hasSuiteName(file) || 'stimuli' in peekYaml(file)).sort()

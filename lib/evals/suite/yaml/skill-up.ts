@@ -1,13 +1,13 @@
 // skill-up's evals/eval.yaml: an environment, an engine, and a list of case files.
 
-import { basename, dirname, extname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { ancestors, statOf } from '../../../core/files/paths.ts'
 import { shellLine } from '../../../core/process/quote.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
 import { SKILL_FILE } from '../../../skills/skill-file.ts'
 import type { SuiteOptions } from '../formats.ts'
 import type { Draft } from '../scenario.ts'
-import { type Case, readCases, slugOf, warnOfThreshold } from './case.ts'
+import { type Case, idOf, readCases, warnOfThreshold } from './case.ts'
 import { workspacePath } from './criteria.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
 import { copyInput, findPath, readCaseFiles, refuseSettings, writeInput } from './files.ts'
@@ -82,7 +82,7 @@ function readTurn(turn: Field, one: Case): string {
 function readCase(field: Field, one: Case, bases: string[]): void {
   const { suite } = one
   one.name = field.get('title').text()
-  one.id = slugOf(field.get('id').text() ?? basename(field.file, extname(field.file)))
+  one.id = idOf(field)
   suite.ignore('schema_version', 'benchmark', 'report', 'user_simulator', 'name', 'description', 'version', 'metadata')
   suite.get('cases').ignore('files', 'parallelism', 'retry_policy')
   field.ignore('description', 'tag', 'tags', 'collect_artifacts')

@@ -4,6 +4,7 @@ import type { Draft } from '../scenario.ts'
 import { readYamlFile } from './field.ts'
 
 function reasonFor(top: Record<string, unknown>): string {
+  if (Object.keys(top).length === 0) return 'it is empty, or has no keys at its top'
   if ('should_trigger_prompts' in top) return 'it only tests whether the skill triggers, which `trigger` measures'
   if ('inputs' in top || 'input' in top) return 'it looks like one case of a suite. Name the eval.yaml that lists it'
   return 'it is in no format that eval reads. Vally has "stimuli", waza "tasks", and skill-up "cases" with "files"'

@@ -15,17 +15,26 @@ interface Row {
   info: { lines: number }
 }
 
+const columnName = (header: string) => (/^(?:id|name|prompt)$/i.test(header) ? header.toLowerCase() : header)
+
 async function readRows(file: string): Promise<Row[]> {
   const { parse } = await import('csv-parse/sync')
   const text = readTestFile(file)
   const hint = 'Save it with commas between the cells, and a first row that names a "prompt" column.'
   let rows: Row[]
   try {
-    rows = parse(text, { columns: true, info: true, skip_empty_lines: true })
+    rows = parse(text, {
+      columns: (header: string[]) => header.map(columnName),
+      info: true,
+      trim: true,
+      skip_empty_lines: true,
+      skip_records_with_empty_values: true,
+    })
   } catch (error) {
     throw badScenario(file, messageOf(error), hint)
   }
-  if (rows[0]?.record.prompt === undefined) throw badScenario(file, 'line 1: it has no prompts', hint)
+  if (rows[0]?.record.prompt === undefined)
+    throw badScenario(file, 'line 1: it has no "prompt" column, or no rows', hint)
   return rows
 }
 

@@ -5,7 +5,7 @@ import { realPath, statOf } from '../../../core/files/paths.ts'
 import { mappingOf } from '../../../core/mapping.ts'
 import type { SuiteOptions } from '../formats.ts'
 import type { Draft } from '../scenario.ts'
-import { type Case, readCases, slugOf, warnOfThreshold } from './case.ts'
+import { type Case, idOf, readCases, warnOfThreshold } from './case.ts'
 import { anyInAnswer, inAnswer, shareWeight } from './criteria.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
 import { addFile, copyInput, findPath, readCaseFiles, readOwnFile, startingFolders } from './files.ts'
@@ -89,7 +89,7 @@ function addGraders(parent: Field, one: Case): void {
 
 function readTask(task: Field, one: Case): void {
   one.name = task.get('name').text()
-  one.id = slugOf(task.get('id').text() ?? one.name ?? task.get('id').requiredText())
+  one.id = idOf(task)
   task.ignore('description', 'tags', 'golden', 'schemaVersion', 'first_event_timeout_seconds', 'skill_directories')
   if (task.get('enabled').flag() === false) throw new Unusable(task.get('enabled'), 'it is not enabled')
   readSettings(one)
