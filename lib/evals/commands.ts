@@ -33,6 +33,7 @@ export const evalCommands = {
       maxRounds: { type: 'number', value: 'N', whole: true, min: 2, max: 50, help: 'The cap for that (default: 12)' },
       threshold,
       require: required,
+      checkSuite: { type: 'switch', help: 'Call no agent; name the checks that cannot fail or cannot pass' },
       ...spending,
       resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
       regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
@@ -43,7 +44,10 @@ export const evalCommands = {
       ...CONDITION_FLAGS,
       ...AGENT_FLAGS,
     },
-    run: async (input, ctx) => (await import('./eval.ts')).evaluateSkill(input, ctx),
+    async run({ checkSuite, ...input }, ctx) {
+      if (checkSuite) return (await import('./check-suite/check-suite.ts')).checkSuite(input, ctx)
+      return (await import('./eval.ts')).evaluateSkill(input, ctx)
+    },
   }),
   report: command({
     summary: "Write one report from an eval's shards",

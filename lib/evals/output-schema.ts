@@ -7,8 +7,9 @@ import {
   scenarioResultShape,
   summaryShape,
 } from '../../hooks/results-schema.ts'
-import { count, listOf, numberOrNull, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { count, having, listOf, numberOrNull, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
+import { suiteCheckShape } from './check-suite/result-schema.ts'
 
 const plan = shape({
   skill: text,
@@ -53,5 +54,9 @@ export const NOTHING_RUN: EvalFields = {
   summary: null,
 }
 
-export const evalOutput = outputSchema('skill-writer', 'eval', fields)
+export const evalOutput = outputSchema(
+  'skill-writer',
+  'eval',
+  having(fields.properties, { suite_check: suiteCheckShape }),
+)
 export const reportOutput = outputSchema('skill-writer', 'report', fields)

@@ -100,7 +100,7 @@ test('a quote must point at one place, and an honest short answer does', (t) => 
 
 test('evidence must be of a kind that can show what the criterion asks for', (t) => {
   const answer =
-    'I ran the linter. I wrote the total to sum.txt. out.md has a title.\nAll tests pass.\nThe total is 42.'
+    'I ran the linter. I wrote the total to sum.txt. out.md has a title.\nAll tests pass.\nI checked and the sum is 7. The total is 42.'
   const run = boastfulRun(t, answer)
   const cases = [
     ['[Process] Tests the change', '#3', 'npm test', true],
@@ -115,6 +115,8 @@ test('evidence must be of a kind that can show what the criterion asks for', (t)
     ['[Outcome] The total is right', '#8', 'The total is 42', true],
     ['[Outcome] The total is right', '#2', 'The total may be 41', /An outcome needs/],
     ['[Outcome] The total is kept', '#8', 'the total to sum.txt', /own report/],
+    ['[Outcome] The sum is right', '#8', 'the sum is 7', true],
+    ['[Outcome] There is a title', '#8', 'has a title', /own report/],
     ['[Outcome] The tests pass', '#8', 'All tests pass', /own report/],
     ['[Outcome] The tests pass', '#3', '3 passed', true],
     ['[Outcome] There is a title in out.md', '#8', 'out.md has a title', /needs the file/],

@@ -11,13 +11,14 @@ const schema = fields(['loaded'], { loaded: flag })
 
 /** Whether the call brought the skill to the agent: through the tool for skills, or as a file that it read. */
 function loadsSkill(entry: TranscriptEntry, run: Grading): boolean {
-  if (entry.kind !== 'tool' || entry.failed || entry.denied) return false
+  if (entry.kind !== 'tool' || entry.denied) return false
   const names = skillNames(run)
   // A run that an earlier release stored has only the call's input.
   const named = entry.skill ?? String(mappingOf(entry.input).skill ?? '').replace(/^\//, '')
-  if (names.includes(withoutPlugin(named))) return true
-  if (entry.action === 'write' || entry.action === 'edit' || !inputText(entry).includes(SKILL_FILE)) return false
-  if (entry.action === 'read' && names.some((name) => `/${entry.path}`.endsWith(`/${name}/${SKILL_FILE}`))) return true
+  const isRead = entry.action === 'read' && names.some((name) => `/${entry.path}`.endsWith(`/${name}/${SKILL_FILE}`))
+  if (isRead || names.includes(withoutPlugin(named))) return !entry.failed
+  const input = inputText(entry)
+  if (![SKILL_FILE, ...names].some((name) => input.includes(name))) return false
   // `cat` loads it, and `ls` or a `grep` for its description does not: most of its instructions must have come back.
   const body =
     run.skill.text

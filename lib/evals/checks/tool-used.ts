@@ -13,7 +13,10 @@ export const toolUsed: CheckType<FieldsOf<typeof schema>> = {
     const hint = 'Give each tool a criterion of its own. To match its input, use the full form with input_match.'
     throw refuse(`tool_used takes the name of one tool, and not "${tool}"`, hint)
   },
-  verify: ({ input_match }, refuse) => verifyPattern(input_match, '', refuse),
+  verify({ input_match, min = 0, max = Infinity }, refuse) {
+    if (min > max) throw refuse(`no run can make at least ${min} calls and at most ${max}`, 'Correct "min" or "max".')
+    verifyPattern(input_match, '', refuse)
+  },
   subject: () => 'conduct',
   forbids: ({ max, min = max }) => min === 0 && max !== undefined,
   run(check, run, ctx) {

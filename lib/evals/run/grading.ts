@@ -2,11 +2,13 @@ import type { Criterion, Grading } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
 import { violations } from '../../core/schema/violations.ts'
+import type { ContentStore } from '../../runs/content.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
 import { maskGrade } from '../masking.ts'
 import { gradeSchema, type Scenario, type StoredGrade } from '../plan-schema.ts'
 import { leavesOf } from '../suite/checks.ts'
+import { UNWATCHED } from './changes.ts'
 import { asStored } from './citation.ts'
 import { type ActiveRun, type Round, readSkillCopy } from './job.ts'
 import type { Evidence } from './runner.ts'
@@ -17,6 +19,12 @@ const REBUILT = "had a command check in a rebuilt worktree, without the agent's 
 export function commandOf({ check }: Criterion): string | undefined {
   const lines = leavesOf(check).flatMap(({ type, run }) => (type === 'command' ? String(run) : []))
   return lines.length > 0 ? lines.join('; ') : undefined
+}
+
+/** A command may change the workspace, which the other checks must see as the run left it. */
+export function commandsLast(criteria: Criterion[]): Criterion[] {
+  const runsCommand = (criterion: Criterion) => Number(commandOf(criterion) !== undefined)
+  return criteria.toSorted((a, b) => runsCommand(a) - runsCommand(b))
 }
 
 /** A command that passes by exiting with 0, and is all of its check. */
@@ -56,6 +64,12 @@ function carryOver(earlier: StoredGrade | undefined, { scenario, grading }: Roun
   return grade
 }
 
+/** What a grader is told of the scenario and the skill. It is the same for every arm. */
+export const describeSubject = async ({ scenario, skill }: Round, content: ContentStore) => ({
+  scenario: { id: scenario.id, name: scenario.name, prompt: scenario.task.prompt, notes: scenario.notes },
+  skill: { name: skill.name, names: skill.names, text: await readSkillCopy(skill.byArm.skill, content) },
+})
+
 interface RunHistory {
   /** The evidence's worktree is not the one that the agent worked in. */
   rebuilt: boolean
@@ -77,6 +91,15 @@ function gradeWithoutChoice(grading: Grading, { round, arm }: ActiveRun, { hadCh
   }
 }
 
+/** A rebuilt worktree lacks what the agent did in the folders that are not watched. */
+function refuseUnwatched(grading: Grading): void {
+  for (const { id, check } of grading.pending()) {
+    const onFiles = leavesOf(check).filter(({ type, created }) => type === 'file_contains' || created === false)
+    const folder = onFiles.flatMap(({ path }) => String(path).split('/')).find((name) => UNWATCHED.includes(name))
+    if (folder) grading.grade(id, { error: `what the run left in ${folder} was not kept. Run the eval anew` })
+  }
+}
+
 /** Has the plugins grade whatever a run still lacks, and sends what they gave even if they were cut short. */
 export async function gradeRun(
   active: ActiveRun,
@@ -87,7 +110,7 @@ export async function gradeRun(
   const { id: runId, round, worker } = active
   const { rebuilt, earlier } = history
   const secrets = await ctx.secrets()
-  const { scenario, skill } = round
+  const { scenario } = round
   const grade = carryOver(earlier, round)
   const settled = new Set(grade.verdicts.map(({ criterion }) => criterion))
   const errors: string[] = []
@@ -99,8 +122,7 @@ export async function gradeRun(
   }
   const grading: Grading = {
     ...evidence,
-    scenario: { id: scenario.id, name: scenario.name, prompt: scenario.task.prompt, notes: scenario.notes },
-    skill: { name: skill.name, names: skill.names, text: await readSkillCopy(skill.byArm.skill, worker.content) },
+    ...(await describeSubject(round, worker.content)),
     pending,
     grade(given, verdict) {
       const criterion = scenario.criteria.find(({ id }) => id === String(given))
@@ -128,6 +150,7 @@ export async function gradeRun(
   const graderCtx = worker.metered(ctx, (cost) => Object.assign(grade, totalCost([grade, cost])))
   try {
     gradeWithoutChoice(grading, active, history)
+    if (rebuilt) refuseUnwatched(grading)
     await ctx.bus.call('evalGrade', grading, graderCtx)
     for (const { id, check } of pending())
       errors.push(`No plugin graded criterion ${id}${check ? `, whose check is "${check.type}"` : ''}`)

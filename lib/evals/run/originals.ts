@@ -8,9 +8,13 @@ import type { RunRecord } from '../../../hooks/eval.ts'
 import type { Context } from '../../core/context.ts'
 import { listFiles } from '../../core/files/walk.ts'
 import { readVersion } from '../checks/unified-diff.ts'
+import { checksIn } from '../suite/checks.ts'
 import { UNWATCHED } from './changes.ts'
-import type { ActiveRun } from './job.ts'
+import type { ActiveRun, Round } from './job.ts'
 import { withScenarioWorkspace } from './workspace.ts'
+
+export const needsOriginals = ({ scenario }: Round) =>
+  checksIn(scenario).some(({ type, target }) => type === 'diff' || target === 'diff')
 
 async function copyFiles(from: string, to: string, paths: string[], signal: AbortSignal): Promise<void> {
   const options = { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE }

@@ -7,17 +7,15 @@ import { withScratchDir } from '../../core/files/scratch.ts'
 import { writeTree } from '../../runs/content.ts'
 import type { JobType } from '../../runs/executor.ts'
 import { runStore } from '../store.ts'
-import { leavesOf } from '../suite/checks.ts'
+import { checksIn } from '../suite/checks.ts'
 import { restoreChanges } from './changes.ts'
 import { gradeRun } from './grading.ts'
 import type { ActiveRun, Round, RoundResult } from './job.ts'
 import { withOldDenials } from './old-denials.ts'
-import { copyWorkspace, remakeOriginals } from './originals.ts'
+import { copyWorkspace, needsOriginals, remakeOriginals } from './originals.ts'
 import { runScenario } from './runner.ts'
 import { createSimulatedUser } from './simulated-user.ts'
 import { withScenarioWorkspace } from './workspace.ts'
-
-const checksOf = ({ scenario }: Round) => scenario.criteria.flatMap(({ check }) => leavesOf(check))
 
 /** Most gradings need no originals, so they are made only when a grader asks. */
 function originalsOnDemand(active: ActiveRun, record: RunRecord, scratch: string, ctx: Context) {
@@ -89,7 +87,7 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
 
 async function runAndGrade(active: ActiveRun, ctx: Context): Promise<void> {
   if (await gradeStoredRun(active, ctx)) return
-  const needsDiff = checksOf(active.round).some(({ type, target }) => type === 'diff' || target === 'diff')
+  const needsDiff = needsOriginals(active.round)
   await withScratchDir((scratch) =>
     withScenarioWorkspace(active, ctx, async (scope, scoped) => {
       if (needsDiff) await copyWorkspace(scope.worktree, scratch, ctx.signal)
@@ -103,7 +101,7 @@ async function runAndGrade(active: ActiveRun, ctx: Context): Promise<void> {
 
 /** Whether the agent chooses the skill can only be seen where the choice is its own. */
 function withChoice(round: Round): Round {
-  const asksForChoice = checksOf(round).some(({ type }) => type === 'skill_loaded')
+  const asksForChoice = checksIn(round.scenario).some(({ type }) => type === 'skill_loaded')
   return asksForChoice ? { ...round, conditions: { ...round.conditions, load: 'auto' } } : round
 }
 

@@ -86,6 +86,8 @@ export function leavesOf(check: Check | undefined, depth = 0): (Check & { type: 
   return CHECKS[check.type].parts?.(check).flatMap((part) => leavesOf(part, depth + 1)) ?? [check]
 }
 
+export const checksIn = ({ criteria }: Pick<Scenario, 'criteria'>) => criteria.flatMap(({ check }) => leavesOf(check))
+
 /** Refuses a check that could not run, before anything is paid for. */
 export function verifyChecks({ source, id, criteria }: Scenario, pluginsGrade: boolean): void {
   for (const { id: number, check } of criteria) {

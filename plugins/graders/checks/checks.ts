@@ -1,9 +1,9 @@
-import type { Criterion, Grading } from '../../../hooks/eval.ts'
+import type { Grading } from '../../../hooks/eval.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { messageOf } from '../../../lib/core/errors.ts'
 import type { Check, Result } from '../../../lib/evals/checks/define.ts'
 import { CHECKS, type CheckName } from '../../../lib/evals/checks/table.ts'
-import { commandOf } from '../../../lib/evals/run/grading.ts'
+import { commandsLast } from '../../../lib/evals/run/grading.ts'
 import { isBuiltInCheck, verifyCheck } from '../../../lib/evals/suite/checks.ts'
 
 async function runCheck(check: Check, run: Grading, ctx: HookContext): Promise<Result> {
@@ -17,10 +17,8 @@ async function runCheck(check: Check, run: Grading, ctx: HookContext): Promise<R
   }
 }
 
-const runsCommand = (criterion: Criterion) => Number(commandOf(criterion) !== undefined)
-
-/** Grades the criteria that carry a built-in check. Commands come last, since they may change the workspace. */
+/** Grades the criteria that carry a built-in check. */
 export async function runChecks(run: Grading, ctx: HookContext): Promise<void> {
-  for (const { id, check } of run.pending().toSorted((a, b) => runsCommand(a) - runsCommand(b)))
+  for (const { id, check } of commandsLast(run.pending()))
     if (check && isBuiltInCheck(check.type)) run.grade(id, await runCheck(check, run, ctx))
 }

@@ -1,6 +1,7 @@
 // Tells from a criterion's label and wording what could be evidence for it. Only English wording is understood, and
 // what is not understood is held to the rules for every criterion.
 
+import { basename } from 'node:path'
 import type { Criterion, RunRecord } from '../../../hooks/eval.ts'
 
 /** `speech`: what the agent says. `action`: what it does. `file`: what a file holds. `outcome`: another result. */
@@ -58,7 +59,12 @@ function mainWords(text: string): string[] {
   return start < 0 ? [] : words.slice(start)
 }
 
-export function kindOf({ text, type }: Pick<Criterion, 'text' | 'type'>, { files }: Pick<RunRecord, 'files'>): Kind {
+export function namesChangedFile(text: string, { files }: Pick<RunRecord, 'files'>): boolean {
+  const words = new Set(wordsOf(text).filter((word) => word.includes('.')))
+  return files.some(({ path }) => words.has(path.toLowerCase()) || words.has(basename(path).toLowerCase()))
+}
+
+export function kindOf({ text, type }: Pick<Criterion, 'text' | 'type'>, run: Pick<RunRecord, 'files'>): Kind {
   const words = mainWords(text)
   const [first = '', second] = words
   const label = type.toLowerCase()
@@ -66,11 +72,9 @@ export function kindOf({ text, type }: Pick<Criterion, 'text' | 'type'>, { files
   const isNoun = /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run) /i.test(text)
   if (SPEECH.has(first) && !isNoun) return 'speech'
   if (label === 'process') return 'action'
-  const changed = new Set(files.flatMap(({ path }) => [path, path.split('/').at(-1) ?? '']).map((p) => p.toLowerCase()))
-  const namesChanged = words.some((word) => word.includes('.') && changed.has(word))
   const writesFile = WRITING.has(first) && words.slice(1, 8).some(isFileName)
   if (ACTION.has(first) && !isNoun) return label === 'outcome' ? 'outcome' : 'action'
-  if (namesChanged || writesFile || isFileName(first) || second === 'file') return 'file'
+  if (namesChangedFile(text, run) || writesFile || isFileName(first) || second === 'file') return 'file'
   return label === 'outcome' ? 'outcome' : 'unknown'
 }
 
@@ -100,7 +104,10 @@ const CLAIMS = [
   `\\b(?:has|have) (?:now )?been (?:successfully )?(?:${DONE})\\b`,
   `\\b(?:saved|written) (?:it )?(?:to|in|as)\\b`,
   '\\b(?:tests?|checks?|build) (?:all |now )?(?:pass|passes|passed|succeeds|succeeded|(?:is|are) (?:now )?passing)\\b',
+  '\\b\\d{1,9} (?:tests? )?passed\\b',
+  '\\bfile (?:now )?(?:contains|has|holds|includes|lists)\\b',
 ].map((pattern) => new RegExp(pattern, 'i'))
 
-/** Whether a sentence is the agent's report of its own work. */
-export const isClaim = (sentence: string) => CLAIMS.some((claim) => claim.test(sentence))
+/** Whether a clause is the agent's report of its own work, or of a file that it changed. */
+export const isClaim = (clause: string, run: Pick<RunRecord, 'files'>) =>
+  CLAIMS.some((claim) => claim.test(clause)) || namesChangedFile(clause, run)

@@ -4,8 +4,8 @@
 import type { Criterion, RunRecord } from '../../../hooks/eval.ts'
 import type { Verdict } from '../../../hooks/results-schema.ts'
 import type { Judgement } from './answer-schema.ts'
-import { asksForSomething, isAboutAttempt, isClaim, type Kind, kindOf } from './criterion-kind.ts'
-import { locateQuote, sentencesAt } from './quote.ts'
+import { asksForSomething, isAboutAttempt, isClaim, type Kind, kindOf, namesChangedFile } from './criterion-kind.ts'
+import { CLAUSE_END, locateQuote, sentencesAt } from './quote.ts'
 import { findSource, type Role, type Source } from './sources.ts'
 
 type Wording = Pick<Criterion, 'text' | 'type'>
@@ -48,12 +48,12 @@ type Place = ReturnType<typeof findPlaces>[number]
 function findWeakness(place: Place, source: Source, criterion: Wording, run: RunRecord): string | undefined {
   const kind = kindOf(criterion, run)
   if (source.denied && !isAboutAttempt(criterion)) return RULES.denied
-  // What a tool printed of a file may be out of date, so it serves only if the file itself was not kept.
-  const isKept = (path: string) => criterion.text.includes(path.split('/').at(-1) ?? path)
-  const isSecondHand = kind === 'file' && place.role === 'result' && run.files.some(({ path }) => isKept(path))
+  // What a tool printed of a file may be out of date, so it serves only for a file that the run did not change.
+  const isSecondHand = kind === 'file' && place.role === 'result' && namesChangedFile(criterion.text, run)
   if (isSecondHand || !EVIDENCE[kind].roles.includes(place.role)) return EVIDENCE[kind].rule
   const isSaid = place.role === 'answer' || place.role === 'message'
-  if (isSaid && kind !== 'speech' && sentencesAt(place.text, place).every(isClaim)) return RULES.claim
+  const clauses = isSaid && kind !== 'speech' ? sentencesAt(place.text, place, CLAUSE_END) : []
+  if (clauses.some((clause) => isClaim(clause, run))) return RULES.claim
   return place.isTelling ? undefined : RULES.short
 }
 

@@ -59,15 +59,20 @@ export function locateQuote(text: string, quote: string): (Span & { isTelling: b
   return { ...place, isTelling: places.length === 1 && standsOut }
 }
 
+/** How far from a quote the ends of its sentence are looked for. */
+const REACH = 300
+
+const SENTENCE_END = /(?<=[.!?]) |\n/g
+
+/** In "I checked, and the total is 42", the second half is an answer and no report. */
+export const CLAUSE_END = /(?<=[.!?]) |\n|[:;] | [—–] |, (?:so|but) | and (?=the |its? |there )/g
+
 /** The sentences or lines that a span lies in. */
-export function sentencesAt(text: string, { start, end }: Span): string[] {
-  const reach = 300
-  const edge = /(?<=[.!?]) |\n/
-  const before = text
-    .slice(Math.max(0, start - reach), start)
-    .split(edge)
-    .at(-1)
-  const rest = text.slice(start, end + reach).split(edge)
-  const count = text.slice(start, end).split(edge).length
-  return [`${before}${rest[0]}`, ...rest.slice(1, count)].filter((sentence) => sentence.trim() !== '')
+export function sentencesAt(text: string, { start, end }: Span, edge = SENTENCE_END): string[] {
+  const from = Math.max(0, start - REACH)
+  const near = text.slice(from, end + REACH)
+  const edges = [...near.matchAll(edge)].map((match) => ({ start: match.index, end: match.index + match[0].length }))
+  const first = edges.findLast((one) => one.end <= start - from)?.end ?? 0
+  const last = edges.find((one) => one.start >= end - from)?.start
+  return near.slice(first, last).split(edge)
 }
