@@ -131,7 +131,7 @@ test('a budget is held to what the agent reported, and one that it did not repor
   assert.equal(regraded.code, 1)
 })
 
-test('skill_loaded leaves the choice to the agent, sees a read of SKILL.md, and does not count against a baseline', async (t) => {
+test('skill_loaded leaves the choice to the agent, and sees a read of SKILL.md', async (t) => {
   const file = '.claude/skills/notes/SKILL.md'
   const cases = [
     [called('1', 'Skill', { skill: 'notes' }), true],
@@ -147,8 +147,13 @@ test('skill_loaded leaves the choice to the agent, sees a read of SKILL.md, and 
     const { json } = await box.evaluate(['--runners', '1'])
     const [own, baseline] = json.scenarios[0].runs
     assert.match(own.loading, /chosen$/)
-    assert.deepEqual([own.verdicts[0].passed, baseline.verdicts[0].passed], [passed, true], JSON.stringify(events[0]))
+    assert.deepEqual([own.verdicts[0].passed, baseline.verdicts[0].passed], [passed, false], JSON.stringify(events[0]))
   }
+
+  box.writeScenarios(withChecks([[{ type: 'contains', text: 'Done' }]]))
+  await box.evaluate(ONE_RUN)
+  box.writeScenarios(withChecks([[{ type: 'skill_loaded', loaded: true }]]))
+  assert.match(firstRun(await box.evaluate(['--regrade'])).detail, /shows no choice/)
 })
 
 test('a denied call meets no duty and breaks a limit, in a run that a release stored too', async (t) => {

@@ -73,21 +73,16 @@ export const describeSubject = async ({ scenario, skill }: Round, content: Conte
 interface RunHistory {
   /** The evidence's worktree is not the one that the agent worked in. */
   rebuilt: boolean
-  /** The skill was not forced on the agent, or no check asks. */
-  hadChoice: boolean
+  /** It was given the skill, and not left to choose it. */
+  wasForced?: boolean
   earlier?: StoredGrade
 }
 
-/** Settles the `skill_loaded` checks that no transcript can. A grader cannot, since it is not told a run's arm. */
-function gradeWithoutChoice(grading: Grading, { round, arm }: ActiveRun, { hadChoice }: RunHistory): void {
-  const hasSkill = round.skill.byArm[arm].tree !== null
+/** A stored run that was given the skill cannot show whether the agent would have chosen it. */
+function refuseForcedChoice(grading: Grading): void {
   for (const { id, check } of grading.pending()) {
-    if (!leavesOf(check).some(({ type }) => type === 'skill_loaded')) continue
-    if (hasSkill && !hadChoice)
+    if (leavesOf(check).some(({ type }) => type === 'skill_loaded'))
       grading.grade(id, { error: 'the skill was loaded for this run, so it shows no choice. Run the eval anew' })
-    // If a baseline failed it, any skill that gets loaded would seem to help.
-    else if (!hasSkill && check?.type === 'skill_loaded')
-      grading.grade(id, { passed: true, reason: 'A run without the skill has no choice to make.' })
   }
 }
 
@@ -102,13 +97,11 @@ function refuseUnwatched(grading: Grading): void {
 
 /** Has the plugins grade whatever a run still lacks, and sends what they gave even if they were cut short. */
 export async function gradeRun(
-  active: ActiveRun,
-  evidence: Evidence & Pick<Grading, 'originals' | 'usage'>,
-  history: RunHistory,
+  { id: runId, round, worker }: ActiveRun,
+  evidence: Evidence & Pick<Grading, 'originals'>,
+  { rebuilt, wasForced, earlier }: RunHistory,
   ctx: Context,
 ): Promise<void> {
-  const { id: runId, round, worker } = active
-  const { rebuilt, earlier } = history
   const secrets = await ctx.secrets()
   const { scenario } = round
   const grade = carryOver(earlier, round)
@@ -149,7 +142,7 @@ export async function gradeRun(
   }
   const graderCtx = worker.metered(ctx, (cost) => Object.assign(grade, totalCost([grade, cost])))
   try {
-    gradeWithoutChoice(grading, active, history)
+    if (wasForced) refuseForcedChoice(grading)
     if (rebuilt) refuseUnwatched(grading)
     await ctx.bus.call('evalGrade', grading, graderCtx)
     for (const { id, check } of pending())

@@ -73,8 +73,8 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
       return (await rebuilding).path
     }
     try {
-      const hadChoice = run.loading === 'chosen' || run.loading === 'not-chosen'
-      const history = { rebuilt: true, hadChoice, earlier: store.readGrade() }
+      const wasForced = active.arm !== 'baseline' && run.loading !== 'chosen' && run.loading !== 'not-chosen'
+      const history = { rebuilt: true, wasForced, earlier: store.readGrade() }
       await gradeRun(active, { ...evidence, worktree, originals }, history, ctx)
     } finally {
       // The grader that asked has been told if it could not be made.
@@ -94,7 +94,7 @@ async function runAndGrade(active: ActiveRun, ctx: Context): Promise<void> {
       const evidence = await runScenario(active, scope, scoped)
       if (!evidence) return
       const originals = needsDiff ? async () => scratch : originalsOnDemand(active, evidence, scratch, ctx)
-      await gradeRun(active, { ...evidence, originals }, { rebuilt: false, hadChoice: true }, scoped)
+      await gradeRun(active, { ...evidence, originals }, { rebuilt: false }, scoped)
     }),
   )
 }
