@@ -62,12 +62,13 @@ test('opt-in plugins use only the public entry point', () => {
   assert.deepEqual([...new Set(reached.filter((file) => layerOf(file) !== 'opt-in'))], ['hooks/index.ts'])
 })
 
-test('each library is set up in one module', () => {
+test("each library is set up in one module, and ajv in one for our schemas and one for users'", () => {
   for (const name of ['zx/core', 'ajv', 'gray-matter', 'cosmiconfig', 'tapable']) {
     const users = sources
       .filter(({ packages }) => packages.some((id) => id === name || id.startsWith(`${name}/`)))
       .map(({ file }) => file)
-    assert.equal(users.length, 1, `${name} is imported by ${users}`)
+    if (name === 'ajv') assert.deepEqual(users.sort(), ['lib/core/schema/ajv.ts', 'lib/core/schema/from-users.ts'])
+    else assert.equal(users.length, 1, `${name} is imported by ${users}`)
   }
 })
 

@@ -94,7 +94,7 @@ const EXACT = [
     { type: 'regex', pattern: 'a+' },
   ],
   [{ type: 'regex', value: '/a+/i' }, regex('a+', 'i')],
-  [{ type: 'regex', pattern: '(?i)\\A(?P<n>a)\\\\Z' }, regex('(?<![^])(?<n>a)\\\\Z', 'i')],
+  [{ type: 'regex', pattern: '(?i)\\A(?P<n>a)\\\\Z' }, regex('(?<![\\s\\S])(?<n>a)\\\\Z', 'i')],
   [{ type: 'contains_pattern', pattern: 'a|b', text: 'Says so' }, regex('a|b')],
   [{ type: 'not_contains_pattern', pattern: 'a|b' }, regex('a|b', '', { match: 'not_contains' })],
   [

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { caseFiles } from '../support/mocks.ts'
 import { scratchDir, writeFiles } from '../support/sandbox.ts'
 import { loadSuiteOf, readSuite as read } from '../support/suites.ts'
 
@@ -345,4 +346,13 @@ test('scenarios are found in folders and through links, in natural order, and a 
     ['2', '10', 'a', 'b'],
   )
   assert.match(warnings.join(), /dead\.md was left out/)
+})
+
+test('a case is found though it has the name of a folder that is passed over', async (t) => {
+  const input = { 'evals/fixtures/prompt.md': 'An input.' }
+  const { scenarios } = await read(t, { ...caseFiles('reports', { said: { type: 'regex', pattern: 'x' } }), ...input })
+  assert.deepEqual(
+    scenarios.map(({ id }) => id),
+    ['reports'],
+  )
 })

@@ -47,7 +47,8 @@ test('the agent, the set-up and the checks of an eval all start through a wrappe
 async function waitingAgent(t, edit) {
   const box = await sandbox(t)
   const file = join(box.dir, 'pids')
-  const cli = `#!/bin/sh\nsetsid sleep 100 &\necho $$ $! > ${file}.draft; mv ${file}.draft ${file}\nwait\n`
+  // Like a real agent, it starts nothing until it has a prompt.
+  const cli = `#!/bin/sh\nhead -c1 >/dev/null\nsetsid sleep 100 &\necho $$ $! > ${file}.draft; mv ${file}.draft ${file}\nwait\n`
   writeFiles(box.dir, { cli })
   box.configure(`{ claude: { bin: '../cli' }, plugins: [{ name: 'wrap', apply: (hooks) =>
     hooks.processPrepare.tap('wrap', (request) => request.purpose === 'agent' ? { ...request, ${edit} } : undefined) }] }`)

@@ -101,6 +101,7 @@ export const responseSchema = {
       userSetup: texts,
       notes: texts,
       replayed: flag,
+      reachedMaxTurns: flag,
       usage: having({}, usage),
       conversationId: text,
       model: text,

@@ -21,7 +21,7 @@ import { childEnvironment, findBash } from './environment.ts'
 import { MAX_LINE_MEGABYTES, prepareLog, splitLines } from './output.ts'
 import { endProcessTree, isProcessTag, newProcessTag, sendSignal } from './tree.ts'
 import { withWalls } from './walls.ts'
-import { watch } from './watchdog.ts'
+import { prepareWatchdog, watch } from './watchdog.ts'
 
 const STDERR_CHARACTERS = 4000
 
@@ -93,6 +93,7 @@ async function startPrepared({ bin, args, signal, stdio, ...options }: Launch, e
   signal.throwIfAborted()
   // In a process group of its own, so that a Ctrl-C reaches it only through us, once, and in order.
   const settings = { cwd: request.cwd, env: { ...request.env, ...tags }, stdio, detached: true }
+  prepareWatchdog()
   const child = spawn(request.bin, request.args, settings)
   const exited = waitForExit(child)
   if (child.pid === undefined && request.bin !== bin) {

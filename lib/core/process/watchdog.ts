@@ -42,6 +42,11 @@ function sendTags(): Promise<unknown> {
   return new Promise((resolve) => pipe?.write(`${watched.join(' ')}\n`, resolve))
 }
 
+/** Called before a process starts, so that it is not unwatched for as long as the watchdog takes to start. */
+export function prepareWatchdog(): void {
+  pipe ??= startWatchdog()
+}
+
 /** Should this process die before the returned function is called, the tagged process tree is ended too. */
 export function watch(tag: string, rootPid?: number): () => Promise<unknown> {
   const tree = rootPid === undefined ? tag : `${tag}:${rootPid}`

@@ -31,7 +31,9 @@ export interface Source {
 function readTrace({ logFile, transcript }: Grading): string {
   const own = transcript.filter(({ kind }) => kind !== 'user')
   const lineOf = ({ action: _action, path: _path, skill: _skill, ...entry }: TranscriptEntry) => JSON.stringify(entry)
-  return decodeLog(readFileSync(logFile)) || own.map(lineOf).join('\n')
+  // The agent's requests for our permission repeat the input of a call, which would then be counted twice.
+  const log = decodeLog(readFileSync(logFile)).replace(/^\{"type":"control_request".*\n?/gm, '')
+  return log || own.map(lineOf).join('\n')
 }
 
 /** A text that is not shown as such in a report, so that there is no place to point at. */

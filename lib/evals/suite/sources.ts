@@ -3,6 +3,7 @@ import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { listFilesSync, type WalkOptions } from '../../core/files/walk.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
 import { formatOf, type SuiteFormat, type SuiteOptions } from './formats.ts'
+import { isPluginCase } from './plugin-case.ts'
 import type { Draft, ReadOptions } from './scenario.ts'
 import { hasPlainName, isAnySuite } from './yaml/places.ts'
 
@@ -10,6 +11,16 @@ const MAX_DEPTH = 3
 
 /** Inputs and earlier results, which hold no scenarios. */
 const SKIPPED = ['files', 'fixtures', 'mocks', 'results', 'reports', 'runs', 'node_modules']
+
+/** A prompt.md alone may be an input. */
+const isWholeCase = (dir: string) =>
+  isPluginCase(dir) && ['case.yaml', 'graders'].some((part) => statOf(join(dir, part)))
+
+/** A case may have one of the skipped names too. */
+function isSearched(dir: string, name: string): boolean {
+  if (name.startsWith('.')) return false
+  return !SKIPPED.includes(name) || isWholeCase(join(dir, name))
+}
 
 interface Source {
   path: string
@@ -28,10 +39,9 @@ function findSources(path: string, options: ReadOptions, depth = 0): Source[] {
   if (!statOf(path)?.isDirectory() || depth > MAX_DEPTH) return sources
 
   const walk: WalkOptions = {
-    skip: SKIPPED,
     depth: MAX_DEPTH - depth,
     choose: (dir, entries) =>
-      claim('folder', join(path, dir)) ? [] : entries.filter(({ name }) => !name.startsWith('.')),
+      claim('folder', join(path, dir)) ? [] : entries.filter(({ name }) => isSearched(join(path, dir), name)),
     onUnreadable(_, error) {
       throw error
     },

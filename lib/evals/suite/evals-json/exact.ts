@@ -1,6 +1,7 @@
 // Turns another tool's exact assertion into a check.
 
 import { messageOf } from '../../../core/errors.ts'
+import { type Pattern, toJavaScript } from '../foreign-patterns.ts'
 import type { DraftCriterion } from '../scenario.ts'
 import { type Match, type Spelling, spellingOf } from '../spelling.ts'
 import { ASSERTION_LABELS } from './keys.ts'
@@ -19,21 +20,15 @@ function readTexts(value: Value): string[] {
   })
 }
 
-/** Most runners of these files are written in Python, and some of its syntax would mean something else here. */
-function toJavaScript(written: string, givenFlags: string, source: Value): { pattern: string; flags: string } {
-  const [, inline = '', rest = written] = /^\(\?([ims]{1,3})\)(.*)$/s.exec(written) ?? []
-  const [, body = rest, trailing = ''] = /^\/(.+)\/([gims]{1,4})$/s.exec(rest) ?? []
-  const escapes: Record<string, string> = { '\\A': '(?<![^])', '\\Z': '(?![^])', '\\z': '(?![^])', '(?P<': '(?<' }
-  const pattern = body.replace(/\\.|\(\?P</gs, (part) => escapes[part] ?? part)
-  const flags = [...new Set(givenFlags + inline + trailing + (/\\p\{/i.test(pattern) ? 'u' : ''))].join('')
-  const hint = 'Write a JavaScript regular expression.'
-  if (/\[:[a-z]{4,6}:\]/.test(pattern)) throw new Fault(source, `the pattern ${written} has a POSIX class`, hint)
+/** Most runners of these files are written in Python, and some in JavaScript. */
+function readPattern(written: string, givenFlags: string, source: Value): Pattern {
+  const [, body = written, trailing = ''] = /^\/(.+)\/([gims]{1,4})$/s.exec(written) ?? []
   try {
-    new RegExp(pattern, flags)
+    // JavaScript's way to write "any text", which in Python would open a longer class.
+    return toJavaScript(body.replace(/(?<!\\)\[\^\](?=[*+])/g, '[\\s\\S]'), 'python', givenFlags + trailing)
   } catch (error) {
-    throw new Fault(source, messageOf(error), hint)
+    throw new Fault(source, messageOf(error), 'Write a JavaScript regular expression.')
   }
-  return { pattern, flags }
 }
 
 /** The file that an assertion looks in; `undefined` for the agent's last message. */
@@ -116,7 +111,7 @@ export function readExact(source: Value, spelling: Spelling, given?: Value): Che
   const place = path ? { type: 'file_contains', path } : { type: 'regex' }
   const checks = texts.map((text) => ({
     ...place,
-    ...(isPattern ? toJavaScript(text, flags, value) : { text, ...casing }),
+    ...(isPattern ? readPattern(text, flags, value) : { text, ...casing }),
     ...(match === 'none' && { match: 'not_contains' }),
   }))
   return combine(checks, match)

@@ -3,9 +3,10 @@
 import { isAbsolute, normalize } from 'node:path'
 import { shellWord } from '../../../core/process/quote.ts'
 import { excerpt } from '../../../core/text/text.ts'
+import type { Pattern } from '../foreign-patterns.ts'
 import type { DraftCriterion } from '../scenario.ts'
 import { type Field, Unusable } from './field.ts'
-import { escapePattern, type Pattern } from './patterns.ts'
+import { escapePattern } from './patterns.ts'
 
 export type Check = NonNullable<DraftCriterion['check']>
 export type Exact = DraftCriterion & { check: Check }

@@ -2,10 +2,11 @@
 
 import { isMapping } from '../../../core/mapping.ts'
 import type { MockServer } from '../../mocks/schema.ts'
+import type { Dialect } from '../foreign-patterns.ts'
 import { type Case, refuseUnknownKeys } from './case.ts'
 import { type Field, readYamlFile, Unusable } from './field.ts'
 import { findOwnFile } from './files.ts'
-import { type Dialect, readPattern, withoutFlags } from './patterns.ts'
+import { readPattern, withoutFlags } from './patterns.ts'
 
 type Tool = MockServer['tools'][number]
 type Response = Tool['responses'][number]

@@ -2,10 +2,11 @@
 
 import { runInNewContext } from 'node:vm'
 import { own } from '../../../core/mapping.ts'
+import type { Pattern } from '../foreign-patterns.ts'
 import { CannotRun, type Case, ONLY_INVOCATION } from './case.ts'
 import { type Exact, joinChecks } from './criteria.ts'
 import { type Field, Unusable } from './field.ts'
-import { argumentPattern, joinPatterns, type Pattern } from './patterns.ts'
+import { argumentPattern, joinPatterns } from './patterns.ts'
 
 /** Claude Code's tools, each with the names that other agents have for it. */
 const TOOLS: Record<string, string[]> = {
