@@ -131,8 +131,13 @@ export const ownScenarios = ({ scenarios, shard }: Plan) =>
 
 export const runsOf = (plan: Plan, scenario: Scenario) => plan.jobs.filter((run) => run.scenario === scenario.id)
 
-/** The parts of the suite that are not run or graded, a sentence each. */
-export const listSkipped = (plan: Plan, scenarios: Scenario[]) => [
-  ...(plan.skipped ?? []),
-  ...scenarios.flatMap(({ id, skipped = [] }) => skipped.map((part) => `${id}: ${part}`)),
-]
+/** The parts of the suite that are not run or graded, a sentence each. One that several scenarios share stands once. */
+export function listSkipped(plan: Plan, scenarios: Scenario[]): string[] {
+  const idsByPart = new Map<string, string[]>()
+  for (const { id, skipped = [] } of scenarios) {
+    for (const part of new Set(skipped)) idsByPart.set(part, [...(idsByPart.get(part) ?? []), id])
+  }
+  const nameAll = (ids: string[]) =>
+    ids.length > 1 && ids.length === scenarios.length ? 'Every scenario' : ids.join(', ')
+  return [...(plan.skipped ?? []), ...[...idsByPart].map(([part, ids]) => `${nameAll(ids)}: ${part}`)]
+}

@@ -10,7 +10,7 @@ import { createLocalExecutor } from '../../runs/local-executor.ts'
 import { runRounds } from '../dispatch.ts'
 import { defineEval } from '../eval.ts'
 import { NOTHING_RUN } from '../output-schema.ts'
-import { type EvalInput, ownScenarios } from '../plan.ts'
+import { type EvalInput, listSkipped, ownScenarios } from '../plan.ts'
 import type { Plan } from '../plan-schema.ts'
 import type { ActiveRun } from '../run/job.ts'
 import type { evalRound } from '../run/round.ts'
@@ -65,8 +65,7 @@ function summarize(plan: Plan, outcomes: Outcomes, { agent }: Context): SuiteChe
     return { id, source, faults: fault ? [fault] : [], criteria: checked }
   })
   const faults = scenarios.flatMap((scenario) => [...scenario.faults, ...scenario.criteria.filter(isFault)]).length
-  const parts = own.flatMap(({ id, skipped = [] }) => skipped.map((note) => `${id}: ${note}`))
-  return { faults, scenarios, skipped: [...(plan.skipped ?? []), ...parts] }
+  return { faults, scenarios, skipped: listSkipped(plan, own) }
 }
 
 function refuseRunFlags(input: EvalInput): void {

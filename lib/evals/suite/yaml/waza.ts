@@ -66,7 +66,7 @@ function readInputs(task: Field, one: Case): void {
 }
 
 function readExpected(expected: Field, one: Case): void {
-  one.useActivation(expected.get('should_trigger'))
+  for (const key of ['should_trigger', 'skill_activated']) one.useActivation(expected.get(key))
   const each = (list: Field, wanted: boolean) =>
     shareWeight(
       list.texts().map((text) => inAnswer({ text, ignore_case: true }, wanted)),
