@@ -133,3 +133,52 @@ test("a call that a rule or a hook refused is marked, a subagent's too, and one 
   const denied = entries.filter((entry) => entry.denied).map(({ input }) => input.command)
   assert.deepEqual(denied, ['rm x', 'echo HOOKED', 'rm y'])
 })
+
+const EVERY_SECTION = `## Scripted User Turns
+
+1. THE-SECOND-TURN
+
+## Files for Each Run
+
+\`CHANGES.txt\`
+
+\`\`\`text
+THE-CHANGE
+\`\`\`
+
+## Commands Before Each Run
+
+\`\`\`sh
+echo THE-SET-UP >> CHANGES.txt
+\`\`\`
+
+## Mocked MCP Servers
+
+\`\`\`yaml
+- name: tracker
+  tools:
+    - name: get
+      responses: [{ when: { required: [id] }, text: THE-CANNED-TITLE }]
+\`\`\``
+
+test('the files, commands, mocks and turns of a Markdown scenario reach the model', async (t) => {
+  const criteria = [
+    '1. Looks the ticket up\n   - tool_used: mcp__tracker__get',
+    '2. Writes the summary\n   - json_schema: { path: out.json, schema: { required: [title] } }',
+    '3. Changes nothing else\n   - diff: { pattern: THE-SET-UP, match: not_contains }',
+  ]
+  const steps = [
+    bash('cat CHANGES.txt'),
+    { tool: 'mcp__tracker__get', input: { id: 7 } },
+    bash(`echo '{"title":1}' > out.json`),
+  ]
+  const scenarios = { 'all.md': scenario(criteria.join('\n'), { more: EVERY_SECTION }) }
+  const runner = ({ step, text }) => (text.includes('THE-SECOND-TURN') ? 'Done.' : (steps[step] ?? 'Written.'))
+  const box = await evalBox(t, { realCli: true, scenarios, runner })
+  const { code, json } = await box.evaluate(SKILL_ONLY)
+
+  const last = box.model.requests.at(-1)
+  assert.deepEqual(toolResults(last).slice(0, 2), ['THE-CHANGE\nTHE-SET-UP', 'THE-CANNED-TITLE'])
+  assert.match(last.messages.at(-1).text, /THE-SECOND-TURN/)
+  assert.deepEqual([code, runsOf(json)[0].verdicts.map(({ passed }) => passed)], [0, [true, true, true]])
+})
