@@ -74,8 +74,6 @@ export const BUILT_INS: Plugin[] = [
     name: 'eval-checks',
     apply(hooks) {
       hooks.evalGrade.tap('eval-checks', async (run, ctx) => {
-        const { failIfAborted } = await import('../lib/evals/mocks/calls.ts')
-        failIfAborted(run)
         await (await import('./graders/checks/checks.ts')).runChecks(run, ctx)
       })
     },

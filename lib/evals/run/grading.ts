@@ -6,6 +6,7 @@ import type { ContentStore } from '../../runs/content.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
 import { maskGrade } from '../masking.ts'
+import { failIfAborted } from '../mocks/calls.ts'
 import { gradeSchema, type Scenario, type StoredGrade } from '../plan-schema.ts'
 import { leavesOf } from '../suite/checks.ts'
 import { UNWATCHED } from './changes.ts'
@@ -142,6 +143,8 @@ export async function gradeRun(
   }
   const graderCtx = worker.metered(ctx, (cost) => Object.assign(grade, totalCost([grade, cost])))
   try {
+    // Before the hook, so that no plugin passes a criterion of such a run.
+    failIfAborted(grading)
     if (wasForced) refuseForcedChoice(grading)
     if (rebuilt) refuseUnwatched(grading)
     await ctx.bus.call('evalGrade', grading, graderCtx)
