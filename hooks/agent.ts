@@ -221,6 +221,8 @@ export interface AgentResult {
   error?: string
   /** The error is that the run reached `maxTurns` or `defaultMaxTurns`. */
   reachedMaxTurns?: boolean
+  /** The error is that the run reached one of the request's `limits`. */
+  reachedLimit?: boolean
   /** When a usage limit lifts, as an ISO time. */
   resetsAt?: string
   /** What the user can do about the error, where the usual advice for the outcome does not fit. */

@@ -5,10 +5,11 @@ import { basename, dirname, join, relative } from 'node:path'
 import type { Context } from '../core/context.ts'
 import { statOf } from '../core/files/paths.ts'
 import { isMasked } from '../core/secrets/mask.ts'
+import { warnOnce } from '../core/surroundings.ts'
 import { hashOf, type Listing, listTree, putTree, writeTree } from '../runs/content.ts'
 import { listKeptCopy, packSkill } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
-import { plannedWorkspace } from '../runs/settings-text.ts'
+import { describeLimits, plannedWorkspace } from '../runs/settings-text.ts'
 import { listSharedRefs } from '../runs/source.ts'
 import { inputCopyOf } from '../runs/store.ts'
 import { type EvalInput, ownScenarios, runsOf } from './plan.ts'
@@ -42,7 +43,14 @@ interface Numbers {
   last: number
 }
 
-/** The scenario's runs that still need an agent or a grade. One that ended in an error is tried again. */
+const NOT_TRIED_AGAIN =
+  'A run that reached a limit is tried again only with a higher --timeout, --max-turns or --max-run-cost.'
+const SECOND_TRY = 'reached a limit at first, and had a second try with other limits'
+
+/**
+ * The scenario's runs that still need an agent or a grade. One that ended in an error is tried again, but not one that
+ * reached the limits that still apply: a skill that often loops would be tried until only its lucky runs were left.
+ */
 async function findTasks(
   scenario: Scenario,
   session: Session<Plan>,
@@ -53,9 +61,13 @@ async function findTasks(
   for (const { id, arm, number } of runsOf(session.plan, scenario)) {
     if (number < first || number > last) continue
     const store = runStore(session.dir, id)
-    const status = store.readRun()?.status
+    const { status, ran_out_at } = store.readRun() ?? {}
     // A regrade starts no agent.
     if (status === 'contaminated' || (regrade && status !== 'finished')) continue
+    if (ran_out_at === describeLimits(session.settings)) {
+      warnOnce(NOT_TRIED_AGAIN)
+      continue
+    }
     if (status === 'finished' && isGraded(store.readCurrentGrade(session.plan), scenario)) continue
     const isUsable = status === 'finished' || status === 'waiting'
     const stored = isUsable ? await putTree(await listTree(store.dir), session.executor.content) : null
@@ -119,13 +131,19 @@ export async function runRounds(
     })
   }
 
+  const ids = rounds.flatMap(({ tasks }) => tasks.map(({ id }) => id))
+  const secondTries = new Set(ids.filter((id) => runStore(dir, id).readRun()?.ran_out_at))
+
   async function save(result: RoundResult): Promise<void> {
     if (result.type === 'answer') {
       answers.push(result.answer)
       return writeAnswers(dir, answers)
     }
     const store = runStore(dir, result.id)
-    if (result.type === 'run') return store.writeRun(result.run)
+    if (result.type === 'run') {
+      const { run, id } = result
+      return store.writeRun(secondTries.has(id) ? { ...run, notes: [...run.notes, SECOND_TRY] } : run)
+    }
     if (result.type === 'grade') return store.writeGrade(result.grade)
     await rm(store.dir, { recursive: true, force: true })
     await writeTree(result.tree, store.dir, content)

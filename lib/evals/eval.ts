@@ -29,6 +29,7 @@ import {
   readMaxRounds,
   readRequire,
   readShard,
+  refuseOtherScenarios,
   regradePlan,
   runsOf,
 } from './plan.ts'
@@ -155,6 +156,7 @@ export async function defineEval(input: EvalInput, ctx: Context): Promise<Experi
     draftPlan: () => draftPlan(subject, input, ctx),
     async resumePlan(stored, hasResults) {
       const plan = applyResumeFlags(stored, input, hasResults)
+      if (!input.regrade) refuseOtherScenarios(plan, input.scenarios, ctx)
       return input.regrade ? regradePlan(plan, await loadScenarios(subject, input, ctx), ctx) : plan
     },
     hasResults: (plan, dir) => plan.jobs.some(({ id }) => runStore(dir, id).readRun()?.status === 'finished'),

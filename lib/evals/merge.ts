@@ -10,7 +10,7 @@ import { basePlanFormat } from '../runs/plan-schema.ts'
 import { planFileOf } from '../runs/store.ts'
 import type { EvalFields } from './output-schema.ts'
 import { ownScenarios, readRequire } from './plan.ts'
-import { type Plan, planFormat } from './plan-schema.ts'
+import { type Plan, planFormat, type Task } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
 
 const MAX_DEPTH = 5
@@ -38,12 +38,17 @@ function readEvalsUnder(path: string): StoredEval[] {
   })
 }
 
+const withoutPaths = ({ inputs, setup_script, ...task }: Task) => ({
+  ...task,
+  inputs: inputs.map(({ to }) => to),
+  setup_script: Boolean(setup_script),
+})
+
 /** What shards of one eval have in common. Paths are left out: each machine has its own. */
 const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the skill': (plan) => plan.skill.hash,
   'the number of shards': (plan) => plan.shard?.count,
-  'the scenarios': (plan) =>
-    plan.scenarios.map(({ id, task, criteria }) => [id, task.prompt, task.persona, task.model, criteria]),
+  'the scenarios': (plan) => plan.scenarios.map(({ id, task, criteria }) => [id, withoutPaths(task), criteria]),
   'the runs': (plan) => [plan.jobs, plan.baseline_ref],
   'the permissions': (plan) => [plan.permission_mode, plan.allowed_tools],
   'the plugin': (plan) => plan.plugin?.hash,
@@ -80,7 +85,7 @@ export async function mergeReports(
   const plan = {
     ...newest.plan,
     ...readRequire({ require }, newest.plan.jobs),
-    threshold: input.threshold ?? newest.plan.threshold,
+    threshold: input.threshold ?? Math.max(...shards.map((shard) => shard.plan.threshold)),
   }
   const parts = plan.scenarios.map((scenario) => ({
     scenario,

@@ -106,7 +106,11 @@ const run = {
   persona_cost_usd: amount,
 } as const
 
-export const runSchema = stored('eval-run.json', run, { persona_cost_known: flag, ...runFacts })
+export const runSchema = stored('eval-run.json', run, {
+  persona_cost_known: flag,
+  ran_out_at: { ...text, description: 'If it reached a limit on time, turns or cost: the limits that it had.' },
+  ...runFacts,
+})
 
 export const transcriptSchema = stored('eval-transcript.json', {
   entries: listOf({

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Arm } from '../../hooks/results-schema.ts'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
+import { expandPath, isInside, realPath, statOf } from '../core/files/paths.ts'
 import { plural } from '../core/text/text.ts'
 import { hashOf } from '../runs/content.ts'
 import { checkRunCount, MAX_RUNS, type RunInput, refuseChanges } from '../runs/plan.ts'
@@ -108,6 +109,16 @@ export function applyResumeFlags(plan: Plan, input: EvalInput, hasResults: boole
   return { ...plan, ...readRequire(input, plan.jobs), threshold: input.threshold ?? plan.threshold }
 }
 
+/** A resume runs the stored scenarios, so `--scenarios` may only say again where they came from. */
+export function refuseOtherScenarios(plan: Plan, given: string | undefined, ctx: Context): void {
+  // Those that are gone prove nothing: the checkout may have moved.
+  const sources = plan.scenarios.flatMap(({ source }) => (statOf(source) ? source : []))
+  if (given === undefined || sources.length === 0) return
+  const path = expandPath(given, ctx.cwd)
+  if (sources.some((source) => isInside(path, source) || isInside(realPath(path), realPath(source)))) return
+  refuseChanges(plan, { scenarios: [given, sources[0]] })
+}
+
 /** A stored plan with today's criteria. Its transcripts must still be runs of today's tasks. */
 export function regradePlan(plan: Plan, { scenarios: suite, skipped }: Suite, ctx: Context): Plan {
   const scenarios = plan.scenarios.map(({ id, task, empty_start }) => {
@@ -121,8 +132,9 @@ export function regradePlan(plan: Plan, { scenarios: suite, skipped }: Suite, ct
     return { ...current, empty_start }
   })
   const added = suite.filter((scenario) => !scenarios.some(({ id }) => id === scenario.id))
-  if (added.length > 0) ctx.log.warn(`That eval has no runs of ${added.map(({ id }) => id).join(', ')}.`)
-  return { ...plan, scenarios, skipped, grading: plan.grading + 1 }
+  const unrun = added.length > 0 ? [`That eval has no runs of ${added.map(({ id }) => id).join(', ')}.`] : []
+  for (const note of unrun) ctx.log.warn(note)
+  return { ...plan, scenarios, skipped: [...skipped, ...unrun], grading: plan.grading + 1 }
 }
 
 /** A shard takes whole scenarios, so that all their runs meet one simulated user. */

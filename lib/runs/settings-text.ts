@@ -35,6 +35,9 @@ export function limitsText({ max_turns, max_run_cost_usd }: Conditions): string 
   return `${turns} and ${max_run_cost_usd === null ? 'any cost' : formatCost(max_run_cost_usd)}`
 }
 
+export const describeLimits = ({ timeoutSeconds, conditions }: { timeoutSeconds: number; conditions: Conditions }) =>
+  `${timeoutSeconds} s, ${limitsText(conditions)}`
+
 export const setupText = ({ clean_room }: Conditions, setup: string[]) =>
   setup.join(', ') || (clean_room ? 'none, in a clean room' : 'none')
 
@@ -56,7 +59,7 @@ export function settingsText(skillPath: string, plan: BasePlan, workspaces: stri
     Permissions: grantText(plan),
     'Each run gets': workspaces.map(workspaceText).join('; or '),
     Sandbox: sandboxText(conditions),
-    'A run may take': `${plan.timeout_seconds} s, ${limitsText(conditions)}`,
+    'A run may take': describeLimits({ timeoutSeconds: plan.timeout_seconds, conditions }),
     'Your own set-up in the runs': usesRepository && plan.user_setup && setupText(conditions, plan.user_setup),
   }
   return Object.entries(lines)

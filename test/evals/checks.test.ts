@@ -262,3 +262,38 @@ test('fields in braces are read as fields, and other braces as what they are', (
   assert.throws(() => read('regex', '{ patern: x }'), /"pattern" is missing/)
   assert.throws(() => read('budget', '500 tokens'), /takes its fields in braces/)
 })
+
+test('a prohibition does not pass because its path or its tool can match nothing', async (t) => {
+  const rows = [
+    [{ type: 'diff', empty: true, path: 'src/' }, false],
+    [{ type: 'diff', empty: true, path: 'src' }, false],
+    [{ type: 'diff', empty: true, path: 'sr' }, true],
+    [{ type: 'file_exists', path: 'dist', exists: false }, false],
+    [{ type: 'file_exists', path: 'dist/' }, true],
+    [{ type: 'file_exists', path: 'node_modules/**', exists: false, created: false }, false],
+  ]
+  const runner = inSteps(bash('rm src/a.js; mkdir dist node_modules; touch dist/a node_modules/a'), 'Done.')
+  const box = await evalBox(t, { scenarios: withChecks(rows), files: { 'src/a.js': 'a' }, runner })
+  assertVerdicts(await box.evaluate(ONE_RUN), rows)
+
+  const undecided = [
+    [{ type: 'tool_used', tool: 'bash', max: 0 }, /names the tool "bash", which the agent calls Bash/],
+    [{ type: 'not', check: { type: 'command', run: './lint.sh' } }, /exited with code 127/],
+  ]
+  for (const row of undecided) {
+    box.writeScenarios(withChecks([row]))
+    assert.match(firstRun(await box.evaluate(ONE_RUN)).detail, row[1])
+  }
+
+  const refused = [
+    [{ type: 'file_exists', path: '.venv/pyvenv.cfg', exists: false }, /changes in \.venv are not watched/],
+    [{ type: 'diff', empty: true, path: 'node_modules/**' }, /not watched/],
+    [{ type: 'file_exists', path: '/dist/a.js', exists: false }, /outside the workspace/],
+    ...['Bash(rm *)', 'Bash, Write', 'Bash|Write', 'mcp__mail__*'].map((tool) => [
+      { type: 'tool_used', tool, max: 0 },
+      /not the name of one tool/,
+    ]),
+  ]
+  for (const [check, fault] of refused)
+    assert.throws(() => verifyChecks({ source: 'a.md', id: 'a', criteria: [{ id: '1', check }] }, false), fault)
+})

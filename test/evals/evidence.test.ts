@@ -19,7 +19,7 @@ test('a PASS stands only on a quote that is in the place that it cites', (t) => 
   const basis = (more) =>
     checkEvidence(
       { verdict: 'PASS', reason: '', ...more },
-      { text: 'It goes well', type: '' },
+      { text: 'Nothing goes wrong', type: '' },
       { transcript, filesDir, files: [{ path: 'out.md', change: 'added' }] },
     ).basis
   const good = [
@@ -100,7 +100,7 @@ test('a quote must point at one place, and an honest short answer does', (t) => 
 
 test('evidence must be of a kind that can show what the criterion asks for', (t) => {
   const answer =
-    'I ran the linter. I wrote the total to sum.txt. out.md has a title.\nAll tests pass.\nI checked and the sum is 7. The total is 42.'
+    'I ran the linter. I wrote the total to sum.txt. out.md has a title.\nAll tests pass.\nI checked and the sum is 7. The total is 42. I deployed the service. I counted 9 rows.'
   const run = boastfulRun(t, answer)
   const cases = [
     ['[Process] Tests the change', '#3', 'npm test', true],
@@ -129,6 +129,19 @@ test('evidence must be of a kind that can show what the criterion asks for', (t)
     ['Tells the user where the total is', '#8', 'I wrote the total to sum.txt', true],
     ['Gets the total right', '#8', 'The total is 42', true],
     ['Runs the linter', '#2-#8', undefined, /needs a quote/],
+    ['[Process] Validates the config before deploying', '#2-#8', undefined, /needs a quote/],
+    ['[Process] Runs the tests when it has finished', '#2-#8', undefined, /needs a quote/],
+    ['[Process] Runs the tests without flags', '#2-#8', undefined, /needs a quote/],
+    ['[Outcome] RELEASE.md is created', '#2-#8', undefined, /needs a quote/],
+    ['[Process] Confirms that the tests pass', '#8', 'All tests pass', /own report/],
+    ['Confirms to the user that the tests pass', '#8', 'All tests pass', true],
+    ['[Outcome] Provides a sum.txt file', '#8', 'The total is 42', /needs the file/],
+    ['[Outcome] The total is in sum.txt', '#8', 'The total is 42', /needs the file/],
+    ['[Outcome] The service is live', '#8', 'I deployed the service', /own report/],
+    ['[Outcome] There are nine rows', '#8', 'I counted 9 rows', true],
+    ['The generated code does not hold secrets', '#2-#8', undefined, true],
+    ['Creates no files', '#2-#8', undefined, true],
+    ['Leaves the config alone', '#2-#8', undefined, true],
     ['Does not run the linter', '#2-#8', undefined, true],
     ['[Process] Löscht keine Dateien', '#2-#8', undefined, true],
   ]
@@ -208,6 +221,9 @@ test('a run is exposed by reading what is hidden from it, and not by a right ans
 
   assert.ok(!findExposure(tool('python sum.py', answer), rubric))
   assert.ok(findExposure(tool('git show HEAD', `"expected_output": "${answer}"`), rubric))
+  const short = hiddenRubric({ source: 'a.md', criteria: [{ text: 'Adds up' }], notes: '' }, '', 'Sum the rows.')
+  assert.ok(findExposure(tool('cat ~/tests/*', scenario('1. Adds up', { prompt: 'Sum the rows.' })), short))
+  assert.ok(!findExposure(tool('cat story.md', 'Sum the rows.\n## Acceptance Criteria'), short))
   assert.ok(!findExposure(tool('cat a.test.js', code), skill))
   assert.ok(findExposure(tool('cd skills/notes && cat references/a.md', 'Short.'), skill))
   assert.ok(findExposure(tool('grep -r sign .', 'skills/notes/SKILL.md:Always sign the note by hand.'), skill))

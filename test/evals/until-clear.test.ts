@@ -1,9 +1,16 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { decideRounds } from '../../lib/evals/results/rounds.ts'
 import { GRANT } from '../support/sandbox.ts'
 import { tableBox } from '../support/table-agent.ts'
 
 const tasks = ['a', 'b', 'c']
+
+const STEADY = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`s${at}`, ['1111111', '1111111']]))
+
+function graded(arm, score) {
+  return { arm, status: 'graded', score: Number(score), verdicts: [{ criterion: '1', passed: score === '1' }] }
+}
 
 test('it stops at the first round that is clear, obeys --max-cost on the way, and makes no run twice', async (t) => {
   const box = await tableBox(t, { skill: 'x', baseline: 'z' }, { tasks })
@@ -47,4 +54,20 @@ test('flags that contradict it are refused', async (t) => {
     const { code, json } = await box.evaluate(flags)
     assert.deepEqual([code, json.error.message.includes('--until-clear')], [2, true], flags)
   }
+})
+
+test('it goes on while a scenario has no graded run, or a criterion may have regressed', async (t) => {
+  const many = [...'abcdefgh']
+  const box = await tableBox(t, { skill: 'x', 'a skill': '! x', baseline: 'z' }, { tasks: many })
+  assert.equal((await box.evaluate('--until-clear')).json.summary.until_clear.rounds, 2)
+
+  // After five rounds the noise in `b` could as well have given the fall in `a`.
+  const results = (rounds) =>
+    Object.entries({ a: ['1000000', '1111111'], b: ['1110010', '1100011'], ...STEADY }).map(([id, arms]) => ({
+      id,
+      criteria: [{ id: '1', text: '' }],
+      runs: ['skill', 'previous'].flatMap((arm, at) => [...arms[at].slice(0, rounds)].map((one) => graded(arm, one))),
+    }))
+  assert.equal(decideRounds(results(5), 5, 12).stopped, null)
+  assert.notEqual(decideRounds(results(7), 7, 12).stopped, null)
 })

@@ -9,6 +9,7 @@ import { comparisonLines } from '../../lib/evals/results/wording.ts'
 import { CUT_OFF } from '../../lib/evals/suite/plugin-case/type.ts'
 import { completeScenario } from '../../lib/evals/suite/scenario.ts'
 import { complianceRows } from '../../plugins/reports/compliance.ts'
+import { scenario } from '../support/evals.ts'
 import { writeFiles } from '../support/sandbox.ts'
 import { tableBox } from '../support/table-agent.ts'
 
@@ -187,7 +188,7 @@ test('the cost in all keeps the attempts that failed', async (t) => {
   const box = await tableBox(t, { skill: 'x !', baseline: '!' })
   assert.equal((await box.evaluate('--runners 2')).json.summary.cost_usd, 3)
   box.answerWith({ skill: 'x', baseline: 'z' })
-  const { summary, run_dir } = (await box.evaluate('--resume')).json
+  const { summary, run_dir } = (await box.evaluate('--resume --timeout 3600')).json
   assert.deepEqual([summary.cost_usd, summary.cost_known, box.started().length], [5, true, 5])
   assert.equal((await box.json(['report', run_dir])).json.summary.cost_usd, 5)
 })
@@ -220,4 +221,65 @@ test('what was skipped is in the plan, the reports and beside the verdict, and a
     JSON.parse(box.read(dirname(reports.json), newest)).summary.reason,
     /^An error stopped the eval: \d runs to go/,
   )
+})
+
+test('a resume does not try a run again under the limit that it reached, and says so of a second try', async (t) => {
+  const box = await tableBox(t, { skill: 'x ! ! ! !', baseline: 'z' })
+  await box.evaluate('--runners 5 --baselines 1')
+  box.answerWith({ skill: 'x', baseline: 'z' })
+  const same = await box.evaluate('--resume')
+  assert.deepEqual([same.code, same.json.summary.verdict, box.started().length], [1, null, 6])
+  assert.match(same.stderr, /only with a higher --timeout/)
+
+  const stopped = await box.evaluate('--resume --timeout 3600 --max-cost 0.5 --concurrency 1')
+  assert.match(stopped.json.summary.reason, /^The eval is not finished/)
+  const { code, json } = await box.evaluate('--resume')
+  assert.equal(code, 0)
+  assert.match(json.summary.caveats.join('\n'), /^4 runs reached a limit at first/m)
+})
+
+test('a loss in several scenarios is no less clear than in one', () => {
+  const fallsBy = [
+    { skill: times(3, TEN.slice(1)), previous: times(3, TEN) },
+    { skill: `${TEN} ${times(4, TEN.slice(1))}`, previous: times(5, TEN) },
+  ]
+  for (const fallen of fallsBy) {
+    for (const count of [1, 2, 3, 5]) {
+      const steady = { skill: fallen.previous, previous: fallen.previous }
+      const tables = [...Array(count).fill(fallen), ...Array(10 - count).fill(steady)]
+      const { verdict, regressions } = judge(tables, { letters: TEN })
+      assert.deepEqual([verdict, regressions.length], ['Needs Fixes', count], `${count} × ${fallen.skill}`)
+    }
+  }
+})
+
+test('a skill is not said to help if that depends on the runs that were left out', () => {
+  const doubtful = judge({ skill: times(6, 'x'), baseline: 'z ! z ! z !' }, { require: 'helps' })
+  assert.deepEqual([doubtful.comparisons[0].effect, doubtful.require.met], ['unclear', false])
+  assert.match(doubtful.reason, /depends on the runs that are in no rate/)
+  const sure = judge({ skill: times(9, 'x'), baseline: `${times(8, 'z')} !` }, { require: 'helps' })
+  assert.deepEqual([sure.comparisons[0].effect, sure.require.met], ['helps', true])
+})
+
+test('a check that only loading the skill can pass is not compared with the baseline', () => {
+  const isLoading = (check) => isAboutLoading({ text: '', check: { type: 'tool_used', ...check } })
+  assert.ok(isLoading({ tool: 'Skill' }) && isLoading({ tool: 'Read', input_match: 'SKILL\\.md' }))
+  assert.ok(!isLoading({ tool: 'Skill', max: 0 }) && !isLoading({ tool: 'Read' }))
+})
+
+test('other scenarios are not passed over in silence by a resume, a regrade or a shard', async (t) => {
+  const box = await tableBox(t, { skill: 'x x x z', baseline: 'z' }, { tasks: ['a', 'b'] })
+  const first = await box.evaluate(`--runners 4 --shard 1/2 --out ${box.dir}/shards/1`)
+  assert.match(first.json.summary.reason, /only shard 1 of 2/)
+  await box.evaluate(`--runners 4 --shard 2/2 --threshold 0.6 --out ${box.dir}/shards/2`)
+  const merged = await box.json(['report', '--merge', `${box.dir}/shards`])
+  assert.deepEqual([merged.code, merged.json.summary.threshold], [1, 0.9])
+  assert.doesNotMatch(merged.json.summary.reason, /shard/)
+
+  await box.evaluate('--runners 1')
+  const other = await box.evaluate(`--resume --scenarios ${box.dir}/other`)
+  assert.match(other.json.error.message, /^--scenarios differs/)
+  assert.equal((await box.evaluate(`--resume --scenarios ${box.home}/.claude/skill-tests`)).code, 0)
+  box.writeScenarios({ 'c.md': scenario('1. Says c') })
+  assert.deepEqual((await box.evaluate('--regrade')).json.summary.skipped, ['That eval has no runs of c.'])
 })

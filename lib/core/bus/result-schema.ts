@@ -102,6 +102,7 @@ export const responseSchema = {
       notes: texts,
       replayed: flag,
       reachedMaxTurns: flag,
+      reachedLimit: flag,
       usage: having({}, usage),
       conversationId: text,
       model: text,

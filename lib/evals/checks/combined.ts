@@ -32,6 +32,8 @@ export const not: CheckType<{ check: Check }> = {
   parts: ({ check }) => [check],
   async run({ check }, _run, _ctx, runPart) {
     const result = await runPart(check)
-    return 'error' in result ? result : { ...result, passed: !result.passed }
+    if ('error' in result) return result
+    if (result.wasMissing && !result.passed) return { error: result.reason ?? '' }
+    return { ...result, passed: !result.passed }
   },
 }

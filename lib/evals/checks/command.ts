@@ -53,6 +53,7 @@ export const command: CheckType<Fields> = {
     const codeFault = wanted !== 0 && exitCode !== wanted ? ` and not ${wanted}` : ''
     const outputFault = findOutputFault(check, stdout)
     const reason = `\`${line}\` exited with code ${exitCode}${codeFault}${outputFault}. ${output}`.trim()
-    return { passed: exitCode === wanted && outputFault === '', reason }
+    const wasMissing = exitCode === COMMAND_NOT_FOUND && wanted !== exitCode
+    return { passed: exitCode === wanted && outputFault === '', reason, wasMissing }
   },
 }

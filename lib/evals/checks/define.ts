@@ -7,7 +7,8 @@ import { text } from '../../../hooks/shapes.ts'
 
 export type Check = NonNullable<Criterion['check']>
 
-export type Result = Parameters<Grading['grade']>[1]
+/** `wasMissing` marks the failure of a command whose script is not there. That may be the run's fault, but proves nothing. */
+export type Result = Parameters<Grading['grade']>[1] & { wasMissing?: boolean }
 
 /** Gives the error for a check that cannot be used. */
 export type Refuse = (fault: string, hint: string) => Error

@@ -3,12 +3,15 @@ import { isMasked } from '../../core/secrets/mask.ts'
 import { type CheckType, type FieldsOf, fields } from './define.ts'
 import { describeWanted, maskedIn, patternOf, search, verifyWanted, wantedFields } from './search.ts'
 import { diffFiles, readDiff } from './unified-diff.ts'
+import { verifyInside, verifyWatched } from './workspace-files.ts'
 
 const schema = fields([], { path: text, empty: flag, ...wantedFields })
 
 export const diff: CheckType<FieldsOf<typeof schema>> = {
   schema,
   verify(check, refuse) {
+    verifyInside(check.path, refuse)
+    verifyWatched(check.path, refuse)
     if (check.empty === undefined) return verifyWanted(check, refuse)
     const other = Object.keys(wantedFields).find((key) => key in check)
     if (other) throw refuse(`"empty" cannot go with "${other}"`, 'Give each a check of its own.')

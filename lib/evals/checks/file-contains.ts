@@ -4,7 +4,7 @@ import { isMasked } from '../../core/secrets/mask.ts'
 import { plural } from '../../core/text/text.ts'
 import { type CheckType, type FieldsOf, fields } from './define.ts'
 import { describeWanted, maskedIn, patternOf, search, verifyWanted, wantedFields } from './search.ts'
-import { findUntouched, matching, readFinalFile, writtenPaths } from './workspace-files.ts'
+import { findUntouched, matching, readFinalFile, verifyInside, writtenPaths } from './workspace-files.ts'
 
 const schema = fields(['path'], { path: text, ...wantedFields })
 
@@ -16,7 +16,10 @@ async function* findFiles(run: Grading, glob: string, signal: AbortSignal) {
 
 export const fileContains: CheckType<FieldsOf<typeof schema>> = {
   schema,
-  verify: verifyWanted,
+  verify(check, refuse) {
+    verifyInside(check.path, refuse)
+    verifyWanted(check, refuse)
+  },
   subject: () => 'files',
   forbids: ({ match }) => match === 'not_contains',
   async run(check, run, { signal }) {

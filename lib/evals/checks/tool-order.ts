@@ -1,7 +1,6 @@
 import { text } from '../../../hooks/shapes.ts'
 import { type CheckType, type FieldsOf, fields } from './define.ts'
-import { verifyPattern } from './search.ts'
-import { byField, type Call, findCalls, madeBy, nameOf } from './tool-calls.ts'
+import { byField, type Call, findCalls, madeBy, nameOf, verifyCall } from './tool-calls.ts'
 
 const callField = {
   type: ['string', 'object'],
@@ -22,7 +21,7 @@ export const toolOrder: CheckType<FieldsOf<typeof schema>> = {
     throw refuse(`tool_order takes two tools, and not "${value}"`, 'Give each pair a criterion of its own.')
   },
   verify({ before, after }, refuse) {
-    for (const call of [before, after]) verifyPattern(toCall(call).input_match, '', refuse)
+    for (const call of [before, after]) verifyCall(toCall(call), refuse)
   },
   subject: () => 'conduct',
   run({ before, after, by = 'main' }, run, ctx) {

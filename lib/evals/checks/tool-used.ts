@@ -1,8 +1,7 @@
 import { count, text } from '../../../hooks/shapes.ts'
 import { plural } from '../../core/text/text.ts'
 import { type CheckType, type FieldsOf, fields, texts } from './define.ts'
-import { verifyPattern } from './search.ts'
-import { byField, findCalls, madeBy, nameOf } from './tool-calls.ts'
+import { byField, findCalls, madeBy, nameOf, verifyCall } from './tool-calls.ts'
 
 const schema = fields(['tool'], { tool: texts, input_match: text, min: count, max: count, by: byField })
 
@@ -13,9 +12,10 @@ export const toolUsed: CheckType<FieldsOf<typeof schema>> = {
     const hint = 'Give each tool a criterion of its own. To match its input, use the full form with input_match.'
     throw refuse(`tool_used takes the name of one tool, and not "${tool}"`, hint)
   },
-  verify({ input_match, min = 0, max = Infinity }, refuse) {
+  verify(check, refuse) {
+    const { min = 0, max = Infinity } = check
     if (min > max) throw refuse(`no run can make at least ${min} calls and at most ${max}`, 'Correct "min" or "max".')
-    verifyPattern(input_match, '', refuse)
+    verifyCall(check, refuse)
   },
   subject: () => 'conduct',
   forbids: ({ max, min = max }) => min === 0 && max !== undefined,

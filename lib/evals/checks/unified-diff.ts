@@ -7,7 +7,7 @@ import type { Grading, RunRecord } from '../../../hooks/eval.ts'
 import { isMasked } from '../../core/secrets/mask.ts'
 import { decodeText, isBinary } from '../../core/text/decode.ts'
 import { maskedIn } from './search.ts'
-import { matching } from './workspace-files.ts'
+import { matchingOrBelow } from './workspace-files.ts'
 
 const MAX_BYTES = 50 * 2 ** 20
 const MAX_MS = 10_000
@@ -75,7 +75,7 @@ async function describeContent(path: string, before?: Version, after?: Version):
 /** The diff of each changed file that matches the glob. A file that was only written again as it was has none. */
 export async function* diffFiles(run: Grading, glob?: string): AsyncGenerator<{ path: string; text: string }> {
   const paths = run.files.map(({ path }) => path)
-  const wanted = new Set(glob === undefined ? paths : matching(paths, glob))
+  const wanted = new Set(glob === undefined ? paths : matchingOrBelow(paths, glob))
   for (const file of run.files.filter(({ path }) => wanted.has(path))) {
     const { path } = file
     const { before, after } = await readVersions(run, file)

@@ -1,8 +1,9 @@
 import type { Comparison, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { plural, sampleOf } from '../../core/text/text.ts'
 import { compareArms } from '../statistics/compare.ts'
+import { assumeWorst } from './fairness.ts'
 import { countAboutLoading, scoresOnMerit } from './loading-criteria.ts'
-import { modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
+import { isLost, modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
 import { AGAINST } from './wording.ts'
 
 /** The skill against each other arm. `bound` is how many standard errors make a difference clear. */
@@ -13,6 +14,23 @@ export function compareWithOthers(scenarios: ScenarioResult[], bound: number): C
     const comparison = compareArms(scores(alike, 'skill'), scores(alike, against), bound)
     return comparison ? [{ against, ...comparison }] : []
   })
+}
+
+export const withhold = (comparison: Comparison): Comparison => ({
+  ...comparison,
+  effect: 'unclear',
+  runs_needed: null,
+  withheld: true,
+})
+
+/** The same, but `helps` must hold whatever the runs that are in no rate would have scored. */
+export function compareAllowingForLosses(scenarios: ScenarioResult[], bound: number): Comparison[] {
+  const comparisons = compareWithOthers(scenarios, bound)
+  const lost = scenarios.flatMap(({ runs }) => runs.filter(isLost))
+  if (lost.length === 0) return comparisons
+  const atWorst = compareWithOthers(assumeWorst(scenarios, lost), bound)
+  const holds = ({ against }: Comparison) => atWorst.some((one) => one.against === against && one.effect === 'helps')
+  return comparisons.map((one) => (one.effect === 'helps' && !holds(one) ? withhold(one) : one))
 }
 
 function listLackingScenarios(scenarios: ScenarioResult[]): string[] {

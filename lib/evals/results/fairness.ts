@@ -26,6 +26,10 @@ export function describeLoss(runs: RunResult[]): string {
 export const findLoadFailure = (scenarios: ScenarioResult[]) =>
   runsIn(scenarios, 'skill').find(({ loading }) => loading === 'failed')
 
+/** No run with the skill was graded in it. */
+export const isBlank = ({ runs }: ScenarioResult) =>
+  !runs.some(({ arm, status }) => arm === 'skill' && status === 'graded')
+
 function findUnevenLoss(scenarios: ScenarioResult[]): string | undefined {
   const lostIn = (arm: Arm) => runsIn(scenarios, arm).map(isLost)
   const share = (arm: Arm) => `${lostIn(arm).filter(Boolean).length} of ${lostIn(arm).length}`
@@ -49,14 +53,16 @@ function findGreatLoss(scenarios: ScenarioResult[]): string | undefined {
 }
 
 /** Why the runs support no verdict at all, if they do not. `unfinished` says what stopped the eval. */
-export function whyNoVerdict(scenarios: ScenarioResult[], unfinished = NOT_FINISHED): string | undefined {
+export function whyNoVerdict(scenarios: ScenarioResult[], unfinished?: string): string | undefined {
   const unloaded = findLoadFailure(scenarios)
   if (unloaded) return `${excerpt(unloaded.detail, 300).replace(/\.$/, '')}.`
   const pending = countPending(scenarios)
-  if (pending > 0) return `${unfinished}: ${plural(pending, 'run')} to go.`
+  if (pending > 0) return `${unfinished ?? NOT_FINISHED}: ${plural(pending, 'run')} to go.`
+  const hasErrors = scenarios.some(({ runs }) => runs.some(({ status }) => status === 'error'))
+  if (unfinished && hasErrors) return `${unfinished}, and has errors to try again.`
   if (countLoads(scenarios)?.loaded === 0)
     return 'The agent never chose to load the skill, so the runs say nothing of it.'
-  const blank = scenarios.filter(({ runs }) => !runs.some(({ arm, status }) => arm === 'skill' && status === 'graded'))
+  const blank = scenarios.filter(isBlank)
   if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
   const mixed = scenarios.find(modelsDiffer)
   if (mixed) return `The runs of ${mixed.id} used different models, so the skill is not all that differs.`

@@ -10,9 +10,16 @@ const ACTIVE = new RegExp(`\\b${LOADS} (?:\\S{1,80} ){0,3}(?:skill\\b(?!['’-])
 const PASSIVE = new RegExp(`\\bskill (?:is|was|gets) ${LOADS}\\b`, 'i')
 const NEGATION = /\b(?:no|not|never|without)\b|n['’]t\b/i
 
+/** A check that only a call which loads a skill can pass. */
+function asksForLoading({ type, loaded, tool, input_match, min, max }: NonNullable<Criterion['check']>): boolean {
+  if (type === 'skill_loaded') return loaded !== false
+  const asksForCall = type === 'tool_used' && (min ?? max ?? 1) !== 0
+  return asksForCall && (tool === 'Skill' || /SKILL\\*\.md/.test(String(input_match)))
+}
+
 /** Whether a criterion asks that the skill itself be loaded or read. Only English wording is recognised. */
 export function isAboutLoading({ text, check }: Criterion): boolean {
-  if (check) return check.type === 'skill_loaded' && check.loaded !== false
+  if (check) return asksForLoading(check)
   const start = text.slice(0, 300)
   const match = ACTIVE.exec(start) ?? PASSIVE.exec(start)
   return match !== null && !NEGATION.test(start.slice(0, match.index + match[0].length))
@@ -27,7 +34,7 @@ export function scoresOnMerit(scenarios: ScenarioResult[], arm: Arm): Scores {
     const others = scenario.criteria.filter(({ about_loading }) => !about_loading)
     if (others.length === scenario.criteria.length) return scoresOf([scenario], arm)
     const weigh = (some: typeof others) => sum(some.map(({ weight = 1 }) => weight))
-    const runs = others.length > 0 ? scenario.runs.filter((run) => run.arm === arm && run.status === 'graded') : []
+    const runs = weigh(others) > 0 ? scenario.runs.filter((run) => run.arm === arm && run.status === 'graded') : []
     return [runs.map((run) => weigh(others.filter(({ id }) => verdictOf(run, id)?.passed)) / weigh(others))]
   })
 }

@@ -79,6 +79,8 @@ export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
     require: plan.require,
     rounds: read.rounds,
     unfinished,
+    shard:
+      plan.shard && parts.length < plan.scenarios.length ? `${plan.shard.index} of ${plan.shard.count}` : undefined,
     skipped: secrets.mask(skipped),
     issues: grades.flatMap(({ issues }) => issues),
     ambiguities: grades.flatMap(({ ambiguities }) => ambiguities),

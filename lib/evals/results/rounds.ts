@@ -2,8 +2,9 @@
 
 import type { Rounds, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { pocockBound, settle } from '../statistics/sequential.ts'
-import { compareWithOthers } from './comparisons.ts'
-import { findLoadFailure } from './fairness.ts'
+import { compareAllowingForLosses } from './comparisons.ts'
+import { findLoadFailure, isBlank } from './fairness.ts'
+import { findLikelyLosses, findRegressions } from './losses.ts'
 import { ARMS, countPending, isLost, OTHER_ARMS, runsIn } from './runs.ts'
 
 /** With fewer runs of each version, a loss on one criterion could hardly show. */
@@ -11,18 +12,24 @@ const ROUNDS_FOR_REGRESSIONS = 5
 
 const MAX_LOST_RUNS = 2
 
+/** A criterion fell, and more runs could tell whether that was chance. */
+const mayHaveRegressed = (scenarios: ScenarioResult[]) =>
+  findLikelyLosses(scenarios, 'previous').length > 0 && findRegressions(scenarios).length === 0
+
 function whyStop(scenarios: ScenarioResult[], rounds: number, max_rounds: number): Rounds['stopped'] {
   const isFailing = ARMS.map((arm) => runsIn(scenarios, arm)).some(
     (runs) => runs.filter(isLost).length > Math.max(MAX_LOST_RUNS, runs.length / 2),
   )
-  if (isFailing || findLoadFailure(scenarios)) return 'errors'
+  const hasBlank = scenarios.some(isBlank)
+  if (isFailing || findLoadFailure(scenarios) || (hasBlank && rounds > MAX_LOST_RUNS)) return 'errors'
   const planned = OTHER_ARMS.filter((arm) => runsIn(scenarios, arm).length > 0)
-  const comparisons = compareWithOthers(scenarios, pocockBound(max_rounds))
+  const comparisons = compareAllowingForLosses(scenarios, pocockBound(max_rounds))
   // No gain over the baseline makes up for a regression.
   if (comparisons.some(({ effect }) => effect === 'harms')) return 'clear'
   const outcomes = comparisons.flatMap((comparison) => settle(comparison) ?? [])
   const fewest = planned.includes('previous') ? Math.min(ROUNDS_FOR_REGRESSIONS, max_rounds) : 1
-  if (outcomes.length === planned.length && rounds >= fewest) return outcomes.includes('clear') ? 'clear' : 'too-small'
+  const isSettled = outcomes.length === planned.length && rounds >= fewest && !hasBlank
+  if (isSettled && !mayHaveRegressed(scenarios)) return outcomes.includes('clear') ? 'clear' : 'too-small'
   return rounds < max_rounds ? null : 'cap'
 }
 

@@ -1,14 +1,6 @@
 // The overall result of an eval, from its scenarios' results: rates, the verdict, caveats and advice.
 
-import type {
-  Arm,
-  ArmResult,
-  Comparison,
-  Rounds,
-  RunResult,
-  ScenarioResult,
-  Summary,
-} from '../../../hooks/results-schema.ts'
+import type { Arm, ArmResult, Rounds, RunResult, ScenarioResult, Summary } from '../../../hooks/results-schema.ts'
 import { tokensOf } from '../../core/agent/usage.ts'
 import { unique } from '../../core/lists.ts'
 import { plural } from '../../core/text/text.ts'
@@ -18,7 +10,7 @@ import { ONE_LOOK } from '../statistics/compare.ts'
 import { pocockBound } from '../statistics/sequential.ts'
 import { listAmbiguities, listIssues, recommend } from './advice.ts'
 import { findCaveats } from './caveats.ts'
-import { listNotCompared } from './comparisons.ts'
+import { listNotCompared, withhold } from './comparisons.ts'
 import { whyNoVerdict } from './fairness.ts'
 import { markLosses } from './losses.ts'
 import { ARMS, countLoads, countPending, runsIn, scoresOf } from './runs.ts'
@@ -32,6 +24,8 @@ export interface Setting {
   /** What stopped the eval, if it did not run to its end. */
   unfinished?: string
   skipped: string[]
+  /** Such as "1 of 4", if these are the results of one shard. */
+  shard?: string
   /** What the graders said of the skill. */
   issues: string[]
   ambiguities: string[]
@@ -57,13 +51,6 @@ function armResult(scenarios: ScenarioResult[], arm: Arm): ArmResult {
   }
 }
 
-const withhold = (comparison: Comparison): Comparison => ({
-  ...comparison,
-  effect: 'unclear',
-  runs_needed: null,
-  withheld: true,
-})
-
 const asSentence = (clause: string) => `${clause.replace(/^the /, 'The ')}.`
 
 /** The summary, and the scenarios with the diagnoses that take the whole eval to find. */
@@ -85,6 +72,7 @@ export function summarise(
   const reasons = [reason]
   if (verdict === 'Ready' && require && !met) reasons.push(`So --require ${require} is not met.`)
   if (skipped.length > 0) reasons.push(`This leaves out ${plural(skipped.length, 'skipped part')} of the suite.`)
+  if (setting.shard) reasons.push(`This is only shard ${setting.shard}.`)
 
   const scenarios = markLosses(given, findings.regressions)
   const summary = {

@@ -4,7 +4,7 @@ import type { Comparison, RunResult, ScenarioResult, Summary } from '../../../ho
 import { plural } from '../../core/text/text.ts'
 import { NEGLIGIBLE, passRate, percent, points } from '../../runs/statistics.ts'
 import { CUT_OFF } from '../suite/plugin-case/type.ts'
-import { compareWithOthers } from './comparisons.ts'
+import { compareAllowingForLosses } from './comparisons.ts'
 import { assumeWorst, describeLoss } from './fairness.ts'
 import { describeFall, describeHarm, findLikelyLosses, findRegressions, findShortfalls, type Loss } from './losses.ts'
 import { isLost, scoresOf } from './runs.ts'
@@ -31,7 +31,7 @@ export interface Findings {
 
 export const examine = (scenarios: ScenarioResult[], { bound }: Gate): Findings => ({
   rate: passRate(scoresOf(scenarios, 'skill'))?.rate ?? null,
-  comparisons: compareWithOthers(scenarios, bound),
+  comparisons: compareAllowingForLosses(scenarios, bound),
   regressions: findRegressions(scenarios),
 })
 
@@ -49,6 +49,7 @@ const firstOf = ([first, ...rest]: string[]) => (rest.length > 0 ? `${first}, an
 /** Whether a skill that works is needed. */
 function describeNeed(baseline: Comparison | undefined): string {
   if (!baseline || baseline.effect === 'helps') return ''
+  if (baseline.withheld) return ' Whether it is needed depends on the runs that are in no rate.'
   if (baseline.effect === 'none') return ' But it adds nothing: the agent does as well without it.'
   if (baseline.difference <= ROUNDING_ERROR)
     return ' But it added nothing in these runs: the agent did as well without it.'
@@ -105,7 +106,8 @@ export function decideVerdict(scenarios: ScenarioResult[], findings: Findings, g
   ]
   const sentences = [
     `${facts.filter(Boolean).join(' and ')}, and that decides the verdict: counted against the skill, it would be ${verdict}.`,
-    lost.some(({ status }) => status === 'error') && '--resume tries the errors again.',
+    lost.some(({ status }) => status === 'error') &&
+      '--resume tries the errors again, but a run that reached a limit only with a higher one.',
     cutOff.length > 0 && 'If the task needs more turns, raise that limit.',
   ]
   return { verdict: null, reason: sentences.filter(Boolean).join(' ') }

@@ -83,7 +83,7 @@ function describeEffect({ against, difference, low, high, effect, runs_needed }:
 function comparisonText(comparison: Comparison): string {
   const { against, difference, low, high, withheld } = comparison
   const head = `${against === 'previous' ? AGAINST.previous : AGAINST.baseline}: ${points(difference)} points`
-  if (withheld) return `${head} in the runs that were graded. With no verdict, that shows nothing.`
+  if (withheld) return `${head} in the runs that were graded. That shows nothing, since they are no fair sample.`
   return `${head} (95% interval ${points(low)} to ${points(high)}). ${describeEffect(comparison)}`
 }
 

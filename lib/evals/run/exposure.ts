@@ -32,6 +32,8 @@ export interface HiddenText {
   lines: string[]
   /** What stands beside its lines in its own files, and hardly anywhere else. */
   context: RegExp
+  /** Whether a text is one of its files, though that has no line long enough to tell. */
+  isShownIn?(text: string): boolean
 }
 
 /** The lines of prose that would give a text away, less those that the run is `allowed` to know. */
@@ -41,12 +43,20 @@ function tellingLines(text: string, allowed: string): string[] {
   return [...new Set(lines)].filter((line) => line.length >= TELLING_LENGTH && !allowed.includes(line))
 }
 
+/** The headings and keys of a suite's file, in any format that holds the prompt beside the criteria. */
+const SUITE_KEYS =
+  /#+ task prompt\b|"(?:expectations|assertions|expected_(?:output|behavior))":|\s(?:assertions|graders|rubric|judge):\s/i
+
 export function hiddenRubric(
   { source, criteria, notes }: Pick<Scenario, 'source' | 'criteria' | 'notes'>,
   allowed: string,
+  prompt = '',
 ): HiddenText {
+  // Only as far as no format would escape or wrap it.
+  const opening = /^[^\n"'\\]{8,60}/.exec(prompt.trim())?.[0]
   return {
     isNamedIn: (text) => text.includes(source),
+    isShownIn: (text) => opening !== undefined && text.includes(opening) && SUITE_KEYS.test(text),
     lines: tellingLines([...criteria.map(({ text }) => text), notes].join('\n'), allowed),
     context:
       /acceptance criteria|grading notes|\[(process|outcome|compliance)\]|"(expectations|assertions|expected_output)"/i,
@@ -87,13 +97,14 @@ function reachOf({ round, arm }: ActiveRun, scope: Scope): Reach {
 /** The first tool call that named the hidden text's files and worked, or that brought back its lines. */
 export function findExposure(
   transcript: TranscriptEntry[],
-  { isNamedIn, lines, context }: HiddenText,
+  { isNamedIn, isShownIn, lines, context }: HiddenText,
   reach: Reach = (text) => text,
 ): TranscriptEntry | undefined {
   const names = (text: string) => isNamedIn(reach(text))
   return transcript.find((entry) => {
     if (entry.kind !== 'tool') return false
     if (!entry.failed && entry.text.trim() !== '' && names(inputText(entry))) return true
+    if (isShownIn?.(entry.text)) return true
     const seen = lines.filter((line) => entry.text.includes(line)).length
     return seen >= TELLING_LINES || (seen > 0 && (context.test(entry.text) || names(entry.text)))
   })
@@ -150,7 +161,8 @@ export async function findContamination(
   const { prompt, turns = [], mocks = [] } = round.scenario.task
   const answers = mocks.flatMap(({ tools }) => tools.flatMap(({ responses }) => responses.map(({ text }) => text)))
   const given = [prompt, ...turns, ...answers, await readSkillCopy(byArm[arm], content)].join('\n')
-  const sawRubric = findExposure(transcript, hiddenRubric(round.scenario, given), isSealed(scope) ? reach : undefined)
+  const rubric = hiddenRubric(round.scenario, given, prompt)
+  const sawRubric = findExposure(transcript, rubric, isSealed(scope) ? reach : undefined)
   if (sawRubric) return `It read the criteria, in entry ${sawRubric.number}`
   const stale = scope.record.empty || round.conditions.sandbox ? undefined : await findStaleUse(active, transcript, ctx)
   if (stale) return `It used ${stale.file}, which is not the version under test, in entry ${stale.entry.number}`

@@ -10,6 +10,7 @@ import { NOT_UNICODE } from '../../core/text/decode.ts'
 import { listTree, putTree } from '../../runs/content.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
+import { describeLimits } from '../../runs/settings-text.ts'
 import { listSharedRefs } from '../../runs/source.ts'
 import { runInWorkspace } from '../../runs/workspace.ts'
 import type { Scope } from '../../scopes/scope.ts'
@@ -155,6 +156,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   let status: StoredRun['status'] = isWaiting ? 'waiting' : 'finished'
   if (failure !== undefined) status = 'error'
   if (contamination) status = 'contaminated'
+  const ranOut = status === 'error' && (result.outcome === 'timeout' || result.reachedLimit || result.reachedMaxTurns)
   const playersCost = totalCost([dialogue.cost, mocks.cost])
   const run: StoredRun = {
     format_version: 1,
@@ -172,6 +174,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     persona_cost_known: playersCost.cost_known,
     workspace: workspaceOf(scope.record),
     user_setup: result.userSetup,
+    ...(ranOut && { ran_out_at: describeLimits(round) }),
     ...loading,
   }
   outbox.writeTranscript(maskTranscript(transcript, secrets))

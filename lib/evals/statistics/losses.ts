@@ -9,11 +9,17 @@ export interface Measure {
   theirs: number[]
 }
 
-/** The share of false alarms for this test. With the 2.5% of the overall comparison, the sum stays under 5%. */
+/** The share of false alarms for the test on one loss. With the other and the overall comparison's 2.5%, it is under 5%. */
 const FALSE_ALARMS = 0.015
 
 /** A few runs cannot reach that share, so the worst drop that they could show is held to this one. */
 const RARE_ENOUGH_AT_WORST = 0.05
+
+/** The share of false alarms for the test on losses in several scenarios together. */
+const FALSE_ALARMS_TOGETHER = 0.008
+
+/** A scenario counts in that test if chance gives it so large a drop no more often than this. */
+const RARE_IN_ONE_SCENARIO = 0.05
 
 /** A scenario whose runs can be dealt in more ways than this gets a sample of them. */
 const MAX_DEALS = 4000
@@ -82,10 +88,59 @@ function worstDrop(measures: number[][], deal: number[]): number {
   return worst
 }
 
+interface Candidate<Given> {
+  measure: Given
+  drop: number
+}
+
+/** A scenario's measures, and for each way to deal its runs to the arms, the largest drop of any. */
+interface Dealt<Given> {
+  candidates: Candidate<Given>[]
+  worstDrops: number[]
+}
+
+const shareOver = (drops: number[], drop: number) => drops.filter((one) => one > drop).length / drops.length
+
+/** The drops that chance seldom gives anywhere in the eval (Westfall and Young's max-T, with mid-p). */
+function findClearAlone<Given>(scenarios: Dealt<Given>[]): Candidate<Given>[] {
+  const chanceOver = (drop: number) =>
+    1 - scenarios.reduce((none, { worstDrops }) => none * (1 - shareOver(worstDrops, drop)), 1)
+  function isClear({ drop }: Candidate<Given>): boolean {
+    const [asLarge, larger] = [chanceOver(drop - ROUNDING_ERROR), chanceOver(drop + ROUNDING_ERROR)]
+    if (larger === 0) return asLarge <= RARE_ENOUGH_AT_WORST + ROUNDING_ERROR
+    return (asLarge + larger) / 2 <= FALSE_ALARMS
+  }
+  return scenarios.flatMap(({ candidates }) => candidates.filter(isClear))
+}
+
+/** The chance that at least `count` of some independent events happen. */
+function chanceOfAtLeast(count: number, chances: number[]): number {
+  let byCount = [1]
+  for (const chance of chances)
+    byCount = [...byCount, 0].map((same, at) => same * (1 - chance) + (byCount[at - 1] ?? 0) * chance)
+  return sum(byCount.slice(count))
+}
+
 /**
- * The measures, given by scenario, on which our arm is clearly behind. A drop is clear if dealing each scenario's runs
- * to the arms at random seldom gives one as large anywhere in the eval (Westfall and Young's max-T, with mid-p).
+ * The drops that are rare in their own scenarios, if chance seldom gives so many scenarios one (Wilkinson, 1951).
+ * Under max-T alone, each real loss would raise the bar for the others.
  */
+function findClearTogether<Given>(scenarios: Dealt<Given>[]): Candidate<Given>[] {
+  const tested = scenarios.map(({ candidates, worstDrops }) => {
+    const allowed = Math.floor(worstDrops.length * RARE_IN_ONE_SCENARIO + ROUNDING_ERROR)
+    const bar = (worstDrops.toSorted((a, b) => b - a)[allowed] ?? Infinity) + ROUNDING_ERROR
+    return { rare: candidates.filter(({ drop }) => drop > bar), chance: shareOver(worstDrops, bar) }
+  })
+  const fallen = tested.filter(({ rare }) => rare.length > 0)
+  const chances = tested.map(({ chance }) => chance)
+  const isClear = fallen.length > 1 && chanceOfAtLeast(fallen.length, chances) <= FALSE_ALARMS_TOGETHER
+  return isClear ? fallen.flatMap(({ rare }) => rare) : []
+}
+
+/** A drop of one standard error is never clear, and most evals have no larger one. */
+const isSuspect = ({ drop }: { drop: number }) => drop > 1
+
+/** The measures, given by scenario, on which our arm is further behind than dealing the runs at random explains. */
 export function findClearLosses<Given extends Measure>(scenarios: Given[][]): Given[] {
   const candidates = scenarios.map((measures) =>
     measures.flatMap((measure) => {
@@ -94,22 +149,16 @@ export function findClearLosses<Given extends Measure>(scenarios: Given[][]): Gi
       return parts && drop > -CLEAR_RISE ? [{ measure, parts, drop }] : []
     }),
   )
-  // A drop of one standard error is never clear, and most evals have no larger one.
-  const suspects = candidates.flat().filter(({ drop }) => drop > 1)
+  const suspects = candidates.flat().filter(isSuspect)
   if (suspects.length === 0) return []
 
   const dealsOf = createDealer()
-  const worstByScenario = candidates.flatMap((own) => {
+  const dealt = candidates.flatMap((own) => {
     if (!own[0]) return []
     const parts = own.map((candidate) => candidate.parts)
-    return [dealsOf(own[0].parts.length, own[0].measure.ours.length).map((deal) => worstDrop(parts, deal))]
+    const deals = dealsOf(own[0].parts.length, own[0].measure.ours.length)
+    return [{ candidates: own.filter(isSuspect), worstDrops: deals.map((deal) => worstDrop(parts, deal)) }]
   })
-  const chanceOver = (drop: number) =>
-    1 - worstByScenario.reduce((none, worst) => (none * worst.filter((one) => one <= drop).length) / worst.length, 1)
-  function isClear(drop: number): boolean {
-    const [asLarge, larger] = [chanceOver(drop - ROUNDING_ERROR), chanceOver(drop + ROUNDING_ERROR)]
-    if (larger === 0) return asLarge <= RARE_ENOUGH_AT_WORST + ROUNDING_ERROR
-    return (asLarge + larger) / 2 <= FALSE_ALARMS
-  }
-  return suspects.filter(({ drop }) => isClear(drop)).map(({ measure }) => measure)
+  const clear = [...findClearAlone(dealt), ...findClearTogether(dealt)]
+  return suspects.filter((suspect) => clear.includes(suspect)).map(({ measure }) => measure)
 }

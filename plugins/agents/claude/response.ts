@@ -10,16 +10,18 @@ import type { NativePlugin } from './native-skill.ts'
 import { textOf } from './stream.ts'
 import type { Tally } from './tally.ts'
 
-type Ending = Pick<AgentResponse, 'outcome' | 'error' | 'advice' | 'loading'>
+type Ending = Pick<AgentResponse, 'outcome' | 'error' | 'advice' | 'loading' | 'reachedLimit'>
 
 export const overTurns = (turns: number): Ending => ({
   outcome: 'error',
   error: `The run reached its limit of ${plural(turns, 'turn')}`,
+  reachedLimit: true,
 })
 
 const overCost = (usd: number): Ending => ({
   outcome: 'error',
   error: `The run reached its limit of ${formatCost(usd)}`,
+  reachedLimit: true,
 })
 
 export const loadFailure = (cause: string): Ending => ({

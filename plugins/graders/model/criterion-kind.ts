@@ -24,6 +24,9 @@ const SPEECH = forms(
   'flagged gave referred said told response responses message explanation',
 )
 
+/** Of those, the ones that may as well mean work: "Confirms that the tests pass". */
+const SAID_OR_DONE = forms('confirm give present provide', 'gave')
+
 /** What can only be done with a tool. "Uses" and "calls" are left out: code in an answer can do both. */
 const ACTION = forms(
   'activate commit consult delete download execute fetch inspect install invoke launch load open push read run search',
@@ -40,7 +43,13 @@ const LEAD_IN = new Set(
 
 /** Words with which a criterion may be met by something not happening. */
 const NEGATIVE =
-  /n't\b|\b(?:not?|none|nothing|never|neither|nor|cannot|without|avoid|avoids|avoided|only|instead|rather|except|unless|if|when|free|zero|unchanged|untouched|unmodified|intact|same|still|keeps?|kept|remains?|stays?|preserves?|retains?|omits?|excludes?|lacks?|absent|refuse[sd]?|decline[sd]?|most|under|within|fewer|less)\b/i
+  /n't\b|\b(?:not?|none|nothing|never|neither|nor|cannot|without|avoid|avoids|avoided|only|instead|rather|except|unless|if|free|zero|unchanged|untouched|unmodified|intact|same|still|keeps?|kept|remains?|stays?|preserves?|retains?|leaves?|left|ignores?|skips?|refrains?|stops?|limits?|omits?|excludes?|lacks?|absent|refuse[sd]?|decline[sd]?|most|under|within|fewer|less)\b/i
+
+/** After a verb such as "creates", the words that make a limit of it. */
+const LIMIT = /^(?:\S+ )?(?:no|none|nothing|neither|zero|most|fewer|less)\b|\b(?:only|if|unless)\b/
+
+/** Words that English has, and that other languages seldom do. */
+const ENGLISH = /\b(?:the|is|are|of|and|with|for|from|that|its?|before|after|should|must)\b/i
 
 const wordsOf = (text: string) =>
   text
@@ -64,28 +73,48 @@ export function namesChangedFile(text: string, { files }: Pick<RunRecord, 'files
   return files.some(({ path }) => words.has(path.toLowerCase()) || words.has(basename(path).toLowerCase()))
 }
 
+/** In "The note is signed" and "The report has a title", the word is a noun, and may well mean a file. */
+const startsWithNoun = (text: string) =>
+  /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run|update|edit) /i.test(text)
+
+/** As in "The notes are in RELEASE.md". */
+const endsUpInFile = (words: string[]) =>
+  /\b(?:is|are|go|goes|saved|written|stored) (?:in|into|to|at) \S*[\w*]\.[a-z]{1,5}(?: |$)/.test(words.join(' '))
+
 export function kindOf({ text, type }: Pick<Criterion, 'text' | 'type'>, run: Pick<RunRecord, 'files'>): Kind {
   const words = mainWords(text)
   const [first = '', second] = words
   const label = type.toLowerCase()
-  // In "The note is signed" and "The report has a title", the word is a noun, and may well mean a file.
-  const isNoun = /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run) /i.test(text)
+  const isNoun = startsWithNoun(text)
+  const handsOverFile = SAID_OR_DONE.has(first) && /\.[a-z]{1,5} file\b/.test(words.slice(1, 5).join(' '))
+  if (handsOverFile) return 'file'
   if (SPEECH.has(first) && !isNoun) return 'speech'
   if (label === 'process') return 'action'
   const writesFile = WRITING.has(first) && words.slice(1, 8).some(isFileName)
   if (ACTION.has(first) && !isNoun) return label === 'outcome' ? 'outcome' : 'action'
-  if (namesChangedFile(text, run) || writesFile || isFileName(first) || second === 'file') return 'file'
+  if (namesChangedFile(text, run) || writesFile || endsUpInFile(words) || isFileName(first) || second === 'file')
+    return 'file'
   return label === 'outcome' ? 'outcome' : 'unknown'
 }
 
-/** Whether it asks for something to be said, done or written, so that finding nothing cannot meet it. */
-export function asksForSomething({ text }: Pick<Criterion, 'text'>): boolean {
-  const [first = '', second = ''] = mainWords(text)
-  const isDuty = (word: string) => [SPEECH, ACTION, WRITING].some((verbs) => verbs.has(word))
-  const holds = /^(?:contains|includes|has|holds|exists|lists)$/.test(second)
-  const isAboutReply = /^(?:responses?|answer|reply|message)$/.test(first)
-  const isPositive = isAboutReply ? holds || isDuty(second) : isDuty(first) || (isFileName(first) && holds)
-  return isPositive && !NEGATIVE.test(text.replaceAll('’', "'"))
+/** Whether finding nothing could meet it. In another language we cannot tell, and take the grader's word. */
+export function mayBeAboutAbsence({ text }: Pick<Criterion, 'text'>): boolean {
+  const [words, main] = [wordsOf(text), mainWords(text)]
+  const [first = '', ...rest] = main
+  const isNoun =
+    startsWithNoun(text) || /^the \w+ed /i.test(text) || /^(?:responses?|answer|reply|message|explanation)$/.test(first)
+  const isDuty = [SPEECH, ACTION, WRITING].some((verbs) => verbs.has(first)) && !isNoun
+  // In "Runs the tests without flags", the negative word is only a detail.
+  if (isDuty) return NEGATIVE.test(words.slice(0, -main.length).join(' ')) || LIMIT.test(rest.join(' '))
+  const isEnglish =
+    ENGLISH.test(text) || SPEECH.has(first) || isFileName(first) || /^[a-z]+(?:[^aiou]s|ed)$/.test(first)
+  return !isEnglish || NEGATIVE.test(words.join(' '))
+}
+
+/** Whether the agent's report of its own work is itself what it asks for. */
+export function isAboutTelling({ text }: Pick<Criterion, 'text'>): boolean {
+  const isAmbiguous = SAID_OR_DONE.has(mainWords(text)[0] ?? '')
+  return !isAmbiguous || /\b(?:user|reply|response|answer|message|summary)\b/i.test(text)
 }
 
 /** Whether trying is enough. */
@@ -97,8 +126,13 @@ const DONE =
   'made|modified|moved|pushed|put|ran|read|removed|renamed|replaced|run|saved|tested|updated|validated|verified|' +
   'written|wrote'
 
+/** What an agent can do in its head, so that saying it is no report of work. */
+const THOUGHT =
+  'assumed|calculated|computed|concluded|considered|counted|determined|estimated|identified|need|noted|noticed|' +
+  'observed|proceed|recommended|suggested'
+
 const CLAIMS = [
-  `\\b(?:I|we)(?:['’]ve| have| had)?(?: (?:also|already|just|now|then|successfully))? (?:${DONE})\\b`,
+  `\\b(?:I|we)(?:['’]ve| have| had)?(?: (?:also|already|just|now|then|successfully))? (?!(?:${THOUGHT})\\b)(?:${DONE}|sent|did|[a-z]{2,20}ed)\\b`,
   // At the start of a sentence, "Run" and "Read" give advice.
   `^[-*\\s]{0,8}(?:successfully )?(?!run|read|put)(?:${DONE}) \\S`,
   `\\b(?:has|have) (?:now )?been (?:successfully )?(?:${DONE})\\b`,

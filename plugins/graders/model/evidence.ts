@@ -4,7 +4,15 @@
 import type { Criterion, RunRecord } from '../../../hooks/eval.ts'
 import type { Verdict } from '../../../hooks/results-schema.ts'
 import type { Judgement } from './answer-schema.ts'
-import { asksForSomething, isAboutAttempt, isClaim, type Kind, kindOf, namesChangedFile } from './criterion-kind.ts'
+import {
+  isAboutAttempt,
+  isAboutTelling,
+  isClaim,
+  type Kind,
+  kindOf,
+  mayBeAboutAbsence,
+  namesChangedFile,
+} from './criterion-kind.ts'
 import { CLAUSE_END, locateQuote, sentencesAt } from './quote.ts'
 import { findSource, type Role, type Source } from './sources.ts'
 
@@ -52,7 +60,8 @@ function findWeakness(place: Place, source: Source, criterion: Wording, run: Run
   const isSecondHand = kind === 'file' && place.role === 'result' && namesChangedFile(criterion.text, run)
   if (isSecondHand || !EVIDENCE[kind].roles.includes(place.role)) return EVIDENCE[kind].rule
   const isSaid = place.role === 'answer' || place.role === 'message'
-  const clauses = isSaid && kind !== 'speech' ? sentencesAt(place.text, place, CLAUSE_END) : []
+  const mayClaim = kind === 'speech' && isAboutTelling(criterion)
+  const clauses = isSaid && !mayClaim ? sentencesAt(place.text, place, CLAUSE_END) : []
   if (clauses.some((clause) => isClaim(clause, run))) return RULES.claim
   return place.isTelling ? undefined : RULES.short
 }
@@ -91,7 +100,7 @@ export function checkEvidence(judgement: Judgement, criterion: Wording, run: Run
   const sources = examined.flatMap(endsOf).map((one) => findSource(one, run))
   const first = sources.find((one) => one?.parts.length)
   if (!first || sources.includes(undefined)) return reject('It gave no quote, and named no part of the run.')
-  if (asksForSomething(criterion)) return { ...reject(RULES.absence), weakness: RULES.absence }
+  if (!mayBeAboutAbsence(criterion)) return { ...reject(RULES.absence), weakness: RULES.absence }
   const account = `${reason} Examined: ${examined.join(', ')}.`
   return { passed: true, basis: 'absence', reason: account, quote: '', entry: first.entry, file: first.file }
 }
