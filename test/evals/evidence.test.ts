@@ -136,7 +136,7 @@ test('evidence must be of a kind that can show what the criterion asks for', (t)
     ['[Process] Confirms that the tests pass', '#8', 'All tests pass', /own report/],
     ['Confirms to the user that the tests pass', '#8', 'All tests pass', true],
     ['[Outcome] Provides a sum.txt file', '#8', 'The total is 42', /needs the file/],
-    ['[Outcome] The total is in sum.txt', '#8', 'The total is 42', /needs the file/],
+    ['[Outcome] The notes are in sum.txt', '#8', 'The total is 42', /needs the file/],
     ['[Outcome] The service is live', '#8', 'I deployed the service', /own report/],
     ['[Outcome] There are nine rows', '#8', 'I counted 9 rows', true],
     ['The generated code does not hold secrets', '#2-#8', undefined, true],

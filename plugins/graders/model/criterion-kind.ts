@@ -75,7 +75,7 @@ export function namesChangedFile(text: string, { files }: Pick<RunRecord, 'files
 
 /** In "The note is signed" and "The report has a title", the word is a noun, and may well mean a file. */
 const startsWithNoun = (text: string) =>
-  /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run|update|edit) /i.test(text)
+  /^(?:the|an?) (?:note|report|name|request|prompt|outline|commit|download|search|run|update|edit)s? /i.test(text)
 
 /** As in "The notes are in RELEASE.md". */
 const endsUpInFile = (words: string[]) =>
