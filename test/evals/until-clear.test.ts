@@ -6,7 +6,7 @@ import { tableBox } from '../support/table-agent.ts'
 
 const tasks = ['a', 'b', 'c']
 
-const STEADY = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`s${at}`, ['1111111', '1111111']]))
+const STEADY = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`s${at}`, ['11111', '11111']]))
 
 function graded(arm, score) {
   return { arm, status: 'graded', score: Number(score), verdicts: [{ criterion: '1', passed: score === '1' }] }
@@ -61,13 +61,13 @@ test('it goes on while a scenario has no graded run, or a criterion may have reg
   const box = await tableBox(t, { skill: 'x', 'a skill': '! x', baseline: 'z' }, { tasks: many })
   assert.equal((await box.evaluate('--until-clear')).json.summary.until_clear.rounds, 2)
 
-  // After five rounds the noise in `b` could as well have given the fall in `a`.
-  const results = (rounds) =>
-    Object.entries({ a: ['1000000', '1111111'], b: ['1110010', '1100011'], ...STEADY }).map(([id, arms]) => ({
+  const stopFor = (answers) => {
+    const results = Object.entries({ a: [answers, '11111'], ...STEADY }).map(([id, arms]) => ({
       id,
       criteria: [{ id: '1', text: '' }],
-      runs: ['skill', 'previous'].flatMap((arm, at) => [...arms[at].slice(0, rounds)].map((one) => graded(arm, one))),
+      runs: ['skill', 'previous'].flatMap((arm, at) => [...arms[at]].map((score) => graded(arm, score))),
     }))
-  assert.equal(decideRounds(results(5), 5, 12).stopped, null)
-  assert.notEqual(decideRounds(results(7), 7, 12).stopped, null)
+    return decideRounds(results, 5, 12).stopped
+  }
+  assert.deepEqual([stopFor('11110'), stopFor('10000')], ['too-small', null])
 })

@@ -1,10 +1,11 @@
 // Whether an eval with --until-clear stops after a round.
 
 import type { Rounds, ScenarioResult } from '../../../hooks/results-schema.ts'
+import { chanceOfSoFew } from '../statistics/losses.ts'
 import { pocockBound, settle } from '../statistics/sequential.ts'
 import { compareAllowingForLosses } from './comparisons.ts'
 import { findLoadFailure, isBlank } from './fairness.ts'
-import { findLikelyLosses, findRegressions } from './losses.ts'
+import { findShortfalls } from './losses.ts'
 import { ARMS, countPending, isLost, OTHER_ARMS, runsIn } from './runs.ts'
 
 /** With fewer runs of each version, a loss on one criterion could hardly show. */
@@ -12,9 +13,14 @@ const ROUNDS_FOR_REGRESSIONS = 5
 
 const MAX_LOST_RUNS = 2
 
-/** A criterion fell, and more runs could tell whether that was chance. */
+/** The chance of a criterion's fall, taken alone, at which it is worth more rounds. 5 of 5 to 1 of 5 is just under. */
+const WORTH_MORE_ROUNDS = 0.025
+
+/** The test for regressions allows for only one look, so we do not ask it whether to stop. */
 const mayHaveRegressed = (scenarios: ScenarioResult[]) =>
-  findLikelyLosses(scenarios, 'previous').length > 0 && findRegressions(scenarios).length === 0
+  findShortfalls(scenarios, 'previous').some(
+    ({ ours, theirs }) => chanceOfSoFew(ours.map(Boolean), theirs.map(Boolean)) <= WORTH_MORE_ROUNDS,
+  )
 
 function whyStop(scenarios: ScenarioResult[], rounds: number, max_rounds: number): Rounds['stopped'] {
   const isFailing = ARMS.map((arm) => runsIn(scenarios, arm)).some(

@@ -45,7 +45,7 @@ function tellingLines(text: string, allowed: string): string[] {
 
 /** The headings and keys of a suite's file, in any format that holds the prompt beside the criteria. */
 const SUITE_KEYS =
-  /#+ task prompt\b|"(?:expectations|assertions|expected_(?:output|behavior))":|\s(?:assertions|graders|rubric|judge):\s/i
+  /# task prompt\b|"(?:expectations|assertions|expected_(?:output|behavior))":|\s(?:assertions|graders|rubric|judge):\s/i
 
 export function hiddenRubric(
   { source, criteria, notes }: Pick<Scenario, 'source' | 'criteria' | 'notes'>,

@@ -92,10 +92,6 @@ function toChecked(grader: Part, { dir, warn }: GradedCase): DraftCriterion {
   if (type === 'regex' && grader.body !== '') defaults.pattern = grader.body
   // That format counts a subagent's calls too.
   if (type.startsWith('tool_')) defaults.by = 'any'
-  if (type === 'tool_used' && written.max === 0 && written.min === undefined) {
-    warn(`${dir}: the grader "${nameOf(grader)}" can never pass, since min is 1 unless it is given. Add "min: 0".`)
-    defaults.min = 1
-  }
   const check = {
     ...defaults,
     ...written,
@@ -104,7 +100,11 @@ function toChecked(grader: Part, { dir, warn }: GradedCase): DraftCriterion {
   }
   const violation = isBuiltInCheck(type) ? findViolation(type, check) : undefined
   if (violation) throw grader.refuse(violation.path[0] ?? 'type', violation.message, violation.hint)
-  return { text: nameOf(grader), check }
+  if (type !== 'tool_used' || written.max !== 0 || written.min !== undefined) return { text: nameOf(grader), check }
+  warn(`${dir}: the grader "${nameOf(grader)}" can never pass, since min is 1 unless it is given. Add "min: 0".`)
+  // It must fail here as it does there, and one check with both bounds would be refused.
+  const { max: _max, ...atLeastOnce } = { max: 0, ...check }
+  return { text: nameOf(grader), check: { type: 'all', checks: [atLeastOnce, check] } }
 }
 
 /** A pattern that does not name the skill forbids other skills as well. */
