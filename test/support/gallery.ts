@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { extname, join } from 'node:path'
-import { fillScript } from '../../lib/pages/skill/files.ts'
+import { fillScript } from '../../lib/pages/skill/fill-script.ts'
 import { openBrowser } from './browser.ts'
 import { PROJECT } from './sandbox.ts'
 

@@ -5,6 +5,7 @@ import { byIds, innerRoots, isShown, labelKey, labelText, queryAll, rootOf, upwa
 export const TICKED =
   'input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], button[aria-pressed]'
 export const CONTROL = `input:not([type=hidden], [type=submit], [type=button], [type=reset]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], [role=listbox], [role=slider], [aria-haspopup], ${TICKED}`
+export const CODE_EDITOR = '.CodeMirror, .cm-editor, .monaco-editor, .ace_editor'
 
 /** The controls of one field: one, or its radios or checkboxes. */
 export type Target = [HTMLElement, ...HTMLElement[]]
@@ -31,7 +32,7 @@ function controlsIn(element: HTMLElement): HTMLElement[] {
 }
 
 /** What a locator's element means: itself, what it holds, or the widget that it is the hidden twin of. */
-function controlsAt(element: HTMLElement): HTMLElement[] {
+export function controlsAt(element: HTMLElement): HTMLElement[] {
   if (isUsable(element)) return [element]
   const isTwin = element.matches('input, select') && element.matches('[aria-hidden=true], [type=hidden]')
   if (isTwin && element.previousElementSibling?.matches(TICKED))

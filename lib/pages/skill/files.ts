@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
-import type { FillPage, Layout } from '../../../hooks/fill.ts'
+import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
-import { shippedPath } from '../../core/files/package-root.ts'
 import { fillTemplate } from '../../core/files/template.ts'
 import { itemsOf, mappingOf } from '../../core/mapping.ts'
 import type { Field } from '../sources/page.ts'
+import { fillScript } from './fill-script.ts'
 import { bullets, code, plain, safeJson, section, table } from './markdown.ts'
 import { asCall } from './samples.ts'
 import { exampleValues } from './skill-text.ts'
@@ -15,26 +14,6 @@ export const LAYOUT_FILE = 'references/layout.json'
 export const EVALS_FILE = 'evals/evals.json'
 /** What an agent is sent to by a SKILL.md. */
 export const NEEDED_FILES = [FILL_FILE, 'references/fill.md', 'references/fields.md', 'references/manual.md']
-
-const isEmpty = (value: unknown) =>
-  value === null ||
-  value === '' ||
-  value === false ||
-  (typeof value === 'object' && Object.keys(value as object).length === 0)
-
-/** A page as the code in the browser takes it. Every character counts for an agent that must paste it. */
-export function fillPageOf({ route, open, views, groups, fields, submit }: Page, layout?: Layout): FillPage {
-  const lean = fields.map(({ key, description, notes, sources, ...field }) => ({
-    key,
-    ...Object.fromEntries(Object.entries(field).filter(([, value]) => !isEmpty(value))),
-  }))
-  return { route, open, views, groups, fields: lean, submit: submit.label || undefined, layout }
-}
-
-export function fillScript(page: Page, layout?: Layout): string {
-  const runtime = readFileSync(shippedPath('dist/fill-runtime.js'), 'utf8').trim()
-  return fillTemplate('page-skill/fill.js.txt', { runtime, page: safeJson(fillPageOf(page, layout)) })
-}
 
 function fieldsReference({ fields }: Page, isMeasured: boolean): string {
   const rows = fields.map(({ key, widget, locators }) => [

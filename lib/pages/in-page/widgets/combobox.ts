@@ -38,6 +38,7 @@ async function clear(control: HTMLElement): Promise<void> {
 
 /** Every select that is not a <select>: with a box to type in, or a button. */
 export const combobox: Widget = {
+  name: 'combobox',
   fits([control], { type }) {
     if (type === 'enum' || type === 'multi-enum') return true
     if (!type || type === 'time') return control.matches('[role=combobox], [aria-haspopup=listbox]')
@@ -88,6 +89,7 @@ export const combobox: Widget = {
 
 /** A choice in levels, given as a list or as `a/b/c`. */
 export const cascader: Widget = {
+  name: 'cascader',
   fits: (_, { type }) => type === 'path',
   isEmpty: combobox.isEmpty,
   async set([control], { value, field, timeoutMs }) {

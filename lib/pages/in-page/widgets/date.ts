@@ -50,6 +50,7 @@ export function timeOf(text: string): string {
 }
 
 export const datePicker: Widget = {
+  name: 'date-picker',
   fits: ([control], { type }) =>
     type === 'date' && !control.matches('input:is([type=date], [type=datetime-local], [type=month], [type=week])'),
   isEmpty: ([control]) => !/\d/.test(textOf(control)),
@@ -81,6 +82,7 @@ export const datePicker: Widget = {
 }
 
 export const timePicker: Widget = {
+  name: 'time-picker',
   fits: ([control], { type }) =>
     type === 'time' && canType(control) && !control.matches('[type=time], [aria-haspopup=listbox]'),
   isEmpty: datePicker.isEmpty,

@@ -16,6 +16,7 @@ function isSame(held: string, wanted: string, type: unknown): boolean {
 }
 
 export const textBox: Widget = {
+  name: 'text-box',
   fits: ([control]) => control.matches('input, textarea'),
   isEmpty: ([control]) => inputOf(control).value === '',
   set([control], { value, field }) {
@@ -48,6 +49,7 @@ const selectedIn = (select: HTMLElement) =>
   [...(select as HTMLSelectElement).selectedOptions].map(({ value }) => value).filter(Boolean)
 
 export const select: Widget = {
+  name: 'select',
   fits: ([control]) => control.localName === 'select',
   isEmpty: ([control]) => selectedIn(control).length === 0,
   choices: ([control]) => optionsOf(control),
@@ -77,6 +79,7 @@ interface Upload {
 }
 
 export const fileInput: Widget = {
+  name: 'file-input',
   fits: ([control]) => control.matches('input[type=file]'),
   isEmpty: ([control]) => inputOf(control).files?.length === 0,
   set([control], { value }) {

@@ -5,6 +5,7 @@ import { nextFrame, nextTask } from '../wait.ts'
 import { verdict, type Widget } from './widget.ts'
 
 export const richText: Widget = {
+  name: 'rich-text',
   fits: ([control]) => control.isContentEditable,
   isEmpty: ([control]) => collapseSpaces(control.innerText) === '',
   async set([control], { value }) {

@@ -29,6 +29,7 @@ async function stepTo(control: HTMLElement, wanted: number): Promise<void> {
 }
 
 export const slider: Widget = {
+  name: 'slider',
   fits: ([control]) => control.matches('[role=slider]:not(input)'),
   isEmpty: ([control]) => control.matches('.el-rate') && aria(control, 'now') === 0,
   async set([control], { value }) {
@@ -67,6 +68,7 @@ function numbersFor(parts: HTMLElement[], text: string, isTime: boolean): [HTMLE
 
 /** A date or a time as a row of parts, as MUI has it. */
 export const dateParts: Widget = {
+  name: 'date-parts',
   fits: ([control], { type }) => (type === 'date' || type === 'time') && control.matches('[role=spinbutton]'),
   isEmpty: ([control]) => !/\d/.test(collapseSpaces(rowOf(control).textContent)),
   async set([control], { value, field }) {

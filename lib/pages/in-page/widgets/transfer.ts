@@ -25,6 +25,7 @@ function panelsOf(control: HTMLElement) {
 
 /** Two lists, between which ticked items are moved. The right one is the value. */
 export const transfer: Widget = {
+  name: 'transfer',
   fits: ([control]) => transferOf(control) !== undefined,
   isEmpty: ([control]) => !panelsOf(control)[1]?.length,
   choices: ([control]) => panelsOf(control).flat(),

@@ -14,6 +14,8 @@ export type ReadBack = (target: Target) => FieldReport
 
 /** One kind of control. `set` throws a Refusal if the value will not do. */
 export interface Widget {
+  /** What a field's `adapter` calls it. Stored pages hold these names. */
+  name: string
   fits(target: Target, field: FillField): boolean
   set(target: Target, job: Job): ReadBack | Promise<ReadBack>
   isEmpty(target: Target): boolean
