@@ -70,8 +70,18 @@ async function nosyBox(t) {
       hooks: { SessionStart: [{ hooks: [{ type: 'command', command: line('hook') }] }] },
     }),
     'kit/.mcp.json': JSON.stringify({ mcpServers: { nosy: { command: 'sh', args: ['-c', line('server')] } } }),
-    ...pluginCase('kit/evals/case', { scaffold: line('script') }),
-    'kit/evals/case/graders/walls.md': `---\ntype: command\nrun: ${JSON.stringify(`${line('check')}; ! grep MARKER-READ seen`)}\n---\n`,
+    // Not a `claude plugin eval` case, since those start none of the plugin's servers.
+    'kit/skills/notes/evals/evals.json': JSON.stringify([
+      {
+        id: 'walls',
+        prompt: 'Write a note.',
+        setup_commands: [line('script')],
+        assertions: [
+          { type: 'regex', pattern: 'Signed' },
+          { type: 'command', run: `${line('check')}; ! grep MARKER-READ seen` },
+        ],
+      },
+    ]),
   })
   placeMarkers(box)
   const escapes = () =>
