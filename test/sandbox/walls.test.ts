@@ -18,15 +18,7 @@ import {
   until,
   writeFiles,
 } from '../support/sandbox.ts'
-import {
-  evaluateAt,
-  giveUserSetup,
-  lastResult,
-  ONE_EACH,
-  pluginCase,
-  SKILL_ONLY,
-  userFiles,
-} from '../support/sealed.ts'
+import { evaluateAt, giveUserSetup, lastResult, ONE_EACH, SKILL_ONLY, userFiles } from '../support/sealed.ts'
 
 const scenarios = { 'a.md': scenario(SIGNED_BY_REGEX) }
 const resultsOf = (box) => box.model.requests.filter(({ step }) => step === 1).map(lastResult)
