@@ -1,6 +1,8 @@
 // One process for all of these, since starting one costs more than any of them. Each also runs by itself.
 import './source-reader/angular.ts'
 import './source-reader/antd.ts'
+import './source-reader/completeness.ts'
+import './source-reader/form-names.ts'
 import './source-reader/guesses.ts'
 import './source-reader/html.ts'
 import './source-reader/input.ts'

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path'
+import type { Statement } from '@babel/types'
 import type { ImportSearch } from '../../../hooks/page.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import { walk } from '../parsers/script.ts'
-import type { Source } from '../parsers/source.ts'
 import { type App, withParsers } from './app.ts'
 import { findTemplate, TEMPLATE_FILE, templateNamesIn } from './templates.ts'
 
@@ -32,7 +32,7 @@ function pythonImports(file: string, text: string, app: App): (string | undefine
 }
 
 /** What a file imports, with the names that it takes; none for all. */
-function specifiersIn({ body }: Source): { specifier: string; names?: string[] }[] {
+function specifiersIn(body: Statement[]): { specifier: string; names?: string[] }[] {
   const found: { specifier: string; names?: string[] }[] = []
   walk(body, (node) => {
     if (node.type === 'ImportDeclaration') {
@@ -74,6 +74,13 @@ function throughBarrel(file: string, names: string[] | undefined, app: App, seen
   })
 }
 
+/** The app's files that these statements of a script import. */
+export const importedBy = (statements: Statement[], file: string, app: App) =>
+  specifiersIn(statements).flatMap(({ specifier, names }) => {
+    const target = app.resolve(specifier, file)
+    return target === undefined ? [] : throughBarrel(target, names, app)
+  })
+
 /** The app's own files that one leads to. */
 export function importsOf(file: string, app: App): string[] {
   const text = app.read(file) ?? ''
@@ -84,13 +91,7 @@ export function importsOf(file: string, app: App): string[] {
       app.resolve(src.startsWith('/') ? src : `./${src}`, file),
     )
     found = [...templateNamesIn(text).map((name) => findTemplate(name, file, app)), ...scripts]
-  } else {
-    const source = app.source(file)
-    found = (source ? specifiersIn(source) : []).flatMap(({ specifier, names }) => {
-      const target = app.resolve(specifier, file)
-      return target === undefined ? [] : throughBarrel(target, names, app)
-    })
-  }
+  } else found = importedBy(app.source(file)?.body ?? [], file, app)
   return unique(found.filter((target) => target !== undefined)).filter(
     (other) => other !== file && !NO_CODE.test(other),
   )

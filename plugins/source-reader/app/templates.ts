@@ -41,5 +41,14 @@ export function findTemplate(name: string, from: string, app: App): string | und
   return candidates.sort((a, b) => rank(b) - rank(a))[0]
 }
 
+/** Whether a template's own text has a form, or calls a macro that makes one. */
+export const mentionsForm = (file: string, app: App) => /<form\b|_form\(|^[ \t]*form[(.]/m.test(app.read(file) ?? '')
+
+/** The template that one extends, which a server shows around its blocks. */
+export function parentTemplate(file: string, app: App): string | undefined {
+  const name = /\{%-?\s*extends\s+['"]([^'"]+)/.exec(app.read(file) ?? '')?.[1]
+  return name && findTemplate(name, file, app)
+}
+
 /** The templates that one names, in any of the languages. */
 export const templateNamesIn = (text: string) => [...text.matchAll(TEMPLATE_NAME)].map(([, name = '']) => name)

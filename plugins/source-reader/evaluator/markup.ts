@@ -77,6 +77,8 @@ export function jsxOf(node: JSXElement, scope: Scope): Value {
   )
   const component = /^[a-z][\w-]*$/.test(name) ? undefined : byPath(name.replace(/^this\./, '%this.').split('.'), scope)
   const props = propsOf({ attributes, children: node.children }, scope)
+  if (name === 'Trans' && props.members.has('i18nKey'))
+    return translate(member(props, 'i18nKey'), undefined, scope) ?? member(props, 'children') ?? unknown()
   if (name !== 'FormattedMessage') return tagOf(name, component, props, node, scope)
   return translate(member(props, 'id'), member(props, 'defaultMessage'), scope) ?? unknown(positionOf(node, scope))
 }

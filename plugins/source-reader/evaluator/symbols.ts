@@ -46,7 +46,7 @@ export function initialValue(value: Value): Value {
   if (value.op === 'state') return initialValue(value.of)
   if (value.op === 'get' && value.name !== '') {
     const owner = initialValue(value.of)
-    return is('symbol', owner) && owner === value.of ? value : initialValue(member(owner, value.name, value.at))
+    return owner === value.of ? value : initialValue(member(owner, value.name, value.at))
   }
   const args = value.op === 'operator' ? value.args.map(initialValue) : []
   return args.length > 0 && args.every(isScalar) ? applyOperator(value.name, args, value.at) : value

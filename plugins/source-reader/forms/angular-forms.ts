@@ -1,19 +1,14 @@
 import { unique } from '../../../lib/core/lists.ts'
 import { chainOf, initialValue, lastCallOf, propertyOf } from '../evaluator/symbols.ts'
-import { firstDefined, is, type Position, type Value } from '../evaluator/values.ts'
+import { is, type Position, type Value } from '../evaluator/values.ts'
+import { controlAt, groupAround } from './angular-controls.ts'
 import { type Draft, markUnresolved } from './draft.ts'
 import { prop } from './props.ts'
 import { applyRules } from './rules.ts'
-import { ancestorsOf } from './tree.ts'
 
 /** The validators of an Angular control, by its key within a form group. */
 function validatorsAt(group: Value, key: string): { validators?: Value; at?: Position } | undefined {
-  let control = group
-  for (const name of key.split(/\.|(?=\[\])/)) {
-    const [children] = lastCallOf(initialValue(control))?.args ?? []
-    if (name === '[]') control = Array.isArray(children) ? children[0] : undefined
-    else control = propertyOf(children, name)
-  }
+  const control = controlAt(group, key)
   if (control === undefined) return undefined
   const call = lastCallOf(initialValue(control))
   const [, options] = Array.isArray(control) ? control : (call?.args ?? [])
@@ -21,8 +16,7 @@ function validatorsAt(group: Value, key: string): { validators?: Value; at?: Pos
   return { validators, at: call?.at ?? lastCallOf(initialValue(group))?.at }
 }
 
-const groupOf = ({ controls: [{ node }] }: Draft) =>
-  firstDefined(ancestorsOf(node), (outer) => prop(outer, 'formGroup'))
+const groupOf = ({ controls: [{ node }] }: Draft) => groupAround(node)
 
 /** Where a group has a validator of its own, or has validators changed as the page runs. */
 function checksOf(group: Value): Position[] {

@@ -54,6 +54,15 @@ const SUBMITS =
 
 const RETREATS = /^(back|previous|cancel|reset|clear|close|取消|重置|上一步)$|^resend/i
 
+/** A form's only button with words, if it comes after every control and does not add a row. */
+function closingButton(form: Node, inside: Button[]): Button | undefined {
+  const [only, other] = inside.filter(({ text }) => text)
+  if (!only || other || ['button', 'reset'].includes(textOf(only.get('type')) ?? '')) return undefined
+  const nodes = findAll(form, (node) => node.control ?? node === only.node)
+  const hasRows = nodes.some(({ repeats }) => repeats.length > form.repeats.length)
+  return nodes.at(-1) === only.node && !hasRows ? only : undefined
+}
+
 /** The button that submits a form, which may lie beside it in a dialog. */
 export function submitButton(form: Node, buttons: Button[]): Button | undefined {
   const around = closest(form, 'dialog') ?? form.parent
@@ -71,13 +80,17 @@ export function submitButton(form: Node, buttons: Button[]): Button | undefined 
   // A library's button submits only when it is told to.
   const isNative = ({ node }: Button) => node.native || findAll(node, ({ tag }) => tag === 'button').length > 0
   const byWords = (button: Button) => SUBMITS.test(button.text)
+  const isInOtherForm = ({ node }: Button) =>
+    ancestorsOf(node).some((outer) => outer.role === 'form' && outer !== form && !isWithin(form, outer))
+  const beside = buttons.filter((button) => around && isWithin(button.node, around) && !isInOtherForm(button))
   return (
     inside.filter(isSubmit).find(byWords) ??
     inside.findLast(isSubmit) ??
     inside.filter(hasNoPurpose).find(byWords) ??
     inside.filter(isNative).findLast(hasNoPurpose) ??
     inside.find(byWords) ??
-    buttons.filter(({ node }) => around && isWithin(node, around)).find(byWords)
+    beside.find(byWords) ??
+    closingButton(form, inside)
   )
 }
 

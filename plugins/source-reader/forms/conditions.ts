@@ -31,7 +31,9 @@ export function createFieldFinder(drafts: Draft[]): FieldFinder {
     const given = root?.name === 'slot' ? steps.map(({ name }) => name).join('.') : ''
     if (byKey.has(given)) return given
     const bound = steps.at(-1)?.name === 'trim' && is('symbol', value) && is('symbol', value.of) ? value.of.of : value
-    const direct = byModel.get(pathOf(bound).join('.'))
+    const path = pathOf(bound).join('.')
+    // Angular's control has its text in `value`.
+    const direct = byModel.get(path) ?? byModel.get(path.replace(/\.value$/, ''))
     if (direct || steps.some(({ name }) => /^(errors?|touched|dirty|(in)?valid|pristine|formState)/.test(name)))
       return direct
     const reader = steps.findLast(({ name, args }) => args && READING_CALLS.includes(name))

@@ -1,7 +1,10 @@
 import { own } from '../../../lib/core/mapping.ts'
 import { chainOf, initialValue, pathOf, propertyOf, type Step, symbolsIn } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
+import { isNeverEnabled } from './angular-controls.ts'
 import { isOn, prop, textProp } from './props.ts'
+import { hasDatePicker, isLabelledBox, opensPicker } from './scripted.ts'
+import { effectsOfTyping, listFedBy } from './tag-boxes.ts'
 import { ancestorsOf, contains, containsControl, findAll, type Node } from './tree.ts'
 import {
   ARIA_TYPES,
@@ -27,6 +30,8 @@ export interface Control {
   naming?: { step: Step; symbol: Value }
   /** The state that it is bound to. */
   model?: Value
+  /** It is a text box that adds to a list, and `model` is that list. */
+  isTagBox?: boolean
 }
 
 const BINDINGS = ['$model', 'formControlName']
@@ -61,6 +66,7 @@ function typeOfTextBox(node: Node): FieldType | undefined {
     Object.entries(PANEL_PROPS).find(([name]) => prop(node, name)) ??
     []
   if (byProp) return byProp
+  if (prop(node, 'readonly') === true && hasDatePicker(node)) return 'date'
   const type = initialValue(prop(node, 'type'))
   if (is('either', type) && [type.yes, type.no].includes('password')) return 'password'
   return own(INPUT_TYPES, String(type)) ?? node.control
@@ -79,9 +85,9 @@ function typeOf(node: Node): FieldType | undefined {
 function isNoField(node: Node): boolean {
   const type = textProp(node, 'type') ?? ''
   if (NOT_FIELDS.includes(type) && node.role !== 'button') return true
-  const isFixed =
-    ['readonly', 'disabled'].some((name) => prop(node, name) === true) && !node.props.members.has('onClick')
-  if (isFixed || prop(node, 'displayType') === 'text') return true
+  const isDisabled = prop(node, 'disabled') === true && !node.props.members.has('onClick')
+  const isFixed = isDisabled || (prop(node, 'readonly') === true && !opensPicker(node))
+  if (isFixed || isNeverEnabled(node) || prop(node, 'displayType') === 'text') return true
   const isHidden = (inner: Node) => prop(inner, 'hidden') === true && (inner === node || inner.role === 'binder')
   return type !== 'file' && [node, ...ancestorsOf(node)].some(isHidden)
 }
@@ -104,7 +110,9 @@ function modelOf(node: Node): Value {
 function controlOf(node: Node, type: FieldType | undefined): Control {
   const isRadio = RADIOS.includes(node.name) || textProp(node, 'type') === 'radio'
   const binder = [node, ...ancestorsOf(node)].find((other) => nameOfBinder(other) !== undefined && !other.appComponent)
-  return { node, type, isRadio, binder, naming: namingOf(node), model: modelOf(node) }
+  const control = { node, type, isRadio, binder, naming: namingOf(node), model: modelOf(node) }
+  const list = type === 'text' ? listFedBy(effectsOfTyping(node), control.model) : undefined
+  return list ? { ...control, type: 'multi-enum', model: list, isTagBox: true } : control
 }
 
 /** Whether the app's own `<Select>` is better known by its name than by the search box inside it. */
@@ -130,7 +138,8 @@ function knownControl(node: Node, type: FieldType): Control {
 /** Whether a component that the vocabulary lacks is used as controls are. */
 function isUnknownControl(node: Node): boolean {
   if (node.role === 'dialog' || node.role === 'form' || containsControl(node)) return false
-  const isWidget = (other: Node) => !other.native && other.role === undefined && other.tag !== '#gap'
+  if (isLabelledBox(node)) return true
+  const isWidget = (other: Node) => !other.native && other.role === undefined && !other.tag.startsWith('#')
   const isCall = ({ text }: Node) => is('symbol', text) && text.op === 'call'
   const holdsWidget = contains(node, isWidget) || node.children.some(isCall)
   if (nameOfBinder(node) !== undefined && !node.appComponent && holdsWidget) return true

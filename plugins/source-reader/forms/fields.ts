@@ -13,6 +13,7 @@ import { keyOfControl, sharedPrefix } from './keys.ts'
 import { labelOf, readLabel } from './labels.ts'
 import { readChoices, readOptions } from './options.ts'
 import { prop, textProp, wordsOf } from './props.ts'
+import { isLabelledBox } from './scripted.ts'
 import { ancestorsOf, closest } from './tree.ts'
 import { FORMATTED_INPUTS } from './vocabulary.ts'
 
@@ -26,7 +27,7 @@ function isCompound({ controls }: Draft): boolean {
 }
 
 function readField(draft: Draft, { node: form }: Form): Value[] {
-  const [{ node, type, isRadio }] = draft.controls
+  const [{ node, type, isRadio, isTagBox }] = draft.controls
   const boxes = draft.controls.filter((control) => control.type === 'boolean')
   const values = unique(boxes.map((box) => prop(box.node, 'value') ?? prop(box.node, 'checked') ?? box.node.at.offset))
   const isRepeated = boxes.length > 0 && node.repeats.length > 0 && !draft.key.includes('[]')
@@ -37,10 +38,13 @@ function readField(draft: Draft, { node: form }: Form): Value[] {
     return node.repeats
   }
   if (type) setFact(draft, 'type', type, node.at)
+  else if (isLabelledBox(node)) markUnresolved(draft, 'type', `a script makes a control of this <${node.tag}>`, node.at)
   else markUnresolved(draft, 'type', `<${node.tag}> is a control that the reader does not know`, node.at)
   if (isCompound(draft)) markUnresolved(draft, 'parts', 'it is made of several controls', node.at)
   readLabel(draft, form)
-  return readOptions(draft, form)
+  if (!isTagBox) return readOptions(draft, form)
+  draft.facts.widget = 'tags'
+  return []
 }
 
 /** State of the shape `{ name: { value, error } }`, whose `value` is no part of the field's name. */

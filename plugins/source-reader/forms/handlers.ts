@@ -3,12 +3,13 @@ import { unique } from '../../../lib/core/lists.ts'
 import { type Effect, effectsOf } from '../evaluator/effects.ts'
 import { moduleOf } from '../evaluator/modules.ts'
 import type { Evaluation } from '../evaluator/scope.ts'
-import { propertyOf, textOf } from '../evaluator/symbols.ts'
-import { is, type Position, type Value } from '../evaluator/values.ts'
-import type { Button } from './buttons.ts'
+import { chainOf, propertyOf, textOf } from '../evaluator/symbols.ts'
+import { applyOperator, is, type Position, type Value } from '../evaluator/values.ts'
+import { type Button, effectsOfClick } from './buttons.ts'
 import { conditionsOf, type FieldFinder } from './conditions.ts'
 import { addLimit, type Draft, markUnresolved, setFact } from './draft.ts'
 import { prop, textProp } from './props.ts'
+import { listFedBy } from './tag-boxes.ts'
 import type { Node } from './tree.ts'
 
 /** SvelteKit's server file for an address, whatever groups it lies in. */
@@ -100,5 +101,61 @@ export function readHandChecks(drafts: Draft[], effects: Effect[], find: FieldFi
         if (!isRead) markUnresolved(draft, 'rules', 'the submit handler checks it', at)
       }
     }
+  }
+}
+
+const negated = (test: Value) => (is('symbol', test) && test.name === '!' ? test.args[0] : undefined)
+
+/** The comparison that holds where one does not. */
+const OPPOSITES = new Map([
+  ['>', '<='],
+  ['>=', '<'],
+  ['<', '>='],
+  ['<=', '>'],
+])
+
+function oppositeOf(test: Value): Value {
+  if (!is('symbol', test)) return applyOperator('!', [test])
+  if (test.name === 'length') return applyOperator('===', [test, 0])
+  const opposite = OPPOSITES.get(test.name)
+  return negated(test) ?? applyOperator(opposite ?? '!', opposite ? test.args : [test])
+}
+
+/** The tests of which any one makes a test hold: both sides of `a || b`, and the opposites of those of `!(a && b)`. */
+function causesOf(test: Value): Value[] {
+  const inner = negated(test)
+  if (is('either', inner) && inner.no === false)
+    return [inner.test, inner.yes].flatMap((part) => causesOf(oppositeOf(part)))
+  if (is('symbol', inner) && (inner.name === '!' || inner.name === 'length' || OPPOSITES.has(inner.name)))
+    return causesOf(oppositeOf(inner))
+  const parts = alternatives(test)
+  return parts.length > 1 ? parts.flatMap(causesOf) : parts
+}
+
+/** `name.invalid` only repeats the rules that the field has, and `name.dirty` is none. */
+const asksLibrary = (test: Value) =>
+  chainOf(negated(test) ?? test).steps.some(({ name }) => /^((in)?valid|errors?|dirty|pristine|touched)$/.test(name))
+
+/** Reads what the submit button waits for while it is disabled, as in `disabled={!name}`. */
+export function readDisabledSubmit(drafts: Draft[], submit: Button | undefined, find: FieldFinder): void {
+  if (!submit) return
+  const byKey = new Map(drafts.map((draft) => [draft.key, draft]))
+  const { at } = submit.node
+  for (const test of causesOf(submit.get('disabled', 'isDisabled')).filter((cause) => !asksLibrary(cause))) {
+    const tested = unique(fieldsTested(test, find)).flatMap((key) => byKey.get(key) ?? [])
+    for (const draft of tested) {
+      if (tested.length === 1 && readCheck(draft, test, find, at)) continue
+      markUnresolved(draft, 'required', 'the submit button is disabled under a condition on it', at)
+    }
+  }
+}
+
+/** Notes each text box whose text counts only once a button other than the submit button has added it to a list. */
+export function readAddButtons(drafts: Draft[], others: Button[]): void {
+  const effects = others.flatMap(effectsOfClick)
+  for (const draft of drafts) {
+    const [{ node, type, model }] = draft.controls
+    if (type === 'text' && listFedBy(effects, model))
+      markUnresolved(draft, 'parts', 'a button adds its text to a list', node.at)
   }
 }

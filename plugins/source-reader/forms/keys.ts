@@ -3,6 +3,7 @@ import { chainOf, pathOf, propertyOf, textOf } from '../evaluator/symbols.ts'
 import { is, type Value } from '../evaluator/values.ts'
 import { type Control, nameOfBinder } from './controls.ts'
 import { prop } from './props.ts'
+import { isLabelledBox, nameSentFor } from './scripted.ts'
 import { ancestorsOf, type Node } from './tree.ts'
 
 export const ROW = '{row}'
@@ -76,6 +77,7 @@ const boundWrapper = ({ node }: Control, all: Control[]) =>
 /** The form's own name for a control, from the surest sign of it to the least. */
 export function keyOfControl(control: Control, all: Control[], prefix: string[]): string | undefined {
   const { node, binder, naming, model } = control
+  if (isLabelledBox(node)) return nameSentFor(node) ?? nameFrom(prop(node, 'id'))
   const wrapper = boundWrapper(control, all)
   const grouped = (name: Value) => {
     const written = nameFrom(name)
@@ -90,7 +92,7 @@ export function keyOfControl(control: Control, all: Control[], prefix: string[])
   const hasName = nameFrom(prop(node, 'name'))
   // A SvelteKit form is posted by its names, whatever it is bound to.
   const isPosted = flavor === 'svelte' && hasName !== undefined
-  const prefersModel = !isPosted && (wrapper !== undefined || isVueComponent)
+  const prefersModel = control.isTagBox || (!isPosted && (wrapper !== undefined || isVueComponent))
   const fromModel = keyOfModel(wrapper ? prop(wrapper, '$model') : model, prefix)
   // `tags[]` names a repeating row only if the control is repeated, and is not one of several checkboxes.
   const isRow = node.repeats.length > 0 && control.type !== 'boolean'

@@ -69,9 +69,11 @@ export function labelOf({ node, type }: Pick<Control, 'node' | 'type'>, around: 
   const wrapsItsLabel = isBox && !node.native && !node.appComponent && node.children.length > 0
   const ofOuter = (outer: Node) =>
     ofComponentProp(outer, 'label') ?? ofNode(labelsIn(outer).find((label) => !isWithin(label, node)))
+  // Copied markup often keeps its id, so that several labels point at each of several controls.
+  const pointing = (id && labelsByTarget(form).get(id)) || []
   const ways = [
     () => ofComponentProp(node, 'label'),
-    () => (id ? ofNode(labelsByTarget(form).get(id)?.[0]) : undefined),
+    () => ofNode(pointing.find((label) => around.some((outer) => isWithin(label, outer))) ?? pointing[0]),
     () => ofNode(around.find(({ role }) => role === 'label')),
     () => (wrapsItsLabel ? ofNode({ ...node, control: undefined }) : undefined),
     () => firstDefined(around, ofOuter),

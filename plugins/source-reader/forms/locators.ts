@@ -4,6 +4,7 @@ import type { Draft, Facts } from './draft.ts'
 import { nameFrom, ROW } from './keys.ts'
 import { placeholderOf } from './labels.ts'
 import { prop, textProp } from './props.ts'
+import { isLabelledBox } from './scripted.ts'
 import { closest } from './tree.ts'
 
 type Locator = NonNullable<Facts['locators']>[number]
@@ -31,6 +32,8 @@ export function locatorsOf(draft: Draft): Locator[] {
   const placeholder = placeholderOf(draft)
   const anchor = surroundings.find((outer) => outer.native && textProp(outer, 'id', 'data-testid'))
   const anchorName = anchor && textProp(anchor, 'id') ? 'id' : 'data-testid'
+  const boxId = isLabelledBox(node) ? textProp(node, 'id') : undefined
+  if (boxId && /^[a-z][\w-]*$/i.test(boxId)) return [{ kind: 'css', value: `#${boxId}` }]
   const locators: Locator[] = [
     ...(isOne ? attribute('data-testid', nameFrom(prop(node, 'data-testid'))) : []),
     ...attribute('name', name),

@@ -5,24 +5,25 @@ import { cached, groupBy } from '../../../lib/core/lookups.ts'
 import { positionsIn } from '../../../lib/core/text/text.ts'
 import { type App, withParsers } from '../app/app.ts'
 import { importsOf } from '../app/imports.ts'
+import { parentTemplate } from '../app/templates.ts'
 import { moduleOf, scopeOf } from '../evaluator/modules.ts'
 import { createEvaluation, type Evaluation, lookUp, withinLimits } from '../evaluator/scope.ts'
 import { is, member, objectOf, type Position, unknown } from '../evaluator/values.ts'
 import { readValidators } from './angular-forms.ts'
 import { type Button, buttonsIn, submitButton, successIn } from './buttons.ts'
 import { createFieldFinder, fieldsIn } from './conditions.ts'
-import { findControls } from './controls.ts'
 import { type Draft, setFact } from './draft.ts'
 import { readFields, readGroups } from './fields.ts'
+import { headingOf } from './form-names.ts'
 import { readFormState } from './form-state.ts'
-import { type Form, findForms, formAround, headingOf } from './forms.ts'
+import { chooseForm, type Form, findForms, formAround, isMinor } from './forms.ts'
 import { findGaps, findUnreached, type Gap } from './gaps.ts'
-import { effectsOfSubmit, readHandChecks } from './handlers.ts'
+import { effectsOfSubmit, readAddButtons, readDisabledSubmit, readHandChecks } from './handlers.ts'
 import { locatorsOf } from './locators.ts'
 import { prop, textProp } from './props.ts'
 import { readRules } from './rules.ts'
-import { ancestorsOf, buildTree, type Node } from './tree.ts'
-import { readOpen, readVisibility } from './views.ts'
+import { ancestorsOf, buildTree, isWithin, type Node } from './tree.ts'
+import { isDialog, readOpen, readVisibility } from './views.ts'
 
 const positionsOf = cached(({ text }: Position['source']) => positionsIn(text))
 
@@ -80,13 +81,16 @@ function readForm(form: Form, root: Node, route: Route, evaluation: Evaluation):
   const effects = parts.flatMap((part) => part.effects)
   const whole = parts.flatMap((part) => part.whole)
   readHandChecks(drafts, effects, find)
+  readDisabledSubmit(drafts, submit, find)
+  readAddButtons(
+    drafts,
+    buttons.filter((button) => button !== submit && isWithin(button.node, form.node)),
+  )
   const views = readVisibility(drafts, form.node, buttons, find)
   const open = readOpen(form.node, buttons)
   const closed = { text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }
   const unresolved = [
-    ...[...gaps, ...findGaps(root, form.node, new Set(form.controls.map(({ node }) => node)), evaluation.app)].map(
-      withEvidence,
-    ),
+    ...[...gaps, ...findGaps(root, form.node, form.controls, evaluation.app)].map(withEvidence),
     ...whole
       .filter(({ text }) => !text)
       .map(({ at }) => withEvidence({ text: 'A function checks the form as a whole', at })),
@@ -122,6 +126,22 @@ function readUnparsed({ entry }: Route, app: App): FormReading {
   return { fields: [], unresolved: mayHoldForm ? [{ text: `The parser cannot read ${entry}` }] : [] }
 }
 
+/** The forms of the templates that a page extends. Those in a dialog, in the navigation or for searching are not its own. */
+function findInherited(entry: string, evaluation: Evaluation): Gap[] {
+  const { app } = evaluation
+  const chain = new Set([entry])
+  for (const file of chain) chain.add(parentTemplate(file, app) ?? file)
+  return [...chain].slice(1).flatMap((file) => {
+    const module = moduleOf(file, evaluation)
+    if (!module?.at) return []
+    const root = buildTree(member(module, 'default'), objectOf({}), module.at, evaluation)
+    const form = findForms(root, app).find((other) => !isMinor(other) && !ancestorsOf(other.node).some(isDialog))
+    return form
+      ? [{ text: `The page extends ${file}, whose form the parser does not join to it`, at: form.node.at }]
+      : []
+  })
+}
+
 function readPage(route: Route, choice: string | undefined, evaluation: Evaluation): FormReading {
   const module = moduleOf(route.entry, evaluation)
   const scope = scopeOf(route.entry, evaluation)
@@ -137,16 +157,24 @@ function readPage(route: Route, choice: string | undefined, evaluation: Evaluati
     module.at,
     evaluation,
   )
-  const forms = findForms(findControls(root))
-  const form = forms.find(({ name }) => name === choice) ?? forms[0]
+  const { app } = evaluation
+  const forms = findForms(root, app)
+  const form = chooseForm(forms, choice)
   if (!form) {
-    const gaps = findGaps(root, undefined, new Set(), evaluation.app)
-    return {
-      fields: [],
-      unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route.entry, evaluation.app)).map(withEvidence),
-    }
+    const gaps = [...findGaps(root, undefined, [], app), ...findInherited(route.entry, evaluation)]
+    return { fields: [], unresolved: (gaps.length > 0 ? gaps : findUnreached(root, route, app)).map(withEvidence) }
   }
-  return { ...readForm(form, root, route, evaluation), forms: unique([form, ...forms].map(({ name }) => name)) }
+  const reading = readForm(form, root, route, evaluation)
+  // A search box, or fields in no form element, may be only what could be seen of the page's real form.
+  const elsewhere = [
+    ...(isMinor(form) && choice === undefined ? findUnreached(root, route, app) : []),
+    ...(isMinor(form) || form.node.role !== 'form' ? findInherited(route.entry, evaluation) : []),
+  ]
+  return {
+    ...reading,
+    unresolved: [...(reading.unresolved ?? []), ...elsewhere.map(withEvidence)],
+    forms: unique([form, ...forms].map(({ name }) => name)),
+  }
 }
 
 /** Reads a page's form from its code, and says what it could not resolve. */

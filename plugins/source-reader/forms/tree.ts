@@ -51,6 +51,8 @@ export function ancestorsOf(node: Node): Node[] {
   return ancestors
 }
 
+export const rootOf = (node: Node) => ancestorsOf(node).at(-1) ?? node
+
 export const isWithin = (node: Node, outer: Node) => ancestorsOf(node).includes(outer)
 
 /** The nearest node above this one that has the role. */

@@ -9,7 +9,7 @@ import { type Button, buttonsIn, buttonThatSets, clickOn } from './buttons.ts'
 import { conditionsOf, type FieldFinder, fieldsIn, simplify } from './conditions.ts'
 import { type Draft, markUnresolved, setFact } from './draft.ts'
 import { prop, textIn, textProp, wordsOf } from './props.ts'
-import { ancestorsOf, findAll, findOutermost, type Guard, isWithin, type Node } from './tree.ts'
+import { ancestorsOf, findAll, findOutermost, type Guard, isWithin, type Node, rootOf } from './tree.ts'
 import { DIALOG_FORMS } from './vocabulary.ts'
 
 type View = NonNullable<FormReading['views']>[number]
@@ -78,7 +78,6 @@ const tabTriggersIn = cached((root: Node) => {
   return groupBy(triggers, (node) => textProp(node, 'value'))
 })
 const tabBarsIn = cached((root: Node) => findAll(root, ({ name }) => name === 'tabs'))
-const rootOf = (node: Node) => ancestorsOf(node).at(-1) ?? node
 
 /** The outermost tab, step or dialog around a node, within its form. */
 function holderOf(node: Node, form: Node): Node | undefined {

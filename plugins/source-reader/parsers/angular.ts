@@ -70,10 +70,28 @@ export function parseAngular(text: string, base: number): Syntax {
 
   const equals = (subject: string, value: string, start: number) => codeOf(`(${subject}) === (${value})`, start)
 
+  /** What a directive puts into an element. It is given its key, or else takes the element's own text for it. */
+  function translated(node: Element): Syntax | undefined {
+    const directive = node.attrs.find(({ name }) => /^\[?(translate|transloco|jhiTranslate)\]?$/.test(name))
+    // `yes` and `no` are for HTML's own attribute of that name.
+    if (!directive || ['yes', 'no'].includes(directive.value)) return undefined
+    const translation = (...args: Syntax[]) => apply(identifier('|translate'), args)
+    if (directive.name.startsWith('[') && directive.value) return translation(codeOf(directive.value, startOf(node)))
+    if (directive.value) return translation(joined(interpolated(directive.value, startOf(node))))
+    const parts = node.children.map((child) => {
+      const key = child.kind === 'text' ? child.value.trim() : ''
+      if (key === '' || key.includes('{{')) return convertAll([child], '')
+      // Words with no translation are shown as they are, while a bare key is no label.
+      const fallback = /^[\w-]+$/.test(key.replaceAll('.', '_')) && /[_.]\w|^[A-Z]+$/.test(key) ? [] : [literal(key)]
+      return translation(literal(key), ...fallback)
+    })
+    return fragment(parts)
+  }
+
   function convertElement(node: Element, subject: string): Syntax {
     const start = startOf(node)
     const written = (name: string) => node.attrs.find((attribute) => attribute.name === name)?.value
-    const children = convertAll(node.children, written('[ngSwitch]') ?? subject)
+    const children = translated(node) ?? convertAll(node.children, written('[ngSwitch]') ?? subject)
     const tag = node.name === 'ng-content' ? 'slot' : node.name
     let body: Syntax = element(tag, attributesOf(node), [children], start)
     const [head, test, value] = ['*ngFor', '*ngIf', '*ngSwitchCase'].map(written)

@@ -20,9 +20,12 @@ type Piece = Syntax | ServerTag
 
 const isTag = (piece: Piece): piece is ServerTag => 'kind' in piece && !('type' in piece)
 
+/** A loop over the fields of a form object, whatever it calls each of them. */
+const OVER_FIELDS = /\bin [\w.]{0,80}(form|formset|\.(visible_)?fields(\(\))?)( if\b|$)/i
+
 function syntaxOf({ kind, detail, start }: ServerTag): Syntax {
   if (kind === 'text') return literal(detail)
-  if (kind === 'include' || kind === 'gap') return special(`#${kind}`, detail, start)
+  if (kind === 'include' || kind === 'gap' || kind === 'markup') return special(`#${kind}`, detail, start)
   return kind === 'value' ? opaque(start) : fragment([])
 }
 
@@ -47,7 +50,10 @@ function readBlock(tag: ServerTag, pieces: Piece[]): Syntax {
   const { body, closer } = nest(pieces, true)
   const otherwise = closer?.kind === 'else' ? readBlock({ ...closer, kind: 'if' }, pieces) : undefined
   if (tag.kind === 'if') return when(opaque(tag.start), body, otherwise)
-  if (tag.kind === 'loop') return each(opaque(tag.start), [], body)
+  if (tag.kind === 'loop') {
+    const rows = each(opaque(tag.start), [], body)
+    return OVER_FIELDS.test(tag.detail) ? fragment([special('#gap', tag.detail, tag.start), rows]) : rows
+  }
   return tag.kind === 'definition' ? fragment([]) : fragment([syntaxOf(tag), body])
 }
 
@@ -84,7 +90,9 @@ export function parseHtml(text: string): Parsed {
     const pieces = nodes.flatMap((node): Piece[] => {
       if (node.type === 'text') return piecesOf(node.data)
       if (node.type !== 'tag' || !('attribs' in node) || node.name === 'template') return []
-      return [element(node.name, attributesOf(node.attribs), [convert(node.children)], node.startIndex ?? 0)]
+      // A browser takes all that is in a textarea for its value.
+      const children = node.name === 'textarea' ? [] : [convert(node.children)]
+      return [element(node.name, attributesOf(node.attribs), children, node.startIndex ?? 0)]
     })
     return nest(pieces.reverse()).body
   }

@@ -1,8 +1,12 @@
 import { replaceSpans, type SpanKind } from './spans.ts'
 
+type Structure = 'if' | 'else' | 'loop' | 'block' | 'definition' | 'end'
+/** A `gap` writes a form's markup. `markup` may write any, which matters only within a form. */
+type Output = 'include' | 'gap' | 'markup' | 'text' | 'value'
+
 /** What a tag of Jinja, Django, ERB, EJS, Handlebars or PHP does, as far as a form is concerned. */
 export interface ServerTag {
-  kind: 'if' | 'else' | 'loop' | 'block' | 'definition' | 'end' | 'include' | 'gap' | 'text' | 'value' | 'nothing'
+  kind: Structure | Output | 'nothing'
   /** A template's name, a text, or the code. */
   detail: string
   start: number
@@ -37,6 +41,8 @@ const ROWS: [ServerTag['kind'], RegExp][] = [
   ['loop', /^(?:\{%|<%|<\?php|\{\{#) *(?! )((?:for(?:each)?\b|each\b|.*\.(?:each|forEach|map)\w*\b).*)/],
   ['definition', /^\{% *macro\b/],
   ['block', /^(\{% *(block|with|call|filter|autoescape|spaceless|cache|verbatim|raw)\b|\{\{#)/],
+  // What a form holds or was sent, which is text.
+  ['value', /^(\{\{|<%=) (request\.form\b|[\w.]+\.(value|data|initial|instance)\b)/],
   // Code that writes a form's markup: a form object, a helper, a macro.
   [
     'gap',
@@ -44,6 +50,10 @@ const ROWS: [ServerTag['kind'], RegExp][] = [
   ],
   ['block', /^<%.*(\bdo\b[^%]{0,500}|\{ *)%>$/s],
   ['nothing', /^(<%(?![=-])|<\?php(?! *echo))/],
+  ['value', /^\S+ (url|url_for|static|now|_|n?gettext|t|l|plural|cycle|firstof|widthratio|lorem|csrf\w*)\b/],
+  // Output that is not escaped, a tag of the app's own, and a call of a macro.
+  ['markup', /^(?:\{\{\{|<%-|\{%) (.*)/s],
+  ['markup', /^\S+ (\w+(?:\.\w+)?\((?!\)).*|\w+\(\).*|.*(?:\| ?safe|\.html_safe|\.as_(?:p|div|table|ul))\b.*)/s],
 ]
 
 function classify(written: string, start: number): ServerTag {

@@ -6,7 +6,7 @@ import type { Expression, Node, Statement } from '@babel/types'
  */
 export interface Markup {
   type: 'Markup'
-  /** `#include` and `#gap` stand for another template and for markup that code makes; each has a `name`. */
+  /** `#include` is another template, `#gap` a form's markup that code makes, and `#markup` any. Each has a `name`. */
   tag: string
   /** With no name, it is a spread. `$model` is a two-way binding, and `slot:x` a function that gives a slot. */
   attributes: { name?: string; value: Syntax }[]
@@ -52,7 +52,7 @@ export const element = (tag: string, attributes: Markup['attributes'], children:
   start,
 })
 
-export const special = (tag: '#include' | '#gap', name: string, start: number) =>
+export const special = (tag: '#include' | '#gap' | '#markup', name: string, start: number) =>
   element(tag, [{ name: 'name', value: literal(name) }], [], start)
 
 export const when = (test: Syntax, yes: Syntax, no: Syntax = fragment([])): Syntax => ({

@@ -7,6 +7,7 @@ import {
 } from '@vue/compiler-dom'
 import { expressionAt, handlerAt, parametersOf, parseScript } from './script.ts'
 import {
+  apply,
   arrow,
   type Branch,
   camelCase,
@@ -15,6 +16,7 @@ import {
   foldBranches,
   fragment,
   handlerName,
+  identifier,
   literal,
   type Markup,
   opaque,
@@ -67,8 +69,10 @@ function convertElement(node: ElementNode): Syntax {
   const rest = node.children.filter((child) => !isSlot(child))
   if (directiveOf(node, 'slot')) asSlot(node, rest)
   const text = directiveOf(node, 'text', 'html')
+  const key = directiveOf(node, 't')
   const children: Syntax[] = []
-  if (!directiveOf(node, 'slot')) children.push(text ? codeOf(text.exp) : convertAll(rest))
+  if (key) children.push(apply(identifier('$t'), [codeOf(key.exp)]))
+  else if (!directiveOf(node, 'slot')) children.push(text ? codeOf(text.exp) : convertAll(rest))
   return node.tag === 'template' ? fragment(children) : element(node.tag, attributes, children, node.loc.start.offset)
 }
 

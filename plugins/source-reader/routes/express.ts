@@ -1,7 +1,7 @@
 import type { Route } from '../../../hooks/page-schema.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import type { App } from '../app/app.ts'
-import { findTemplate } from '../app/templates.ts'
+import { findTemplate, mentionsForm } from '../app/templates.ts'
 import { effectsOf } from '../evaluator/effects.ts'
 import { evaluate } from '../evaluator/expressions.ts'
 import { chainOf, textOf } from '../evaluator/symbols.ts'
@@ -15,8 +15,9 @@ function idOf(router: Value): string {
   return `${made?.source.file}:${made?.offset}`
 }
 
-/** The file that a handler shows, and the handler's own. A handler that shows none is no page. */
+/** The file that a handler shows, and the handler's own. Of several, it is the first with a form, or else the first. */
 function pageShownBy(handlers: Value[], app: App): { entry: string; handler: string } | undefined {
+  const pages = []
   for (const { name, values, at } of handlers.flat().flatMap((handler) => effectsOf(handler))) {
     if (!/^(render|sendFile|send)$/.test(name)) continue
     const [given] = values()
@@ -25,9 +26,9 @@ function pageShownBy(handlers: Value[], app: App): { entry: string; handler: str
     if (name === 'send' && !parts.join().includes('<form')) continue
     const path = parts.join('/').replace(/^([./]*\/)+/, '')
     const entry = name === 'send' ? handler : findTemplate(path, handler, app)
-    if (entry && !/(^|\/)(error|40\d|500)\.\w+$/.test(entry)) return { entry, handler }
+    if (entry && !/(^|\/)(error|40\d|500)\.\w+$/.test(entry)) pages.push({ entry, handler })
   }
-  return undefined
+  return pages.find(({ entry }) => mentionsForm(entry, app)) ?? pages[0]
 }
 
 const usesExpress = (file: string, app: App) =>

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
 import type { App } from '../app/app.ts'
 import { findModule } from '../app/imports.ts'
-import { findTemplate } from '../app/templates.ts'
+import { findTemplate, mentionsForm } from '../app/templates.ts'
 import { joinPaths } from './finder.ts'
 import { type Call, callsWithin, type Definition, openPython, type Python, stringIn } from './python.ts'
 
@@ -15,13 +15,11 @@ function routeOf(...parts: string[]): string {
   return paths.join('').endsWith('/') && route !== '/' ? `${route}/` : route
 }
 
-/** The template that a view names last, since the earlier ones are for its errors. */
+/** A view's other templates are for its errors and its thanks. So this is the last one with a form, or else the last. */
 function templateIn(code: string, from: string, app: App): string | undefined {
   const names = [...code.matchAll(/['"]([\w./-]+\.(?:html?|jinja2?|j2))['"]/g)].map(([, name = '']) => name)
-  return names
-    .toReversed()
-    .map((name) => findTemplate(name, from, app))
-    .find(Boolean)
+  const templates = names.toReversed().flatMap((name) => findTemplate(name, from, app) ?? [])
+  return templates.find((file) => mentionsForm(file, app)) ?? templates[0]
 }
 
 function findFlask(app: App, python: Python, files: string[]): Route[] {
@@ -75,8 +73,58 @@ const authRoutes = (base: string[], file: string, app: App): Route[] =>
     return entry ? [{ route: routeOf(...base, path), entry, framework: 'django' }] : []
   })
 
+/** A path as it is written, or through the constants that it names. A part that only the settings know is left out. */
+function pathIn(code: string, file: string, python: Python): string {
+  const constant = (name: string) => stringIn(python.find(name, file)?.code.split('=')[1]?.trim()) ?? ''
+  const text = stringIn(code)
+  if (text === undefined) return constant(code)
+  return /^r?f/i.test(code) ? text.replace(/\{([\w.]+)\}/g, (_, name: string) => constant(name)) : text
+}
+
+/** What an `include(…)` names. */
+const includedBy = ({ args: [, target = ''] }: Call) => /^include\(\(?\s*['"]?([\w.]+)/.exec(target)?.[1]
+
+/** The list of paths that an `include(…)` names, if it is not a whole module's. */
+function includedList(call: Call, file: string, python: Python): Definition | undefined {
+  const name = includedBy(call)
+  const isVariable = name !== undefined && name !== 'urlpatterns' && !/^include\(\(?\s*['"]/.test(call.args[1] ?? '')
+  return isVariable ? python.find(name, file) : undefined
+}
+
+/** The calls that add to a list of paths, with `=` or `+=`. */
+const callsOfList = ({ file, name }: Definition, python: Python) =>
+  python.parsed(file).definitions.flatMap((other) => (other.name === name ? other.calls : []))
+
+/** A module's calls, without those in the lists that it includes under a prefix. */
+function outerCalls(file: string, python: Python): Call[] {
+  const { calls } = python.parsed(file)
+  const lists = calls.flatMap((call) => includedList(call, file, python) ?? [])
+  const inner = new Set(lists.flatMap((list) => callsOfList(list, python)))
+  return calls.filter((call) => !inner.has(call))
+}
+
+/** The template of a view, or of the function whose result it returns. */
+function templateOfView(view: Definition | undefined, target: string, file: string, python: Python, app: App) {
+  const own = templateIn(`${defaultTemplate(view, target)} ${view?.code} ${target}`, file, app)
+  const helper = [...(view?.code ?? '').matchAll(/\breturn ([\w.]+)\(/g)].at(-1)?.[1]
+  return own ?? (helper && templateIn(python.find(helper, file)?.code ?? '', file, app))
+}
+
 function findDjango(app: App, python: Python, files: string[]): Route[] {
   const included = new Set<string>()
+
+  /** `trail` holds the modules and lists that led here, since they may include each other. */
+  function readIncluded(call: Call, file: string, base: string[], trail: string[]): Route[] | undefined {
+    const name = includedBy(call)
+    if (name === 'django.contrib.auth.urls') return authRoutes(base, file, app)
+    const list = includedList(call, file, python)
+    const module = list?.file ?? (name && findModule(python.parsed(file).imports.get(name) ?? name, file, app))
+    const place = list ? `${list.file}:${list.name}` : module
+    if (!module || !place || trail.includes(place)) return undefined
+    if (!list || list.name === 'urlpatterns') included.add(module)
+    return read(module, list ? callsOfList(list, python) : outerCalls(module, python), base, [...trail, place])
+  }
+
   function read(file: string, calls: Call[], base: string[], trail: string[]): Route[] {
     const paths = calls.filter(({ callee }) => /^(path|re_path|url)$/.test(callee))
     const within = (outer: Call) => callsWithin(paths, outer.from + 1, outer.to)
@@ -85,25 +133,19 @@ function findDjango(app: App, python: Python, files: string[]): Route[] {
       .filter((call) => !nested.has(call))
       .flatMap((call): Route[] => {
         const [path = '', target = ''] = call.args
-        const parts = [...base, stringIn(path) ?? '']
-        if (target.startsWith('include(')) {
-          const name = /^include\(\(?\s*['"]?([\w.]+)/.exec(target)?.[1] ?? ''
-          if (name === 'django.contrib.auth.urls') return authRoutes(parts, file, app)
-          const module = name && findModule(python.parsed(file).imports.get(name) ?? name, file, app)
-          if (!module || trail.includes(module)) return read(file, within(call), parts, trail)
-          included.add(module)
-          return read(module, python.parsed(module).calls, parts, [...trail, module])
-        }
+        const parts = [...base, pathIn(path, file, python)]
+        if (target.startsWith('include('))
+          return readIncluded(call, file, parts, trail) ?? read(file, within(call), parts, trail)
         const undecorated = target.replace(/^\w+\((?=[\w.]+)/, '')
         const view = python.find(/(?<![\w.])([\w.]+?)(?:\.as_view\(|\)*$)/.exec(undecorated)?.[1] ?? '', file)
         const viewFile = view?.file ?? file
-        const entry = templateIn(`${defaultTemplate(view, target)} ${view?.code} ${target}`, viewFile, app)
+        const entry = templateOfView(view, target, viewFile, python, app)
         return entry ? [{ route: routeOf(...parts), entry, framework: 'django', related: [viewFile] }] : []
       })
   }
   const found = files
     .filter((file) => /^urlpatterns\b/m.test(app.read(file) ?? ''))
-    .map((file) => ({ file, routes: read(file, python.parsed(file).calls, [], [file]) }))
+    .map((file) => ({ file, routes: read(file, outerCalls(file, python), [], [file]) }))
   return found.filter(({ file }) => !included.has(file)).flatMap(({ routes }) => routes)
 }
 

@@ -64,7 +64,7 @@ function parse(file: string, text: string): PythonFile {
   parser.parse(text).iterate({
     enter({ name, node }) {
       if (name === 'CallExpression') result.calls.push(callOf(node))
-      else if (/^(FunctionDefinition|ClassDefinition|AssignStatement)$/.test(name)) defined.push(node)
+      else if (/^(FunctionDefinition|ClassDefinition|AssignStatement|UpdateStatement)$/.test(name)) defined.push(node)
       else if (name === 'ImportStatement') {
         const [, from, names = ''] = /^(?:from\s+(\S+)\s+)?import\s+(.*)/s.exec(codeOf(node).replace(/#.*/g, '')) ?? []
         for (const [, path = '', alias] of names.matchAll(/([\w.]+)(?:\s+as\s+(\w+))?/g))

@@ -1,0 +1,41 @@
+// A text box whose handler moves its text into a list. The field is the list, and the text is only a draft.
+
+import { type Effect, effectsOf } from '../evaluator/effects.ts'
+import { chainOf, pathOf } from '../evaluator/symbols.ts'
+import { is, type Value } from '../evaluator/values.ts'
+import type { Node } from './tree.ts'
+
+/** Whether a value is the draft's own text, perhaps trimmed, and not a record that holds it. */
+function isTextOf(value: Value, draft: Value): boolean {
+  const path = pathOf(value).filter((name) => !/^(trim|to(Lower|Upper)Case)$/.test(name))
+  return path.length > 0 && path.join('.') === pathOf(draft).join('.')
+}
+
+/** The list in `list.push(draft)`, in `list.concat(draft)`, or in `[...list, draft]`. */
+function listExtendedBy(value: Value, draft: Value): Value {
+  if (Array.isArray(value)) {
+    const spread = value.find((item) => is('repeat', item))
+    return value.some((item) => isTextOf(item, draft)) ? spread?.list : undefined
+  }
+  const { name = '', args = [] } = chainOf(value).steps.at(-1) ?? {}
+  const adds = /^(push|unshift|concat)$/.test(name) && args.flat().some((item) => isTextOf(item, draft))
+  return adds && is('symbol', value) && is('symbol', value.of) ? value.of.of : undefined
+}
+
+/** The list to which a handler adds a draft's text. */
+export function listFedBy(effects: Effect[], draft: Value): Value {
+  if (draft === undefined) return undefined
+  return effects
+    .flatMap(({ kind, name, values, result }) => {
+      if (/^(push|unshift)$/.test(name)) return [result()]
+      return kind === 'test' ? [] : values()
+    })
+    .map((value) => listExtendedBy(value, draft))
+    .find((list) => pathOf(list).length > 0)
+}
+
+/** What a text box does when a key is pressed in it, or when it is left. */
+export const effectsOfTyping = ({ props }: Node) =>
+  [...props.members]
+    .filter(([name]) => /^on(key|change|blur|pressEnter)/i.test(name))
+    .flatMap(([, handler]) => effectsOf(handler()))
