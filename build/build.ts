@@ -2,6 +2,7 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, resolve } from 'node:path'
 import { build, type Plugin } from 'rolldown'
+import { fillRuntime } from './fill-runtime.ts'
 import { notices } from './notices.ts'
 import { schemas } from './schemas.ts'
 
@@ -62,11 +63,7 @@ await build({
   output: { file: 'dist/watchdog.cjs', format: 'cjs' },
 })
 await build({ input: 'lib/cli/bridge-main.ts', platform: 'node', output: { file: 'dist/bridge.cjs', format: 'cjs' } })
-// Minified, because an agent with no shell must paste it into its browser tool.
-await build({
-  input: 'lib/pages/in-page/fill.ts',
-  output: { file: 'dist/fill-runtime.js', format: 'iife', name: 'runtime', minify: true },
-})
+writeFileSync('dist/fill-runtime.json', JSON.stringify(await fillRuntime()))
 await build({
   input: 'lib/pages/in-page/inspect.ts',
   output: { file: 'dist/inspect.js', format: 'iife', name: 'inspect' },

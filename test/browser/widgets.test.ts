@@ -10,7 +10,14 @@ const KEEP_THEIR_OWN = {
   'element-plus': ['place', 'slider'],
   editors: ['quill', 'tiptap'],
 }
-const NEVER_EMPTY = ['color', 'range', 'slider', 'antd segments']
+/** These have no empty state: they show a value from the start, so they are never in `required_empty`. */
+const NEVER_EMPTY = {
+  native: ['color', 'range'],
+  mui: ['slider'],
+  radix: ['slider'],
+  antd: ['segments', 'slider'],
+  'element-plus': ['slider'],
+}
 // Long enough for a busy machine. Only a value that is refused waits it out.
 const PATIENT = { timeoutMs: 30_000 }
 
@@ -67,12 +74,8 @@ async function tryLibrary(t, gallery, library, fields) {
   const page = await gallery.open(t, `/${library}?delay=3000`, modelOf(fields, { withOptions: false }))
   await t.test('a placeholder does not pass for the value of a required field', async () => {
     const { required_empty } = await page.fill({})
-    assert.deepEqual(
-      required_empty,
-      fields
-        .map(({ key }) => key)
-        .filter((key) => !NEVER_EMPTY.includes(key) && !NEVER_EMPTY.includes(`${library} ${key}`)),
-    )
+    const filled = fields.map(({ key }) => key).filter((key) => !required_empty.includes(key))
+    assert.deepEqual(filled.toSorted(), NEVER_EMPTY[library] ?? [])
   })
   await t.test(`${fields.length} widgets are set by label, with no options from the code and lists that take 3 s`, () =>
     assertFills(page, fields, 0, labelOf),

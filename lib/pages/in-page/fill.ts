@@ -1,6 +1,6 @@
 // The fill call, which runs inside the page. The build bundles it into each skill's scripts/fill.js.
 
-import type { FieldReport, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import type { FieldReport, FillField, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
 import { CONDITION_WORDS } from '../../../hooks/fill.ts'
 import { isDisabled, rootOf } from './dom.ts'
 import { errorAbout, errorsIn, layoutWarnings } from './findings.ts'
@@ -12,7 +12,8 @@ import { Refusal } from './options.ts'
 import { brokenRule, planFor, type Task } from './plan.ts'
 import { nextFrame, REACTION_MS, until } from './wait.ts'
 import { widgetFor } from './widgets/index.ts'
-import type { ReadBack } from './widgets/widget.ts'
+import { kindOf } from './widgets/kinds.ts'
+import type { ReadBack, Widget } from './widgets/widget.ts'
 
 /** Callbacks for the code that measures a page. A task whose value is `undefined` is found, and not set. */
 export interface FillObserver {
@@ -29,6 +30,7 @@ interface Run extends FillObserver {
   /** The fields that are set, and have not been read back yet. */
   unread: { task: Task; target: Target; readBack: ReadBack }[]
   emptyKeys: Set<string>
+  warnings: Set<string>
   /** A wait has run out since the last field was set, so the page is not about to change. */
   isIdle: boolean
 }
@@ -57,6 +59,19 @@ async function findTarget(task: Task, run: Run): Promise<Target> {
   throw new Refusal('missing', `It shows only when ${conditions.join(' and ')}`)
 }
 
+const leftOut = (kind: string) =>
+  `Its control needs the ${kind} adapter, which this script was made without. Generate the skill again`
+
+function adapterFor({ field, value }: Task, target: Target): Widget {
+  // Nothing tells a date picker from any other read-only box, but that it is given a date.
+  const isPicked = field.type === 'text' && target[0].matches('input[readonly]') && /^\d{4}-\d\d-\d\d$/.test(`${value}`)
+  const asSeen: FillField = isPicked && kindOf(target, field) === 'text-box' ? { ...field, type: 'date' } : field
+  const widget = widgetFor(target, asSeen)
+  if (widget) return widget
+  const kind = kindOf(target, asSeen)
+  throw new Refusal('manual', kind ? leftOut(kind) : 'Its control is of a kind that the fill call cannot set')
+}
+
 async function setOne(task: Task, run: Run): Promise<void> {
   const { field, value } = task
   const isSecret = field.type === 'password' && !run.passwords
@@ -70,9 +85,8 @@ async function setOne(task: Task, run: Run): Promise<void> {
   if (value === undefined) return
   if (isSecret || (target[0].matches('[type=password]') && !run.passwords))
     throw new Refusal('manual', 'Passwords are left to the user')
-  const widget = widgetFor(target, field)
-  if (!widget) throw new Refusal('manual', 'Its control is of a kind that the fill call cannot set')
-  const job = { field, value, timeoutMs: run.timeoutMs }
+  const widget = adapterFor(task, target)
+  const job = { field, value, timeoutMs: run.timeoutMs, isBusy: () => run.guard.pending > 0 }
   const readBack = await Promise.resolve(widget.set(target, job)).catch(async (error) => {
     // A page may swap a control for another when its options arrive.
     if (target[0].isConnected) throw error
@@ -110,7 +124,9 @@ async function readAll(run: Run): Promise<void> {
   for (const field of run.page.fields.filter(({ key, required }) => required && run.fields.get(key)?.status !== 'ok')) {
     const target = locateFirst(field, run.page)
     if (!target) continue
-    if (widgetFor(target, field)?.isEmpty(target)) run.emptyKeys.add(field.key)
+    const [kind, widget] = [kindOf(target, field), widgetFor(target, field)]
+    if (kind && !widget) run.warnings.add(`${field.key} is required, and could not be read. ${leftOut(kind)}`)
+    if (widget?.isEmpty(target)) run.emptyKeys.add(field.key)
     else run.emptyKeys.delete(field.key)
   }
   await run.onView?.()
@@ -135,12 +151,13 @@ export async function fill(
     fields: new Map(),
     unread: [],
     emptyKeys: new Set(),
+    warnings: new Set(),
     isIdle: false,
   }
   try {
     if (!(await openForm(page, run.timeoutMs)))
       return { ...nothing, refused: "None of the form's fields is on this page" }
-    const warnings = page.layout ? layoutWarnings(page) : []
+    if (page.layout) run.warnings = new Set(layoutWarnings(page))
     const { tasks, unknown } = planFor(page, values)
     const keys = page.fields.map(({ key }) => key)
     for (const name of unknown) run.fields.set(name, new Refusal('unknown', 'The form has no such key', keys).report)
@@ -155,7 +172,7 @@ export async function fill(
     const ok = [...run.fields.values()].every(({ status }) => status === 'ok')
     const required_empty = [...run.emptyKeys].filter((key) => run.fields.get(key)?.status !== 'ok')
     const errors = errorsIn(control?.isConnected ? (control.closest('form') ?? rootOf(control)) : document)
-    return { ok, fields: Object.fromEntries(run.fields), required_empty, errors, warnings }
+    return { ok, fields: Object.fromEntries(run.fields), required_empty, errors, warnings: [...run.warnings] }
   } catch (error) {
     if (error instanceof Refusal) return { ...nothing, refused: error.report.message }
     throw error

@@ -1,11 +1,21 @@
 // Finds a field's controls on the page, by its locators.
 import type { FillField, FillPage } from '../../../hooks/fill.ts'
 import { byIds, innerRoots, isShown, labelKey, labelText, queryAll, rootOf, upward } from './dom.ts'
+import {
+  areCodeBoxes,
+  CODE_EDITOR,
+  editableFramesIn,
+  replacementOf,
+  skinOf,
+  wholeOf,
+  withFellowBoxes,
+} from './stand-ins.ts'
+
+export { CODE_EDITOR }
 
 export const TICKED =
   'input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], button[aria-pressed]'
 export const CONTROL = `input:not([type=hidden], [type=submit], [type=button], [type=reset]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], [role=listbox], [role=slider], [aria-haspopup], ${TICKED}`
-export const CODE_EDITOR = '.CodeMirror, .cm-editor, .monaco-editor, .ace_editor'
 
 /** The controls of one field: one, or its radios or checkboxes. */
 export type Target = [HTMLElement, ...HTMLElement[]]
@@ -16,24 +26,35 @@ export function isUsable(element: HTMLElement): boolean {
   if (element.matches('[type=file]')) return isShown(element.parentElement ?? element)
   if (element.getAttribute('aria-hidden') === 'true') return false
   const isBox = element.matches('input[type=checkbox], input[type=radio]')
-  return isShown(element) || (isBox && isShown(element.closest('label') ?? element))
+  return isShown(element) || (isBox && [...((element as HTMLInputElement).labels ?? [])].some(isShown))
 }
 
-/** Whether `b` comes after `a` in the page. */
-const precedes = (a: Element, b: Element) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
+/** Whether `b` comes after `a` in the page. An editor in a frame stands where its frame does. */
+function precedes(a: Element, b: Element): boolean {
+  const placeOf = (element: Element) =>
+    (element.localName === 'body' && element.ownerDocument.defaultView?.frameElement) || element
+  return (placeOf(a).compareDocumentPosition(placeOf(b)) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0
+}
 
 function controlsIn(element: HTMLElement): HTMLElement[] {
   const roots = element.shadowRoot ? [element, element.shadowRoot] : [element]
-  const controls = roots.flatMap((root) => queryAll(root, CONTROL)).filter(isUsable)
+  const parts = roots
+    .flatMap((root) => queryAll(root, `${CONTROL}, ${CODE_EDITOR}`))
+    .filter((part) => (part.matches(CODE_EDITOR) ? isShown(part) : isUsable(part)))
+  const controls = [...new Set(parts.map((part) => wholeOf(part) ?? part)), ...editableFramesIn(element)]
   if (controls.length > 0) return controls
   return queryAll(element, 'iframe').flatMap((frame) =>
     queryAll((frame as HTMLIFrameElement).contentDocument ?? element, CONTROL),
   )
 }
 
-/** What a locator's element means: itself, what it holds, or the widget that it is the hidden twin of. */
+/** What a locator's element means: itself, what it is a part of, what it holds, or the widget that replaces it. */
 export function controlsAt(element: HTMLElement): HTMLElement[] {
+  const whole = skinOf(element) ? element : wholeOf(element)
+  if (whole) return isShown(skinOf(whole) ?? whole) ? [whole] : []
   if (isUsable(element)) return [element]
+  const replacement = replacementOf(element)
+  if (replacement.length > 0) return replacement
   const isTwin = element.matches('input, select') && element.matches('[aria-hidden=true], [type=hidden]')
   if (isTwin && element.previousElementSibling?.matches(TICKED))
     return [element.previousElementSibling as HTMLElement].filter(isUsable)
@@ -41,7 +62,10 @@ export function controlsAt(element: HTMLElement): HTMLElement[] {
   const found = around.map(controlsIn).find((controls) => controls.length > 0) ?? []
   // Among several, a twin's widget is the nearest one before it.
   if (!isTwin || found.length < 2 || element.matches(TICKED)) return found
-  return found.filter((other) => precedes(other, element)).slice(-1)
+  return found
+    .filter((other) => precedes(other, element))
+    .slice(-1)
+    .flatMap(withFellowBoxes)
 }
 
 function labelled(label: HTMLElement): HTMLElement[] {
@@ -50,7 +74,8 @@ function labelled(label: HTMLElement): HTMLElement[] {
     byIds(label, 'for')[0] ??
     (label.id && rootOf(label).querySelector<HTMLElement>(`[aria-labelledby~="${CSS.escape(label.id)}"]`))
   const direct = target ? controlsAt(target) : []
-  if (direct.length > 0) return direct
+  // The label of a code points at its first box.
+  if (direct.length > 0) return direct.length === 1 ? direct.flatMap(withFellowBoxes) : direct
   const box = upward(label, 4).find((outer) => controlsIn(outer).length > 0)
   const controls = box ? controlsIn(box) : []
   // Where the box holds other fields too, this one's controls lie between its label and the next.
@@ -94,13 +119,13 @@ function byLabel(root: ParentNode, text: string): HTMLElement[][] {
 function matchesOf(
   root: ParentNode,
   { kind, value }: NonNullable<FillField['locators']>[number],
-  isGroup: boolean,
+  isOneField: (controls: HTMLElement[]) => boolean,
 ): HTMLElement[][] {
   if (kind === 'label') return byLabel(root, value)
   const elements = queryAll(root, kind === 'css' ? value : `[placeholder="${CSS.escape(value)}"]`)
   const found = elements.map(controlsAt).filter((controls) => controls.length > 0)
-  const isOneField = isGroup && found.flat().every((control) => control.matches(TICKED))
-  if (isOneField && found.length > 0) return [[...new Set(found.flat())]]
+  const all = [...new Set(found.flat())]
+  if (all.length > 0 && isOneField(all)) return [all]
   return found.filter(([first], index) => found.findIndex((other) => other[0] === first) === index)
 }
 
@@ -131,12 +156,15 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
     let byOrder: HTMLElement[] | undefined
     for (const { kind, value } of field.locators ?? []) {
       const locator = { kind, value: value.replaceAll('{row}', String(row ?? 0)) }
-      const found = roots.flatMap((root) => matchesOf(root, locator, isGroup(field)))
-      const matches = found.length > 1 ? narrow(found, page) : found
       const sharers = page.fields.filter(
         ({ view, locators }) =>
           view === field.view && locators?.some((other) => other.kind === kind && other.value === value),
       )
+      const isOneField = (controls: HTMLElement[]) =>
+        (isGroup(field) && controls.every((control) => control.matches(TICKED))) ||
+        (row === undefined && sharers.length <= 1 && areCodeBoxes(controls))
+      const found = roots.flatMap((root) => matchesOf(root, locator, isOneField))
+      const matches = found.length > 1 ? narrow(found, page) : found
       const at = placeAmong(matches.length, sharers, field, locator.value === value ? row : undefined)
       // Order is a guess, which a locator of the field's own outranks.
       if (matches[at] && sharers.length === 1) return matches[at]
@@ -147,7 +175,7 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
   }
   const controls = search([document]) ?? search(innerRoots(document))
   // An editor's toolbar comes before it.
-  const editor = controls?.find((control) => control.isContentEditable)
+  const editor = controls?.find((control) => control.isContentEditable || control.matches(CODE_EDITOR))
   if (editor) return [editor]
   if (controls) return controls as Target
   return isAmbiguous ? 'ambiguous' : undefined

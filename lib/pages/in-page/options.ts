@@ -39,7 +39,7 @@ export function exact(choices: Choice[], wanted: string, field: FillField): Choi
     ({ label }) => label === known && known !== '',
     ({ label }) => label === collapseSpaces(wanted),
     ({ value }) => value !== undefined && value === valueInCode,
-    ({ title }) => title !== undefined && [known, collapseSpaces(wanted)].includes(title),
+    ({ title }) => title !== undefined && title !== '' && [known, collapseSpaces(wanted)].includes(title),
   ]
   return tests.map((test) => choices.filter(test)).find((found) => found.length > 0) ?? []
 }
@@ -63,6 +63,9 @@ export function choose(choices: Choice[], wanted: string, field: FillField): Cho
     names(near.length > 0 ? near : choices),
   )
 }
+
+/** Where any option will do and there are none to take, any text will. */
+export const orSample = (text: string) => (text === ANY_OPTION ? 'Sample' : text)
 
 export const listOf = (value: unknown) =>
   [value]

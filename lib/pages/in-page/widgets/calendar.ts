@@ -15,7 +15,7 @@ const MAX_TURNS = 1500
 
 export const GRID = '[role=grid], [role=dialog] table, [class*=picker] table, [class*=picker__month][role=listbox]'
 const OUTSIDE =
-  '[class*=outside], [class*=prev-month], [class*=next-month], [data-outside], .ant-picker-cell:not(.ant-picker-cell-in-view)'
+  '[class*=outside], [class*=prev-month], [class*=next-month], [class*=other-month], [data-outside], .ant-picker-cell:not(.ant-picker-cell-in-view)'
 
 /** The month that a text names, in English or in the page's language. */
 export function monthIn(text: string): number | undefined {
@@ -32,6 +32,9 @@ export function monthIn(text: string): number | undefined {
 
 /** How many months the calendar is short of a day's. */
 function monthsTo({ year, month }: Day, grid: HTMLElement): number | undefined {
+  // jQuery UI's days have their month, from 0, whatever the language.
+  const dated = grid.querySelector<HTMLElement>('td[data-handler][data-month]:not([class*=other-month])')?.dataset
+  if (dated) return (year - Number(dated.year)) * 12 + month - 1 - Number(dated.month)
   for (const outer of upward(grid, 6)) {
     const text = [outer.getAttribute('aria-label'), ...textsIn(outer, `${GRID}, select, svg`)].join(' ')
     const [shownYear, shownMonth] = [/\d{4}/.exec(text)?.[0], monthIn(text)]
@@ -59,7 +62,7 @@ function turnCalendar(grid: HTMLElement, wanted: Day, months: number): boolean {
   }
   const about = (button: HTMLElement) => `${button.getAttribute('aria-label')} ${button.className} ${button.title}`
   const direction = months > 0 ? /next|right|下|后/i : /prev|left|上|前/i
-  const buttons = queryAll(panel, 'button').filter(
+  const buttons = queryAll(panel, 'button, a[data-handler]').filter(
     (button) => hasSize(button) && !grid.contains(button) && !isDisabled(button) && direction.test(about(button)),
   )
   const isYear = (button: HTMLElement) => /year|super|d-arrow|年/i.test(about(button))
@@ -93,7 +96,8 @@ export function pickDay(opener: HTMLElement, wanted: Day): Promise<boolean> {
     const button = cell?.querySelector('button') ?? cell
     if (!cell || !button || isDisabled(button) || /disabled/.test(cell.className.replace(/(?<!\S)[^\s:]*:\S*/g, '')))
       throw new Refusal('rejected', 'The calendar does not offer that day')
-    const isSelected = button.closest('[aria-selected=true], .ant-picker-cell-selected, td.current') !== null
+    const isSelected =
+      button.closest('[aria-selected=true], .ant-picker-cell-selected, td.current, .ui-datepicker-current-day') !== null
     // A second click would take the choice back.
     if (!isSelected) press(button)
     return !isSelected

@@ -1,8 +1,10 @@
 import { ANY_OPTION } from '../../../../hooks/fill.ts'
-import { focus, pressKey } from '../act.ts'
+import { focus, pressKey, setValue } from '../act.ts'
 import { collapseSpaces } from '../dom.ts'
-import { type Choice, choose, exact, labelInCode, listOf, oneOf } from '../options.ts'
-import { nextTask, REACTION_MS, until } from '../wait.ts'
+import type { Target } from '../locate.ts'
+import { type Choice, choose, exact, labelInCode, listOf, oneOf, orSample } from '../options.ts'
+import { nextFrame, nextTask, REACTION_MS, until } from '../wait.ts'
+import { canType } from './kinds.ts'
 import { browse, choicesIn, findChoice, OPTION, pressChoice } from './list.ts'
 import { withPopup } from './popup.ts'
 import { listVerdict, shownBy, verdict, type Widget } from './widget.ts'
@@ -36,16 +38,26 @@ async function clear(control: HTMLElement): Promise<void> {
   })
 }
 
+/** A button has nothing but its words to say that they are a placeholder. */
+const showsNoChoice = ([control]: Target) =>
+  /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' '))
+
+/** Offers a text as a new tag, and says whether the box took it. With an option in sight, Enter would take that. */
+const addAsTag = (box: HTMLElement, text: string) =>
+  withPopup(box, OPTION, async (popup) => {
+    setValue(box, text)
+    await nextFrame()
+    if (popup.items().length === 0) pressKey(box, 'Enter')
+    await nextFrame()
+    const isTaken = (box as HTMLInputElement).value === '' && shownBy(box).includes(text)
+    if (!isTaken) setValue(box, '')
+    return isTaken
+  })
+
 /** Every select that is not a <select>: with a box to type in, or a button. */
 export const combobox: Widget = {
   name: 'combobox',
-  fits([control], { type }) {
-    if (type === 'enum' || type === 'multi-enum') return true
-    if (!type || type === 'time') return control.matches('[role=combobox], [aria-haspopup=listbox]')
-    return control.matches('[role=combobox]:is(button, div, [readonly])')
-  },
-  // A button has nothing but its words to say that they are a placeholder.
-  isEmpty: ([control]) => /^$|^(please )?(choose|select|pick)\b|^请选择/i.test(shownBy(control).join(' ')),
+  isEmpty: showsNoChoice,
   choices: ([control], { timeoutMs }) =>
     withPopup(control, OPTION, async (popup) => {
       await until(() => exact(choicesIn(popup), ANY_OPTION, { key: '' }).length > 0, timeoutMs)
@@ -67,6 +79,11 @@ export const combobox: Widget = {
         // In some lists, a second click takes the choice back. What a box shows may be only what was typed.
         const isShown = control.localName !== 'input' && namesShown(control, isMany).includes(choice.label)
         if (!isShown && !(isMany && isMarked(choice))) pressChoice(choice)
+      }).catch(async (error) => {
+        const mayBeTags = isMany && options.length === 0 && canType(control) && error.report?.status === 'rejected'
+        if (mayBeTags && (await addAsTag(control, orSample(wanted))))
+          return { element: control, label: orSample(wanted) }
+        throw error
       })
       chosen.push(found)
     }
@@ -90,8 +107,7 @@ export const combobox: Widget = {
 /** A choice in levels, given as a list or as `a/b/c`. */
 export const cascader: Widget = {
   name: 'cascader',
-  fits: (_, { type }) => type === 'path',
-  isEmpty: combobox.isEmpty,
+  isEmpty: showsNoChoice,
   async set([control], { value, field, timeoutMs }) {
     const given = listOf(value).join('/')
     const levels = (

@@ -1,8 +1,13 @@
 import { fire, pressKey, setValue } from '../act.ts'
 import { isShown, queryAll, upward } from '../dom.ts'
-import { oneOf, Refusal } from '../options.ts'
+import type { Target } from '../locate.ts'
+import { oneOf } from '../options.ts'
+import { flatpickrOf } from '../stand-ins.ts'
 import { nextFrame, nextTask, REACTION_MS, until } from '../wait.ts'
 import { type Day, GRID, monthIn, pickDay } from './calendar.ts'
+import { setFlatpickr } from './flatpickr.ts'
+import { dayOf, timeOf } from './formats.ts'
+import { canType } from './kinds.ts'
 import { withPopup } from './popup.ts'
 import { shownBy, verdict, type Widget } from './widget.ts'
 
@@ -31,30 +36,28 @@ const typeIn = (input: HTMLElement, text: string) =>
     if (popup.items().length > 0) pressKey(input, 'Enter')
   })
 
-const canType = (control: HTMLElement) => control.matches('input:not([readonly])')
-
 const textOf = (control: HTMLElement) =>
   control.localName === 'input' ? (control as HTMLInputElement).value : shownBy(control).join(' ')
 
-export function dayOf(text: string): Day {
-  const [year = 0, month = 0, day = 0] = /^(\d{4})-(\d\d)-(\d\d)/.exec(text)?.slice(1).map(Number) ?? []
-  if (new Date(year, month - 1, day).getMonth() !== month - 1)
-    throw new Refusal('rejected', 'It takes a date as YYYY-MM-DD')
-  return { year, month, day }
+/** What opens a box's calendar: its button, if it has one. */
+function openerOf(control: HTMLElement): HTMLElement {
+  const next = control.nextElementSibling
+  if (control.matches('.hasDatepicker'))
+    return next?.matches('.ui-datepicker-trigger') ? (next as HTMLElement) : control
+  const buttons = upward(control, 1).flatMap((outer) =>
+    queryAll(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'),
+  )
+  return buttons.find(isShown) ?? control
 }
 
-/** As HH:MM:SS. */
-export function timeOf(text: string): string {
-  if (!/^([01]\d|2[0-3])(:[0-5]\d){1,2}$/.test(text)) throw new Refusal('rejected', 'It takes a time as HH:MM')
-  return text.padEnd(8, ':00')
-}
+const showsNoDigit = ([control]: Target) => !/\d/.test(textOf(control))
 
 export const datePicker: Widget = {
   name: 'date-picker',
-  fits: ([control], { type }) =>
-    type === 'date' && !control.matches('input:is([type=date], [type=datetime-local], [type=month], [type=week])'),
-  isEmpty: ([control]) => !/\d/.test(textOf(control)),
+  isEmpty: showsNoDigit,
   async set([control], { value }) {
+    const flatpickr = flatpickrOf(control)
+    if (flatpickr) return setFlatpickr(flatpickr, value)
     const given = oneOf(value)
     const day = dayOf(given)
     const [y = '', m = '', d = ''] = given.split(/\D/)
@@ -63,13 +66,13 @@ export const datePicker: Widget = {
     const before = textOf(control)
     let isChange = false
     // Typed in a format that is not the picker's, a date may be taken for another.
-    if (canType(control) && (format || given.length > 10 || !hasPanel(control))) await typeIn(control, text)
+    const isTyped = format || given.length > 10 || !hasPanel(control)
+    // jQuery UI leaves any text in its box, and tells the app only of a click.
+    const isJqueryUi = control.matches('.hasDatepicker')
+    if (canType(control) && isTyped && !isJqueryUi) await typeIn(control, text)
     else {
-      const button = upward(control, 1)
-        .flatMap((outer) => queryAll(outer, 'button[aria-label*=date i], button[aria-label*=calendar i]'))
-        .find(isShown)
-      isChange = await pickDay(button ?? control, day).catch(async (error) => {
-        if (!canType(control) || error.report?.status !== 'manual') throw error
+      isChange = await pickDay(openerOf(control), day).catch(async (error) => {
+        if (!canType(control) || isJqueryUi || error.report?.status !== 'manual') throw error
         await typeIn(control, text)
         return false
       })
@@ -83,9 +86,7 @@ export const datePicker: Widget = {
 
 export const timePicker: Widget = {
   name: 'time-picker',
-  fits: ([control], { type }) =>
-    type === 'time' && canType(control) && !control.matches('[type=time], [aria-haspopup=listbox]'),
-  isEmpty: datePicker.isEmpty,
+  isEmpty: showsNoDigit,
   async set([control], { value }) {
     const full = timeOf(oneOf(value))
     const isRight = (now: HTMLElement) => textOf(now).padEnd(8, ':00') === full && textOf(now) !== ''

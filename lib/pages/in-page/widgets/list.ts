@@ -1,6 +1,6 @@
 import { ANY_OPTION } from '../../../../hooks/fill.ts'
 import { press, setValue } from '../act.ts'
-import { collapseSpaces, isDisabled, queryAll, rootOf, textsIn, upward } from '../dom.ts'
+import { collapseSpaces, isDisabled, queryAll, rootOf, upward } from '../dom.ts'
 import { type Choice, choose, exact, isAsInCode, labelInCode } from '../options.ts'
 import { nextFrame, REACTION_MS, until } from '../wait.ts'
 import { type Popup, withPopup } from './popup.ts'
@@ -8,6 +8,12 @@ import type { Job } from './widget.ts'
 
 export const OPTION = '[role=option], [role^=menuitem], [role=treeitem], .ant-select-item-option'
 const MAX_OPTIONS = 2000
+
+/** An option's name without its description. A search marks its match in an element, and "Niger" is not Nigeria's name. */
+export function titleOf({ firstChild, innerText }: HTMLElement): string {
+  const bare = firstChild?.nodeType === Node.TEXT_NODE ? collapseSpaces(firstChild.textContent) : ''
+  return bare || collapseSpaces(innerText.trim().split('\n')[0])
+}
 
 export const choicesIn = (popup: Popup): Choice[] =>
   popup
@@ -17,7 +23,7 @@ export const choicesIn = (popup: Popup): Choice[] =>
       element,
       value: element.dataset.value,
       label: collapseSpaces(element.textContent) || collapseSpaces(element.getAttribute('aria-label')),
-      title: textsIn(element)[0],
+      title: titleOf(element),
     }))
 
 /** A tree's row reacts only to a click on its text. */

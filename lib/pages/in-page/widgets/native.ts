@@ -1,56 +1,86 @@
+import type { FillField } from '../../../../hooks/fill.ts'
 import { blur, fire, focus, setValue } from '../act.ts'
 import { collapseSpaces, upward } from '../dom.ts'
-import { type Choice, choose, exact, isAsInCode, listOf, oneOf, Refusal } from '../options.ts'
-import { until } from '../wait.ts'
-import { listVerdict, verdict, type Widget } from './widget.ts'
+import { type Choice, choose, exact, isAsInCode, listOf, oneOf, orSample, Refusal } from '../options.ts'
+import { REACTION_MS, until } from '../wait.ts'
+import { watchForChip } from './chips.ts'
+import { meansTheSame, withDecimalsOf } from './masks.ts'
+import { listVerdict, type ReadBack, verdict, type Widget } from './widget.ts'
 
 const inputOf = (element: HTMLElement) => element as HTMLInputElement
 
-/** A page may add a mask to a phone number, and separators or a unit to a number. */
-function isSame(held: string, wanted: string, type: unknown): boolean {
-  if (held === wanted) return true
-  const digits = (text: string) => text.replace(/\D/g, '')
-  if (type === 'phone') return digits(wanted) !== '' && digits(held) === digits(wanted)
-  if (type !== 'number' || wanted === '' || !/\d/.test(held)) return false
-  return Number(held.replace(/,(?=\d{3}\b)|[^\d.,-]/g, '')) === Number(wanted)
+/** Enters a text and leaves the box. Vue renders what that changed in a microtask. */
+async function enter(input: HTMLInputElement, text: string): Promise<void> {
+  focus(input)
+  setValue(input, text)
+  fire(input, 'change')
+  blur(input)
+  await Promise.resolve()
+}
+
+function kindOfText(input: HTMLInputElement, { type }: FillField) {
+  if (type === 'number' || input.type === 'number' || input.type === 'range') return 'number'
+  return type === 'phone' || input.type === 'tel' ? 'phone' : 'text'
+}
+
+/** A box that looks plain may be a tag input, which shows only in that it turns the first text into a chip. */
+async function enterTags(input: HTMLInputElement, tags: string[]): Promise<ReadBack> {
+  const before = input.value
+  const isChip = tags.map((tag) => watchForChip(input, tag))
+  for (const [index, tag] of tags.entries()) {
+    await enter(input, tag)
+    if ((await until(() => input.value === '' && isChip[index]?.(), REACTION_MS / 4)) || index > 0) continue
+    await enter(input, before)
+    throw new Refusal('rejected', 'It takes one value')
+  }
+  return () =>
+    listVerdict(
+      tags.filter((_, index) => isChip[index]?.()),
+      tags,
+    )
 }
 
 export const textBox: Widget = {
   name: 'text-box',
-  fits: ([control]) => control.matches('input, textarea'),
   isEmpty: ([control]) => inputOf(control).value === '',
-  set([control], { value, field }) {
+  async set([control], { value, field }) {
     const input = inputOf(control)
-    let text = oneOf(value).replace(/\r\n?/g, '\n')
+    if (input.readOnly) throw new Refusal('manual', 'It is read-only')
+    if (input.type === 'text' && Array.isArray(value) && value.length > 1) return enterTags(input, listOf(value))
+    let text = orSample(oneOf(value)).replace(/\r\n?/g, '\n')
     if (input.type === 'color') text = text.toLowerCase()
     if (input.type === 'datetime-local' && text.length === 10) text += 'T00:00'
-    if (input.readOnly) throw new Refusal('manual', 'It is read-only')
     if (input.maxLength > 0 && text.length > input.maxLength)
       throw new Refusal('rejected', `It takes at most ${input.maxLength} characters`)
-    focus(input)
-    setValue(input, text)
-    fire(input, 'change')
-    blur(input)
+    const kind = kindOfText(input, field)
+    // A number input's value has a point in every language.
+    const isRight = (held: string) =>
+      input.type === 'number' && held !== '' && text !== ''
+        ? Number(held) === Number(text)
+        : meansTheSame(held, text, kind)
+    const isChip = watchForChip(input, text)
+    await enter(input, text)
+    const padded = isRight(input.value) ? undefined : withDecimalsOf(input.value, text)
+    if (padded) await enter(input, padded)
     return ([now]) => {
       const held = inputOf(now).value
-      const isNumber = field.type === 'number' || input.type === 'number' || input.type === 'range'
-      if (!isNumber) return verdict(isSame(held, text, field.type), held)
-      return verdict(isSame(held, text, 'number'), held !== '' && Number.isFinite(Number(held)) ? Number(held) : held)
+      if (held === '' && text !== '' && isChip()) return verdict(true, [text])
+      const isNumber = kind === 'number' && held !== '' && Number.isFinite(Number(held))
+      return verdict(isRight(held), isNumber ? Number(held) : held)
     }
   },
 }
 
-const optionsOf = (select: HTMLElement): Choice[] =>
+export const optionsOf = (select: HTMLElement): Choice[] =>
   [...(select as HTMLSelectElement).options]
     .filter((option) => !option.matches(':disabled'))
     .map((element) => ({ element, value: element.value, label: collapseSpaces(element.label) }))
 
-const selectedIn = (select: HTMLElement) =>
+export const selectedIn = (select: HTMLElement) =>
   [...(select as HTMLSelectElement).selectedOptions].map(({ value }) => value).filter(Boolean)
 
-export const select: Widget = {
+export const nativeSelect: Widget = {
   name: 'select',
-  fits: ([control]) => control.localName === 'select',
   isEmpty: ([control]) => selectedIn(control).length === 0,
   choices: ([control]) => optionsOf(control),
   async set([control], { value, field, timeoutMs }) {
@@ -80,7 +110,6 @@ interface Upload {
 
 export const fileInput: Widget = {
   name: 'file-input',
-  fits: ([control]) => control.matches('input[type=file]'),
   isEmpty: ([control]) => inputOf(control).files?.length === 0,
   set([control], { value }) {
     const uploads = [value].flat() as Upload[]

@@ -2,7 +2,7 @@ import { blur, focus, pressKey } from '../act.ts'
 import { collapseSpaces, queryAll } from '../dom.ts'
 import { oneOf, Refusal } from '../options.ts'
 import { nextTask, REACTION_MS, until } from '../wait.ts'
-import { dayOf, timeOf } from './date.ts'
+import { dayOf, timeOf } from './formats.ts'
 import { verdict, type Widget } from './widget.ts'
 
 // The widgets that are worked with the arrow keys.
@@ -30,7 +30,6 @@ async function stepTo(control: HTMLElement, wanted: number): Promise<void> {
 
 export const slider: Widget = {
   name: 'slider',
-  fits: ([control]) => control.matches('[role=slider]:not(input)'),
   isEmpty: ([control]) => control.matches('.el-rate') && aria(control, 'now') === 0,
   async set([control], { value }) {
     const wanted = Number(oneOf(value) || Number.NaN)
@@ -69,7 +68,6 @@ function numbersFor(parts: HTMLElement[], text: string, isTime: boolean): [HTMLE
 /** A date or a time as a row of parts, as MUI has it. */
 export const dateParts: Widget = {
   name: 'date-parts',
-  fits: ([control], { type }) => (type === 'date' || type === 'time') && control.matches('[role=spinbutton]'),
   isEmpty: ([control]) => !/\d/.test(collapseSpaces(rowOf(control).textContent)),
   async set([control], { value, field }) {
     const given = oneOf(value)

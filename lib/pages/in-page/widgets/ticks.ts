@@ -35,7 +35,6 @@ const NO = /^(false|no|off|0)$/i
 
 export const toggle: Widget = {
   name: 'toggle',
-  fits: (target, { type }) => target[0].matches(TICKED) && (type === 'boolean' || (!type && target.length === 1)),
   isEmpty: ([control]) => !isTicked(control),
   set([control], { value }) {
     const text = oneOf(value).trim()
@@ -69,7 +68,6 @@ function choicesOf(target: Target): Choice[] {
 /** Radios, checkboxes, toggle buttons, stars, and a list that is always open. */
 export const tickGroup: Widget = {
   name: 'tick-group',
-  fits: ([control]) => control.matches(`${TICKED}, [role=listbox]`),
   isEmpty: (target) => !choicesOf(target).some(({ element, value }) => isTicked(element) && value !== ''),
   choices: choicesOf,
   async set(target, { value, field }) {

@@ -1,13 +1,12 @@
 import { press } from '../act.ts'
-import { collapseSpaces, nameOf, queryAll, upward } from '../dom.ts'
+import { collapseSpaces, nameOf, queryAll } from '../dom.ts'
 import { choose, listOf } from '../options.ts'
 import { REACTION_MS, until } from '../wait.ts'
+import { transferOf } from './kinds.ts'
 import { tickTo } from './ticks.ts'
 import { listVerdict, type Widget } from './widget.ts'
 
 const BOX = 'input[type=checkbox]'
-const transferOf = (control: HTMLElement) =>
-  upward(control, 10).findLast((outer) => /(^| )\w+-transfer( |$)/.test(outer.className))
 
 function panelsOf(control: HTMLElement) {
   const panels = [...(transferOf(control)?.children ?? [])].filter((child) => child.querySelector(BOX)) as HTMLElement[]
@@ -26,7 +25,6 @@ function panelsOf(control: HTMLElement) {
 /** Two lists, between which ticked items are moved. The right one is the value. */
 export const transfer: Widget = {
   name: 'transfer',
-  fits: ([control]) => transferOf(control) !== undefined,
   isEmpty: ([control]) => !panelsOf(control)[1]?.length,
   choices: ([control]) => panelsOf(control).flat(),
   async set([control], { value, field }) {

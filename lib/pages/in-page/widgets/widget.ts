@@ -2,21 +2,23 @@ import type { FieldReport, FillField } from '../../../../hooks/fill.ts'
 import { byIds, queryAll, textsIn, upward } from '../dom.ts'
 import { CONTROL, isUsable, type Target } from '../locate.ts'
 import type { Choice } from '../options.ts'
+import type { Kind } from './kinds.ts'
 
 export interface Job {
   field: FillField
   value: unknown
   timeoutMs: number
+  /** Whether a request that the fill set off is still under way. */
+  isBusy?(): boolean
 }
 
 /** Looks at the field again, which may be a new element by then, and says what it holds. */
 export type ReadBack = (target: Target) => FieldReport
 
-/** One kind of control. `set` throws a Refusal if the value will not do. */
+/** The adapter for one kind of control. `set` throws a Refusal if the value will not do. */
 export interface Widget {
   /** What a field's `adapter` calls it. Stored pages hold these names. */
-  name: string
-  fits(target: Target, field: FillField): boolean
+  name: Kind
   set(target: Target, job: Job): ReadBack | Promise<ReadBack>
   isEmpty(target: Target): boolean
   choices?(target: Target, job: Job): Choice[] | Promise<Choice[]>
