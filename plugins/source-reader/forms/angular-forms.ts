@@ -29,7 +29,9 @@ function checksOf(group: Value): Position[] {
 /** Reads the validators of Angular's reactive forms. It gives the places of those that it could not read. */
 export function readValidators(drafts: Draft[]): Position[] {
   for (const draft of drafts) {
-    const [{ node, model }] = draft.controls
+    const [{ node, model, isTagBox }] = draft.controls
+    // Its control holds only the text that is being typed.
+    if (isTagBox) continue
     const group = groupOf(draft)
     const found = validatorsAt(group, draft.key)
     const alone = prop(node, 'formControl') === undefined ? undefined : chainOf(initialValue(model)).steps.at(-1)?.args

@@ -7,7 +7,10 @@ import { ancestorsOf, contains, findAll, findOutermost, type Node } from './tree
 import { isDialog } from './views.ts'
 
 const holdsMain = cached((node: Node) => contains(node, ({ tag }) => tag === 'main'))
-export const isAside = (node: Node) => ancestorsOf(node).some((other) => other.role === 'aside' && !holdsMain(other))
+const isNavigation = (node: Node) =>
+  node.role === 'aside' ||
+  (node.native && (textProp(node, 'role') === 'navigation' || /(^| )navbar( |$)/.test(textProp(node, 'class') ?? '')))
+export const isAside = (node: Node) => ancestorsOf(node).some((other) => isNavigation(other) && !holdsMain(other))
 
 const isHeading = (node: Node) => node.role === 'heading' && textIn(node).isWhole && textIn(node).text !== ''
 const isMainHeading = (node: Node) => isHeading(node) && !isAside(node)

@@ -9,7 +9,7 @@ import { type Button, effectsOfClick } from './buttons.ts'
 import { conditionsOf, type FieldFinder } from './conditions.ts'
 import { addLimit, type Draft, markUnresolved, setFact } from './draft.ts'
 import { prop, textProp } from './props.ts'
-import { listFedBy } from './tag-boxes.ts'
+import { clearsDraft, effectsOfTyping, listFedBy } from './tag-boxes.ts'
 import type { Node } from './tree.ts'
 
 /** SvelteKit's server file for an address, whatever groups it lies in. */
@@ -150,12 +150,14 @@ export function readDisabledSubmit(drafts: Draft[], submit: Button | undefined, 
   }
 }
 
-/** Notes each text box whose text counts only once a button other than the submit button has added it to a list. */
-export function readAddButtons(drafts: Draft[], others: Button[]): void {
-  const effects = others.flatMap(effectsOfClick)
+/** Notes each text box whose text is moved elsewhere before the form is submitted, in a way that a fill would miss. */
+export function readDraftBoxes(drafts: Draft[], otherButtons: Button[], onSubmit: Effect[]): void {
+  const onClick = otherButtons.flatMap(effectsOfClick)
   for (const draft of drafts) {
     const [{ node, type, model }] = draft.controls
-    if (type === 'text' && listFedBy(effects, model))
-      markUnresolved(draft, 'parts', 'a button adds its text to a list', node.at)
+    if (type !== 'text') continue
+    if (listFedBy(onClick, model)) markUnresolved(draft, 'parts', 'a button adds its text to a list', node.at)
+    else if (clearsDraft(effectsOfTyping(node), model) && !clearsDraft(onSubmit, model))
+      markUnresolved(draft, 'parts', 'a handler takes its text and empties it', node.at)
   }
 }

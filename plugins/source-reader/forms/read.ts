@@ -18,7 +18,7 @@ import { headingOf } from './form-names.ts'
 import { readFormState } from './form-state.ts'
 import { chooseForm, type Form, findForms, formAround, isMinor } from './forms.ts'
 import { findGaps, findUnreached, type Gap } from './gaps.ts'
-import { effectsOfSubmit, readAddButtons, readDisabledSubmit, readHandChecks } from './handlers.ts'
+import { effectsOfSubmit, readDisabledSubmit, readDraftBoxes, readHandChecks } from './handlers.ts'
 import { locatorsOf } from './locators.ts'
 import { prop, textProp } from './props.ts'
 import { readRules } from './rules.ts'
@@ -82,10 +82,8 @@ function readForm(form: Form, root: Node, route: Route, evaluation: Evaluation):
   const whole = parts.flatMap((part) => part.whole)
   readHandChecks(drafts, effects, find)
   readDisabledSubmit(drafts, submit, find)
-  readAddButtons(
-    drafts,
-    buttons.filter((button) => button !== submit && isWithin(button.node, form.node)),
-  )
+  const otherButtons = buttons.filter((button) => button !== submit && isWithin(button.node, form.node))
+  readDraftBoxes(drafts, otherButtons, effects)
   const views = readVisibility(drafts, form.node, buttons, find)
   const open = readOpen(form.node, buttons)
   const closed = { text: 'The form is in a dialog, and the click that opens it was not found', at: form.node.at }

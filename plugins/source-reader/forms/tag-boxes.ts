@@ -2,13 +2,15 @@
 
 import { type Effect, effectsOf } from '../evaluator/effects.ts'
 import { chainOf, pathOf } from '../evaluator/symbols.ts'
-import { is, type Value } from '../evaluator/values.ts'
+import { is, truthOf, type Value } from '../evaluator/values.ts'
 import type { Node } from './tree.ts'
+
+const textPathOf = (value: Value) => pathOf(value).filter((name) => !/^(value|trim|to(Lower|Upper)Case)$/.test(name))
 
 /** Whether a value is the draft's own text, perhaps trimmed, and not a record that holds it. */
 function isTextOf(value: Value, draft: Value): boolean {
-  const path = pathOf(value).filter((name) => !/^(trim|to(Lower|Upper)Case)$/.test(name))
-  return path.length > 0 && path.join('.') === pathOf(draft).join('.')
+  const path = textPathOf(value)
+  return path.length > 0 && path.join('.') === textPathOf(draft).join('.')
 }
 
 /** The list in `list.push(draft)`, in `list.concat(draft)`, or in `[...list, draft]`. */
@@ -32,6 +34,13 @@ export function listFedBy(effects: Effect[], draft: Value): Value {
     })
     .map((value) => listExtendedBy(value, draft))
     .find((list) => pathOf(list).length > 0)
+}
+
+/** Whether a handler empties a draft. */
+export function clearsDraft(effects: Effect[], draft: Value): boolean {
+  const name = textPathOf(draft).at(-1)?.toLowerCase()
+  const setters = name === undefined ? [] : [name, `set${name}`]
+  return effects.some((effect) => setters.includes(effect.name.toLowerCase()) && truthOf(effect.values()[0]) === false)
 }
 
 /** What a text box does when a key is pressed in it, or when it is left. */

@@ -58,7 +58,7 @@ const ROWS: [ServerTag['kind'], RegExp][] = [
 
 function classify(written: string, start: number): ServerTag {
   const code = written
-    .replace(/^(\{%|\{\{|<%(?=_))[-_~+]|[-_~+](?=%[}>]$|\}\}$)/g, '$1')
+    .replace(/^(\{%|\{\{(?!_)|<%(?=_))[-_~+]|[-_~+](?=%[}>]$|\}\}$)/g, '$1')
     .replace(/^(\{%|\{\{+[#>/^!]?|<%[=#-]?|<\?(?:php|=))\s*/, '$1 ')
     .replace(/^\{\{([#>/^!]) /, '{{$1')
   for (const [kind, pattern] of ROWS) {

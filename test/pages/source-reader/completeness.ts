@@ -26,10 +26,10 @@ test("a template's form is complete only if the server adds no fields to it", as
       beside: '<form><h2>News</h2><input name="mail"></form><form><h2>Plant</h2>{{ form.as_p }}</form>',
       frame: '<form><input name="bed">{% block more %}{% endblock %}<button>Plant</button></form>',
       child: '{% extends "frame.html" %}{% block more %}<p>In spring</p>{% endblock %}',
-      site: '<nav><form><input name="q"></form></nav>{% block body %}{% endblock %}',
+      site: '<div class="navbar"><form><input name="file" type="file"></form></div>{% block body %}{% endblock %}',
       about: '{% extends "site.html" %}{% block body %}{{ story|safe }}{% endblock %}',
       memo: `<form><p>{% site_name %} keeps it. You wrote {{ form.memo.value }}.</p>
-        <label>Memo <textarea name="memo">{{ request.form['memo'] }}</textarea></label></form>`,
+        <label>{{_('Memo')}} <textarea name="memo">{{ request.form['memo'] }}</textarea></label></form>`,
     }),
   )
   for (const route of ['/loop', '/rows', '/macro', '/raw', '/bare', '/beside', '/child'])
@@ -82,6 +82,10 @@ test('a Vue page gives the fields of its form, and no others', async (t) => {
       note,
       '<form><input v-model="draft" /><button type="button" @click="keep">Add</button><button>Save</button></form>',
     ),
+    'pages/stored.vue': vuePage(
+      "const draft = ref(''); function add(tag) { store.dispatch('add', tag); draft.value = null }",
+      '<form><input v-model="draft" @keypress.enter="add(draft)" /><button>Save</button></form>',
+    ),
     'pages/choice.vue': vuePage(
       "const size = ref('s')",
       '<div><select v-model="size"><option>s</option></select><button>Save</button></div>',
@@ -95,6 +99,7 @@ test('a Vue page gives the fields of its form, and no others', async (t) => {
   assertFields('/tags', ['heading text required', 'topics "Topics" multi-enum'])
   assert.equal(page('/tags').fields[1].widget, 'tags')
   assertFields('/added', ['draft text'], [/a button adds its text to a list/])
+  assertFields('/stored', ['draft text'], [/a handler takes its text and empties it/])
   assertFields('/choice', ['size enum [s]'])
   assertFields('/deep', ['name text'])
 })
@@ -132,14 +137,21 @@ test("Angular's translate directive gives English labels, and a control that sta
       export class NoteComponent {
         owner = new FormControl({ value: '', disabled: true })
         text = new FormControl(''); topic = new FormControl(''); mood = new FormControl('')
+        draft = new FormControl(''); tags = []
+        add() { this.tags.push(this.draft.value) }
       }`,
     'src/app/note.component.html': `${field('<mat-label translate>NOTE_OWNER</mat-label>', 'owner')}
       ${field('<mat-label translate>NOTE_TEXT</mat-label>', 'text')}
       ${field(`<mat-label [translate]="'NOTE_TOPIC'"></mat-label>`, 'topic')}
       ${field('<mat-label translate>NOTE_MOOD</mat-label>', 'mood')}
+      <input [formControl]="draft" (keyup.enter)="add()">
       <button type="submit" [disabled]="!text.value || topic.invalid">Keep</button>`,
   })
-  assertFields('/note', ['text "Your note" text required', 'topic "Topic" text', 'mood text'], [/^mood: its label/])
+  assertFields(
+    '/note',
+    ['text "Your note" text required', 'topic "Topic" text', 'mood text', 'tags multi-enum'],
+    [/^mood: its label/],
+  )
 })
 
 test("a router's file is the entry only of the pages that it defines", async (t) => {
