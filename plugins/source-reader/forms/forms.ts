@@ -105,7 +105,7 @@ function importanceOf(form: Unnamed): number {
 
 /** Whether a gap is a whole form, as `{{ quick_form(form) }}` and an unknown `<SchemaForm />` are. */
 const makesForm = ({ tag, name, native }: Node, text: string) =>
-  tag === '#gap' ? /form\w*\(|\bcrispy\b|\bform_(with|for)\b/i.test(text) : !native && name.endsWith('form')
+  tag === '#gap' ? /form\w{0,40}\(|\bcrispy\b|\bform_(with|for)\b/i.test(text) : !native && name.endsWith('form')
 
 /** The form elements of a page, and the gaps that stand for one. A control may name its form from outside. */
 function properForms(root: Node, controls: Control[], gaps: PlacedGap[]): { forms: Unnamed[]; loose: Control[] } {
