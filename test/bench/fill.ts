@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { bundledFiles } from '../../lib/pages/skill/files.ts'
+import { skillText } from '../../lib/pages/skill/skill-text.ts'
 import { COUNTRIES } from '../gallery/choices.js'
 import { FORMS } from '../gallery/forms.ts'
 import { startMcp } from '../gallery/mcp.ts'
-import { field, openGallery, scriptFor, serveGallery } from '../support/gallery.ts'
+import { field, openGallery, serveGallery } from '../support/gallery.ts'
+import { writeFiles } from '../support/sandbox.ts'
 import { ratio } from './measure.ts'
 
 const ROUNDS = 41
@@ -13,12 +17,13 @@ const KINDS = [
   { type: 'long-text', role: 'textbox', html: '<textarea NAME></textarea>', values: ['Some notes', 'Others'] },
   {
     type: 'enum',
+    adapter: 'select',
     role: 'combobox',
     html: `<select NAME>${OPTIONS}</select>`,
     values: ['ne', 'gn'],
     options: COUNTRIES,
   },
-  { type: 'boolean', role: 'checkbox', html: '<input NAME type="checkbox">', values: [true, false] },
+  { type: 'boolean', adapter: 'toggle', role: 'checkbox', html: '<input NAME type="checkbox">', values: [true, false] },
 ]
 const NATIVE = Array.from({ length: 40 }, (_, at) => ({
   key: `field${at}`,
@@ -129,6 +134,7 @@ const FORMS_TO_COUNT = [
     route: '/forty',
     fields: NATIVE_FIELDS,
     values: nativeValues(0),
+    adapters: Object.fromEntries(NATIVE.map(({ key, adapter = 'text-box' }) => [key, adapter])),
     byTools: nativeByTools,
     held: `Object.fromEntries([...document.forms[0]].map((it) => [it.name, it.type === 'checkbox' ? it.checked : it.value]))`,
   },
@@ -137,51 +143,105 @@ const FORMS_TO_COUNT = [
     route: '/mui',
     fields: FORMS.mui.filter(({ key }) => key in CUSTOM).map(({ values, ...rest }) => rest),
     values: CUSTOM,
+    adapters: {
+      text: 'text-box',
+      select: 'combobox',
+      searchable: 'combobox',
+      tags: 'combobox',
+      radios: 'tick-group',
+      switch: 'toggle',
+      toggle: 'tick-group',
+    },
     byTools: customByTools,
     held: '(document.forms[0].requestSubmit(), submissions[0])',
   },
 ]
 
+/** The files that `generate` writes for a form. The adapters are known only if it has seen the page in a browser. */
+function skillFor({ route, fields, adapters }, { isSeen }) {
+  const blank = { description: '', required: false, limits: {}, widget: '', view: null, sources: {} }
+  const page = {
+    ...{ route, skill: 'form', title: 'Form', purpose: '', submit: { label: 'Save', success: '' } },
+    ...{ groups: [], views: [], open: [], rules: [], gotchas: [], questions: [] },
+    fields: fields.map((field) => ({
+      ...{ ...blank, visible_if: [], depends_on: [], notes: [], label: field.locators[1].value },
+      ...field,
+      options: field.options ?? [],
+      ...(isSeen && { adapter: adapters[field.key] }),
+    })),
+  }
+  return { 'SKILL.md': skillText(page, ''), ...bundledFiles(page, undefined) }
+}
+
+/** Each way from an open page to knowing that the values hold. `read` counts a file that the agent reads. */
+function waysFor(form, folder) {
+  const values = JSON.stringify(form.values)
+  const withSkill =
+    (isSeen, work) =>
+    async ({ call, read }) => {
+      const files = skillFor(form, { isSeen })
+      writeFiles(folder, files)
+      read(files['SKILL.md'])
+      const answer = await work(call, read(files['references/fill.md']), () => read(files['scripts/fill.js']))
+      assert.match(answer, /"ok": ?true/)
+    }
+  const paste = (call, _, readScript) =>
+    call('browser_evaluate', { function: `() => {\n${readScript()}\nreturn skillgendevFill(${values})}` })
+  function loadByPath(call, instructions) {
+    const example = /^async \(page\).*?^\}$/ms.exec(instructions)[0]
+    const code = example.replace('SKILL_FOLDER', folder).replace(/(?<=skillgendevFill\(values\), ).*/, `${values})`)
+    return call('browser_run_code_unsafe', { code })
+  }
+  return [
+    {
+      way: '@playwright/mcp alone',
+      async work({ call }) {
+        await form.byTools(call)
+        await call('browser_snapshot', {})
+      },
+    },
+    { way: 'loaded by path', limit: 1, work: withSkill(false, loadByPath) },
+    { way: 'pasted, adapters known', work: withSkill(true, paste) },
+    { way: 'pasted, adapters by type', work: withSkill(false, paste) },
+  ]
+}
+
 /**
  * What a scripted agent that makes no mistake sends and receives, from opening the page to knowing that the values
- * hold. Both ways go through @playwright/mcp. Its list of tools and the skill's SKILL.md are not counted.
+ * hold. Every way goes through @playwright/mcp, whose list of tools is not counted. Reading the skill is.
  */
 export const fillCost = () =>
   withCleanup(async (t) => {
     const origin = await serveGallery(t, { forty: `<!doctype html>${NATIVE_HTML}` })
     const mcp = await startMcp(t, origin)
     const rows = []
-    for (const { name, route, fields, values, byTools, held } of FORMS_TO_COUNT) {
-      const script = scriptFor({ route, fields })
-      const ways = {
-        'our script pasted': async (call, cost) => {
-          // To paste it, the agent must first read it.
-          cost.calls++
-          cost.received += script.length
-          await call('browser_evaluate', {
-            function: `() => {\n${script}\nreturn skillgendevFill(${JSON.stringify(values)})}`,
-          })
-        },
-        '@playwright/mcp alone': async (call) => {
-          await byTools(call)
-          await call('browser_snapshot', {})
-        },
-      }
-      for (const [way, work] of Object.entries(ways)) {
+    for (const form of FORMS_TO_COUNT) {
+      let alone = 0
+      for (const { way, limit, work } of waysFor(form, join(mcp.workspace, 'skills/form'))) {
         const cost = { calls: 0, sent: 0, received: 0 }
-        async function call(tool, args) {
-          const answer = await mcp(tool, args)
+        function read(text) {
           cost.calls++
-          cost.sent += tool.length + JSON.stringify(args).length
-          cost.received += answer.length
-          return answer
+          cost.received += text.length
+          return text
         }
-        await call('browser_navigate', { url: origin + route })
-        await work(call, cost)
-        const data = JSON.parse(/^\{$.*?^\}$/ms.exec(await mcp('browser_evaluate', { function: `() => ${held}` }))[0])
-        assert.deepEqual(Object.fromEntries(Object.keys(values).map((key) => [key, data[key]])), values)
-        const detail = `characters in ${cost.calls} calls: ${cost.sent} sent, ${cost.received} received`
-        rows.push({ name: `${name}, ${way}`, value: cost.sent + cost.received, detail })
+        async function call(tool, args) {
+          cost.sent += tool.length + JSON.stringify(args).length
+          return read(await mcp.call(tool, args))
+        }
+        await call('browser_navigate', { url: origin + form.route })
+        await work({ call, read })
+        const answer = await mcp.call('browser_evaluate', { function: `() => ${form.held}` })
+        const data = JSON.parse(/^\{$.*?^\}$/ms.exec(answer)[0])
+        assert.deepEqual(Object.fromEntries(Object.keys(form.values).map((key) => [key, data[key]])), form.values)
+        alone ||= cost.sent + cost.received
+        const detail = `${cost.calls} calls: ${cost.sent} characters sent, ${cost.received} received`
+        rows.push({
+          name: `${form.name}, ${way}`,
+          value: (cost.sent + cost.received) / alone,
+          unit: '×',
+          limit,
+          detail,
+        })
       }
     }
     return rows

@@ -71,6 +71,16 @@ describe('values', { concurrency: 2 }, () => {
     assert.deepEqual([fields.code.value, fields.digits.value, code, digits], ['ABC', '', 'ABC', ''])
   })
 
+  test("a suggestion, free tags and a code reach React's state, and text that was not picked is not ok", async (t) => {
+    const code = field('code', 'text', { locators: [{ kind: 'css', value: '#code' }] })
+    const page = await open(t, '/typed', { fields: [field('land'), field('topics', 'multi-enum'), code] })
+    const report = await page.fill({ land: 'Niger', topics: ['tea', 'jam'], code: '0189' }, BRIEF)
+    assert.deepEqual(statusesOf(report), { land: 'ok', topics: 'ok', code: 'ok' })
+    const { land } = (await page.fill({ land: 'Nige' })).fields
+    assert.deepEqual([land.status, land.candidates], ['rejected', ['Nigeria', 'Niger']])
+    assert.deepEqual(await page.submit(), { land: 'ne', topics: ['tea', 'jam'], code: '0189' })
+  })
+
   test('a day that is set twice stays set', async (t) => {
     const page = await open(t, '/radix', { fields: FORMS.radix })
     for (const turn of [1, 2]) assert.equal((await page.fill({ date: '2024-02-29' })).ok, true, `turn ${turn}`)

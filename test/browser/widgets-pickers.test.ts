@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, describe, test } from 'node:test'
+import { build } from 'rolldown'
 import { ANY_OPTION } from '../../hooks/fill.ts'
 import { statusesOf } from '../support/gallery.ts'
 import { formOpener, labelled, named } from '../support/libraries.ts'
@@ -41,11 +42,27 @@ const SKINS = {
   Chosen: { libraries: ['chosen'], script: `$('select').chosen()` },
 }
 
+const { output } = await build({
+  input: 'lib/pages/in-page/widgets/index.ts',
+  write: false,
+  output: { format: 'iife', name: 'widgets' },
+})
+
+/** The labels of the options that a reader of the page gets from a select's adapter. */
+const labelsIn = (tab, id) =>
+  tab.evaluate(`(async () => {
+    ${output[0].code}
+    const [target, field] = [[document.getElementById('${id}')], { key: '${id}', type: 'enum' }]
+    const choices = await widgets.widgetFor(target, field).choices(target, { field, timeoutMs: 5000 })
+    return choices.map(({ label }) => label)
+  })()`)
+
 describe('a select behind a library', { concurrency: 2 }, () => {
   for (const [name, { remote, ...page }] of Object.entries(SKINS)) {
     test(`${name}: options are picked, replaced and emptied, and a near miss changes nothing`, async (t) => {
       const fields = [named('room', 'enum', 'select[name=room]'), named('tags', 'multi-enum', 'select[name=tags]')]
       const form = await openForm(t, { ...page, form: SELECTS, fields })
+      assert.deepEqual((await labelsIn(form.tab, 'tags')).sort(), ['Blue', 'Green', 'Red'])
       assert.deepEqual(await form.send({ room: 'Room 70', tags: ['Green', 'b'] }), { room: 'r70', tags: 'g|b' })
       await form.use([labelled('room', 'enum', 'Room'), labelled('tags', 'multi-enum', 'Tags')])
       assert.deepEqual(await form.send({ room: 'or', tags: ['r'] }), { room: 'or', tags: 'r' })
@@ -76,6 +93,12 @@ describe('a select behind a library', { concurrency: 2 }, () => {
         assert.deepEqual(await form.submit(), { land: 'NE' })
       })
   }
+
+  test("the options that a list fetches when it opens are among the select's choices", async (t) => {
+    const script = SKINS.Select2.remote.replace('minimumInputLength: 2, ', '')
+    const form = await openForm(t, { libraries: ['select2'], form: REMOTE, script, search: () => LANDS })
+    assert.deepEqual(await labelsIn(form.tab, 'land'), ['Nigeria', 'Niger'])
+  })
 })
 
 test('a hidden checkbox or radio is set if its label shows', async (t) => {

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { FIELD_TYPES } from '../../hooks/page-schema.ts'
 import { scriptFor } from '../support/gallery.ts'
@@ -37,6 +40,24 @@ test('a control whose adapter was left out is manual, and is not typed in as a p
   assert.match(fields.notes.message, /needs the code-editor adapter.*Generate the skill again/)
   assert.deepEqual(await form.submit(), { title: 'A', land: '', notes: 'old' })
   assert.match((await form.fill({})).warnings[0], /^land is required, and could not be read/)
+})
+
+test('a script can be loaded by path, and before the page where that allows no inline script', async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'skill-'))
+  t.after(() => rmSync(folder, { recursive: true }))
+  const path = join(folder, 'fill.js')
+  writeFileSync(path, scriptOf(named('title')))
+  const form = await openForm(t, { form: '<input name="title">' })
+  await form.tab.addScriptTag({ path })
+  assert.deepEqual(await form.send({ title: 'A' }), { title: 'A' })
+  const strict = await openForm(t, {
+    form: '<input name="title">',
+    script: `document.head.innerHTML = '<meta http-equiv="Content-Security-Policy" content="script-src &apos;self&apos;">'`,
+  })
+  await assert.rejects(strict.tab.addScriptTag({ path }), /Content Security Policy/)
+  await strict.tab.addInitScript({ path })
+  await strict.tab.reload()
+  assert.deepEqual(await strict.send({ title: 'B' }), { title: 'B' })
 })
 
 test('a script can be imported from an address', async (t) => {

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline'
 import { findBrowser } from '../support/browser.ts'
 import { GALLERY } from '../support/gallery.ts'
 
-/** Starts @playwright/mcp for one origin. What it gives calls a tool, and returns the text of the answer. */
+/** Starts @playwright/mcp for one origin, in a workspace of its own. `call` returns the text of a tool's answer. */
 export async function startMcp(t, origin) {
   const cwd = mkdtempSync(join(tmpdir(), 'mcp-'))
   const flags = [
@@ -48,10 +48,11 @@ export async function startMcp(t, origin) {
     clientInfo: { name: 'bench', version: '1' },
   })
   send({ method: 'notifications/initialized' })
-  return async (name, args) => {
+  async function call(name, args) {
     const { content, isError } = await request('tools/call', { name, arguments: args })
     const text = content.map((part) => part.text).join('')
     assert.ok(!isError, text)
     return text
   }
+  return { call, workspace: cwd }
 }
