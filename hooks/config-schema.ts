@@ -102,6 +102,11 @@ export const configSchema = {
         url: { ...text, description: "The app's dev address." },
         browser: { ...text, description: 'Chromium or Chrome: a command on PATH, or a path.' },
         skillsDir: { ...text, description: 'Where skillgendev writes skills.' },
+        allowRequests: {
+          type: 'array',
+          items: text,
+          description: 'Requests that only read, and so are not blocked, as "POST /api/search".',
+        },
       },
     },
     scopes: {

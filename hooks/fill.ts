@@ -1,4 +1,4 @@
-import type { Page } from './page-schema.ts'
+import type { LiveForm, Page } from './page-schema.ts'
 
 // What passes between a command and the code that runs in a page.
 
@@ -27,7 +27,7 @@ export interface Layout {
   fields: ({ key: string; view: string | null } & Box)[]
 }
 
-export interface FillPage extends Pick<Page, 'route' | 'open' | 'views' | 'groups'> {
+export interface FillPage extends Pick<Page, 'route' | 'open' | 'views' | 'groups' | 'manual' | 'address'> {
   fields: FillField[]
   /** The text of the submit button. */
   submit?: string
@@ -66,4 +66,39 @@ export interface MeasuredField extends Box {
   required?: true
   options?: Field['options']
   locators: Field['locators']
+}
+
+export type LiveField = LiveForm['fields'][number]
+
+/** A field as the page shows it at one moment. */
+export interface ShownField extends LiveField {
+  /** Why it cannot be set now. */
+  obstacle?: string
+}
+
+/** How the form on the page differs from what a skill knows of it. */
+export interface FormChanges {
+  unknown: { key: string; label: string }[]
+  /** For each of the skill's fields that shows: its label on the page if that is another, and else `null`. */
+  labels: Record<string, string | null>
+}
+
+/** What the page would send for a field. */
+export interface HeldValue {
+  /** The names of its controls, and of the hidden ones that stand for them. */
+  names: string[]
+  /** What those hidden ones hold, or the `value` of its checkbox. */
+  values: string[]
+}
+
+/** What a page shows before or after a submit. */
+export interface PageNews {
+  hasForm: boolean
+  messages: { text: string; tone: 'bad' | 'good' | 'calm' | 'unclear' }[]
+  /** Its text, without what stands in menus, labels and controls. */
+  lines: string[]
+  headings: string[]
+  language: string
+  /** What the hidden inputs of its forms hold. */
+  hidden: string[]
 }

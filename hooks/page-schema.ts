@@ -51,7 +51,11 @@ export const FACTS = {
 
 const sourceShape = shape({ source: { enum: ['code', 'model', 'live', 'developer'] }, evidence: orNull(evidenceShape) })
 const click = shape({ kind: { enum: ['css', 'text'] }, value: text })
-const view = shape({ id: text, kind: { enum: ['step', 'tab', 'dialog'] }, label: text, open: listOf(click) })
+const view = having(
+  { id: text, kind: { enum: ['step', 'tab', 'dialog'] }, label: text, open: listOf(click) },
+  { route: { ...text, description: 'For a step whose click loads another page: the route of that page.' } },
+)
+const manual = shape({ key: text, label: text, reason: text })
 const group = shape({ key: text, add: orNull(click) })
 const statement = shape({ key: textOrNull, text, ...sourceShape.properties })
 
@@ -62,16 +66,21 @@ const placement = {
   locators: locatorsShape,
 } as const
 
-const field = shape({
-  ...placement,
-  ...FACTS,
-  type: orNull(FACTS.type),
-  required: orNull(flag),
-  widget: { ...text, description: 'The kind of control, such as select or datepicker; empty if unknown.' },
-  view: textOrNull,
-  notes: { ...listOf(text), description: "The developer's answers that fit no other fact." },
-  sources: { type: 'object', additionalProperties: sourceShape, description: 'By fact.' },
-})
+const adapter = { ...text, description: "The fill call's adapter that fitted it on the running page." } as const
+
+const field = having(
+  {
+    ...placement,
+    ...FACTS,
+    type: orNull(FACTS.type),
+    required: orNull(flag),
+    widget: { ...text, description: 'The kind of control, such as select or datepicker; empty if unknown.' },
+    view: textOrNull,
+    notes: { ...listOf(text), description: "The developer's answers that fit no other fact." },
+    sources: { type: 'object', additionalProperties: sourceShape, description: 'By fact.' },
+  },
+  { adapter, page_label: { ...text, description: 'What the running page called it, if that is not its label.' } },
+)
 
 const question = shape({
   id: text,
@@ -85,22 +94,28 @@ const question = shape({
 /** page.json */
 export const pageSchema = {
   $id: 'page.json',
-  ...shape({
-    format_version: { const: 1 },
-    route: text,
-    skill: text,
-    title: text,
-    purpose: text,
-    fields: listOf(field),
-    groups: listOf(group),
-    views: listOf(view),
-    open: { ...listOf(click), description: 'The clicks that reveal the form.' },
-    submit: shape({ label: text, success: text }),
-    rules: listOf(statement),
-    gotchas: listOf(statement),
-    questions: listOf(question),
-    incomplete: { ...flag, description: 'The parser left something unresolved, and no analysis has filled it in.' },
-  }),
+  ...having(
+    {
+      format_version: { const: 1 },
+      route: text,
+      skill: text,
+      title: text,
+      purpose: text,
+      fields: listOf(field),
+      groups: listOf(group),
+      views: listOf(view),
+      open: { ...listOf(click), description: 'The clicks that reveal the form.' },
+      submit: shape({ label: text, success: text }),
+      rules: listOf(statement),
+      gotchas: listOf(statement),
+      questions: listOf(question),
+      incomplete: { ...flag, description: 'The parser left something unresolved, and no analysis has filled it in.' },
+    },
+    {
+      manual: { ...listOf(manual), description: 'The controls of the form that the fill call does not set.' },
+      address: { ...text, description: 'For a skill made from the running page alone: its path, query and fragment.' },
+    },
+  ),
 } as const
 
 const readField = having(
@@ -136,6 +151,22 @@ export const readingSchema = {
   ),
 } as const
 
+const liveField = having(
+  { ...placement, label: text, type: FACTS.type, required: flag, limits: FACTS.limits, widget: text },
+  { options: FACTS.options, visible_if: FACTS.visible_if, depends_on: FACTS.depends_on, view: text, adapter },
+)
+
+/** One form, as it was read from the running page. */
+export const liveFormShape = shape({
+  title: text,
+  forms: readingSchema.properties.forms,
+  fields: listOf(liveField),
+  manual: listOf(manual),
+  views: listOf(view),
+  submit: text,
+  gaps: { ...listOf(text), description: 'Why the form may have more than was read.' },
+})
+
 /** What a `routeFind` handler reports. Files are relative to the project root. */
 export const routeShape = having(
   { route: { type: 'string', pattern: '^/' }, entry: text, framework: text },
@@ -152,3 +183,4 @@ export type Page = FromSchema<typeof pageSchema>
 export type FormReading = FromSchema<typeof readingSchema>
 export type Route = FromSchema<typeof routeSchema>
 export type Evidence = FromSchema<typeof evidenceShape>
+export type LiveForm = FromSchema<typeof liveFormShape>

@@ -22,7 +22,11 @@ const result = having(
     analysis: { enum: ['parser', 'model', 'agent', 'cache', 'replay'], description: 'Who added to the parser.' },
     usage: orNull(usageShape),
   },
-  { next: nextShape },
+  {
+    next: nextShape,
+    blocked_requests: listOf(text),
+    manual: { ...listOf(text), description: 'The controls that the fill call does not set.' },
+  },
 )
 
 export const generateOutput = output(
@@ -80,18 +84,21 @@ export const answerOutput = output(
 
 export const checkOutput = output(
   'check',
-  shape({
-    results: listOf(
-      shape({
-        skill: text,
-        route: text,
-        status: { enum: ['current', 'stale'] },
-        reasons: listOf(text),
-        incomplete: flag,
-      }),
-    ),
-    stale: count,
-  }),
+  having(
+    {
+      results: listOf(
+        shape({
+          skill: text,
+          route: text,
+          status: { enum: ['current', 'stale'] },
+          reasons: listOf(text),
+          incomplete: flag,
+        }),
+      ),
+      stale: count,
+    },
+    { unchecked: listOf(shape({ skill: text, reason: text })), blocked_requests: listOf(text) },
+  ),
 )
 
 const fieldReport = having({ status: { enum: FILL_STATUSES }, value: {} }, { message: text, candidates: listOf(text) })
@@ -105,8 +112,50 @@ const filled = {
   warnings: listOf(text),
 }
 
-export const fillOutput = output('fill', shape({ ...filled, submitted: flag }))
-export const verifyOutput = output('verify', shape({ ...filled, verified: flag, blocked_requests: listOf(text) }))
+export const receiptShape = shape({
+  outcome: {
+    enum: ['accepted', 'refused', 'differed', 'unconfirmed', 'not-sent'],
+    description: 'Only "accepted" means that every value was sent and that the server did not refuse them.',
+  },
+  reason: text,
+  method: textOrNull,
+  url: { ...textOrNull, description: 'Of the request that held the values, without its query.' },
+  status: orNull(count),
+  fields: {
+    type: 'object',
+    additionalProperties: having(
+      { trace: { enum: ['sent', 'differed', 'untraced'] } },
+      { found: { ...listOf(text), description: 'What the request had under that name. Never given for a secret.' } },
+    ),
+  },
+  requests: {
+    ...listOf(shape({ method: text, url: text, status: orNull(count) })),
+    description: 'All that may write.',
+  },
+})
+
+const row = shape({
+  row: { ...count, description: 'Its number in a JSON list, or its row in the spreadsheet.' },
+  state: { enum: ['invalid', 'checked', 'submitted', 'submitted-earlier', 'not-tried'] },
+  problems: listOf(text),
+  receipt: orNull(receiptShape),
+})
+
+export const fillOutput = output(
+  'fill',
+  having(
+    { ...filled, submitted: { ...flag, description: 'A request was sent. `receipt` says what became of it.' } },
+    {
+      receipt: orNull(receiptShape),
+      stale: { ...listOf(text), description: 'How the form differs from what the skill knows.' },
+      rows: listOf(row),
+    },
+  ),
+)
+export const verifyOutput = output(
+  'verify',
+  having({ ...filled, verified: flag, blocked_requests: listOf(text) }, { stale: listOf(text), manual: listOf(text) }),
+)
 export const loginOutput = output(
   'login',
   shape({
@@ -117,3 +166,5 @@ export const loginOutput = output(
 )
 
 export type PageResult = FromSchema<typeof result>
+export type Receipt = FromSchema<typeof receiptShape>
+export type RowResult = FromSchema<typeof row>

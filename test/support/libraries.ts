@@ -30,10 +30,16 @@ const FILES = {
   trix: ['trix/dist/trix.umd.min.js', 'trix/dist/trix.css'],
 }
 
+export const tagsFor = (...libraries) =>
+  libraries
+    .flatMap((name) => FILES[name])
+    .map(tagFor)
+    .join('')
+
 const tagFor = (file) =>
   file.endsWith('.css') ? `<link rel="stylesheet" href="/lib/${file}">` : `<script src="/lib/${file}"></script>`
 
-function fileAt(path) {
+export function fileAt(path) {
   const [, folder, ...rest] = path.split('/')
   const file = join(GALLERY, FOLDERS[folder] ?? '', ...rest)
   if (!FOLDERS[folder] || !existsSync(file)) return undefined

@@ -17,7 +17,7 @@ export async function serve(t, answer, port = 0) {
   await once(server.listen(port, '127.0.0.1'), 'listening')
   const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections())
   t.after(close)
-  return { url: `http://127.0.0.1:${server.address().port}`, port: server.address().port, writes, close }
+  return { url: `http://127.0.0.1:${server.address().port}`, port: server.address().port, writes, close, server }
 }
 
 /** An app whose files are served as they are, unless `answer` says otherwise. */

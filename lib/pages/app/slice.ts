@@ -64,3 +64,8 @@ export async function sliceApp(roots: string[], app: App, ctx: Context): Promise
   if (cycle) problems.push(`An import cycle was skipped: ${cycle.join(' > ')}`)
   return { files, problems: unique(problems) }
 }
+
+export function hasChangedFiles(recorded: { file: string; sha256: string }[], app: App): boolean {
+  const now = checksumsOf({ files: recorded.map(({ file }) => ({ file, text: app.read(file) ?? '' })), problems: [] })
+  return now.some(({ sha256 }, at) => sha256 !== recorded[at]?.sha256)
+}

@@ -2,11 +2,13 @@ import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Browser, Page as Tab } from 'playwright-core'
 import type { FillPage, FillReport, MeasuredField } from '../../../hooks/fill.ts'
-import type { Page } from '../../../hooks/page-schema.ts'
+import type { LiveForm, Page } from '../../../hooks/page-schema.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
-import { unique, uniqueBy } from '../../core/lists.ts'
+import { uniqueBy } from '../../core/lists.ts'
 import type { Need } from '../../core/next.ts'
+import { isSecretName } from '../live/address.ts'
+import { openNeed, surveyPage } from '../live/survey.ts'
 import { fillPageOf } from '../skill/fill-script.ts'
 import { makeFolder } from '../workspace/workspace.ts'
 import type { Live } from '../workspace/workspace-schema.ts'
@@ -14,6 +16,7 @@ import { inFirstRow, sampleRounds } from './rounds.ts'
 import type { BrowserInput } from './setup.ts'
 import { type BrowserSetup, prepareBrowser } from './setup.ts'
 import { readSignIn } from './sign-in.ts'
+import { readValues } from './values.ts'
 import {
   addressOf,
   firstLine,
@@ -25,21 +28,33 @@ import {
   VIEWPORT,
   visit,
 } from './visit.ts'
+import { createWriteGuard, describeBlocked, type WriteGuard } from './writes.ts'
 
 export interface Measurement {
   live?: Live
+  /** Where the form was, after any redirect. */
+  url?: URL
   need?: Need
+  /** The page loaded, and does not show the form. */
+  isGone?: boolean
   problems: string[]
+  blocked?: string[]
 }
 
 interface MeasureTarget {
+  /** As far as the other sources know it. */
   page: Page
   /** A real path that fits its route. */
-  path: string | null
+  path?: string | null
+  /** The page's whole address, where that is all that is known of it. */
+  address?: string
   /** Of the code's facts, to be stored with the measurements. */
   fingerprint: string
-  /** The clicks that `--open` gave last time. */
-  earlierClicks: Page['open']
+  /** What was stored last time, whose clicks and values are used again. */
+  earlier?: Live
+  form?: string
+  /** Gives the page with what was read from it, so that the fields which only the page has are measured too. */
+  merge?(live: Live): Page
 }
 
 /** Measures the pages of one command, in one browser. */
@@ -97,10 +112,7 @@ async function measureRounds(
     if (report.refused) {
       const { isSignIn, buttons } = await readPageState(tab, page)
       if (isSignIn) return loginNeed(setup.url, ctx)
-      const offer = buttons.length > 0 ? ` The page has: ${buttons.map((text) => `"${text}"`).join(', ')}.` : ''
-      const ask = `Which button shows the form at ${address}?${offer}`
-      const flags = { open: [...given, 'text:<label>'] }
-      return { need: 'open', reason: `No field showed. ${report.refused}.`, ask, flags }
+      return openNeed(address, buttons, given, `No field showed. ${report.refused}.`)
     }
     sightings.push(...seen)
     for (const [name, { message }] of Object.entries(report.fields)) reasons.set(name, message)
@@ -112,36 +124,68 @@ async function measureRounds(
   }
 }
 
+/** What was typed is stored, so that `check` can type it again. A password is not. */
+const storable = (values: Record<string, unknown>, { fields }: LiveForm) =>
+  Object.fromEntries(
+    Object.entries(values).filter(
+      ([key]) => !isSecretName(key) && fields.some((field) => field.key === key && field.type !== 'password'),
+    ),
+  )
+
 export async function openMeasurer(
-  input: BrowserInput & { open?: string[]; all?: boolean },
+  input: BrowserInput & { open?: string[]; all?: boolean; xy?: boolean; values?: string },
   ctx: Context,
 ): Promise<PageMeasurer> {
-  const given = input.open ?? []
-  const clicks = given.map(clickOf)
+  const written = input.open ?? []
+  const clicks = written.map(clickOf)
+  const values = input.values === undefined ? undefined : await readValues(input.values, ctx.cwd)
+  const { allowed } = createWriteGuard(input.allow, ctx)
   const setup = await prepareBrowser(input, ctx)
   if ('need' in setup) return { measure: async () => ({ need: setup, problems: [] }), close: async () => undefined }
   const signIn = await readSignIn(input.storageState, setup.url, ctx)
   let browser: Promise<Browser> | undefined
 
-  const measure = async ({ page, path, fingerprint, earlierClicks }: MeasureTarget): Promise<Measurement> => {
-    const address = addressOf(setup.url, page.route, path)
+  const measure = async (target: MeasureTarget, guard: WriteGuard): Promise<Measurement> => {
+    const { page, path = null, earlier, form, merge } = target
+    const address = target.address ?? addressOf(setup.url, page, path)
     if (typeof address !== 'string') {
       if (!input.all) return { need: address, problems: [] }
       return { problems: [`${address.reason} To measure it, give --route a real path.`] }
     }
-    const open = clicks.length > 0 ? clicks : earlierClicks
-    const spec = { ...fillPageOf(page), open: uniqueBy([...page.open, ...open], ({ value }) => value) }
-    const blocked: string[] = []
+    const open = clicks.length > 0 ? clicks : (earlier?.open ?? [])
+    const known = { ...fillPageOf(page), open: uniqueBy([...page.open, ...open], ({ value }) => value) }
+    const given = values ?? earlier?.values ?? {}
     browser ??= launchBrowser(setup, ctx)
-    const context = await openContext(await browser, signIn, blocked)
+    const context = await openContext(await browser, signIn, guard)
     try {
+      const read = await surveyPage(
+        await context.newPage(),
+        address,
+        { known, form, given, guard, clicks: written },
+        setup,
+        ctx,
+      )
+      if ('need' in read)
+        return { need: read, isGone: read.need === 'open' || read.reason.includes('404'), problems: [] }
+      const live: Live = {
+        format_version: 1,
+        facts_sha256: target.fingerprint,
+        open,
+        viewport: VIEWPORT,
+        sightings: [],
+        form: read.form,
+        values: storable(given, read.form),
+      }
+      if (!input.xy || !merge) return { live, url: read.url, problems: read.notes }
       const tab = await context.newPage()
       await exposeScreenshot(tab, makeFolder(ctx, 'pages', page.skill))
-      const seen = await measureRounds(tab, address, spec, setup, given, ctx)
+      const seen = await measureRounds(tab, address, fillPageOf(merge(live)), setup, written, ctx)
       if ('need' in seen) return { need: seen, problems: [] }
-      const { sightings, problems } = seen
-      problems.push(...unique(blocked).map((request) => `The page tried ${request}, which was blocked`))
-      return { live: { format_version: 1, facts_sha256: fingerprint, open, viewport: VIEWPORT, sightings }, problems }
+      return {
+        live: { ...live, sightings: seen.sightings },
+        url: read.url,
+        problems: [...read.notes, ...seen.problems],
+      }
     } finally {
       await context.close()
     }
@@ -149,11 +193,18 @@ export async function openMeasurer(
 
   return {
     // The skill is written from the code whatever becomes of the browser.
-    measure: (target) =>
-      measure(target).catch((error: unknown) => {
+    async measure(target) {
+      const guard: WriteGuard = { allowed, blocked: [] }
+      const measured = await measure(target, guard).catch((error: unknown): Measurement => {
         ctx.signal.throwIfAborted()
-        return { problems: [`It was not measured: ${firstLine(error)}`] }
-      }),
+        const problem = error instanceof UserError ? `${error.message}. ${error.hint}` : firstLine(error)
+        return {
+          isGone: error instanceof UserError && error.code === 'form.missing',
+          problems: [`It was not measured: ${problem}`],
+        }
+      })
+      return { ...measured, problems: [...measured.problems, ...describeBlocked(guard)], blocked: guard.blocked }
+    },
     close: async () => (await browser?.catch(() => undefined))?.close(),
   }
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path'
 import type { Page as Tab } from 'playwright-core'
-import type { FieldReport, FillOptions, FillPage, FillReport } from '../../../hooks/fill.ts'
+import type { FieldReport, FillOptions, FillPage, FillReport, FormChanges } from '../../../hooks/fill.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { expandPath, realPath } from '../../core/files/paths.ts'
@@ -8,7 +8,7 @@ import { columns, excerpt, printable } from '../../core/text/text.ts'
 import { FILL_FILE } from '../skill/files.ts'
 import { readIfThere } from '../skill/user-edits.ts'
 import { readStored, skillDirOf, unknownSkill } from '../workspace/workspace.ts'
-import { firstLine } from './visit.ts'
+import { firstLine, inPage, inspector } from './visit.ts'
 
 /** A skill's own fill script, which is what the commands run. */
 export interface Script {
@@ -18,6 +18,8 @@ export interface Script {
   /** It was generated in this project, which then has its workspace. */
   isOurs: boolean
   path: string | null
+  /** Where the app ran when the skill was made from the running page. */
+  origin?: string
 }
 
 export const NOTHING_FILLED = { url: null, refused: null, fields: {}, required_empty: [], errors: [], warnings: [] }
@@ -31,7 +33,7 @@ export function readScript(given: string, ctx: Context): Script {
     if (!text) continue
     const skill = basename(dir)
     const slice = realPath(skillDirOf(skill, ctx)) === realPath(dir) ? readStored('slice.json', skill, ctx) : undefined
-    return { skill, dir, text, isOurs: slice !== undefined, path: slice?.path ?? null }
+    return { skill, dir, text, isOurs: slice !== undefined, path: slice?.path ?? null, origin: slice?.origin }
   }
   throw unknownSkill(given, ctx)
 }
@@ -46,24 +48,34 @@ export function readPageOfScript({ text, dir }: Script, blank: Tab): Promise<Fil
   })
 }
 
+const NO_CHANGES = { unknown: [], labels: {} }
+
+/** A page that is on its way elsewhere has nothing to compare. */
+export const readFormChanges = (tab: Tab, page: FillPage) =>
+  tab.evaluate<FormChanges>(inPage('formChanges', page)).catch((): FormChanges => NO_CHANGES)
+
+/** Runs the fill call. `changes` is how the page differed from the skill on each step or tab that was filled. */
 export async function runScript(
   { text }: Script,
   tab: Tab,
+  page: FillPage,
   values: object,
   options: FillOptions,
   { signal }: Context,
-): Promise<FillReport> {
+): Promise<{ report: FillReport; changes: FormChanges[] }> {
   try {
-    const fill = await tab.evaluateHandle<(...args: unknown[]) => FillReport>(`(${text}\n)`)
-    return await fill.evaluate((run, args) => run(...args), [values, options])
+    const run = await tab.evaluateHandle<(...args: unknown[]) => { report: FillReport; changes: FormChanges[] }>(
+      `((...args) => ${inspector()}.fillAndCompare((${text}\n), ...args))`,
+    )
+    return await run.evaluate((fill, args) => fill(...args), [page, values, options])
   } catch (error) {
     signal.throwIfAborted()
     const refused = `The fill was cut short, and some fields may be set: ${firstLine(error)}`
-    return { ...NOTHING_FILLED, ok: false, refused }
+    return { report: { ...NOTHING_FILLED, ok: false, refused }, changes: [] }
   }
 }
 
-function detailOf({ status, value, message = '', candidates = [] }: FieldReport): string {
+export function detailOf({ status, value, message = '', candidates = [] }: FieldReport): string {
   if (status === 'ok') return excerpt(JSON.stringify(value), 80)
   return candidates.length > 0 ? `${message}. Candidates: ${candidates.join(', ')}` : message
 }

@@ -14,6 +14,7 @@ export interface BrowserInput {
   url?: string
   storageState?: string
   cdp?: string
+  allow?: string[]
 }
 
 /** All that it takes to open the app. */

@@ -26,19 +26,61 @@ const MEDIA: Record<string, string> = {
   '.mp4': 'video/mp4',
 }
 
-/** What `--values` gives: JSON, or the path of a file of it. */
-export async function readValues(given: string, cwd: string): Promise<Record<string, unknown>> {
+/** The rows of `--values`, before they are held against a form: a JSON list, or the text of a CSV file. */
+export interface ManyRows {
+  source: string
+  list?: unknown[]
+  table?: string
+}
+
+const VALUES_HINT = `Give a JSON object by key, such as '{"name": "Ada"}', or the path of a file that holds one.`
+
+/** What `--values` gives: JSON, or the path of a file of JSON or CSV. */
+export async function readValuesOrRows(
+  given: string,
+  cwd: string,
+): Promise<{ values: Record<string, unknown> } | { rows: ManyRows }> {
   const isInline = /^\s*[{[]/.test(given)
-  const subject = isInline ? '--values' : expandPath(given, cwd)
-  const hint = `Give a JSON object by key, such as '{"name": "Ada"}', or the path of a file that holds one.`
+  const source = isInline ? '--values' : expandPath(given, cwd)
+  const refusal = (fault: string, hint = VALUES_HINT) =>
+    new UserError('values.unreadable', `${source} ${fault}`, { hint })
+  if (!isInline && /\.(xlsx?|ods|numbers)$/i.test(source))
+    throw refusal('is a workbook', 'Save its sheet as "CSV UTF-8".')
+  if (!isInline && (statOf(source)?.size ?? 0) > MAX_MEGABYTES * 2 ** 20)
+    throw refusal(`is larger than ${MAX_MEGABYTES} MB`, 'Split it into smaller files.')
   let values: unknown
   try {
-    values = await parseJson(isInline ? given : readTextFile(subject))
+    const text = isInline ? given : readTextFile(source)
+    const isTable = /\.[ct]sv$/i.test(source) || !(/\.json\w?$/i.test(source) || /^\s*[{[/]/.test(text))
+    if (isTable) return { rows: { source, table: text } }
+    values = await parseJson(text)
   } catch (error) {
-    throw new UserError('values.unreadable', `${subject} cannot be read: ${messageOf(error)}`, { hint })
+    throw refusal(`cannot be read: ${messageOf(error)}`, error instanceof UserError ? error.hint : undefined)
   }
-  if (isMapping(values)) return values
-  throw new UserError('values.unreadable', `${subject} is not a JSON object`, { hint })
+  if (isMapping(values)) return { values }
+  if (Array.isArray(values)) return { rows: { source, list: values } }
+  throw refusal('is not a JSON object')
+}
+
+/** For a command that takes one set of values. */
+export async function readValues(given: string, cwd: string): Promise<Record<string, unknown>> {
+  const read = await readValuesOrRows(given, cwd)
+  if ('values' in read) return read.values
+  throw new UserError('values.unreadable', `${read.rows.source} is not a JSON object`, { hint: VALUES_HINT })
+}
+
+/** The value that a report knows by `name`, whether it was given flat or nested. */
+export function valueAt(values: unknown, name: string): unknown {
+  if (typeof values !== 'object' || values === null) return undefined
+  const entries = Object.entries(values).map(
+    ([key, value]) => [Array.isArray(values) ? `[${key}]` : key, value] as const,
+  )
+  const whole = entries.find(([key]) => key === name)
+  if (whole) return whole[1]
+  const outer = entries.filter(([key]) => name.startsWith(`${key}.`) || name.startsWith(`${key}[`))
+  return outer
+    .map(([key, value]) => valueAt(value, name.slice(key.length).replace(/^\./, '')))
+    .find((value) => value !== undefined)
 }
 
 const upload = (name: string, bytes: Buffer) => ({
@@ -60,7 +102,7 @@ function readUpload(given: string, key: string, cwd: string) {
 /** A page cannot open a path, so each file field gets the file itself. */
 export function withFiles(value: unknown, fields: FillField[], cwd: string, path = ''): unknown {
   const key = path.replace(/\[\d+\]|\.\d+\b/g, '[]')
-  if (fields.some((field) => field.type === 'file' && field.key === key))
+  if (fields.some((field) => field.type === 'file' && [key, path].includes(field.key)))
     return [value].flat().map((item) => (typeof item === 'string' ? readUpload(item, path, cwd) : item))
   if (Array.isArray(value)) return value.map((item, index) => withFiles(item, fields, cwd, `${path}[${index}]`))
   if (!isMapping(value)) return value

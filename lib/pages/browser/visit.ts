@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import type { Browser, BrowserContext, Request, Page as Tab } from 'playwright-core'
+import type { Browser, BrowserContext, Page as Tab } from 'playwright-core'
 import type { FillPage } from '../../../hooks/fill.ts'
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
@@ -10,6 +10,7 @@ import { fitsRoute } from '../app/routes.ts'
 import { appCommandLine } from '../commands/command-lines.ts'
 import { type BrowserSetup, NEEDS } from './setup.ts'
 import type { SignIn } from './sign-in.ts'
+import { blockWrites, type WriteGuard } from './writes.ts'
 
 export const VIEWPORT = { width: 1280, height: 900 }
 /** A dev server may compile a page when it is first asked for. */
@@ -39,40 +40,39 @@ export async function launchBrowser(
 }
 
 /** The page's address: the dev address with the route added, unless it is the page's already. */
-export function addressOf(url: URL, route: string, path: string | null): string | Need {
+export function addressOf(
+  url: URL,
+  { route, address }: Pick<FillPage, 'route' | 'address'>,
+  path: string | null,
+): string | Need {
   const given = route.startsWith('/#') ? url.hash : url.pathname
   const segments = given.split('/').filter((part) => part && part !== '#')
-  const isWhole = segments.some((_, index) => fitsRoute(`/${segments.slice(index).join('/')}`, route))
+  const fits = (index: number) => fitsRoute(`/${segments.slice(index).join('/')}`, route)
+  // Some apps tell their pages apart by the query alone.
+  const isWhole = segments.some((_, index) => fits(index)) || (fits(0) && url.search !== '')
+  if (isWhole && (url.search !== '' || !address?.includes('?'))) return url.href
+  // A page that was read while it ran knows its whole path, with any prefix under which the app is served.
+  const whole = address !== undefined && (route.includes(':') ? !isWhole && path : address)
+  if (whole && !whole.includes(':token')) return url.origin + whole
   if (isWhole) return url.href
   const plain = route.replace(/\/(:\w+\?|\*)(?=\/|$)/g, '')
   const start = route.startsWith('/#') ? '/#/' : '/'
   const real = plain.includes(':') ? path?.replace(/^\w+:\/\/[^/]*|^\/?#/, '').replace(/^\/?/, start) : plain
-  if (real !== undefined) return `${url.origin}${url.pathname.replace(/\/$/, '')}${real}`
+  if (real !== undefined && address === undefined) return `${url.origin}${url.pathname.replace(/\/$/, '')}${real}`
   return NEEDS.url(`The route ${route} has parts that vary.`, 'What is the whole address of one such page?')
 }
 
-/** JSON may be a query, as GraphQL's are, so it alone is let through. */
-function isWrite(request: Request): boolean {
-  const headers = request.headers()
-  const isFormPost =
-    request.isNavigationRequest() ||
-    /urlencoded|multipart/.test(headers['content-type'] ?? '') ||
-    'next-action' in headers
-  if (request.method() !== 'POST') return ['PUT', 'PATCH', 'DELETE'].includes(request.method())
-  return isFormPost || /"query"\s*:\s*"(\\n|\s)*mutation\b/.test(request.postData() ?? '')
-}
-
-/** With `blocked`, nothing that writes gets to the app, and what was tried is listed there. */
+/** With a `guard`, nothing that writes gets to the app. */
 export async function openContext(
   browser: Browser,
   storageState: SignIn | undefined,
-  blocked?: string[],
+  guard?: WriteGuard,
 ): Promise<BrowserContext> {
   const options = {
     viewport: VIEWPORT,
     storageState,
-    ignoreHTTPSErrors: blocked !== undefined,
-    serviceWorkers: blocked ? ('block' as const) : undefined,
+    ignoreHTTPSErrors: guard !== undefined,
+    serviceWorkers: guard ? ('block' as const) : undefined,
   }
   const context = await browser.newContext(options).catch((cause: unknown) => {
     if (!storageState) throw cause
@@ -81,13 +81,7 @@ export async function openContext(
       cause,
     })
   })
-  if (blocked) {
-    await context.route('**/*', (route, request) => {
-      if (!isWrite(request)) return route.continue()
-      blocked.push(`${request.method()} ${request.url()}`)
-      return route.abort('aborted')
-    })
-  }
+  if (guard) await blockWrites(context, guard)
   return context
 }
 
@@ -130,7 +124,8 @@ export async function visit(
     const response = address === undefined ? undefined : await tab.goto(address, { timeout: LOAD_MS })
     if (response && [502, 503, 504].includes(response.status()))
       return NEEDS.server(address ?? url, `The answer is ${response.status()}`)
-    if (response?.status() === 401) return loginNeed(url, ctx)
+    if (response?.status() === 401 || (response?.status() === 403 && page.fields.length === 0))
+      return loginNeed(url, ctx)
     isNotFound = response?.status() === 404
   } catch (error) {
     ctx.signal.throwIfAborted()
@@ -151,7 +146,7 @@ export async function visit(
     if (state?.isSignIn) return loginNeed(url, ctx)
     // Some hosts answer 404 with the whole app, which then shows the page.
     if (isNotFound && state && !state.isThere) return NEEDS.url(`The answer at ${address} is 404.`)
-    if (state?.isThere || state?.buttons.length) break
+    if (state?.isThere || state?.buttons.length || (state && page.fields.length === 0)) break
   }
   return undefined
 }

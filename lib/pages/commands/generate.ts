@@ -4,21 +4,27 @@ import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { warnOfLink } from '../../core/files/links.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
+import { buildNext } from '../../core/next.ts'
 import { createPacer } from '../../core/pace.ts'
 import { columns, plural, printable } from '../../core/text/text.ts'
 import { shortPath } from '../../skills/check/findings-text.ts'
 import { nameFault, nameHint } from '../../skills/spec.ts'
 import type { Analyzer } from '../analysis/analyse.ts'
 import { type App, openApp } from '../app/app.ts'
-import { findRoutes, matchRoute, routeAt, unknownRoute } from '../app/routes.ts'
-import type { BrowserInput } from '../browser/setup.ts'
+import { findRoutes, matchRoute, nameRoutes, routeAt, unknownRoute } from '../app/routes.ts'
+import { type BrowserInput, NEEDS, parseUrl } from '../browser/setup.ts'
 import type { PageResult } from '../output-schema.ts'
-import { workspaceOf } from '../workspace/workspace.ts'
+import { generatedSkills, readStored, workspaceOf } from '../workspace/workspace.ts'
 import { appCommandLine, readSkillNames } from './command-lines.ts'
-import { type Batch, generatePage } from './generate-page.ts'
+import { type Batch, generateFromCode } from './generate-from-code.ts'
+import { generateFromLive, liveRoute } from './generate-live.ts'
+import { generatePage } from './generate-page.ts'
 
 export interface GenerateInput extends BrowserInput {
   xy?: boolean
+  live?: boolean
+  form?: string
+  values?: string
   open?: string[]
   route?: string
   all?: boolean
@@ -33,18 +39,22 @@ export interface GenerateInput extends BrowserInput {
 
 const CONCURRENCY = 4
 
+const isFromLiveAlone = ({ live, route, all }: GenerateInput) => live && route === undefined && !all
+
 function checkInput(input: GenerateInput, cwd: string): void {
-  const { route, all, name, entry, analyzer, replayDir, xy, url, open, storageState } = input
+  const { route, all, name, entry, analyzer, replayDir, xy, live, form, url, open, storageState, allow, values } = input
   const usage = (message: string, hint: string) => new UserError('usage', message, { hint })
-  if ((route === undefined) === (all === undefined))
-    throw usage('Give either --route PATH or --all', '`skillgendev routes` lists the routes.')
-  if (all && (name ?? entry) !== undefined)
-    throw usage('--name and --entry are for one route', 'Use them with --route.')
+  if (isFromLiveAlone(input) && (entry ?? analyzer ?? replayDir) !== undefined)
+    throw usage('--entry, --analyzer and --replay-dir are for reading code', 'Add --route, or leave them out.')
+  if (!isFromLiveAlone(input) && (route === undefined) === (all === undefined))
+    throw usage('Give either --route PATH or --all, or else --live', '`skillgendev routes` lists the routes.')
+  if (all && (name ?? entry ?? form ?? values) !== undefined)
+    throw usage('--name, --entry, --form and --values are for one route', 'Use them with --route.')
   if (name !== undefined && nameFault(name)) throw usage(`The name "${name}" ${nameFault(name)}`, nameHint(name))
   if ((analyzer === 'replay') !== (replayDir !== undefined))
     throw usage('--analyzer replay and --replay-dir go together', 'Give both, or neither.')
-  if (!xy && (url ?? open ?? storageState) !== undefined)
-    throw usage('--url, --open and --storage-state are for measuring', 'Add --xy.')
+  if (!xy && !live && (url ?? open ?? storageState ?? allow ?? values) !== undefined)
+    throw usage('--url, --open, --storage-state, --allow and --values are for the running page', 'Add --xy or --live.')
   if (replayDir && !statOf(expandPath(replayDir, cwd))?.isDirectory())
     throw usage(`There is no folder at ${replayDir}`, 'Check --replay-dir.')
 }
@@ -73,7 +83,10 @@ function render(results: PageResult[], questions: number, ctx: Context): string 
   const shown = results.filter(({ status, problems }) => results.length === 1 || status !== 'no-form' || problems[0])
   const rows = columns(shown.map((result) => rowOf(result, ctx.cwd))).split('\n')
   const lines = shown
-    .flatMap(({ problems }, index) => [rows[index] ?? '', ...problems.map((problem) => `  ${problem}`)])
+    .flatMap(({ problems, manual = [] }, index) => [
+      rows[index] ?? '',
+      ...[...manual.map((line) => `Manual: ${line}`), ...problems].map((line) => `  ${line}`),
+    ])
     .map((line) => printable(line))
   const needs = results.filter(({ next }) => next).length
   if (shown.length < results.length) lines.push(`${plural(results.length - shown.length, 'other page')} with no form.`)
@@ -82,21 +95,33 @@ function render(results: PageResult[], questions: number, ctx: Context): string 
   return lines.join('\n')
 }
 
-/** Generates the skill of one route, or of every route that has a form. */
-export async function generateSkills(input: GenerateInput, ctx: Context): Promise<Outcome> {
-  checkInput(input, ctx.cwd)
-  warnOfLink(workspaceOf(ctx), ctx)
+const openMeasurer = async (input: GenerateInput, ctx: Context) =>
+  (await import('../browser/measure.ts')).openMeasurer(input, ctx)
+
+async function generateAtAddress(url: URL, input: GenerateInput, ctx: Context): Promise<PageResult> {
+  const route = liveRoute(url)
+  const taken = generatedSkills(ctx).map((skill): [string, string] => [
+    readStored('slice.json', skill, ctx)?.route.route ?? skill,
+    skill,
+  ])
+  const skill = input.name ?? nameRoutes([route], new Map(taken)).get(route.route) ?? ''
+  const measurer = await openMeasurer(input, ctx)
+  const work = () => generateFromLive(url, skill, input.form, measurer, ctx)
+  return generatePage(route, skill, input, work, ctx).finally(measurer.close)
+}
+
+async function generateRoutes(input: GenerateInput, ctx: Context): Promise<PageResult[]> {
   const app = await openApp(ctx)
   const found = await findRoutes(app, ctx)
   for (const problem of new Set(app.problems)) ctx.log.warn(problem)
   const routes = chooseRoutes(input, found, app, ctx)
   const names = readSkillNames([...found, ...routes], ctx)
-  const { analyzer = 'auto', timeout, all = false, overwrite = false } = input
+  const { analyzer = 'auto', timeout, all = false } = input
   const batch: Batch = {
     app,
-    overwrite,
+    form: input.form,
     path: input.route,
-    measurer: input.xy ? await (await import('../browser/measure.ts')).openMeasurer(input, ctx) : undefined,
+    measurer: input.xy || input.live ? await openMeasurer({ ...input, xy: true }, ctx) : undefined,
     analyst: { analyzer, timeout, isSweep: all, replayDir: input.replayDir && expandPath(input.replayDir, ctx.cwd) },
   }
   const pace = createPacer(ctx.signal, 1)
@@ -104,17 +129,28 @@ export async function generateSkills(input: GenerateInput, ctx: Context): Promis
   async function generate(route: Route): Promise<PageResult> {
     await pace()
     ctx.log.progress(`${done} of ${routes.length} done; reading ${route.route}`)
-    const result = await generatePage(route, input.name ?? names.get(route.route) ?? '', batch, ctx)
+    const skill = input.name ?? names.get(route.route) ?? ''
+    const result = await generatePage(route, skill, input, () => generateFromCode(route, skill, batch, ctx), ctx)
     done++
     return result
   }
   // All end before an interrupt is passed on, so that none leaves an agent or a draft behind.
   const settled = await pMapSettled(routes, generate, { concurrency: input.concurrency ?? CONCURRENCY })
   await batch.measurer?.close()
-  const results = settled.map((outcome) => {
+  return settled.map((outcome) => {
     if (outcome.status === 'rejected') throw outcome.reason
     return outcome.value
   })
+}
+
+/** Generates the skill of one page, or of every route that has a form. */
+export async function generateSkills(input: GenerateInput, ctx: Context): Promise<Outcome> {
+  checkInput(input, ctx.cwd)
+  warnOfLink(workspaceOf(ctx), ctx)
+  const address = input.url ?? ctx.config.pages.url
+  let results: PageResult[] = []
+  if (!isFromLiveAlone(input)) results = await generateRoutes(input, ctx)
+  else if (address !== undefined) results = [await generateAtAddress(parseUrl(address), input, ctx)]
 
   const counted = (status: PageResult['status']) => results.filter((result) => result.status === status).length
   const counts = {
@@ -130,6 +166,9 @@ export async function generateSkills(input: GenerateInput, ctx: Context): Promis
     fields: { results, ...counts },
     text: render(results, counts.open_questions, ctx),
     failed: counts.invalid + counts.failed > 0,
-    next: results.find(({ next }) => next)?.next,
+    next:
+      results.length > 0
+        ? results.find(({ next }) => next)?.next
+        : await buildNext(ctx, NEEDS.url(undefined, 'What is the whole address of the page with the form?')),
   }
 }

@@ -11,18 +11,22 @@ import { unique } from '../../core/lists.ts'
 import { buildNext, type Need } from '../../core/next.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { decodeText } from '../../core/text/decode.ts'
-import { withUnixLineEnds } from '../../core/text/text.ts'
+import { printable, withUnixLineEnds } from '../../core/text/text.ts'
 import { encode } from '../../skills/check/fix.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import { inFirstRow, sampleRounds, type Values } from '../browser/rounds.ts'
-import { NOTHING_FILLED, readPageOfScript, readScript, reportText, runScript, type Script } from '../browser/script.ts'
+import { NOTHING_FILLED, readPageOfScript, readScript, reportText, type Script } from '../browser/script.ts'
 import { type BrowserInput, type BrowserSetup, prepareBrowser } from '../browser/setup.ts'
 import { readSignIn } from '../browser/sign-in.ts'
+import { describeChanges, fillPages } from '../browser/steps.ts'
 import { readValues, sampleFile, withFiles } from '../browser/values.ts'
-import { addressOf, inPage, launchBrowser, openContext, visit } from '../browser/visit.ts'
+import { addressOf, launchBrowser, openContext, visit } from '../browser/visit.ts'
+import { createWriteGuard } from '../browser/writes.ts'
 import { markVerified } from '../skill/skill-text.ts'
 import { readToRewrite } from '../skill/user-edits.ts'
-import { pageDir, withPageLock, writeStored } from '../workspace/workspace.ts'
+import { describeManual } from '../skill/wording.ts'
+import { pageDir, readStored, withPageLock, writeStored } from '../workspace/workspace.ts'
+import { staleText } from './stale.ts'
 
 export interface VerifyInput extends BrowserInput {
   skill: string
@@ -39,7 +43,7 @@ const NO_SAMPLE: FieldReport = {
 const NOT_IN_SKILL: FieldReport = {
   status: 'unknown',
   value: null,
-  message: 'The page requires it, and the skill has no such key. Generate it again with --analyzer claude',
+  message: 'The form has it, and the skill does not. Generate it again with --live',
 }
 
 /** Sets or takes away the mark. It touches nothing else, so what the user has edited stays. */
@@ -77,7 +81,7 @@ async function tryRounds(
     throw new UserError('values.unknown-key', `${script.skill} has no key ${JSON.stringify(stray)}`, {
       hint: `Give --values by these keys: ${keys.join(', ')}.`,
     })
-  const address = addressOf(setup.url, page.route, script.path)
+  const address = addressOf(setup.url, page, script.path)
   if (typeof address !== 'string') return address
   const result = {
     refused: page.fields.length === 0 ? 'The skill has no fields' : null,
@@ -85,6 +89,7 @@ async function tryRounds(
     required_empty: [] as string[],
     errors: [] as string[],
     warnings: [] as string[],
+    stale: [] as string[],
   }
   for (const round of sampleRounds(page.fields, given)) {
     const need = await visit(tab, address, page, setup, ctx)
@@ -95,12 +100,13 @@ async function tryRounds(
     )
     const settable = Object.fromEntries(entries.filter(([, value]) => value !== undefined))
     const values = withFiles(settable, page.fields, ctx.cwd) as object
-    const report = await runScript(script, tab, values, { passwords: true, timeoutMs: (input.wait ?? 5) * 1000 }, ctx)
+    const options = { passwords: true, timeoutMs: (input.wait ?? 5) * 1000 }
+    const report = await fillPages(script, tab, page, values, options, ctx)
     if (report.refused) return { ...result, refused: report.refused }
     for (const [name] of entries)
       if ((result.fields.get(name)?.status ?? 'ok') === 'ok') result.fields.set(name, report.fields[name] ?? NO_SAMPLE)
-    for (const name of await tab.evaluate<string[]>(inPage('unknownRequiredFields', page)))
-      result.fields.set(name, NOT_IN_SKILL)
+    for (const { key } of report.changes.unknown) result.fields.set(key, NOT_IN_SKILL)
+    result.stale = unique([...result.stale, ...describeChanges(report.changes, page)])
     for (const list of ['required_empty', 'errors', 'warnings'] as const)
       result[list] = unique([...result[list], ...report[list]])
   }
@@ -111,25 +117,39 @@ async function tryRounds(
 export async function verifySkill(input: VerifyInput, ctx: Context): Promise<Outcome> {
   const script = readScript(input.skill, ctx)
   const given = input.values === undefined ? {} : await readValues(input.values, ctx.cwd)
-  const blocked: string[] = []
+  const guard = createWriteGuard(input.allow, ctx)
   const withNeed = async (need: Need) => ({
-    fields: { skill: script.skill, ...NOTHING_FILLED, verified: false, blocked_requests: blocked },
+    fields: { skill: script.skill, ...NOTHING_FILLED, verified: false, blocked_requests: guard.blocked },
     next: await buildNext(ctx, need),
   })
-  const setup = await prepareBrowser(input, ctx)
+  const setup = await prepareBrowser({ ...input, url: input.url ?? ctx.config.pages.url ?? script.origin }, ctx)
   if ('need' in setup) return withNeed(setup)
   const signIn = await readSignIn(input.storageState, setup.url, ctx)
   const browser = await launchBrowser(setup, ctx)
   try {
-    const tab = await (await openContext(browser, signIn, blocked)).newPage()
-    const result = await tryRounds(script, tab, await readPageOfScript(script, tab), given as Values, input, setup, ctx)
+    const tab = await (await openContext(browser, signIn, guard)).newPage()
+    const page = await readPageOfScript(script, tab)
+    const result = await tryRounds(script, tab, page, given as Values, input, setup, ctx)
     if ('need' in result) return await withNeed(result)
-    const verified = result.refused === null && [...result.fields.values()].every(({ status }) => status === 'ok')
+    const isIncomplete = script.isOurs && Boolean(readStored('live.json', script.skill, ctx)?.form?.gaps.length)
+    if (isIncomplete)
+      result.warnings.push('A part of the form could not be read when the skill was made, so it may lack fields')
+    const allHold = [...result.fields.values()].every(({ status }) => status === 'ok')
+    const verified = result.refused === null && allHold && result.stale.length === 0 && !isIncomplete
     await recordVerdict(script, verified, ctx)
     const report = { ...result, fields: Object.fromEntries(result.fields) }
-    const fields = { skill: script.skill, url: tab.url(), ...report, verified, blocked_requests: unique(blocked) }
+    const fields = {
+      skill: script.skill,
+      url: tab.url(),
+      ...report,
+      verified,
+      blocked_requests: guard.blocked,
+      manual: page.manual?.map(describeManual) ?? [],
+    }
     const lines = [
       ...reportText(fields),
+      ...fields.manual.map((line) => printable(`Manual: ${line}`)),
+      ...staleText(result.stale, script, setup.url, ctx),
       ...fields.blocked_requests.map((request) => `Blocked: ${request}`),
       `${script.skill} is ${verified ? '' : 'not '}verified.`,
     ]

@@ -7,7 +7,7 @@ import { errorAbout, errorsIn, layoutWarnings } from './findings.ts'
 import type { Guard } from './guard.ts'
 import { blockSubmits } from './guard.ts'
 import { locate, locateFirst, type Target } from './locate.ts'
-import { isAtRoute, openForm, reveal } from './navigate.ts'
+import { isAtPage, openForm, reveal } from './navigate.ts'
 import { Refusal } from './options.ts'
 import { brokenRule, planFor, type Task } from './plan.ts'
 import { nextFrame, REACTION_MS, until } from './wait.ts'
@@ -141,7 +141,7 @@ export async function fill(
   const nothing = { ok: false, fields: {}, required_empty: [], errors: [], warnings: [] }
   if (typeof values !== 'object' || values === null || Array.isArray(values))
     return { ...nothing, refused: 'The values must be an object, by key' }
-  if (!isAtRoute(page.route))
+  if (!isAtPage(page))
     return { ...nothing, refused: `This is ${location.pathname + location.hash}, and the skill is for ${page.route}` }
   const run: Run = {
     timeoutMs: 5000,

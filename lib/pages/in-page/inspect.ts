@@ -1,16 +1,20 @@
 import type { FillOptions, FillPage, MeasuredField } from '../../../hooks/fill.ts'
-import { hasSize, labelText, nameOf, queryAll, queryEverywhere, rootOf } from './dom.ts'
+import { hasSize, isDisabled, labelText, nameOf, queryAll, queryEverywhere, rootOf } from './dom.ts'
 import { fill } from './fill.ts'
-import { boxOf, errorsIn } from './findings.ts'
-import { isUsable, locate, locateFirst, type Target } from './locate.ts'
-import { findClickable, isAtRoute } from './navigate.ts'
+import { boxOf } from './findings.ts'
+import { locate, locateFirst, type Target } from './locate.ts'
+import { findClickable, isAtPage } from './navigate.ts'
 import type { Task } from './plan.ts'
+import { MADE_UP } from './read/names.ts'
+import { REACTION_MS, until } from './wait.ts'
 import { widgetFor } from './widgets/index.ts'
 
 // What the commands do in a page beside filling it. None of this goes into a skill.
 
-/** Libraries make ids up as they render, and the next visit has others. */
-const MADE_UP = /[:«]|\d{2}|^_r_|^(radix|mui|rc|el|mat|react|headlessui|input|v)[-_]|-\d/
+export { findClickable } from './navigate.ts'
+export { fillAndCompare, formChanges, heldValues, submitControl } from './read/known.ts'
+export { pageNews } from './read/news.ts'
+export { countFields, openReader } from './read/reader.ts'
 
 function locatorsOf(target: Target): MeasuredField['locators'] {
   const [control] = target
@@ -92,7 +96,7 @@ export async function measure(page: FillPage, values: object, options: FillOptio
 export function pageState(page: FillPage) {
   const found = page.fields.filter((field) => typeof locate(field, 0, page) === 'object').length
   const asksPassword = queryEverywhere('input[type=password]').some(hasSize)
-  const isElsewhere = !isAtRoute(page.route)
+  const isElsewhere = !isAtPage(page)
   const isOurs = !isElsewhere && page.fields.some(({ type }) => type === 'password') && found > 0
   const showsSignInForm = asksPassword && !isOurs && (isElsewhere || found * 2 < page.fields.length)
   const buttons = queryEverywhere('button, [role=button], [role=tab], summary').filter(hasSize).map(nameOf)
@@ -103,45 +107,17 @@ export function pageState(page: FillPage) {
   }
 }
 
-const controlsOf = (page: FillPage, rows: number): HTMLElement[] =>
-  page.fields
-    .flatMap((field) =>
-      field.key.includes('[]')
-        ? Array.from({ length: rows }, (_, row) => locate(field, row, page))
-        : [locate(field, undefined, page)],
-    )
-    .flatMap((target) => (typeof target === 'object' ? target : []))
-
-/** The button that submits the form: by its text, or else as the form's own. */
-export function submitButton(page: FillPage): HTMLElement | undefined {
-  const [control] = controlsOf(page, 1)
-  const form = control?.closest('form')
-  const own = [...(form?.elements ?? [])].filter(
-    (element) => (element as HTMLButtonElement).type === 'submit' && hasSize(element),
-  ) as HTMLElement[]
-  const named = page.submit === undefined ? undefined : findClickable({ kind: 'text', value: page.submit })
-  return own.find((button) => nameOf(button) === page.submit) ?? named ?? (own.length === 1 ? own[0] : undefined)
-}
-
-/** The errors of the browser's own validation, which stop a submit with no message in the page. */
-export function browserErrors({ form }: HTMLButtonElement): string[] {
-  const invalid = form && !form.noValidate ? (queryAll(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
-  return invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`)
-}
-
-/** What the page says is wrong, in its forms and around them. Once the form has gone, the rest is another page's. */
-export function pageErrors(page: FillPage) {
-  const inside = [...document.forms].flatMap(errorsIn)
-  const isThere = isAtRoute(page.route) && controlsOf(page, 1).length > 0
-  return { inside, outside: isThere ? errorsIn(document).filter((text) => !inside.includes(text)) : [] }
-}
-
-/** The empty controls that the form requires and the skill does not know. */
-export function unknownRequiredFields(page: FillPage): string[] {
-  const known = controlsOf(page, 10)
-  const forms = new Set(known.flatMap((control) => control.closest('form') ?? []))
-  return ([...forms].flatMap((form) => queryAll(form, ':required:invalid')) as HTMLInputElement[])
-    .filter((control) => isUsable(control) && control.validity.valueMissing && !known.includes(control))
-    .filter(({ name }) => !page.fields.some(({ key }) => key === name))
-    .map((control) => control.name || nameOf(control) || control.localName)
+/** `invalid` has the errors of the browser's own validation, which stop a submit with no message in the page. */
+export async function submitState(button: HTMLButtonElement) {
+  const { form } = button
+  const isEnabled = await until(() => !isDisabled(button), REACTION_MS * 2)
+  const isValidated = form && !form.noValidate && !button.formNoValidate && /submit|image/.test(button.type)
+  const invalid = isValidated ? (queryAll(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
+  return {
+    invalid: invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`),
+    isDisabled: !isEnabled,
+    isForGet: Boolean(
+      form?.matches('[method=get i], :not([method]):is([action]:not([action=""], [action="#"]), [role=search])'),
+    ),
+  }
 }

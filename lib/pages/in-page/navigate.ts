@@ -13,6 +13,7 @@ type Click = FillPage['open'][number]
 
 const CLICKABLE =
   'button, a, summary, [role=button], [role=tab], [role=menuitem], input[type=button], input[type=submit]'
+const ONLY_SHOWS = '[role=tab], summary, [aria-expanded], [data-toggle], [data-bs-toggle]'
 const COMMITS =
   /\b(save|delete|remove|submit|destroy|discard|publish|pay|purchase|buy|send|sign out|log ?out)\b|保存|删除|提交/i
 
@@ -20,13 +21,15 @@ export function findClickable({ kind, value }: Click): HTMLElement | undefined {
   const isNamed = (element: HTMLElement) =>
     labelKey(nameOf(element) || (element as HTMLInputElement).value || '') === labelKey(value)
   const found = (kind === 'css' ? queryEverywhere(value) : queryEverywhere(CLICKABLE).filter(isNamed)).filter(hasSize)
-  return found.find((element) => element.closest('[role=dialog]')) ?? found[0]
+  // A menu may have a link with the same words as the form's button.
+  const isWithin = (selector: string) => found.find((element) => element.closest(selector))
+  return isWithin('[role=dialog]') ?? isWithin('form') ?? found[0]
 }
 
 /** Clicks what leads on, and nothing that saves or deletes. */
-async function clickThrough(click: Click, limitMs: number): Promise<boolean> {
+export async function clickThrough(click: Click, limitMs: number): Promise<boolean> {
   const element = await until(() => [findClickable(click)].find((found) => found && !isDisabled(found)), limitMs)
-  if (element && COMMITS.test(nameOf(element)) && !element.matches('[role=tab]'))
+  if (element && COMMITS.test(nameOf(element)) && !element.matches(ONLY_SHOWS))
     throw new Refusal('manual', `The way there is a click on "${nameOf(element)}", which may save or delete something`)
   if (element) press(element)
   await nextTask()
@@ -49,6 +52,10 @@ export function isAtRoute(route: string): boolean {
   return pattern === '' ? here === '' || location.pathname.endsWith('/') : new RegExp(`${pattern}$`).test(here)
 }
 
+/** Whether the address is that of the form, or of one of its steps. */
+export const isAtPage = ({ route, views }: FillPage) =>
+  [route, ...views.flatMap((view) => view.route ?? [])].some(isAtRoute)
+
 /** Waits for the form, and makes the clicks that reveal it. */
 export async function openForm(page: FillPage, timeoutMs: number): Promise<boolean> {
   // Behind a dialog that is still shut, a filter may have one of the form's names.
@@ -69,7 +76,10 @@ async function turnTo(task: Task, page: FillPage, guard: Guard, timeoutMs: numbe
   const way =
     view.kind === 'step' ? steps.slice(steps.findLastIndex(({ id }) => shows(id)) + 1, steps.indexOf(view) + 1) : [view]
   if (way.length === 0) throw new Refusal('missing', 'It is on an earlier step')
-  for (const { id, open, kind } of way) {
+  for (const { id, open, kind, route } of way) {
+    // A new page would end the call.
+    if (route !== undefined)
+      throw new Refusal('manual', `It is on a later page. Click "${open.at(-1)?.value}", and make the call again there`)
     guard.isStepping = kind === 'step'
     for (const click of open)
       await clickThrough(click, REACTION_MS).finally(() => Object.assign(guard, { isStepping: false }))

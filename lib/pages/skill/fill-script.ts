@@ -45,12 +45,15 @@ const isEmpty = (value: unknown) =>
   (typeof value === 'object' && Object.keys(value as object).length === 0)
 
 /** A page as the code in the browser takes it. Every character counts for an agent that must paste it. */
-export function fillPageOf({ route, open, views, groups, fields, submit }: Page, layout?: Layout): FillPage {
+export function fillPageOf(
+  { route, open, views, groups, fields, submit, manual, address }: Page,
+  layout?: Layout,
+): FillPage {
   const lean = fields.map(({ key, description, notes, sources, ...field }) => ({
     key,
     ...Object.fromEntries(Object.entries(field).filter(([, value]) => !isEmpty(value))),
   }))
-  return { route, open, views, groups, fields: lean, submit: submit.label || undefined, layout }
+  return { route, open, views, groups, fields: lean, submit: submit.label || undefined, manual, address, layout }
 }
 
 /** The adapters that a field can need. One that was seen in the browser is enough, unless the type has changed since. */

@@ -22,9 +22,11 @@ export function publicPage(page: Page, files: string[]): Page {
     rules: page.rules.map(statement),
     gotchas: page.gotchas.map(statement),
     questions: [],
+    manual: page.manual?.map((control) => ({ ...control, label: clean(control.label) })),
     fields: page.fields.map((field) => ({
       ...field,
       label: clean(field.label),
+      page_label: field.page_label && clean(field.page_label),
       description: clean(field.description),
       notes: field.notes.map(clean),
       // A list of people is read from the page when it is needed.

@@ -5,7 +5,7 @@ import { excerpt, printable } from '../../core/text/text.ts'
 import { formatSkill, readDocument } from '../../skills/read/frontmatter.ts'
 import { bullets, code, patternCode, plain, safeJson, section, table } from './markdown.ts'
 import { asCall, sampleValues } from './samples.ts'
-import { acceptsText, clickText, dependencyText, titleOf } from './wording.ts'
+import { acceptsText, clickText, dependencyText, describeManual, titleOf } from './wording.ts'
 
 const START = '<!-- skillgendev:user:start -->'
 const END = '<!-- skillgendev:user:end -->'
@@ -79,13 +79,13 @@ function fieldTable({ fields }: Page): string {
   return table(['Key', 'Label', 'Type', 'Required', 'Accepts', ...(isDescribed ? ['Meaning'] : [])], rows)
 }
 
-function preparations({ fields, open, route }: Page): string[] {
+function preparations({ fields, open, route, address }: Page): string[] {
   const varies = /[:*]/.test(route) ? ' Ask the user for the parts of that address that vary.' : ''
   const hasPassword = fields.some(({ type }) => type === 'password')
   const passwords = hasPassword ? ' Passwords are left to the user: never ask for one or type one.' : ''
   const clicks = open.map(clickText).join(', then ')
   return [
-    `Open ${code(route)} in the app, signed in if it asks.${varies}`,
+    `Open ${code(varies ? route : (address ?? route))} in the app, signed in if it asks.${varies}`,
     ...(open.length > 0 ? [`The form shows after a click on ${clicks}, which the fill call makes.`] : []),
     `Ask the user for any required value that you lack; make none up.${passwords}`,
   ]
@@ -102,13 +102,17 @@ export function skillText(page: Page, theirs: string): string {
   const body = [
     `# ${plain(titleOf(page))}`,
     page.incomplete &&
-      '**This skill is incomplete.** Part of the page could not be read from its code, so fields or rules may be missing. Look at the page before you rely on it.',
+      '**This skill is incomplete.** Part of the page could not be read, so fields or rules may be missing. Look at the page before you rely on it.',
     plain(page.purpose),
     section('Before you start', bullets(preparations(page))),
     section(
       'Fields',
       fields.length > 0 && fieldTable(page),
       bullets(page.groups.map(({ key }) => `${code(key)} repeats: give a list, with an item for each row.`)),
+    ),
+    section(
+      'Not set by the fill call',
+      bullets((page.manual ?? []).map((control) => `${plain(describeManual(control))}.`)),
     ),
     section('Dependencies', bullets(fields.flatMap((field) => dependencyText(field) ?? []))),
     section('Rules', bullets([...patterns, ...page.rules.map(stated), ...page.gotchas.map(stated)])),

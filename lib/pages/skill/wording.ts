@@ -58,3 +58,6 @@ export function dependencyText({ key, visible_if, depends_on }: Field): string |
   ].filter(Boolean)
   return parts.length > 0 ? `${code(key)} ${parts.join(', and ')}.` : undefined
 }
+
+export const describeManual = ({ key, label, reason }: NonNullable<Page['manual']>[number]) =>
+  `${label && label !== key ? `"${label}" (${key})` : key}. ${reason}`

@@ -105,6 +105,20 @@ export const developerSource = (answers: Answer[]): Source<Answer[]> => ({
 export const chosenForm = (answers: Answer[]) =>
   answers.find(({ fact }) => fact === 'form')?.value as string | undefined
 
+/** `--form` is kept as the answer to the question of which form, so that `check` and a later `generate` know it. */
+export function withChosenForm(answers: Answer[], form: string | undefined): Answer[] {
+  if (form === undefined || form === chosenForm(answers)) return answers
+  const answer = {
+    about: 'form',
+    question: 'Which form is the skill for?',
+    text: form,
+    key: null,
+    fact: 'form',
+    value: form,
+  }
+  return [...answers.filter(({ about }) => about !== 'form'), answer]
+}
+
 /** An answer about a field that is gone is kept, and does nothing. */
 export function addAnswers(page: Page, answers: Answer[]): void {
   const accepted = answers.filter(({ value }) => value !== null)

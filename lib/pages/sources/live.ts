@@ -3,12 +3,16 @@
 import type { Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import { uniqueBy } from '../../core/lists.ts'
-import type { Live } from '../workspace/workspace-schema.ts'
+import type { Live, SliceRecord } from '../workspace/workspace-schema.ts'
 import { askToConfirm, type Field, fieldsByKey, type Source, setFact } from './page.ts'
 
 /** A list this long is the app's data, not a part of its form. */
-const MAX_OPTIONS = 300
+export const MAX_OPTIONS = 300
 const DISAGREE = 'The page and the code disagree.'
+
+/** The `framework` of a skill that was made from the running page alone. */
+export const LIVE_ONLY = 'live'
+export const isLiveOnly = ({ route }: SliceRecord) => route.framework === LIVE_ONLY && route.entry === ''
 
 /** Measurements hold for as long as the code's facts stay as they were when the page was measured. */
 export const liveSource = (live: Live): Source<Live> => ({ reading: live, fingerprint: live.facts_sha256 })

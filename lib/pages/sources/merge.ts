@@ -7,6 +7,7 @@ import type { Answer, Live } from '../workspace/workspace-schema.ts'
 import { addCode } from './code.ts'
 import { addAnswers } from './developer.ts'
 import { addMeasurements } from './live.ts'
+import { addLiveForm } from './live-form.ts'
 import { addAnalysis } from './model.ts'
 import { ask, fieldsByKey, isFactName, type Source } from './page.ts'
 
@@ -64,6 +65,8 @@ function linkFields(page: Page): void {
 /** The gaps that the parser left, without those whose fact the browser or the developer has since given. */
 export function openGaps(page: Page, code: FormReading | undefined) {
   const fields = fieldsByKey(page)
+  // Where the code gave no field, the page was read as if there were no code.
+  if (page.fields.length > 0 && page.fields.every(({ sources }) => sources.key?.source === 'live')) return []
   return (code?.unresolved ?? []).filter(({ key, fact = '' }) => {
     if (fact === 'open') return page.open.length === 0
     const source = fields.get(key)?.sources[fact]?.source
@@ -91,6 +94,7 @@ export function mergePage(route: string, skill: string, { code, model, live, dev
   }
   if (code) addCode(page, structuredClone(code.reading))
   if (model) addAnalysis(page, model.reading)
+  if (live?.reading.form) addLiveForm(page, live.reading.form)
   if (live) addMeasurements(page, live.reading)
   askAboutGaps(page, code?.reading, model !== undefined)
   addAnswers(page, developer.reading)
@@ -100,6 +104,7 @@ export function mergePage(route: string, skill: string, { code, model, live, dev
   const unanswered = openGaps(page, code?.reading).filter(
     ({ key, fact }) => !answered.has(key ? `${key}.${fact}` : fact),
   )
-  page.incomplete = page.fields.length === 0 || (!model && unanswered.length > 0)
+  page.incomplete =
+    page.fields.length === 0 || (!model && unanswered.length > 0) || Boolean(live?.reading.form?.gaps.length)
   return page
 }

@@ -1,7 +1,8 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { FACTS, locatorsShape, pageSchema, routeShape } from '../../../hooks/page-schema.ts'
-import { count, flag, having, listOf, shape, text, textOrNull } from '../../../hooks/shapes.ts'
+import { FACTS, liveFormShape, locatorsShape, pageSchema, routeShape } from '../../../hooks/page-schema.ts'
+import { count, flag, having, listOf, orNull, shape, text, textOrNull } from '../../../hooks/shapes.ts'
 import { defineFormat } from '../../core/store/format.ts'
+import { receiptShape } from '../output-schema.ts'
 
 /** fingerprint.json */
 export const fingerprintSchema = {
@@ -31,6 +32,7 @@ export const sliceSchema = {
       skill_sha256: { ...text, description: "Of the SKILL.md without the user's section." },
     },
     {
+      origin: { ...text, description: 'For a skill made from the running page alone: where the app ran.' },
       written_sha256: {
         type: 'object',
         additionalProperties: text,
@@ -45,21 +47,37 @@ const box = { x: { type: 'number' }, y: { type: 'number' }, width: count, height
 /** live.json: what a browser showed. It holds for as long as the parser's facts stay the same. */
 export const liveSchema = {
   $id: 'page-live.json',
-  ...shape({
-    format_version: { const: 1 },
-    facts_sha256: text,
-    open: pageSchema.properties.open,
-    viewport: shape({ width: count, height: count }),
-    sightings: listOf(
-      having({ key: text, ...box, locators: locatorsShape }, { required: { const: true }, options: FACTS.options }),
-    ),
-  }),
+  ...having(
+    {
+      format_version: { const: 1 },
+      facts_sha256: text,
+      open: pageSchema.properties.open,
+      viewport: shape({ width: count, height: count }),
+      sightings: listOf(
+        having({ key: text, ...box, locators: locatorsShape }, { required: { const: true }, options: FACTS.options }),
+      ),
+    },
+    {
+      form: liveFormShape,
+      values: { type: 'object', description: 'What was typed in place of samples, by key.' },
+    },
+  ),
 } as const
 
 /** verified.json */
 export const verifiedSchema = {
   $id: 'page-verified.json',
   ...shape({ format_version: { const: 1 }, fill_sha256: { ...text, description: 'Of the script that was proved.' } }),
+} as const
+
+/** A file under receipts/: what became of one row of a list. */
+export const sentRowSchema = {
+  $id: 'page-sent-row.json',
+  ...shape({
+    format_version: { const: 1 },
+    time: text,
+    receipt: { ...orNull(receiptShape), description: 'null from before the click until the answer is judged.' },
+  }),
 } as const
 
 /** A file under secrets/. */
@@ -98,3 +116,4 @@ export const pageFormat = defineFormat(pageSchema)
 export const sliceFormat = defineFormat(sliceSchema)
 export const liveFormat = defineFormat(liveSchema)
 export const verifiedFormat = defineFormat(verifiedSchema)
+export const sentRowFormat = defineFormat(sentRowSchema)

@@ -1,0 +1,69 @@
+// The parts of a form that are not fields: its tabs and folded sections, and what only a person can work.
+
+import type { FillPage } from '../../../../hooks/fill.ts'
+import { byIds, labelText, nameOf, queryAll } from '../dom.ts'
+import { CONTROL } from '../locate.ts'
+import { findClickable } from '../navigate.ts'
+import { holds, meetsTheEye } from './controls.ts'
+import { pathTo } from './describe.ts'
+import { type Form, scopeOf } from './forms.ts'
+import { bareLabel } from './names.ts'
+
+type Click = FillPage['open'][number]
+
+const TAB = '[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill]'
+const FOLDED =
+  'details:not([open]) > summary, :is(button, a, [role=button])[aria-expanded=false]:not([aria-haspopup], [role=combobox], [data-toggle=dropdown], [data-bs-toggle=dropdown])'
+
+export function clickOn(element: HTMLElement, text = nameOf(element)): Click {
+  const byText: Click = { kind: 'text', value: text }
+  return text && findClickable(byText) === element ? byText : { kind: 'css', value: pathTo(element) }
+}
+
+/** The clicks that may show more of a form. */
+export function sectionsOf(form: Form) {
+  const scope = scopeOf(form)
+  const controlsAPart = (tab: HTMLElement) => {
+    const selector = tab.getAttribute('data-bs-target') ?? tab.getAttribute('href') ?? ''
+    const panels = [...byIds(tab, 'aria-controls'), ...(/^#./.test(selector) ? queryAll(document, selector) : [])]
+    return panels.some((panel) => panel !== scope && scope.contains(panel))
+  }
+  const isWithinField = (element: HTMLElement) =>
+    element.closest('[role=toolbar], [class*=toolbar i]') ||
+    form.fields.some(({ controls }) => holds(controls[0], element))
+  return queryAll(document, `${TAB}, ${FOLDED}`)
+    .filter((element) => meetsTheEye(element) && (scope.contains(element) || controlsAPart(element)))
+    .filter((element) => !isWithinField(element))
+    .map((element) => ({
+      click: clickOn(element),
+      label: nameOf(element),
+      isOpen: element.matches(TAB) && element.matches('[aria-selected=true], .active, .active > *'),
+    }))
+}
+
+/** What shows in a form and may take a value, though it is no control that we can see into. */
+export function opaquePartsOf(form: Form, wrappers: HTMLElement[]) {
+  const scope = scopeOf(form)
+  const isOfAField = (element: HTMLElement) =>
+    form.fields.some(({ controls, twin }) => [twin, ...controls].some((each) => each && holds(element, each)))
+  const named = (element: HTMLElement, label: string, reason: string) =>
+    meetsTheEye(element) && !isOfAField(element) ? [{ key: element.id || label, label, reason }] : []
+  const frames = (queryAll(scope, 'iframe') as HTMLIFrameElement[]).filter((frame) => !frame.contentDocument)
+  const canvases = queryAll(scope, 'canvas').filter((canvas) => !wrappers.some((outer) => outer.contains(canvas)))
+  const closed = [...((form.element as HTMLFormElement).elements ?? [])].filter(({ localName }) =>
+    localName.includes('-'),
+  )
+  const labels = queryAll(scope, 'label[for]').filter(meetsTheEye)
+  return [
+    ...labels.flatMap((label) =>
+      byIds(label, 'for')
+        .filter((target) => !target.matches(`${CONTROL}, output, progress, meter`) && !target.querySelector(CONTROL))
+        .flatMap((target) => named(target, bareLabel(labelText(label)), 'Its control is of a kind that is not known')),
+    ),
+    ...frames.flatMap((frame) => named(frame, frame.title || 'A frame', 'It is in a frame from another origin')),
+    ...canvases.flatMap((canvas) => named(canvas, canvas.ariaLabel ?? 'A canvas', 'It is drawn on a canvas')),
+    ...(closed as HTMLElement[]).flatMap((element) =>
+      named(element, element.getAttribute('name') ?? element.localName, 'It keeps its control in closed shadow DOM'),
+    ),
+  ]
+}

@@ -1,0 +1,130 @@
+// Makes the receipt of a submit from what was recorded. It is pure.
+
+import { MASK } from '../../core/secrets/mask.ts'
+import { excerpt } from '../../core/text/text.ts'
+import { isSecretName, looksLikeToken } from '../live/address.ts'
+import type { Receipt } from '../output-schema.ts'
+import { type Aftermath, judgeAnswer } from './answer.ts'
+import type { Exchange } from './recorder.ts'
+import { type Asked, carriesValues, type Evidence, type Trace, traceValues } from './trace.ts'
+
+export interface Submission extends Omit<Aftermath, 'carriers' | 'values'>, Pick<Evidence, 'isIdOf'> {
+  asked: Asked[]
+  /** Of the page. */
+  origin: string
+  /** From the click on. */
+  exchanges: Exchange[]
+  /** What was sent before it: by a wizard's earlier pages, and by widgets that upload a file as soon as they get it. */
+  earlier: Exchange[]
+  /** The form says that it is sent with GET, as a search is. Any other GET is only a look at the server. */
+  isForGet: boolean
+}
+
+function publicUrl(url: string): string {
+  const { protocol, host, pathname } = new URL(url)
+  return `${protocol}//${host}${pathname
+    .split('/')
+    .map((part) => (looksLikeToken(part) ? MASK : part))
+    .join('/')}`
+}
+
+const summaryOf = ({ method, url, status }: Exchange) => ({ method, url: publicUrl(url), status })
+
+function publicTrace({ name, field }: Asked, { trace, found }: Trace = { trace: 'untraced' }): Trace {
+  const isSecret = field.type === 'password' || (isSecretName(name) && !/^(code|key)$/i.test(name))
+  if (!found || isSecret) return { trace }
+  return { trace, found: found.slice(0, 10).map((text) => (looksLikeToken(text) ? MASK : excerpt(text, 200))) }
+}
+
+export function notSent(asked: Asked[], reason: string): Receipt {
+  const fields = Object.fromEntries(asked.map(({ name }) => [name, { trace: 'untraced' as const }]))
+  return { outcome: 'not-sent', reason, method: null, url: null, status: null, fields, requests: [] }
+}
+
+/** The requests that hold the values. One to another site, such as a tracker, counts only if the app's own hold none. */
+function findCarriers({ asked, exchanges, origin, isForGet, isIdOf }: Submission): Exchange[] {
+  const holding = exchanges.filter((exchange) => carriesValues(asked, { ...exchange, isIdOf }))
+  const writes = holding.filter(({ mayWrite }) => mayWrite)
+  const isOwn = ({ url }: Exchange) => new URL(url).host === new URL(origin).host
+  const ownWrites = exchanges.filter((exchange) => exchange.mayWrite && exchange.method !== 'WS' && isOwn(exchange))
+  const pages = ownWrites.filter(({ isNavigation }) => isNavigation)
+  const choices = [writes.filter(isOwn), pages, writes, ownWrites, isForGet ? holding : []]
+  return choices.find((list) => list.length > 0) ?? []
+}
+
+export function makeReceipt(submission: Submission): { receipt: Receipt; errors: string[] } {
+  const { asked, exchanges, earlier, isIdOf, origin } = submission
+  const carriers = findCarriers(submission)
+  const values = asked.flatMap(({ value, report }) =>
+    [value, report.value]
+      .flat()
+      .filter((each) => typeof each === 'string' || typeof each === 'number')
+      .map(String),
+  )
+  // A save may take several requests, and one that fails need not be the one with the values.
+  const failed = exchanges.filter(
+    ({ mayWrite, url, status }) => mayWrite && url.startsWith(origin) && (status ?? 0) >= 400,
+  )
+  const { errors, ...judged } = judgeAnswer({
+    ...submission,
+    values,
+    carriers: [...new Set([...failed, ...earlier.filter(({ status }) => (status ?? 0) >= 400), ...carriers])],
+  })
+  const writes = [...earlier, ...exchanges].filter(
+    (exchange) => carriers.includes(exchange) || (exchange.mayWrite && exchange.method !== 'WS'),
+  )
+  if (carriers.length === 0 && !exchanges.some((exchange) => writes.includes(exchange))) {
+    const look = exchanges.find((exchange) => carriesValues(asked, { ...exchange, isIdOf }))
+    const reason = look
+      ? `The values went only into the address of GET ${publicUrl(look.url)}, as they do when a form's script is not running`
+      : 'The click sent no request'
+    return { receipt: { ...notSent(asked, reason), requests: writes.map(summaryOf) }, errors }
+  }
+
+  const evidenceOf = (list: Exchange[]) => ({
+    entries: list.flatMap(({ entries }) => entries),
+    isFormData: list.some(({ isFormData }) => isFormData),
+    isIdOf,
+  })
+  // The last request has the last word on a value, and the earlier ones speak only where it says nothing.
+  const rounds = [...carriers.toReversed(), ...earlier.toReversed()].map((exchange) =>
+    traceValues(asked, evidenceOf([exchange])),
+  )
+  const traceOf = ({ name, field }: Asked) => {
+    const traces = rounds.flatMap((round) => round.get(name) ?? [])
+    const isUploaded =
+      field.type === 'file' && traces[0]?.trace !== 'differed' && traces.find(({ trace }) => trace === 'sent')
+    return (
+      isUploaded ||
+      (traces.find(({ found }) => found) && traces.find(({ trace, found }) => found || trace === 'sent')) ||
+      traces.find(({ trace }) => trace === 'sent') ||
+      traces[0]
+    )
+  }
+  const fields = Object.fromEntries(asked.map((each) => [each.name, publicTrace(each, traceOf(each))]))
+  const named = (wanted: Trace['trace']) =>
+    Object.keys(fields)
+      .filter((name) => fields[name]?.trace === wanted)
+      .join(', ')
+  let verdict: Pick<Receipt, 'outcome' | 'reason'> = judged
+  if (judged.outcome !== 'refused' && named('differed'))
+    verdict = { outcome: 'differed', reason: `The request had another value for ${named('differed')}` }
+  else if (judged.outcome !== 'refused' && (named('untraced') || carriers.length === 0))
+    verdict = {
+      outcome: 'unconfirmed',
+      reason: `${judged.reason}, but ${named('untraced') || 'the form'} could not be traced in the request`,
+    }
+  const main = carriers.at(-1) ?? writes.at(-1)
+  return {
+    receipt: {
+      ...verdict,
+      method: null,
+      url: null,
+      status: null,
+      ...(main && summaryOf(main)),
+      fields,
+      requests: writes.map(summaryOf),
+    },
+    errors,
+  }
+}

@@ -1,0 +1,177 @@
+// Holds the values in a submit's requests against the values that were asked for.
+
+import type { FieldReport, FillField, HeldValue } from '../../../hooks/fill.ts'
+import { unique } from '../../core/lists.ts'
+import { mappingOf } from '../../core/mapping.ts'
+import { type Entry, pathOf } from './body.ts'
+import { isNo, isSameValue, isYes } from './forms-of-value.ts'
+
+/** One value, as it was asked for and as the page held it before the click. */
+export interface Asked {
+  name: string
+  field: FillField
+  value: unknown
+  report: FieldReport
+  held?: HeldValue
+}
+
+export interface Trace {
+  trace: 'sent' | 'differed' | 'untraced'
+  found?: string[]
+}
+
+export interface Evidence {
+  entries: Entry[]
+  /** It is a browser's own form data, from which an empty checkbox or list is left out. */
+  isFormData: boolean
+  /** Whether the app's own data, as the page loaded it, gives this id to the option with this label. */
+  isIdOf(id: string, label: string): boolean
+}
+
+/** Anything shorter turns up in a request by chance. */
+const DISTINCT_LENGTH = 4
+const isChoice = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'path'
+const textsOf = (value: unknown) =>
+  [value ?? '']
+    .flat()
+    .map((item) => String(mappingOf(item).name ?? item))
+    .filter(Boolean)
+
+/** How many words follow `name` in a path, as in `tags.0.id`; -1 if it is not there. */
+function depthBelow(path: string[], name: string[]): number {
+  const at = path.findLastIndex((_, start) => name.every((word, offset) => path[start + offset] === word))
+  return at < 0 || name.length === 0 ? -1 : path.length - at - name.length
+}
+
+/** The entries that go by a field's name. Where several fields fit one, it belongs to the closest. */
+function namedEntries({ name, held }: Asked, all: Asked[], entries: Entry[]): Entry[] {
+  const own = pathOf(name)
+  const last = own.at(-1) ?? ''
+  const withId = [
+    [...own.slice(0, -1), `${last}id`],
+    [...own.slice(0, -1), `${last}ids`],
+  ]
+  const others = all.filter((other) => other.name !== name).map((other) => pathOf(other.name))
+  const under = (wanted: string[]) =>
+    entries.filter(({ path }) => {
+      const depth = depthBelow(path, wanted)
+      const isCloser = (other: string[]) => {
+        const otherDepth = depthBelow(path, other)
+        return otherDepth >= 0 && (otherDepth < depth || (otherDepth === depth && other.length > wanted.length))
+      }
+      return depth >= 0 && !others.some(isCloser)
+    })
+  const [found = []] = [own, ...(held?.names ?? []).map(pathOf), ...withId].map(under).filter((list) => list.length > 0)
+  // `name` is not `author.name`, where the request has both.
+  const start = (entry: Entry) => entry.path.length - Math.max(0, depthBelow(entry.path, own))
+  const nearest = Math.min(...found.map(start))
+  return found.filter((entry) => start(entry) === nearest)
+}
+
+/** The texts that may stand for each item of the value. */
+function spellingsOf({ field, value, report, held }: Asked): string[][] {
+  const [asked, shown] = [textsOf(value), textsOf(report.value)]
+  const items = field.type === 'path' ? asked.flatMap((text) => text.split(/ ?\/ ?/)).slice(-1) : asked
+  const isOne = items.length === 1
+  return items.map((item, index) => {
+    const option = field.options?.find(
+      ({ value: id, label }) => [id, label].includes(item) || (field.type === 'path' && label.endsWith(`/ ${item}`)),
+    )
+    // The fill call has checked that what a mask or a picker shows is the value, and a hidden input is what a widget sends.
+    const own = shown.length === items.length ? [shown[index]] : []
+    const hidden = isOne && (isChoice(field) || field.type === 'date') ? (held?.values ?? []) : []
+    return unique([item, ...own, option?.value, option?.value.split('/').at(-1), option?.label, ...hidden]).flatMap(
+      (text) => text || [],
+    )
+  })
+}
+
+function traceTick({ report, held }: Asked, named: Entry[], { isFormData }: Evidence): Trace['trace'] {
+  const isOn = ({ value }: Entry) => isYes(value) || (!isNo(value) && Boolean(held?.values.includes(value)))
+  const isKnown = (entry: Entry) => isOn(entry) || isNo(entry.value)
+  const hasName = Boolean(held?.names.length)
+  if (named.length === 0) {
+    if (!isFormData || !hasName) return 'untraced'
+    return report.value ? 'differed' : 'sent'
+  }
+  if (!named.every(isKnown)) return 'untraced'
+  return named.some(isOn) === report.value ? 'sent' : 'differed'
+}
+
+/** An editor may send its text as a tree, with the words in its leaves. */
+const joinedText = (named: Entry[]) =>
+  named.flatMap(({ path, value }) => (/^(text|insert)$/.test(path.at(-1) ?? '') ? value : [])).join(' ')
+
+function traceNamed(asked: Asked, named: Entry[], evidence: Evidence): Trace['trace'] {
+  const { field } = asked
+  const spellings = spellingsOf(asked)
+  const texts = named.map(({ value }) => value).filter(Boolean)
+  if (spellings.length === 0) return texts.every((text) => text === '[]') ? 'sent' : 'differed'
+  const fits = (text: string, ways: string[]) =>
+    ways.some((way) => isSameValue(text, way, field) || (isChoice(field) && evidence.isIdOf(text, way)))
+  const isList = field.type === 'multi-enum' || Array.isArray(asked.report.value)
+  const isFlat = named.every(
+    ({ path }) =>
+      /^\d+$/.test(path.at(-1) ?? '') ||
+      (path.length === named[0]?.path.length && depthBelow(path, pathOf(asked.name)) <= 0),
+  )
+  const listed = texts.filter((text) => !text.startsWith('['))
+  // A list may go as one text, with commas or spaces between its items.
+  const splits =
+    isList && listed.length === 1
+      ? [/[,;]/, / /].map(
+          (mark) =>
+            listed[0]
+              ?.split(mark)
+              .map((item) => item.trim())
+              .filter(Boolean) ?? [],
+        )
+      : []
+  const hasAll = (items: string[]) => spellings.every((ways) => items.some((item) => fits(item, ways)))
+  const hasNoMore = (items: string[]) => items.every((item) => spellings.some((ways) => fits(item, ways)))
+  if (isList && [listed, ...splits].some((items) => hasAll(items) && (hasNoMore(items) || !isFlat))) return 'sent'
+  if (
+    !isList &&
+    hasAll([...texts, joinedText(named)]) &&
+    (!isFlat || texts.length < 2 || field.type === 'path' || hasAll(texts.slice(-1)))
+  )
+    return 'sent'
+  // A widget that keeps its ids out of the page may have sent the right one.
+  const knowsIds = field.options?.some(({ value, label }) => value !== label) || asked.held?.values.length
+  const isOther = texts.some((text) => field.options?.some(({ value }) => isSameValue(text, value, field)))
+  const mayBeCoded = (isChoice(field) && !knowsIds && !isOther) || field.type === 'file' || field.type === 'password'
+  return mayBeCoded && texts.length > 0 && !named.some(({ isFile }) => isFile) ? 'untraced' : 'differed'
+}
+
+/** An app may send a value under a name of its own. Only a value that is unlike any other can be known then. */
+function traceUnnamed(asked: Asked, free: Entry[], { isFormData }: Evidence): Trace['trace'] {
+  const spellings = spellingsOf(asked)
+  if (spellings.length === 0) return isFormData && asked.held?.names.length ? 'sent' : 'untraced'
+  const isLong = (text: string) => text.length >= DISTINCT_LENGTH || /\p{L}{2}|[^\0-\x7f]/u.test(text)
+  for (const ways of spellings) {
+    const at = free.findIndex(({ value }) => ways.some((way) => isLong(way) && isSameValue(value, way, asked.field)))
+    if (at < 0) return 'untraced'
+    free.splice(at, 1)
+  }
+  return 'sent'
+}
+
+export function traceValues(all: Asked[], evidence: Evidence): Map<string, Trace> {
+  const named = new Map(all.map((asked) => [asked, namedEntries(asked, all, evidence.entries)]))
+  const claimed = new Set([...named.values()].flat())
+  const free = evidence.entries.filter((entry) => !claimed.has(entry))
+  function traceOf(asked: Asked): Trace {
+    const entries = named.get(asked) ?? []
+    const byValue = () =>
+      entries.length > 0 ? traceNamed(asked, entries, evidence) : traceUnnamed(asked, free, evidence)
+    const trace = typeof asked.report.value === 'boolean' ? traceTick(asked, entries, evidence) : byValue()
+    return trace === 'sent' || entries.length === 0 ? { trace } : { trace, found: entries.map(({ value }) => value) }
+  }
+  return new Map(all.map((asked) => [asked.name, traceOf(asked)]))
+}
+
+/** Whether a request holds something of what was asked for, and not only the lack of an unticked box. */
+export function carriesValues(all: Asked[], evidence: Evidence): boolean {
+  const traces = traceValues(all, { ...evidence, isFormData: false })
+  return [...traces.values()].some(({ trace, found }) => trace !== 'untraced' || found)
+}
