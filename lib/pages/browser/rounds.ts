@@ -3,7 +3,7 @@ import { isShown, type Sample, sampleOf } from '../skill/samples.ts'
 
 export type Values = Record<string, Sample | undefined>
 
-const isChoice = ({ type }: FillField) => type === 'enum' || type === 'multi-enum'
+const isChoice = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'path'
 
 /** The values under which a field shows, and under which those that decide that show in turn. */
 function valuesToShow(field: FillField, fields: FillField[], trail: FillField[] = []): Values {
@@ -26,9 +26,12 @@ function valuesToShow(field: FillField, fields: FillField[], trail: FillField[] 
 export function sampleRounds(fields: FillField[], given: Values = {}): Values[] {
   // Where the code does not have the options, or has those of every case, the page's first will do.
   const sampleFor = (field: FillField) =>
-    isChoice(field) && (!field.options || field.depends_on?.length !== field.visible_if?.length)
+    field.adapter === 'suggestions' ||
+    (isChoice(field) &&
+      field.adapter !== 'tag-input' &&
+      (!field.options || field.depends_on?.length !== field.visible_if?.length))
       ? ANY_OPTION
-      : sampleOf(field)
+      : (sampleOf(field) ?? (field.adapter === 'tag-input' ? ['sample'] : undefined))
   const base = { ...Object.fromEntries(fields.map((field) => [field.key, sampleFor(field)])), ...given }
   const rounds: Values[] = []
   for (const field of fields) {

@@ -7,6 +7,7 @@ import { own } from '../../core/mapping.ts'
 import { sampleFile } from '../browser/values.ts'
 import { sampleOf } from '../skill/samples.ts'
 import { findDependencies, type Trial } from './dependencies.ts'
+import { identify } from './identify.ts'
 import type { Click, Reader } from './reader.ts'
 
 export const MAX_READING_SECONDS = 180
@@ -47,14 +48,6 @@ async function look(exploration: Exploration): Promise<ShownField[]> {
     else fields.splice(place++, 0, { ...field, view: exploration.view })
   }
   return shown
-}
-
-/** A box may be more than it looks: a read-only one may open a calendar. */
-async function findCalendar(field: ShownField, exploration: Exploration): Promise<void> {
-  if (!(await exploration.reader('opensCalendar', field.key))) return
-  await exploration.reader('retype', field.key, 'date')
-  const now = (await exploration.reader('look')).find(({ key }) => key === field.key)
-  Object.assign(field, { obstacle: undefined }, now, { limits: {} })
 }
 
 export function valueFor(field: ShownField, { given }: Findings): unknown {
@@ -117,15 +110,7 @@ async function tryValues(field: ShownField, before: ShownField[], exploration: E
   const trials: (Trial & { given: unknown })[] = []
   for (const [given, value] of triesFor(field, isInSight, findings)) {
     if (Date.now() > findings.deadline) break
-    const report = await reader('set', field.key, given, isAwaited && trials.length < 3 ? TIMER_MS : 0)
-    if (field.type === 'text' && Array.isArray(report.value) && report.value.length > 0) {
-      await reader('retype', field.key, 'multi-enum')
-      Object.assign(
-        field,
-        (await reader('look')).find(({ key }) => key === field.key),
-        { limits: {} },
-      )
-    }
+    await reader('set', field.key, given, isAwaited && trials.length < 3 ? TIMER_MS : 0)
     const shown = await look(exploration)
     if (isChoice(field) && trials.length < 2) await withWatchedOptions(field.key, shown, exploration)
     trials.push({ given, value, shown })
@@ -157,10 +142,8 @@ async function study(key: string, exploration: Exploration): Promise<void> {
   const now = before.find((other) => other.key === key)
   if (!now || now.obstacle === 'It is disabled') return
   exploration.studied.add(key)
-  if (now.obstacle && field.type === 'text') await findCalendar(field, exploration)
+  await identify(field, now.options, exploration.reader)
   if (field.obstacle) return
-  if (isChoice(field) && field.adapter !== 'tag-input')
-    field.options = now.options ?? (await exploration.reader('choices', key))
   if (TRIED.test(field.type)) await tryValues(field, before, exploration)
   // Its options were only those of one choice.
   if (field.depends_on?.some((other) => !field.visible_if?.some((condition) => condition.key === other)))

@@ -100,9 +100,14 @@ function groupOf(control: HTMLElement): unknown {
   const { name, form } = control as HTMLInputElement
   if (name) return `${[...document.forms].indexOf(form as HTMLFormElement)} ${name}`
   if (control.matches('button[aria-pressed]')) return control.parentElement
-  const group = control.closest(`[role=radiogroup], [role=group], [class*=checkbox-group], [class*=radio-group]`)
-  if (control.matches(RADIO)) return group ?? control.closest('fieldset') ?? undefined
-  return group && queryAll(group, CANDIDATE).every((other) => other.matches(TICKED)) ? group : undefined
+  if (control.matches(RADIO))
+    return control.closest('[role=radiogroup]') ?? upward(control, 5).find((outer) => queryAll(outer, RADIO).length > 1)
+  // Boxes with no names are one list where the page draws them as one. Switches are settings, each by itself.
+  const isList = (outer: HTMLElement) =>
+    outer.matches('[role=group], fieldset') || /checkbox-group( |$)/.test(outer.className)
+  const group = upward(control, 5).find(isList)
+  const isBox = (other: HTMLElement) => other.matches(TICKED) && !other.matches('[role=switch], [name]')
+  return group && queryAll(group, CANDIDATE).every(isBox) ? group : undefined
 }
 
 const byPlace = (a: Found, b: Found) => {

@@ -37,6 +37,8 @@ function typeOfWidget(control: HTMLElement, wrappers: HTMLElement[]): LiveField[
   const opensList = control.matches('[role=combobox], [role=listbox], [aria-haspopup=listbox]')
   if (/cascader/i.test(classes)) return 'path'
   if (/time-?picker|editor--time\b/i.test(classes) && !/date-?time/i.test(classes)) return 'time'
+  if (DATE_PICKER.test(classes) && /^(?!.*date).*\btime\b/i.test(control.getAttribute('placeholder') ?? ''))
+    return 'time'
   if (DATE_PICKER.test(classes) || DATE_FORMAT.test(control.getAttribute('placeholder') ?? '')) return 'date'
   if (control.matches('[role=slider], [role=spinbutton]')) return 'number'
   // A box that only suggests takes text. One that a library calls a select takes nothing but its options.
@@ -50,6 +52,8 @@ function typeOf({ controls, twin }: Found, wrappers: HTMLElement[]): LiveField['
   const [control] = controls
   const native = (twin?.localName === 'select' ? twin : control) as HTMLInputElement
   if (control.matches(CODE_EDITOR)) return 'long-text'
+  if (control.matches('[role=spinbutton]') && controls.length > 1)
+    return controls.some((part) => Number(part.getAttribute('aria-valuemax')) > 999) ? 'date' : 'time'
   if (control.isContentEditable) return 'rich-text'
   if (native.localName === 'select') return native.multiple ? 'multi-enum' : 'enum'
   const kind = kindOf(twin && skinOf(twin) ? [twin] : controls, { key: '', type: 'text' })
@@ -59,8 +63,6 @@ function typeOf({ controls, twin }: Found, wrappers: HTMLElement[]): LiveField['
   if (control.matches('[type=radio], [role=radio], button[aria-pressed]') && controls.length > 1) return 'enum'
   if (control.matches('[type=radio]')) return 'enum'
   if (control.matches(TICKED)) return controls.length > 1 || native.name?.endsWith('[]') ? 'multi-enum' : 'boolean'
-  if (control.matches('[role=spinbutton]') && controls.length > 1)
-    return controls.some((part) => Number(part.getAttribute('aria-valuemax')) > 999) ? 'date' : 'time'
   return (control.localName === 'input' && INPUT_TYPES[native.type]) || typeOfWidget(control, wrappers)
 }
 

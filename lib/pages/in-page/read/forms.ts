@@ -92,7 +92,9 @@ function headingOf(form: Form, all: Form[]): string {
         .filter((each) => !scope.contains(each))
         .reverse(),
     ),
-    ...queryAll(scope, 'legend'),
+    ...queryAll(scope, 'legend').filter(({ parentElement: set }) =>
+      form.fields.every(({ controls }) => set?.contains(controls[0])),
+    ),
   ]
   return headings.filter(hasSize).map(labelText).find(Boolean) ?? ''
 }

@@ -33,8 +33,8 @@ function labelAround({ controls }: Found, wrappers: HTMLElement[]): string {
   const pointing = wrappers.flatMap(({ id, ownerDocument }) =>
     id ? queryAll(ownerDocument, `label[for="${CSS.escape(id)}"]`) : [],
   )
-  const isOfAnOption = (label: HTMLElement) =>
-    controls.length > 1 && controls.some((each) => label.contains(each) || (label as HTMLLabelElement).control === each)
+  const options = controls.length > 1 ? controls.map(nameOf) : []
+  const isOfAnOption = (label: HTMLElement) => options.includes(labelText(label))
   for (const wrapper of wrappers) {
     const inner = queryAll(wrapper, 'label, legend, th, dt, [class*=label i]').filter(
       (label) => hasSize(label) && !isOfAnOption(label) && !label.closest(CONTROL) && !label.querySelector(CONTROL),
