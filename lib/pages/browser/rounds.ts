@@ -1,5 +1,5 @@
 import { ANY_OPTION, type FillField } from '../../../hooks/fill.ts'
-import { isShown, type Sample, sampleOf } from '../skill/samples.ts'
+import { isShown, NEEDS_A_PICK, type Sample, sampleOf } from '../skill/samples.ts'
 
 export type Values = Record<string, Sample | undefined>
 
@@ -26,7 +26,7 @@ function valuesToShow(field: FillField, fields: FillField[], trail: FillField[] 
 export function sampleRounds(fields: FillField[], given: Values = {}): Values[] {
   // Where the code does not have the options, or has those of every case, the page's first will do.
   const sampleFor = (field: FillField) =>
-    field.adapter === 'suggestions' ||
+    field.widget === NEEDS_A_PICK ||
     (isChoice(field) &&
       field.adapter !== 'tag-input' &&
       (!field.options || field.depends_on?.length !== field.visible_if?.length))

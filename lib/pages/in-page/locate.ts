@@ -76,6 +76,8 @@ function labelled(label: HTMLElement): HTMLElement[] {
   const direct = target ? controlsAt(target) : []
   // The label of a code points at its first box.
   if (direct.length > 0) return direct.length === 1 ? direct.flatMap(withFellowBoxes) : direct
+  // A hidden label is that of a hidden field, whatever shows near it.
+  if (!isShown(label)) return []
   const box = upward(label, 4).find((outer) => controlsIn(outer).length > 0)
   const controls = box ? controlsIn(box) : []
   // Where the box holds other fields too, this one's controls lie between its label and the next.
@@ -164,6 +166,9 @@ export function locate(field: FillField, row: number | undefined, page: FillPage
         (isGroup(field) && controls.every((control) => control.matches(TICKED))) ||
         (row === undefined && sharers.length <= 1 && areCodeBoxes(controls))
       const found = roots.flatMap((root) => matchesOf(root, locator, isOneField))
+      // A selector that was seen to work finds the field hidden, so a label like its own is another field's.
+      const isProved = field.adapter !== undefined && kind === 'css' && row === undefined
+      if (isProved && found.length === 0 && roots.some((root) => queryAll(root, locator.value)[0])) return undefined
       const matches = found.length > 1 ? narrow(found, page) : found
       const at = placeAmong(matches.length, sharers, field, locator.value === value ? row : undefined)
       // Order is a guess, which a locator of the field's own outranks.

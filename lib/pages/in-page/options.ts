@@ -47,7 +47,9 @@ export function exact(choices: Choice[], wanted: string, field: FillField): Choi
 /** The one exact option. Anything else is refused, with what might have been meant. */
 export function choose(choices: Choice[], wanted: string, field: FillField): Choice {
   const found = exact(choices, wanted, field)
-  if (found[0] && found.length === 1) return found[0]
+  // A list may offer one value twice, as "me" and by name.
+  const isOne = found.length === 1 || found.every(({ value }) => value !== undefined && value === found[0]?.value)
+  if (found[0] && isOne) return found[0]
   const describe = ({ value, label }: Choice) => (found.length > 1 && value ? `${value} (${label})` : label)
   const names = (list: Choice[]) => [...new Set(list.filter(({ value }) => value !== '').map(describe))]
   if (found.length > 1) throw new Refusal('ambiguous', `Several options are called "${wanted}"`, names(found))

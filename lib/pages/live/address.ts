@@ -37,6 +37,11 @@ export function publicAddress(url: URL): string {
     return !isSecretName(name) && !looksLikeToken(value)
   }
   const query = url.search.slice(1).split('&').filter(isPublic).join('&')
-  const path = url.pathname.split('/').map((part) => (looksLikeToken(part) ? ':token' : part))
-  return `${path.join('/')}${query && `?${query}`}${/^#!?\//.test(url.hash) ? url.hash.replace(/\?.*/s, '') : ''}`
+  const withoutTokens = (path: string) =>
+    path
+      .split('/')
+      .map((part) => (looksLikeToken(part) ? ':token' : part))
+      .join('/')
+  const hash = /^#[^?=]*(?=\?|$)/.exec(url.hash)?.[0] ?? ''
+  return `${withoutTokens(url.pathname)}${query && `?${query}`}${withoutTokens(hash)}`
 }

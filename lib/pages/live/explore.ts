@@ -5,7 +5,7 @@ import type { LiveForm } from '../../../hooks/page-schema.ts'
 import { unique } from '../../core/lists.ts'
 import { own } from '../../core/mapping.ts'
 import { sampleFile } from '../browser/values.ts'
-import { sampleOf } from '../skill/samples.ts'
+import { NEEDS_A_PICK, sampleOf } from '../skill/samples.ts'
 import { findDependencies, type Trial } from './dependencies.ts'
 import { identify } from './identify.ts'
 import type { Click, Reader } from './reader.ts'
@@ -43,7 +43,8 @@ async function look(exploration: Exploration): Promise<ShownField[]> {
   let place = fields.length
   for (const field of shown) {
     const known = fieldAt(exploration, field.key)
-    if (known?.obstacle && !field.obstacle) Object.assign(known, field, { obstacle: undefined })
+    if (known?.obstacle && !field.obstacle && !exploration.studied.has(field.key))
+      Object.assign(known, field, { obstacle: undefined })
     if (known) place = fields.indexOf(known) + 1
     else fields.splice(place++, 0, { ...field, view: exploration.view })
   }
@@ -53,7 +54,7 @@ async function look(exploration: Exploration): Promise<ShownField[]> {
 export function valueFor(field: ShownField, { given }: Findings): unknown {
   if (Object.hasOwn(given, field.key)) return given[field.key]
   if (field.type === 'file') return sampleFile(field)
-  if (field.adapter === 'suggestions' || (isChoice(field) && field.adapter !== 'tag-input')) return ANY_OPTION
+  if (field.widget === NEEDS_A_PICK || (isChoice(field) && field.adapter !== 'tag-input')) return ANY_OPTION
   return sampleOf(field) ?? 'Sample'
 }
 
@@ -214,5 +215,7 @@ export async function explore(reader: Reader, findings: Findings, view: string):
     const own = findings.views.find(({ id }) => id === view)
     if (own?.kind === 'tab') own.open = atStart
   }
-  if (isWaiting) await findAwaitedFields(exploration)
+  if ((await reader('look')).length === 0)
+    findings.gaps.push('The form went from the page while its choices were tried')
+  else if (isWaiting) await findAwaitedFields(exploration)
 }

@@ -4,6 +4,9 @@ import { own } from '../../core/mapping.ts'
 
 export type Sample = string | number | boolean | string[]
 
+/** The `widget` of a box that takes nothing but one of its suggestions, so that no sample can be made up for it. */
+export const NEEDS_A_PICK = 'suggestion to pick'
+
 const TEXTS: Record<string, string[]> = {
   email: ['sample@example.com'],
   url: ['https://example.com'],

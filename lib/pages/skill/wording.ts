@@ -2,7 +2,7 @@ import { CONDITION_WORDS } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import type { Field } from '../sources/page.ts'
 import { code, plain } from './markdown.ts'
-import { dateFormatOf } from './samples.ts'
+import { dateFormatOf, NEEDS_A_PICK } from './samples.ts'
 
 /** More than these are in references/fields.md. */
 export const MAX_OPTIONS = 12
@@ -38,6 +38,7 @@ export function acceptsText({ type, options, limits, widget }: Field): string {
     type === 'date' ? dateFormatOf(widget).format : FORMATS[type ?? ''],
     options.length > 0 && `${isChoice ? '' : 'such as '}${shown}${more}`,
     options.length === 0 && isChoice && "one of the page's options",
+    widget === NEEDS_A_PICK && "exactly one of the page's suggestions",
     range(limits.min, limits.max),
     limits.step !== undefined && ![1, 'any'].includes(limits.step) && `in steps of ${plain(String(limits.step))}`,
     range(limits.min_length, limits.max_length, type === 'multi-enum' ? ' items' : ' characters'),

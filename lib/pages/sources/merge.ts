@@ -97,6 +97,8 @@ export function mergePage(route: string, skill: string, { code, model, live, dev
   if (live?.reading.form) addLiveForm(page, live.reading.form)
   if (live) addMeasurements(page, live.reading)
   askAboutGaps(page, code?.reading, model !== undefined)
+  if (live?.reading.form && !page.submit.label)
+    ask(page, null, 'submit', 'Which button submits the form? Give its text, or "css:" and a selector.')
   addAnswers(page, developer.reading)
   linkFields(page)
   // An answer that was kept as a note gives no fact, but leaves nothing more to ask.

@@ -60,6 +60,8 @@ const isLabelled = (element: HTMLElement) =>
 /** Buttons open menus and help too, and a combobox's list is a part of that combobox. */
 function takesAValue(element: HTMLElement): boolean {
   if (element.closest(NOT_OF_THE_FORM)) return false
+  // A list that has popped up may have a box to search it.
+  if (element.closest('[class*=popper], [class*=popover]') && !element.closest('form, [role=dialog]')) return false
   if (element.matches('input, select, textarea, [role=combobox]') || element.isContentEditable) return true
   if (element.matches('[role=listbox]')) {
     const floats = (outer: HTMLElement) => /absolute|fixed/.test(getComputedStyle(outer).position)
@@ -68,7 +70,7 @@ function takesAValue(element: HTMLElement): boolean {
     return !isOwned && !upward(element, 1).some(floats)
   }
   if (element.matches('[aria-haspopup]')) return element.matches('[aria-haspopup=listbox]') || isLabelled(element)
-  if (!element.matches('button[aria-pressed]')) return true
+  if (!element.matches('button[aria-pressed]:not([role])')) return true
   return isLabelled(element) || queryAll(element.parentElement ?? element, 'button[aria-pressed]').length > 1
 }
 
@@ -82,7 +84,7 @@ function standInFor(native: HTMLElement): HTMLElement | undefined {
     other !== null &&
     meetsTheEye(other as HTMLElement) &&
     !other.matches('label, [name]') &&
-    !other.querySelector('label, :is(input, select, textarea)[name]:not([type=search])') &&
+    !other.querySelector('label:not([role=radiogroup] *), :is(input, select, textarea)[name]:not([type=search])') &&
     (other.matches(CANDIDATE) || other.querySelector(`${CANDIDATE}, iframe`) !== null)
   const around = native.parentElement?.closest<HTMLElement>('[role=combobox], [role=listbox]')
   if (around && meetsTheEye(around)) return around
@@ -99,7 +101,7 @@ function groupOf(control: HTMLElement): unknown {
   if (!control.matches(TICKED)) return undefined
   const { name, form } = control as HTMLInputElement
   if (name) return `${[...document.forms].indexOf(form as HTMLFormElement)} ${name}`
-  if (control.matches('button[aria-pressed]')) return control.parentElement
+  if (control.matches('button[aria-pressed]:not([role])')) return control.parentElement
   if (control.matches(RADIO))
     return control.closest('[role=radiogroup]') ?? upward(control, 5).find((outer) => queryAll(outer, RADIO).length > 1)
   // Boxes with no names are one list where the page draws them as one. Switches are settings, each by itself.
@@ -117,12 +119,18 @@ const byPlace = (a: Found, b: Found) => {
 
 /** The fields that the page shows now, in its order. */
 export function findFields(): Found[] {
-  const present = queryEverywhere(CANDIDATE).filter((element) => takesAValue(element) && isPresent(element))
+  const candidates = queryEverywhere(CANDIDATE).filter((element) => takesAValue(element) && isPresent(element))
+  const present = candidates.filter(
+    (element) =>
+      !upward(element, 12)
+        .slice(1)
+        .some((outer) => candidates.includes(outer)),
+  )
   const hidden = queryEverywhere('select, textarea, input:is([type=text], [type=hidden], :not([type]))').filter(
     (native) =>
       native.matches('[name], [id]') &&
       !isPlumbing(native) &&
-      !present.includes(native) &&
+      !candidates.includes(native) &&
       !native.closest(CODE_EDITOR),
   )
   const replaced = hidden.flatMap((twin) => {
@@ -133,13 +141,14 @@ export function findFields(): Found[] {
   for (const { twin, widget } of replaced) {
     const inner = present.filter((control) => holds(widget, control))
     const control = inner.find((each) => each.isContentEditable) ?? inner[0] ?? widget
-    if (!found.has(widget)) found.set(widget, { controls: [control], twin })
+    const others = control.matches(TICKED) ? inner.filter((each) => each !== control && each.matches(TICKED)) : []
+    if (!found.has(widget)) found.set(widget, { controls: [control, ...others], twin })
   }
   for (const control of present) {
     const isPart = ancestry(control).some(
       (outer) => found.has(outer) && replaced.some(({ widget }) => widget === outer),
     )
-    if (isPart || present.some((other) => other !== control && other.contains(control))) continue
+    if (isPart) continue
     const group = groupOf(control) ?? control
     const field = found.get(group)
     if (field) field.controls.push(control)

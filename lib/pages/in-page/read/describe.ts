@@ -40,7 +40,7 @@ function typeOfWidget(control: HTMLElement, wrappers: HTMLElement[]): LiveField[
   if (DATE_PICKER.test(classes) && /^(?!.*date).*\btime\b/i.test(control.getAttribute('placeholder') ?? ''))
     return 'time'
   if (DATE_PICKER.test(classes) || DATE_FORMAT.test(control.getAttribute('placeholder') ?? '')) return 'date'
-  if (control.matches('[role=slider], [role=spinbutton]')) return 'number'
+  if (control.matches('[role=slider], [role=spinbutton], [inputmode=decimal]')) return 'number'
   // A box that only suggests takes text. One that a library calls a select takes nothing but its options.
   const isSelect = !isInput || control.matches('[readonly], [aria-readonly=true]') || /select/i.test(classes)
   if (isInput && !(opensList && isSelect)) return 'text'
@@ -122,16 +122,19 @@ function guessLocators({ controls, twin }: Found, wrappers: HTMLElement[], label
     ...(label ? [{ kind: 'label' as const, value: bareLabel(label) }] : []),
     ...(placeholder ? [{ kind: 'placeholder' as const, value: placeholder }] : []),
   ]
+  const around = css(wrappers.map(stableId))
   const scoped = css([name && within && `${within} ${name}`])
   // Another form with a control of this name must not take the value.
   const isShared = name && queryAll(document, name).some((other) => ((other as HTMLInputElement).form ?? form) !== form)
-  return isShared ? [scoped, sure, css([pathTo(whole)])] : [sure, scoped, css([pathTo(twin ?? whole), pathTo(whole)])]
+  return isShared
+    ? [scoped, sure, css([pathTo(whole)])]
+    : [sure, scoped, around, css([pathTo(twin ?? whole), pathTo(whole)])]
 }
 
 export const pageOf = (field: FillField): FillPage => ({ route: '', open: [], views: [], groups: [], fields: [field] })
 
 /** Whether what the fill call found is this field. */
-export const isFieldOf = ({ controls, twin }: Found, target: Target) =>
+export const isFieldOf = ({ controls, twin }: Found, target: HTMLElement[]) =>
   target.some((each) => each === twin || controls.some((control) => holds(each, control) || holds(control, each)))
 
 /** The best two locators by which the fill call really finds a field. */

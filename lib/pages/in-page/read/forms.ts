@@ -1,7 +1,7 @@
 // Which form each field belongs to, what the forms are called, and the button that submits one.
 
 import { byIds, collapseSpaces, hasSize, labelKey, labelText, nameOf, queryAll } from '../dom.ts'
-import { ancestry, type Found, holds } from './controls.ts'
+import { ancestry, type Found, holds, meetsTheEye } from './controls.ts'
 
 export interface Form {
   /** The <form>, or for fields that have none, the dialog or the body. */
@@ -21,7 +21,10 @@ export function formElementOf({ controls: [control], twin }: Found): HTMLElement
   const outers = ancestry(control)
   const own = ((twin ?? control) as HTMLInputElement).form
   const around = own ?? outers.find((outer) => outer.matches(`form, [role=form], ${DIALOG}`))
-  if (around) return around
+  const isOverlay = (outer: HTMLElement) =>
+    /dialog|modal|drawer/i.test(outer.getAttribute('class') ?? '') && getComputedStyle(outer).position === 'fixed'
+  const overlay = around ?? outers.find(isOverlay)
+  if (overlay) return overlay
   return outers.some((outer) => outer.matches(PAGE_FRAME) && !outer.closest('main')) ? undefined : document.body
 }
 
@@ -50,8 +53,9 @@ export const buttonText = (button: HTMLElement) =>
 const BUTTON =
   'button, input[type=submit], input[type=button], input[type=image], [role=button]:not(a[href]:not([href^="#"], [href^=javascript])), a:is(:not([href]), [href="#"], [href^=javascript])'
 
-/** The form's own submit control. `wanted` is its text, where the skill knows that. */
+/** The form's own submit control. `wanted` is its text or `css:SELECTOR`, where the skill knows it. */
 export function submitControlOf(form: Form, wanted?: string): HTMLElement | undefined {
+  if (wanted?.startsWith('css:')) return queryAll(document, wanted.slice('css:'.length)).find(hasSize)
   const scope = scopeOf(form)
   const isOwn = (button: HTMLElement) => (button as HTMLButtonElement).form === form.element
   // The button of a dialog, or of a page with no <form>, stands beside the fields.
@@ -73,7 +77,16 @@ export function submitControlOf(form: Form, wanted?: string): HTMLElement | unde
     const saying = buttons.filter((button) => goesOn(button) && SUBMITS.test(buttonText(button)))
     return saying.find((button) => !/^add\b/i.test(buttonText(button))) ?? saying[0]
   }
-  return saysSo(submits) ?? submits.find(goesOn) ?? saysSo(near)
+  // A dialog's footer may lie outside its <form>. And an "Add" among the fields adds an item to one of them.
+  const isAmongFields = (button: HTMLElement) =>
+    /^(add|create)\b/i.test(buttonText(button)) &&
+    (/\bnew\b/i.test(buttonText(button)) ||
+      form.fields.some(
+        ({ controls }) => button.compareDocumentPosition(controls[0]) & Node.DOCUMENT_POSITION_FOLLOWING,
+      ))
+  const outside = near.filter((button) => button.matches('[type=submit]') && goesOn(button))
+  const others = near.filter((button) => !isAmongFields(button))
+  return saysSo(submits) ?? submits.find(goesOn) ?? saysSo(outside) ?? saysSo(others) ?? outside[0]
 }
 
 function headingOf(form: Form, all: Form[]): string {
@@ -96,7 +109,7 @@ function headingOf(form: Form, all: Form[]): string {
       form.fields.every(({ controls }) => set?.contains(controls[0])),
     ),
   ]
-  return headings.filter(hasSize).map(labelText).find(Boolean) ?? ''
+  return headings.filter(meetsTheEye).map(labelText).find(Boolean) ?? ''
 }
 
 /** A name for each form, by which `--form` chooses it. */
@@ -118,14 +131,23 @@ export function nameForms(forms: Form[]): string[] {
   return names.map((name, at) => (countBefore(name, at) > 0 ? `${name} ${countBefore(name, at) + 1}` : name))
 }
 
+const SEARCH_BOX = '[type=search], [name=q], [name=s], [name*=search i], [name=query], [placeholder^=search i]'
+
+/** Whether a form is the site's search box, or another part of its frame. */
+export const isAside = ({ element, fields }: Form) =>
+  (element.closest(PAGE_FRAME) !== null && !element.closest('main')) ||
+  fields.every(({ controls }) => controls[0].matches(SEARCH_BOX))
+
 /** The form that the page is for: the one in an open dialog, or else the largest that is no search box. */
 export function mainForm(forms: Form[]): Form | undefined {
-  function weight({ element, fields }: Form): number {
+  function weight(form: Form): number {
+    const { element, fields } = form
     const dialog = ancestry(element).find((outer) => outer.matches(DIALOG))
     const isModal = dialog?.matches(':modal, [aria-modal=true]') && !/cookie/i.test(dialog.innerText)
-    const isAside = element.closest(PAGE_FRAME) || fields.every(({ controls }) => controls[0].matches('[type=search]'))
     return (
-      (isModal ? 1000 : 0) + (isAside ? fields.length / 1000 : fields.length) - (element === document.body ? 0.5 : 0)
+      (isModal ? 1000 : 0) +
+      (isAside(form) ? fields.length / 1000 : fields.length) -
+      (element === document.body ? 0.5 : 0)
     )
   }
   return forms.toSorted((a, b) => weight(b) - weight(a))[0]

@@ -1,7 +1,7 @@
 // Holds the form on the page against what a skill knows of it.
 
 import type { FillField, FillOptions, FillPage, FillReport, FormChanges, HeldValue } from '../../../../hooks/fill.ts'
-import { isDisabled } from '../dom.ts'
+import { isDisabled, upward } from '../dom.ts'
 import type { FillObserver } from '../fill.ts'
 import { locate, type Target } from '../locate.ts'
 import { type Found, findFields, wrappersOf } from './controls.ts'
@@ -32,7 +32,9 @@ export function locateAll(page: FillPage): Located[] {
   })
 }
 
-export const locatedAt = (found: Found, located: Located[]) => located.find(({ target }) => isFieldOf(found, target))
+export const locatedAt = (found: Found, located: Located[]) =>
+  located.find(({ target: [first] }) => isFieldOf(found, [first])) ??
+  located.find(({ target }) => isFieldOf(found, target))
 
 /** The form that holds most of a skill's fields. */
 export function formOf(forms: Form[], located: Located[]): Form | undefined {
@@ -57,6 +59,13 @@ function hasItsLabel(field: FillField, { controls: [control] }: Found, labels: s
   return names.some((text) => expected.includes(wordsOf(text)))
 }
 
+/** An upload widget may add a box for each file, such as one for its caption. */
+function isOfAnUpload({ controls: [control] }: Found, located: Located[]): boolean {
+  const nearest = upward(control, 5).find((outer) => located.some(({ target }) => outer.contains(target[0])))
+  const within = located.filter(({ target }) => nearest?.contains(target[0]))
+  return nearest?.localName !== 'form' && within.length === 1 && within[0]?.field.type === 'file'
+}
+
 export function formChanges(page: FillPage): FormChanges {
   const [all, located] = [findFields(), locateAll(page)]
   const changes: FormChanges = { unknown: [], labels: {} }
@@ -71,7 +80,8 @@ export function formChanges(page: FillPage): FormChanges {
     }
     const key = keyOf(found, wrappers, label)
     const isListed = [...page.fields, ...(page.manual ?? [])].some((other) => other.key === key)
-    if (!isListed && !found.controls.every(isDisabled)) changes.unknown.push({ key, label })
+    if (!isListed && !found.controls.every(isDisabled) && !isOfAnUpload(found, located))
+      changes.unknown.push({ key, label })
   }
   return changes
 }

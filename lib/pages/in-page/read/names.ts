@@ -7,6 +7,8 @@ import { type Found, holds, isPlumbing } from './controls.ts'
 
 /** Libraries make ids up as they render, and the next visit has others. */
 export const MADE_UP = /[:«]|\d{2}|^_r_|^(radix|mui|rc|el|mat|react|headlessui|input|v)[-_]|-\d/
+/** A switch may be named by its state, which is then no label for it. */
+const STATE = /^(enabled|disabled|on|off|yes|no|true|false)$/i
 const MAX_LABEL = 120
 
 /** A label without its colon and its mark for "required". */
@@ -77,7 +79,8 @@ export function labelsOf(field: Found, wrappers: HTMLElement[]): string[] {
     control.getAttribute('placeholder'),
     control.title,
   ]
-  return labels.flatMap((label) => (label && bareLabel(label) ? collapseSpaces(label) : []))
+  const texts = labels.flatMap((label) => (label && bareLabel(label) ? collapseSpaces(label) : []))
+  return texts.toSorted((a, b) => Number(STATE.test(a)) - Number(STATE.test(b)))
 }
 
 /** The hidden inputs that belong to a field: those within its wrappers, and the one right after it. */
@@ -106,5 +109,11 @@ export function keyOf({ controls, twin }: Found, wrappers: HTMLElement[], label:
   ].filter((name) => name && !/^_r_|^[:«]|^(radix|mui|rc|el|mat)[-_].*\d/.test(name))
   const id = controls.length === 1 && [twin?.id, control.id].find((given) => given && !MADE_UP.test(given))
   // In a key, [] would mean a repeating row.
-  return (names[0] || id || slug(label) || control.localName).replaceAll('[]', '')
+  return (
+    names[0] ||
+    id ||
+    slug(label) ||
+    wrappers.find(({ id: outer }) => outer && !MADE_UP.test(outer))?.id ||
+    'field'
+  ).replaceAll('[]', '')
 }

@@ -1,7 +1,8 @@
 // A form on the running page, held open so that a command can look at it, try a value, and look again.
 
 import type { FieldReport, FillPage, LiveField, ShownField } from '../../../../hooks/fill.ts'
-import { isDisabled } from '../dom.ts'
+import { press } from '../act.ts'
+import { isDisabled, isShown } from '../dom.ts'
 import { blockSubmits } from '../guard.ts'
 import { clickThrough, openForm } from '../navigate.ts'
 import { Refusal } from '../options.ts'
@@ -10,8 +11,8 @@ import { GRID } from '../widgets/calendar.ts'
 import { widgetFor } from '../widgets/index.ts'
 import { withPopup } from '../widgets/popup.ts'
 import { type Found, findFields, wrappersOf } from './controls.ts'
-import { describe, targetOf, withAdapter } from './describe.ts'
-import { buttonText, type Form, groupIntoForms, mainForm, nameForms, submitControlOf } from './forms.ts'
+import { describe, isFieldOf, targetOf, withAdapter } from './describe.ts'
+import { buttonText, type Form, groupIntoForms, isAside, mainForm, nameForms, submitControlOf } from './forms.ts'
 import { formOf, locateAll, locatedAt } from './known.ts'
 import { keyOf, labelsOf } from './names.ts'
 import { clickOn, opaquePartsOf, sectionsOf } from './sections.ts'
@@ -71,9 +72,12 @@ function chooseForm(forms: Form[], { known, form, isLaterStep }: ReaderOptions):
 export async function openReader(options: ReaderOptions) {
   const { known, taken } = options
   const page = holdPage()
-  if (known.fields.length > 0 && !options.isLaterStep) await openForm(known, REQUEST_MS)
-  else for (const click of known.open) await clickThrough(click, REQUEST_MS).then(() => page.settle(REACTION_MS))
-  await until(() => chooseForm(groupIntoForms(findFields()), options), known.open.length > 0 ? REQUEST_MS : 0)
+  async function open(): Promise<void> {
+    if (known.fields.length > 0 && !options.isLaterStep) await openForm(known, REQUEST_MS)
+    else for (const click of known.open) await clickThrough(click, REQUEST_MS).then(() => page.settle(REACTION_MS))
+    await until(() => chooseForm(groupIntoForms(findFields()), options), known.open.length > 0 ? REQUEST_MS : 0)
+  }
+  await open()
   const atStart = groupIntoForms(findFields())
   let element = chooseForm(atStart, options)?.element
   const described = new WeakMap<HTMLElement, LiveField>()
@@ -82,7 +86,10 @@ export async function openReader(options: ReaderOptions) {
   function currentForm(all = findFields()): Form {
     const forms = groupIntoForms(all)
     // A framework may draw the whole form anew.
-    if (!element?.isConnected) element = chooseForm(forms, options)?.element
+    const isTheSame = ({ fields }: Form) =>
+      fields.some((found) => [...byKey.values()].some(({ facts }) => isFieldOf(found, targetOf(facts) ?? [])))
+    if (!element?.isConnected)
+      element = (byKey.size > 0 ? forms.find(isTheSame) : chooseForm(forms, options))?.element ?? element
     return forms.find((form) => form.element === element) ?? { element: element ?? document.body, fields: [] }
   }
 
@@ -93,16 +100,28 @@ export async function openReader(options: ReaderOptions) {
     return key
   }
 
+  /** Closes a popup that was not of the kind looked for. */
+  async function clickBeside(): Promise<void> {
+    press(element ?? document.body)
+    await page.settle(0)
+  }
+
   async function choices({ facts }: { facts: LiveField }) {
     const target = targetOf(facts)
     const job = { field: facts, value: undefined, timeoutMs: LIST_MS }
     const listed = (target && (await widgetFor(target, facts)?.choices?.(target, job))) ?? []
+    if (listed.length === 0 && !target?.[0].matches(IN_SIGHT)) await clickBeside()
     return listed
-      .filter(({ value, label }) => value !== '' && label)
+      .filter(
+        ({ value, label }, at) =>
+          value !== '' && label && (value === undefined || listed.findIndex((other) => other.value === value) === at),
+      )
       .map(({ value, label }) => ({ value: value ?? label, label }))
   }
 
   async function look(): Promise<ShownField[]> {
+    // The key that closes a list may close the dialog around it too.
+    if (element && !(element.isConnected && isShown(element)) && known.open.length > 0) await open()
     const [all, located] = [findFields(), locateAll(known)]
     const form = currentForm(all)
     const shown: ShownField[] = []
@@ -130,7 +149,11 @@ export async function openReader(options: ReaderOptions) {
     forms() {
       const names = nameForms(atStart)
       const name = names[atStart.findIndex((form) => form.element === element)]
-      return { name, others: names.filter((other) => other !== name), title: document.title }
+      return {
+        name,
+        others: names.filter((other, at) => other !== name && !isAside(atStart[at] as Form)),
+        title: document.title,
+      }
     },
     look,
     choices: async (key: string) => choices(byKey.get(key) ?? { facts: {} as LiveField }).catch(() => []),
@@ -151,11 +174,9 @@ export async function openReader(options: ReaderOptions) {
     async opensCalendar(key: string): Promise<boolean> {
       const control = byKey.get(key)?.found.controls[0]
       if (!control) return false
-      return withPopup(
-        control,
-        GRID,
-        async (popup) => (await until(() => popup.items().length > 0, REACTION_MS / 2)) ?? false,
-      )
+      const hasGrid = await withPopup(control, GRID, (popup) => until(() => popup.items().length > 0, REACTION_MS / 2))
+      await clickBeside()
+      return hasGrid ?? false
     },
     retype(key: string, type: LiveField['type']): void {
       const entry = byKey.get(key)

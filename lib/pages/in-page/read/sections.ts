@@ -7,7 +7,7 @@ import { findClickable } from '../navigate.ts'
 import { holds, meetsTheEye } from './controls.ts'
 import { pathTo } from './describe.ts'
 import { type Form, scopeOf } from './forms.ts'
-import { bareLabel } from './names.ts'
+import { bareLabel, MADE_UP } from './names.ts'
 
 type Click = FillPage['open'][number]
 
@@ -47,7 +47,9 @@ export function opaquePartsOf(form: Form, wrappers: HTMLElement[]) {
   const isOfAField = (element: HTMLElement) =>
     form.fields.some(({ controls, twin }) => [twin, ...controls].some((each) => each && holds(element, each)))
   const named = (element: HTMLElement, label: string, reason: string) =>
-    meetsTheEye(element) && !isOfAField(element) ? [{ key: element.id || label, label, reason }] : []
+    meetsTheEye(element) && !isOfAField(element)
+      ? [{ key: (!MADE_UP.test(element.id) && element.id) || label, label, reason }]
+      : []
   const frames = (queryAll(scope, 'iframe') as HTMLIFrameElement[]).filter((frame) => !frame.contentDocument)
   const canvases = queryAll(scope, 'canvas').filter((canvas) => !wrappers.some((outer) => outer.contains(canvas)))
   const closed = [...((form.element as HTMLFormElement).elements ?? [])].filter(({ localName }) =>
@@ -59,6 +61,9 @@ export function opaquePartsOf(form: Form, wrappers: HTMLElement[]) {
       byIds(label, 'for')
         .filter((target) => !target.matches(`${CONTROL}, output, progress, meter`) && !target.querySelector(CONTROL))
         .flatMap((target) => named(target, bareLabel(labelText(label)), 'Its control is of a kind that is not known')),
+    ),
+    ...queryAll(scope, '.dropzone').flatMap((zone) =>
+      named(zone, labelText(zone).slice(0, 80), 'Files are dropped on it'),
     ),
     ...frames.flatMap((frame) => named(frame, frame.title || 'A frame', 'It is in a frame from another origin')),
     ...canvases.flatMap((canvas) => named(canvas, canvas.ariaLabel ?? 'A canvas', 'It is drawn on a canvas')),

@@ -6,7 +6,8 @@ import { nextFrame, REACTION_MS, until } from '../wait.ts'
 import { type Popup, withPopup } from './popup.ts'
 import type { Job } from './widget.ts'
 
-export const OPTION = '[role=option], [role^=menuitem], [role=treeitem], .ant-select-item-option'
+const MARKED_OPTION = '[role=option], [role^=menuitem], [role=treeitem], .ant-select-item-option'
+export const OPTION = `${MARKED_OPTION}, :is([class*=popper], [class*=dropdown]) li:not([role], [role=listbox] *, :has(input, li, [role]))`
 const MAX_OPTIONS = 2000
 
 /** An option's name without its description. A search marks its match in an element, and "Niger" is not Nigeria's name. */
@@ -18,7 +19,11 @@ export function titleOf({ firstChild, innerText }: HTMLElement): string {
 export const choicesIn = (popup: Popup): Choice[] =>
   popup
     .items()
-    .filter((item) => !isDisabled(item))
+    // Plain items are options only in a list that marks none as such.
+    .filter(
+      (item, _, all) =>
+        !isDisabled(item) && (item.matches(MARKED_OPTION) || !all.some((other) => other.matches(MARKED_OPTION))),
+    )
     .map((element) => ({
       element,
       value: element.dataset.value,

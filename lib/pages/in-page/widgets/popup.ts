@@ -46,7 +46,10 @@ export async function withPopup<T>(
         pressKey(holdsFocus ? (rootOf(control).activeElement ?? control) : control, 'Escape')
     }
     // One that is still fading hands the focus back when it has gone, which would shut the next.
-    await until(() => items().length === 0, REACTION_MS)
+    const isClosed = await until(() => items().length === 0, REACTION_MS)
+    // Some close only on a click elsewhere.
+    if (!isClosed && !control.hasAttribute('aria-expanded') && !control.closest('dialog, [role=dialog]'))
+      press(control.ownerDocument.body)
     await nextFrame()
   }
   return work({ items }).finally(close)
