@@ -110,7 +110,8 @@ export async function fillPages(
   for (const [index, { open }] of parts.entries()) {
     if (open) await onLeave?.()
     for (const click of open ?? []) await clickAndWait(tab, click)
-    note(await readFormChanges(tab, page))
+    // Before its dialog is open, a form's names may be those of the filters behind it.
+    if (open || page.open.length === 0) note(await readFormChanges(tab, page))
     if (stopsWhenStale && isStale(whole.changes)) return { ...whole, ok: false }
     const here = Object.fromEntries(Object.entries(values).filter(([name]) => partOf(name) === index))
     const { report, changes } = await runScript(script, tab, page, here, fillOptions, ctx)

@@ -6,6 +6,7 @@ import type { LiveForm } from '../../../hooks/page-schema.ts'
 import { UserError } from '../../core/errors.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
+import { excerpt } from '../../core/text/text.ts'
 import { clickAndWait } from '../browser/steps.ts'
 import type { WriteGuard } from '../browser/writes.ts'
 import { MAX_OPTIONS } from '../sources/live.ts'
@@ -82,10 +83,12 @@ export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<Live
   const deadline = Date.now() + MAX_READING_SECONDS * 1000
   const findings: Findings = { fields: [], views: [start], gaps: [], notes: [], given, deadline }
   const opaque: LiveForm['manual'] = []
+  const unseen: string[] = []
   let submit = ''
   for (let step = 1; reader; step++) {
     await explore(reader, findings, step === 1 ? start.id : `step-${step}`)
     opaque.push(...(await reader('opaqueParts')))
+    unseen.push(...(await reader('unseenControls')))
     submit = (await reader('submit'))?.text ?? ''
     if (!GOES_ON.test(submit)) break
     if (step === MAX_STEPS) findings.gaps.push(`Only the first ${MAX_STEPS} steps were read`)
@@ -98,6 +101,11 @@ export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<Live
   const { fields, views, gaps, notes } = findings
   const hasViews = views.length > 1
   const blocked = fields.flatMap(({ key, label, obstacle }) => (obstacle ? [{ key, label, reason: obstacle }] : []))
+  const hidden = unseen.filter((name) => !fields.some(({ key }) => key === name))
+  if (hidden.length > 0)
+    notes.push(
+      `The form has controls that never showed, and are left out: ${excerpt(hidden.join(', '), 300)}. If a click shows them, give it with --open`,
+    )
   const unused = Object.keys(given).filter((key) => !fields.some((field) => field.key === key))
   if (unused.length > 0) notes.push(`--values has keys that the form does not: ${unused.join(', ')}`)
   return {

@@ -15,6 +15,7 @@ interface Calls {
   opensCalendar(key: string): boolean
   retype(key: string, type: LiveField['type']): undefined
   sections(): { click: Click; label: string; isOpen: boolean }[]
+  unseenControls(): string[]
   click(click: Click): undefined
   opaqueParts(): LiveForm['manual']
   submit(): { text: string; click: Click; isDisabled: boolean } | undefined

@@ -182,6 +182,12 @@ export function withAdapter(facts: LiveField, { controls }: Found): ShownField {
   const target = targetOf(facts)
   const adapter = target && widgetFor(target, facts)?.name
   if (controls.every(isDisabled)) return { ...facts, obstacle: 'It is disabled' }
+  if (
+    facts.type === 'boolean' &&
+    !controls[0].hasAttribute('name') &&
+    /(check|select|toggle).?all/i.test(`${controls[0].id} ${facts.label}`)
+  )
+    return { ...facts, obstacle: 'It only ticks other boxes' }
   if (!adapter) return { ...facts, obstacle: 'The fill call cannot work this kind of control' }
   const isReadOnly = controls[0].matches('[readonly]') && !/enum|date|path/.test(facts.type)
   return { ...facts, adapter, ...(isReadOnly && { obstacle: 'It is read-only' }) }

@@ -65,7 +65,12 @@ export function submitControlOf(form: Form, wanted?: string): HTMLElement | unde
     .flatMap((outer) => queryAll(outer, BUTTON))
     .filter((button) => hasSize(button) && (isOwn(button) || !(button as HTMLButtonElement).form))
     .filter((button) => isOwn(button) || !button.closest('nav, [role=navigation]'))
-  const submits = near.filter((button) => isOwn(button) && /submit|image/.test((button as HTMLButtonElement).type))
+  // A button is a submit button unless it says otherwise, which a chip's cross may forget to do.
+  const own = near.filter((button) => isOwn(button) && /submit|image/.test((button as HTMLButtonElement).type))
+  const submits = [
+    ...own.filter((button) => button.hasAttribute('type')),
+    ...own.filter((button) => !button.hasAttribute('type') && /\p{L}/u.test(buttonText(button))),
+  ]
   if (wanted)
     return (
       [...submits, ...near].find((button) => labelKey(buttonText(button)) === labelKey(wanted)) ??
@@ -143,7 +148,7 @@ export function mainForm(forms: Form[]): Form | undefined {
   function weight(form: Form): number {
     const { element, fields } = form
     const dialog = ancestry(element).find((outer) => outer.matches(DIALOG))
-    const isModal = dialog?.matches(':modal, [aria-modal=true]') && !/cookie/i.test(dialog.innerText)
+    const isModal = dialog && !dialog.matches('[aria-modal=false]') && !/cookie/i.test(dialog.innerText)
     return (
       (isModal ? 1000 : 0) +
       (isAside(form) ? fields.length / 1000 : fields.length) -

@@ -18,11 +18,16 @@ export const bareLabel = (text: string) =>
     .replace(/^[*＊] ?| ?\((required|optional)\)/gi, '')
     .replace(/(?<![*＊:： ])[*＊:： ]+$/, '')
 
+/** A label may hold a paragraph of help after its name. */
+const textWithoutHelp = (label: HTMLElement) =>
+  textsIn(label, 'select, textarea, svg, datalist, [role=combobox], p, [class*=help], [class*=hint]').join(' ') ||
+  labelText(label)
+
 function accessibleName(control: HTMLElement): string {
   // A select may name itself among its labels, so that its name changes with its value.
   const labels = byIds(control, 'aria-labelledby').filter((label) => !control.contains(label))
   if (control.hasAttribute('aria-labelledby')) return labels.map(labelText).join(' ')
-  const own = [...((control as HTMLInputElement).labels ?? [])].map(labelText).find(Boolean)
+  const own = [...((control as HTMLInputElement).labels ?? [])].map(textWithoutHelp).find(Boolean)
   if (own) return own
   const isNamed = control.hasAttribute('aria-label') || (control as HTMLInputElement).labels?.length
   return isNamed ? computeAccessibleName(control) : ''
@@ -73,6 +78,7 @@ export function labelsOf(field: Found, wrappers: HTMLElement[]): string[] {
   const labels = [
     twin && accessibleName(twin),
     isGroup ? group && accessibleName(group) : accessibleName(control),
+    ...[...((control as HTMLInputElement).labels ?? [])].map((label) => !isGroup && labelText(label)),
     !isGroup && control.matches(TICKED) && nameOf(control),
     labelAround(field, wrappers),
     textBefore(field, wrappers),

@@ -15,7 +15,7 @@ import { describe, isFieldOf, targetOf, withAdapter } from './describe.ts'
 import { buttonText, type Form, groupIntoForms, isAside, mainForm, nameForms, submitControlOf } from './forms.ts'
 import { formOf, locateAll, locatedAt } from './known.ts'
 import { keyOf, labelsOf } from './names.ts'
-import { clickOn, opaquePartsOf, sectionsOf } from './sections.ts'
+import { clickOn, opaquePartsOf, sectionsOf, unseenControlsOf } from './sections.ts'
 
 const REQUEST_MS = 5000
 const LIST_MS = 1500
@@ -182,6 +182,7 @@ export async function openReader(options: ReaderOptions) {
       const entry = byKey.get(key)
       if (entry) entry.facts.type = type
     },
+    unseenControls: () => unseenControlsOf(currentForm()),
     sections: () => sectionsOf(currentForm()),
     async click(click: FillPage['open'][number]): Promise<void> {
       await clickThrough(click, REACTION_MS).catch(() => undefined)

@@ -1,7 +1,7 @@
 // The parts of a form that are not fields: its tabs and folded sections, and what only a person can work.
 
 import type { FillPage } from '../../../../hooks/fill.ts'
-import { byIds, labelText, nameOf, queryAll } from '../dom.ts'
+import { byIds, isShown, labelText, nameOf, queryAll } from '../dom.ts'
 import { CONTROL } from '../locate.ts'
 import { findClickable } from '../navigate.ts'
 import { holds, meetsTheEye } from './controls.ts'
@@ -15,9 +15,28 @@ const TAB = '[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=p
 const FOLDED =
   'details:not([open]) > summary, :is(button, a, [role=button])[aria-expanded=false]:not([aria-haspopup], [role=combobox], [data-toggle=dropdown], [data-bs-toggle=dropdown])'
 
+const EXPANDS = /^(expand|advanced|more (options|settings|fields)|show (more|all|advanced|details))\b/i
+
+/** The names of the controls that are in a form and do not show. */
+export function unseenControlsOf(form: Form): string[] {
+  const inputs = queryAll(
+    scopeOf(form),
+    ':is(input:not([type=hidden], [type=submit], [type=button], [type=reset]), select, textarea)[name]',
+  )
+  const isOfAField = (input: HTMLElement) =>
+    form.fields.some(({ twin, controls }) => twin === input || controls.includes(input))
+  const names = inputs
+    .filter((input) => !isShown(input) && !isOfAField(input))
+    .map((input) => (input as HTMLInputElement).name)
+  return [...new Set(names.map((name) => name.replaceAll('[]', '')))]
+}
+
 export function clickOn(element: HTMLElement, text = nameOf(element)): Click {
   const byText: Click = { kind: 'text', value: text }
-  return text && findClickable(byText) === element ? byText : { kind: 'css', value: pathTo(element) }
+  const isOneOfSeveral = queryAll(document, element.localName).some(
+    (other) => other !== element && EXPANDS.test(text) && nameOf(other) === text,
+  )
+  return text && !isOneOfSeveral && findClickable(byText) === element ? byText : { kind: 'css', value: pathTo(element) }
 }
 
 /** The clicks that may show more of a form. */
@@ -31,8 +50,14 @@ export function sectionsOf(form: Form) {
   const isWithinField = (element: HTMLElement) =>
     element.closest('[role=toolbar], [class*=toolbar i]') ||
     form.fields.some(({ controls }) => holds(controls[0], element))
-  return queryAll(document, `${TAB}, ${FOLDED}`)
-    .filter((element) => meetsTheEye(element) && (scope.contains(element) || controlsAPart(element)))
+  const marked = queryAll(document, `${TAB}, ${FOLDED}`).filter(
+    (element) => scope.contains(element) || controlsAPart(element),
+  )
+  // Many pages mark nothing, and have only a button that says "Expand", or a link within the page.
+  const saying = queryAll(scope, 'button[type=button], a[href^="#"]').filter((button) => EXPANDS.test(nameOf(button)))
+  const links = unseenControlsOf(form).length > 0 ? queryAll(document, 'a[href^="#"][onclick]:not([href="#"])') : []
+  return [...new Set([...marked, ...saying, ...links])]
+    .filter(meetsTheEye)
     .filter((element) => !isWithinField(element))
     .map((element) => ({
       click: clickOn(element),
@@ -59,7 +84,10 @@ export function opaquePartsOf(form: Form, wrappers: HTMLElement[]) {
   return [
     ...labels.flatMap((label) =>
       byIds(label, 'for')
-        .filter((target) => !target.matches(`${CONTROL}, output, progress, meter`) && !target.querySelector(CONTROL))
+        .filter(
+          (target) =>
+            !target.matches(`${CONTROL}, button, input, output, progress, meter`) && !target.querySelector(CONTROL),
+        )
         .flatMap((target) => named(target, bareLabel(labelText(label)), 'Its control is of a kind that is not known')),
     ),
     ...queryAll(scope, '.dropzone').flatMap((zone) =>
