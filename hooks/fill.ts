@@ -98,7 +98,6 @@ export interface PageNews {
   /** Its text, without what stands in menus, labels and controls. */
   lines: string[]
   headings: string[]
-  language: string
   /** What the hidden inputs of its forms hold. */
   hidden: string[]
 }

@@ -222,7 +222,7 @@ test('--xy measures every field, merges what it sees, and asks where that goes a
   )
   assert.deepEqual(
     (await box.json(['questions'])).json.questions.map(({ key, fact }) => `${key} ${fact}`),
-    ['kind options', 'note required'],
+    ['kind options', 'note required', 'null submit'],
   )
   assert.ok(existsSync(join(box.repo, '.skillgendev/pages', skill, 'layout.png')))
   assert.doesNotMatch(box.git('status', '--porcelain', '-uall'), /png/)

@@ -1,15 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { FORMS } from '../gallery/forms.ts'
+import { FORMS, KEEP_THEIR_OWN } from '../gallery/forms.ts'
 import { openGallery, statusesOf } from '../support/gallery.ts'
 
-/** These show what they were given whatever the app does with it, so a refusal leaves no trace on the page. */
-const KEEP_THEIR_OWN = {
-  native: ['file'],
-  mui: ['suggested'],
-  'element-plus': ['place', 'slider'],
-  editors: ['quill', 'tiptap'],
-}
 /** These have no empty state: they show a value from the start, so they are never in `required_empty`. */
 const NEVER_EMPTY = {
   native: ['color', 'range'],
@@ -91,16 +84,14 @@ async function tryLibrary(t, gallery, library, fields) {
   await t.test("what they hold is replaced by value, with the code's options and lists that come at once", () =>
     assertFills(page, fields, 1),
   )
-  const controlled = fields.filter(({ key }) => !KEEP_THEIR_OWN[library]?.includes(key))
-  if (controlled.length === 0) return
-  await t.test('none is ok when the app refuses the change', async () => {
+  await t.test('when the app refuses the change, only those that keep their own value cannot tell', async () => {
     await page.tab.evaluate('isFrozen = true')
-    const report = await page.fill(byKey(controlled, ({ values }) => values[0]))
+    const report = await page.fill(byKey(fields, ({ values }) => values[0]))
     assert.deepEqual(
       Object.entries(statusesOf(report)).filter(([, status]) => !['rejected', 'partial'].includes(status)),
-      [],
+      (KEEP_THEIR_OWN[library] ?? []).map((key) => [key, 'ok']),
     )
-    assert.equal(Object.keys(report.fields).length, controlled.length)
+    assert.equal(Object.keys(report.fields).length, fields.length)
     await assertSubmits(page, fields, 1)
   })
 }

@@ -1,4 +1,4 @@
-// What the pages have in place of a server.
+// What the pages have in place of an app.
 
 window.delay = Number(new URLSearchParams(location.search).get('delay'))
 
@@ -11,9 +11,12 @@ export const load = (options, query = '') =>
 
 window.submissions = []
 /** While a test has this set, the app refuses every change. */
-window.isFrozen = false
+window.isFrozen = new URLSearchParams(location.search).has('frozen')
 
-export const record = (data) => window.submissions.push(JSON.parse(JSON.stringify(data)))
+export function record(data) {
+  window.submissions.push(JSON.parse(JSON.stringify(data)))
+  fetch('/save', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(data) })
+}
 
 export const onSubmit = (data) => (event) => {
   event.preventDefault()

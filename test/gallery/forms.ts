@@ -79,3 +79,11 @@ export const FORMS = Object.fromEntries(
     })),
   ]),
 )
+
+/** These show what they were given whatever the app does with it, so only the receipt of a submit can tell of a refusal. */
+export const KEEP_THEIR_OWN = {
+  native: ['file'],
+  mui: ['suggested'],
+  'element-plus': ['place', 'slider'],
+  editors: ['quill', 'tiptap'],
+}

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { extname, join } from 'node:path'
+import { json } from 'node:stream/consumers'
 import { fillScript } from '../../lib/pages/skill/fill-script.ts'
 import { openBrowser } from './browser.ts'
 import { PROJECT } from './sandbox.ts'
@@ -14,10 +15,14 @@ const shell = (name) => `<!doctype html><html lang="en"><title>${name}</title>
   ${existsSync(built(`${name}.css`)) ? `<link rel="stylesheet" href="/${name}.css">` : ''}
   <div id="app"></div><script type="module" src="/${name}.js"></script>`
 
-/** Serves the gallery on loopback, and gives its address. `/NAME` and all below it is the page of pages/NAME.jsx. */
-export async function serveGallery(t, documents = {}) {
+/** Serves the gallery on loopback, and gives its address. `/NAME` and all below it is the page of pages/NAME.jsx. What a page saves is added to `posted`. */
+export async function serveGallery(t, documents = {}, posted = []) {
   assert.ok(existsSync(built('.stamp')), 'The gallery is not built. Run: npx tsx test/gallery/prepare.ts')
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
+    if (request.method === 'POST') {
+      posted.push(await json(request).catch(() => undefined))
+      return response.writeHead(204).end()
+    }
     const [, name] = new URL(request.url, 'http://localhost').pathname.split('/')
     const file = built(extname(name) ? name : `${name}.js`)
     if (!documents[name] && !existsSync(file)) return response.writeHead(404).end()

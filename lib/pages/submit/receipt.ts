@@ -1,10 +1,12 @@
 // Makes the receipt of a submit from what was recorded. It is pure.
 
+import { unique } from '../../core/lists.ts'
 import { MASK } from '../../core/secrets/mask.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { isSecretName, looksLikeToken } from '../live/address.ts'
 import type { Receipt } from '../output-schema.ts'
-import { type Aftermath, judgeAnswer } from './answer.ts'
+import { judgeAnswer } from './answer.ts'
+import type { Aftermath } from './news.ts'
 import type { Exchange } from './recorder.ts'
 import { type Asked, carriesValues, type Evidence, type Trace, traceValues } from './trace.ts'
 
@@ -52,79 +54,60 @@ function findCarriers({ asked, exchanges, origin, isForGet, isIdOf }: Submission
   return choices.find((list) => list.length > 0) ?? []
 }
 
+/** The last request that has a field's name has the last word on it. A file may have gone ahead of the form. */
+function lastTrace({ name, field }: Asked, newestFirst: Map<string, Trace>[]): Trace | undefined {
+  const traces = newestFirst.flatMap((round) => round.get(name) ?? [])
+  const sent = traces.find(({ trace }) => trace === 'sent')
+  if (field.type === 'file' && traces[0]?.trace !== 'differed' && sent) return sent
+  return traces.find(({ trace, found }) => found || trace === 'sent') ?? traces[0]
+}
+
+/** A refusal outranks a changed value, since then nothing was stored. */
+function conclude(judged: Pick<Receipt, 'outcome' | 'reason'>, fields: Receipt['fields']): typeof judged {
+  const keysThat = (wanted: Trace['trace']) =>
+    Object.keys(fields)
+      .filter((name) => fields[name]?.trace === wanted)
+      .join(', ')
+  if (judged.outcome === 'refused') return judged
+  if (keysThat('differed'))
+    return { outcome: 'differed', reason: `The request had another value for ${keysThat('differed')}` }
+  if (!keysThat('untraced')) return judged
+  return {
+    outcome: 'unconfirmed',
+    reason: `${judged.reason}, but ${keysThat('untraced')} could not be traced in the request`,
+  }
+}
+
 export function makeReceipt(submission: Submission): { receipt: Receipt; errors: string[] } {
   const { asked, exchanges, earlier, isIdOf, origin } = submission
   const carriers = findCarriers(submission)
-  const values = asked.flatMap(({ value, report }) =>
-    [value, report.value]
-      .flat()
-      .filter((each) => typeof each === 'string' || typeof each === 'number')
-      .map(String),
-  )
+  const values = asked
+    .flatMap(({ value, report }) => [value, report.value].flat())
+    .filter((each) => /string|number/.test(typeof each))
+    .map(String)
   // A save may take several requests, and one that fails need not be the one with the values.
-  const failed = exchanges.filter(
+  const failed = [...earlier, ...exchanges].filter(
     ({ mayWrite, url, status }) => mayWrite && url.startsWith(origin) && (status ?? 0) >= 400,
   )
-  const { errors, ...judged } = judgeAnswer({
-    ...submission,
-    values,
-    carriers: [...new Set([...failed, ...earlier.filter(({ status }) => (status ?? 0) >= 400), ...carriers])],
-  })
-  const writes = [...earlier, ...exchanges].filter(
-    (exchange) => carriers.includes(exchange) || (exchange.mayWrite && exchange.method !== 'WS'),
-  )
-  if (carriers.length === 0 && !exchanges.some((exchange) => writes.includes(exchange))) {
+  const { errors, ...judged } = judgeAnswer({ ...submission, values, carriers: unique([...failed, ...carriers]) })
+  const isListed = (exchange: Exchange) =>
+    carriers.includes(exchange) || (exchange.mayWrite && exchange.method !== 'WS')
+  const requests = [...earlier, ...exchanges].filter(isListed).map(summaryOf)
+  const main = carriers.at(-1) ?? exchanges.findLast(isListed)
+  if (!main) {
     const look = exchanges.find((exchange) => carriesValues(asked, { ...exchange, isIdOf }))
     const reason = look
       ? `The values went only into the address of GET ${publicUrl(look.url)}, as they do when a form's script is not running`
       : 'The click sent no request'
-    return { receipt: { ...notSent(asked, reason), requests: writes.map(summaryOf) }, errors }
+    return { receipt: { ...notSent(asked, reason), requests }, errors }
   }
-
-  const evidenceOf = (list: Exchange[]) => ({
-    entries: list.flatMap(({ entries }) => entries),
-    isFormData: list.some(({ isFormData }) => isFormData),
-    isIdOf,
-  })
-  // The last request has the last word on a value, and the earlier ones speak only where it says nothing.
-  const rounds = [...carriers.toReversed(), ...earlier.toReversed()].map((exchange) =>
-    traceValues(asked, evidenceOf([exchange])),
-  )
-  const traceOf = ({ name, field }: Asked) => {
-    const traces = rounds.flatMap((round) => round.get(name) ?? [])
-    const isUploaded =
-      field.type === 'file' && traces[0]?.trace !== 'differed' && traces.find(({ trace }) => trace === 'sent')
-    return (
-      isUploaded ||
-      (traces.find(({ found }) => found) && traces.find(({ trace, found }) => found || trace === 'sent')) ||
-      traces.find(({ trace }) => trace === 'sent') ||
-      traces[0]
-    )
-  }
-  const fields = Object.fromEntries(asked.map((each) => [each.name, publicTrace(each, traceOf(each))]))
-  const named = (wanted: Trace['trace']) =>
-    Object.keys(fields)
-      .filter((name) => fields[name]?.trace === wanted)
-      .join(', ')
-  let verdict: Pick<Receipt, 'outcome' | 'reason'> = judged
-  if (judged.outcome !== 'refused' && named('differed'))
-    verdict = { outcome: 'differed', reason: `The request had another value for ${named('differed')}` }
-  else if (judged.outcome !== 'refused' && (named('untraced') || carriers.length === 0))
-    verdict = {
-      outcome: 'unconfirmed',
-      reason: `${judged.reason}, but ${named('untraced') || 'the form'} could not be traced in the request`,
-    }
-  const main = carriers.at(-1) ?? writes.at(-1)
-  return {
-    receipt: {
-      ...verdict,
-      method: null,
-      url: null,
-      status: null,
-      ...(main && summaryOf(main)),
-      fields,
-      requests: writes.map(summaryOf),
-    },
-    errors,
-  }
+  const newestFirst = [...earlier, ...carriers]
+    .toReversed()
+    .map((exchange) => traceValues(asked, { ...exchange, isIdOf }))
+  const fields = Object.fromEntries(asked.map((each) => [each.name, publicTrace(each, lastTrace(each, newestFirst))]))
+  const verdict =
+    carriers.length > 0
+      ? conclude(judged, fields)
+      : ({ outcome: 'unconfirmed', reason: 'No request held any of the values' } as const)
+  return { receipt: { ...verdict, ...summaryOf(main), fields, requests }, errors }
 }

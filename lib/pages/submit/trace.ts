@@ -3,7 +3,7 @@
 import type { FieldReport, FillField, HeldValue } from '../../../hooks/fill.ts'
 import { unique } from '../../core/lists.ts'
 import { mappingOf } from '../../core/mapping.ts'
-import { type Entry, pathOf } from './body.ts'
+import { type Entry, jsonIn, pathOf } from './body.ts'
 import { isNo, isSameValue, isYes } from './forms-of-value.ts'
 
 /** One value, as it was asked for and as the page held it before the click. */
@@ -70,19 +70,17 @@ function namedEntries({ name, held }: Asked, all: Asked[], entries: Entry[]): En
 
 /** The texts that may stand for each item of the value. */
 function spellingsOf({ field, value, report, held }: Asked): string[][] {
-  const [asked, shown] = [textsOf(value), textsOf(report.value)]
-  const items = field.type === 'path' ? asked.flatMap((text) => text.split(/ ?\/ ?/)).slice(-1) : asked
-  const isOne = items.length === 1
+  const items = field.type === 'path' ? [textsOf(value).join('/')] : textsOf(value)
+  const shown = textsOf(report.value)
+  // A hidden input is what a widget sends. A box's own text is not among these, since that is what may differ.
+  const hidden = items.length === 1 && (isChoice(field) || field.type === 'date') ? (held?.values ?? []) : []
   return items.map((item, index) => {
-    const option = field.options?.find(
-      ({ value: id, label }) => [id, label].includes(item) || (field.type === 'path' && label.endsWith(`/ ${item}`)),
-    )
-    // The fill call has checked that what a mask or a picker shows is the value, and a hidden input is what a widget sends.
-    const own = shown.length === items.length ? [shown[index]] : []
-    const hidden = isOne && (isChoice(field) || field.type === 'date') ? (held?.values ?? []) : []
-    return unique([item, ...own, option?.value, option?.value.split('/').at(-1), option?.label, ...hidden]).flatMap(
-      (text) => text || [],
-    )
+    const option = field.options?.find(({ value: id, label }) => id === item || label.replaceAll(' / ', '/') === item)
+    // The fill call has checked that what a mask or a picker shows is the value.
+    const asShown = shown.length === items.length ? shown[index] : undefined
+    const ways = [item, asShown, option?.value, option?.label, ...hidden].flatMap((text) => text || [])
+    const lastLevels = field.type === 'path' ? ways.map((way) => way.split('/').at(-1)?.trim() ?? way) : []
+    return unique([...ways, ...lastLevels])
   })
 }
 
@@ -102,45 +100,48 @@ function traceTick({ report, held }: Asked, named: Entry[], { isFormData }: Evid
 const joinedText = (named: Entry[]) =>
   named.flatMap(({ path, value }) => (/^(text|insert)$/.test(path.at(-1) ?? '') ? value : [])).join(' ')
 
+/** A list may go as one text, with commas or spaces between its items. */
+function readingsOfList(texts: string[]): string[][] {
+  const items = texts.filter((text) => !jsonIn(text))
+  const split = (mark: RegExp) => items.flatMap((text) => text.split(mark).map((item) => item.trim())).filter(Boolean)
+  return items.length === 1 ? [items, split(/[,;]/), split(/ /)] : [items]
+}
+
+/** Whether the app may have sent the right value in a form that we cannot know, such as an id or a hash. */
+function mayBeCoded({ field, held }: Asked, named: Entry[]): boolean {
+  if (named.every(({ value }) => value === '') || named.some(({ isFile }) => isFile)) return false
+  if (!isChoice(field)) return field.type === 'file' || field.type === 'password'
+  const { options = [] } = field
+  const knowsIds = options.some(({ value, label }) => value !== label) || Boolean(held?.values.length)
+  return !knowsIds && !named.some((entry) => options.some(({ value }) => isSameValue(entry.value, value, field)))
+}
+
 function traceNamed(asked: Asked, named: Entry[], evidence: Evidence): Trace['trace'] {
-  const { field } = asked
+  const { field, report } = asked
   const spellings = spellingsOf(asked)
   const texts = named.map(({ value }) => value).filter(Boolean)
   if (spellings.length === 0) return texts.every((text) => text === '[]') ? 'sent' : 'differed'
   const fits = (text: string, ways: string[]) =>
     ways.some((way) => isSameValue(text, way, field) || (isChoice(field) && evidence.isIdOf(text, way)))
-  const isList = field.type === 'multi-enum' || Array.isArray(asked.report.value)
-  const isFlat = named.every(
-    ({ path }) =>
-      /^\d+$/.test(path.at(-1) ?? '') ||
-      (path.length === named[0]?.path.length && depthBelow(path, pathOf(asked.name)) <= 0),
-  )
-  const listed = texts.filter((text) => !text.startsWith('['))
-  // A list may go as one text, with commas or spaces between its items.
-  const splits =
-    isList && listed.length === 1
-      ? [/[,;]/, / /].map(
-          (mark) =>
-            listed[0]
-              ?.split(mark)
-              .map((item) => item.trim())
-              .filter(Boolean) ?? [],
-        )
-      : []
   const hasAll = (items: string[]) => spellings.every((ways) => items.some((item) => fits(item, ways)))
   const hasNoMore = (items: string[]) => items.every((item) => spellings.some((ways) => fits(item, ways)))
-  if (isList && [listed, ...splits].some((items) => hasAll(items) && (hasNoMore(items) || !isFlat))) return 'sent'
-  if (
-    !isList &&
-    hasAll([...texts, joinedText(named)]) &&
-    (!isFlat || texts.length < 2 || field.type === 'path' || hasAll(texts.slice(-1)))
+  // An option or a document may go as an object, of which only a part is the value.
+  const isObject = named.some(
+    ({ path }) =>
+      depthBelow(
+        path.filter((word) => !/^\d+$/.test(word)),
+        pathOf(asked.name).filter((word) => !/^\d+$/.test(word)),
+      ) > 0,
   )
-    return 'sent'
-  // A widget that keeps its ids out of the page may have sent the right one.
-  const knowsIds = field.options?.some(({ value, label }) => value !== label) || asked.held?.values.length
-  const isOther = texts.some((text) => field.options?.some(({ value }) => isSameValue(text, value, field)))
-  const mayBeCoded = (isChoice(field) && !knowsIds && !isOther) || field.type === 'file' || field.type === 'password'
-  return mayBeCoded && texts.length > 0 && !named.some(({ isFile }) => isFile) ? 'untraced' : 'differed'
+  let isSent: boolean
+  if (field.type === 'multi-enum' || field.type === 'file' || Array.isArray(report.value))
+    isSent = readingsOfList(texts).some((items) => hasAll(items) && (isObject || hasNoMore(items)))
+  else if (isObject || texts.some(jsonIn)) isSent = hasAll([...texts, joinedText(named)])
+  // Of two values under one name, a server takes the last.
+  else isSent = hasAll(named.slice(-1).map(({ value }) => value))
+  if (isSent) return 'sent'
+  const isInPlainText = texts.some((text) => hasNoMore([text]))
+  return !isInPlainText && mayBeCoded(asked, named) ? 'untraced' : 'differed'
 }
 
 /** An app may send a value under a name of its own. Only a value that is unlike any other can be known then. */

@@ -78,7 +78,6 @@ export function pageNews(page: FillPage): PageNews {
         .filter(hasSize)
         .map(({ textContent }) => collapseSpaces(textContent)),
     ],
-    language: document.documentElement.lang,
     hidden: hidden.map(({ value }) => value),
   }
 }
