@@ -28,8 +28,8 @@ test('the commands in docs/guides/browser.md print what the page shows', async (
   const terminal = await openTerminal(t)
   writeFiles(terminal.home, { '.skillrc': JSON.stringify({ pages: { browser: findBrowser() } }) })
   const [form, ...commands] = stepsOf('docs/guides/browser.md')
-  const { url } = await serve(t, () => form.content)
-  const atOurServer = (step) => ({ ...step, command: step.command.replaceAll('http://localhost:3000', url) })
+  const { url } = await serve(t, ({ method }) => (method === 'POST' ? 'Saved' : form.content))
+  const atOurServer = (step) => JSON.parse(JSON.stringify(step).replaceAll('http://localhost:3000', url))
 
   await terminal.follow([form, ...commands.map(atOurServer)], emptyFolder(terminal))
 })

@@ -40,7 +40,14 @@ test('cells become what their fields take, and a row above the header is named',
 })
 
 test('a cell that could be misread is a fault of its row', () => {
-  const cells = { due: '01/02/2024', price: '"1,5"', paid: 'maybe', zip: '1.23457E+11', name: 'Ada,Lady' }
+  const cells = {
+    due: '01/02/2024',
+    price: '"1,5"',
+    paid: 'maybe',
+    zip: '1.23457E+11',
+    name: 'Ada,Lady',
+    full_name: 'Total',
+  }
   for (const [column, cell] of Object.entries(cells))
     assert.equal(read(`${column}\n${cell}`)[0].problems.length, 1, cell)
 })

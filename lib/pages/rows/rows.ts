@@ -23,6 +23,9 @@ interface Column {
 
 export const MAX_ROWS = 10_000
 
+/** What a spreadsheet's last row may be in place of data: its totals, or the end of a code block that it was pasted from. */
+const CLOSING_ROW = /^((grand |sub)?totals?|sum|summe|合计|```):?$/i
+
 const comparable = (text: string) =>
   text
     .normalize('NFC')
@@ -120,6 +123,9 @@ function rowsOfTable(text: string, fields: FillField[], source: string, warn: (m
       )
     if (named.every((at) => cells[at]?.trim() === header[at]?.trim()))
       row.problems.push('It repeats the names of the columns. Remove it')
+    const first = cells.find((cell) => cell.trim())?.trim() ?? ''
+    if (number === rows.at(-1)?.number && CLOSING_ROW.test(first))
+      row.problems.push(`It starts with "${first}", so it may be no data. Remove it, or if it is data, move it up`)
     return row
   })
 }
