@@ -81,6 +81,8 @@ export interface FormChanges {
   unknown: { key: string; label: string }[]
   /** For each of the skill's fields that shows: its label on the page if that is another, and else `null`. */
   labels: Record<string, string | null>
+  /** The chosen options that are not called what the skill calls them. */
+  options: { key: string; value: string; was: string; now: string }[]
 }
 
 /** What the page would send for a field. */
@@ -98,6 +100,8 @@ export interface PageNews {
   /** Its text, without what stands in menus, labels and controls. */
   lines: string[]
   headings: string[]
+  /** The text of each open dialog. */
+  dialogs: string[]
   /** What the hidden inputs of its forms hold. */
   hidden: string[]
 }

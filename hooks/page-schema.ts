@@ -66,6 +66,7 @@ const placement = {
   locators: locatorsShape,
 } as const
 
+const section = { ...text, description: 'The legend that it stood under on the running page.' } as const
 const adapter = { ...text, description: "The fill call's adapter that fitted it on the running page." } as const
 
 const field = having(
@@ -79,7 +80,11 @@ const field = having(
     notes: { ...listOf(text), description: "The developer's answers that fit no other fact." },
     sources: { type: 'object', additionalProperties: sourceShape, description: 'By fact.' },
   },
-  { adapter, page_label: { ...text, description: 'What the running page called it, if that is not its label.' } },
+  {
+    adapter,
+    section,
+    page_label: { ...text, description: 'What the running page called it, if that is not its label.' },
+  },
 )
 
 const question = shape({
@@ -153,7 +158,7 @@ export const readingSchema = {
 
 const liveField = having(
   { ...placement, label: text, type: FACTS.type, required: flag, limits: FACTS.limits, widget: text },
-  { options: FACTS.options, visible_if: FACTS.visible_if, depends_on: FACTS.depends_on, view: text, adapter },
+  { options: FACTS.options, visible_if: FACTS.visible_if, depends_on: FACTS.depends_on, view: text, adapter, section },
 )
 
 /** One form, as it was read from the running page. */
@@ -164,6 +169,7 @@ export const liveFormShape = shape({
   manual: listOf(manual),
   views: listOf(view),
   submit: text,
+  action: { ...text, description: 'Its method and the route that it is sent to, if it says.' },
   gaps: { ...listOf(text), description: 'Why the form may have more than was read.' },
 })
 

@@ -257,6 +257,7 @@ test('a step that posts is not passed without leave, and then only a submit send
     [true, [`POST ${box.site.url}/start`], []],
   )
   assert.equal((await box.verify('wizard')).code, 1)
+  assert.equal((await box.submit('wizard', { company: 'Acme' })).json.receipt.outcome, 'unconfirmed')
 
   await box.fieldsOf('/start', 'wizard', '--overwrite', '--allow', 'POST /start')
   box.site.writes.length = 0
@@ -281,4 +282,13 @@ test('the usual needs are given: an address, a sign-in and the click that opens 
   const { next } = (await box.live('/notes', 'note', '--storage-state', 'state.json')).json
   assert.deepEqual([next.need, next.ask.includes('"New"')], ['open', true])
   assert.equal((await box.follow(next.then.replace('<label>', 'New'))).results[0].fields, 1)
+})
+
+test('a select in a toolbar, a see-through one and a field that a date shows are all read', async (t) => {
+  const page =
+    post(`<div class="editor-toolbar"><label>Status <select name="status"><option>Draft</select></label></div>
+    <span style="position: relative">Small<select name="size" style="opacity: 0; position: absolute; inset: 0"><option>Small</select></span>
+    ${input('end', 'type="date" onchange="why.hidden = !value"')}<div id="why" hidden>${input('reason')}</div>`)
+  const box = await liveBox(t, { '/odd': page })
+  assert.deepEqual(Object.keys(await box.fieldsOf('/odd')), ['status', 'size', 'end', 'reason'])
 })

@@ -28,6 +28,7 @@ test('a page that answers 200 is read for a refusal, and doubt is no success', a
   const cases = [
     [above('<div class="flash">That code is already taken.</div>'), '1 refused', /That code is already taken/],
     [above('<div class="flash">Code created.</div>'), '0 accepted', /Code created/],
+    [above('<p>The code <b>X-17</b> is reserved.</p>'), '1 unconfirmed', /is reserved/],
     [CODE, '1 unconfirmed', /shows again/],
     [redirect('/code'), '0 accepted', /no objection/],
     [redirect('/done'), '1 unconfirmed', /Gespeichert/],
@@ -78,9 +79,37 @@ test('a value that the request changes or drops is named, and no request is a fa
   ])
   assert.equal(box.site.writes.length, 3)
   const toast = `document.body.insertAdjacentHTML('beforeend', '<p class="success">Saved</p>')`
-  for (const page of [scripted(fields, '', toast), `<form>${fields}<button>Save</button></form>`])
-    assert.deepEqual(await submitTo(page), [1, 'not-sent', { trace: 'untraced' }])
+  assert.deepEqual(await submitTo(scripted(fields, '', toast)), [1, 'not-sent', { trace: 'untraced' }])
+  assert.deepEqual(await submitTo(`<form>${fields}<button>Save</button></form>`), [
+    1,
+    'unconfirmed',
+    { trace: 'untraced' },
+  ])
   assert.equal(box.site.writes.length, 3)
+})
+
+test('a request that is only the way to the save is no success, and a key in the answer is masked', async (t) => {
+  const pages = { '/code': CODE }
+  const box = await liveBox(t, pages)
+  await box.fieldsOf('/code')
+  const KEY = '9f8e7d6c5b4a39281706f5e4d3c2b1a0'
+  box.answer = ({ url }) => json(url === '/save' ? { message: `Created. Your key is ${KEY}` } : {})
+  const send = (path) => `fetch('${path}', { method: 'POST', body: JSON.stringify(v) })`
+  const cases = [
+    [`${send('/first')}.then(() => confirm('Sure?') && ${send('/save')})`, '1 unconfirmed /first'],
+    [
+      `${send('/first')}.then(() => document.body.insertAdjacentHTML('beforeend', '<dialog open>Go on</dialog>'))`,
+      '1 unconfirmed /first',
+    ],
+    [send('/validate'), '1 unconfirmed /validate'],
+    [`${send('/first')}.then(() => setTimeout(() => ${send('/save')}, 700))`, '0 accepted /first,/save'],
+  ]
+  for (const [script, expected] of cases) {
+    pages['/code'] = scripted(input('code', 'required'), '', script)
+    const result = await box.submit('form', { code: 'X-17' })
+    assert.equal(`${outcomeOf(result)} ${box.site.writes.splice(0).map(({ url }) => url)}`, expected)
+    assert.ok(!JSON.stringify(result.json).includes(KEY))
+  }
 })
 
 test('a file and a password are traced, and the password is nowhere in the answer', async (t) => {
@@ -124,4 +153,24 @@ test('a stale skill does not submit, whether its page or its code has changed', 
   pages['/item.html'] = item
   box.write({ 'item.html': item.replace('"9"', '"900"') })
   assert.deepEqual([await staleness(), box.site.writes], [[1, false, ['the limits of price changed']], []])
+})
+
+test('an option or a legend that has come to mean something else makes a skill stale', async (t) => {
+  const plan = post(
+    `<fieldset><legend>In euros</legend>${input('amount')}</fieldset><label>Plan <select name="plan"><option value="0">Free<option value="1">Basic</select></label>`,
+  )
+  const pages = { '/plan': plan }
+  const box = await liveBox(t, pages)
+  await box.fieldsOf('/plan')
+  for (const [old, now] of [
+    ['Basic', 'Enterprise'],
+    ['In euros', 'In cents'],
+  ]) {
+    pages['/plan'] = plan.replace(old, now)
+    assert.match(
+      (await box.submit('form', { amount: '5', plan: '1' })).json.stale.join(),
+      new RegExp(`${now}.*not "${old}`),
+    )
+  }
+  assert.deepEqual([(await box.json(['check'])).code, box.site.writes], [1, []])
 })

@@ -64,3 +64,17 @@ test('a row that is refused, or whose command is killed before the answer, is ne
     ],
   )
 })
+
+test('a row that the button would not take, and one that was edited after it was sent, stop all of them', async (t) => {
+  const script =
+    '<script>oninput = () => { document.querySelector("button").disabled = document.forms[0].name.value.length < 2 }</script>'
+  const box = await liveBox(t, { '/join': PAGE + script })
+  await box.fieldsOf('/join')
+  assert.deepEqual(statesOf(await box.submit('form', [{ name: 'Ada' }, { name: 'A' }])), ['1 checked', '2 invalid'])
+
+  box.write({ 'rows.json': '[{"name": "Cy", "zip": 12345678901234567890}]' })
+  await box.submit('form', 'rows.json')
+  box.write({ 'rows.json': '[{"name": "Cy", "zip": 12345678901234567890, "size": "l"}]' })
+  assert.deepEqual(statesOf(await box.submit('form', 'rows.json', '--resume')), ['1 invalid'])
+  assert.deepEqual(box.bodies(), ['name=Cy&zip=12345678901234567890&size=s'])
+})

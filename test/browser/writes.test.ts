@@ -6,7 +6,9 @@ import { input, json, liveBox, post } from '../support/live.ts'
 const EAGER = `${post(input('name') + input('public', 'type="checkbox"'))}<script>
 const send = (url, body, more) => fetch(url, { method: 'POST', body: JSON.stringify(body), ...more }).catch(() => {})
 const socket = new WebSocket('ws://' + location.host + '/socket')
+const saver = new Worker(URL.createObjectURL(new Blob(['const s = new WebSocket("ws://' + location.host + '/of-worker"); onmessage = () => s.readyState === 1 && s.send("save")'])))
 onchange = () => {
+  saver.postMessage(0)
   send('/autosave', { name: 'x' })
   send('/kept-alive', {}, { keepalive: true })
   send('/graphql', { query: '# saves\\nquery A { a } mutation B { b }', operationName: 'B' })
@@ -45,7 +47,7 @@ test('verify, --xy and --live let through only GraphQL queries and what is allow
   assert.deepEqual([[...new Set(box.site.writes.map(({ url }) => url))].sort(), frames], [['/read', '/search'], []])
   for (const { blocked_requests } of results) {
     const paths = blocked_requests.map((request) => request.split('/').at(-1))
-    const unlisted = 'autosave kept-alive graphql batch saved-search item beacon socket'
+    const unlisted = 'autosave kept-alive graphql batch saved-search item beacon socket of-worker'
       .split(' ')
       .filter((path) => !paths.includes(path))
     assert.deepEqual(unlisted, [])

@@ -5,7 +5,7 @@ import { entriesOf } from '../../lib/pages/submit/body.ts'
 import { makeReceipt } from '../../lib/pages/submit/receipt.ts'
 
 const ORIGIN = 'http://app.test'
-const FORM = { hasForm: true, messages: [], lines: ['Form'], headings: [], hidden: [] }
+const FORM = { hasForm: true, messages: [], lines: ['Form'], headings: [], dialogs: [], hidden: [] }
 const asked = (name, type, value, more = {}) => ({
   name,
   field: { key: name, type, ...more.field },
@@ -38,6 +38,8 @@ const receiptOf = (values, exchanges, more = {}) =>
     before: FORM,
     after: [FORM],
     alerts: [],
+    questions: [],
+    pressed: 'Save',
     isIdOf: () => false,
     ...more,
   }).receipt
@@ -89,6 +91,8 @@ test('an answer of 200 is a refusal where its JSON says so, and its message is q
     [{ errors: [{ message: 'Nope' }] }, 'refused'],
     [{ data: { create: { userErrors: [{ message: 'Nope' }] } } }, 'refused'],
     [{ status: 'error', msg: 'Nope' }, 'refused'],
+    [{ message: 'Nope, the limit is reached' }, 'unconfirmed'],
+    [{ id: 7, last_error: 'timeout', valid: false }, 'accepted'],
     [{ code: 10023, msg: 'Nope' }, 'unconfirmed'],
     [{ data: { create: { userErrors: [] } }, error: null, code: 0 }, 'accepted'],
     [{ item: { status: 'failed', name: 'A build' } }, 'accepted'],
@@ -105,6 +109,10 @@ test("a page's words decide, and the user's own words among them do not", async 
     [{ ...FORM, lines: ['Form', NAME[0].value] }, 'accepted'],
     [message(`"${NAME[0].value}" was created`), 'accepted'],
     [message('It was not saved'), 'refused'],
+    [message('That code is registered to another account.'), 'unconfirmed'],
+    [message('Your ticket has been created. Sorry for the trouble.'), 'unconfirmed'],
+    [{ ...FORM, hasForm: false, lines: ['A list '.repeat(99), 'Could not save that.'] }, 'refused'],
+    [{ ...message('Failed', 'bad'), hasForm: false, lines: ['A list '.repeat(99)] }, 'accepted'],
     [message('Nothing was saved'), 'unconfirmed'],
     [message('Bereits vergeben', 'bad'), 'refused'],
     [{ ...FORM, lines: ['Form', 'That name is in use'] }, 'refused'],

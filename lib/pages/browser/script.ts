@@ -48,7 +48,7 @@ export function readPageOfScript({ text, dir }: Script, blank: Tab): Promise<Fil
   })
 }
 
-const NO_CHANGES = { unknown: [], labels: {} }
+const NO_CHANGES = { unknown: [], labels: {}, options: [] }
 
 /** A page that is on its way elsewhere has nothing to compare. */
 export const readFormChanges = (tab: Tab, page: FillPage) =>

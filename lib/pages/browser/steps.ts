@@ -3,12 +3,15 @@
 import type { Request, Page as Tab } from 'playwright-core'
 import type { FillOptions, FillPage, FillReport, FormChanges } from '../../../hooks/fill.ts'
 import type { Context } from '../../core/context.ts'
-import { unique } from '../../core/lists.ts'
+import { unique, uniqueBy } from '../../core/lists.ts'
 import { own } from '../../core/mapping.ts'
 import { readFormChanges, runScript, type Script } from './script.ts'
 import { inspector } from './visit.ts'
 
 type Click = FillPage['open'][number]
+
+/** The words of a button that leads to a wizard's next step. */
+export const GOES_ON = /^(next|continue|proceed|weiter|suivant|siguiente)\b|下一步/i
 
 const CLICK_MS = 5000
 const LOAD_MS = 15_000
@@ -61,20 +64,23 @@ export interface StepOptions extends FillOptions {
   onLeave?(): Promise<void>
 }
 
-export function describeChanges({ unknown, labels }: FormChanges, { fields }: FillPage): string[] {
-  const relabelled = fields.flatMap(({ key, label, page_label = label }) =>
-    own(labels, key) ? `${key} is now labelled "${labels[key]}", not "${page_label}"` : [],
+export function describeChanges({ unknown, labels, options }: FormChanges, { fields }: FillPage): string[] {
+  const relabelled = fields.flatMap(({ key, label, page_label = label, section }) =>
+    own(labels, key)
+      ? `${key} is now labelled "${labels[key]}", not "${labels[key]?.includes(' > ') ? `${section} > ` : ''}${page_label}"`
+      : [],
   )
   return [
     ...relabelled,
+    ...options.map(({ key, value, was, now }) => `the option ${value} of ${key} is now "${now}", not "${was}"`),
     ...unknown.map(
       ({ key, label }) => `the form has a control that the skill lacks: ${label ? `"${label}" (${key})` : key}`,
     ),
   ]
 }
 
-const isStale = ({ unknown, labels }: FormChanges) =>
-  unknown.length > 0 || Object.values(labels).some((label) => label !== null)
+const isStale = ({ unknown, labels, options }: FormChanges) =>
+  unknown.length + options.length > 0 || Object.values(labels).some((label) => label !== null)
 
 /** Fills a form, on all its pages. It stops at a page where a field is not `ok` or something required is empty. */
 export async function fillPages(
@@ -100,18 +106,22 @@ export async function fillPages(
     required_empty: [],
     errors: [],
     warnings: [],
-    changes: { unknown: [], labels: {} },
+    changes: { unknown: [], labels: {}, options: [] },
   }
-  const note = ({ unknown, labels }: FormChanges) => {
+  const note = ({ unknown, labels, options: renamed }: FormChanges) => {
     const others = unknown.filter(({ key }) => !whole.changes.unknown.some((other) => other.key === key))
     // A label may gain a message once its field is set, so the first sight of it counts.
-    whole.changes = { unknown: [...whole.changes.unknown, ...others], labels: { ...labels, ...whole.changes.labels } }
+    whole.changes = {
+      unknown: [...whole.changes.unknown, ...others],
+      labels: { ...labels, ...whole.changes.labels },
+      options: uniqueBy([...whole.changes.options, ...renamed], ({ key }) => key),
+    }
   }
   for (const [index, { open }] of parts.entries()) {
     if (open) await onLeave?.()
     for (const click of open ?? []) await clickAndWait(tab, click)
     // Before its dialog is open, a form's names may be those of the filters behind it.
-    if (open || page.open.length === 0) note(await readFormChanges(tab, page))
+    if (open || page.open.length === 0) note({ ...(await readFormChanges(tab, page)), options: [] })
     if (stopsWhenStale && isStale(whole.changes)) return { ...whole, ok: false }
     const here = Object.fromEntries(Object.entries(values).filter(([name]) => partOf(name) === index))
     const { report, changes } = await runScript(script, tab, page, here, fillOptions, ctx)

@@ -35,6 +35,12 @@ export interface ManyRows {
 
 const VALUES_HINT = `Give a JSON object by key, such as '{"name": "Ada"}', or the path of a file that holds one.`
 
+/** A number that would lose digits, such as 1.10 or a long id, is kept as the text that was written. */
+const keepingDigits = (json: string) =>
+  json.replace(/"(?:[^"\\]|\\.)*"?|-?\d[\d.eE+-]*/gs, (token) =>
+    /^-?[\d.]+$/.test(token) && String(Number(token)) !== token ? `"${token}"` : token,
+  )
+
 /** What `--values` gives: JSON, or the path of a file of JSON or CSV. */
 export async function readValuesOrRows(
   given: string,
@@ -53,7 +59,9 @@ export async function readValuesOrRows(
     const text = isInline ? given : readTextFile(source)
     const isTable = /\.[ct]sv$/i.test(source) || !(/\.json\w?$/i.test(source) || /^\s*[{[/]/.test(text))
     if (isTable) return { rows: { source, table: text } }
-    values = await parseJson(text)
+    // The first parse is for its message, which names the place in the text as it was written.
+    await parseJson(text)
+    values = await parseJson(keepingDigits(text))
   } catch (error) {
     throw refusal(`cannot be read: ${messageOf(error)}`, error instanceof UserError ? error.hint : undefined)
   }

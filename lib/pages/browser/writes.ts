@@ -107,9 +107,32 @@ export async function blockRequests(scope: BrowserContext | Tab, guard: WriteGua
   )
 }
 
+const BLOCKED_MARK = 'skillgendev blocked '
+
+/** A worker's sockets are not routed, so their `send` is replaced. What it stops, it tells through its console. */
+function blockWorkerSockets(tab: Tab, guard: WriteGuard): void {
+  const allowed = JSON.stringify(guard.allowed.filter(({ method }) => method === 'WS'))
+  const replaceSend = `{
+    const send = WebSocket.prototype.send
+    WebSocket.prototype.send = function (message) {
+      const { origin, pathname } = new URL(this.url)
+      const fits = ({ address, isPrefix }) => [pathname, origin + pathname].some((text) => isPrefix ? text.startsWith(address) : text === address)
+      if (${allowed}.some(fits)) send.call(this, message)
+      else console.debug('${BLOCKED_MARK}' + this.url)
+    }
+  }`
+  tab.on('worker', (worker) => void worker.evaluate(replaceSend).catch(() => undefined))
+  tab.on('console', (message) => {
+    const url = message.text().slice(BLOCKED_MARK.length)
+    if (message.text().startsWith(BLOCKED_MARK) && URL.canParse(url)) stops(guard, 'WS', url)
+  })
+}
+
 /** The same for every way in which a page can write. It holds for the pages that are loaded after it. */
 export async function blockWrites(scope: BrowserContext | Tab, guard: WriteGuard): Promise<void> {
   await scope.addInitScript(NO_WAY_ROUND)
+  if ('pages' in scope) scope.on('page', (tab) => blockWorkerSockets(tab, guard))
+  else blockWorkerSockets(scope, guard)
   await blockRequests(scope, guard)
   await scope.routeWebSocket(
     () => true,

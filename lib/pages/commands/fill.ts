@@ -102,6 +102,7 @@ async function fillMany(
     {
       ...job,
       address,
+      source: given.source,
       context,
       resume: input.resume,
       again: input.again,

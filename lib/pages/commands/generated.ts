@@ -64,6 +64,7 @@ function writeWorkspace(
     ...before?.get(field.key),
     adapter: undefined,
     page_label: undefined,
+    section: undefined,
     ...field,
   }))
   if (live) writeStored('live.json', page.skill, live.reading, ctx)

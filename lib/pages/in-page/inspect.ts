@@ -5,6 +5,7 @@ import { boxOf } from './findings.ts'
 import { locate, locateFirst, type Target } from './locate.ts'
 import { findClickable, isAtPage } from './navigate.ts'
 import type { Task } from './plan.ts'
+import { buttonText } from './read/forms.ts'
 import { MADE_UP } from './read/names.ts'
 import { REACTION_MS, until } from './wait.ts'
 import { widgetFor } from './widgets/index.ts'
@@ -115,6 +116,7 @@ export async function submitState(button: HTMLButtonElement) {
   const invalid = isValidated ? (queryAll(form, ':invalid:not(fieldset)') as HTMLInputElement[]) : []
   return {
     invalid: invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}`),
+    text: buttonText(button),
     isDisabled: !isEnabled,
     isForGet: Boolean(
       form?.matches('[method=get i], :not([method]):is([action]:not([action=""], [action="#"]), [role=search])'),

@@ -13,7 +13,8 @@ type Click = FillPage['open'][number]
 
 const CLICKABLE =
   'button, a, summary, [role=button], [role=tab], [role=menuitem], input[type=button], input[type=submit]'
-const ONLY_SHOWS = '[role=tab], summary, [aria-expanded], [data-toggle], [data-bs-toggle]'
+const ONLY_SHOWS =
+  '[role=tab], summary, [aria-expanded][aria-controls], [data-toggle=tab], [data-toggle=collapse], [data-bs-toggle=tab], [data-bs-toggle=collapse]'
 const COMMITS =
   /\b(save|delete|remove|submit|destroy|discard|publish|pay|purchase|buy|send|sign out|log ?out)\b|保存|删除|提交/i
 

@@ -1,7 +1,7 @@
 // The route and the address of a page that is known only by where it runs.
 
 const RECORD_ID = /^(\d+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,})$/i
-const SECRET_NAME = /token|secret|passw|nonce|csrf|xsrf|session|^sid$|api_?key|^key$|^sig|auth|^code$/i
+const SECRET_NAME = /token|secret|passw|nonce|csrf|xsrf|session|^sid$|api_?key|^key$|^sig(nature)?$|auth(?!or)|^code$/i
 
 /** A long run of letters and digits, such as the key in a link that resets a password. */
 export const looksLikeToken = (text: string) =>

@@ -4,7 +4,17 @@ import { isDeepStrictEqual } from 'node:util'
 import type { LiveField } from '../../../hooks/fill.ts'
 import type { LiveForm } from '../../../hooks/page-schema.ts'
 
-const FACTS = ['label', 'type', 'required', 'options', 'limits', 'visible_if', 'depends_on', 'adapter'] as const
+const FACTS = [
+  'label',
+  'section',
+  'type',
+  'required',
+  'options',
+  'limits',
+  'visible_if',
+  'depends_on',
+  'adapter',
+] as const
 
 /** The earliest date is often today. */
 const factOf = (field: LiveField, fact: (typeof FACTS)[number]) =>
@@ -23,6 +33,7 @@ export function liveChanges(before: LiveForm, now: LiveForm): string[] {
     ...before.fields.filter(({ key }) => !has(now, key)).map(({ key }) => `the field ${key} is gone`),
     ...changed,
     ...newManual.map(({ key }) => `the control ${key} is new`),
+    ...(before.action === now.action ? [] : [`it is now sent as ${now.action || 'a script says'}`]),
     ...(before.submit === now.submit ? [] : ['its submit button changed']),
   ]
 }

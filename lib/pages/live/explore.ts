@@ -134,7 +134,7 @@ async function tryValues(field: ShownField, before: ShownField[], exploration: E
   if (best && kept !== trials.at(-1)?.given) await reader('set', field.key, kept, 0)
 }
 
-const TRIED = /^(text|number|email|url|phone|boolean|enum|multi-enum)$/
+const TRIED = /^(text|long-text|date|time|number|email|url|phone|boolean|enum|multi-enum)$/
 
 async function study(key: string, exploration: Exploration): Promise<void> {
   const field = fieldAt(exploration, key)
@@ -145,7 +145,8 @@ async function study(key: string, exploration: Exploration): Promise<void> {
   exploration.studied.add(key)
   await identify(field, now.options, exploration.reader)
   if (field.obstacle) return
-  if (TRIED.test(field.type)) await tryValues(field, before, exploration)
+  if (TRIED.test(field.type) || Object.hasOwn(exploration.findings.given, key))
+    await tryValues(field, before, exploration)
   // Its options were only those of one choice.
   if (field.depends_on?.some((other) => !field.visible_if?.some((condition) => condition.key === other)))
     field.options = undefined

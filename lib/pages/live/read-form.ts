@@ -7,7 +7,7 @@ import { UserError } from '../../core/errors.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { clickAndWait } from '../browser/steps.ts'
+import { clickAndWait, GOES_ON } from '../browser/steps.ts'
 import type { WriteGuard } from '../browser/writes.ts'
 import { MAX_OPTIONS } from '../sources/live.ts'
 import { routeOf } from './address.ts'
@@ -15,7 +15,6 @@ import { explore, type Findings, fillSamples, MAX_READING_SECONDS } from './expl
 import { openReader, type Reader } from './reader.ts'
 
 const MAX_STEPS = 12
-const GOES_ON = /^(next|continue|proceed|weiter|suivant|siguiente)\b|下一步/i
 
 export interface ReadRequest {
   /** The form as the code has it, or else only its route and the clicks that open it. */
@@ -67,16 +66,16 @@ function withoutObstacle(
   return JSON.parse(JSON.stringify({ ...field, options: kept, view: hasViews ? field.view : undefined }))
 }
 
-/** `undefined` if the page shows no form. */
-export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<LiveReading | undefined> {
+/** If the page shows no form, it gives the reason. */
+export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<LiveReading | string> {
   const { known, form, given = {} } = request
   let reader: Reader | undefined = await openReader(tab, { known, form, taken: [] })
-  const { name, others, title } = await reader('forms')
+  const { name, refusal, others, title, method, action } = await reader('forms')
   if (name === undefined && form !== undefined && known.fields.length === 0 && others.length > 0)
     throw new UserError('form.missing', `The page has no form "${form}"`, {
       hint: didYouMean(form, others, `Its forms are ${others.map((other) => `"${other}"`).join(', ')}.`),
     })
-  if (name === undefined) return undefined
+  if (name === undefined) return refusal ? `No field showed. ${refusal}.` : 'No field showed.'
   const url = new URL(tab.url())
 
   const start: LiveForm['views'][number] = { id: 'start', kind: 'tab', label: name, open: [] }
@@ -118,6 +117,10 @@ export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<Live
       manual: uniqueBy([...blocked, ...opaque], ({ key }) => key),
       views: hasViews ? views : [],
       submit,
+      action:
+        action && URL.canParse(action, url.href)
+          ? `${method.toUpperCase()} ${routeOf(new URL(action, url)).replace(/;.*/s, '')}`
+          : '',
       gaps,
     },
   }

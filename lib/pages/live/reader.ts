@@ -8,7 +8,7 @@ import { inspector } from '../browser/visit.ts'
 export type Click = FillPage['open'][number]
 
 interface Calls {
-  forms(): { name?: string; others: string[]; title: string }
+  forms(): { name?: string; refusal?: string; others: string[]; title: string; method: string; action: string }
   look(): ShownField[]
   choices(key: string): NonNullable<LiveField['options']>
   set(key: string, value: unknown, patienceMs: number): FieldReport

@@ -36,8 +36,8 @@ export async function surveyPage(
   const reading = await readLiveForm(tab, request)
   const wantsSignIn =
     known.fields.length > 0 || request.form !== undefined || SIGN_IN.test(address.replace(setup.url.origin, ''))
-  if (reading && !wantsSignIn && isSignInForm(reading.form)) return loginNeed(setup.url, ctx)
-  if (reading) return reading
+  if (typeof reading !== 'string')
+    return !wantsSignIn && isSignInForm(reading.form) ? loginNeed(setup.url, ctx) : reading
   const { isSignIn, buttons } = await readPageState(tab, known)
-  return isSignIn ? loginNeed(setup.url, ctx) : openNeed(address, buttons, request.clicks, 'No field showed.')
+  return isSignIn ? loginNeed(setup.url, ctx) : openNeed(address, buttons, request.clicks, reading)
 }

@@ -12,11 +12,14 @@ import { blockWrites } from '../browser/writes.ts'
 import type { Receipt, RowResult } from '../output-schema.ts'
 import { type Filled, type FillJob, fillOne } from '../submit/fill-one.ts'
 import { startRecorder } from '../submit/recorder.ts'
+import { findSubmitControl } from '../submit/submit.ts'
 import { type Journal, openJournal } from './journal.ts'
 import type { Row } from './rows.ts'
 
 export interface RowsJob extends FillJob {
   address: string
+  /** The file that the rows are from. */
+  source: string
   resume?: boolean
   again?: boolean
   context: BrowserContext
@@ -42,6 +45,8 @@ const INTERRUPTED: Receipt = {
   requests: [],
 }
 
+const EDITED = 'A row much like it was sent from this file before. Remove it, or to send it too, put it in another file'
+
 function problemsOf({ refused, fields, required_empty, errors, ok }: Filled): string[] {
   const faults = Object.entries(fields).filter(([, { status }]) => status !== 'ok')
   return [
@@ -64,7 +69,10 @@ async function fillRow(
   try {
     if (!job.submit) await blockWrites(tab, job.guard)
     const recorder = await startRecorder(tab)
-    return (await job.visit(tab)) ?? (await fillOne(tab, recorder, values, job, ctx, onPress))
+    const filled = (await job.visit(tab)) ?? (await fillOne(tab, recorder, values, job, ctx, onPress))
+    if ('need' in filled || job.submit || !filled.ok || filled.required_empty.length > 0) return filled
+    const control = await findSubmitControl(tab, job.page)
+    return 'reason' in control ? { ...filled, ok: false, errors: control.errors } : filled
   } finally {
     await tab.close().catch(() => undefined)
   }
@@ -145,8 +153,13 @@ async function checkAndSubmit(
   const results = new Map<Row, RowResult>()
   for (const row of rows) {
     const earlier = job.again ? undefined : journal?.read(row)
-    const state = row.problems.length > 0 ? 'invalid' : 'not-tried'
-    const fresh = { row: row.number, state, problems: row.problems, receipt: null } as const
+    const problems = earlier || job.again || !journal?.wasSentUnedited(row) ? row.problems : [...row.problems, EDITED]
+    const fresh: RowResult = {
+      row: row.number,
+      state: problems.length > 0 ? 'invalid' : 'not-tried',
+      problems,
+      receipt: null,
+    }
     results.set(
       row,
       earlier ? { ...fresh, state: 'submitted-earlier', problems: [], receipt: earlier.receipt ?? INTERRUPTED } : fresh,
@@ -169,7 +182,7 @@ async function checkAndSubmit(
 
 export function fillRows(rows: Row[], job: RowsJob, ctx: Context): Promise<RowsOutcome> {
   if (!job.submit) return checkAndSubmit(rows, undefined, job, ctx)
-  const journal = openJournal(job.address, rows, job.page.fields, ctx)
+  const journal = openJournal(job.address, job.source, rows, job.page.fields, ctx)
   const lock = { subject: `The form at ${job.address}`, waitMs: 0, signal: ctx.signal }
   return withLock(journal.lockFile, lock, () => checkAndSubmit(rows, journal, job, ctx))
 }

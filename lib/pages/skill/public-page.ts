@@ -26,6 +26,7 @@ export function publicPage(page: Page, files: string[]): Page {
     fields: page.fields.map((field) => ({
       ...field,
       label: clean(field.label),
+      section: field.section && clean(field.section),
       page_label: field.page_label && clean(field.page_label),
       description: clean(field.description),
       notes: field.notes.map(clean),

@@ -25,6 +25,7 @@ function addFacts(field: Field, seen: LiveField): void {
   if (field.depends_on.length === 0) take('depends_on')
   // The adapter was chosen for the type that the page showed.
   if (seen.adapter && field.type === seen.type) field.adapter = seen.adapter
+  if (seen.section) field.section = seen.section
   field.widget ||= seen.widget
   // In a repeating row, what the page showed would find the first row only.
   if (field.key.includes('[]')) return

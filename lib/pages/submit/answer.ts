@@ -2,10 +2,12 @@
 
 import { unique } from '../../core/lists.ts'
 import { excerpt } from '../../core/text/text.ts'
+import { GOES_ON } from '../browser/steps.ts'
 import { nameRequest } from '../browser/writes.ts'
 import { jsonIn } from './body.ts'
 import { objectionsIn, unknownCodeIn } from './json-answer.ts'
 import { type Aftermath, type News, readNews, SHORT_PAGE } from './news.ts'
+import { isOnlyACheck } from './recorder.ts'
 
 export interface Judgement {
   outcome: 'accepted' | 'refused' | 'unconfirmed'
@@ -20,17 +22,18 @@ const accepted = (reason: string): Judgement => ({ outcome: 'accepted', reason, 
 const refused = (errors: string[]): Judgement => ({ outcome: 'refused', reason: errors.map(quote).join(', '), errors })
 
 /** With no word either way, all that is left to go by is where the answer led. */
-function judgeSilence(aftermath: Aftermath, { lines }: News): Judgement {
+function judgeSilence(aftermath: Aftermath, { lines, sentences }: News): Judgement {
   const { carriers, before, after, values } = aftermath
   const [now = before, main] = [after.at(-1), carriers.at(-1)]
   if (!main?.last) return unconfirmed('A WebSocket has no status, and the page showed no sign of success')
   const answered = `The server answered ${main.status}`
-  if (main.status === 201 || main.status === 204 || !main.last.isHtml || main.last.body.length === 0)
-    return accepted(answered)
+  if (main.status === 201 || main.status === 204) return accepted(answered)
+  if (now.hasForm && sentences[0] !== undefined) return unconfirmed(`The form shows again, with ${quote(sentences[0])}`)
+  if (!main.last.isHtml || main.last.body.length === 0) return accepted(answered)
   const isRedirect = main.status !== main.last.status
   const isListed = lines.some((line) => values.includes(line))
   const isShort = now.lines.join('').length < SHORT_PAGE
-  const other = lines.find((line) => /\p{L}{2}/u.test(line) && !values.some((value) => line.includes(value)))
+  const other = lines.find((line) => /\p{L}{2}/u.test(line) && !values.includes(line))
   if (now.hasForm && !isListed && other !== undefined) return unconfirmed(`The form shows again, with ${quote(other)}`)
   if (now.hasForm && !isListed && !isRedirect)
     return unconfirmed('The form shows again, with no word of whether it was saved')
@@ -39,7 +42,8 @@ function judgeSilence(aftermath: Aftermath, { lines }: News): Judgement {
   return accepted(`${answered}${isRedirect ? ' and led on' : ''}, and the page shows no objection`)
 }
 
-const answersOf = ({ carriers }: Aftermath) => carriers.map(({ last }) => jsonIn(last?.body ?? ''))
+const answersOf = ({ carriers }: Aftermath) =>
+  carriers.filter(({ status }) => status !== 201).map(({ last }) => jsonIn(last?.body ?? ''))
 
 /** What the statuses and the JSON say outranks anything on the page. */
 function judgeRequests(aftermath: Aftermath, news: News): Judgement | undefined {
@@ -89,6 +93,17 @@ function judgeDestination({ carriers, after, values, showsSignIn }: Aftermath): 
   return unconfirmed('The next page holds the values in a form of its own, so it may be waiting for a confirmation')
 }
 
+/** The request that went may have been only the way to the one that saves. */
+function judgeUnfinished({ carriers, pressed }: Aftermath, { dialogs, good }: News): Judgement | undefined {
+  if (carriers.length > 0 && carriers.every(isOnlyACheck))
+    return unconfirmed('The only request with the values looks like a check of them')
+  if (dialogs[0] !== undefined && good.length === 0)
+    return unconfirmed(`The page opened a dialog, which may want an answer: ${quote(dialogs[0])}`)
+  return GOES_ON.test(pressed) && good.length === 0
+    ? unconfirmed(`"${pressed}" may have led only to a later step, which the skill does not know`)
+    : undefined
+}
+
 function judgeWords(aftermath: Aftermath, { good, goodLines, unclear, lines }: News): Judgement | undefined {
   const [code] = answersOf(aftermath).flatMap((answer) => unknownCodeIn(answer) ?? [])
   if (good[0] !== undefined) return accepted(`The app says ${quote(good[0])}`)
@@ -103,10 +118,13 @@ export function judgeAnswer(aftermath: Aftermath): Judgement {
   const news = readNews(aftermath)
   const byRequests = judgeRequests(aftermath, news)
   if (byRequests) return byRequests
+  if (aftermath.questions[0] !== undefined)
+    return unconfirmed(`The page asked ${quote(aftermath.questions[0])}, which was declined`)
   if (expected === undefined)
     return (
       judgeComplaints(aftermath, news) ??
       judgeDestination(aftermath) ??
+      judgeUnfinished(aftermath, news) ??
       judgeWords(aftermath, news) ??
       judgeSilence(aftermath, news)
     )

@@ -5,14 +5,16 @@ import type { FillPage, FillReport, HeldValue } from '../../../hooks/fill.ts'
 import type { Context } from '../../core/context.ts'
 import { unique } from '../../core/lists.ts'
 import { own } from '../../core/mapping.ts'
-import { MASK } from '../../core/secrets/mask.ts'
 import type { Script } from '../browser/script.ts'
 import { describeChanges, fillPages } from '../browser/steps.ts'
 import { valueAt } from '../browser/values.ts'
 import { inPage } from '../browser/visit.ts'
 import { blockRequests, nameRequest, type WriteGuard } from '../browser/writes.ts'
+import { publicAddress } from '../live/address.ts'
 import type { Receipt } from '../output-schema.ts'
+import { notSent } from './receipt.ts'
 import type { Exchange, Recorder } from './recorder.ts'
+import { withoutSecrets } from './secrets.ts'
 import { submitForm } from './submit.ts'
 import type { Asked } from './trace.ts'
 
@@ -38,19 +40,9 @@ export interface Filled extends Omit<FillReport, 'refused'> {
 const fieldFor = (name: string, { fields }: FillPage) =>
   fields.find(({ key }) => key === name) ?? fields.find(({ key }) => key === name.replace(/\[\d+\]|\.\d+\b/, '[]'))
 
-/** A report with no password in it, whether as a field's value, in a message or in an address. */
-function withoutPasswords(filled: Filled, asked: Asked[]): Filled {
-  const secrets = asked.flatMap(({ field, value }) => (field.type === 'password' && value ? String(value) : []))
-  const spellings = secrets.flatMap((text) => [
-    text,
-    encodeURIComponent(text),
-    new URLSearchParams({ '': text }).toString().slice(1),
-  ])
-  const clean = (text: string) => spellings.reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
-  const exact = new Set(['status', 'outcome', 'trace', 'method'])
-  return JSON.parse(JSON.stringify(filled), (key, value) =>
-    typeof value === 'string' && !exact.has(key) ? clean(value) : value,
-  )
+function publicUrlOf(tab: Tab): string {
+  const url = new URL(tab.url())
+  return url.host ? url.origin + publicAddress(url) : url.href
 }
 
 /** The tab is on the page. `onPress` is called before the first click that may send the values. */
@@ -83,7 +75,14 @@ export async function fillOne(
   const sentSoFar = recorder.exchanges
     .slice(start)
     .filter(({ mayWrite, method, status }) => mayWrite && method !== 'WS' && status !== null)
-  const filled: Filled = { ...report, url: tab.url(), refused, stale, submitted: false, receipt: null }
+  const isOfAStep = (exchange: Exchange) =>
+    firstLeave !== undefined && recorder.exchanges.indexOf(exchange) >= firstLeave
+  /** A wizard that stops halfway has still sent its earlier steps. */
+  function afterSteps(receipt: Receipt | null): Receipt | null {
+    if (!submit || !sentSoFar.some(isOfAStep) || (receipt && receipt.outcome !== 'not-sent')) return receipt
+    return { ...notSent(asked, 'An earlier step was sent, and the last was not'), outcome: 'unconfirmed' }
+  }
+  const filled: Filled = { ...report, url: publicUrlOf(tab), refused, stale, submitted: false, receipt: null }
   if (!submit || !report.ok || report.required_empty.length > 0 || stale.length > 0) {
     const names = unique(sentSoFar.map(({ method, url }) => nameRequest(method, url)))
     filled.warnings.push(
@@ -93,12 +92,11 @@ export async function fillOne(
       filled.warnings.push(
         ...guard.blocked.map((name) => `${name} was blocked, since only --submit lets a step send data`),
       )
-    return withoutPasswords({ ...filled, ok: report.ok && !submit }, asked)
+    const receipt = afterSteps(null)
+    return withoutSecrets({ ...filled, ok: report.ok && !submit, receipt, submitted: receipt !== null }, asked)
   }
 
   await noteHeld()
-  const isOfAStep = (exchange: Exchange) =>
-    firstLeave !== undefined && recorder.exchanges.indexOf(exchange) >= firstLeave
   const earlier = sentSoFar.filter((exchange) => isOfAStep(exchange) || exchange.entries.some(({ isFile }) => isFile))
   const withHeld = asked.map((each) => ({ ...each, held: own(held, each.name) }))
   const sent = await submitForm(tab, {
@@ -110,11 +108,19 @@ export async function fillOne(
     waitMs,
     onPress,
   })
-  const { receipt, errors } = sent
+  const [receipt, errors] = [afterSteps(sent.receipt) ?? sent.receipt, sent.errors]
   const warnings = [...report.warnings, ...sent.warnings]
   const isSent = receipt.outcome !== 'not-sent'
-  return withoutPasswords(
-    { ...filled, ok: receipt.outcome === 'accepted', url: tab.url(), submitted: isSent, receipt, errors, warnings },
+  return withoutSecrets(
+    {
+      ...filled,
+      ok: receipt.outcome === 'accepted',
+      url: publicUrlOf(tab),
+      submitted: isSent,
+      receipt,
+      errors,
+      warnings,
+    },
     asked,
   )
 }

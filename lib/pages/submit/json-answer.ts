@@ -2,7 +2,8 @@
 
 import { isMapping, mappingOf } from '../../core/mapping.ts'
 
-const ERROR_KEY = /^(\w*errors?|err(no|msg|code)?|error_?(message|msg|code)s?|violations)$/i
+const ERROR_KEY =
+  /^((user|field|form|validation|non_field)?_?errors?|err(no|msg|code)?|error_?(message|msg|code)s?|violations)$/i
 const SUCCESS_KEY = /^(ok|success(ful)?|valid|saved|accepted)$/i
 const STATE_KEY = /^(status|result|code|status_?code|type)$/i
 const FAULT = /^(false|err(or)?|fail(ed|ure)?|invalid|rejected|refused|denied|[45]\d\d)$/i
@@ -32,7 +33,9 @@ export function objectionsIn(answer: unknown, depth = 0): string[] {
   if (!isMapping(answer) || depth > MAX_DEPTH) return []
   const [said] = textsWithin([answer.message, answer.msg, answer.reason, answer.detail])
   return Object.entries(answer).flatMap(([name, value]) => {
-    if (!isObjection(name, value, depth)) return objectionsIn(value, depth + 1)
+    // A record may have such a key as its own data.
+    const isOwnData = 'id' in answer && !/^(errors?|ok|success)$/.test(name)
+    if (isOwnData || !isObjection(name, value, depth)) return objectionsIn(value, depth + 1)
     const [own] = ERROR_KEY.test(name) ? textsWithin(value) : []
     return own ?? said ?? `${name}: ${value}`
   })

@@ -3,11 +3,12 @@
 import { unique } from '../../core/lists.ts'
 import { MASK } from '../../core/secrets/mask.ts'
 import { excerpt } from '../../core/text/text.ts'
-import { isSecretName, looksLikeToken } from '../live/address.ts'
+import { looksLikeToken } from '../live/address.ts'
 import type { Receipt } from '../output-schema.ts'
 import { judgeAnswer } from './answer.ts'
 import type { Aftermath } from './news.ts'
 import type { Exchange } from './recorder.ts'
+import { isSecret } from './secrets.ts'
 import { type Asked, carriesValues, type Evidence, type Trace, traceValues } from './trace.ts'
 
 export interface Submission extends Omit<Aftermath, 'carriers' | 'values'>, Pick<Evidence, 'isIdOf'> {
@@ -32,10 +33,8 @@ function publicUrl(url: string): string {
 
 const summaryOf = ({ method, url, status }: Exchange) => ({ method, url: publicUrl(url), status })
 
-function publicTrace({ name, field }: Asked, { trace, found }: Trace = { trace: 'untraced' }): Trace {
-  const isSecret = field.type === 'password' || (isSecretName(name) && !/^(code|key)$/i.test(name))
-  if (!found || isSecret) return { trace }
-  return { trace, found: found.slice(0, 10).map((text) => (looksLikeToken(text) ? MASK : excerpt(text, 200))) }
+function publicTrace(asked: Asked, { trace, found }: Trace = { trace: 'untraced' }): Trace {
+  return found && !isSecret(asked) ? { trace, found: found.slice(0, 10).map((text) => excerpt(text, 200)) } : { trace }
 }
 
 export function notSent(asked: Asked[], reason: string): Receipt {
@@ -96,10 +95,10 @@ export function makeReceipt(submission: Submission): { receipt: Receipt; errors:
   const main = carriers.at(-1) ?? exchanges.findLast(isListed)
   if (!main) {
     const look = exchanges.find((exchange) => carriesValues(asked, { ...exchange, isIdOf }))
-    const reason = look
-      ? `The values went only into the address of GET ${publicUrl(look.url)}, as they do when a form's script is not running`
-      : 'The click sent no request'
-    return { receipt: { ...notSent(asked, reason), requests }, errors }
+    const none = { ...notSent(asked, 'The click sent no request'), requests }
+    const reason =
+      'The values went only into the address of a GET, as they do when a form has no method or its script is not running'
+    return { receipt: look ? { ...none, ...summaryOf(look), outcome: 'unconfirmed', reason } : none, errors }
   }
   const newestFirst = [...earlier, ...carriers]
     .toReversed()

@@ -1,7 +1,7 @@
 // Records what a tab sends, and what the server answers.
 
 import type { Request, Response, Page as Tab } from 'playwright-core'
-import { isMapping } from '../../core/mapping.ts'
+import { isMapping, mappingOf } from '../../core/mapping.ts'
 import { mayWrite } from '../browser/writes.ts'
 import { type Entry, entriesOf, jsonIn } from './body.ts'
 
@@ -20,6 +20,16 @@ export interface Exchange {
   endedAt?: number
   /** The answer at the end of any redirects. */
   last?: { status: number; url: string; body: string; isHtml: boolean }
+}
+
+const CHECK_PATH = /\/(validat\w+|check|verify|preview|dry[_-]?run)([_-]\w+)?\/?$|(availability|exists)\/?$/i
+
+/** Whether a request only asks if the values would do, as many forms do before they save. */
+export function isOnlyACheck({ url, last, isNavigation }: Exchange): boolean {
+  const keys = Object.keys(mappingOf(jsonIn(last?.body ?? '')))
+  const saysOnlySo =
+    keys.some((key) => /^(is_?)?(valid|available)$/i.test(key)) && keys.length <= 2 && !keys.includes('id')
+  return !isNavigation && (saysOnlySo || CHECK_PATH.test(new URL(url).pathname))
 }
 
 const MAX_ANSWER_BYTES = 2_000_000

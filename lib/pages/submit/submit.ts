@@ -6,7 +6,7 @@ import { excerpt } from '../../core/text/text.ts'
 import { firstLine, inPage, inspector, readPageState } from '../browser/visit.ts'
 import type { Receipt } from '../output-schema.ts'
 import { makeReceipt, notSent } from './receipt.ts'
-import type { Exchange, Recorder } from './recorder.ts'
+import { type Exchange, isOnlyACheck, type Recorder } from './recorder.ts'
 import type { Asked } from './trace.ts'
 
 export interface SubmitRequest {
@@ -55,23 +55,43 @@ async function watchAnswer(tab: Tab, { page, recorder, waitMs }: SubmitRequest, 
     const lastWrite = Math.max(start, ...writes.map(({ endedAt = 0 }) => endedAt))
     if (isAwaited || (isLoading && Date.now() - lastWrite < READ_MS)) changedAt = Date.now()
     // A form that validates first sends nothing at once.
-    const mayStillSend = writes.length === 0 && !isOver() && Date.now() - start < waitMs
-    if (news && !mayStillSend && Date.now() - changedAt > QUIET_MS) break
+    const mayStillSend = writes.every(isOnlyACheck) && !isOver() && Date.now() - start < waitMs
+    // A page that has not stirred after a script's request may have another to make.
+    const isUnmoved =
+      news?.hasForm &&
+      news.messages.length === 0 &&
+      writes.every(({ isNavigation, status }) => !isNavigation && status === 200)
+    if (news && !mayStillSend && Date.now() - changedAt > QUIET_MS * (isUnmoved ? 3 : 1)) break
   }
   return seen
+}
+
+interface ControlState {
+  text: string
+  invalid: string[]
+  isForGet: boolean
+  isDisabled: boolean
+}
+
+/** The form's submit control, or why it cannot be pressed. */
+export async function findSubmitControl(tab: Tab, page: FillPage) {
+  const stopped = (reason: string, errors = [reason]) => ({ reason, errors })
+  const button = (await tab.evaluateHandle(inPage('submitControl', page))).asElement()
+  if (!button) return stopped('No submit button was found')
+  const readState = await tab.evaluateHandle<(button: unknown) => ControlState>(`${inspector()}.submitState`)
+  const state = await readState.evaluate((read, element) => read(element), button)
+  if (state.invalid.length > 0) return stopped("The browser's own checks stop the submit", state.invalid)
+  return state.isDisabled
+    ? stopped('The submit button stays disabled, so the form wants something more')
+    : { button, ...state }
 }
 
 export async function submitForm(tab: Tab, request: SubmitRequest): Promise<Submitted> {
   const { page, asked, recorder, earlier, expected } = request
   const stopped = (reason: string, errors = [reason]) => ({ receipt: notSent(asked, reason), errors, warnings: [] })
-  const button = (await tab.evaluateHandle(inPage('submitControl', page))).asElement()
-  if (!button) return stopped('No submit button was found')
-  const readControl = await tab.evaluateHandle<
-    (button: unknown) => { invalid: string[]; isForGet: boolean; isDisabled: boolean }
-  >(`${inspector()}.submitState`)
-  const { invalid, isForGet, isDisabled } = await readControl.evaluate((read, element) => read(element), button)
-  if (invalid.length > 0) return stopped("The browser's own checks stop the submit", invalid)
-  if (isDisabled) return stopped('The submit button stays disabled, so the form wants something more')
+  const control = await findSubmitControl(tab, page)
+  if ('reason' in control) return stopped(control.reason, control.errors)
+  const { button, isForGet, text: pressed } = control
   const before = await tab.evaluate<PageNews>(inPage('pageNews', page))
   const [origin, from] = [new URL(tab.url()).origin, recorder.exchanges.length]
 
@@ -101,6 +121,8 @@ export async function submitForm(tab: Tab, request: SubmitRequest): Promise<Subm
     before,
     after,
     alerts,
+    questions,
+    pressed,
     showsSignIn,
     expected,
   })

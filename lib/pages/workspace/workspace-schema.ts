@@ -76,6 +76,9 @@ export const sentRowSchema = {
   ...shape({
     format_version: { const: 1 },
     time: text,
+    source: { ...text, description: 'The file that it came from.' },
+    row: count,
+    cells: { ...listOf(text), description: 'A checksum for each of its values.' },
     receipt: { ...orNull(receiptShape), description: 'null from before the click until the answer is judged.' },
   }),
 } as const

@@ -14,7 +14,8 @@ export interface Found {
 
 const CANDIDATE = `${CONTROL}, [role=textbox], [role=searchbox], [role=spinbutton], ${CODE_EDITOR}`
 const NOT_OF_THE_FORM =
-  'input[type=image], [inert], [role=toolbar], [role=menu], [role=menubar], [role=tablist], [class*=toolbar i]:not(:has(form, textarea, [contenteditable])), .ql-tooltip, .ql-clipboard, .tox-editor-header'
+  'input[type=image], [inert], [role=menu], [role=menubar], [role=tablist], .ql-tooltip, .ql-clipboard, .tox-editor-header'
+const TOOLBAR = '[role=toolbar], [class*=toolbar i]:not(:has(form, textarea, [contenteditable]))'
 const RADIO = 'input[type=radio], [role=radio]'
 /** Less than this is one of the ways to hide a control from the eye and keep it for a screen reader. */
 const MIN_PIXELS = 3
@@ -51,7 +52,11 @@ function isPresent(element: HTMLElement): boolean {
   if (ancestry(element).some((outer) => outer.matches('iframe') && !meetsTheEye(outer))) return false
   if (element.matches(`${TICKED}, [type=file], [type=range], input[role=combobox]`))
     return upward(element, 3).some(meetsTheEye)
-  return meetsTheEye(element) && !element.closest('[aria-hidden=true]') && getComputedStyle(element).opacity !== '0'
+  return (
+    meetsTheEye(element) &&
+    !element.closest('[aria-hidden=true]') &&
+    (element.matches('select') || getComputedStyle(element).opacity !== '0')
+  )
 }
 
 const isLabelled = (element: HTMLElement) =>
@@ -59,7 +64,9 @@ const isLabelled = (element: HTMLElement) =>
 
 /** Buttons open menus and help too, and a combobox's list is a part of that combobox. */
 function takesAValue(element: HTMLElement): boolean {
-  if (element.closest(NOT_OF_THE_FORM)) return false
+  // A control with a name is sent with the form, wherever it stands.
+  if (element.closest(NOT_OF_THE_FORM) || (element.closest(TOOLBAR) && !element.matches(':is(input, select)[name]')))
+    return false
   // A list that has popped up may have a box to search it.
   if (element.closest('[class*=popper], [class*=popover]') && !element.closest('form, [role=dialog]')) return false
   if (element.matches('input, select, textarea, [role=combobox]') || element.isContentEditable) return true
@@ -135,7 +142,7 @@ export function findFields(): Found[] {
   )
   const replaced = hidden.flatMap((twin) => {
     const widget = standInFor(twin)
-    return widget && !twin.closest(NOT_OF_THE_FORM) ? [{ twin, widget }] : []
+    return widget && takesAValue(twin) ? [{ twin, widget }] : []
   })
   const found = new Map<unknown, Found>()
   for (const { twin, widget } of replaced) {

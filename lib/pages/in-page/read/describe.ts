@@ -7,7 +7,7 @@ import { skinOf } from '../stand-ins.ts'
 import { widgetFor } from '../widgets/index.ts'
 import { kindOf } from '../widgets/kinds.ts'
 import { ancestry, type Found, holds } from './controls.ts'
-import { bareLabel, hiddenInputsOf, MADE_UP } from './names.ts'
+import { bareLabel, hiddenInputsOf, MADE_UP, sectionOf } from './names.ts'
 
 type Locator = LiveField['locators'][number]
 
@@ -168,6 +168,7 @@ export function describe(
     required: isRequired(field, wrappers, label),
     limits: JSON.parse(JSON.stringify(limitsOf(field, type))),
     widget: control.getAttribute('role') ?? widget,
+    section: sectionOf(field),
     locators: locatorsOf(field, wrappers, { key, type }, label, form),
   }
 }

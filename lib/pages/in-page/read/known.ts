@@ -1,13 +1,13 @@
 // Holds the form on the page against what a skill knows of it.
 
 import type { FillField, FillOptions, FillPage, FillReport, FormChanges, HeldValue } from '../../../../hooks/fill.ts'
-import { isDisabled, upward } from '../dom.ts'
+import { isDisabled, nameOf, upward } from '../dom.ts'
 import type { FillObserver } from '../fill.ts'
 import { locate, type Target } from '../locate.ts'
 import { type Found, findFields, wrappersOf } from './controls.ts'
 import { isFieldOf } from './describe.ts'
 import { type Form, groupIntoForms, submitControlOf } from './forms.ts'
-import { bareLabel, hiddenInputsOf, keyOf, labelsOf } from './names.ts'
+import { bareLabel, hiddenInputsOf, keyOf, labelsOf, sectionOf } from './names.ts'
 
 const MAX_ROWS = 200
 
@@ -66,16 +66,34 @@ function isOfAnUpload({ controls: [control] }: Found, located: Located[]): boole
   return nearest?.localName !== 'form' && within.length === 1 && within[0]?.field.type === 'file'
 }
 
+/** An option's value may have come to stand for something else. Only those that are chosen matter. */
+function renamedOptions({ key, options = [] }: FillField, { controls, twin }: Found): FormChanges['options'] {
+  const selected = [...(((twin ?? controls[0]) as HTMLSelectElement).selectedOptions ?? [])]
+  const ticked = ([...controls] as HTMLInputElement[]).filter(({ checked }) => checked)
+  const chosen = [...selected, ...ticked.map((box) => ({ value: box.value, label: nameOf(box) }))]
+  // A count after a name, as in "Open (3)", changes all the time.
+  const plain = (label: string) => wordsOf(label.replace(/\(\d+\)/, ''))
+  return chosen.flatMap(({ value, label }) => {
+    const known = options.find((option) => option.value === value)
+    const isRenamed = known && label && known.label !== value && plain(known.label) !== plain(label)
+    return isRenamed ? { key, value, was: known.label, now: label } : []
+  })
+}
+
 export function formChanges(page: FillPage): FormChanges {
   const [all, located] = [findFields(), locateAll(page)]
-  const changes: FormChanges = { unknown: [], labels: {} }
+  const changes: FormChanges = { unknown: [], labels: {}, options: [] }
   for (const found of formOf(groupIntoForms(all), located)?.fields ?? []) {
     const wrappers = wrappersOf(found, all)
     const labels = labelsOf(found, wrappers)
     const label = bareLabel(labels[0] ?? '')
     const field = locatedAt(found, located)?.field
     if (field) {
-      changes.labels[field.key] = hasItsLabel(field, found, labels) ? null : label
+      const section = sectionOf(found) ?? ''
+      const isInItsSection = field.section === undefined || wordsOf(field.section) === wordsOf(section)
+      const relabelled = hasItsLabel(field, found, labels) ? null : label
+      changes.labels[field.key] = isInItsSection ? relabelled : `${section} > ${label}`
+      changes.options.push(...renamedOptions(field, found))
       continue
     }
     const key = keyOf(found, wrappers, label)

@@ -123,3 +123,9 @@ export function keyOf({ controls, twin }: Found, wrappers: HTMLElement[], label:
     'field'
   ).replaceAll('[]', '')
 }
+
+/** A legend can say what a field means, as "Price in cents" does above "Amount". */
+export function sectionOf({ controls: [control] }: Found): string | undefined {
+  const legend = control.closest('fieldset')?.querySelector(':scope > legend')
+  return (legend && bareLabel(labelText(legend))) || undefined
+}

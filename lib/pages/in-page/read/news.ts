@@ -1,7 +1,7 @@
 // What a page shows before and after a submit. The receipt is judged from the difference.
 
 import type { FillPage, PageNews } from '../../../../hooks/fill.ts'
-import { collapseSpaces, hasSize, queryAll, queryEverywhere, textsIn } from '../dom.ts'
+import { collapseSpaces, hasSize, isShown, queryAll, queryEverywhere, textsIn } from '../dom.ts'
 import { CONTROL, locateFirst } from '../locate.ts'
 
 const MESSAGE = [
@@ -64,6 +64,25 @@ function readMessages(): PageNews['messages'] {
   ]
 }
 
+/** The text of each block. A sentence stays whole, though a word in it is bold. */
+function linesIn(block: Element): string[] {
+  const lines = ['']
+  function add(parent: Element): void {
+    for (const node of parent.childNodes) {
+      if (node.nodeType === Node.TEXT_NODE) lines[lines.length - 1] += node.textContent ?? ''
+      if (!(node instanceof Element) || node.matches(NOT_NEWS)) continue
+      const { display } = getComputedStyle(node)
+      if (display === 'none' || (display !== 'contents' && !isShown(node))) continue
+      const isApart = display !== 'inline' || node.localName === 'br'
+      if (isApart) lines.push('')
+      add(node)
+      if (isApart) lines.push('')
+    }
+  }
+  add(block)
+  return lines.map(collapseSpaces).filter(Boolean)
+}
+
 export function pageNews(page: FillPage): PageNews {
   const shown = page.fields.filter((field) => locateFirst(field, page))
   const hidden = queryAll(document, 'form input[type=hidden]') as HTMLInputElement[]
@@ -71,13 +90,16 @@ export function pageNews(page: FillPage): PageNews {
     hasForm:
       shown.length > 0 && shown.length * 3 >= page.fields.filter(({ view, visible_if }) => !view && !visible_if).length,
     messages: readMessages(),
-    lines: document.body ? textsIn(document.body, NOT_NEWS).slice(0, MAX_LINES) : [],
+    lines: document.body ? linesIn(document.body).slice(0, MAX_LINES) : [],
     headings: [
       document.title,
       ...queryAll(document, 'h1, h2')
         .filter(hasSize)
         .map(({ textContent }) => collapseSpaces(textContent)),
     ],
+    dialogs: queryEverywhere('dialog, [role=dialog], [role=alertdialog], .modal')
+      .filter(hasSize)
+      .map((dialog) => textsIn(dialog).join(' ').slice(0, 300)),
     hidden: hidden.map(({ value }) => value),
   }
 }

@@ -77,8 +77,11 @@ export async function openReader(options: ReaderOptions) {
     else for (const click of known.open) await clickThrough(click, REQUEST_MS).then(() => page.settle(REACTION_MS))
     await until(() => chooseForm(groupIntoForms(findFields()), options), known.open.length > 0 ? REQUEST_MS : 0)
   }
-  await open()
-  const atStart = groupIntoForms(findFields())
+  const refusal = await open().catch((error: unknown) => {
+    if (error instanceof Refusal) return error.report.message
+    throw error
+  })
+  const atStart = refusal ? [] : groupIntoForms(findFields())
   let element = chooseForm(atStart, options)?.element
   const described = new WeakMap<HTMLElement, LiveField>()
   const byKey = new Map<string, { facts: LiveField; found: Found }>()
@@ -152,7 +155,10 @@ export async function openReader(options: ReaderOptions) {
       return {
         name,
         others: names.filter((other, at) => other !== name && !isAside(atStart[at] as Form)),
+        refusal,
         title: document.title,
+        method: element?.getAttribute('method') ?? 'GET',
+        action: element?.getAttribute('action') ?? '',
       }
     },
     look,
