@@ -122,7 +122,8 @@ const TWO = `<!doctype html><title>Account</title><h1>Account</h1>
 <form method="post" action="/invite"><h2>Invite</h2>${input('guest')}${input('city')}${input('note')}<button>Send invite</button></form>`
 
 test('each form of a page can have a skill, from the page or from the code', async (t) => {
-  const box = await liveBox(t, { '/two.html': TWO }, { 'two.html': TWO })
+  const pages = { '/two.html': TWO }
+  const box = await liveBox(t, pages, { 'two.html': TWO })
   assert.match((await box.live('/two.html', 'invite')).json.results[0].problems[0], /"Invite".*--form.*"Profile"/)
   await box.fieldsOf('/two.html', 'profile', '--form', 'profile')
   assert.match(
@@ -136,6 +137,8 @@ test('each form of a page can have a skill, from the page or from the code', asy
     ['/invite guest=&city=&note=invite', '/profile note=profile&city='],
   )
   assert.equal((await box.json(['check'])).code, 0)
+  pages['/two.html'] = TWO.replace('<button>', `${input('age')}${input('job')}<button>`)
+  assert.equal((await box.json(['check', 'invite'])).code, 0, 'the other form has outgrown it')
 })
 
 test('the page adds the controls that the code missed, and without them the skill is not verified', async (t) => {

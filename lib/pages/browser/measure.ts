@@ -161,7 +161,14 @@ export async function openMeasurer(
       const read = await surveyPage(
         await context.newPage(),
         address,
-        { known, form, given, guard, clicks: written },
+        {
+          known,
+          form,
+          formerly: clicks.length > 0 ? undefined : earlier?.form?.forms[0],
+          given,
+          guard,
+          clicks: written,
+        },
         setup,
         ctx,
       )

@@ -20,6 +20,8 @@ export interface ReadRequest {
   /** The form as the code has it, or else only its route and the clicks that open it. */
   known: FillPage
   form?: string
+  /** The name of the form that was read last time. */
+  formerly?: string
   given?: Record<string, unknown>
   guard: WriteGuard
 }
@@ -68,8 +70,8 @@ function withoutObstacle(
 
 /** If the page shows no form, it gives the reason. */
 export async function readLiveForm(tab: Tab, request: ReadRequest): Promise<LiveReading | string> {
-  const { known, form, given = {} } = request
-  let reader: Reader | undefined = await openReader(tab, { known, form, taken: [] })
+  const { known, form, formerly, given = {} } = request
+  let reader: Reader | undefined = await openReader(tab, { known, form, formerly, taken: [] })
   const { name, refusal, others, title, method, action } = await reader('forms')
   if (name === undefined && form !== undefined && known.fields.length === 0 && others.length > 0)
     throw new UserError('form.missing', `The page has no form "${form}"`, {

@@ -42,7 +42,7 @@ async function waitUntilDrawn(tab: Tab, isEmptyFine: boolean): Promise<void> {
 
 export async function openReader(
   tab: Tab,
-  options: { known: FillPage; form?: string; taken: string[]; isLaterStep?: boolean },
+  options: { known: FillPage; form?: string; formerly?: string; taken: string[]; isLaterStep?: boolean },
 ): Promise<Reader> {
   await waitUntilDrawn(tab, options.isLaterStep || options.known.open.length > 0)
   const handle = await tab.evaluateHandle<Record<string, (...args: unknown[]) => never>>(

@@ -57,14 +57,16 @@ export interface ReaderOptions {
   known: FillPage
   /** The name of the form to read. */
   form?: string
+  /** The form that was read last time. Another may have outgrown it since, as a list of records does. */
+  formerly?: string
   /** The keys of earlier steps. */
   taken: string[]
   isLaterStep?: boolean
 }
 
-function chooseForm(forms: Form[], { known, form, isLaterStep }: ReaderOptions): Form | undefined {
+function chooseForm(forms: Form[], { known, form, formerly, isLaterStep }: ReaderOptions): Form | undefined {
   if (known.fields.length > 0) return formOf(forms, locateAll(known)) ?? (isLaterStep ? mainForm(forms) : undefined)
-  if (form === undefined) return mainForm(forms)
+  if (form === undefined) return forms[nameForms(forms).indexOf(formerly ?? '')] ?? mainForm(forms)
   const at = nameForms(forms).findIndex((name) => name.toLowerCase() === form.toLowerCase())
   return forms[at < 0 ? Number(form) - 1 : at]
 }
