@@ -1,7 +1,7 @@
 // Keeps a page from writing to its server while we type samples into it.
 
 import { parse } from '@0no-co/graphql.web'
-import type { BrowserContext, Request, Page as Tab } from 'playwright-core'
+import type { BrowserContext, Request, Page as Tab, Worker } from 'playwright-core'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
@@ -107,25 +107,30 @@ export async function blockRequests(scope: BrowserContext | Tab, guard: WriteGua
   )
 }
 
-const BLOCKED_MARK = 'skillgendev blocked '
+/** Runs in a worker. It holds each message back, and gives the next one that is waiting to whoever asks. */
+const HOLD_MESSAGES = `(() => {
+  const { send } = WebSocket.prototype
+  const { readable, writable } = new TransformStream()
+  const [reader, writer] = [readable.getReader(), writable.getWriter()]
+  WebSocket.prototype.send = function (message) {
+    writer.write({ url: this.url, release: () => send.call(this, message) })
+  }
+  return { next: async () => (await reader.read()).value }
+})()`
 
-/** A worker's sockets are not routed, so their `send` is replaced. What it stops, it tells through its console. */
+/** A worker's sockets are not routed, so each message waits here for leave. It ends, with an error, when the worker does. */
+async function guardWorker(worker: Worker, guard: WriteGuard): Promise<never> {
+  const held = await worker.evaluateHandle<{ next(): Promise<{ url: string; release(): void }> }>(HOLD_MESSAGES)
+  for (;;) {
+    const message = await held.evaluateHandle((queue) => queue.next())
+    if (!stops(guard, 'WS', await message.evaluate(({ url }) => url)))
+      await message.evaluate(({ release }) => release())
+    await message.dispose()
+  }
+}
+
 function blockWorkerSockets(tab: Tab, guard: WriteGuard): void {
-  const allowed = JSON.stringify(guard.allowed.filter(({ method }) => method === 'WS'))
-  const replaceSend = `{
-    const send = WebSocket.prototype.send
-    WebSocket.prototype.send = function (message) {
-      const { origin, pathname } = new URL(this.url)
-      const fits = ({ address, isPrefix }) => [pathname, origin + pathname].some((text) => isPrefix ? text.startsWith(address) : text === address)
-      if (${allowed}.some(fits)) send.call(this, message)
-      else console.debug('${BLOCKED_MARK}' + this.url)
-    }
-  }`
-  tab.on('worker', (worker) => void worker.evaluate(replaceSend).catch(() => undefined))
-  tab.on('console', (message) => {
-    const url = message.text().slice(BLOCKED_MARK.length)
-    if (message.text().startsWith(BLOCKED_MARK) && URL.canParse(url)) stops(guard, 'WS', url)
-  })
+  tab.on('worker', (worker) => void guardWorker(worker, guard).catch(() => undefined))
 }
 
 /** The same for every way in which a page can write. It holds for the pages that are loaded after it. */
