@@ -22,7 +22,8 @@ export async function findRoutes(app: App, ctx: Context): Promise<Route[]> {
   return uniqueBy(routes, ({ route }) => route).sort((a, b) => (a.route < b.route ? -1 : 1))
 }
 
-function decoded(text: string): string {
+/** A path with its escapes decoded, or as it is if they are broken. */
+export function decoded(text: string): string {
   try {
     return decodeURI(text)
   } catch {

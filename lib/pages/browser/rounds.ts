@@ -1,9 +1,8 @@
 import { ANY_OPTION, type FillField } from '../../../hooks/fill.ts'
 import { isShown, NEEDS_A_PICK, type Sample, sampleOf } from '../skill/samples.ts'
+import { isChoice } from '../sources/page.ts'
 
 export type Values = Record<string, Sample | undefined>
-
-const isChoice = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'path'
 
 /** The values under which a field shows, and under which those that decide that show in turn. */
 function valuesToShow(field: FillField, fields: FillField[], trail: FillField[] = []): Values {

@@ -48,7 +48,7 @@ function onlyQueries(document: unknown): boolean {
 const GRAPHQL_KEYS = ['query', 'variables', 'operationName', 'extensions']
 
 /** A saved search has a `query` too, so the body may hold nothing that GraphQL does not. */
-export function isGraphQlQuery(request: Request): boolean {
+function isGraphQlQuery(request: Request): boolean {
   const body = request.postData() ?? ''
   if (request.headers()['content-type']?.startsWith('application/graphql')) return onlyQueries(body)
   try {

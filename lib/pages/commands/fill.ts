@@ -6,7 +6,7 @@ import { buildNext, type Need } from '../../core/next.ts'
 import { printable } from '../../core/text/text.ts'
 import { NOTHING_FILLED, readPageOfScript, readScript, reportText, type Script } from '../browser/script.ts'
 import { type BrowserInput, type BrowserSetup, prepareBrowser } from '../browser/setup.ts'
-import { readSignIn } from '../browser/sign-in.ts'
+import { readSignIn, type SignIn } from '../browser/sign-in.ts'
 import { type ManyRows, readValuesOrRows, withFiles } from '../browser/values.ts'
 import { addressOf, launchBrowser, openContext, visit } from '../browser/visit.ts'
 import { createWriteGuard } from '../browser/writes.ts'
@@ -32,6 +32,7 @@ export interface FillInput extends BrowserInput {
 interface Session {
   input: FillInput
   setup: BrowserSetup
+  signIn?: SignIn
   browser: Browser
   context: BrowserContext
   job: FillJob
@@ -89,14 +90,13 @@ async function fillOnce(given: object, { input, setup, context, job }: Session, 
 
 async function fillMany(
   given: ManyRows,
-  { input, setup, browser, context, job }: Session,
+  { input, setup, signIn, browser, context, job }: Session,
   ctx: Context,
 ): Promise<Outcome> {
   const { script, page } = job
   const list = readRows(given, page.fields, ctx.log.warn)
   const address = addressOf(setup.url, page, null)
   if (typeof address !== 'string') return withNeed(address, script, input, ctx)
-  const signIn = input.cdp ? undefined : await readSignIn(input.storageState, setup.url, ctx)
   const { need, rows, stale, warnings } = await fillRows(
     list,
     {
@@ -148,6 +148,7 @@ export async function fillForm(input: FillInput, ctx: Context): Promise<Outcome>
     const session = {
       input,
       setup,
+      signIn,
       browser,
       context,
       job: { script, page, submit, passwords, expect, guard, waitMs: wait * 1000 },

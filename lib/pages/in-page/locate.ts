@@ -49,7 +49,7 @@ function controlsIn(element: HTMLElement): HTMLElement[] {
 }
 
 /** What a locator's element means: itself, what it is a part of, what it holds, or the widget that replaces it. */
-export function controlsAt(element: HTMLElement): HTMLElement[] {
+function controlsAt(element: HTMLElement): HTMLElement[] {
   const whole = skinOf(element) ? element : wholeOf(element)
   if (whole) return isShown(skinOf(whole) ?? whole) ? [whole] : []
   if (isUsable(element)) return [element]

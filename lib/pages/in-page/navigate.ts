@@ -45,7 +45,7 @@ function patternFor(part: string): string {
 }
 
 /** Whether the address is the page's. The app may be served under a prefix. */
-export function isAtRoute(route: string): boolean {
+function isAtRoute(route: string): boolean {
   const plain = (path: string) => path.replace(/(^|\/)index\.html?$|\.html?$/, '').replace(/(?<!\/)\/+$/, '')
   const isHashed = route.startsWith('/#')
   const here = plain(decodeURI(isHashed ? location.hash.slice(1).replace(/\?.*/, '') : location.pathname))

@@ -1,5 +1,7 @@
 // The route and the address of a page that is known only by where it runs.
 
+import { decoded } from '../app/routes.ts'
+
 const RECORD_ID = /^(\d+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,})$/i
 const SECRET_NAME = /token|secret|passw|nonce|csrf|xsrf|session|^sid$|api_?key|^key$|^sig(nature)?$|auth(?!or)|^code$/i
 
@@ -15,19 +17,11 @@ export function routeOf({ pathname, hash }: URL): string {
   const path = isHashed ? hash.replace(/^#!?/, '').replace(/\?.*/s, '') : pathname
   let count = 0
   const parts = path.split('/').map((part) => {
-    if (!RECORD_ID.test(part) && !looksLikeToken(part)) return part.replace(/(?:%[89a-f][\da-f])+|%20/gi, decodeOrKeep)
+    if (!RECORD_ID.test(part) && !looksLikeToken(part)) return part.replace(/(?:%[89a-f][\da-f])+|%20/gi, decoded)
     count++
     return count === 1 ? ':id' : `:id${count}`
   })
   return `${isHashed ? '/#' : ''}${parts.join('/')}`
-}
-
-function decodeOrKeep(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
 }
 
 /** An address without its origin, and without the parts of its query that may be secret. */

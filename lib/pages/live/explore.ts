@@ -51,7 +51,7 @@ async function look(exploration: Exploration): Promise<ShownField[]> {
   return shown
 }
 
-export function valueFor(field: ShownField, { given }: Findings): unknown {
+function valueFor(field: ShownField, { given }: Findings): unknown {
   if (Object.hasOwn(given, field.key)) return given[field.key]
   if (field.type === 'file') return sampleFile(field)
   if (field.widget === NEEDS_A_PICK || (isChoice(field) && field.adapter !== 'tag-input')) return ANY_OPTION
@@ -83,11 +83,10 @@ function triesFor(field: ShownField, isInSight: boolean, findings: Findings): [u
 }
 
 /** Adds the options of the lists that must be opened, where the field `key` may be what fills them. */
-async function withWatchedOptions(key: string, shown: ShownField[], { reader }: Exploration): Promise<ShownField[]> {
+async function addWatchedOptions(key: string, shown: ShownField[], { reader }: Exploration): Promise<void> {
   const next = shown.slice(shown.findIndex((field) => field.key === key) + 1).find(isChoice)
   if (next && !next.options && !next.obstacle && next.adapter !== 'tag-input')
     next.options = await reader('choices', next.key)
-  return shown
 }
 
 function noteDependencies(field: ShownField, trials: Trial[], exploration: Exploration): void {
@@ -113,7 +112,7 @@ async function tryValues(field: ShownField, before: ShownField[], exploration: E
     if (Date.now() > findings.deadline) break
     await reader('set', field.key, given, isAwaited && trials.length < 3 ? TIMER_MS : 0)
     const shown = await look(exploration)
-    if (isChoice(field) && trials.length < 2) await withWatchedOptions(field.key, shown, exploration)
+    if (isChoice(field) && trials.length < 2) await addWatchedOptions(field.key, shown, exploration)
     trials.push({ given, value, shown })
     await studyAll(
       shown.filter(({ key }) => !before.some((other) => other.key === key && !other.obstacle)),

@@ -11,6 +11,7 @@ import { withFiles } from '../browser/values.ts'
 import { blockWrites } from '../browser/writes.ts'
 import type { Receipt, RowResult } from '../output-schema.ts'
 import { type Filled, type FillJob, fillOne } from '../submit/fill-one.ts'
+import { notSent } from '../submit/receipt.ts'
 import { startRecorder } from '../submit/recorder.ts'
 import { findSubmitControl } from '../submit/submit.ts'
 import { type Journal, openJournal } from './journal.ts'
@@ -36,13 +37,8 @@ export interface RowsOutcome {
 }
 
 const INTERRUPTED: Receipt = {
+  ...notSent([], 'The command ended before the answer to this row was judged'),
   outcome: 'unconfirmed',
-  reason: 'The command ended before the answer to this row was judged',
-  method: null,
-  url: null,
-  status: null,
-  fields: {},
-  requests: [],
 }
 
 const EDITED = 'A row much like it was sent from this file before. Remove it, or to send it too, put it in another file'
@@ -67,7 +63,8 @@ async function fillRow(
   const values = withFiles(row.values, job.page.fields, ctx.cwd) as object
   const tab = await context.newPage()
   try {
-    if (!job.submit) await blockWrites(tab, job.guard)
+    // A context that was opened for the check is blocked already. The user's own, over CDP, is not.
+    if (!job.submit && context === job.context) await blockWrites(tab, job.guard)
     const recorder = await startRecorder(tab)
     const filled = (await job.visit(tab)) ?? (await fillOne(tab, recorder, values, job, ctx, onPress))
     if ('need' in filled || job.submit || !filled.ok || filled.required_empty.length > 0) return filled

@@ -1,6 +1,6 @@
 import { CONDITION_WORDS } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
-import type { Field } from '../sources/page.ts'
+import { type Field, isChoice } from '../sources/page.ts'
 import { code, plain } from './markdown.ts'
 import { dateFormatOf, NEEDS_A_PICK } from './samples.ts'
 
@@ -31,13 +31,12 @@ const FORMATS: Record<string, string> = {
 
 /** What a field accepts, in a table's cell. */
 export function acceptsText({ type, options, limits, widget }: Field): string {
-  const isChoice = type === 'enum' || type === 'multi-enum' || type === 'path'
   const shown = options.slice(0, MAX_OPTIONS).map(optionText).join(', ')
   const more = options.length > MAX_OPTIONS ? `, and ${options.length - MAX_OPTIONS} more in references/fields.md` : ''
   return [
     type === 'date' ? dateFormatOf(widget).format : FORMATS[type ?? ''],
-    options.length > 0 && `${isChoice ? '' : 'such as '}${shown}${more}`,
-    options.length === 0 && isChoice && "one of the page's options",
+    options.length > 0 && `${isChoice({ type }) ? '' : 'such as '}${shown}${more}`,
+    options.length === 0 && isChoice({ type }) && "one of the page's options",
     widget === NEEDS_A_PICK && "exactly one of the page's suggestions",
     range(limits.min, limits.max),
     limits.step !== undefined && ![1, 'any'].includes(limits.step) && `in steps of ${plain(String(limits.step))}`,

@@ -96,3 +96,7 @@ export function addField(page: Page, key: string, source: FactSource, evidence: 
     page.groups.push({ key: group, add: null })
   return field
 }
+
+/** Whether a field takes nothing but its options. */
+export const isChoice = ({ type }: Partial<Pick<Field, 'type'>>) =>
+  type === 'enum' || type === 'multi-enum' || type === 'path'

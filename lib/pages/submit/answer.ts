@@ -16,7 +16,7 @@ export interface Judgement {
   errors: string[]
 }
 
-const quote = (text: string) => JSON.stringify(excerpt(text, 300))
+export const quote = (text: string) => JSON.stringify(excerpt(text, 300))
 const unconfirmed = (reason: string): Judgement => ({ outcome: 'unconfirmed', reason, errors: [] })
 const accepted = (reason: string): Judgement => ({ outcome: 'accepted', reason, errors: [] })
 const refused = (errors: string[]): Judgement => ({ outcome: 'refused', reason: errors.map(quote).join(', '), errors })

@@ -1,9 +1,9 @@
 // Whether a text in a request is the value that was asked for, in one of the ways in which apps write it.
 
 import type { FillField } from '../../../hooks/fill.ts'
+import { withUnixLineEnds } from '../../core/text/text.ts'
 
 const collapse = (text: string) => text.replace(/[\s\u200b]+/g, ' ').trim()
-const withUnixEnds = (text: string) => text.replace(/\r\n?/g, '\n').trim()
 const digits = (text: string) => text.replace(/\D/g, '')
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', nbsp: ' ', '#39': "'", '#x27': "'" }
@@ -50,6 +50,6 @@ const BY_TYPE: Partial<Record<NonNullable<FillField['type']>, Comparison>> = {
 }
 
 export function isSameValue(sent: string, wanted: string, { type }: FillField): boolean {
-  if (withUnixEnds(sent) === withUnixEnds(wanted)) return true
+  if (withUnixLineEnds(sent).trim() === withUnixLineEnds(wanted).trim()) return true
   return sent !== '' && wanted !== '' && Boolean(type && BY_TYPE[type]?.(sent, wanted))
 }

@@ -19,7 +19,7 @@ export interface Exchange {
   /** When its answer had come, or it had failed. */
   endedAt?: number
   /** The answer at the end of any redirects. */
-  last?: { status: number; url: string; body: string; isHtml: boolean }
+  last?: { status: number; body: string; isHtml: boolean }
 }
 
 const CHECK_PATH = /\/(validat\w+|check|verify|preview|dry[_-]?run)([_-]\w+)?\/?$|(availability|exists)\/?$/i
@@ -61,13 +61,14 @@ export async function startRecorder(tab: Tab) {
   const session = await tab.context().newCDPSession(tab)
   await session.send('Network.enable')
   session.on('Network.requestWillBeSent', ({ requestId, request }) => {
-    if (!request.hasPostData) return
+    const type = request.headers['Content-Type'] ?? request.headers['content-type'] ?? ''
+    if (!request.hasPostData || !type.startsWith('multipart/')) return
     const asked = session.send('Network.getRequestPostData', { requestId })
     const decoded = asked.then(({ postData, base64Encoded }) =>
       base64Encoded ? Buffer.from(postData, 'base64').toString() : postData,
     )
     bodies.set(
-      request.headers['Content-Type'] ?? request.headers['content-type'] ?? '',
+      type,
       decoded.catch(() => undefined),
     )
   })
@@ -83,7 +84,7 @@ export async function startRecorder(tab: Tab) {
     }
     if (!response) return
     const isHtml = /html/.test(response.headers()['content-type'] ?? '')
-    exchange.last = { status: response.status(), url: response.url(), body: '', isHtml }
+    exchange.last = { status: response.status(), body: '', isHtml }
     exchange.last.body = await readAnswer(response)
     if (!exchange.mayWrite) loaded.push(jsonIn(exchange.last.body))
   }

@@ -2,9 +2,9 @@
 
 import type { Dialog, Page as Tab } from 'playwright-core'
 import type { FillPage, PageNews } from '../../../hooks/fill.ts'
-import { excerpt } from '../../core/text/text.ts'
 import { firstLine, inPage, inspector, readPageState } from '../browser/visit.ts'
 import type { Receipt } from '../output-schema.ts'
+import { quote } from './answer.ts'
 import { makeReceipt, notSent } from './receipt.ts'
 import { type Exchange, isOnlyACheck, type Recorder } from './recorder.ts'
 import type { Asked } from './trace.ts'
@@ -126,11 +126,10 @@ export async function submitForm(tab: Tab, request: SubmitRequest): Promise<Subm
     showsSignIn,
     expected,
   })
-  const quoted = (text: string) => JSON.stringify(excerpt(text, 300))
   const dialogs = [
-    ...alerts.map((text) => `The page said ${quoted(text)}`),
+    ...alerts.map((text) => `The page said ${quote(text)}`),
     ...questions.map(
-      (text) => `The page asked ${quoted(text)}, which was declined. Fill with --cdp, and leave the submit to the user`,
+      (text) => `The page asked ${quote(text)}, which was declined. Fill with --cdp, and leave the submit to the user`,
     ),
   ]
   if (receipt.outcome !== 'not-sent') return { receipt, errors, warnings: dialogs }

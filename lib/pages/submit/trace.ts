@@ -3,6 +3,7 @@
 import type { FieldReport, FillField, HeldValue } from '../../../hooks/fill.ts'
 import { unique } from '../../core/lists.ts'
 import { mappingOf } from '../../core/mapping.ts'
+import { isChoice } from '../sources/page.ts'
 import { type Entry, jsonIn, pathOf } from './body.ts'
 import { isNo, isSameValue, isYes } from './forms-of-value.ts'
 
@@ -30,7 +31,6 @@ export interface Evidence {
 
 /** Anything shorter turns up in a request by chance. */
 const DISTINCT_LENGTH = 4
-const isChoice = ({ type }: FillField) => type === 'enum' || type === 'multi-enum' || type === 'path'
 const textsOf = (value: unknown) =>
   [value ?? '']
     .flat()

@@ -3,6 +3,7 @@
 import { byIds, hasSize, isShown, queryAll, queryEverywhere, upward } from '../dom.ts'
 import { CODE_EDITOR, CONTROL, isUsable, type Target, TICKED } from '../locate.ts'
 import { replacementOf, skinOf } from '../stand-ins.ts'
+import { transferOf } from '../widgets/kinds.ts'
 
 /** One field on the page. */
 export interface Found {
@@ -100,7 +101,7 @@ function standInFor(native: HTMLElement): HTMLElement | undefined {
 
 /** What the controls of one field have in common; `undefined` for a control that is a field by itself. */
 function groupOf(control: HTMLElement): unknown {
-  const transfer = upward(control, 10).findLast((outer) => /(^| )\w+-transfer( |$)/.test(outer.className))
+  const transfer = transferOf(control)
   if (transfer) return transfer
   if (control.matches('[role=spinbutton]:not(input)')) return control.closest('[role=group]') ?? undefined
   if (control.matches('input[maxlength="1"]'))

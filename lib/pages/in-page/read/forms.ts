@@ -17,7 +17,7 @@ const SUBMITS =
 const LEAVES = /\b(cancel|back|previous|delete|remove|reset|clear|close|discard|preview|another)\b|取消|删除|重置/i
 
 /** `undefined` for a control in the page's frame, such as a theme switch in its header. */
-export function formElementOf({ controls: [control], twin }: Found): HTMLElement | undefined {
+function formElementOf({ controls: [control], twin }: Found): HTMLElement | undefined {
   const outers = ancestry(control)
   const own = ((twin ?? control) as HTMLInputElement).form
   const around = own ?? outers.find((outer) => outer.matches(`form, [role=form], ${DIALOG}`))
