@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
 // Node 20 finds no .ts file by itself, and then passes. These suites have npm scripts of their own.
-const SEPARATE = ['browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'real-runs', 'sandbox']
+const SEPARATE = ['agents', 'browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'real-runs', 'sandbox']
 
 const [suite] = process.argv.slice(2)
-// The gallery has no tests of ours, but its libraries have some among their many files.
+// These two folders have no tests of ours, but their packages have some among their many files.
 const files = readdirSync('test', { withFileTypes: true })
-  .filter(({ name }) => name !== 'gallery')
+  .filter(({ name }) => name !== 'gallery' && name !== 'agent-clis')
   .flatMap((entry) =>
     entry.isDirectory()
       ? readdirSync(join('test', entry.name), { recursive: true }).map((file) => join(entry.name, file))

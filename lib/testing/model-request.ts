@@ -1,8 +1,15 @@
-/** One call to the Messages API, as the scripted model received it. */
+import { itemsOf, mappingOf } from '../core/mapping.ts'
+
+/** The APIs that the scripted model speaks: Anthropic's, OpenAI's two, and Google's. */
+export type ModelApiName = 'messages' | 'responses' | 'chat' | 'gemini'
+
+/** One call to the model, as the scripted model received it. */
 export interface ModelRequest {
+  api: ModelApiName
   model: string
   /** The system prompt. */
   system: string
+  /** The model's own have the role `assistant` in every API. */
   messages: ModelMessage[]
   /** The names of the tools on offer. */
   tools: string[]
@@ -20,9 +27,13 @@ export interface ModelMessage {
   text: string
 }
 
-const records = (value: unknown) => (Array.isArray(value) ? value : []) as Record<string, unknown>[]
+/** What each API holds in a place of its own. */
+export type Conversation = Pick<ModelRequest, 'model' | 'system' | 'messages' | 'tools'>
 
-function flatten(content: unknown): string {
+export const records = (value: unknown) => itemsOf(value).map(mappingOf)
+
+/** A text, or the texts of a list of blocks. */
+export function flatten(content: unknown): string {
   if (typeof content === 'string') return content
   return records(content)
     .map((block) => {
@@ -32,16 +43,9 @@ function flatten(content: unknown): string {
     .join('\n')
 }
 
-export function readModelRequest(body: Record<string, unknown>): ModelRequest {
-  const system = flatten(body.system)
-  const messages = records(body.messages).map(({ role, content }) => ({ role: String(role), text: flatten(content) }))
-  return {
-    model: String(body.model),
-    system,
-    messages,
-    tools: records(body.tools).map((tool) => String(tool.name)),
-    text: [system, ...messages.map((message) => message.text)].join('\n'),
-    step: messages.filter((message) => message.role === 'assistant').length,
-    body,
-  }
+export function toModelRequest(api: ModelApiName, said: Conversation, body: Record<string, unknown>): ModelRequest {
+  const { system, messages } = said
+  // One reply may take several messages in a row: its text, and then its call.
+  const replies = messages.filter(({ role }, at) => role === 'assistant' && messages[at - 1]?.role !== 'assistant')
+  return { api, ...said, text: [system, ...messages.map(({ text }) => text)].join('\n'), step: replies.length, body }
 }

@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process'
-import { createHash } from 'node:crypto'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { installPackages, unlessFresh } from '../support/install.ts'
 
 // Installs the gallery's libraries and bundles its pages into dist/, each only if what it is made from has changed.
 
@@ -13,22 +12,11 @@ const STYLES = {
   'editors.css': 'node_modules/quill/dist/quill.snow.css',
 }
 
-async function unlessFresh(stamp, inputs, work) {
-  const hash = inputs.reduce((sum, file) => sum.update(file).update(readFileSync(at(file))), createHash('sha256'))
-  const digest = hash.digest('hex')
-  if (existsSync(at(stamp)) && readFileSync(at(stamp), 'utf8') === digest) return
-  await work()
-  writeFileSync(at(stamp), digest)
-}
-
-await unlessFresh('node_modules/.stamp', ['package-lock.json'], () => {
-  console.log('Installing the libraries of the widget gallery')
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', HERE]
-  execFileSync('npm', args, { cwd: HERE, stdio: 'inherit' })
-})
+await installPackages(HERE, 'the libraries of the widget gallery')
 
 const pages = readdirSync(at('pages')).map((file) => `pages/${file}`)
 await unlessFresh(
+  HERE,
   'dist/.stamp',
   ['package-lock.json', 'prepare.ts', 'choices.js', 'app.js', 'react-app.jsx', 'shadcn.jsx', ...pages],
   async () => {

@@ -26,6 +26,9 @@ export const binOf = (tool) => join(PROJECT, `dist/${tool}.cjs`)
 export const builtScript = (tool) => createRequire(import.meta.url)(join(PROJECT, `dist/${tool}.main.cjs`)).script
 export const SKILL_WRITER = binOf('skill-writer')
 export const CLAUDE = join(PROJECT, 'node_modules/.bin/claude')
+export const OTHER_CLIS = join(PROJECT, 'test/agent-clis/node_modules/.bin')
+/** Copilot CLI would otherwise unpack 235 MB into every scratch home. */
+export const COPILOT_UNPACKED = join(PROJECT, 'test/agent-clis/node_modules/.copilot')
 
 /** The CLI refuses to skip permissions for root, so most tests grant them. */
 export const GRANT = ['--permission-mode', 'acceptEdits', '--allowed-tools', 'Bash']
@@ -114,14 +117,15 @@ async function runHere(tool, args, { cwd, env, input = '' }) {
 
 /**
  * A scratch home, a repository with one commit, and a scripted model. Commands run in an environment that holds
- * nothing of this machine's but PATH, where the project's own copy of the CLI comes first.
+ * nothing of this machine's but PATH, where the project's own copy of the CLI comes first. `agents` names the
+ * CLIs that are signed in to the model, if that is not Claude Code alone.
  *
  * `run`, `json` and `test` run the command in the test's process, unless `ownProcess` or `program` is given, here or
  * to the call. `start` always makes a process.
  */
 export async function sandbox(
   t,
-  { script, files = { 'README.md': 'A repository.\n' }, program, ownProcess, tool = 'skill-writer' } = {},
+  { script, files = { 'README.md': 'A repository.\n' }, program, ownProcess, tool = 'skill-writer', agents } = {},
 ) {
   const model = await startScriptedModel(script)
   t.after(() => model.close())
@@ -130,7 +134,12 @@ export async function sandbox(
   const repo = join(dir, 'repo')
   writeFiles(home, { '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n' })
   mkdirSync(join(dir, 'tmp'))
-  const env = { ...model.env(home), PATH: `${dirname(CLAUDE)}:${process.env.PATH}`, TMPDIR: join(dir, 'tmp') }
+  const env = {
+    ...model.env(home, ...(agents ?? [])),
+    ...(agents?.includes('copilot') && { COPILOT_PKG_CACHE_HOME: COPILOT_UNPACKED }),
+    PATH: [dirname(CLAUDE), ...(agents ? [OTHER_CLIS] : []), process.env.PATH].join(':'),
+    TMPDIR: join(dir, 'tmp'),
+  }
   const gitIn = (cwd, ...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim()
   const scopes = join(home, 'local/tmp/claude/skill-writer')
   const settings = (options = {}) => ({ cwd: repo, ...options, env: { ...env, ...options.env } })
