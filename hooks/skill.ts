@@ -1,6 +1,16 @@
 import type { ChainValidation } from './chain.ts'
 
-export const TARGETS = ['spec', 'claude-code', 'claude-upload', 'hope', 'codex', 'openclaw'] as const
+export const TARGETS = [
+  'spec',
+  'claude-code',
+  'claude-upload',
+  'hope',
+  'codex',
+  'openclaw',
+  'gemini',
+  'opencode',
+  'copilot',
+] as const
 
 export type Target = (typeof TARGETS)[number]
 

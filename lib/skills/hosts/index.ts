@@ -3,9 +3,12 @@ import { RULES, type Rule } from '../check/rules.ts'
 import { claudeCode } from './claude-code.ts'
 import { claudeUpload } from './claude-upload.ts'
 import { codex } from './codex.ts'
+import { copilot } from './copilot.ts'
+import { gemini } from './gemini.ts'
 import { hope } from './hope.ts'
 import type { Host } from './host.ts'
 import { openClaw } from './openclaw.ts'
+import { openCode } from './opencode.ts'
 import { spec } from './spec.ts'
 
 /** A host is one file in this folder and one row here, under a name that the public type `Target` lists. */
@@ -16,6 +19,9 @@ export const HOSTS: Record<Target, Host> = {
   hope,
   codex,
   openclaw: openClaw,
+  gemini,
+  opencode: openCode,
+  copilot,
 }
 
 export const isReadBy = (target: Target, spelling: string) => HOSTS[target].keys.includes(spelling)
