@@ -44,12 +44,18 @@ export async function judge({ source, flags }) {
   return { fault: faultIn(result), isProven: result.checker === 'automaton' }
 }
 
-/** Each pattern with its verdict, in order. A few take a minute, so several are judged at once. */
+/** Each pattern with its verdict, in order. A few take many seconds, so several are judged at once. */
 export async function judgeAll(patterns) {
   const judged = []
+  const verdicts = new Map()
+  function judgeOnce(pattern) {
+    const key = `/${pattern.source}/${pattern.flags}`
+    if (!verdicts.has(key)) verdicts.set(key, judge(pattern))
+    return verdicts.get(key)
+  }
   const queue = patterns.entries()
   async function work() {
-    for (const [at, pattern] of queue) judged[at] = { ...pattern, ...(await judge(pattern)) }
+    for (const [at, pattern] of queue) judged[at] = { ...pattern, ...(await judgeOnce(pattern)) }
   }
   await Promise.all(Array.from({ length: availableParallelism() }, work))
   return judged

@@ -78,7 +78,7 @@ function findAfterName(secret: SecretValue, text: string): ReturnType<KnownSpans
   for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
     const end = start + value.length
     const before = text.slice(Math.max(0, start - name.length - 12), start)
-    const label = before.replace(/[\\"' \t=:]{1,12}$/, '')
+    const label = before.replace(/(?<![\\"' \t=:])[\\"' \t=:]+$/, '')
     if (label !== before && label.endsWith(name) && !/\w/.test(text.charAt(end))) spans.push({ secret, start, end })
   }
   return spans

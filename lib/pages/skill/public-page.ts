@@ -2,17 +2,29 @@ import type { Page } from '../../../hooks/page-schema.ts'
 import type { Secrets } from '../../../hooks/plugin.ts'
 import { MASK } from '../../core/secrets/mask.ts'
 
-const ADDRESS = /[\w.+-]{1,64}@(?![\w.-]*\bexample\b)[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-z]{2,}/i
+/** It starts at the @ and looks back for the name, so that a text with no @ is read only once. */
+const ADDRESS = /@(?<=([\w.+-]{1,64})@)(?![\w.-]*\bexample\b)[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-z]{2,}/i
+
+function withoutAddresses(text: string): string {
+  let kept = ''
+  let end = 0
+  for (const { index, 0: domain, 1: name = '' } of text.matchAll(new RegExp(ADDRESS, 'gi'))) {
+    kept += `${text.slice(end, index - name.length)}(an address)`
+    end = index + domain.length
+  }
+  return kept + text.slice(end)
+}
 
 /** A page without what a skill must not hold: evidence, source paths and people's addresses. */
 export function publicPage(page: Page, files: string[]): Page {
   const paths = files.toSorted((a, b) => b.length - a.length)
   const clean = (text: string) =>
-    paths
-      .filter((path) => !page.route.endsWith(`/${path}`) || path.includes('/'))
-      .reduce((rest, path) => rest.split(path).join("the app's code"), text)
-      .replace(/(?<=the app's code):\d+/g, '')
-      .replace(new RegExp(ADDRESS, 'gi'), '(an address)')
+    withoutAddresses(
+      paths
+        .filter((path) => !page.route.endsWith(`/${path}`) || path.includes('/'))
+        .reduce((rest, path) => rest.split(path).join("the app's code"), text)
+        .replace(/(?<=the app's code):\d+/g, ''),
+    )
   const statement = (rule: Page['rules'][number]) => ({ ...rule, text: clean(rule.text), evidence: null })
   return {
     ...page,
