@@ -25,6 +25,21 @@ describe('options', { concurrency: 1 }, () => {
     assert.equal((await page.submit()).coded, 'r40')
   })
 
+  test('a list is not shut by the one before it, on a page so busy that its timers run late', async (t) => {
+    const page = await open(t, '/radix', { fields: [field('searchable', 'enum'), field('search', 'enum')] })
+    // Timers with no delay keep their order, but wait until after the next click, or else for half a second.
+    await page.tab.evaluate(`{
+      const [late, setTimer] = [[], setTimeout]
+      const runLate = () => late.splice(0).forEach((work) => work())
+      window.setTimeout = (work, ms) => (ms ? setTimer(work, ms) : (late.push(work), setTimer(runLate, 500)))
+      addEventListener('click', () => queueMicrotask(runLate))
+    }`)
+    const report = await page.fill({ searchable: 'Norway', search: 'Niger' })
+    assert.equal(report.ok, true, JSON.stringify(report))
+    const { searchable, search } = await page.submit()
+    assert.deepEqual([searchable, search], ['no', 'ne'])
+  })
+
   test('two options with one label are ambiguous, and either can be had by its value', async (t) => {
     const html = '<select name="town"><option><option value="me">Portland<option value="or">Portland</select>'
     const { fill, tab } = await openHtml(t, html, { fields: [field('town', 'enum')] })

@@ -6,6 +6,9 @@ export const nextTask = () =>
     port2.postMessage(0)
   })
 
+/** Lets the timers run that are due already. On a busy page, frames go ahead of them. */
+export const nextTimer = () => new Promise<void>((resolve) => setTimeout(resolve))
+
 /** The next frame. A tab in the background has none, so a timer stands by. */
 export const nextFrame = () =>
   new Promise<void>((resolve) => {

@@ -1,6 +1,6 @@
 import { blur, focus, press, pressKey } from '../act.ts'
 import { byIds, hasSize, queryAll, rootOf, upward } from '../dom.ts'
-import { nextFrame, nextTask, REACTION_MS, until } from '../wait.ts'
+import { nextFrame, nextTask, nextTimer, REACTION_MS, until } from '../wait.ts'
 
 export interface Popup {
   /** What it shows now that fits the selector. */
@@ -50,7 +50,8 @@ export async function withPopup<T>(
     // Some close only on a click elsewhere.
     if (!isClosed && !control.hasAttribute('aria-expanded') && !control.closest('dialog, [role=dialog]'))
       press(control.ownerDocument.body)
-    await nextFrame()
+    // Radix hands the focus back on a timer, which it starts a task after the popup has gone.
+    await Promise.all([nextTask().then(nextTimer), nextFrame()])
   }
   return work({ items }).finally(close)
 }
