@@ -35,6 +35,8 @@ interface Session {
   signIn?: SignIn
   browser: Browser
   context: BrowserContext
+  /** An empty tab that is open already. A new one would start another process. */
+  blank?: Tab
   job: FillJob
 }
 
@@ -67,14 +69,14 @@ function isOnPage(tab: Tab, origin: string, address: string | Need, page: FillPa
   return tab.url().replace(query, '') === address.replace(query, '')
 }
 
-async function fillOnce(given: object, { input, setup, context, job }: Session, ctx: Context): Promise<Outcome> {
+async function fillOnce(given: object, { input, setup, context, blank, job }: Session, ctx: Context): Promise<Outcome> {
   const { script, page } = job
   const values = withFiles(given, page.fields, ctx.cwd) as object
   const address = addressOf(setup.url, page, null)
   // A tab that is on the page already may hold what the user has typed.
   const open = context.pages().filter((tab) => isOnPage(tab, setup.url.origin, address, page))
   if (typeof address !== 'string' && open.length !== 1) return withNeed(address, script, input, ctx)
-  const tab = open.at(-1) ?? (await context.newPage())
+  const tab = open.at(-1) ?? blank ?? (await context.newPage())
   const recorder = await startRecorder(tab)
   const need = await visit(tab, open.length > 0 ? undefined : String(address), page, setup, ctx)
   if (need) return withNeed(need, script, input, ctx)
@@ -143,7 +145,7 @@ export async function fillForm(input: FillInput, ctx: Context): Promise<Outcome>
   try {
     const context = (input.cdp ? browser.contexts()[0] : undefined) ?? (await openContext(browser, signIn))
     const blank = await context.newPage()
-    const page = await readPageOfScript(script, blank).finally(() => blank.close())
+    const page = await readPageOfScript(script, blank).finally(() => input.cdp && blank.close())
     const { submit, passwords, expect, wait = 5 } = input
     const session = {
       input,
@@ -151,6 +153,8 @@ export async function fillForm(input: FillInput, ctx: Context): Promise<Outcome>
       signIn,
       browser,
       context,
+      // In the user's own browser, it would be left behind.
+      blank: input.cdp ? undefined : blank,
       job: { script, page, submit, passwords, expect, guard, waitMs: wait * 1000 },
     }
     return await ('rows' in given ? fillMany(given.rows, session, ctx) : fillOnce(given.values, session, ctx))
