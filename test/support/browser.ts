@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { chromium } from 'playwright-core'
 import { findProgram } from '../../lib/core/files/paths.ts'
+import { chromiumSwitches } from '../../lib/pages/browser/switches.ts'
 
 const NAMES = [
   'chromium',
@@ -21,7 +22,7 @@ export function findBrowser() {
 export async function openBrowser(t) {
   const executablePath = findBrowser()
   assert.ok(executablePath, 'There is no Chromium. Install one, or set CHROMIUM to its path.')
-  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] })
+  const browser = await chromium.launch({ executablePath, args: await chromiumSwitches(chromium) })
   t.after(() => browser.close())
   return browser
 }

@@ -10,6 +10,7 @@ import { fitsRoute } from '../app/routes.ts'
 import { appCommandLine } from '../commands/command-lines.ts'
 import { type BrowserSetup, NEEDS } from './setup.ts'
 import type { SignIn } from './sign-in.ts'
+import { chromiumSwitches } from './switches.ts'
 import { blockWrites, type WriteGuard } from './writes.ts'
 
 export const VIEWPORT = { width: 1280, height: 900 }
@@ -25,7 +26,7 @@ export async function launchBrowser(
   { cdp, headless = true }: { cdp?: string; headless?: boolean } = {},
 ): Promise<Browser> {
   const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }
-  const options = { executablePath, headless, env, args: ['--disable-quic'], ...signals }
+  const options = { executablePath, headless, env, args: await chromiumSwitches(chromium), ...signals }
   const browser = await (cdp ? chromium.connectOverCDP(cdp) : chromium.launch(options)).catch((cause: unknown) => {
     const failure = cdp ? `No browser answers at ${cdp}` : `${executablePath} did not start`
     const hint = cdp
