@@ -1,3 +1,5 @@
+import type { Target } from './skill.ts'
+
 /** Why a model is being called. An open set: handle a value that you do not know. */
 export type Purpose =
   | 'test'
@@ -42,12 +44,16 @@ export interface ToolUse {
   path?: string
   /** The skill that the call loads, through a tool for skills or by reading an installed copy. */
   skill?: string
+  /** What the agent calls the tool, where `name` has become the common name, such as `Bash`. */
+  ownName?: string
 }
+
+export type ToolCall = { type: 'tool_call'; id: string; name: string; input: unknown; parent?: string } & ToolUse
 
 /** What happened in a conversation. `parent` is the id of the tool call whose subagent did it. */
 export type AgentEvent =
   | { type: 'message'; role: 'user' | 'assistant'; text: string; parent?: string }
-  | ({ type: 'tool_call'; id: string; name: string; input: unknown; parent?: string } & ToolUse)
+  | ToolCall
   | {
       type: 'tool_result'
       id: string
@@ -100,11 +106,43 @@ export interface AgentDescriptor {
   skillsDir: string
 }
 
+/** The `agent` of a plugin that adds one. */
+export interface AgentDefinition {
+  /** The value of `--agent` that means it. */
+  id: string
+  name: string
+  /** Where it looks for a project's skills, from the project's root. */
+  skillsDir: string
+  /** Where it looks for the user's own, from their home. A run that uses a stale copy there is contaminated. */
+  homeSkillDirs?: string[]
+  /** It loads a skill of `skills.load` as when a user invokes one. Without this, the plan says that it is attached. */
+  invokesSkills?: boolean
+  /** A request that uses any other feature is refused. Default: `systemPrompt` and `schema`, as in `fullPrompt()`. */
+  supports?: AgentFeature[]
+  /** By the common name of a tool, such as `Bash`, the agent's own names for it. A check on any other is refused. */
+  tools?: Record<string, string[]>
+  /** By the common name of a tool, the keys of its input that have another common name, as `{ cmd: 'command' }`. */
+  inputKeys?: Record<string, Record<string, string>>
+  /** Every run says what it cost. Without this, a limit in dollars is refused. */
+  reportsCost?: boolean
+  /** The names of other agents' models. A scenario that asks for one gets the default model, and a note. */
+  foreignModels?: RegExp
+  /** The `--target` of `validate` that has its rules for skills. */
+  target?: Target
+  installCommand?: string
+  /** How a user signs in, to follow "Please". */
+  signInAdvice?: string
+  /** Names what of the user's own set-up a run in `cwd` gets, for the plan that they agree to. */
+  listUserSetup?(cwd: string): Promise<string[]>
+  /** By a field that the plugin's `supports` lacks, the reason that the refusal gives. */
+  whyNot?: Record<string, string>
+}
+
 /** One whole conversation with an agent. */
 export interface AgentRequest {
   purpose: Purpose
   about?: Subject
-  /** Which agent is to answer. The runner fills in `claude`. */
+  /** Which agent is to answer. The runner fills in the id of `ctx.agent`. */
   agentCli?: string
   prompt: string
   /** Added to the agent's own system prompt. */
@@ -154,6 +192,8 @@ export interface AgentRequest {
   ephemeral?: boolean
   /** A scratch folder that is the agent's home, in place of the user's. */
   home?: string
+  /** A folder that lasts as long as the conversation does, for what the agent keeps of it. It may not exist yet. */
+  stateDir?: string
   /** Every process that `exec` or `spawn` starts in `cwd` is confined. Start the agent in no other way. */
   sandbox?: boolean
   /** The id for a new conversation or, with `resume`, of the one to continue. */
@@ -238,6 +278,10 @@ export interface AgentResult {
   model?: string
   /** The skills that the agent could choose from. */
   skills: string[]
+  /** `false` if an agent other than the default one gave no `skills`. An eval then gives no effect. */
+  skillsKnown?: boolean
+  /** Set if the model was not shown the description of a skill in `skills.install`: a sentence with the remedy. */
+  descriptionHidden?: string
   denials: { tool: string; input: unknown }[]
   fallbacks: { from: string; to: string }[]
   transcript: AgentEvent[]

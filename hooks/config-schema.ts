@@ -27,6 +27,19 @@ export const configSchema = {
     $schema: { type: 'string' },
     plugins: { type: 'array', description: 'Plugins, in the order in which they are asked.' },
     disable: { ...texts, description: 'Names of built-in plugins to switch off.' },
+    agent: { ...text, description: 'The agent of test, eval, trigger, improve and doctor. Default: claude.' },
+    agents: {
+      type: 'object',
+      description: 'By the id of an agent other than Claude Code, its settings.',
+      additionalProperties: {
+        type: 'object',
+        additionalProperties: false,
+        properties: {
+          bin: { ...text, description: 'Its CLI: a command on PATH, or a path.' },
+          model: { ...text, description: 'The model of a call that names none.' },
+        },
+      },
+    },
     claude: {
       type: 'object',
       additionalProperties: false,
@@ -64,6 +77,8 @@ export const configSchema = {
         threshold: { type: 'number', minimum: 0, maximum: 1 },
         maxReplies: { type: 'integer', minimum: 0, description: 'How often the simulated user answers in one run.' },
         consent: { type: 'boolean', description: 'Run without --yes.' },
+        graderAgent: { ...text, description: 'The agent that grades, if not the one under test.' },
+        personaAgent: { ...text, description: 'The agent that plays the user, if not the one under test.' },
         workspace: { enum: WORKSPACES, description: 'A private repository for each run, or a worktree of yours.' },
         load: { enum: LOAD_MODES, description: 'How the runs of eval get the skill.' },
         cleanRoom: { type: 'boolean', description: 'Run without your own CLAUDE.md, hooks and MCP servers.' },

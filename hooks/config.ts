@@ -6,7 +6,7 @@ type Settings = Omit<FromSchema<typeof configSchema>, '$schema' | 'plugins'>
 type Section<Key extends keyof Settings> = NonNullable<Settings[Key]>
 
 /** These have no default in the config: it depends on the command. */
-type RunSetting = 'workspace' | 'load' | 'cleanRoom' | 'maxTurns' | 'maxRunCost'
+type RunSetting = 'workspace' | 'load' | 'cleanRoom' | 'maxTurns' | 'maxRunCost' | 'graderAgent' | 'personaAgent'
 
 /** A plugin, a module that exports one, or a module and the options for its factory. Falsy entries are skipped. */
 export type PluginEntry = Plugin | string | [module: string, options: unknown] | false | null | undefined
@@ -18,6 +18,8 @@ export type UserConfig = Settings & { plugins?: PluginEntry[] }
 export interface Config {
   plugins: Plugin[]
   disable: string[]
+  agent?: string
+  agents?: Section<'agents'>
   claude: Section<'claude'> & { bin: string }
   skills: Required<Section<'skills'>>
   evals: Section<'evals'> & Required<Omit<Section<'evals'>, RunSetting>>

@@ -19,7 +19,10 @@ export interface TranscriptEntry {
   kind: 'user' | 'agent' | 'tool'
   /** The message, or the tool's result. */
   text: string
+  /** The common name of the tool, such as `Bash`, if it has one. */
   tool?: string
+  /** What the agent calls the tool, if that is not `tool`. */
+  ownTool?: string
   input?: unknown
   /** What the call does, whatever the agent calls the tool. A run that an earlier release stored lacks it. */
   action?: ToolAction

@@ -1,4 +1,5 @@
 export type {
+  AgentDefinition,
   AgentDescriptor,
   AgentEvent,
   AgentInvocation,

@@ -1,5 +1,5 @@
 import type { AsyncSeriesHook } from 'tapable'
-import type { AgentDescriptor, AgentOptions, AgentResult } from './agent.ts'
+import type { AgentDefinition, AgentDescriptor, AgentOptions, AgentResult } from './agent.ts'
 import type { Config } from './config.ts'
 import type { HookName, HookPayload, HookResult } from './inventory.ts'
 import type { ExecOptions, ExecResult, RunningProcess, SpawnOptions } from './process.ts'
@@ -85,7 +85,9 @@ export interface Plugin {
    * The fields of a request that this plugin's `claudeInvoke` honours, or leaves to the next plugin. A command refuses
    * a flag that needs one which is not listed.
    */
-  supports?: ('sandbox' | 'cleanRoom' | 'limits' | 'mocks')[]
+  supports?: ('agentCli' | 'sandbox' | 'cleanRoom' | 'limits' | 'mocks')[]
+  /** The agent that it adds. Its `claudeInvoke` and `doctorCheck` handlers are then called for that agent alone. */
+  agent?: AgentDefinition
   apply(hooks: Hooks): void | Promise<void>
 }
 

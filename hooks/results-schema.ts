@@ -50,6 +50,9 @@ export const conditionsShape = shape({
   max_run_cost_usd: orNull(amount),
 })
 
+/** The ids of the agent under test, and of those that grade it and play its user. */
+export const agentsShape = shape({ tested: text, grader: text, persona: text })
+
 /** What a run was found to have. One that an earlier release stored has none of these. */
 export const runFacts = {
   workspace: { ...text, description: 'private, worktree, empty, or plugin:NAME for one that a plugin made.' },
@@ -57,6 +60,7 @@ export const runFacts = {
     enum: ['native', 'attached', 'chosen', 'not-chosen', 'failed'],
     description: 'How the skill reached the agent, or that it did not. A baseline has none.',
   },
+  skills_known: { ...flag, description: 'false: the agent gave no list that proves an installed copy was hidden.' },
   own_model: { ...flag, description: "The skill's frontmatter chose the model." },
   user_setup: { ...listOf(text), description: "What it had of the user's own instructions, hooks and servers." },
 } as const
@@ -137,7 +141,7 @@ const rounds = shape({
   rounds: { ...count, description: 'How many were run, with the one that is under way.' },
   max_rounds: count,
   stopped: {
-    enum: ['clear', 'too-small', 'cap', 'errors', null],
+    enum: ['clear', 'too-small', 'cap', 'errors', 'unproven', null],
     description: 'Why it stopped; null if it is not finished.',
   },
 })
@@ -159,6 +163,7 @@ const summaryFields = {
 export const summaryShape = having(summaryFields, {
   cost_known: { ...flag, description: 'false: some calls did not say what they cost, so cost_usd is too low.' },
   conditions: conditionsShape,
+  agents: agentsShape,
   method: { ...listOf(text), description: 'How the runs were kept apart and given the skill, and what they had.' },
   loads: { ...shape({ loaded: count, runs: count }), description: 'With --load auto: how often the agent chose it.' },
   regressions: { ...listOf(text), description: 'Each clear loss against the previous version.' },
@@ -183,6 +188,7 @@ export const resultsSchema = {
 } as const
 
 export type Arm = FromSchema<typeof armShape>
+export type Agents = FromSchema<typeof agentsShape>
 export type Conditions = FromSchema<typeof conditionsShape>
 export type Verdict = FromSchema<typeof verdictShape>
 export type Phase = FromSchema<typeof phaseShape>

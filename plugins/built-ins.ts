@@ -1,4 +1,10 @@
 import type { Plugin } from '../hooks/plugin.ts'
+import { claude } from './agents/claude/descriptor.ts'
+import { codex } from './agents/codex/descriptor.ts'
+import { cliPlugin } from './agents/common/plugin.ts'
+import { copilot } from './agents/copilot/descriptor.ts'
+import { gemini } from './agents/gemini/descriptor.ts'
+import { openCode } from './agents/opencode/descriptor.ts'
 
 // Every command pays for this file, so each handler loads its code when it is first called.
 
@@ -17,17 +23,21 @@ export const BUILT_INS: Plugin[] = [
   },
   {
     name: 'claude-cli',
+    agent: claude,
     supports: ['sandbox', 'cleanRoom', 'limits', 'mocks'],
     apply(hooks) {
-      hooks.claudeInvoke.tap('claude-cli', async (request, ctx) => {
-        if (request.agentCli !== 'claude') return undefined
-        return (await import('./agents/claude/invoke.ts')).invokeClaude(request, ctx)
-      })
+      hooks.claudeInvoke.tap('claude-cli', async (request, ctx) =>
+        (await import('./agents/claude/invoke.ts')).invokeClaude(request, ctx),
+      )
       hooks.doctorCheck.tap('claude-cli', async ({ report }, ctx) =>
         (await import('./agents/claude/check.ts')).checkClaude(report, ctx),
       )
     },
   },
+  cliPlugin(codex, async () => (await import('./agents/codex/adapter.ts')).adapter),
+  cliPlugin(gemini, async () => (await import('./agents/gemini/adapter.ts')).adapter),
+  cliPlugin(openCode, async () => (await import('./agents/opencode/adapter.ts')).adapter),
+  cliPlugin(copilot, async () => (await import('./agents/copilot/adapter.ts')).adapter),
   {
     name: 'sandbox',
     apply(hooks) {

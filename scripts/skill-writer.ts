@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { defineScript } from '../lib/cli/main.ts'
 import { command } from '../lib/core/command.ts'
+import { AGENT_CHOICE_FLAG } from '../lib/core/flags.ts'
 import { evalCommands } from '../lib/evals/commands.ts'
 import { scopeCommands } from '../lib/scopes/commands.ts'
 import { skillCommands } from '../lib/skills/commands.ts'
@@ -15,10 +16,11 @@ export const script = defineScript(import.meta.url, {
     ...evalCommands,
     ...triggerCommands,
     doctor: command({
-      summary: 'Check git, the Claude Code CLI, sign-in and the config',
-      example: '',
+      summary: "Check git, the agent's CLI, sign-in and the config",
+      example: '--agent codex',
+      flags: { agent: AGENT_CHOICE_FLAG },
       survivesBadConfig: true,
-      run: async (_, ctx) => (await import('../lib/doctor/doctor.ts')).runDoctor(ctx),
+      run: async ({ agent }, ctx) => (await import('../lib/doctor/doctor.ts')).checkAgents(agent, ctx),
     }),
   },
 })

@@ -15,6 +15,8 @@ export interface Context extends HookContext {
   cwd: string
   bus: Bus
   agent: Agent
+  /** Claude Code, which is there even when its plugin is disabled for one of the user's. */
+  defaultAgent: Agent
   /** The config file in force, if there is one. */
   configFile?: string
   /** The value of `--config`, or `false` for `--no-config`. */

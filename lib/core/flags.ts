@@ -34,8 +34,16 @@ export const AGENT_FLAGS = {
   },
 } as const satisfies Record<string, Flag>
 
+/** It has no `choices`, since a plugin can add an agent. */
+export const AGENT_CHOICE_FLAG = {
+  type: 'text',
+  value: 'AGENT',
+  help: "claude (the default), codex, gemini, opencode, copilot, or a plugin's",
+} as const satisfies Flag
+
 /** Every command that makes a workspace for an agent takes these. */
 export const CONDITION_FLAGS = {
+  agent: AGENT_CHOICE_FLAG,
   sandbox: { type: 'switch', help: 'Confine the agent, set-up scripts and checks to the workspace' },
   workspace: {
     type: 'text',
@@ -43,7 +51,7 @@ export const CONDITION_FLAGS = {
     choices: WORKSPACES,
     help: 'A private repository for each run, or a worktree of yours',
   },
-  cleanRoom: { type: 'switch', help: 'Run without your own CLAUDE.md, hooks, skills and MCP servers' },
+  cleanRoom: { type: 'switch', help: 'Run without your own instructions, hooks, skills and MCP servers' },
   maxTurns: { type: 'number', value: 'N', whole: true, help: 'End a run that calls the model more often than this' },
   maxRunCost: { type: 'number', value: 'USD', help: 'End a run that has cost this much' },
   detach: { type: 'switch', help: 'Work in the background, and return at once with a command that waits' },

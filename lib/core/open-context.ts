@@ -52,7 +52,8 @@ async function contextFor(invocation: Invocation, loaded: LoadedConfig): Promise
     if (!others.has(file)) others.set(file, reopen(file, repo))
     return others.get(file) as Promise<Context>
   }
-  const ctx: Context = createContext({ ...known, ...loaded, agent: shipped.agent, bus, underConfig }, launcher)
+  const { agent } = shipped
+  const ctx: Context = createContext({ ...known, ...loaded, agent, defaultAgent: agent, bus, underConfig }, launcher)
   return ctx
 }
 

@@ -41,6 +41,8 @@ export const evalCommands = {
       shard: { type: 'text', value: 'I/N', help: 'Run one part of the scenarios' },
       out,
       load: { ...LOAD_FLAG, help: 'How a run gets the skill (default: native)' },
+      graderAgent: { type: 'text', value: 'AGENT', help: 'The agent that grades (default: the one under test)' },
+      personaAgent: { type: 'text', value: 'AGENT', help: 'The agent that plays the user (default: the same)' },
       ...CONDITION_FLAGS,
       ...AGENT_FLAGS,
     },

@@ -1,12 +1,12 @@
 // `eval`: measures a skill against a baseline, as an experiment of lib/runs.
 
 import { join } from 'node:path'
-import { checkMocksSupport } from '../core/agent/request.ts'
 import { type Context, type Outcome, uninterrupted } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { unique } from '../core/lists.ts'
+import { testedAgent } from '../runs/agents.ts'
 import { type Draft, type Experiment, runExperiment } from '../runs/life-cycle.ts'
 import {
   conditionsOf,
@@ -20,6 +20,7 @@ import {
 import { type Session, Unfinished } from '../runs/session.ts'
 import { askForTests } from '../runs/test-files.ts'
 import { ROOT_SKILL_PARTS } from '../skills/skill-file.ts'
+import { checkScenariosFit } from './agent-fit.ts'
 import { runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
 import {
@@ -69,7 +70,7 @@ async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: 
 /** Refuses, or warns of, conditions that do not suit this skill or these scenarios. */
 async function checkConditions(plan: Plan, { skill }: Subject, input: EvalInput, ctx: Context): Promise<void> {
   const { load, sandbox } = conditionsOf(plan)
-  if (plan.scenarios.some(({ task }) => task.mocks?.length)) checkMocksSupport(ctx)
+  checkScenariosFit(plan, ctx)
   if (load === 'auto' && skill.fields.disableModelInvocation) {
     throw new UserError('usage', `${skill.path} has disable-model-invocation, so no model will choose it`, {
       hint: 'Leave out --load auto, and it is invoked as a user would invoke it.',
@@ -157,10 +158,13 @@ export async function defineEval(input: EvalInput, ctx: Context): Promise<Experi
     async resumePlan(stored, hasResults) {
       const plan = applyResumeFlags(stored, input, hasResults)
       if (!input.regrade) refuseOtherScenarios(plan, input.scenarios, ctx)
-      return input.regrade ? regradePlan(plan, await loadScenarios(subject, input, ctx), ctx) : plan
+      if (!input.regrade) return plan
+      const regraded = regradePlan(plan, await loadScenarios(subject, input, ctx), ctx)
+      checkScenariosFit(regraded, ctx)
+      return regraded
     },
     hasResults: (plan, dir) => plan.jobs.some(({ id }) => runStore(dir, id).readRun()?.status === 'finished'),
-    describePlan: (plan) => describePlan(plan, input.regrade),
+    describePlan: (plan) => describePlan(plan, testedAgent(plan, ctx), input.regrade),
     localPaths: findLocalPaths,
     async measure(session) {
       const run = session.plan.max_rounds ? runUntilClear : runRounds

@@ -5,6 +5,7 @@ import { UserError } from '../core/errors.ts'
 import { expandPath, statOf } from '../core/files/paths.ts'
 import { TOOL_FOLDERS } from '../core/files/walk.ts'
 import { readRecord } from '../core/store/records.ts'
+import { agentsOf } from '../runs/agents.ts'
 import { conditionsOf } from '../runs/plan.ts'
 import { basePlanFormat } from '../runs/plan-schema.ts'
 import { planFileOf } from '../runs/store.ts'
@@ -54,6 +55,7 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the plugin': (plan) => plan.plugin?.hash,
   // A resumed shard may have had its limits raised.
   'the conditions': (plan) => ({ ...conditionsOf(plan), max_turns: null, max_run_cost_usd: null }),
+  'the agents': agentsOf,
   'the commit': (plan) => plan.source?.ref,
 }
 

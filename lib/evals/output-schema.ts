@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import {
+  agentsShape,
   armShape,
   conditionsShape,
   type ScenarioResult,
@@ -26,6 +27,7 @@ const plan = shape({
   },
   skipped: { ...listOf(text), description: 'The parts of the suite that will not be run or graded.' },
   conditions: conditionsShape,
+  agents: agentsShape,
   user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
 })
 

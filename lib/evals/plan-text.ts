@@ -1,4 +1,6 @@
+import type { Agent } from '../core/agent/agent.ts'
 import { columns, plural } from '../core/text/text.ts'
+import { agentsOf } from '../runs/agents.ts'
 import { conditionsOf } from '../runs/plan.ts'
 import { NOTHING_RUN, type PlanFields } from './output-schema.ts'
 import { listSkipped, ownScenarios, runsOf } from './plan.ts'
@@ -14,11 +16,7 @@ function describeScenario({ id, name, source, task, criteria }: Scenario): PlanF
   return { id, name, source, model: task.model, criteria: criteria.length, commands }
 }
 
-function renderPlan(
-  { scenarios, arms, conditions, max_rounds, skipped }: PlanFields,
-  exceptions: string[],
-  totals: string,
-): string {
+function renderPlan({ scenarios, arms, max_rounds, skipped }: PlanFields, method: string[], totals: string): string {
   const rows = scenarios.map(({ id, criteria, model }) => [id, String(criteria), model ?? "the CLI's default"])
   const sections = [columns([['SCENARIO', 'CRITERIA', 'MODEL'], ...rows])]
   const commands = scenarios.flatMap((scenario) => scenario.commands).map((line) => `  ${line}`)
@@ -31,11 +29,11 @@ function renderPlan(
   const byArm = arms.map(({ arm, runs }) => `${runs} ${arm}`).join(', ')
   const sentence = totals.replace(/^up/, 'Up')
   sections.push(byArm ? `${sentence}: ${byArm}.` : `${sentence}.`)
-  return [[`The skill is ${LOADING[conditions.load]}.`, ...exceptions].join('\n'), ...sections].join('\n\n')
+  return [method.join('\n'), ...sections].join('\n\n')
 }
 
 /** What the developer is asked to agree to. A regrade starts no agent run. */
-export function describePlan(plan: Plan, regrade = false) {
+export function describePlan(plan: Plan, agent: Agent, regrade = false) {
   const scenarios = ownScenarios(plan)
   const runs = regrade ? [] : scenarios.flatMap((scenario) => runsOf(plan, scenario))
   const arms = ARMS.map((arm) => ({ arm, runs: runs.filter((run) => run.arm === arm).length }))
@@ -53,13 +51,16 @@ export function describePlan(plan: Plan, regrade = false) {
     max_rounds: regrade ? null : (plan.max_rounds ?? null),
     skipped: listSkipped(plan, scenarios),
     conditions: conditionsOf(plan),
+    agents: agentsOf(plan),
     user_setup: emptyStarts === 'all' ? [] : (plan.user_setup ?? []),
   }
   const totals = `${plan.max_rounds ? 'up to ' : ''}${plural(fields.runs, 'agent run')} and ${plural(fields.graders, 'grader')}`
+  const { load } = fields.conditions
+  const loading = `The skill is ${LOADING[load === 'native' && !agent.invokesSkills ? 'attach' : load]}.`
   return {
     fields: { ...NOTHING_RUN, plan: fields },
     totals,
-    text: renderPlan(fields, describeExceptions(scenarios), totals),
+    text: renderPlan(fields, [loading, ...describeExceptions(scenarios)], totals),
     emptyStarts,
   }
 }

@@ -14,12 +14,13 @@ export function numberEvents(events: AgentEvent[]): TranscriptEntry[] {
     if (event.type === 'message') {
       entries.push({ ...head, kind: event.role === 'user' ? 'user' : 'agent', text: event.text })
     } else if (event.type === 'tool_call') {
-      const { name, input, action, path, skill } = event
+      const { name, ownName, input, action, path, skill } = event
       const call: TranscriptEntry = {
         ...head,
         kind: 'tool',
         text: '',
         tool: name,
+        ...(ownName !== undefined && { ownTool: ownName }),
         input: input ?? {},
         action,
         path,

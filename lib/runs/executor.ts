@@ -2,7 +2,7 @@
 // and messages the other.
 
 import type { Subject } from '../../hooks/agent.ts'
-import type { Conditions } from '../../hooks/results-schema.ts'
+import type { Agents, Conditions } from '../../hooks/results-schema.ts'
 import type { Context } from '../core/context.ts'
 import type { Need } from '../core/next.ts'
 import type { ContentStore } from './content.ts'
@@ -18,6 +18,7 @@ export interface JobSettings {
   skillNames: string[]
   skillPlaces: string[]
   conditions: Conditions
+  agents: Agents
   permissionMode: string | null
   allowedTools: string[]
   /** For a model call that sets no limit of its own. */
@@ -33,7 +34,8 @@ export interface Job extends JobSettings {
 
 export type Message<Result> =
   | { type: 'started' | 'finished' | 'cut-short'; label: string }
-  | { type: 'spent'; cost: Cost }
+  /** `isWhole` says that the call ended by itself, and so had the chance to say what it used. */
+  | { type: 'spent'; cost: Cost; tokens: number; isWhole: boolean }
   | { type: 'halted'; need: Need }
   | { type: 'result'; result: Result }
 

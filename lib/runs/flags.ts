@@ -22,4 +22,5 @@ export const spending = {
     help: 'Keep this many runs going',
   },
   maxCost: { type: 'number', value: 'USD', help: 'Start no run once this command has spent this much' },
+  maxTokens: { type: 'number', value: 'N', whole: true, help: 'Start no run once it has used this many tokens' },
 } as const

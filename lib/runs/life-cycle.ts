@@ -14,10 +14,10 @@ import type { Format } from '../core/store/format.ts'
 import { withLock } from '../core/store/lock.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { printable } from '../core/text/text.ts'
-import { checkAgentsSupport } from '../scopes/conditions.ts'
 import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { Source } from '../scopes/setup.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
+import { accountsText, agentsOf, checkAgents } from './agents.ts'
 import { totalCost } from './cost.ts'
 import type { JobSettings } from './executor.ts'
 import { type Copies, differsFromKept, keepCopies } from './kept-copies.ts'
@@ -95,6 +95,7 @@ function settingsOf(plan: BasePlan, { repo, ref }: Source, { names, resultsDir }
     skillNames: names,
     skillPlaces: plan.skill_places ?? [],
     conditions: conditionsOf(plan),
+    agents: agentsOf(plan),
     permissionMode: plan.permission_mode,
     allowedTools: plan.allowed_tools,
     timeoutSeconds: plan.timeout_seconds,
@@ -147,7 +148,7 @@ export async function runExperiment<Plan extends BasePlan>(
     const next = await buildNext(ctx, {
       need: 'confirm',
       reason: 'This calls a model many times, and nothing has run yet.',
-      ask: `May I start ${totals} on your Claude account?`,
+      ask: `May I start ${totals} on ${accountsText(agentsOf(plan), ctx)}?`,
       flags: { yes: true },
     })
     return { fields, next, text: printable(`${settingsText(skill.path, plan, workspaces)}\n${text} Nothing has run.`) }
@@ -158,12 +159,12 @@ export async function runExperiment<Plan extends BasePlan>(
     await sweepTemporaryScopes(ctx)
     return withSource(plan.source, async (source) => {
       const { repo } = source
-      const { concurrency, maxCost } = input
+      const { concurrency, maxCost, maxTokens } = input
       const installed = experiment.subject.names.map((one) => join(ctx.config.skills.managedDir, one))
       const privatePaths = [skill.dir, ...installed, resultsDir, ...plan.rubric_paths]
       const localPaths = { ...findPackages(skill.dir, plan), ...experiment.localPaths?.(plan) }
       const executor = createExecutor({ repo, concurrency, localPaths, privatePaths }, ctx)
-      const budget = { maxCost, spent: totalCost([]), tasks: { total: 0, done: 0 } }
+      const budget = { maxCost, maxTokens, spent: totalCost([]), tokens: 0, tasks: { total: 0, done: 0 } }
       const session = { plan, dir, repo, executor, settings: settingsOf(plan, source, experiment.subject), ...budget }
       const outcome = await measureOrStop(experiment, session, ctx).finally(() => executor.close())
       return { ...outcome, fields: { ...outcome.fields, run_id: plan.run_id, run_dir: dir } }
@@ -180,7 +181,7 @@ export async function runExperiment<Plan extends BasePlan>(
   async function startRun(): Promise<Outcome> {
     const draft = await experiment.draftPlan()
     if (!('plan' in draft)) return draft
-    checkAgentsSupport(conditionsOf(draft.plan), ctx)
+    checkAgents(agentsOf(draft.plan), conditionsOf(draft.plan), input, ctx)
     await warnOfDraft(experiment.subject, draft, experiment.describePlan(draft.plan).emptyStarts !== 'all', ctx)
     const question = await askForConsent(draft.plan)
     if (question) return question
@@ -199,8 +200,8 @@ export async function runExperiment<Plan extends BasePlan>(
     if (await differsFromKept(dir, await readOwnFiles(skill, stored)))
       ctx.log.warn(`The skill has changed since ${stored.created_at}. This run goes on with its copy from then.`)
     const hasResults = experiment.hasResults(stored, dir)
-    const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input, ctx)
-    checkAgentsSupport(conditionsOf(plan), ctx)
+    const plan = resumeSettings(await experiment.resumePlan(stored, hasResults), input, hasResults, ctx)
+    checkAgents(agentsOf(plan), conditionsOf(plan), input, ctx)
     if (hasResults && grantText(plan) !== grantText(stored))
       ctx.log.warn(`The results will mix two sets of permissions. The earlier runs had: ${grantText(stored)}.`)
     const question = input.regrade ? await askForConsent(plan) : undefined

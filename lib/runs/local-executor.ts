@@ -1,10 +1,13 @@
 import { join } from 'node:path'
 import pMap from 'p-map'
+import { findAgent, withAgent } from '../core/agent/choice.ts'
 import { needOf } from '../core/agent/outcome.ts'
+import { tokensOf, toUsage } from '../core/agent/usage.ts'
 import type { Context } from '../core/context.ts'
 import { makeScratchDir } from '../core/files/scratch.ts'
 import { removeTree } from '../core/files/write.ts'
 import { type Need, Unmet } from '../core/next.ts'
+import { agentFor } from './agents.ts'
 import { createContentStore } from './content.ts'
 import { costOf } from './cost.ts'
 import { type Executor, Halted, isHalt, type Job, type Machine, type Supervisor, type Worker } from './executor.ts'
@@ -31,10 +34,12 @@ export function createLocalExecutor(
       async runAgent(options) {
         if (need) throw new Halted(need.reason)
         const { about = job.about, timeoutSeconds = job.timeoutSeconds } = options
-        const result = await inner.runAgent({ ...options, about, timeoutSeconds })
+        const { agentCli = agentFor(options.purpose, job.agents) } = options
+        const result = await inner.runAgent({ ...options, about, agentCli, timeoutSeconds })
         onCost?.(costOf(result))
-        await receive({ type: 'spent', cost: costOf(result) })
-        const met = needOf(result, ctx.agent)
+        const tokens = tokensOf(toUsage(result.usage))
+        await receive({ type: 'spent', cost: costOf(result), tokens, isWhole: result.outcome === 'success' })
+        const met = needOf(result, findAgent(agentCli, ctx) ?? inner.agent)
         if (!met) return result
         need ??= met
         await receive({ type: 'halted', need })
@@ -48,7 +53,7 @@ export function createLocalExecutor(
     close: () => removeTree(dir),
     async run(type, jobs, supervisor) {
       const tasks = jobs.flatMap((job) => {
-        const runTask = type.open(job, createWorker(job, supervisor), ctx)
+        const runTask = type.open(job, createWorker(job, supervisor), withAgent(ctx, job.agents.tested))
         return job.tasks.map((task) => ({ label: task.label, run: () => runTask(task) }))
       })
       // Errors are held back, since p-map would reject while other tasks still have worktrees to remove.

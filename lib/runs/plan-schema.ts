@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { conditionsShape } from '../../hooks/results-schema.ts'
+import { agentsShape, conditionsShape } from '../../hooks/results-schema.ts'
 import { amount, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
 import { defineFormat } from '../core/store/format.ts'
 
@@ -21,9 +21,10 @@ export const basePlan = {
   timeout_seconds: amount,
 }
 
-/** A plan that lacks these shares a worktree of the repository, and attaches the skill. */
+/** A plan that lacks these shares a worktree of the repository, attaches the skill, and is all Claude Code's. */
 export const planOptions = {
   conditions: conditionsShape,
+  agents: agentsShape,
   skill_places: { ...listOf(text), description: "The skill's folders in the repository, relative to it." },
   partial_skill: { ...flag, description: "Some of the skill's files could not be listed." },
   plugin: { ...shape({ root: text, skill_path: text, hash: text }), description: 'The plugin that ships the skill.' },

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { requireAgent } from '../core/agent/choice.ts'
 import { type AgentFlags, agentSettings } from '../core/agent/settings.ts'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
@@ -16,6 +17,7 @@ import { namesOf } from '../skills/names.ts'
 import { isPartial } from '../skills/read/bundle.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
 import { findHomePlugin, readPluginFiles, readSkillFiles, type SkillFile } from '../skills/skill-files.ts'
+import { agentsOf, chooseAgents } from './agents.ts'
 import { hashOf } from './content.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { chooseSource, findCommittedRubrics } from './source.ts'
@@ -31,6 +33,9 @@ export interface RunInput extends AgentFlags, ConditionFlags {
   yes?: boolean
   concurrency?: number
   maxCost?: number
+  maxTokens?: number
+  graderAgent?: string
+  personaAgent?: string
   resume?: boolean
   /** Continues an earlier run as `resume` does, with new work that needs consent. */
   regrade?: boolean
@@ -66,9 +71,11 @@ export async function startPlan(
 ): Promise<BasePlan> {
   const conditions = chooseConditions(input, { workspace: 'private', load: 'native', ...ctx.config.evals }, ctx)
   const settings = agentSettings(input, ctx.config.claude)
+  const agents = chooseAgents(input, ctx)
+  const agent = requireAgent(agents.tested, ctx)
   const source = await chooseSource(input.dir, ctx)
   const [committedRubrics, skillPlaces] = source
-    ? await Promise.all([findCommittedRubrics(source, names), findSkillPlaces(source.repo, skill.path, ctx.agent)])
+    ? await Promise.all([findCommittedRubrics(source, names), findSkillPlaces(source.repo, skill.path, agent)])
     : [[], []]
   return {
     format_version: 1,
@@ -80,9 +87,10 @@ export async function startPlan(
     allowed_tools: settings.allowedTools ?? [],
     timeout_seconds: settings.timeoutSeconds ?? defaultTimeout,
     conditions,
+    agents,
     skill_places: skillPlaces,
     ...(isPartial(skill.bundle) && { partial_skill: true }),
-    user_setup: conditions.clean_room ? [] : await ctx.agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
+    user_setup: conditions.clean_room ? [] : await agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
   }
 }
 
@@ -118,9 +126,19 @@ export function refuseChanges({ run_id }: BasePlan, flags: Record<string, [given
 }
 
 /** A stored plan with this command's limits and grant, any of which can be why the work stopped. */
-export function resumeSettings<Plan extends BasePlan>(plan: Plan, input: RunInput, ctx: Context): Plan {
+export function resumeSettings<Plan extends BasePlan>(
+  plan: Plan,
+  input: RunInput,
+  hasResults: boolean,
+  ctx: Context,
+): Plan {
   const had = conditionsOf(plan)
+  const agents = agentsOf(plan)
+  // Runs that two graders scored, or that met two users, cannot be compared.
+  if (hasResults) refuseChanges(plan, { 'persona-agent': [input.personaAgent, agents.persona] })
+  if (hasResults && !input.regrade) refuseChanges(plan, { 'grader-agent': [input.graderAgent, agents.grader] })
   refuseChanges(plan, {
+    agent: [input.agent, agents.tested],
     workspace: [input.workspace, had.workspace],
     load: [input.load, had.load],
     sandbox: [input.sandbox || ctx.config.sandbox?.enabled || undefined, had.sandbox || null],
@@ -128,6 +146,7 @@ export function resumeSettings<Plan extends BasePlan>(plan: Plan, input: RunInpu
   })
   return {
     ...plan,
+    agents: { ...agents, grader: input.graderAgent ?? agents.grader, persona: input.personaAgent ?? agents.persona },
     permission_mode: input.permissionMode ?? plan.permission_mode,
     allowed_tools: input.allowedTools ?? plan.allowed_tools,
     timeout_seconds: input.timeout ?? plan.timeout_seconds,

@@ -5,6 +5,7 @@ import { formatCost } from '../core/agent/usage.ts'
 import type { Context } from '../core/context.ts'
 import { plural } from '../core/text/text.ts'
 import { OWN_PROVIDER } from '../scopes/worktree.ts'
+import { agentsOf, agentsText } from './agents.ts'
 import { conditionsOf } from './plan.ts'
 import type { BasePlan } from './plan-schema.ts'
 
@@ -54,6 +55,7 @@ export function settingsText(skillPath: string, plan: BasePlan, workspaces: stri
   const usesRepository = workspaces.some((kind) => kind !== 'empty')
   const lines = {
     Skill: skillPath,
+    Agent: agentsText(agentsOf(plan)),
     Plugin: plan.plugin && `${plan.plugin.root}, whose hooks and MCP servers run too`,
     Repository: usesRepository && (plan.source?.repo ?? 'an empty one'),
     Permissions: grantText(plan),

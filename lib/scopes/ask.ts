@@ -1,3 +1,4 @@
+import { DEFAULT_AGENT, withAgent } from '../core/agent/choice.ts'
 import { type AgentFlags, agentSettings, checkPrompt } from '../core/agent/settings.ts'
 import { type Context, commandLine, type Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
@@ -30,7 +31,7 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
       const hint = `Run it anew with: ${commandLine(here, 'test', '--scope', scope.name)} "…"`
       throw new UserError('scope.no-worktree', message, { hint })
     }
-    const ctx = await here.underConfig(config_file, scope.record.repo)
+    const ctx = withAgent(await here.underConfig(config_file, scope.record.repo), scope.record.agent ?? DEFAULT_AGENT)
     const isSkipped = here.configFlag === false
     if (config_file !== undefined && (isSkipped || !statOf(config_file))) {
       const fate = isSkipped ? 'was not run' : 'is gone'
@@ -41,7 +42,7 @@ export async function askAgent(input: AskInput, here: Context): Promise<Outcome<
     // We hold the lock, so that run was killed; its agent may still be at work.
     if (status === 'running') await endProcessTree(process_tag)
     const { conditions } = scope.record
-    if (conditions) checkAgentsSupport(conditions, ctx)
+    if (conditions) checkAgentsSupport(conditions, ctx.agent, ctx)
     if (conditions?.sandbox) {
       const walls = { hide: [], allowRead: [historyDirOf(scope)] }
       await (await import('./sandbox.ts')).encloseScope(scope, walls, withinScope(scope, ctx))

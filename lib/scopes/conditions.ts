@@ -1,12 +1,13 @@
 // The conditions of a run: how it is kept apart from the user's files, how it gets the skill, and its limits.
 
-import type { Plugin } from '../../hooks/plugin.ts'
 import type { Conditions } from '../../hooks/results-schema.ts'
-import { findPluginWithout } from '../core/agent/request.ts'
+import type { Agent } from '../core/agent/agent.ts'
+import { type RequestField, requireAnswerer, requireSupport } from '../core/agent/choice.ts'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 
 export interface ConditionFlags {
+  agent?: string
   sandbox?: boolean
   workspace?: Conditions['workspace']
   load?: Conditions['load']
@@ -48,23 +49,23 @@ export function chooseConditions(flags: ConditionFlags, usual: ConditionFlags, c
   }
 }
 
+/** Refuses a limit in dollars that nothing would count against. */
+export function requireCost(flag: string, agent: Agent, remedy: string): void {
+  if (agent.reportsCost) return
+  const message = `${agent.name} does not say what every run costs, so ${flag} cannot be kept`
+  throw new UserError('agent.unsupported', message, { hint: remedy })
+}
+
 /** Refuses conditions that a plugin which answers for the agent might pass over without a word. */
-export function checkAgentsSupport(conditions: Conditions, ctx: Context): void {
-  const needed: [NonNullable<Plugin['supports']>[number], flag: string, isAsked: boolean][] = [
+export function checkAgentsSupport(conditions: Conditions, agent: Agent, ctx: Context): void {
+  requireAnswerer(agent, ctx)
+  const needed: [RequestField, flag: string, isAsked: boolean][] = [
     ['sandbox', '--sandbox', conditions.sandbox],
     ['cleanRoom', '--clean-room', conditions.clean_room],
     ['limits', '--max-turns', conditions.max_turns !== null],
     ['limits', '--max-run-cost', conditions.max_run_cost_usd !== null],
   ]
-  for (const [field, flag, isAsked] of needed) {
-    const plugin = findPluginWithout(field, ctx)
-    if (!isAsked || plugin === undefined) continue
-    throw new UserError(
-      'agent.unsupported',
-      `Plugin "${plugin}" may answer for the agent, and does not support ${flag}`,
-      {
-        hint: `Do without ${flag} or the plugin. If it does honour request.${field}, give it supports: ['${field}'].`,
-      },
-    )
-  }
+  for (const [field, flag, isAsked] of needed) if (isAsked) requireSupport(field, flag, agent, ctx)
+  if (conditions.max_run_cost_usd !== null)
+    requireCost('--max-run-cost', agent, 'Limit a run with --max-turns or --timeout, and leave out evals.maxRunCost.')
 }

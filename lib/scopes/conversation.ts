@@ -63,6 +63,7 @@ export async function runTurn(
 export async function buildOutcome(scope: Scope, result: AgentResult, ctx: Context): Promise<Outcome<RunFields>> {
   const fields = {
     ...pathFields(scope),
+    agent: ctx.agent.id,
     outcome: result.outcome,
     text: result.text,
     usage: toUsage(result.usage),

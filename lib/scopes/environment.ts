@@ -44,6 +44,7 @@ export function agentOptionsOf(scope: Scope): Partial<AgentOptions> {
   return {
     cwd: scope.worktree,
     access: 'full',
+    stateDir: join(scope.dir, 'agent'),
     ...(home && { home }),
     ...(sandbox && { sandbox }),
     ...((clean_room || scope.record.empty) && { cleanRoom: true }),

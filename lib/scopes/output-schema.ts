@@ -20,6 +20,7 @@ const status = { enum: [...SCOPE_STATUSES, 'killed'] } as const
 
 const run = shape({
   ...place,
+  agent: text,
   outcome: { enum: AGENT_OUTCOMES },
   text,
   usage: usageShape,

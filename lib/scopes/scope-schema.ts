@@ -37,6 +37,7 @@ export const scopeSchema = {
     {
       temporary: { type: 'boolean', description: 'Nobody wants it once its command has ended.' },
       config_file: text,
+      agent: { ...text, description: 'The agent that holds its conversation. Default: claude.' },
       conditions: conditionsShape,
       empty: { ...flag, description: 'Its workspace started as an empty folder.' },
       pinned: {

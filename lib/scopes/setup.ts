@@ -40,6 +40,7 @@ export function newRecord(
     ...source,
     status: 'running',
     config_file: ctx.configFile,
+    agent: ctx.agent.id,
     asked: [],
     conversation_id: randomUUID(),
     process_tag: newProcessTag(),

@@ -26,8 +26,10 @@ export async function findSkillPlaces(repo: string, skillFile: string, { skillsD
   const names = namesOf(skillFile)
   const listed = await shellIn(repo, { nothrow: true })`git ls-files -z -- ${':(glob,icase)**/SKILL.md'}`
   const installed = names.map((name) => join(skillsDir, name, SKILL_FILE))
+  // In a folder of skills such as .agents/skills, most agents go by the name in the file, whatever its folder is called.
+  const mayBeCopy = (file: string) => names.includes(basename(dirname(file))) || /^\.[^/]+\/skills\//.test(file)
   const copies = [...entriesOf(listed), ...installed].filter(
-    (file) => names.includes(basename(dirname(file))) && isVersionOf(names, join(repo, file)),
+    (file) => mayBeCopy(file) && isVersionOf(names, join(repo, file)),
   )
   const own = relative(repo, realPath(dirname(skillFile)))
   return unique([...(isInside(repo, join(repo, own)) ? [own] : []), ...copies.map(dirname)])

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AgentRequest, SkillToLoad } from '../../hooks/agent.ts'
+import { withAgent } from '../core/agent/choice.ts'
 import { NOT_STARTED } from '../core/agent/outcome.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent/settings.ts'
 import type { Context, Outcome } from '../core/context.ts'
@@ -123,8 +124,9 @@ async function runInScope(
 /** Runs a prompt with a fresh agent in a fresh worktree. */
 export async function testSkill(
   input: TestInput,
-  ctx: Context,
+  given: Context,
 ): Promise<Outcome<Partial<RunFields & { run_id: string }>>> {
+  const ctx = withAgent(given, input.agent)
   const paths = checkedScopePaths(input.scope, ctx)
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
@@ -133,7 +135,7 @@ export async function testSkill(
   const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit)
   const settings = agentSettings(input, ctx.config.claude)
   const conditions = chooseConditions(input, {}, ctx)
-  checkAgentsSupport(conditions, ctx)
+  checkAgentsSupport(conditions, ctx.agent, ctx)
   if (input.load !== undefined && input.skill === undefined)
     throw new UserError('usage', '--load says how the agent gets a skill', { hint: 'Name one with --skill.' })
   if (input.detach) return (await import('./detach.ts')).detach(`test-${paths.name}`, {}, ctx)

@@ -48,6 +48,7 @@ export async function testPlugin(plugin: Plugin | Plugin[], options: HarnessOpti
       signal,
       config: resolveConfig(options.config ?? {}, plugins, root),
       agent: claude,
+      defaultAgent: claude,
       bus: await createBus(plugins, []),
       log: { debug: logAt('debug'), info: logAt('info'), warn: logAt('warn'), progress: logAt('progress') },
       repeat: () => `${script} ${command}`,

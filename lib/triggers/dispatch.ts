@@ -6,6 +6,7 @@ import type { Context } from '../core/context.ts'
 import { staysInside } from '../core/files/links.ts'
 import { statOf } from '../core/files/paths.ts'
 import { hasCredentialName } from '../core/secrets/credential-files.ts'
+import { testedAgent } from '../runs/agents.ts'
 import { listTree, putTree } from '../runs/content.ts'
 import { packSkill } from '../runs/kept-copies.ts'
 import { runJobs, type Session } from '../runs/session.ts'
@@ -26,7 +27,7 @@ export interface TriggerRun
 
 /** The project's other skills. A worktree has only what is committed, and one that is not would win all the same. */
 async function packRivals({ repo, plan, executor }: Session<TriggerPlan>, ctx: Context): Promise<TrialJob['rivals']> {
-  const dir = join(repo, ctx.agent.skillsDir)
+  const dir = join(repo, testedAgent(plan, ctx).skillsDir)
   const rivals: TrialJob['rivals'] = []
   for (const name of statOf(dir)?.isDirectory() ? readdirSync(dir) : []) {
     if (name === plan.name || !statOf(join(dir, name, SKILL_FILE))) continue

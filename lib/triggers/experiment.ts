@@ -2,11 +2,13 @@
 
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { DEFAULT_AGENT, withAgent } from '../core/agent/choice.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { plural } from '../core/text/text.ts'
+import { agentsOf, testedAgent } from '../runs/agents.ts'
 import { totalCost } from '../runs/cost.ts'
 import type { Draft, Experiment } from '../runs/life-cycle.ts'
 import {
@@ -70,26 +72,34 @@ async function askForQueries({ name, skill }: Subject, file: string, ctx: Contex
   return { fields: {}, next: await askForTests(`Skill "${name}" has no trigger queries.`, file, prompt, ctx) }
 }
 
+/** Where the model chooses by name alone, a rate is still true, but one description is as good as another. */
+function judgeDescription(hidden: string | undefined, { rounds }: TriggerPlan) {
+  if (hidden === undefined || rounds === 0) return { hidden }
+  const message = "The model is not shown the skill's description, so no other can do better"
+  return { hidden, error: { code: 'trigger.description-hidden', message, hint: hidden } }
+}
+
 /** If asking for the skill by name does not load it, a miss says nothing about its description. */
-async function runControl(run: TriggerRun, ctx: Context): Promise<Outcome['error']> {
+async function runControl(run: TriggerRun, ctx: Context): Promise<{ error?: Outcome['error']; hidden?: string }> {
+  const { target } = testedAgent(run.plan, ctx)
   let detail = ''
   for (const query of controlQueries(run.plan)) {
     const [[trial] = []] = await runTrials([query], run.plan.description, 1, { ...run, isControl: true }, ctx)
-    if (trial?.outcome === 'loaded') return undefined
+    if (trial?.outcome === 'loaded') return judgeDescription(trial.description_hidden, run.plan)
     detail = trial?.detail || 'The agent did not load it'
   }
-  return {
-    code: 'trigger.control',
-    message: `The positive control failed, so nothing was measured: the skill was asked for by name. ${detail}`,
-    hint: 'Check it with `validate --target claude-code` and `catalog --host claude-code`.',
-  }
+  const message = `The positive control failed, so nothing was measured: the skill was asked for by name. ${detail}`
+  const commands = target ? `\`validate --target ${target}\` and \`catalog --host ${target}\`` : '`validate`'
+  return { error: { code: 'trigger.control', message, hint: `Check it with ${commands}.` } }
 }
 
 function methodText(plan: TriggerPlan, ctx: Context): string {
   const conditions = conditionsOf(plan)
   const setup = plan.user_setup ? setupText(conditions, plan.user_setup) : 'not known'
   const workspace = workspaceText(plannedWorkspace(plan, ctx))
-  return `Each run had ${workspace}. Sandbox: ${sandboxText(conditions)}. Your own set-up in the runs: ${setup}.`
+  const { tested } = agentsOf(plan)
+  const agent = tested === DEFAULT_AGENT ? '' : `Agent: ${tested}. `
+  return `${agent}Each run had ${workspace}. Sandbox: ${sandboxText(conditions)}. Your own set-up in the runs: ${setup}.`
 }
 
 /** How many stored trials enter a rate. */
@@ -113,7 +123,10 @@ export async function defineTriggerExperiment(
     const description = requireDescription(skill)
     const rubricPaths = [file, join(skill.dir, 'evals')].map(realPath)
     const settings = { rubricPaths, defaultTimeout: DEFAULT_TIMEOUT_SECONDS }
-    const base = await startPlan(subject, settings, { ...input, load: 'auto' }, ctx)
+    // Nothing is graded here and nobody answers, so the config's agents for that have no part.
+    const { id } = withAgent(ctx, input.agent).agent
+    const helpers = { graderAgent: id, personaAgent: id }
+    const base = await startPlan(subject, settings, { ...input, ...helpers, load: 'auto' }, ctx)
     const { planned, copy } = await planPlugin(skill, base)
     const plan: TriggerPlan = {
       ...base,
@@ -132,7 +145,7 @@ export async function defineTriggerExperiment(
       files: await readOwnFiles(skill, plan),
       plugin: copy,
       quoted: [{ source: file, content: plan.queries }],
-      givenPaths: plan.source ? [join(plan.source.repo, ctx.agent.skillsDir)] : [],
+      givenPaths: plan.source ? [join(plan.source.repo, testedAgent(plan, ctx).skillsDir)] : [],
     }
   }
 
@@ -140,6 +153,7 @@ export async function defineTriggerExperiment(
     skill_name: name,
     description: plan.description,
     plan: { queries: plan.queries.length, runs: countAllRuns(plan), turns: plan.turns },
+    agent: agentsOf(plan).tested,
     conditions: conditionsOf(plan),
     user_setup: plan.user_setup,
   })
@@ -180,9 +194,10 @@ export async function defineTriggerExperiment(
     },
     async measure(session) {
       const run = await openTriggerRun(session, ctx)
-      const error = await runControl(run, ctx)
+      const { error, hidden } = await runControl(run, ctx)
       const outcome = error ? { fields: {}, error } : await method.measure(run, skill)
-      const fields = { ...commonFields(session), ...outcome.fields }
+      const fields = { ...commonFields(session), ...outcome.fields, description_hidden: hidden }
+      if (outcome.text && hidden) outcome.text += `\nThese rates are those of the skill's name. ${hidden}`
       if (outcome.text) outcome.text = `${methodText(session.plan, ctx)}\n\n${outcome.text}`
       if (outcome.text && fields.replayed) outcome.text += '\nSome of these runs were replayed from a recording.'
       return { ...outcome, fields }

@@ -140,6 +140,7 @@ export const triggerTrial: JobType<TrialJob, TrialResult> = {
           detail: (await ctx.secrets()).mask(fault ?? ''),
           ...costOf(result),
           replayed: result.replayed === true,
+          description_hidden: result.descriptionHidden,
         }
         await worker.send({ id, trial })
       })

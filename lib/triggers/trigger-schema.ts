@@ -39,6 +39,8 @@ export const triggerPlanSchema = stored(
   planOptions,
 )
 
+const descriptionHidden = { ...text, description: 'Set if the model was not shown the description: why not.' } as const
+
 const trial = {
   outcome: { enum: ['loaded', 'not-loaded', 'error'] },
   others: { ...listOf(text), description: 'The other skills that the agent loaded.' },
@@ -48,7 +50,10 @@ const trial = {
 } as const
 const proposal = { description: textOrNull, fault: text, cost_usd: amount, replayed: flag }
 
-export const trialSchema = stored('trigger-run.json', trial, { cost_known: flag })
+export const trialSchema = stored('trigger-run.json', trial, {
+  cost_known: flag,
+  description_hidden: descriptionHidden,
+})
 export const proposalSchema = stored('trigger-proposal.json', proposal, { cost_known: flag })
 
 const round = shape({
@@ -102,7 +107,12 @@ const common = {
   replayed: flag,
 }
 
-const method = { conditions: conditionsShape, user_setup: listOf(text) }
+const method = {
+  agent: text,
+  description_hidden: descriptionHidden,
+  conditions: conditionsShape,
+  user_setup: listOf(text),
+}
 
 export const triggerOutput = outputSchema('skill-writer', 'trigger', having(common, { ...score.properties, ...method }))
 

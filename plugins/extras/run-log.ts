@@ -32,6 +32,7 @@ function toLogEntry(result: CommandResult, script: string) {
     run_id,
     // The total so far of that eval, over every command that worked on it.
     eval_cost_usd: (summary as EvalResults['summary'] | null | undefined)?.cost_usd,
+    eval_cost_known: (summary as EvalResults['summary'] | null | undefined)?.cost_known,
     need: next?.need,
     error: error?.code,
   }

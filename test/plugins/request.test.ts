@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { prepareRequest } from '../../lib/core/agent/request.ts'
 import { testPlugin } from '../../lib/testing/index.ts'
-import { claude } from '../../plugins/agents/claude/descriptor.ts'
 import { BUILT_INS } from '../../plugins/built-ins.ts'
 import { evalBox, INSTANT_AGENT, RULE, SIGNED_BY_REGEX, SKILL, scenario } from '../support/evals.ts'
 import { ECHO_AGENT, sandbox, writeFiles } from '../support/sandbox.ts'
@@ -63,9 +61,9 @@ test("a request for another agent gets none of Claude Code's flags, and Claude C
 })
 
 test('a request that needs what the agent cannot do is refused', async () => {
-  const agent = { ...claude, supports: ['systemPrompt'] }
-  const ctx = { agent, config: { claude: {} }, bus: { call: async (_, payload) => payload } }
-  await assert.rejects(prepareRequest(LIMITED, ctx), /Claude Code cannot honour the request's maxTurns/)
+  const agent = { id: 'plain', name: 'Plain', skillsDir: 'skills' }
+  const { runAgent } = await testPlugin({ name: 'plain', agent, apply() {} })
+  await assert.rejects(runAgent({ ...LIMITED, agentCli: 'plain' }), /Plain cannot honour the request's maxTurns/)
 })
 
 test("tool calls that a plugin gives in Claude Code's words get an action, a path and a skill", async () => {

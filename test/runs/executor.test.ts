@@ -112,10 +112,10 @@ test("improve's trials and proposals run on such a worker too", async (t) => {
 
 /** Runs tasks, given by label in a list for each job, on the local executor. */
 async function runLocally(t, jobs, concurrency, runTask) {
-  const executor = createLocalExecutor({ concurrency }, { signal: new AbortController().signal })
+  const executor = createLocalExecutor({ concurrency }, { signal: new AbortController().signal, agent: { id: 'a' } })
   t.after(executor.close)
   const type = { name: 'test', open: () => runTask }
-  const sent = jobs.map((labels) => ({ tasks: labels.map((label) => ({ label })) }))
+  const sent = jobs.map((labels) => ({ agents: { tested: 'a' }, tasks: labels.map((label) => ({ label })) }))
   return executor.run(type, sent, { mayStart: () => true, receive: async () => {} })
 }
 

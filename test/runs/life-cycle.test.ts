@@ -48,9 +48,11 @@ for (const [command, { calls, costIn }] of Object.entries(COMMANDS)) {
 
   test(`${command} does not take an unknown cost for nothing`, async (t) => {
     const box = await wordBox(t)
-    const { json, stderr } = await box.measure(command, STOP_EARLY, { env: { TROUBLE: 'no cost' } })
+    const { code, json } = await box.measure(command, STOP_EARLY, { env: { TROUBLE: 'no cost' } })
     assert.deepEqual(costIn(json), [0, false])
-    assert.equal(stderr.match(/--max-cost cannot count/g).length, 1)
+    assert.deepEqual([code, json.next.need], [3, 'limit'])
+    assert.match(json.next.reason, /did not say what a call cost, so --max-cost cannot be kept/)
+    assert.doesNotMatch(json.next.then, /--max-cost/)
   })
 
   test(`${command} tells an interrupt from an error, and says how to go on after either`, async (t) => {

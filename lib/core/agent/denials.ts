@@ -2,11 +2,10 @@
 
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import type { AgentEvent, AgentResult } from '../../../hooks/agent.ts'
+import type { AgentEvent, AgentResult, ToolCall } from '../../../hooks/agent.ts'
 import { mappingOf } from '../mapping.ts'
 
 type Denial = AgentResult['denials'][number]
-type ToolCall = Extract<AgentEvent, { type: 'tool_call' }>
 
 function isSameCall(call: ToolCall, { tool, input }: Denial, cwd: string): boolean {
   // The list has a file's absolute path, whatever the agent wrote.

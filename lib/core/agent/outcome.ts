@@ -6,30 +6,33 @@ import type { Agent } from './agent.ts'
 /** The outcomes of an agent that could not get to work. */
 export const NOT_STARTED: AgentOutcome[] = ['not-installed', 'not-signed-in', 'not-permitted']
 
+export const cliNameOf = ({ name }: Pick<Agent, 'name'>) => (name.endsWith(' CLI') ? name : `${name} CLI`)
+
 /** What the developer must supply after a run that ended this way, if anything. */
 export function needOf(
   { outcome, error, resetsAt, advice }: Pick<AgentResult, 'outcome' | 'error' | 'resetsAt' | 'advice'>,
   agent: Agent,
 ): Need | undefined {
   const detail = error ? ` (${error})` : ''
+  const cli = cliNameOf(agent)
   switch (outcome) {
     case 'not-installed':
       return {
         need: 'claude',
-        reason: `The ${agent.name} CLI could not be started${detail}.`,
-        ask: `May I install the ${agent.name} CLI? If it is installed already, set ${agent.id}.bin in the config to its path.`,
+        reason: `The ${cli} could not be started${detail}.`,
+        ask: `May I install the ${cli}? If it is installed already, set ${agent.binKey} in the config to its path.`,
         run: agent.installCommand,
       }
     case 'not-signed-in':
       return {
         need: 'claude',
-        reason: `The ${agent.name} CLI ${advice ? 'cannot use this account' : 'is not signed in'}${detail}.`,
-        ask: `Please ${advice ?? agent.signInAdvice}, and tell me when you have.`,
+        reason: `The ${cli} ${advice ? 'cannot use this account' : 'is not signed in'}${detail}.`,
+        ask: `Please ${advice ?? agent.signInAdvice ?? `sign in to ${agent.name}`}, and tell me when you have.`,
       }
     case 'not-permitted':
       return {
         need: 'permissions',
-        reason: `The ${agent.name} CLI refuses to skip permissions${detail}.`,
+        reason: `The ${cli} refuses to skip permissions${detail}.`,
         ask: 'May the agent edit files and run any shell command as this user?',
         flags: agent.grantFlags,
       }

@@ -3,12 +3,12 @@
 import { randomUUID } from 'node:crypto'
 import { dirname } from 'node:path'
 import type { AgentFeature, AgentInvocation, AgentOptions, AgentRequest } from '../../../hooks/agent.ts'
-import type { Plugin } from '../../../hooks/plugin.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
 import { readTextFile } from '../text/decode.ts'
 import { withUnixLineEnds } from '../text/text.ts'
 import type { Agent } from './agent.ts'
+import { findAgent, requireAnswerer, requireSupport } from './choice.ts'
 
 const FEATURES: AgentFeature[] = ['systemPrompt', 'maxTurns', 'denyRead', 'schema', 'reply', 'resume']
 
@@ -20,34 +20,28 @@ function checkSupport(request: AgentRequest, agent: Agent): void {
   })
 }
 
-/** The first plugin that may answer for the agent, and does not say that it honours this field of a request. */
-export const findPluginWithout = (field: NonNullable<Plugin['supports']>[number], { bus }: Context) =>
-  bus.listeners('claudeInvoke').find((name) => !bus.plugin(name)?.supports?.includes(field))
-
 /** An agent that passed over the mocks would have the real servers, or none. */
-export function checkMocksSupport(ctx: Context): void {
-  const plugin = findPluginWithout('mocks', ctx)
-  if (plugin === undefined) return
-  const message = `Plugin "${plugin}" may answer for the agent, and does not support mocked MCP servers`
-  throw new UserError('agent.unsupported', message, {
-    hint: "Do without the scenarios that have mocks, or the plugin. If it does honour request.mocks, give it supports: ['mocks'].",
-  })
-}
+export const checkMocksSupport = (agent: Agent, ctx: Context) =>
+  requireSupport('mocks', 'mocked MCP servers', agent, ctx)
 
 /** The request as the hooks leave it, for a caller that must know it before it decides to run it. */
 export async function prepareRequest(options: AgentOptions, ctx: Context): Promise<AgentRequest> {
   const { keepTranscript: _, ...given } = options
-  const { agent } = ctx
-  if (given.mocks?.length) checkMocksSupport(ctx)
-  const { skills = { load: [], hide: [] }, agentCli = agent.id } = given
+  const { skills = { load: [], hide: [] }, agentCli = ctx.agent.id } = given
+  // A plugin may name an agent of its own without describing it.
+  const agent = findAgent(agentCli, ctx)
+  if (agent) requireAnswerer(agent, ctx)
+  if (given.mocks?.length) checkMocksSupport(agent ?? ctx.agent, ctx)
   const skill = skills.load[0] ?? skills.install?.[0]
   const about = { ...(skill && { skill: { name: skill.name } }), ...given.about }
   const { text } = await ctx.bus.call('promptBuild', { purpose: given.purpose, text: given.prompt, ...about }, ctx)
+  const model = given.model ?? ctx.config.agents?.[agentCli]?.model
   const request: AgentRequest = {
     ...given,
     about,
     agentCli,
     prompt: text,
+    ...(model !== undefined && { model }),
     cwd: given.cwd ?? ctx.root,
     env: { ...given.env },
     extraArgs: [...(given.extraArgs ?? [])],
@@ -58,7 +52,7 @@ export async function prepareRequest(options: AgentOptions, ctx: Context): Promi
     timeoutSeconds: given.timeoutSeconds ?? ctx.config.claude.timeoutSeconds,
     signal: given.signal ?? ctx.signal,
   }
-  if (agentCli !== agent.id) return { agentCli, ...(await ctx.bus.call('claudePrepare', request, ctx)) }
+  if (!agent) return { agentCli, ...(await ctx.bus.call('claudePrepare', request, ctx)) }
   const earlier = agent.syncRequest(request)
   const edited = await ctx.bus.call('claudePrepare', earlier, ctx)
   checkSupport(edited, agent)
@@ -71,7 +65,7 @@ export const folderNote = (name: string, dir: string) =>
 
 export const embedSkill = (file: string, text: string) => `The skill at ${file}:\n\n${withUnixLineEnds(text)}`
 
-function buildFullPrompt({ systemPrompt, skills, resume, prompt, schema }: AgentRequest): string {
+export function buildFullPrompt({ systemPrompt, skills, resume, prompt, schema }: AgentRequest): string {
   // The run would otherwise look like one in which the agent passed the skill over.
   if (skills.install?.length) {
     throw new UserError('agent.unsupported', 'one text cannot offer skills for the agent to choose from', {

@@ -7,6 +7,7 @@ import { mappingOf } from '../mapping.ts'
 import { isProcessTag } from '../process/tree.ts'
 import { warnOnce } from '../surroundings.ts'
 import { excerpt } from '../text/text.ts'
+import { DEFAULT_AGENT, findAgent, servesAgent } from './choice.ts'
 import { markDenied } from './denials.ts'
 import { NOT_STARTED } from './outcome.ts'
 import { prepareRequest, toInvocation } from './request.ts'
@@ -28,7 +29,7 @@ export function describeCall(name: string, input: unknown, length = 100): string
 }
 
 /** The JSON that a model wrote when it was asked for nothing else, perhaps in a code fence. */
-function parseAnswer(text = ''): unknown {
+export function parseAnswer(text = ''): unknown {
   try {
     return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))
   } catch {
@@ -58,6 +59,7 @@ const watchSkills = (skills: AgentRequest['skills'], onRead: () => void): AgentR
 /** Fires `claudeInvoke`, and ends the conversation on the timeout or when `onEvent` says so. */
 async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: AgentEvent[]): Promise<AgentResponse> {
   const invocation = toInvocation(request, ctx.agent)
+  const agent = findAgent(invocation.agentCli, ctx)
   const ending = new AbortController()
   let cutShort: AgentResponse | undefined
   let streamed = false
@@ -70,7 +72,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
   }
   function emit(given: AgentEvent) {
     const isBare = given.type === 'tool_call' && given.action === undefined
-    const event = isBare ? { ...given, ...ctx.agent.describeTool(given.name, given.input) } : given
+    const event = isBare ? (agent ?? ctx.defaultAgent).describeCall(given) : given
     transcript?.push(event)
     if (request.onEvent?.(event) === 'stop') cut('stopped', 'The run was stopped early')
   }
@@ -105,7 +107,8 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
   let response: AgentResponse | undefined
   try {
     emit({ type: 'message', role: 'user', text: request.prompt })
-    response = await ctx.bus.call('claudeInvoke', { ...invocation, ...watched, signal: ending.signal }, ctx)
+    const routing = { ask: (plugin: string) => servesAgent(plugin, invocation.agentCli, ctx) }
+    response = await ctx.bus.call('claudeInvoke', { ...invocation, ...watched, signal: ending.signal }, ctx, routing)
   } catch (error) {
     if (!ending.signal.aborted) throw error
   } finally {
@@ -116,7 +119,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
 
   const final = cutShort ? { ...response, ...cutShort } : response
   if (!final) {
-    const isOurs = invocation.agentCli === ctx.agent.id
+    const isOurs = invocation.agentCli === DEFAULT_AGENT
     throw new UserError('agent.no-provider', 'No plugin answered claudeInvoke', {
       hint: isOurs
         ? 'Take "claude-cli" out of `disable`, or add a plugin that answers claudeInvoke.'
@@ -142,7 +145,10 @@ export async function runRequest(request: AgentRequest, ctx: Context, keepTransc
     toldOfReplay.add(ctx.bus)
   }
   const costKnown = usage?.costKnown ?? (usage?.costUsd !== undefined || NOT_STARTED.includes(response.outcome))
+  // Plugins that answer for the default agent have never been asked for its skills.
+  const isUnlisted = response.skills === undefined && (request.agentCli ?? DEFAULT_AGENT) !== DEFAULT_AGENT
   const result = {
+    ...(isUnlisted && { skillsKnown: false }),
     ...response,
     text,
     usage: { ...NO_USAGE, durationMs: Date.now() - start, ...usage, costUsd: usage?.costUsd ?? 0, costKnown },

@@ -5,7 +5,7 @@ import { hintOf, messageOf, UserError } from '../errors.ts'
 import { didYouMean } from '../text/suggest.ts'
 import type { RawHandler } from './handler.ts'
 
-/** Lets the caller of a bail hook see who is asked, and choose whose answer counts. */
+/** Lets the caller of a hook see who is asked, and choose whose answer counts. */
 export interface Routing {
   /** Called before each handler. `false` skips it. */
   ask?(plugin: string): boolean | undefined
@@ -26,6 +26,8 @@ export interface Bus {
   ): Promise<Answer<Name>>
   /** The plugins that tap a hook, in order. */
   listeners(name: HookName): string[]
+  /** The user's plugins, and then the built-ins. */
+  plugins: Plugin[]
   /** The loaded plugin of this name. */
   plugin(name: string): Plugin | undefined
 }
@@ -134,6 +136,7 @@ export async function createBus(userPlugins: Plugin[], builtIns: Plugin[]): Prom
       return (await hooks[name].promise(own, ctx)) as never
     },
     listeners: (name) => tapped.filter(({ hook }) => hook === name).map(({ plugin }) => plugin),
+    plugins,
     plugin: (name) => plugins.find((plugin) => plugin.name === name),
   }
 }

@@ -25,7 +25,7 @@ export const DEFAULT_SESSIONS_DIR = '.skillwright/chains'
 
 /** The config in force for these settings. Their paths are relative to `base`, and the default ones to `root`. */
 export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: string, root = base): Config {
-  const { disable = [], claude, scopes, skills, chains, pages, sandbox, evals = {} } = settings
+  const { disable = [], agent, agents = {}, claude, scopes, skills, chains, pages, sandbox, evals = {} } = settings
   const { runners = 2, baselines = 1, threshold = 0.9, maxReplies = 10, consent = false } = evals
   const program = (name: string) => (name.includes('/') ? expandPath(name, base) : name)
   const path = (given: string | undefined, fallback: string) =>
@@ -33,6 +33,10 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
   return {
     plugins,
     disable,
+    agent,
+    agents: Object.fromEntries(
+      Object.entries(agents).map(([id, one]) => [id, { ...one, bin: one.bin && program(one.bin) }]),
+    ),
     claude: { ...claude, bin: program(claude?.bin ?? 'claude') },
     scopes: { dir: path(scopes?.dir, '~/local/tmp/claude/skill-writer') },
     evals: {

@@ -31,6 +31,14 @@ async function importPlugin(reference: string, options: unknown, file: string, m
   }
 }
 
+function checkAgent({ name, agent }: Plugin, file: string): void {
+  const lacking = (['id', 'name', 'skillsDir'] as const).find((key) => agent && typeof agent[key] !== 'string')
+  if (lacking === undefined) return
+  throw new UserError('plugin.invalid', `${file}: the agent of plugin "${name}" has no ${lacking}`, {
+    hint: "Write at least agent: { id: 'mine', name: 'My agent', skillsDir: '.agents/skills' }.",
+  })
+}
+
 /** The plugins that a config lists, in order. */
 export async function loadPlugins(entries: unknown[], file: string, modules: OwnModules): Promise<Plugin[]> {
   const plugins: Plugin[] = []
@@ -47,6 +55,7 @@ export async function loadPlugins(entries: unknown[], file: string, modules: Own
             : 'A plugin is an object with a name and an apply(hooks) function.',
       })
     }
+    checkAgent(plugin, file)
     plugins.push(plugin)
   }
   return plugins

@@ -7,6 +7,10 @@ export function expandPath(path: string, base: string): string {
   return path === '~' || path.startsWith('~/') ? join(homeDir(), path.slice(1)) : resolve(base, path)
 }
 
+/** A path as a user would write it, with `~` for the home folder. */
+export const shortPath = (path: string) =>
+  path.startsWith(`${homeDir()}/`) ? `~${path.slice(homeDir().length)}` : path
+
 /** `dir` and every folder above it, nearest first. */
 export function ancestors(dir: string): string[] {
   const parent = dirname(dir)

@@ -25,10 +25,12 @@ export function verifyCall({ tool, input_match }: Call, refuse: Refuse): void {
 /** The calls that were denied are among them. */
 export function findCalls({ transcript }: Grading, { tool, input_match }: Call, { agent }: HookContext) {
   const names = [tool].flat().map(agent.currentToolName)
-  return transcript.filter(({ number, kind, tool: called = '', input }) => {
+  return transcript.filter(({ number, kind, tool: called = '', ownTool = '', input }) => {
+    const isNamed = ['*', agent.currentToolName(called), ownTool].some((name) => names.includes(name))
     const misspelt = names.find((name) => name !== called && name.toLowerCase() === called.toLowerCase())
-    if (misspelt) throw new Error(`the check names the tool "${misspelt}", which the agent calls ${called}`)
-    if (kind !== 'tool' || !(names.includes('*') || names.includes(agent.currentToolName(called)))) return false
+    if (misspelt && misspelt !== ownTool)
+      throw new Error(`the check names the tool "${misspelt}", which the agent calls ${called}`)
+    if (kind !== 'tool' || !isNamed) return false
     if (!input_match || search(JSON.stringify(input), new RegExp(input_match)).count > 0) return true
     if (isMasked(JSON.stringify(input))) throw maskedIn(`entry ${number}`)
     return false

@@ -2,11 +2,14 @@
 
 import type { ScenarioResult } from '../../../hooks/results-schema.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
-import { countLoads, isLost } from './runs.ts'
+import { countLoads, countUnproven, isLost } from './runs.ts'
 
 export function findCaveats(scenarios: ScenarioResult[], compared: boolean): string[] {
   const caveats: string[] = []
-  if (!compared)
+  const unproven = countUnproven(scenarios)
+  if (unproven > 0)
+    caveats.push(`Nothing proves that an installed copy of the skill was kept from ${plural(unproven, 'run')}.`)
+  else if (!compared)
     caveats.push('No scenario has a graded run both with and without the skill, so nothing shows that it helps.')
   for (const { id, runs } of scenarios) {
     for (const { label, status, detail } of runs.filter(isLost))

@@ -3,11 +3,12 @@ import { plural, sampleOf } from '../../core/text/text.ts'
 import { compareArms } from '../statistics/compare.ts'
 import { assumeWorst } from './fairness.ts'
 import { countAboutLoading, scoresOnMerit } from './loading-criteria.ts'
-import { isLost, modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
+import { countUnproven, isLost, modelsDiffer, OTHER_ARMS, runsIn, scoresOf } from './runs.ts'
 import { AGAINST } from './wording.ts'
 
 /** The skill against each other arm. `bound` is how many standard errors make a difference clear. */
 export function compareWithOthers(scenarios: ScenarioResult[], bound: number): Comparison[] {
+  if (countUnproven(scenarios) > 0) return []
   const alike = scenarios.filter((scenario) => !modelsDiffer(scenario))
   return OTHER_ARMS.flatMap((against) => {
     const scores = against === 'baseline' ? scoresOnMerit : scoresOf
@@ -49,6 +50,11 @@ function listLackingScenarios(scenarios: ScenarioResult[]): string[] {
 
 /** What the planned comparisons lack, in sentences. */
 export function listNotCompared(scenarios: ScenarioResult[]): string[] {
+  const unproven = countUnproven(scenarios)
+  if (unproven > 0 && OTHER_ARMS.some((arm) => runsIn(scenarios, arm).length > 0)) {
+    const fact = `in ${plural(unproven, 'run')} the agent gave no list of its skills which shows that an installed copy was hidden`
+    return [`No effect is given: ${fact}.`]
+  }
   const count = runsIn(scenarios, 'baseline').length > 0 ? countAboutLoading(scenarios) : 0
   const subject = count === 1 ? '1 criterion is' : `${count} criteria are`
   const loading = `${AGAINST.baseline}, ${subject} left out: a baseline cannot load or read the skill.`

@@ -3,6 +3,7 @@
 import type { Conditions, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { unique } from '../../core/lists.ts'
 import { plural } from '../../core/text/text.ts'
+import { agentsOf, agentsText } from '../../runs/agents.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { limitsText, sandboxText, setupText, workspaceText } from '../../runs/settings-text.ts'
 import type { Plan, Scenario } from '../plan-schema.ts'
@@ -38,7 +39,9 @@ export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[
   const setups = runs.flatMap(({ user_setup }) => (user_setup ? [user_setup] : []))
   const wasAttached = runs.some(({ loading, status }) => loading === 'attached' && status === 'graded')
   const plugin = plan.plugin ? ` Every arm had the rest of the plugin ${plan.plugin.root}.` : ''
+  const agents = agentsText(agentsOf(plan))
   return [
+    ...(agents ? [`Agent: ${agents}.`] : []),
     ...(workspaces.length > 0 ? [`Each run had ${workspaces.map(workspaceText).join('; or ')}.`] : []),
     `Sandbox: ${sandboxText(conditions)}.`,
     `The skill was ${LOADING[wasAttached ? 'attach' : conditions.load]}.${wasAttached ? '' : plugin}`,

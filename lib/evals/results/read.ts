@@ -3,6 +3,7 @@
 import type { Secrets } from '../../../hooks/plugin.ts'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
 import { unique } from '../../core/lists.ts'
+import { agentsOf } from '../../runs/agents.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { maskGrade, maskRun, maskScenario } from '../masking.ts'
@@ -95,6 +96,11 @@ export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
     baseline_ref,
     models: unique(scenarios.flatMap(({ runs }) => runs.flatMap(({ model }) => model ?? []))),
     scenarios,
-    summary: { ...summary, conditions: conditionsOf(plan), method: describeMethod(plan, scenarios) },
+    summary: {
+      ...summary,
+      conditions: conditionsOf(plan),
+      agents: agentsOf(plan),
+      method: describeMethod(plan, scenarios),
+    },
   }
 }

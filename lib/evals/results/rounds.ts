@@ -6,7 +6,7 @@ import { pocockBound, settle } from '../statistics/sequential.ts'
 import { compareAllowingForLosses } from './comparisons.ts'
 import { findLoadFailure, isBlank } from './fairness.ts'
 import { findShortfalls } from './losses.ts'
-import { ARMS, countPending, isLost, OTHER_ARMS, runsIn } from './runs.ts'
+import { ARMS, countPending, countUnproven, isLost, OTHER_ARMS, runsIn } from './runs.ts'
 
 /** With fewer runs of each version, a loss on one criterion could hardly show. */
 const ROUNDS_FOR_REGRESSIONS = 5
@@ -28,6 +28,7 @@ function whyStop(scenarios: ScenarioResult[], rounds: number, max_rounds: number
   )
   const hasBlank = scenarios.some(isBlank)
   if (isFailing || findLoadFailure(scenarios) || (hasBlank && rounds > MAX_LOST_RUNS)) return 'errors'
+  if (countUnproven(scenarios) > 0) return 'unproven'
   const planned = OTHER_ARMS.filter((arm) => runsIn(scenarios, arm).length > 0)
   const comparisons = compareAllowingForLosses(scenarios, pocockBound(max_rounds))
   // No gain over the baseline makes up for a regression.

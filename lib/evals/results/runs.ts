@@ -23,6 +23,12 @@ export const passesOf = (runs: RunResult[], arm: Arm, id: string) =>
 /** It ended, but is in no rate. */
 export const isLost = ({ status }: RunResult) => status === 'error' || status === 'contaminated'
 
+/** The graded runs whose agent gave no list of skills, and which may therefore have had an installed copy. */
+export const countUnproven = (scenarios: Pick<ScenarioResult, 'runs'>[]) =>
+  scenarios
+    .flatMap(({ runs }) => runs)
+    .filter(({ status, skills_known }) => status === 'graded' && skills_known === false).length
+
 export const countPending = (scenarios: ScenarioResult[]) =>
   scenarios.flatMap(({ runs }) => runs).filter(({ status }) => status === 'pending').length
 

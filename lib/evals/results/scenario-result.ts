@@ -5,7 +5,7 @@ import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schem
 import { MAX_SAVED_FILES } from '../run/changes.ts'
 import { isGraded } from '../run/grading.ts'
 import { isAboutLoading } from './loading-criteria.ts'
-import { ARMS, passesOf } from './runs.ts'
+import { ARMS, countUnproven, passesOf } from './runs.ts'
 
 export interface RunState {
   planned: PlannedRun
@@ -54,6 +54,7 @@ function runResult(state: RunState, scenario: Scenario, alone: boolean): RunResu
     loading: run?.loading,
     own_model: run?.own_model,
     user_setup: run?.user_setup,
+    skills_known: run?.skills_known,
   }
 }
 
@@ -69,11 +70,12 @@ export function scenarioResult(scenario: Scenario, states: RunState[]): Scenario
     const own = states.filter(({ planned }) => planned.arm === arm)
     return own.map((state) => runResult(state, scenario, own.length === 1))
   })
+  const isUnproven = countUnproven([{ runs }]) > 0
   const criteria = scenario.criteria.map((criterion) => {
     const { id, text, type, weight } = criterion
     const withSkill = passesOf(runs, 'skill', id)
     const about_loading = isAboutLoading(criterion)
-    const diagnosis = diagnose(withSkill, about_loading ? [] : passesOf(runs, 'baseline', id))
+    const diagnosis = diagnose(withSkill, about_loading || isUnproven ? [] : passesOf(runs, 'baseline', id))
     return {
       id,
       text,

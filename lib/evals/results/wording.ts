@@ -92,6 +92,7 @@ const STOPS: Record<NonNullable<Rounds['stopped']>, string> = {
   'too-small': 'the effect is too small to matter',
   cap: 'that is the cap',
   errors: 'too many runs failed',
+  unproven: 'no number of such runs could show an effect',
 }
 
 /** How the arms compare, and what could not be compared. */

@@ -126,9 +126,9 @@ const workingCalls = (transcript: TranscriptEntry[]) =>
   transcript.filter(({ kind, failed }) => kind === 'tool' && !failed)
 
 /** A call that used a file of the user's installed copy, where that differs from the run's own version. */
-async function findStaleUse({ round, arm, worker }: ActiveRun, transcript: TranscriptEntry[], { config }: Context) {
+async function findStaleUseIn({ round, arm, worker }: ActiveRun, transcript: TranscriptEntry[], skillsDir: string) {
   const { name, tree } = round.skill.byArm[arm]
-  const installed = join(config.skills.managedDir, name)
+  const installed = join(skillsDir, name)
   const fromHome = relative(homeDir(), installed)
   const spellings = [installed, ...['~', '$HOME', '{HOME}'].map((home) => `${home}/${fromHome}`)]
   for (const entry of workingCalls(transcript)) {
@@ -139,6 +139,15 @@ async function findStaleUse({ round, arm, worker }: ActiveRun, transcript: Trans
       if (statOf(file)?.isFile() && !(await worker.content.read(hash)).equals(await readFile(file)))
         return { entry, file }
     }
+  }
+  return undefined
+}
+
+async function findStaleUse(active: ActiveRun, transcript: TranscriptEntry[], { config, agent }: Context) {
+  const agentsOwn = (agent.homeSkillDirs ?? []).map((dir) => join(homeDir(), dir))
+  for (const dir of [config.skills.managedDir, ...agentsOwn]) {
+    const stale = await findStaleUseIn(active, transcript, dir)
+    if (stale) return stale
   }
   return undefined
 }

@@ -26,7 +26,7 @@ import { saveChanges, stampTree } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
 import { type ActiveRun, purposeOf } from './job.ts'
 import { findLoading, loadModeOf, skillsFor } from './loading.ts'
-import { createDialogue, findMissedTurn } from './simulated-user.ts'
+import { closingQuestions, createDialogue, findMissedTurn } from './simulated-user.ts'
 
 /** How many files a run's notes name for one reason. */
 const MAX_NAMED = 10
@@ -36,6 +36,8 @@ const MAX_NAMED = 10
  * which stored plans are compared by and recordings are named after.
  */
 const PLUGIN_CASE_OPTIONS: Partial<AgentOptions> = { defaultMaxTurns: 10, searchTools: true, mocks: [] }
+
+const ATTACHED_BY_PLUGIN = 'got SKILL.md as text from a plugin or a recording, and not as the host loads it'
 
 const lastMessageOf = (transcript: TranscriptEntry[]) =>
   transcript.findLast(({ kind, subagent }) => kind === 'agent' && !subagent)?.text ?? ''
@@ -81,6 +83,9 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const dialogue = createDialogue(active, ctx)
   const mocks = createMocks(active, ctx)
   const isPluginCase = round.scenario.type === PLUGIN_CASE
+  const { agent } = ctx
+  const isForeignModel = agent.foreignModels?.test(task.model ?? '')
+  const user = agent.supports.includes('reply') ? { reply: dialogue.reply } : undefined
 
   const outbox = runStore(scope.dir, id)
   async function sendFiles(): Promise<void> {
@@ -91,7 +96,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const options = {
     purpose: purposeOf(arm),
     prompt: task.prompt,
-    model: task.model ?? undefined,
+    model: isForeignModel ? undefined : (task.model ?? undefined),
     skills,
     env: task.env,
     systemPrompt: task.system_prompt || undefined,
@@ -99,7 +104,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     timeoutSeconds: task.timeout_seconds ?? undefined,
     variant: `run ${number}, inputs ${inputsHash}`,
     logFile: scope.history,
-    ...(isPluginCase ? PLUGIN_CASE_OPTIONS : { reply: dialogue.reply }),
+    ...(isPluginCase ? PLUGIN_CASE_OPTIONS : user),
     ...(mocks.servers.length > 0 && { mocks: mocks.servers }),
     onEvent: (event: AgentEvent) => (dialogue.failure || mocks.endsRun(event) ? ('stop' as const) : undefined),
   }
@@ -122,7 +127,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   // A skill that is installed for the agent to choose is no change of the agent's.
   for (const stamps of skills.install ? [before, after] : [])
     for (const path of stamps.keys())
-      if (path.startsWith(`${ctx.agent.skillsDir}/${round.skill.name}/`)) stamps.delete(path)
+      if (path.startsWith(`${agent.skillsDir}/${round.skill.name}/`)) stamps.delete(path)
   const filesDir = join(scope.dir, 'changes')
   const { files, complete, credentials } = await saveChanges(scope.worktree, before, after, filesDir)
   const transcript = numberEvents(result.transcript)
@@ -136,7 +141,11 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const notes = [...(result.notes ?? []), ...noteMockCalls(transcript, task.mocks)]
   if (isCutOff) notes.push(CUT_OFF)
   if (loading.loading === 'attached' && loadModeOf(round) === 'native' && result.outcome === 'success')
-    notes.push('got SKILL.md as text from a plugin or a recording, and not as the host loads it')
+    notes.push(
+      agent.invokesSkills ? ATTACHED_BY_PLUGIN : `got SKILL.md as text, which is how ${agent.name} is given one`,
+    )
+  if (isForeignModel) notes.push(`had the default model, since ${agent.name} has no "${task.model}"`)
+  if (!user && closingQuestions(text).length > 0) notes.push(`ended on a question, and ${agent.name} takes no reply`)
   if (result.replayed) notes.push('came from a recording, replayed with no model, so the times and costs are from then')
   if (result.denials.length > 0) notes.push('had a tool call denied, which may have cost it criteria')
   if (dialogue.capped) notes.push('still had questions when the simulated user reached its cap')
@@ -174,6 +183,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     persona_cost_known: playersCost.cost_known,
     workspace: workspaceOf(scope.record),
     user_setup: result.userSetup,
+    skills_known: result.skillsKnown,
     ...(ranOut && { ran_out_at: describeLimits(round) }),
     ...loading,
   }

@@ -18,16 +18,17 @@ function readItem({
 
 /** A namespace holds tools of its own, and newer models are told of their tools among the messages. */
 function listTools(holder: Record<string, unknown>): Record<string, unknown>[] {
-  return records(holder.tools).flatMap((tool) => (tool.tools ? listTools(tool) : [tool]))
+  const namespace = holder.type === 'namespace' ? holder.name : undefined
+  return records(holder.tools).flatMap((tool) => (tool.tools ? listTools(tool) : [{ ...tool, namespace }]))
 }
 
 const toolsOf = (body: Record<string, unknown>) => [body, ...records(body.input)].flatMap(listTools)
 
 /** A custom tool takes one text, which a script gives as `input.input`. */
 function callItem({ id, tool, input }: Answer, { body }: ModelRequest) {
-  const call = { call_id: `call_${id}`, name: tool }
-  const isCustom = toolsOf(body).some(({ name, type }) => name === tool && type === 'custom')
-  if (isCustom) return { type: 'custom_tool_call', ...call, input: String(input.input) }
+  const { type, namespace } = toolsOf(body).find(({ name }) => name === tool) ?? {}
+  const call = { call_id: `call_${id}`, name: tool, namespace }
+  if (type === 'custom') return { type: 'custom_tool_call', ...call, input: String(input.input) }
   return { type: 'function_call', ...call, arguments: JSON.stringify(input) }
 }
 

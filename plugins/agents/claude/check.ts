@@ -1,30 +1,17 @@
 import type { DoctorCheck } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
-import { messageOf } from '../../../lib/core/errors.ts'
-import { findProgram } from '../../../lib/core/files/paths.ts'
-import { shellLine } from '../../../lib/core/process/quote.ts'
-import { excerpt } from '../../../lib/core/text/text.ts'
+import { askCli, type FoundCli, findCli, isOlder } from '../common/check.ts'
+import { parseLine } from '../common/fields.ts'
 import { claude } from './descriptor.ts'
-import { parseLine } from './stream.ts'
-
-const WAIT_SECONDS = 20
 
 /** An older CLI attaches the files that a graded transcript mentions with `@`, and may not hide an installed skill. */
 const OLDEST_VERSION = '2.1.248'
 
-async function askCli(words: string[], ctx: HookContext) {
-  return ctx.exec(shellLine(words), { timeoutSeconds: WAIT_SECONDS }).catch((error: unknown) => {
-    ctx.signal.throwIfAborted()
-    return { exitCode: 1, stdout: '', stderr: messageOf(error) }
-  })
-}
-
-function checkVersion(printed: string, bin: string): DoctorCheck {
+function checkVersion({ bin, printed, version }: FoundCli): DoctorCheck {
   const found = { name: 'claude', message: `${printed} at ${bin}` }
-  const [version] = /\b\d+\.\d+\.\d+/.exec(printed) ?? []
   const hint = `Version ${OLDEST_VERSION} or newer is needed. Run \`claude update\`.`
   if (!version) return { ...found, status: 'warning', message: `${found.message} names no version`, hint }
-  if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return { ...found, status: 'ok' }
+  if (!isOlder(version, OLDEST_VERSION)) return { ...found, status: 'ok' }
   return { ...found, status: 'error', message: `${found.message} is too old`, hint }
 }
 
@@ -40,14 +27,10 @@ async function checkSignIn(bin: string, ctx: HookContext): Promise<DoctorCheck> 
 /** Checks the CLI without calling a model. */
 export async function checkClaude(report: (check: DoctorCheck) => void, ctx: HookContext): Promise<void> {
   const { bin: name, permissionMode, allowedTools = [] } = ctx.config.claude
-  const bin = findProgram(name)
-  const hint = `Run \`${claude.installCommand}\`, or set claude.bin in the config.`
-  const fail = (message: string) => report({ name: 'claude', status: 'error', message, hint })
-  if (!bin) return fail(`${name} was not found`)
-  const version = await askCli([bin, '--version'], ctx)
-  if (version.exitCode !== 0) return fail(`${bin} does not run: ${excerpt(version.stderr, 200)}`)
-  report(checkVersion(version.stdout.trim(), bin))
-  report(await checkSignIn(bin, ctx))
+  const cli = await findCli(name, claude, ctx)
+  if ('status' in cli) return report(cli)
+  report(checkVersion(cli))
+  report(await checkSignIn(cli.bin, ctx))
   const skips = permissionMode === 'bypassPermissions' || (permissionMode === undefined && allowedTools.length === 0)
   if (skips && process.getuid?.() === 0) {
     report({

@@ -3,7 +3,7 @@ import type { AgentRequest, MockedServer } from '../../../hooks/agent.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { asToolName } from '../../../lib/evals/mocks/calls.ts'
-import type { Fields } from './stream.ts'
+import type { Fields } from '../common/fields.ts'
 
 const TOOLS = { 'read-only': ['Read', 'Grep', 'Glob'], none: [] }
 

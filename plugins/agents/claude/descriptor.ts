@@ -1,7 +1,8 @@
 // What the rest of the product may know of Claude Code. Every command loads this file, so it imports little.
 
-import type { AgentRequest, ToolAction, ToolUse } from '../../../hooks/agent.ts'
+import type { AgentRequest, ToolUse } from '../../../hooks/agent.ts'
 import type { Agent } from '../../../lib/core/agent/agent.ts'
+import { currentToolName, TOOL_ACTIONS } from '../../../lib/core/agent/tools.ts'
 import { mappingOf, own } from '../../../lib/core/mapping.ts'
 
 const TOOLS = {
@@ -26,31 +27,11 @@ const TOOLS = {
   Write: ['write'],
 }
 
-const ACTIONS: Record<string, ToolAction> = {
-  AskUserQuestion: 'question',
-  Bash: 'command',
-  Edit: 'edit',
-  Glob: 'search',
-  Grep: 'search',
-  Monitor: 'command',
-  MultiEdit: 'edit',
-  NotebookEdit: 'edit',
-  Read: 'read',
-  Skill: 'skill',
-  Task: 'subagent',
-  WebFetch: 'web',
-  WebSearch: 'web',
-  Write: 'write',
-}
-
-/** The CLI has called its subagent tool by both names. */
-const currentToolName = (name: string) => (name === 'Agent' ? 'Task' : name)
-
 /** The SKILL.md of a project's or a user's skill, or of one that we installed as a plugin of the same name. */
 const INSTALLED_SKILL = /\/\.claude\/skills\/([^/]+)\/SKILL\.md$|\/([^/]+)\/skills\/\2\/SKILL\.md$/
 
 function describeTool(name: string, input: unknown): ToolUse {
-  const action = own(ACTIONS, currentToolName(name)) ?? 'other'
+  const action = own(TOOL_ACTIONS, currentToolName(name)) ?? 'other'
   const fields = mappingOf(input)
   if (action === 'skill') {
     const called = String(fields.skill).replace(/^\//, '')
@@ -111,11 +92,15 @@ export const claude: Agent = {
   efforts: { none: 'low', minimal: 'low', low: 'low', medium: 'medium', high: 'high', xhigh: 'xhigh', max: 'max' },
   skillsDir: '.claude/skills',
   inheritedDirs: ['.claude/skills', '.claude/commands', '.claude/agents'],
+  invokesSkills: true,
+  reportsCost: true,
+  target: 'claude-code',
+  binKey: 'claude.bin',
   installCommand: 'npm install -g @anthropic-ai/claude-code',
   signInAdvice:
     "sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY (an agent's shell drops CLAUDE_CODE_OAUTH_TOKEN)",
   grantFlags: { 'permission-mode': 'acceptEdits', 'allowed-tools': 'Bash' },
-  describeTool,
+  describeCall: (call) => ({ ...call, ...describeTool(call.name, call.input) }),
   listUserSetup: async (cwd) => (await import('./user-setup.ts')).listUserSetup(cwd),
   currentToolName,
   syncRequest,

@@ -3,7 +3,8 @@
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, NO_ANSWER, textOf } from './stream.ts'
+import { type Fields, textOf } from '../common/fields.ts'
+import { NO_ANSWER } from './stream.ts'
 import type { Tally } from './tally.ts'
 
 type Reply = NonNullable<AgentRequest['reply']>

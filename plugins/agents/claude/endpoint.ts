@@ -5,7 +5,7 @@ import type { HookContext } from '../../../hooks/plugin.ts'
 import type { ModelEndpoint } from '../../../hooks/process.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { Unmet } from '../../../lib/core/next.ts'
-import { textOf } from './stream.ts'
+import { textOf } from '../common/fields.ts'
 import { configDirOf, type Environment, readCliFile, readUserSettings, variablesOf } from './user-setup.ts'
 
 const STAND_IN = 'added-outside-the-sandbox'

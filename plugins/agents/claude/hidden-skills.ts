@@ -4,8 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { ancestors, findProgram, statOf } from '../../../lib/core/files/paths.ts'
 import { entriesOf, shellIn } from '../../../lib/core/process/git.ts'
-import { namesOf } from '../../../lib/skills/names.ts'
-import { skillFileAmong } from '../../../lib/skills/skill-file.ts'
+import { findSkillFiles, hasName } from '../common/skill-copies.ts'
 import { readCliFile } from './user-setup.ts'
 
 export interface Hiding {
@@ -13,27 +12,6 @@ export interface Hiding {
   settings: { skillOverrides: Record<string, 'off'>; enabledPlugins: Record<string, false> }
   /** What is hidden beyond the skills that were named. */
   notes: string[]
-}
-
-/** The SKILL.md files up to `depth` folders below `dir`. */
-function findSkillFiles(dir: string, depth: number): string[] {
-  try {
-    const entries = readdirSync(dir)
-    const own = skillFileAmong(entries)
-    if (own) return [join(dir, own)]
-    const inner = depth === 0 ? [] : entries.filter((entry) => entry !== 'node_modules' && entry !== '.git')
-    return inner.flatMap((entry) => findSkillFiles(join(dir, entry), depth - 1))
-  } catch {
-    return []
-  }
-}
-
-function hasName(file: string, names: string[], prefix = ''): boolean {
-  try {
-    return namesOf(file).some((name) => names.includes(name) || names.includes(prefix + name))
-  } catch {
-    return false
-  }
 }
 
 function readInstalledPlugins(configDir: string): [id: string, dirs: string[]][] {

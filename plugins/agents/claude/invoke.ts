@@ -3,22 +3,22 @@ import type { HookContext } from '../../../hooks/plugin.ts'
 import { withScratchDir } from '../../../lib/core/files/scratch.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
-import { MAX_LINE_MEGABYTES } from '../../../lib/core/process/output.ts'
 import { warnOnce } from '../../../lib/core/surroundings.ts'
+import { loadFailure, overTurns, TOO_LONG } from '../common/endings.ts'
+import { type Fields, parseLine } from '../common/fields.ts'
 import { argumentsFor, readableDirs } from './command-line.ts'
 import { respondAsUser, userMessage } from './dialogue.ts'
 import { findEndpoint } from './endpoint.ts'
 import { buildFirstMessage } from './first-message.ts'
 import { arrangeSkills, findIgnoredSetting } from './offered-skills.ts'
-import { buildResponse, loadFailure, overTurns } from './response.ts'
+import { buildResponse } from './response.ts'
 import { prepareRoom, type Room } from './room.ts'
 import { isPreview, readSubagentReplies, readWholeResult, removeConversation } from './session-files.ts'
-import { eventsOf, type Fields, parseLine } from './stream.ts'
+import { eventsOf } from './stream.ts'
 import { newTally, noteEvent, noteLine, type Tally } from './tally.ts'
 
 const FORK_POLL_MS = 300
 
-const TOO_LONG = `An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript`
 const FORK_REPLY = "gave the user's reply to the main agent, which does not have a skill with `context: fork`"
 const FORK_COST =
   'A skill with `context: fork` says what it cost only at its end, so a limit on cost cannot stop it early.'

@@ -6,8 +6,8 @@ import type { MockedServer } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { fullToolName } from '../../../lib/evals/mocks/calls.ts'
+import { type Fields, textOf } from '../common/fields.ts'
 import { controlResponse } from './dialogue.ts'
-import { type Fields, textOf } from './stream.ts'
 
 /** The CLI waits for an answer even to a notification. */
 const ACKNOWLEDGEMENT = { jsonrpc: '2.0', id: 0, result: {} }

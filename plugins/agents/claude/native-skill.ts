@@ -9,7 +9,7 @@ import { isMapping, itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { excerpt } from '../../../lib/core/text/text.ts'
 import { withoutField } from '../../../lib/skills/check/fix.ts'
 import { loadSkill } from '../../../lib/skills/read/load.ts'
-import { type Fields, textOf } from './stream.ts'
+import { type Fields, textOf } from '../common/fields.ts'
 import { readCliFile } from './user-setup.ts'
 
 export interface NativePlugin {

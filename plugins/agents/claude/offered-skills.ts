@@ -5,10 +5,10 @@ import { isInside } from '../../../lib/core/files/paths.ts'
 import { itemsOf } from '../../../lib/core/mapping.ts'
 import { warnOnce } from '../../../lib/core/surroundings.ts'
 import { withoutPlugin } from '../../../lib/skills/names.ts'
+import { type Fields, textOf } from '../common/fields.ts'
 import { planHiding } from './hidden-skills.ts'
 import { installSkill } from './installed-skills.ts'
 import type { NativePlugin } from './native-skill.ts'
-import { type Fields, textOf } from './stream.ts'
 
 export interface Offer {
   args: string[]

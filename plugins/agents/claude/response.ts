@@ -4,30 +4,16 @@ import type { AgentRequest, AgentResponse } from '../../../hooks/agent.ts'
 import type { ProcessExit } from '../../../hooks/process.ts'
 import { formatCost } from '../../../lib/core/agent/usage.ts'
 import { itemsOf } from '../../../lib/core/mapping.ts'
-import { plural } from '../../../lib/core/text/text.ts'
+import { type Ending, endedBadly, loadFailure, overTurns } from '../common/endings.ts'
+import { textOf } from '../common/fields.ts'
 import { explainApiError } from './api-errors.ts'
 import type { NativePlugin } from './native-skill.ts'
-import { textOf } from './stream.ts'
 import type { Tally } from './tally.ts'
-
-type Ending = Pick<AgentResponse, 'outcome' | 'error' | 'advice' | 'loading' | 'reachedLimit'>
-
-export const overTurns = (turns: number): Ending => ({
-  outcome: 'error',
-  error: `The run reached its limit of ${plural(turns, 'turn')}`,
-  reachedLimit: true,
-})
 
 const overCost = (usd: number): Ending => ({
   outcome: 'error',
   error: `The run reached its limit of ${formatCost(usd)}`,
   reachedLimit: true,
-})
-
-export const loadFailure = (cause: string): Ending => ({
-  outcome: 'error',
-  error: `The skill did not load. ${cause}`,
-  loading: 'failed',
 })
 
 /** The run ended at the request's own number of turns, and not at the user's `limits`. */
@@ -54,9 +40,7 @@ function findEnding(tally: Tally, exit: ProcessExit, request: AgentRequest, plug
   }
   if (result && status === 0) return { outcome: 'success' }
   if (/cannot be used with root/i.test(stderr)) return { outcome: 'not-permitted', error: stderr }
-  const how = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`
-  const error = `The Claude Code CLI ${how}${result ? '' : ' and gave no result'}`
-  return { outcome: 'error', error: stderr ? `${error}: ${stderr}` : error }
+  return endedBadly('Claude Code CLI', exit, result !== undefined)
 }
 
 /** The result of the whole invocation. The CLI's cost covers the earlier parts of a conversation too. */

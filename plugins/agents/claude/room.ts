@@ -7,7 +7,7 @@ import type { HookContext } from '../../../hooks/plugin.ts'
 import { writablePath } from '../../../lib/core/files/links.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
 import { secretsInEnvironment } from '../../../lib/core/secrets/values.ts'
-import type { Fields } from './stream.ts'
+import type { Fields } from '../common/fields.ts'
 import {
   configDirOf,
   type Environment,

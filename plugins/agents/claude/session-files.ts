@@ -7,7 +7,7 @@ import { removeTree } from '../../../lib/core/files/write.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { MAX_LINE_MEGABYTES } from '../../../lib/core/process/output.ts'
 import { decodeText } from '../../../lib/core/text/decode.ts'
-import { parseLine, textOf } from './stream.ts'
+import { parseLine, textOf } from '../common/fields.ts'
 
 const PREVIEW = /^<persisted-output>\n.{0,200}Full output saved to: (.+)\n/
 

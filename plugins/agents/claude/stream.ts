@@ -1,20 +1,6 @@
 import type { AgentEvent } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-
-/** One line of the CLI's output, or a part of one. Its shape is the CLI's to change, so each field is read with care. */
-export type Fields = Record<string, unknown>
-
-export const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
-export const numberOf = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : 0)
-
-/** A wrapper script may print other things among the CLI's lines. */
-export function parseLine(line: string): Fields {
-  try {
-    return mappingOf(JSON.parse(line))
-  } catch {
-    return {}
-  }
-}
+import { type Fields, textOf } from '../common/fields.ts'
 
 function contentText(content: unknown): string {
   if (typeof content === 'string') return content

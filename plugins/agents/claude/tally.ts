@@ -2,7 +2,8 @@
 
 import type { AgentEvent, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, numberOf, parentOf, textOf } from './stream.ts'
+import { type Fields, numberOf, textOf } from '../common/fields.ts'
+import { parentOf } from './stream.ts'
 
 type Tokens = Pick<AgentResult['usage'], 'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens'>
 

@@ -2,13 +2,13 @@
 
 import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { ancestors, statOf } from '../../../lib/core/files/paths.ts'
+import { ancestors, shortPath, statOf } from '../../../lib/core/files/paths.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
 import { homeDir } from '../../../lib/core/surroundings.ts'
 import { readTextFile } from '../../../lib/core/text/decode.ts'
-import { type Fields, parseLine } from './stream.ts'
+import { type Fields, parseLine } from '../common/fields.ts'
 
 export type Environment = Record<string, string>
 
@@ -64,9 +64,8 @@ export function listUserSetup(cwd: string, env = childEnvironment()): string[] {
   const events = settings.disableAllHooks === true ? [] : Object.keys(mappingOf(settings.hooks))
   const plugins = Object.entries(mappingOf(settings.enabledPlugins)).filter(([, isOn]) => isOn)
   const folders = ['skills', 'agents', 'commands'].map((name) => join(dir, name)).filter((path) => countIn(path) > 0)
-  const short = (path: string) => (path.startsWith(`${homeDir()}/`) ? `~${path.slice(homeDir().length)}` : path)
   return [
-    ...unique([...own, ...instructionsAbove(cwd), ...folders]).map(short),
+    ...unique([...own, ...instructionsAbove(cwd), ...folders]).map(shortPath),
     ...events.map((event) => `${event} hook`),
     ...Object.keys(readUserServers(env)).map((name) => `MCP server ${name}`),
     ...plugins.map(([id]) => `plugin ${id}`),

@@ -87,7 +87,7 @@ export function replay(options: { dir?: string; mode?: (typeof MODES)[number] } 
   checkOptions(options, checks, "replay({ dir: 'skill-recordings', mode: 'auto' | 'record' | 'replay' })")
   return definePlugin({
     name: 'replay',
-    supports: ['sandbox', 'cleanRoom', 'limits', 'mocks'],
+    supports: ['agentCli', 'sandbox', 'cleanRoom', 'limits', 'mocks'],
     apply(hooks) {
       // In here, since each command applies the plugin anew. The last two are by conversation.
       const callCounts = new Map<string, number>()

@@ -1,0 +1,85 @@
+import { join } from 'node:path'
+import { statOf } from '../../../lib/core/files/paths.ts'
+import { mappingOf } from '../../../lib/core/mapping.ts'
+import type { Adapter, Room, Setup, User } from '../common/adapter.ts'
+import type { Ending } from '../common/endings.ts'
+import { textOf } from '../common/fields.ts'
+import type { Power } from '../common/grant.ts'
+import { writeOwn } from '../common/mirror.ts'
+import { findRival, projectRoots } from '../common/skill-copies.ts'
+import { createReader } from './events.ts'
+import { configDirOf, mirrorSettings, readUserSettings, skillRootsOf } from './settings.ts'
+
+const MAX_STDIN_BYTES = 8 * 2 ** 20
+
+const TOOLS: Record<Power, string[]> = {
+  read: ['read_file', 'grep_search', 'glob', 'list_directory'],
+  edit: ['write_file', 'replace'],
+  shell: ['run_shell_command', 'list_background_processes', 'read_background_output'],
+  web: ['web_fetch', 'google_web_search'],
+}
+
+/** An agent under test has these whatever it is granted. A subagent's own calls meet the same policy. */
+const HARMLESS_TOOLS = ['activate_skill', 'invoke_agent', 'complete_task', 'update_topic', 'write_todos']
+
+/** Its default mode will not do: a model that enters and leaves plan mode gets every tool. So a policy names them. */
+function permissionArgs({ grant, request, dir, user }: Room): string[] {
+  if (grant === 'all') return ['--approval-mode', 'yolo']
+  const isTested = request.access === 'full'
+  const allowed = [...grant.flatMap((power) => TOOLS[power]), ...(isTested ? HARMLESS_TOOLS : [])]
+  // Low priorities, so that the user's own rules still have their say where they are read.
+  const rules = ['[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 1\n']
+  if (allowed.length > 0)
+    rules.push(
+      `[[rule]]\ntoolName = ${JSON.stringify(allowed)}\ndecision = "allow"\npriority = 2\nallowRedirection = true\n`,
+    )
+  const policy = join(dir, 'policy.toml')
+  writeOwn(policy, rules.join('\n'))
+  const usersPolicies = isTested ? [join(configDirOf(user), 'policies')].filter(statOf) : []
+  return ['--approval-mode', 'default', ...[policy, ...usersPolicies].map((path) => `--policy=${path}`)]
+}
+
+function prepare(room: Room): Setup | Ending {
+  const { cwd, model, conversationId } = room.request
+  const rival = findRival(projectRoots(cwd, ['.agents/skills', '.gemini/skills']), room.offered)
+  if (rival) return rival
+  const home = mirrorSettings(room)
+  const promptFile = join(room.dir, 'system.md')
+  const args = ['--output-format', 'stream-json', ...permissionArgs(room), ...(model ? ['--model', model] : [])]
+  return {
+    // It does not start in a folder that is not trusted. This trusts the workspace for one run, and saves nothing.
+    env: { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_WRITE_SYSTEM_MD: promptFile },
+    argsFor: (resumed) => [...args, ...(resumed ? ['--resume', resumed] : ['--session-id', conversationId])],
+    signInFiles: ['oauth_creds.json', 'gemini-credentials.json'].map((name) => [
+      join(configDirOf(room.user), name),
+      join(home, '.gemini', name),
+    ]),
+    maxPromptBytes: MAX_STDIN_BYTES,
+    createReader: (tally) => createReader(join(home, '.gemini/tmp'), promptFile, tally),
+  }
+}
+
+function checkSignIn(user: User): ReturnType<Adapter['checkSignIn']> {
+  const method = textOf(mappingOf(mappingOf(readUserSettings(user).security).auth).selectedType)
+  const variables = ['GEMINI_API_KEY', 'GOOGLE_GENAI_USE_VERTEXAI', 'GOOGLE_GENAI_USE_GCA']
+  const variable = variables.find((name) => user.env[name])
+  if (method === 'oauth-personal' && statOf(join(configDirOf(user), 'oauth_creds.json')))
+    return { status: 'ok', message: 'a Google account' }
+  if (variable && method !== 'oauth-personal') return { status: 'ok', message: variable }
+  const hasEnvFile = [configDirOf(user), user.home].some((dir) => statOf(join(dir, '.env')))
+  if (!method && !hasEnvFile) return { status: 'error', message: 'not signed in' }
+  return { status: 'warning', message: 'no credentials were found, though a keychain or an .env file may have them' }
+}
+
+export const adapter: Adapter = {
+  triedVersion: '0.72.0',
+  prepare,
+  checkSignIn,
+  listSetup: (user) => ({
+    paths: [
+      ...['GEMINI.md', 'agents', 'extensions', 'policies'].map((name) => join(configDirOf(user), name)),
+      ...skillRootsOf(user),
+    ],
+    servers: Object.keys(mappingOf(readUserSettings(user).mcpServers)),
+  }),
+}

@@ -1,0 +1,75 @@
+// The user's settings of Gemini CLI, and the mirror of their home that a run gets as its GEMINI_CLI_HOME.
+
+import { basename, join } from 'node:path'
+import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { namesOf } from '../../../lib/skills/names.ts'
+import type { Room, User } from '../common/adapter.ts'
+import type { Fields } from '../common/fields.ts'
+import {
+  linkSkills,
+  mirror,
+  ownFolder,
+  pathsIn,
+  pick,
+  readSettings,
+  writeInstructions,
+  writeOwn,
+} from '../common/mirror.ts'
+import { findCopyDirs } from '../common/skill-copies.ts'
+
+/** What it keeps of its conversations, and the memory that its model is told to write. */
+const HISTORY = /^(?:tmp|history|projects\.json|state\.json|trustedFolders\.json)$/
+
+const SETUP = /^(?:agents|commands|extensions|skills)$/
+
+/** The settings by which a user signs in, picks a model or keeps it off the network. */
+const ACCOUNT_SETTINGS = /^(?:admin|billing|general|model|modelConfigs|privacy|security|telemetry)$/
+
+export const homeOf = ({ env, home }: User) => env.GEMINI_CLI_HOME || home
+
+export const configDirOf = (user: User) => join(homeOf(user), '.gemini')
+
+export const skillRootsOf = (user: User) => [join(configDirOf(user), 'skills'), join(homeOf(user), '.agents/skills')]
+
+export const readUserSettings = (user: User) => readSettings(join(configDirOf(user), 'settings.json'))
+
+function settingsFor({ user, request, isBare, hidden, offered, readDirs }: Room): Fields {
+  const usual = readUserSettings(user)
+  const settings = isBare ? pick(usual, ACCOUNT_SETTINGS) : usual
+  const [skills, context] = [mappingOf(settings.skills), mappingOf(settings.context)]
+  // A name switches off every copy, so the copies of a skill that is offered are left out of the mirror.
+  const offeredNames: unknown[] = offered.flatMap(({ file }) => namesOf(file))
+  const disabled = [...itemsOf(skills.disabled), ...hidden].filter((name) => !offeredNames.includes(name))
+  return {
+    ...settings,
+    skills: { ...skills, disabled },
+    context: {
+      ...context,
+      includeDirectories: [...itemsOf(context.includeDirectories), ...readDirs],
+      // A grader would otherwise take orders from a GEMINI.md among the files of the run that it grades.
+      ...(request.access !== 'full' && { fileName: `${request.conversationId}.md` }),
+    },
+  }
+}
+
+/** Builds the mirror, and gives its path. */
+export function mirrorSettings(room: Room): string {
+  const { user, isBare, request } = room
+  const [from, home] = [configDirOf(user), join(room.dir, 'home')]
+  const to = join(home, '.gemini')
+  const roots = skillRootsOf(user)
+  mirror(homeOf(user), home, [
+    ...pathsIn(from, HISTORY),
+    ...(isBare ? [...pathsIn(from, SETUP), ...roots] : findCopyDirs(roots, room.hidden)),
+    ...['settings.json', 'GEMINI.md'].map((name) => join(from, name)),
+    ownFolder(join(from, 'skills')),
+  ])
+  const settings = settingsFor(room)
+  writeOwn(join(to, 'settings.json'), JSON.stringify(settings))
+  const { fileName = 'GEMINI.md' } = mappingOf(settings.context)
+  const name = basename(String([fileName].flat()[0]))
+  if (name !== 'GEMINI.md' && !isBare) writeInstructions(join(to, 'GEMINI.md'), join(from, 'GEMINI.md'), undefined)
+  writeInstructions(join(to, name), isBare ? undefined : join(from, name), request.systemPrompt)
+  linkSkills(join(to, 'skills'), room.installed)
+  return home
+}
