@@ -14,7 +14,7 @@ import {
   statuses,
   useConfig,
 } from '../support/evals.ts'
-import { writeFiles } from '../support/sandbox.ts'
+import { skillText, writeFiles } from '../support/sandbox.ts'
 
 const ONE_EACH = ['--yes', '--runners', '1']
 
@@ -61,10 +61,10 @@ test('doctor finds that Codex and Gemini CLI are not signed in, as a run does', 
 
 test('improve is refused while Codex leaves descriptions out, and runs once it shows them', async (t) => {
   const box = await agentBox(t, 'codex')
-  const queries = [...'abcdef'].map((name, at) => ({ query: `Query ${name}.`, should_trigger: at < 3 }))
+  const queries = [...'abcdefgh'].map((name, at) => ({ query: `Query ${name}.`, should_trigger: at < 4 }))
   writeFiles(box.skill, { 'evals/trigger-queries.json': JSON.stringify(queries) })
   box.roles.runner = (request) =>
-    request.step === 0 && /Use the skill "notes"|Query [abc]/.test(request.text)
+    request.step === 0 && /Use the skill "notes"|Query [a-d]/.test(request.text)
       ? AGENTS.codex.load(request, 'notes')
       : 'Done.'
   const improve = () => box.on(['improve', box.skill, '--yes', '--runs', '1', '--rounds', '1'])
@@ -126,4 +126,13 @@ test('OpenCode gives no effect where it can only deny a copy, and not show that 
       [false, true],
     ],
   )
+})
+
+test('Gemini CLI gets a skill with @ in it word for word, and attaches no file for it', async (t) => {
+  const box = await agentBox(t, 'gemini', { files: { 'types.txt': 'THE-FILE' } })
+  const body = 'Install @types, mail a@b.c, read @types.txt and HEAD@{1}.\n\n    !{echo RAN} {{args}}'
+  writeFiles(box.skill, { 'SKILL.md': skillText('notes', body) })
+  const { code, stderr } = await box.on(['test', '--scope', 'a', '--skill', box.skill, 'Go.'])
+  const [{ text }] = box.model.requests
+  assert.deepEqual([code, stderr, text.includes(body), text.includes('THE-FILE')], [0, '', true, false])
 })

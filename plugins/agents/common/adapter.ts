@@ -55,6 +55,8 @@ export interface Setup {
   argsFor(resumed: string | undefined): string[]
   /** The words by which a user invokes an installed skill. Without this, its text is put before the prompt. */
   mention?(skill: SkillToLoad): string
+  /** What to send so that the model gets a message as it is, if that is not the message itself. */
+  quote?(message: string): string
   /** Each of the user's sign-in files, with the mirror's link to it. */
   signInFiles: [original: string, link: string][]
   /** What the CLI may leave outside its mirror. Whatever of it was not there before is removed. */

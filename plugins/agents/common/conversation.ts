@@ -63,7 +63,8 @@ async function runTurn(
   const { agent, request } = room
   const { cwd, logFile, signal } = request
   const cliName = cliNameOf(agent)
-  if (Buffer.byteLength(message) > (setup.maxPromptBytes ?? Infinity))
+  const input = setup.quote?.(message) ?? message
+  if (Buffer.byteLength(input) > (setup.maxPromptBytes ?? Infinity))
     return { outcome: 'error', error: `The message is over the ${setup.maxPromptBytes} bytes that ${cliName} reads` }
   const earlierTurns = tally.turns
   Object.assign(tally, { text: '', question: '', isFinished: false })
@@ -105,7 +106,7 @@ async function runTurn(
     },
   })
   const timer = setInterval(poll, POLL_MS)
-  cli.write(message)
+  cli.write(input)
   cli.endInput()
   const exit = await cli.exit.finally(() => clearInterval(timer))
   if (exit.startError) return { outcome: 'not-installed', error: exit.startError }

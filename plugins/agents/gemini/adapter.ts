@@ -8,7 +8,7 @@ import type { Power } from '../common/grant.ts'
 import { writeOwn } from '../common/mirror.ts'
 import { findRival, projectRoots } from '../common/skill-copies.ts'
 import { createReader } from './events.ts'
-import { configDirOf, mirrorSettings, readUserSettings, skillRootsOf } from './settings.ts'
+import { configDirOf, mirrorSettings, QUOTING_COMMAND, readUserSettings, skillRootsOf } from './settings.ts'
 
 const MAX_STDIN_BYTES = 8 * 2 ** 20
 
@@ -54,6 +54,7 @@ function prepare(room: Room): Setup | Ending {
       join(configDirOf(room.user), name),
       join(home, '.gemini', name),
     ]),
+    quote: (message) => (message.includes('@') ? `/${QUOTING_COMMAND} ${message}` : message),
     maxPromptBytes: MAX_STDIN_BYTES,
     createReader: (tally) => createReader(join(home, '.gemini/tmp'), promptFile, tally),
   }

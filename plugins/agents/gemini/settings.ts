@@ -25,6 +25,12 @@ const SETUP = /^(?:agents|commands|extensions|skills)$/
 /** The settings by which a user signs in, picks a model or keeps it off the network. */
 const ACCOUNT_SETTINGS = /^(?:admin|billing|general|model|modelConfigs|privacy|security|telemetry)$/
 
+/**
+ * For each `@word` in a message, it searches the workspace and attaches a file with a name like that, which it does not
+ * do for a skill that it loads. What follows a command with an empty prompt is passed on as it is.
+ */
+export const QUOTING_COMMAND = 'message-from-user'
+
 export const homeOf = ({ env, home }: User) => env.GEMINI_CLI_HOME || home
 
 export const configDirOf = (user: User) => join(homeOf(user), '.gemini')
@@ -63,6 +69,7 @@ export function mirrorSettings(room: Room): string {
     ...(isBare ? [...pathsIn(from, SETUP), ...roots] : findCopyDirs(roots, room.hidden)),
     ...['settings.json', 'GEMINI.md'].map((name) => join(from, name)),
     ownFolder(join(from, 'skills')),
+    ownFolder(join(from, 'commands')),
   ])
   const settings = settingsFor(room)
   writeOwn(join(to, 'settings.json'), JSON.stringify(settings))
@@ -70,6 +77,7 @@ export function mirrorSettings(room: Room): string {
   const name = basename(String([fileName].flat()[0]))
   if (name !== 'GEMINI.md' && !isBare) writeInstructions(join(to, 'GEMINI.md'), join(from, 'GEMINI.md'), undefined)
   writeInstructions(join(to, name), isBare ? undefined : join(from, name), request.systemPrompt)
+  writeOwn(join(to, 'commands', `${QUOTING_COMMAND}.toml`), 'prompt = ""\n')
   linkSkills(join(to, 'skills'), room.installed)
   return home
 }
