@@ -5,7 +5,8 @@ export type ModelApiName = 'messages' | 'responses' | 'chat' | 'gemini'
 
 /** One call to the model, as the scripted model received it. */
 export interface ModelRequest {
-  api: ModelApiName
+  /** Always set by the scripted model. Optional, so that a request which a test writes by hand need not have it. */
+  api?: ModelApiName
   model: string
   /** The system prompt. */
   system: string

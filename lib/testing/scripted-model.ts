@@ -39,8 +39,7 @@ function sendFailure(response: ServerResponse, api: ModelApi, { status, message,
   sendJson(response, api.errorBody(status, error), status, headers)
 }
 
-function sendReply(response: ServerResponse, request: ModelRequest, reply: ModelReply) {
-  const api = APIS[request.api]
+function sendReply(response: ServerResponse, api: ModelApi, request: ModelRequest, reply: ModelReply) {
   if (typeof reply === 'object' && 'status' in reply) return sendFailure(response, api, reply)
   const { shell, ...given } = typeof reply === 'string' ? { text: reply, shell: undefined } : reply
   const turn = { input: {}, ...given, ...(shell !== undefined && api.shell(shell, request)) }
@@ -73,7 +72,7 @@ export async function startScriptedModel(script: ModelScript = ['Done.']): Promi
     const request = toModelRequest(name, APIS[name].read(body, path), body)
     if (path.endsWith('/count_tokens')) return sendJson(response, { input_tokens: countTokens(request.text) })
     requests.push(request)
-    sendReply(response, request, await replyTo(request))
+    sendReply(response, APIS[name], request, await replyTo(request))
   }
 
   const server = createServer((incoming, response) => {

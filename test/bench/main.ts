@@ -1,4 +1,5 @@
 import { cpus } from 'node:os'
+import { agents } from './agents.ts'
 import * as chains from './chains.ts'
 import { errorRates } from './error-rates.ts'
 import * as evals from './evals.ts'
@@ -9,7 +10,7 @@ import { prepare } from './prepare.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, ...skills, ...evals, errorRates, prepare, ...chains, ...pages, ...fill, linear }
+const BENCHMARKS = { ...scopes, agents, ...skills, ...evals, errorRates, prepare, ...chains, ...pages, ...fill, linear }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

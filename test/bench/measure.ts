@@ -52,3 +52,7 @@ export const ratio = (name, ours, base, limit) => ({
   unit: '×',
   detail: `${ours.toFixed(0)} ms against ${base.toFixed(0)} ms`,
 })
+
+export const SMALL_REPOSITORY = Object.fromEntries(
+  Array.from({ length: 50 }, (_, index) => [`src/file${index}.txt`, 'text\n'.repeat(100)]),
+)

@@ -2,11 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { CLAUDE, GRANT, skillText, writeFiles } from '../support/sandbox.ts'
-import { medians, peakMemory, ratio, succeeds, withSandbox } from './measure.ts'
-
-const SMALL_REPOSITORY = Object.fromEntries(
-  Array.from({ length: 50 }, (_, index) => [`src/file${index}.txt`, 'text\n'.repeat(100)]),
-)
+import { medians, peakMemory, ratio, SMALL_REPOSITORY, succeeds, withSandbox } from './measure.ts'
 
 export const overhead = () =>
   withSandbox({ files: SMALL_REPOSITORY }, async (box) => {
