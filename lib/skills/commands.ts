@@ -1,15 +1,19 @@
 import { TARGETS } from '../../hooks/skill.ts'
 import { command } from '../core/command.ts'
 import { AGENT_FLAGS, FINDINGS_FLAGS, SKILL_ARGUMENT as skill, TARGET_FLAG as target } from '../core/flags.ts'
-
-/** The other targets only check a skill. */
-const HOSTS_WITH_CATALOG = TARGETS.filter((name) => name !== 'spec' && name !== 'claude-upload')
+import { HOST_OF_AGENT, HOSTS_WITH_CATALOG, type InitAgent } from './loading-hosts.ts'
 
 export const skillCommands = {
   init: command({
     summary: 'Write a config, and install the skills that teach an agent these scripts',
     example: '--global',
     flags: {
+      agent: {
+        type: 'list',
+        value: 'NAME',
+        choices: Object.keys(HOST_OF_AGENT) as InitAgent[],
+        help: 'Install the skills for this agent; the first is the default',
+      },
       global: { type: 'switch', help: 'At home, and not in this project' },
       overwrite: { type: 'switch', help: 'Replace files that have been edited' },
     },
@@ -39,7 +43,11 @@ export const skillCommands = {
     example: '.claude/skills --target claude-code --fix',
     args: { path: { many: true, help: 'A skill, or a folder to search (default: the current one)' } },
     flags: {
-      target,
+      target: {
+        ...target,
+        choices: [...TARGETS, 'all'],
+        help: "Add this host's rules; all says which hosts load each skill",
+      },
       fix: { type: 'switch', help: 'Fix what is mechanical' },
       ...FINDINGS_FLAGS,
     },

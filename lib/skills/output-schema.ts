@@ -12,12 +12,22 @@ export const finding = shape({
   hint: text,
   fixable: flag,
 })
+const verdict = shape({
+  host: text,
+  state: {
+    enum: ['whole', 'cut', 'name-only', 'misread', 'hidden', 'dropped'],
+    description: 'What reaches the model, if the catalog has room and no other skill has the same name.',
+  },
+  reason: { ...textOrNull, description: 'null if the state is whole, or if the host gives only names.' },
+  installed: { ...flag, description: 'The skill lies in a folder that the host reads when it is started here.' },
+})
 const result = shape({
   path: text,
   name: textOrNull,
   description: textOrNull,
   findings: listOf(finding),
   fixed: { ...listOf(text), description: 'The rules whose findings --fix fixed.' },
+  hosts: { ...listOf(verdict), description: 'One for each target that loads skills.' },
 })
 const validate = shape({ results: listOf(result), errors: count, warnings: count })
 
@@ -52,7 +62,12 @@ const catalogSkill = shape({
 const catalog = shape({
   host: textOrNull,
   skills: listOf(catalogSkill),
-  size: shape({ needed: count, budget: orNull(count), unit: { enum: ['characters', 'bytes'] } }),
+  size: shape({
+    needed: count,
+    budget: orNull(count),
+    reserved: { ...count, description: "How much of the budget the host's own skills take." },
+    unit: { enum: ['characters', 'bytes'] },
+  }),
   warnings: listOf(text),
   prompt: text,
 })
@@ -78,6 +93,7 @@ const run = shape({
 })
 
 export type ReportedFinding = FromSchema<typeof finding>
+export type Verdict = FromSchema<typeof verdict>
 export type SkillResult = FromSchema<typeof result>
 export type ValidateFields = FromSchema<typeof validate>
 export type CreateFields = FromSchema<typeof create>
@@ -97,5 +113,12 @@ export const runOutput = outputSchema('skill-writer', 'run', run)
 export const initOutput = outputSchema(
   'skill-writer',
   'init',
-  shape({ config: text, skills_dir: text, written: listOf(text), unchanged: listOf(text), edited: listOf(text) }),
+  shape({
+    config: text,
+    skills_dir: { ...text, description: 'The first of skills_dirs.' },
+    skills_dirs: listOf(text),
+    written: listOf(text),
+    unchanged: listOf(text),
+    edited: listOf(text),
+  }),
 )

@@ -131,17 +131,19 @@ test('40 skills with 400-character descriptions show their size against the budg
   const skills = Object.fromEntries(names.map((name) => [name, skillText(name, 'x', 'é'.repeat(400))]))
   const box = await sandbox(t, { files: { ...under('.claude/skills', skills), ...under('.agents/skills', skills) } })
   const claude = (await box.json(['catalog', '--host', 'claude-code'])).json
+  const env = { SLASH_COMMAND_TOOL_CHAR_BUDGET: '8000' }
+  const tight = (await box.run(['catalog', '--host', 'claude-code'], { env })).stdout
   const hope = (await box.json(['catalog', '--host', 'hope'])).json
 
-  assert.deepEqual(claude.size, { needed: 40 * 408, budget: 8000, unit: 'characters' })
-  assert.deepEqual(
-    claude.skills.map(({ listed }) => listed),
-    [...Array(19).fill('whole'), ...Array(21).fill('name-only')],
+  assert.deepEqual(claude.size, { needed: 40 * 408, budget: 30_000, reserved: 6314, unit: 'characters' })
+  assert.ok(claude.skills.every(({ listed }) => listed === 'whole'))
+  assert.match(
+    tight,
+    /s39 .*\n +! only the name.*needing 16320 characters of the 1686 that Claude Code has free; 37 cut/s,
   )
-  assert.ok(claude.prompt.length <= 8000)
   assert.match(
     (await box.run(['catalog', '--host', 'codex'])).stdout,
-    /s39 .*\n +! over budget.*needing 16320 characters of Codex's 8000; 21 cut/s,
+    /0 cut\.\nCodex gives the model only each skill's name/,
   )
   assert.deepEqual([hope.skills[0].listed, hope.prompt.split('\n')[0]], ['cut', `- s00: ${'é'.repeat(70)}`])
 })
@@ -165,8 +167,47 @@ test('other hosts have their own folders, order and reasons to leave a skill out
   const promptOf = async (host) => (await box.json(['catalog', '--host', host])).json.prompt
 
   assert.equal(await promptOf('hope'), '- a: When asked\n- needy: Takes notes.\n- shy: Takes notes.')
-  assert.deepEqual((await promptOf('codex')).match(/^- \w+/gm), ['- a', '- bom', '- linked', '- needy'])
+  assert.deepEqual((await promptOf('codex')).match(/^- \w+/gm), ['- a', '- linked', '- needy'])
   assert.match(await promptOf('openclaw'), /^- a: From the workspace\.\n- bom: .*\n- linked: .*\n- shy: .*$/)
+})
+
+test('OpenClaw looks six folders deep, needs no name, and lets always lift all but the system', async (t) => {
+  const other = process.platform === 'darwin' ? 'linux' : 'darwin'
+  const box = await sandbox(t, {
+    files: {
+      ...under('skills', {
+        'a/b/c/d/e/six': skillText('six'),
+        'a/b/c/d/e/f/seven': skillText('seven'),
+        nameless: '---\ndescription: Use when: asked\n---\n',
+      }),
+      ...keyed('skills', {
+        lifted: 'metadata: { openclaw: { always: true, requires: { bins: [absent] } } }',
+        foreign: `metadata: { openclaw: { always: true, os: [${other}] } }`,
+        ungated: 'requires: { bins: [absent] }',
+      }),
+    },
+  })
+  writeFiles(box.dir, under('elsewhere', from('a link', 'linked')))
+  symlinkSync(join(box.dir, 'elsewhere/linked'), join(box.repo, 'skills/linked'))
+  const { json } = await box.json(['catalog', '--host', 'openclaw'])
+
+  assert.deepEqual(json.prompt.match(/(?<=^- )\w+/gm), ['lifted', 'nameless', 'six', 'ungated'])
+  assert.match(column(json, 'reasons').linked[0], /link that leads out/)
+})
+
+test('over 18,000 characters OpenClaw cuts every description alike, and it never lists more than 150', async (t) => {
+  const box = await sandbox(t)
+  const listedOf = async (count) => {
+    const names = Array.from({ length: count }, (_, at) => `s${String(at).padStart(3, '0')}`)
+    box.write(under('skills', Object.fromEntries(names.map((name) => [name, skillText(name, 'x', 'd'.repeat(400))]))))
+    const { skills, prompt } = (await box.json(['catalog', '--host', 'openclaw'])).json
+    return { states: [...new Set(skills.map(({ listed }) => listed))], lines: prompt.split('\n') }
+  }
+  assert.deepEqual((await listedOf(30)).states, ['whole'])
+  const crowded = await listedOf(40)
+  assert.deepEqual([crowded.states, crowded.lines[39]], [['cut'], `- s039: ${'d'.repeat(220)}`])
+  const full = await listedOf(160)
+  assert.ok(full.states.at(-1) === 'over-budget' && full.lines.length <= 150)
 })
 
 test('show gives the body or one bundled file, with the tokens of each tier, and nothing else', async (t) => {

@@ -31,7 +31,8 @@ function checkExpansion(value: unknown): void {
   }
 }
 
-function parse(text: string, options: LoadOptions): unknown {
+/** `options` may name another schema than ours. */
+export function parseYamlWith(text: string, options: LoadOptions): unknown {
   try {
     const value = load(text, { schema: SCHEMA, ...options })
     if (text.includes('&')) checkExpansion(value)
@@ -43,7 +44,7 @@ function parse(text: string, options: LoadOptions): unknown {
 }
 
 /** With `lastKeyWins`, a repeated key is no error. */
-export const parseYaml = (text: string, lastKeyWins = false) => parse(text, { json: lastKeyWins })
+export const parseYaml = (text: string, lastKeyWins = false) => parseYamlWith(text, { json: lastKeyWins })
 
 /** Where a key of a mapping, or an item of a list, stands. */
 export interface YamlPlace {
@@ -105,7 +106,7 @@ export function parseYamlWithPlaces(text: string) {
     if (typeof result === 'object' && result !== null && !places.has(result)) record(result, parts)
   }
 
-  const value = parse(text, { listener })
+  const value = parseYamlWith(text, { listener })
   return { value, placeOf: (parent: object, key: string) => places.get(parent)?.get(key) }
 }
 

@@ -5,9 +5,10 @@ import type { Context, Outcome } from '../../core/context.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
 import { leadsOut, warnOfLink, withRealPath } from '../../core/files/links.ts'
 import { shippedPath } from '../../core/files/package-root.ts'
-import { realPath, statOf } from '../../core/files/paths.ts'
+import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { fillTemplate } from '../../core/files/template.ts'
 import { writeAtomic } from '../../core/files/write.ts'
+import { uniqueBy } from '../../core/lists.ts'
 import { askToOverwrite } from '../../core/next.ts'
 import { processIdentity } from '../../core/process/table.ts'
 import { sha256 } from '../../core/sha256.ts'
@@ -16,6 +17,8 @@ import { homeDir } from '../../core/surroundings.ts'
 import { decodeText } from '../../core/text/decode.ts'
 import { plural, withUnixLineEnds } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
+import { HOSTS } from '../hosts/index.ts'
+import { HOST_OF_AGENT, type InitAgent } from '../loading-hosts.ts'
 import { SKILL_FILE } from '../skill-file.ts'
 import { installedFormat } from './installed-schema.ts'
 
@@ -104,41 +107,66 @@ function readSums(skillsDir: string): Record<string, string> {
   }
 }
 
-/** Writes a config, and installs the skills that teach an agent these scripts. It also updates them. */
-export async function initProject(
-  { global, overwrite }: { global?: boolean; overwrite?: boolean },
-  ctx: Context,
-): Promise<Outcome> {
-  const base = global ? homeDir() : ctx.root
-  const skillsDir = global ? ctx.config.skills.managedDir : ctx.config.skills.projectDir
-  const inForce = configIn(base) ?? (global ? undefined : ctx.configFile)
-  const sums = readSums(skillsDir)
+/** The folder of the skill to which a file belongs. */
+const folderOf = (path: string, skillsDir: string) => join(skillsDir, relative(skillsDir, path).split('/')[0] ?? '')
+
+/** Installs or updates every shipped skill in one folder of skills. */
+function installAll(skillsDir: string, sums: Record<string, string>, overwrite: boolean, ctx: Context): Installation[] {
   const results = readdirSync(shippedPath('skills'))
     .sort()
-    .map((skill) => installSkill(skill, skillsDir, sums, overwrite === true))
+    .map((skill) => installSkill(skill, skillsDir, sums, overwrite))
+  warnOfLink(skillsDir, ctx)
+  for (const path of results.flatMap(({ written }) => written).sort()) {
+    const folder = folderOf(path, skillsDir)
+    if (leadsOut(path, skillsDir, folder)) ctx.log.warn(`Wrote ${withRealPath(path, skillsDir, folder)}.`)
+  }
+  writeRecord(join(skillsDir, RECORD), { format_version: 1, sha256: sums })
+  return results
+}
+
+export interface InitInput {
+  agent?: InitAgent[]
+  global?: boolean
+  overwrite?: boolean
+}
+
+/** The folders of skills that the agents read. Several agents may share one, by its name or through a link. */
+function chooseFolders({ agent = [], global }: InitInput, base: string, { config }: Context): string[] {
+  const configured = global ? config.skills.managedDir : config.skills.projectDir
+  const folders = agent.map((name) => HOSTS[HOST_OF_AGENT[name]].installsIn)
+  const dirs = folders.map((folder) => (folder ? join(base, folder) : configured))
+  return dirs.length > 0 ? uniqueBy(dirs, realPath) : [configured]
+}
+
+/** Writes a config, and installs the skills that teach an agent these scripts. It also updates them. */
+export async function initProject(input: InitInput, ctx: Context): Promise<Outcome> {
+  const base = input.global ? homeDir() : ctx.root
+  const dirs = chooseFolders(input, base, ctx)
+  const inForce = configIn(base) ?? (input.global ? undefined : ctx.configFile)
+  // Every record is read first, so that a damaged one stops the command before it has written anything.
+  const records = dirs.map((dir) => ({ dir, sums: readSums(dir) }))
+  const results = records.flatMap(({ dir, sums }) => installAll(dir, sums, input.overwrite === true, ctx))
   const pathsThatAre = (state: keyof Installation) => results.flatMap((result) => result[state]).sort()
   const written = pathsThatAre('written')
   const unchanged = pathsThatAre('unchanged')
   const edited = pathsThatAre('edited')
-  const folderOf = (path: string) => join(skillsDir, relative(skillsDir, path).split('/')[0] ?? '')
-  warnOfLink(skillsDir, ctx)
-  for (const path of written.filter((file) => leadsOut(file, skillsDir, folderOf(file))))
-    ctx.log.warn(`Wrote ${withRealPath(path, skillsDir, folderOf(path))}.`)
   // An existing config is never replaced, and a second one beside it would hide it.
   if (!inForce) {
     writeAtomic(join(base, CONFIG), fillTemplate('skill.config.ts.txt'))
     written.push(join(base, CONFIG))
   }
-  writeRecord(join(skillsDir, RECORD), { format_version: 1, sha256: sums })
-  const fields = { config: inForce ?? join(base, CONFIG), skills_dir: skillsDir, written, unchanged, edited }
+  const config = inForce ?? join(base, CONFIG)
+  const fields = { config, skills_dir: dirs[0], skills_dirs: dirs, written, unchanged, edited }
   const text = [
     `Wrote ${plural(written.length, 'file')}; ${unchanged.length} were up to date.`,
-    `Config: ${shortPath(fields.config, ctx.cwd)}`,
-    `Skills: ${shortPath(skillsDir, ctx.cwd)}`,
+    `Config: ${shortPath(config, ctx.cwd)}`,
+    `Skills: ${dirs.map((dir) => shortPath(dir, ctx.cwd)).join(', ')}`,
   ].join('\n')
   if (edited.length === 0) return { fields, text }
-  const named = (path: string) =>
-    leadsOut(path, ctx.root, folderOf(path)) ? withRealPath(path, ctx.root, folderOf(path)) : shortPath(path, ctx.cwd)
+  const named = (path: string) => {
+    const folder = folderOf(path, dirs.find((dir) => isInside(dir, path)) ?? base)
+    return leadsOut(path, ctx.root, folder) ? withRealPath(path, ctx.root, folder) : shortPath(path, ctx.cwd)
+  }
   const list = edited.map(named).join(', ')
   const reason = `Everything else is installed, but these have been edited, and were kept: ${list}.`
   return { fields, text, next: await askToOverwrite(ctx, reason, `May I replace ${list}? The edits would be lost.`) }

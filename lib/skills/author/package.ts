@@ -13,7 +13,8 @@ import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill, toReported } from '../check/check.ts'
 import { countFindings, findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
-import { isReadBy, withSeverity } from '../hosts/index.ts'
+import { judgeFile, reportUnexplained } from '../check/verdict.ts'
+import { HOSTS, isReadBy, withSeverity } from '../hosts/index.ts'
 import type { PackageFields, ReportedFinding } from '../output-schema.ts'
 import { type LoadedSkill, skillFromText } from '../read/load.ts'
 import { SKILL_FILE } from '../skill-file.ts'
@@ -127,6 +128,8 @@ export async function packageSkill(
   const { packed, dropped, lineMap } = prepare(skill, input.target)
   checkSize(packed)
   const found = await checkSkill(packed, input.target, ctx)
+  if (input.target && HOSTS[input.target].catalog)
+    found.push(...reportUnexplained(judgeFile(packed, input.target, ctx), packed, found, ctx))
   const isReadable = packed.source && !found.some(({ rule }) => rule === 'file-unreadable')
   const contents = isReadable ? readFiles(packed) : new Map()
   const findings = [...found, ...(await findMoreSecrets(packed, contents, found, ctx))].map((finding) => ({

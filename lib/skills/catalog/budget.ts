@@ -1,46 +1,32 @@
-import type { CatalogSkill } from '../output-schema.ts'
-import { characterCount } from '../spec.ts'
-import type { View } from './view.ts'
-
-export interface Line {
-  name: string
-  text: string
-  listed: CatalogSkill['listed']
-}
+import type { Line, Room } from '../hosts/host.ts'
+import { totalSize } from '../hosts/shrink.ts'
 
 export const lineText = ({ name, text }: Pick<Line, 'name' | 'text'>) => (text ? `- ${name}: ${text}` : `- ${name}`)
 
-/** What is left of each line once the host's limits apply, and the size that they needed. */
-export function fitToBudget(wanted: Pick<Line, 'name' | 'text'>[], host: View): { lines: Line[]; needed: number } {
-  const { textLimit = Infinity, budget = Infinity, maxSkills = Infinity } = host
-  const measure = host.unit === 'bytes' ? (text: string) => Buffer.byteLength(text) : characterCount
-  const sizeOf = (line: Line) => (line.listed === 'over-budget' ? 0 : measure(lineText(line)) + 1)
-  const cut = (text: string) => {
-    let size = 0
-    const fits = (character: string) => {
-      size += measure(character)
-      return size <= textLimit
-    }
-    return [...text].filter(fits).join('')
-  }
-  const lines = wanted.map(({ name, text }, index): Line => {
-    if (index >= maxSkills) return { name, text: '', listed: 'over-budget' }
-    return measure(text) > textLimit ? { name, text: cut(text), listed: 'cut' } : { name, text, listed: 'whole' }
-  })
-  const needed = lines.reduce((sum, line) => sum + sizeOf(line), 0)
+/** The hosts that count characters count UTF-16 units. */
+const measure = (text: string, { unit }: Room) => (unit === 'bytes' ? Buffer.byteLength(text) : text.length)
 
-  let size = needed
-  const shrink = (listed: Line['listed'], all: boolean) => {
-    for (const line of lines.toReversed()) {
-      if (size <= budget && !all) return
-      if (line.listed === 'over-budget') continue
-      size -= sizeOf(line)
-      line.text = ''
-      line.listed = listed
-      size += sizeOf(line)
-    }
+/** What the model sees of one skill's text, however much room the catalog has. */
+export function limitText(text: string, room: Room): Pick<Line, 'text' | 'listed'> {
+  const { textLimit = Infinity, ellipsis = '' } = room
+  if (room.namesOnly) return { text: '', listed: 'name-only' }
+  if (measure(text, room) <= textLimit) return { text, listed: 'whole' }
+  let size = measure(ellipsis, room)
+  const fits = (character: string) => {
+    size += measure(character, room)
+    return size <= textLimit
   }
-  if (needed > budget) shrink('name-only', host.dropsAllText === true)
-  shrink('over-budget', false)
-  return { lines, needed }
+  return { text: [...text].filter(fits).join('') + ellipsis, listed: 'cut' }
+}
+
+/** Shortens the lines as the host does when they are too many or too long. Gives the size that they needed. */
+export function fitToBudget(lines: Line[], room: Room): number {
+  const { budget = Infinity, reserved = 0, maxSkills = Infinity, compare } = room
+  const sizeOf = room.sizeOf ?? ((line: Line) => measure(lineText(line), room) + 1)
+  const ordered = compare ? lines.toSorted(compare) : lines
+  for (const line of ordered.slice(maxSkills)) line.listed = 'over-budget'
+  const kept = ordered.slice(0, maxSkills)
+  const needed = totalSize(kept, sizeOf)
+  if (needed > budget - reserved) room.shrink?.(kept, budget - reserved, sizeOf)
+  return needed
 }

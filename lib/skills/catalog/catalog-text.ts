@@ -1,13 +1,14 @@
 import type { Context } from '../../core/context.ts'
 import { columns, excerpt, plural, printable } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
+import type { Room } from '../hosts/host.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
 import type { View } from './view.ts'
 
-function notesOn(skill: CatalogSkill, host: View, cwd: string): string[] {
+function notesOn(skill: CatalogSkill, room: Room, cwd: string): string[] {
   const cuts: Partial<Record<CatalogSkill['listed'], string>> = {
-    cut: `text cut at ${host.textLimit} ${host.unit}`,
-    'name-only': 'over budget: only the name is listed',
+    cut: room.textLimit ? `text cut at ${room.textLimit} ${room.unit}` : 'over budget: the text is cut',
+    'name-only': room.namesOnly ? undefined : 'only the name is listed',
     'over-budget': 'over budget: not listed',
   }
   return [
@@ -30,13 +31,20 @@ export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: 
     const folders = host.roots(ctx).filter(([source]) => source !== 'bundled')
     return `No skills in ${[...new Set(folders.map(([, dir]) => dir))].join(', ')}`
   }
+  const room = host.room(ctx)
   const rows = skills.flatMap((skill) => [
     [excerpt(skill.name, 64), skill.source, stateOf(skill), excerpt(skill.description, 70)],
-    ...notesOn(skill, host, ctx.cwd).map((note) => ['', '', '', `! ${note}`]),
+    ...notesOn(skill, room, ctx.cwd).map((note) => ['', '', '', `! ${note}`]),
   ])
   const offered = skills.filter(({ listed }) => listed !== 'hidden')
-  const cut = offered.filter(({ listed }) => listed !== 'whole').length
-  const budget = size.budget === null ? '' : ` of ${host.title}'s ${size.budget}; ${cut} cut`
+  const uncut = room.namesOnly ? 'name-only' : 'whole'
+  const cut = offered.filter(({ listed }) => listed !== uncut).length
+  const free =
+    size.reserved > 0
+      ? `the ${(size.budget ?? 0) - size.reserved} that ${host.title} has free`
+      : `${host.title}'s ${size.budget}`
+  const budget = size.budget === null ? '' : ` of ${free}; ${cut} cut`
   const total = `${plural(skills.length, 'skill')}, ${offered.length} offered to the model, needing ${size.needed} ${size.unit}${budget}.`
-  return printable(`${columns([['NAME', 'SOURCE', 'STATE', 'DESCRIPTION'], ...rows])}\n\n${total}`)
+  const namesOnly = room.namesOnly ? `\n${host.title} gives the model only each skill's name and path.` : ''
+  return printable(`${columns([['NAME', 'SOURCE', 'STATE', 'DESCRIPTION'], ...rows])}\n\n${total}${namesOnly}`)
 }

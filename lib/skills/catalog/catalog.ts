@@ -2,58 +2,41 @@ import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { warnUnlessUnicode } from '../../core/text/decode.ts'
+import type { Line } from '../hosts/host.ts'
 import { HOSTS } from '../hosts/index.ts'
+import { oneLine } from '../hosts/reading.ts'
 import type { CatalogFields, CatalogSkill } from '../output-schema.ts'
-import { isShelved } from '../read/fields.ts'
 import { fitToBudget, lineText } from './budget.ts'
 import { renderCatalog } from './catalog-text.ts'
 import { findInstalled, type Installed } from './installed.ts'
-import { installCommands, unmetRequirements } from './requirements.ts'
+import { type Offer, offerOf } from './offer.ts'
+import { installCommands } from './requirements.ts'
 import { type View, viewOf } from './view.ts'
 
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim()
-
-/** A skill's text in the model's catalog. Claude Code falls back on the body's first paragraph. */
-export function catalogText({ fields, body }: Installed['skill'], host: View): string {
-  const fallback = () =>
-    host.namesByFolder ? (body.trimStart().split('\n\n', 1)[0] ?? '').replace(/^#+ /, '') : undefined
-  return oneLine(host.describe({ ...fields, description: fields.description ?? fallback() }))
-}
-
-function assess({ name, source, skill, defects, shadows }: Installed, host: View, ctx: Context): CatalogSkill {
-  const { fields } = skill
-  const unmet = defects.length > 0 ? [] : unmetRequirements(fields, name, ctx.config)
-  const shelved = isShelved(fields)
-  const reasons = [
-    ...defects.map((defect) => `broken: ${defect}`),
-    ...unmet.map(({ reason, install }) => (install ? `${reason} (${install})` : reason)),
-    ...(shelved ? [`its status is ${fields.status}`] : []),
-  ]
-  const optedOut = host.isOptedOut?.(skill) ?? fields.disableModelInvocation === true
-  const applies: Record<View['hides'][number], boolean> = {
-    requirements: unmet.length > 0,
-    os: unmet.some(({ kind }) => kind === 'os'),
-    status: shelved,
-    paths: (fields.paths?.length ?? 0) > 0,
-    'opted-out': optedOut,
-  }
-  const eligible = reasons.length === 0
-  if (applies.paths && host.hides.includes('paths'))
-    reasons.push('listed only once a file that matches its paths is touched')
+function toRow(entry: Installed, offer: Offer, { listed }: Line, host: View): CatalogSkill {
+  const { name, source, skill, fields, defects, misreading, shadows } = entry
+  const isLottery =
+    host.namesakes === 'random' && shadows.some((other) => realPath(other.skill.path) !== realPath(skill.path))
   return {
     name,
     description: fields.description ?? '',
     source,
     path: skill.path,
-    eligible,
+    eligible: defects.length + offer.obstacles.length === 0,
     broken: defects.length > 0,
-    reasons,
-    install: installCommands(unmet),
+    reasons: [
+      ...defects.map((defect) => `broken: ${defect}`),
+      ...offer.obstacles,
+      ...offer.remarks,
+      ...(misreading ? [`misread: ${misreading}`] : []),
+      ...(isLottery ? [`${host.title} takes one of the skills of this name at random`] : []),
+    ],
+    install: installCommands(offer.unmet),
     shadows: shadows.map((loser) => ({ source: loser.source, path: loser.skill.path })),
     aliases: fields.aliases ?? [],
     user_invocable: fields.userInvocable !== false,
-    model_invocable: !optedOut,
-    listed: defects.length > 0 || host.hides.some((cause) => applies[cause]) ? 'hidden' : 'whole',
+    model_invocable: !offer.isOptedOut,
+    listed,
   }
 }
 
@@ -61,7 +44,7 @@ function assess({ name, source, skill, defects, shadows }: Installed, host: View
 function findReversals(installed: Installed[]): string[] {
   return installed.flatMap((winner) => {
     const [mine, project] = ['managed', 'project'].map((source) =>
-      [winner, ...winner.shadows].find((entry) => entry.source === source),
+      [winner, ...winner.shadows].find((entry) => entry.source === source && !entry.isCommand),
     )
     if (!mine || !project || realPath(mine.skill.path) === realPath(project.skill.path)) return []
     return `"${winner.name}": Claude Code uses ${mine.skill.path}, since it ranks home above the project; show and run use ${project.skill.path}`
@@ -81,14 +64,15 @@ export async function showCatalog(
   const host = viewOf(input.host)
   const installed = await findInstalled(host, ctx)
   for (const { skill } of installed) if (skill.source) warnUnlessUnicode(skill.path, skill.source)
-  const rows = installed.map((entry) => ({
-    skill: assess(entry, host, ctx),
-    name: oneLine(entry.name),
-    text: catalogText(entry.skill, host),
-  }))
-  const shown = rows.filter(({ skill }) => skill.listed !== 'hidden')
-  const { lines, needed } = fitToBudget(shown, host)
-  for (const [index, { skill }] of shown.entries()) skill.listed = lines[index]?.listed ?? skill.listed
+  const room = host.room(ctx)
+  const assessed = installed.map((entry) => {
+    const offer = offerOf(entry, host, ctx)
+    const { name, source, rank, file, isCommand } = entry
+    const line: Line = { name: oneLine(name), text: offer.text, listed: offer.listed, source, rank, file, isCommand }
+    return { entry, offer, line }
+  })
+  const lines = assessed.map(({ line }) => line).filter(({ listed }) => listed !== 'hidden')
+  const needed = fitToBudget(lines, room)
 
   const comparesWithClaude = input.host === undefined || input.host === 'claude-code'
   const cutsAtComments = input.host === undefined || HOSTS[input.host].errors.includes('yaml-comment')
@@ -99,8 +83,8 @@ export async function showCatalog(
   for (const warning of warnings) ctx.log.warn(warning)
   const fields = {
     host: input.host ?? null,
-    skills: rows.map(({ skill }) => skill),
-    size: { needed, budget: host.budget ?? null, unit: host.unit },
+    skills: assessed.map(({ entry, offer, line }) => toRow(entry, offer, line, host)),
+    size: { needed, budget: room.budget ?? null, reserved: room.reserved ?? 0, unit: room.unit },
     warnings,
     prompt: lines
       .filter(({ listed }) => listed !== 'over-budget')

@@ -10,9 +10,8 @@ import type { LoadedSkill } from '../read/load.ts'
 import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 import { estimateTokens } from '../tokens.ts'
 import { lineText } from './budget.ts'
-import { catalogText } from './catalog.ts'
 import { resolveReadableSkill } from './installed.ts'
-import { OWN_VIEW } from './view.ts'
+import { ownText } from './read-as.ts'
 
 /** A bundled file's text; `undefined` if it is binary, over the size limit or unreadable. */
 function readBundledText(dir: string, path: string): string | undefined {
@@ -66,7 +65,7 @@ export async function showSkill(
     return { path: file.path, bytes: file.size, tokens: text === undefined ? null : estimateTokens(text) }
   })
   const tokens = {
-    catalog: estimateTokens(lineText({ name, text: catalogText(skill, OWN_VIEW) })),
+    catalog: estimateTokens(lineText({ name, text: ownText(skill) })),
     body: estimateTokens(body),
     resources: resources.reduce((sum, file) => sum + (file.tokens ?? 0), 0),
   }

@@ -1,12 +1,14 @@
 import type { Target } from '../../../hooks/skill.ts'
 import { shippedPath } from '../../core/files/package-root.ts'
-import { type Catalog, descriptionAndUse, extraRoots } from '../hosts/host.ts'
+import { type Catalog, extraRoots } from '../hosts/host.ts'
 import { HOSTS } from '../hosts/index.ts'
 
 /** The rules by which installed skills are found and listed: a host's, or our own. */
-export interface View extends Catalog {
+export interface View extends Omit<Catalog, 'read'> {
   title: string
+  /** Both are absent in our own view, which takes a skill as it was meant. */
   target?: Target
+  read?: Catalog['read']
 }
 
 export const OWN_VIEW: View = {
@@ -17,12 +19,9 @@ export const OWN_VIEW: View = {
     ['managed', where.config.skills.managedDir],
     ['project', where.config.skills.projectDir],
   ],
-  depth: 3,
-  needs: ['description'],
-  brokenShadows: true,
+  search: { depth: 3 },
   hides: ['requirements', 'status', 'opted-out'],
-  describe: descriptionAndUse,
-  unit: 'characters',
+  room: () => ({ unit: 'characters' }),
 }
 
 export function viewOf(target: Target | undefined): View {

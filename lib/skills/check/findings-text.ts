@@ -35,12 +35,20 @@ export function countFindings(findings: ReportedFinding[]): { errors: number; wa
   return { errors, warnings: findings.length - errors }
 }
 
-/** The findings in the chosen format, and a last line that counts them for `subject`. */
-export function findingsText(findings: ReportedFinding[], subject: string, cwd: string, format = 'text'): string {
+/** The findings in the chosen format, and a last line that counts them for `subject`. One that `isShown` already is only counted. */
+export function findingsText(
+  findings: ReportedFinding[],
+  subject: string,
+  cwd: string,
+  format = 'text',
+  isShown = (_: ReportedFinding) => false,
+): string {
   const base = environment().GITHUB_WORKSPACE || cwd
   const { errors, warnings } = countFindings(findings)
   return [
-    ...findings.map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),
+    ...findings
+      .filter((finding) => !isShown(finding))
+      .map((finding) => (format === 'github' ? findingAnnotation(finding, base) : findingText(finding, cwd))),
     `${subject}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`,
   ].join('\n')
 }

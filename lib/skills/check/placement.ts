@@ -51,7 +51,10 @@ export function placeFaults(path: string): Fault[] {
   const [, host] = /\/(\.claude|\.agents|\.codex)(?:\/skills|\/skill\/[^/]+|\/[^/]+)?$/.exec(dir) ?? []
   if (host) {
     const hint = `Move it to ${host}/skills/NAME/${SKILL_FILE}.`
-    return [{ rule: 'misplaced', message: 'No host looks for a skill here', hint }]
+    const message = dir.endsWith('/skills')
+      ? 'The skill has no folder of its own, so a host may miss it, or every skill beside it'
+      : 'No host looks for a skill here'
+    return [{ rule: 'misplaced', message, hint }]
   }
   const plugin = /^(.*)\/\.claude-plugin\/skills\/[^/]+$/.exec(dir)?.[1]
   if (plugin !== undefined && !namesSkillsFolder(join(plugin, '.claude-plugin/plugin.json'))) {

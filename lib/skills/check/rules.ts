@@ -58,6 +58,8 @@ export const RULES = {
   'file-unreadable': WARNING,
   'too-many-files': WARNING,
 
+  'host-drop': ERROR,
+  'host-misread': WARNING,
   'host-key': WARNING,
   'host-value': ERROR,
   'host-syntax': WARNING,

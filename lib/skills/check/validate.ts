@@ -8,7 +8,8 @@ import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
 import { withSeverity } from '../hosts/index.ts'
-import type { SkillResult, ValidateFields } from '../output-schema.ts'
+import { HOSTS_WITH_CATALOG } from '../loading-hosts.ts'
+import type { ReportedFinding, SkillResult, ValidateFields } from '../output-schema.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { Fault } from '../read/fault.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
@@ -16,11 +17,13 @@ import { SKILL_FILE, skillFileAmong } from '../skill-file.ts'
 import { checkSkill, toReported, warnOfMistypedRules } from './check.ts'
 import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
+import { renderHostsTable } from './hosts-table.ts'
 import { findMisnamed, findNamesakes, placeFaults } from './placement.ts'
+import { judgeInPlace, reportUnexplained, reportVerdict } from './verdict.ts'
 
 export interface ValidateInput {
   path: string[]
-  target?: Target
+  target?: Target | 'all'
   fix?: boolean
   strict?: boolean
   format?: 'text' | 'github'
@@ -58,22 +61,26 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
   }
 }
 
+/** With `all`, each host gives its verdict, and the rules are those of no host. */
+const ruleTarget = ({ target }: ValidateInput) => (target === 'all' ? undefined : target)
+
 async function validateOne({ path, fault, files }: Subject, input: ValidateInput, ctx: Context): Promise<SkillResult> {
-  const asFindings = (found: Fault) => toReported(withSeverity(found, input.target), path, path, ctx)
-  if (fault) return { path, name: null, description: null, findings: asFindings(fault), fixed: [] }
+  const target = ruleTarget(input)
+  const asFindings = (found: Fault) => toReported(withSeverity(found, target), path, path, ctx)
+  if (fault) return { path, name: null, description: null, findings: asFindings(fault), fixed: [], hosts: [] }
   const loaded = loadSkill(path, files)
   const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
   const { name = null, description = null } = skill.fields
-  return {
-    path,
-    name,
-    description,
-    findings: [...placeFaults(path).flatMap(asFindings), ...(await checkSkill(skill, input.target, ctx))],
-    fixed: fixed.map(({ rule }) => rule),
-  }
+  const findings = [...placeFaults(path).flatMap(asFindings), ...(await checkSkill(skill, target, ctx))]
+  const asked = HOSTS_WITH_CATALOG.filter((host) => input.target === 'all' || host === target)
+  const hosts = asked.map((host) => judgeInPlace(skill, host, ctx))
+  const ofHosts = hosts.flatMap((verdict) =>
+    target ? reportUnexplained(verdict, skill, findings, ctx) : reportVerdict(verdict, path, ctx),
+  )
+  return { path, name, description, findings: [...ofHosts, ...findings], fixed: fixed.map(({ rule }) => rule), hosts }
 }
 
-function reportNamesakes(results: SkillResult[], { target }: ValidateInput, ctx: Context): void {
+function reportNamesakes(results: SkillResult[], target: Target | undefined, ctx: Context): void {
   for (const group of findNamesakes(results)) {
     for (const { path, name, findings } of group) {
       const other = shortPath(group.find((skill) => skill.path !== path)?.path ?? '', ctx.cwd)
@@ -88,14 +95,17 @@ function reportNamesakes(results: SkillResult[], { target }: ValidateInput, ctx:
   }
 }
 
-function render({ results }: ValidateFields, { format }: ValidateInput, cwd: string): string {
+function render({ results }: ValidateFields, { format, target }: ValidateInput, cwd: string): string {
+  const hasTable = target === 'all' && format !== 'github'
+  const isInTable = ({ rule }: ReportedFinding) => hasTable && ['host-drop', 'host-misread'].includes(rule)
   const findings = results.flatMap((result) => result.findings)
   const fixable = findings.filter((finding) => finding.fixable).length
   return [
     ...results
       .filter(({ fixed }) => fixed.length > 0)
       .map(({ path, fixed }) => `Fixed ${shortPath(path, cwd)}: ${[...new Set(fixed)].join(', ')}`),
-    findingsText(findings, plural(results.length, 'skill'), cwd, format) +
+    ...(hasTable ? [renderHostsTable(results, cwd)] : []),
+    findingsText(findings, plural(results.length, 'skill'), cwd, format, isInTable) +
       (fixable > 0 ? ` --fix fixes ${fixable}.` : ''),
   ].join('\n')
 }
@@ -109,7 +119,7 @@ export async function validateSkills(input: ValidateInput, ctx: Context): Promis
     await pace()
     results.push(await validateOne(found, input, ctx))
   }
-  reportNamesakes(results, input, ctx)
+  reportNamesakes(results, ruleTarget(input), ctx)
   const findings = results.flatMap((result) => result.findings)
   const fields = { results, ...countFindings(findings) }
   const failed = (input.strict ? findings.length : fields.errors) > 0

@@ -1,9 +1,21 @@
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Check } from '../check/rules.ts'
+import type { Check, RuleId } from '../check/rules.ts'
 import type { Entry } from '../read/entries.ts'
+import type { Fault } from '../read/fault.ts'
 import { KNOWN_KEYS } from '../read/keys.ts'
-import { descriptionOnly, extraRoots, type Host, inHome, projectRoots, writtenFrontmatter } from './host.ts'
+import {
+  extraRoots,
+  type Host,
+  inHome,
+  type Reading,
+  repositoryRoots,
+  type SavedSkill,
+  SHARED_FOLDER,
+  writtenFrontmatter,
+} from './host.ts'
+import { describeFault, refuse } from './reading.ts'
+import { dropAllTexts } from './shrink.ts'
 
 const MAX_FILE_BYTES = 256 * 1024
 
@@ -78,11 +90,14 @@ function lostValue({ key, value }: Entry, more: string[]): { effect: string; hin
     : undefined
 }
 
+const laterLines = (lines: string[], { start, end }: Entry) =>
+  lines.slice(start + 1, end).filter((line) => !/^\s*(#|$)/.test(line))
+
 /** Hope reads frontmatter line by line, and not as YAML. */
 const check: Check = (skill, report) => {
   const { lines, entries } = writtenFrontmatter(skill)
   for (const entry of entries.filter(({ key }) => KEYS.includes(key))) {
-    const more = lines.slice(entry.start + 1, entry.end).filter((line) => !/^\s*(#|$)/.test(line))
+    const more = laterLines(lines, entry)
     const at = { line: entry.start + 1 }
     const lost = lostValue(entry, more)
     const form = UNREAD_FORMS.find(({ test }) => test(entry, more))
@@ -97,32 +112,39 @@ const check: Check = (skill, report) => {
     report('host-link', 'Hope Agent skips a folder that is a symbolic link', 'Install a copy.')
 }
 
+const UNREADABLE: RuleId[] = ['bom', 'utf-16', 'not-utf-8', 'leading-blank']
+
+/** It reads a skill as it was meant, but for the forms above. A value needs no quotes. */
+function read({ skill }: SavedSkill): Reading {
+  const isFatal = ({ rule }: Fault) => UNREADABLE.some((id) => id === rule)
+  const fault = skill.faults.find(isFatal) ?? (skill.document.understood ? undefined : skill.faults.at(-1))
+  if (fault) refuse(describeFault(fault))
+  const { name = refuse('it has no name'), description: meant = '', whenToUse } = skill.fields
+  const { lines, entries } = writtenFrontmatter(skill)
+  const entry = entries.findLast(({ key }) => key === 'description')
+  const isMisread = entry && UNREAD_FORMS.some(({ test }) => test(entry, laterLines(lines, entry)))
+  const description = isMisread ? entry.value : meant
+  return { name, description, text: whenToUse, data: skill.frontmatter }
+}
+
 export const hope: Host = {
   title: 'Hope Agent',
   keys: KEYS,
   metadataKeys: ['openclaw', 'hermes'],
-  errors: ['bom', 'utf-16', 'not-utf-8', 'leading-blank', 'file-name'],
+  errors: [...UNREADABLE, 'file-name'],
   check,
   catalog: {
     roots: (where) => [
-      ['managed', inHome('.agents/skills')],
+      ['managed', inHome(SHARED_FOLDER)],
       ...extraRoots(where),
       ['managed', inHome('.hope-agent/skills')],
-      ...projectRoots(where, '.agents/skills'),
+      ...repositoryRoots(where, SHARED_FOLDER),
       ['project', join(where.root, '.hope-agent/skills')],
     ],
-    depth: 2,
-    skipsLinks: true,
-    forgivesUnquoted: true,
-    maxPerRoot: 300,
+    search: { depth: 2, skipsLinks: 'to-folders', maxPerRoot: 300 },
     maxFileBytes: MAX_FILE_BYTES,
-    needs: ['name'],
+    read,
     hides: ['os', 'status', 'paths', 'opted-out'],
-    describe: (fields) => fields.whenToUse ?? descriptionOnly(fields),
-    unit: 'bytes',
-    textLimit: 140,
-    budget: 30_000,
-    maxSkills: 150,
-    dropsAllText: true,
+    room: () => ({ unit: 'bytes', textLimit: 140, budget: 30_000, maxSkills: 150, shrink: dropAllTexts }),
   },
 }

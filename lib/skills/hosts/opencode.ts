@@ -1,20 +1,69 @@
-import { descriptionOnly, type Host, inHome, projectRoots } from './host.ts'
+import { join } from 'node:path'
+import { mappingOf } from '../../core/mapping.ts'
+import {
+  type Host,
+  inHome,
+  projectRoots,
+  type Reading,
+  type Root,
+  type SavedSkill,
+  SHARED_FOLDER,
+  settingsDir,
+} from './host.ts'
+import { parseOrRefuse, refuse, splitEntry, splitFrontmatter, whyNoFrontmatter, withoutBom } from './reading.ts'
+
+/** Its own folders go by either name. Only in those does it pass over hidden ones. */
+const OWN_FOLDERS = ['skill', 'skills']
+const OWN_SEARCH = { skipsHidden: true }
+
+/** Its second try makes a block of each outermost value that holds a colon, unless the key has a hyphen. */
+function repairLine(line: string): string[] {
+  const entry = splitEntry(line, /^[a-z_]\w*\s*:/i)
+  if (!entry?.value.includes(':') || /^["']/.test(entry.value)) return [line]
+  return [`${entry.head} |-`, `  ${entry.value}`]
+}
+
+function read({ text, skill }: SavedSkill): Reading {
+  // Any line that starts with three dashes closes the frontmatter, and so does the end of the file.
+  const parts = splitFrontmatter(
+    `${withoutBom(text)}\n---`,
+    (line) => line.startsWith('---') && /^(?:ya?ml)?$/.test(line.slice(3).trim()),
+    (line) => line.startsWith('---'),
+  )
+  // Its parser takes a line that starts with tabs for one at the margin.
+  const lines = (parts ?? refuse(whyNoFrontmatter(skill))).lines.map((line) => line.replace(/^\t+/, ''))
+  // There is no second try after a byte order mark, or with more than the dashes on the first line.
+  const repair = /^---\r?\n/.test(text) ? (all: string[]) => all.flatMap(repairLine) : undefined
+  const data = mappingOf(parseOrRefuse(lines, { schema: 'dates', repair }, skill))
+  const textOf = (key: string) => {
+    const value = data[key]
+    if (typeof value === 'string') return value
+    return refuse(value === undefined ? `it has no ${key}` : `"${key}" is not text`)
+  }
+  return { name: textOf('name'), description: textOf('description'), data }
+}
+
+const ownRoots = (base: string) => OWN_FOLDERS.map((name): Root => ['managed', join(base, name), OWN_SEARCH])
 
 export const openCode: Host = {
   title: 'OpenCode',
   keys: ['name', 'description'],
   errors: ['utf-16', 'leading-blank', 'file-name', 'yaml-comment'],
+  installsIn: SHARED_FOLDER,
   catalog: {
     roots: (where) => [
-      ['managed', inHome('.config/opencode/skills')],
-      ['managed', inHome('.agents/skills')],
-      ...projectRoots(where, '.opencode/skills'),
-      ...projectRoots(where, '.agents/skills'),
+      ['managed', inHome('.claude/skills')],
+      ['managed', inHome(SHARED_FOLDER)],
+      ...ownRoots(join(settingsDir('XDG_CONFIG_HOME', '.config'), 'opencode')),
+      ...ownRoots(inHome('.opencode')),
+      ...projectRoots(where, '.claude/skills'),
+      ...projectRoots(where, SHARED_FOLDER),
+      ...OWN_FOLDERS.flatMap((name) => projectRoots(where, `.opencode/${name}`, OWN_SEARCH)),
     ],
-    depth: 3,
-    needs: ['name', 'description'],
+    search: { depth: Infinity, entersNodeModules: true, nested: 'all' },
+    read,
+    namesakes: 'random',
     hides: [],
-    describe: descriptionOnly,
-    unit: 'characters',
+    room: () => ({ unit: 'characters' }),
   },
 }

@@ -22,6 +22,10 @@ export interface Found {
 
 export interface SearchOptions {
   maxDepth?: number
+  /** The folders that are not searched. Default: those of tools. */
+  skip?: string[]
+  /** A SKILL.md within a skill is found too, even if it is only a template or a sample. */
+  everyNested?: boolean
   /** Looks at the files of each folder that is no skill and lies within none. What it gives is found too. */
   inspect?(dir: string, names: string[]): Pick<Found, 'path' | 'fault'>[]
 }
@@ -71,7 +75,7 @@ function filesIn(dir: string, files: WalkedFile[]): WalkedFile[] {
 export async function discoverSkills(
   roots: string[],
   signal: AbortSignal,
-  { maxDepth = Infinity, inspect }: SearchOptions = {},
+  { maxDepth = Infinity, skip = TOOL_FOLDERS, everyNested, inspect }: SearchOptions = {},
 ): Promise<Found[]> {
   const found: Found[] = []
   const visited = new Set<string>()
@@ -108,7 +112,7 @@ export async function discoverSkills(
       visited.add(real)
       const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
       const own = skillFileAmong(names)
-      if (own && (!folder.inSkill || standsAlone(join(path, own))))
+      if (own && (!folder.inSkill || everyNested || standsAlone(join(path, own))))
         skills.set(dir, { path: join(path, own), depth, linked })
       if (depth >= maxDepth) return []
 
@@ -116,7 +120,7 @@ export async function discoverSkills(
       if (inSkill) withinSkills.add(dir)
       else found.push(...(inspect?.(path, names) ?? []).map((other) => ({ ...other, depth, linked })))
       // A skill's evals may hold samples of skills.
-      const kept = own ? entries.filter(({ name }) => name !== 'evals') : entries
+      const kept = own && !everyNested ? entries.filter(({ name }) => name !== 'evals') : entries
       // Those of a nested skill are among the files of the skill around it.
       if (folder.inSkill && kept.length < entries.length) isComplete = false
       for (const entry of kept) if (entry.isSymbolicLink() && entry.name !== own) addLink(entry.name, folder, inSkill)
@@ -130,7 +134,7 @@ export async function discoverSkills(
       if (!folder.inSkill && !visited.has(folder.real)) found.push({ ...folder, fault })
     }
 
-    const files = await listFiles(top.path, { skip: TOOL_FOLDERS, choose, onUnreadable }, signal)
+    const files = await listFiles(top.path, { skip, choose, onUnreadable }, signal)
     for (const [dir, skill] of skills) found.push(isComplete ? { ...skill, files: filesIn(dir, files) } : skill)
   }
 

@@ -24,7 +24,7 @@ function savingFaults(path: string, { encoding, bom }: DecodedText): Fault[] {
   const faults: Fault[] = []
   const hint = 'Save it as UTF-8 without a byte order mark.'
   if (encoding.startsWith('utf-16')) {
-    faults.push({ rule: 'utf-16', message: 'The file is in UTF-16, which hosts cannot read', hint, recode: true })
+    faults.push({ rule: 'utf-16', message: 'The file is in UTF-16, which most hosts cannot read', hint, recode: true })
   } else if (encoding !== 'utf-8') {
     faults.push({ rule: 'not-utf-8', message: 'The file is not valid UTF-8, so hosts garble or refuse it', hint })
   } else if (bom) {
