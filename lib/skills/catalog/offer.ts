@@ -34,7 +34,7 @@ export function offerOf(read: SkillAsRead, host: View, ctx: Context): Offer {
     'opted-out': isOptedOut,
   }
   const causes = host.hides.filter((cause) => applies[cause])
-  const override = host.overrideOf?.(name, ctx)
+  const override = host.overrideOf?.({ name, path: skill.path }, ctx)
   const obstacles = [
     ...unmet.map(({ reason, install }) => (install ? `${reason} (${install})` : reason)),
     ...(applies.status ? [`its status is ${fields.status}`] : []),

@@ -131,7 +131,7 @@ function readAllSettings(where: Where) {
 
 const OVERRIDES: Record<string, Override> = { off: 'off', 'user-invocable-only': 'off', 'name-only': 'name-only' }
 
-function overrideOf(name: string, where: Where): Override | undefined {
+function overrideOf({ name }: { name: string }, where: Where): Override | undefined {
   const values = readAllSettings(where).map(({ skillOverrides }) => own(mappingOf(skillOverrides), name))
   return own(OVERRIDES, String(values.findLast(Boolean)))
 }

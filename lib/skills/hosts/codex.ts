@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import { codeOf } from '../../core/errors.ts'
 import { ancestors, realPath, statOf } from '../../core/files/paths.ts'
 import { compareText } from '../../core/lists.ts'
-import { isMapping, mappingOf } from '../../core/mapping.ts'
+import { isMapping, itemsOf, mappingOf } from '../../core/mapping.ts'
 import { readTextFile } from '../../core/text/decode.ts'
 import { parseYaml } from '../../core/text/yaml.ts'
 import type { Check } from '../check/rules.ts'
@@ -13,6 +13,7 @@ import {
   type Host,
   inHome,
   type Line,
+  type Override,
   type Reading,
   type Room,
   type Root,
@@ -118,7 +119,16 @@ const sizeOf = ({ name, file }: Line) => tokensOf(`- ${name}: (file: r1/${file})
 
 const isOfUser = ({ source }: Line) => Number(source !== 'project')
 
-const ownSkillsDir = () => join(settingsDir('CODEX_HOME', '.codex'), 'skills')
+const inCodexHome = (name: string) => join(settingsDir('CODEX_HOME', '.codex'), name)
+const ownSkillsDir = () => inCodexHome('skills')
+
+/** An entry of `skills.config` names a skill or its file. The last one decides. */
+function overrideOf({ name, path }: { name: string; path: string }): Override | undefined {
+  const entries = itemsOf(mappingOf(readSettings(inCodexHome('config.toml')).skills).config).map(mappingOf)
+  const isAbout = (entry: Record<string, unknown>) =>
+    entry.name === name || (typeof entry.path === 'string' && realPath(entry.path) === realPath(path))
+  return entries.findLast(isAbout)?.enabled === false ? 'off' : undefined
+}
 
 const roots = (where: Where): Root[] => [
   ['managed', '/etc/codex/skills'],
@@ -158,6 +168,7 @@ export const codex: Host = {
     namesakes: 'all',
     hides: ['opted-out'],
     isOptedOut: ({ dir }) => readImplicitInvocation(dir) === false,
+    overrideOf,
     room,
   },
 }

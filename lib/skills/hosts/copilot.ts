@@ -93,7 +93,7 @@ export const copilot: Host = {
     read,
     sortKey: (path) => path,
     hides: ['opted-out'],
-    overrideOf: (name) => (disabledSkills().includes(name) ? 'off' : undefined),
+    overrideOf: ({ name }) => (disabledSkills().includes(name) ? 'off' : undefined),
     room: () => ({
       unit: 'characters',
       budget: positive(environment().SKILL_CHAR_BUDGET) ?? BUDGET,

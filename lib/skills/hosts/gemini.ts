@@ -68,7 +68,7 @@ export const gemini: Host = {
     read,
     sortKey: dirname,
     hides: [],
-    overrideOf: (name, { cwd }) => (isDisabled(name, cwd) ? 'off' : undefined),
+    overrideOf: ({ name }, { cwd }) => (isDisabled(name, cwd) ? 'off' : undefined),
     room: () => ({ unit: 'characters' }),
   },
 }

@@ -136,7 +136,7 @@ export interface Catalog {
   alwaysChecksOs?: boolean
   /** Whether the skill asks not to be offered to the model. Default: by `disable-model-invocation`. */
   isOptedOut?(skill: Skill): boolean
-  overrideOf?(name: string, where: Where): Override | undefined
+  overrideOf?(skill: { name: string; path: string }, where: Where): Override | undefined
   room(where: Where): Room
 }
 

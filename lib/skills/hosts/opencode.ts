@@ -1,16 +1,20 @@
 import { join } from 'node:path'
+import picomatch from 'picomatch'
 import { mappingOf } from '../../core/mapping.ts'
 import {
   type Host,
   inHome,
+  type Override,
   projectRoots,
   type Reading,
   type Root,
   type SavedSkill,
   SHARED_FOLDER,
   settingsDir,
+  type Where,
 } from './host.ts'
 import { parseOrRefuse, refuse, splitEntry, splitFrontmatter, whyNoFrontmatter, withoutBom } from './reading.ts'
+import { readSettings } from './settings.ts'
 
 /** Its own folders go by either name. Only in those does it pass over hidden ones. */
 const OWN_FOLDERS = ['skill', 'skills']
@@ -43,6 +47,24 @@ function read({ text, skill }: SavedSkill): Reading {
   return { name: textOf('name'), description: textOf('description'), data }
 }
 
+const configDir = () => join(settingsDir('XDG_CONFIG_HOME', '.config'), 'opencode')
+
+/** `permission.skill` has an answer for each pattern of names. The last that matches decides. */
+function overrideOf({ name }: { name: string }, where: Where): Override | undefined {
+  const dirs = [
+    configDir(),
+    ...['', '.opencode'].flatMap((folder) => projectRoots(where, folder).map(([, dir]) => dir)),
+  ]
+  const files = dirs.flatMap((dir) => ['opencode.json', 'opencode.jsonc'].map((file) => join(dir, file)))
+  const rules = files.flatMap((file) => {
+    const { skill } = mappingOf(readSettings(file).permission)
+    return Object.entries(typeof skill === 'string' ? { '*': skill } : mappingOf(skill))
+  })
+  const matches = (pattern: string) =>
+    pattern === '*' || (pattern !== '' && picomatch.isMatch(name, pattern, { bash: true }))
+  return rules.findLast(([pattern]) => matches(pattern))?.[1] === 'deny' ? 'off' : undefined
+}
+
 const ownRoots = (base: string) => OWN_FOLDERS.map((name): Root => ['managed', join(base, name), OWN_SEARCH])
 
 export const openCode: Host = {
@@ -54,7 +76,7 @@ export const openCode: Host = {
     roots: (where) => [
       ['managed', inHome('.claude/skills')],
       ['managed', inHome(SHARED_FOLDER)],
-      ...ownRoots(join(settingsDir('XDG_CONFIG_HOME', '.config'), 'opencode')),
+      ...ownRoots(configDir()),
       ...ownRoots(inHome('.opencode')),
       ...projectRoots(where, '.claude/skills'),
       ...projectRoots(where, SHARED_FOLDER),
@@ -64,6 +86,7 @@ export const openCode: Host = {
     read,
     namesakes: 'random',
     hides: [],
+    overrideOf,
     room: () => ({ unit: 'characters' }),
   },
 }

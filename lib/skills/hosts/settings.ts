@@ -1,3 +1,4 @@
+import { parse as parseToml } from 'smol-toml'
 import { messageOf } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
 import { mappingOf } from '../../core/mapping.ts'
@@ -10,7 +11,9 @@ const alreadyRead = perCommand(() => new Map<string, Record<string, unknown>>())
 function parseSettings(file: string): Record<string, unknown> {
   if (!statOf(file)?.isFile()) return {}
   try {
-    const { value, fault } = reparseJson(readTextFile(file), true)
+    const text = readTextFile(file)
+    if (file.endsWith('.toml')) return parseToml(text)
+    const { value, fault } = reparseJson(text, true)
     if (fault) throw new SyntaxError(`line ${fault.line}: ${fault.words}`)
     return mappingOf(value)
   } catch (error) {
@@ -19,7 +22,7 @@ function parseSettings(file: string): Record<string, unknown> {
   }
 }
 
-/** A host's settings or a plugin's manifest, which is JSON and may have comments. It is empty if there is none. */
+/** A host's settings or a plugin's manifest, in TOML or in JSON that may have comments. It is empty if there is none. */
 export function readSettings(file: string): Record<string, unknown> {
   const settings = alreadyRead().get(file) ?? parseSettings(file)
   alreadyRead().set(file, settings)

@@ -1,6 +1,6 @@
 // Lays skills out in a sandbox. Each function gives the paths of the skills' files that it wrote.
 
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { skillText, writeFiles } from '../../support/sandbox.ts'
 import { COMMANDS, OPENAI_FILES, PLACES, TEXTS } from './awkward-skills.ts'
@@ -110,6 +110,22 @@ export function layOutSwitchedOff(box, dir, cwd) {
   addTo(box.home, '.gemini/settings.json', { skills: { disabled: ['off-at-home', 'OFF-IN-ROOT'] } })
   addTo(cwd, '.gemini/settings.json', { skills: { disabled: ['off-here'] } })
   addTo(box.home, '.copilot/settings.json', { disabledSkills: ['off-at-home', 'OFF-IN-ROOT'] })
+  addTo(box.home, '.config/opencode/opencode.json', {
+    permission: { skill: { 'off-at-*': 'deny', 'on-again': 'deny' } },
+  })
+  addTo(box.repo, 'opencode.json', { permission: { skill: { 'off-in-root': 'deny', 'on-again': 'allow' } } })
+  addTo(cwd, '.opencode/opencode.jsonc', { permission: { skill: { 'off-here': 'deny', brief: 'ask' } } })
+  const entries = [
+    'name = "off-at-home"\nenabled = false',
+    `path = "${join(dir, 'off-here/SKILL.md')}"\nenabled = false`,
+    'name = "on-again"\nenabled = false',
+    'name = "on-again"\nenabled = true',
+  ]
+  mkdirSync(join(box.home, '.codex'), { recursive: true })
+  appendFileSync(
+    join(box.home, '.codex/config.toml'),
+    entries.map((entry) => `\n[[skills.config]]\n${entry}\n`).join(''),
+  )
   const names = ['off-at-home', 'off-here', 'off-in-root', 'off-in-local', 'on-again', 'brief']
   return writeSkills(
     dir,
