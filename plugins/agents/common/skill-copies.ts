@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import type { SkillToLoad } from '../../../hooks/agent.ts'
 import { ancestors, statOf } from '../../../lib/core/files/paths.ts'
 import { TOOL_FOLDERS } from '../../../lib/core/files/walk.ts'
+import { itemsOf } from '../../../lib/core/mapping.ts'
 import { withUnixLineEnds } from '../../../lib/core/text/text.ts'
 import { namesOf, withoutPlugin } from '../../../lib/skills/names.ts'
 import { readSkillSource, skillFileAmong } from '../../../lib/skills/skill-file.ts'
@@ -66,6 +67,15 @@ function readText(file: string): string | undefined {
 export function isOffered({ name, file }: Listed, offered: SkillToLoad[]): boolean {
   const namesakes = offered.filter((skill) => hasName(skill.file, [withoutPlugin(name), name]))
   return namesakes.some((skill) => file === undefined || readText(file) === readText(skill.file))
+}
+
+/**
+ * For an agent that switches off every skill of a name: the user's list of such names, as the run is to have it.
+ * The name of a skill that is offered cannot be on it, so the other copies of that one are left out of the mirror.
+ */
+export function disabledNames(usual: unknown, hidden: string[], offered: SkillToLoad[]): unknown[] {
+  const offeredNames: unknown[] = offered.flatMap(({ file }) => namesOf(file))
+  return [...itemsOf(usual), ...hidden].filter((name) => !offeredNames.includes(name))
 }
 
 /** The error for the first of these skills that the agent must not have. */

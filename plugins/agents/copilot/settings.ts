@@ -1,12 +1,11 @@
 // The user's settings of Copilot CLI, and the mirror of them that a run gets as its COPILOT_HOME.
 
 import { basename, dirname, join } from 'node:path'
-import { itemsOf } from '../../../lib/core/mapping.ts'
-import { namesOf } from '../../../lib/skills/names.ts'
 import type { Room, User } from '../common/adapter.ts'
 import {
   linkSkills,
   mirror,
+  namesIn,
   ownFolder,
   pathsIn,
   pick,
@@ -14,7 +13,7 @@ import {
   writeInstructions,
   writeOwn,
 } from '../common/mirror.ts'
-import { findCopyDirs, findSkillFiles, hasName } from '../common/skill-copies.ts'
+import { disabledNames, findCopyDirs, findSkillFiles, hasName } from '../common/skill-copies.ts'
 
 /** What it keeps of its conversations. Its model has a tool for searching them. */
 const HISTORY = /^(?:session-|logs$|command-history|ide$)|\.lock$/
@@ -44,16 +43,14 @@ export function mirrorSettings({ user, dir, request, isBare, hidden, offered, in
   const read = (name: string) =>
     isBare ? pick(readSettings(join(from, name)), ACCOUNT_SETTINGS) : readSettings(join(from, name))
   const settings = read('settings.json')
-  // A name switches off every copy, so the copies of a skill that is offered are left out of the mirror.
-  const offeredNames: unknown[] = offered.flatMap(({ file }) => namesOf(file))
-  const disabledSkills = [...itemsOf(settings.disabledSkills), ...hidden].filter((name) => !offeredNames.includes(name))
+  const disabledSkills = disabledNames(settings.disabledSkills, hidden, offered)
   writeOwn(join(to, 'settings.json'), JSON.stringify({ ...settings, disabledSkills }))
   writeOwn(join(to, 'config.json'), JSON.stringify(read('config.json')))
   writeInstructions(join(to, INSTRUCTIONS), isBare ? undefined : join(from, INSTRUCTIONS), request.systemPrompt)
 
   const shared = isBare ? [] : sharedRootsOf(user).flatMap((root) => findSkillFiles(root))
   const kept = shared.filter((file) => !hasName(file, hidden)).map((file) => ({ name: basename(dirname(file)), file }))
-  const isTaken = (name: string) => pathsIn(skills, /./).includes(join(skills, name))
+  const isTaken = (name: string) => namesIn(skills).includes(name)
   linkSkills(join(to, 'skills'), [...kept.filter(({ name }) => !isTaken(name)), ...installed])
   return to
 }

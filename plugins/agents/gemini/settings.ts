@@ -2,7 +2,6 @@
 
 import { basename, join } from 'node:path'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { namesOf } from '../../../lib/skills/names.ts'
 import type { Room, User } from '../common/adapter.ts'
 import type { Fields } from '../common/fields.ts'
 import {
@@ -15,7 +14,7 @@ import {
   writeInstructions,
   writeOwn,
 } from '../common/mirror.ts'
-import { findCopyDirs } from '../common/skill-copies.ts'
+import { disabledNames, findCopyDirs } from '../common/skill-copies.ts'
 
 /** What it keeps of its conversations, and the memory that its model is told to write. */
 const HISTORY = /^(?:tmp|history|projects\.json|state\.json|trustedFolders\.json)$/
@@ -43,9 +42,7 @@ function settingsFor({ user, request, isBare, hidden, offered, readDirs }: Room)
   const usual = readUserSettings(user)
   const settings = isBare ? pick(usual, ACCOUNT_SETTINGS) : usual
   const [skills, context] = [mappingOf(settings.skills), mappingOf(settings.context)]
-  // A name switches off every copy, so the copies of a skill that is offered are left out of the mirror.
-  const offeredNames: unknown[] = offered.flatMap(({ file }) => namesOf(file))
-  const disabled = [...itemsOf(skills.disabled), ...hidden].filter((name) => !offeredNames.includes(name))
+  const disabled = disabledNames(skills.disabled, hidden, offered)
   return {
     ...settings,
     skills: { ...skills, disabled },

@@ -86,7 +86,8 @@ export function createReader(logDir: string, room: Room, env: Environment, tally
 
   function onLogLine(line: string, isOld: boolean): void {
     if (isOld) return
-    if (/ message=stream .*\bmode=primary\b/.test(line.slice(0, 500))) tally.model = /\bmodelID=(\S+)/.exec(line)?.[1]
+    if (line.includes(' message=stream ') && line.includes(' mode=primary'))
+      tally.model = /\bmodelID=(\S+)/.exec(line)?.[1]
     const error = line.includes(' message="stream error" ') ? (line.split(' error.error=')[1] ?? '') : ''
     if (QUOTA.test(error)) tally.verdict ??= { outcome: 'limit', error: excerpt(error.replaceAll('"', ''), 300) }
   }
