@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { test } from 'node:test'
 import { input, json, liveBox, post } from '../support/live.ts'
 
@@ -56,4 +58,20 @@ test('verify, --xy and --live let through only GraphQL queries and what is allow
 
   const dry = await box.fill('live', { name: 'Ada' })
   assert.match(dry.json.warnings.join(), /sent POST \S+\/autosave while it was filled/)
+})
+
+test('a fill warns of a write that has had no answer yet', async (t) => {
+  const heard = []
+  const silent = createServer(({ url }) => heard.push(url))
+  await once(silent.listen(0, '127.0.0.1'), 'listening')
+  t.after(() => silent.close().closeAllConnections())
+  const autosave = `http://127.0.0.1:${silent.address().port}/autosave`
+  const page = `${post(input('name'))}<script>onchange = () => fetch('${autosave}', { method: 'POST' })</script>`
+  const box = await liveBox(t, { '/slow.html': page }, { 'slow.html': page })
+  await box.generate('/slow.html', '--analyzer', 'static')
+  const { warnings } = (await box.fill('slow', { name: 'Ada' })).json
+  assert.deepEqual(
+    [heard, warnings],
+    [['/autosave'], [`The page sent POST ${autosave} while it was filled, which may have saved something`]],
+  )
 })

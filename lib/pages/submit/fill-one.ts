@@ -72,9 +72,8 @@ export async function fillOne(
     const field = fieldFor(name, page)
     return field ? [{ name, field, value: valueAt(values, name), report: fieldReport }] : []
   })
-  const sentSoFar = recorder.exchanges
-    .slice(start)
-    .filter(({ mayWrite, method, status }) => mayWrite && method !== 'WS' && status !== null)
+  const writes = recorder.exchanges.slice(start).filter(({ mayWrite, method }) => mayWrite && method !== 'WS')
+  const sentSoFar = writes.filter(({ status }) => status !== null)
   const isOfAStep = (exchange: Exchange) =>
     firstLeave !== undefined && recorder.exchanges.indexOf(exchange) >= firstLeave
   /** A wizard that stops halfway has still sent its earlier steps. */
@@ -84,7 +83,14 @@ export async function fillOne(
   }
   const filled: Filled = { ...report, url: publicUrlOf(tab), refused, stale, submitted: false, receipt: null }
   if (!submit || !report.ok || report.required_empty.length > 0 || stale.length > 0) {
-    const names = unique(sentSoFar.map(({ method, url }) => nameRequest(method, url)))
+    // The server may have a request whose answer has not come yet.
+    const names = unique(
+      writes.flatMap(({ method, url, status, endedAt }) => {
+        const name = nameRequest(method, url)
+        const isUnderWay = endedAt === undefined && !guard.blocked.includes(name)
+        return status !== null || isUnderWay ? [name] : []
+      }),
+    )
     filled.warnings.push(
       ...names.map((name) => `The page sent ${name} while it was filled, which may have saved something`),
     )
