@@ -5,9 +5,12 @@ import { join } from 'node:path'
 // Node 20 finds no .ts file by itself, and then passes. These suites have npm scripts of their own.
 const SEPARATE = ['agents', 'browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'real-runs', 'sandbox']
 
-const [suite] = process.argv.slice(2)
+// Each argument is `main`, or the start of a path under test/. Several suites in one run keep every core busy.
+const suites = process.argv.length > 2 ? process.argv.slice(2) : ['main']
+const isIn = (suite, file) => (suite === 'main' ? !SEPARATE.includes(file.split('/')[0]) : file.startsWith(suite))
+
 // These two folders have no tests of ours, but their packages have some among their many files.
-const files = readdirSync('test', { withFileTypes: true })
+const all = readdirSync('test', { withFileTypes: true })
   .filter(({ name }) => name !== 'gallery' && name !== 'agent-clis')
   .flatMap((entry) =>
     entry.isDirectory()
@@ -15,10 +18,12 @@ const files = readdirSync('test', { withFileTypes: true })
       : entry.name,
   )
   .filter((file) => file.endsWith('.test.ts'))
-  .filter((file) => (suite ? file.startsWith(suite) : !SEPARATE.includes(file.split('/')[0])))
+const unknown = suites.find((suite) => !all.some((file) => isIn(suite, file)))
+if (unknown !== undefined) throw new Error(`No test file starts with test/${unknown}`)
+const files = all
+  .filter((file) => suites.some((suite) => isIn(suite, file)))
   .map((file) => join('test', file))
   .sort()
-if (files.length === 0) throw new Error(`No test file starts with test/${suite}`)
 
 const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-concurrency=5', ...files]
 process.exitCode = spawnSync(process.execPath, args, { stdio: 'inherit' }).status ?? 1

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { CONTACT } from '../support/pages.ts'
@@ -53,7 +53,10 @@ const script = [bash('touch made.txt'), 'Done.', 'Because.']
 
 test('a global install of the packed tarball takes under 25 MB, and runs the main job', async (t) => {
   const box = await sandbox(t, { script })
-  const tarball = run(PROJECT, 'npm', 'pack', '--silent', '--pack-destination', box.dir).trim().split('\n').at(-1)
+  // Packing builds anew, which would take dist/ away from the suites that run beside this one.
+  const source = snapshot(box)
+  symlinkSync(join(PROJECT, 'node_modules'), join(source, 'node_modules'))
+  const tarball = run(source, 'npm', 'pack', '--silent', '--pack-destination', box.dir).trim().split('\n').at(-1)
   run(box.dir, 'npm', 'install', '--global', '--prefix', join(box.dir, 'global'), `./${tarball}`)
   const megabytes = megabytesOf(join(box.dir, 'global/lib/node_modules/skillwright'))
   t.diagnostic(`${megabytes.toFixed(1)} MB installed`)
