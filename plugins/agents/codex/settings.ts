@@ -75,8 +75,6 @@ export function mirrorSettings(room: Room): string {
     ...pathsIn(from, HISTORY),
     ...(room.isBare ? pathsIn(from, SETUP) : findCopyDirs([skills], room.hidden)),
     join(from, 'config.toml'),
-    // Codex writes its own skills there when it starts.
-    join(skills, '.system'),
     ownFolder(skills),
   ])
   writeOwn(join(to, 'config.toml'), stringify(configFor(room), { numbersAsFloat: true }))
