@@ -113,7 +113,10 @@ export interface AgentDefinition {
   name: string
   /** Where it looks for a project's skills, from the project's root. */
   skillsDir: string
-  /** Where it looks for the user's own, from their home. A run that uses a stale copy there is contaminated. */
+  /**
+   * Where it looks for the user's own, from their home or, as `$NAME/skills`, from the folder that a variable
+   * names. A run that uses a stale copy there is contaminated.
+   */
   homeSkillDirs?: string[]
   /** It loads a skill of `skills.load` as when a user invokes one. Without this, the plan says that it is attached. */
   invokesSkills?: boolean

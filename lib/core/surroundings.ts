@@ -2,6 +2,7 @@
 // one process can run several commands at once, each with its own.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { homedir, tmpdir } from 'node:os'
+import { join } from 'node:path'
 import type { Environment, Log } from '../../hooks/plugin.ts'
 
 const current = new AsyncLocalStorage<{ env: Environment; log: Log; warnings: Set<string> }>()
@@ -12,6 +13,9 @@ export const withSurroundings = <T>(env: Environment, log: Log, work: () => T): 
 export const environment = (): Environment => current.getStore()?.env ?? process.env
 
 export const homeDir = () => environment().HOME || homedir()
+
+/** The user's own folder for what we can make again. */
+export const cacheDir = () => join(environment().XDG_CACHE_HOME || join(homeDir(), '.cache'), 'skillwright')
 
 export const tempDir = () => environment().TMPDIR?.replace(/(?<=.)\/$/, '') || tmpdir()
 

@@ -98,7 +98,7 @@ export function runSection(
   const facts = [
     run.status === 'graded' ? percent(run.score) : run.status,
     plural(run.tool_calls, 'tool call'),
-    `cost: ${describeCost(usage)}`,
+    `cost: ${run.status === 'pending' && usage.turns === 0 ? 'none yet' : describeCost(usage)}`,
     `${(usage.duration_ms / 1000).toFixed(1)} s`,
   ]
   return markup`<details class="run" id="${runAnchor(run)}"><summary><span class="dot ${run.arm}"></span><b>${run.label}</b>

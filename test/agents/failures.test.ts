@@ -24,6 +24,13 @@ forEachAgent((id, agent) => {
     assert.deepEqual([spent.code, spent.json.outcome, spent.json.next.need], [3, 'limit', 'limit'])
   })
 
+  test('an answer that is cut off is an error', async (t) => {
+    const box = await agentBox(t, id, { runner: () => ({ text: 'Half an', stopReason: agent.cutOff }) })
+    const { code, json } = await box.json([...TEST, 'Go.'])
+    assert.equal(code, 1)
+    assert.match(json.error.message, /cut off at its limit on output|max_output_tokens/)
+  })
+
   test('an interrupt leaves no process', async (t) => {
     const box = await agentBox(t, id, { runner: () => ({ shell: './linger.sh' }) })
     const file = join(box.dir, 'pids')
@@ -42,6 +49,10 @@ forEachAgent((id, agent) => {
     const box = await agentBox(t, id, { runner: ({ step }) => ({ shell: `echo ${step}` }) })
     const { code, json } = await box.json([...TEST, '--max-turns', '2', 'Go.'])
     assert.deepEqual([code, json.error.message], [1, 'The run reached its limit of 2 turns'])
-    assert.ok(json.usage.output_tokens > 0)
+    const { entries } = (await box.json(['history', '--scope', 'a'])).json
+    assert.deepEqual(
+      entries.flatMap(({ input }) => input?.command ?? []),
+      ['echo 0', 'echo 1'],
+    )
   })
 })

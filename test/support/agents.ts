@@ -24,6 +24,7 @@ export const AGENTS = {
       call('spawn_agent', { task_name: 'helper', message, fork_turns: 'none' }),
       call('wait_agent', { timeout_ms: 60_000 }),
     ],
+    cutOff: 'max_output_tokens',
     quota: { status: 429, details: { type: 'usage_limit_reached' } },
   },
   gemini: {
@@ -33,6 +34,7 @@ export const AGENTS = {
     write: (file_path) => call('write_file', { file_path, content: 'Written.\n' }),
     load: (_, name) => call('activate_skill', { name }),
     delegate: (prompt) => [call('invoke_agent', { agent_name: 'generalist', prompt })],
+    cutOff: 'MAX_TOKENS',
     handBack: call('complete_task', { result: { response: 'Read it.' } }),
     quota: { status: 429, message: 'You have exhausted your daily quota on this model.' },
   },
@@ -43,6 +45,7 @@ export const AGENTS = {
     write: (filePath) => call('write', { filePath, content: 'Written.\n' }),
     load: (_, name) => call('skill', { name }),
     delegate: (prompt) => [call('task', { subagent_type: 'general', description: 'Help', prompt })],
+    cutOff: 'length',
     quota: { status: 429, message: 'Usage limit reached', headers: { 'retry-after': '3600' } },
   },
   copilot: {
@@ -54,6 +57,7 @@ export const AGENTS = {
     delegate: (prompt) => [
       call('task', { agent_type: 'general-purpose', name: 'helper', description: 'Help', prompt, mode: 'sync' }),
     ],
+    cutOff: 'length',
     quota: { status: 402, message: 'You have no quota left.' },
   },
 }
@@ -78,7 +82,7 @@ export const cwdIn = ({ text }) => /\/[^\s<>"`]+\/skill-writer\/[^/]+\/worktree\
 
 /**
  * A box whose user has instructions of their own, another skill, and stale copies of the skill under test: one under
- * its own name and one under another. The working copy lies beside the repository. `roles` can be changed between runs.
+ * its own name, one under another, and one inside another skill. The working copy lies beside the repository. `roles` can be changed between runs.
  */
 export async function agentBox(t, id, { others = [], files, ...given } = {}) {
   const roles = { runner: () => 'Done.', ...given }
@@ -87,6 +91,8 @@ export async function agentBox(t, id, { others = [], files, ...given } = {}) {
     [AGENTS[id].instructions]: USERS_RULE,
     [`${AGENTS[id].ownSkills}/old-notes/SKILL.md`]: STALE,
     '.agents/skills/notes/SKILL.md': STALE,
+    '.agents/skills/bundle/SKILL.md': skillText('bundle'),
+    '.agents/skills/bundle/notes/SKILL.md': STALE,
     '.agents/skills/recipes/SKILL.md': skillText('recipes'),
   })
   writeFiles(box.dir, { 'notes/SKILL.md': SKILL, 'notes/references/style.md': 'Short lines.' })

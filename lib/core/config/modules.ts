@@ -2,13 +2,13 @@ import { chmodSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { statOf } from '../files/paths.ts'
-import { environment, homeDir } from '../surroundings.ts'
+import { cacheDir } from '../surroundings.ts'
 import { readTextFile } from '../text/decode.ts'
 import type { OwnModules } from './load.ts'
 
 /** Per user: a shared temporary folder would let one user plant code for another. */
 function openCache(): string | false {
-  const dir = join(environment().XDG_CACHE_HOME || join(homeDir(), '.cache'), 'skillwright', 'jiti')
+  const dir = join(cacheDir(), 'jiti')
   try {
     mkdirSync(dir, { recursive: true })
     if ((statSync(dir).mode & 0o077) !== 0) makePrivate(dir)

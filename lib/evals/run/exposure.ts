@@ -143,8 +143,12 @@ async function findStaleUseIn({ round, arm, worker }: ActiveRun, transcript: Tra
   return undefined
 }
 
-async function findStaleUse(active: ActiveRun, transcript: TranscriptEntry[], { config, agent }: Context) {
-  const agentsOwn = (agent.homeSkillDirs ?? []).map((dir) => join(homeDir(), dir))
+async function findStaleUse(active: ActiveRun, transcript: TranscriptEntry[], { config, agent, env }: Context) {
+  const agentsOwn = (agent.homeSkillDirs ?? []).flatMap((dir) => {
+    const [, variable, rest = dir] = /^\$(\w+)\/(.*)/.exec(dir) ?? []
+    const base = variable ? env[variable] : homeDir()
+    return base ? join(base, rest) : []
+  })
   for (const dir of [config.skills.managedDir, ...agentsOwn]) {
     const stale = await findStaleUseIn(active, transcript, dir)
     if (stale) return stale

@@ -47,13 +47,17 @@ export const responses: ModelApi = {
   },
   errorBody: (_, error) => ({ error }),
   send(response, request, answer) {
-    const { id, text, tool, inputTokens, outputTokens } = answer
+    const { id, text, tool, stopReason, inputTokens, outputTokens } = answer
     const message = { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }
     const items = [...(text === undefined ? [] : [message]), ...(tool === undefined ? [] : [callItem(answer, request)])]
     const usage = { input_tokens: inputTokens, output_tokens: outputTokens, total_tokens: inputTokens + outputTokens }
+    const incomplete = stopReason && { incomplete_details: { reason: stopReason } }
     sendEvents(response, [
       ...items.map((item) => ({ type: 'response.output_item.done', item })),
-      { type: 'response.completed', response: { id: `resp_${id}`, usage } },
+      {
+        type: stopReason ? 'response.incomplete' : 'response.completed',
+        response: { id: `resp_${id}`, usage, ...incomplete },
+      },
     ])
   },
 }

@@ -5,6 +5,7 @@ import { mappingOf } from '../../../lib/core/mapping.ts'
 import type { Adapter, Room, Setup, User } from '../common/adapter.ts'
 import { textOf } from '../common/fields.ts'
 import { grants } from '../common/grant.ts'
+import { startWithEmptyDatabases } from './databases.ts'
 import { createReader } from './events.ts'
 import { configDirOf, mirrorSettings, readConfig, skillRootsOf } from './settings.ts'
 
@@ -17,7 +18,7 @@ function permissionArgs({ grant }: Room): string[] {
   return ['--sandbox', mode, '-c', 'approval_policy="never"', ...noShell]
 }
 
-function prepare(room: Room): Setup {
+async function prepare(room: Room): Promise<Setup> {
   const { model } = room.request
   const home = mirrorSettings(room)
   // Its sandbox leaves empty folders, such as .git, in the temp folder.
@@ -30,8 +31,10 @@ function prepare(room: Room): Setup {
     ...permissionArgs(room),
     ...(model ? ['--model', model] : []),
   ]
+  const env = { CODEX_HOME: home, CODEX_SQLITE_HOME: undefined, TMPDIR: temp }
+  if (!room.request.resume) await startWithEmptyDatabases(home, env, room)
   return {
-    env: { CODEX_HOME: home, CODEX_SQLITE_HOME: undefined, TMPDIR: temp },
+    env,
     argsFor: (resumed) => (resumed ? [...args, 'resume', resumed, '-'] : [...args, '-']),
     // With its path, since a bare $NAME cannot hold every name, and loads nothing where two skills share one.
     mention: ({ name, file }) => `[$${name.replace(/[^\w-]/g, '-')}](${realPath(file)})`,

@@ -1,33 +1,34 @@
-// Turns one thread's records into tool calls. Codex records what ran, but nothing for a command or a patch that its
-// sandbox refused, so those are read from what the model asked for.
+// Turns one thread's records into tool calls. Codex records each command and patch that ran. It records nothing for one
+// that its sandbox refused, or for what is typed into a running command, so those are read from the model's own call.
 
 import type { AgentEvent } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { parseOrUndefined } from '../../../lib/core/text/json.ts'
 import { type Fields, parseLine, recordsOf, textOf } from '../common/fields.ts'
+import { callsOfPatch, PATCH_TOOL } from '../common/patches.ts'
+import { argumentsOf, type ModelCall, mentionsTool } from './scripts.ts'
 
 export interface FinishedCall {
   id: string
   name: string
   ownName?: string
   input: Fields
+  /** For a command: where it ran, and whether Codex takes it for nothing but a read of files. */
+  shell?: { cwd: string; onlyReads: boolean }
   result?: Omit<Extract<AgentEvent, { type: 'tool_result' }>, 'type' | 'id'>
 }
 
-/** A call of the model's that has had no output yet. */
-interface OpenCall {
-  name: string
-  /** The JavaScript or the patch of a custom tool, or else the JSON of a function's arguments. */
-  source: string
-  /** The commands and patches that are known to have run for it. */
+/** A call of the model's that has had no output yet, with what is known to have run for it. */
+interface OpenCall extends ModelCall {
   commands: string[]
   hasPatched: boolean
 }
 
-const REFUSED = /Read-only file system|Operation not permitted|Permission denied|\brejected\b/i
+type Unrecorded = Omit<FinishedCall, 'id'>
 
-/** Tools that only wait for, or pass on, the work of another call. */
-const PLUMBING = ['exec', 'wait', 'wait_agent', 'exec_command', 'apply_patch']
+const REFUSED = /Read-only file system|Operation not permitted|Permission denied|[Rr]ejected/
+
+/** Tools that only run, or wait for, the work of others. */
+const PLUMBING = ['exec', 'wait', 'wait_agent', 'exec_command', 'write_stdin', PATCH_TOOL]
 
 export const contentText = (content: unknown) =>
   typeof content === 'string'
@@ -36,22 +37,42 @@ export const contentText = (content: unknown) =>
         .map(({ text }) => textOf(text))
         .join('\n')
 
-/** The commands that a call spells out. A script that builds one is shown whole. */
-function commandsIn({ name, source }: OpenCall): string[] {
-  if (name === 'exec_command') return [textOf(parseLine(source).cmd)]
-  if (name !== 'exec' || !source.includes('exec_command(')) return []
-  const literals = [...source.matchAll(/\bcmd"?: ?("(?:[^"\\\n]|\\.){0,20000}")/g)]
-  const commands = literals.map(([, json = '']) => textOf(parseOrUndefined(json))).filter(Boolean)
-  return commands.length > 0 ? commands : [source]
+/** They count as denied, so that one which the script would have passed over can meet no duty. */
+function refusedCommands(call: OpenCall, text: string): Unrecorded[] {
+  if (!REFUSED.test(text)) return []
+  const asked = argumentsOf(call, 'exec_command', 'cmd')
+  const unrecorded = asked.length > call.commands.length ? asked.filter((line) => !call.commands.includes(line)) : []
+  return unrecorded.map((command) => ({
+    name: 'exec_command',
+    input: { command },
+    result: { text, failed: true, denied: true },
+  }))
 }
 
-function patchedFiles({ name, source }: OpenCall): Omit<FinishedCall, 'id'>[] {
-  if (name !== 'apply_patch' && !(name === 'exec' && source.includes('apply_patch('))) return []
-  return [...source.matchAll(/\*\*\* (Add|Update|Delete) File: ([^\n\\]+)/g)].map(([, kind, file_path]) => ({
-    name: kind === 'Add' ? 'Write' : 'Edit',
-    ownName: 'apply_patch',
-    input: { file_path, patch: source },
+function failedPatches(call: OpenCall, text: string): Unrecorded[] {
+  const denied = text.includes('patch rejected')
+  if (call.hasPatched || !mentionsTool(call, PATCH_TOOL) || !(denied || text.includes('verification failed'))) return []
+  return callsOfPatch(call.source).map((patch) => ({
+    ...patch,
+    result: { text, failed: true, ...(denied && { denied }) },
   }))
+}
+
+/** What is typed into a shell is a command as much as any other. */
+function typedInput(call: OpenCall, text: string): Unrecorded[] {
+  if (text.includes('SyntaxError')) return []
+  const typed = argumentsOf(call, 'write_stdin', 'chars').filter((chars) => chars.trim() !== '')
+  return typed.map((command) => ({
+    name: 'Bash',
+    ownName: 'write_stdin',
+    input: { command },
+    result: { text, failed: false },
+  }))
+}
+
+function otherCall({ name, source }: OpenCall, text: string): Unrecorded {
+  const isUnknown = text.startsWith('unsupported ')
+  return { name, input: parseLine(source), result: { text, failed: isUnknown, ...(isUnknown && { denied: true }) } }
 }
 
 function callsOfItem(item: Fields): FinishedCall[] {
@@ -63,15 +84,17 @@ function callsOfItem(item: Fields): FinishedCall[] {
       failed,
       ...(failed && item.exit_code === undefined && { denied: true }),
     }
+    const parts = recordsOf(item.parsed_cmd)
+    const shell = { cwd: textOf(item.cwd), onlyReads: parts.length > 0 && parts.every(({ type }) => type === 'read') }
     // The last word of `bash -lc LINE`.
-    return [{ id, name: 'exec_command', input: { command: textOf(itemsOf(item.command).at(-1)) }, result }]
+    return [{ id, name: 'exec_command', input: { command: textOf(itemsOf(item.command).at(-1)) }, shell, result }]
   }
   if (item.type === 'FileChange') {
     const result = { text: textOf(item.stdout) + textOf(item.stderr), failed }
     return Object.entries(mappingOf(item.changes)).map(([file_path, change], at) => {
       const { type, content, unified_diff } = mappingOf(change)
       const input = { file_path, ...(type === 'add' ? { content } : { change: type, diff: unified_diff }) }
-      return { id: `${id}-${at}`, name: type === 'add' ? 'Write' : 'Edit', ownName: 'apply_patch', input, result }
+      return { id: `${id}-${at}`, name: type === 'add' ? 'Write' : 'Edit', ownName: PATCH_TOOL, input, result }
     })
   }
   if (item.type === 'McpToolCall') {
@@ -87,71 +110,42 @@ function callsOfItem(item: Fields): FinishedCall[] {
     : []
 }
 
-export function createCallReader(onCall: (call: FinishedCall) => void) {
+/** `onAnswered` is told when every call of the model's has its output, so that the model will be called again. */
+export function createCallReader(isSandboxed: boolean, onCall: (call: FinishedCall) => void, onAnswered: () => void) {
   const open = new Map<string, OpenCall>()
-  /** Commands that went on in the background, with their output so far. Their records come when they end. */
-  const running: FinishedCall[] = []
   const recorded = new Set<string>()
 
-  function onItem(item: Fields): void {
-    for (const call of callsOfItem(item)) {
-      const { command } = call.input
-      const at = running.findIndex(({ input }) => input.command === command)
-      if (at >= 0) running.splice(at, 1)
-      for (const one of open.values()) {
-        if (item.type === 'CommandExecution') one.commands.push(textOf(command))
-        one.hasPatched ||= item.type === 'FileChange'
-      }
-      recorded.add(call.id)
-      onCall(call)
-    }
-  }
-
-  function onOutput(id: string, text: string): void {
-    const call = open.get(id)
+  function onOutput(id: string, call: OpenCall, text: string): void {
+    const unrecorded = [
+      ...(isSandboxed ? refusedCommands(call, text) : []),
+      ...failedPatches(call, text),
+      ...typedInput(call, text),
+    ]
+    for (const [at, one] of unrecorded.entries()) onCall({ ...one, id: `${id}-${at}` })
+    if (!PLUMBING.includes(call.name) && !recorded.has(id)) onCall({ ...otherCall(call, text), id })
     open.delete(id)
-    if (!call) return
-    const refused = { text, failed: true, ...(REFUSED.test(text) && { denied: true }) }
-    const isBuilt = (command: string) => command === call.source && call.commands.length > 0
-    const unrecorded = commandsIn(call).filter((command) => !call.commands.includes(command) && !isBuilt(command))
-    const goesOn = /"session_id":|running with (?:session|cell) ID/.test(text)
-    for (const [at, command] of unrecorded.entries()) {
-      const asked = { id: `${id}-${at}`, name: 'exec_command', input: { command } }
-      if (goesOn) running.push({ ...asked, result: { text, failed: false } })
-      // A script may also have passed a command over.
-      else if (refused.denied || call.commands.length === 0) onCall({ ...asked, result: refused })
-    }
-    if (!call.hasPatched)
-      for (const [at, patch] of patchedFiles(call).entries())
-        onCall({ ...patch, id: `${id}-patch-${at}`, result: refused })
-    if (PLUMBING.includes(call.name) || recorded.has(id)) return
-    const isUnknown = text.startsWith('unsupported ')
-    onCall({
-      id,
-      name: call.name,
-      input: parseLine(call.source),
-      result: { text, failed: isUnknown, ...(isUnknown && { denied: true }) },
-    })
+    if (open.size === 0) onAnswered()
   }
 
   return {
-    onItem,
+    /** Takes Codex's record of something that has ended. */
+    onItem(item: Fields): void {
+      for (const call of callsOfItem(item)) {
+        for (const one of open.values()) {
+          if (call.shell) one.commands.push(textOf(call.input.command))
+          one.hasPatched ||= call.ownName === PATCH_TOOL
+        }
+        recorded.add(call.id)
+        onCall(call)
+      }
+    },
     /** Takes an item of the model's conversation. */
     onResponse({ type, call_id, name, input, arguments: args, output }: Fields): void {
       const id = textOf(call_id)
+      const call = open.get(id)
       if (type === 'custom_tool_call' || type === 'function_call')
         open.set(id, { name: textOf(name), source: textOf(input ?? args), commands: [], hasPatched: false })
-      else if (textOf(type).endsWith('_call_output')) onOutput(id, contentText(output))
-    },
-    /** Gives the commands that were still at work when Codex ended. */
-    finish(): void {
-      for (const call of running.splice(0)) onCall(call)
-      for (const [id, call] of open) {
-        const unrecorded = commandsIn(call).filter((command) => !call.commands.includes(command))
-        for (const [at, command] of unrecorded.entries())
-          onCall({ id: `${id}-${at}`, name: 'exec_command', input: { command } })
-      }
-      open.clear()
+      else if (call) onOutput(id, call, contentText(output))
     },
   }
 }

@@ -5,9 +5,9 @@ export const codex: AgentDefinition = {
   name: 'Codex',
   target: 'codex',
   skillsDir: '.agents/skills',
-  homeSkillDirs: ['.agents/skills', '.codex/skills'],
+  homeSkillDirs: ['.agents/skills', '.codex/skills', '$CODEX_HOME/skills'],
   invokesSkills: true,
-  // It reads and searches with its shell. It loads a skill with that too, which is shown as a call of Skill besides.
+  // It reads and searches with its shell. It loads a skill with that too, which is shown as a call of Skill.
   tools: {
     AskUserQuestion: ['request_user_input_async', 'request_user_input'],
     Bash: ['exec_command'],

@@ -1,5 +1,6 @@
 // Reads a conversation from Codex's session files. Its output lacks the model, the list of skills, a subagent's work
-// and any command that its sandbox refused, so that is read only for the id and the ending.
+// and any command that its sandbox refused, so that is read only for the id, the ending, and the commands that had not
+// ended by then.
 
 import { realPath } from '../../../lib/core/files/paths.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
@@ -9,9 +10,11 @@ import type { Reader, Room } from '../common/adapter.ts'
 import { type Ending, explainFailure, loadFailure } from '../common/endings.ts'
 import { type Fields, numberOf, parseLine, recordsOf, textOf } from '../common/fields.ts'
 import { followFiles, type LineReader } from '../common/follow.ts'
+import { grants } from '../common/grant.ts'
 import { findLeak, isOffered } from '../common/skill-copies.ts'
 import type { Tally } from '../common/tally.ts'
 import { contentText, createCallReader, type FinishedCall } from './calls.ts'
+import { unwrapCommand } from './scripts.ts'
 import { findSkillsRead, NO_DESCRIPTION, readInjection, readListing } from './skills.ts'
 
 /** Codex gives an error as text alone. */
@@ -35,10 +38,13 @@ export function createReader(sessionsDir: string, room: Room, tally: Tally): Rea
   const awaited = new Set(request.resume ? [] : invoked.map(({ file }) => realPath(file)))
   /** By a subagent's thread, the call that started it. */
   const parents = new Map<string, string>()
-  const finishers: (() => void)[] = []
+  /** The command lines that its output says have started, and those of whose end there is a record. */
+  const started: string[] = []
+  const ended: string[] = []
+  const isSandboxed = !grants(room.grant, 'shell')
   let loads = 0
 
-  function emitCall({ result, ...call }: FinishedCall, from: { parent?: string }): void {
+  function emitCall({ result, shell: _, ...call }: FinishedCall, from: { parent?: string }): void {
     tally.emit({ type: 'tool_call', ...call, ...from })
     if (result) tally.emit({ type: 'tool_result', id: call.id, ...result, ...from })
   }
@@ -46,6 +52,17 @@ export function createReader(sessionsDir: string, room: Room, tally: Tally): Rea
   function emitLoad(name: string, from: { parent?: string }): void {
     const result = { text: 'Codex has no tool for skills: its model was given this one as a file.', failed: false }
     emitCall({ id: `skill-${++loads}`, name: 'Skill', input: { skill: withoutPlugin(name) }, result }, from)
+  }
+
+  /** A command that only reads a skill is that skill's load, as a call of Skill is on other agents. */
+  function emitCommand(call: FinishedCall, from: { parent?: string }): void {
+    const command = textOf(call.input.command)
+    ended.push(command)
+    const read = findSkillsRead(`${command} ${call.shell?.cwd}`, call.result?.text ?? '', tally.listing ?? [])
+    const only = call.shell?.onlyReads ? read.shift() : undefined
+    const asLoad = only && { name: 'Skill', ownName: call.name, input: { skill: withoutPlugin(only.name), command } }
+    emitCall({ ...call, ...asLoad }, from)
+    for (const { name } of read) emitLoad(name, from)
   }
 
   /** Takes a text that Codex itself sent to the main agent's model. */
@@ -74,12 +91,8 @@ export function createReader(sessionsDir: string, room: Room, tally: Tally): Rea
     let number = 0
     const isMain = () => thread?.thread_source !== 'subagent'
     const from = () => (isMain() ? {} : { parent: parents.get(textOf(thread?.id)) ?? textOf(thread?.id) })
-    const calls = createCallReader((call) => {
-      emitCall(call, from())
-      const read = findSkillsRead(textOf(call.input.command), call.result?.text ?? '', tally.listing ?? [])
-      for (const { name } of read) emitLoad(name, from())
-    })
-    finishers.push(calls.finish)
+    const onCall = (call: FinishedCall) => (call.shell ? emitCommand(call, from()) : emitCall(call, from()))
+    const calls = createCallReader(isSandboxed, onCall, tally.expectCall)
 
     function onItem(item: Fields): void {
       if (item.type === 'SubAgentActivity' && item.kind === 'started')
@@ -110,7 +123,9 @@ export function createReader(sessionsDir: string, room: Room, tally: Tally): Rea
 
   return {
     poll: followFiles(sessionsDir, tally, openThread),
-    onLine({ type, thread_id, error, message }) {
+    onLine({ type, thread_id, error, message, item }) {
+      const { command } = mappingOf(item)
+      if (type === 'item.started' && command) started.push(unwrapCommand(textOf(command)))
       // With the connection refused, it goes on for ever.
       if (type === 'error' && textOf(message).startsWith('Reconnecting'))
         warnOnce('Codex had no answer from its API, and is trying again.')
@@ -119,7 +134,10 @@ export function createReader(sessionsDir: string, room: Room, tally: Tally): Rea
       if (type === 'turn.failed') tally.failure = explainError(textOf(mappingOf(error).message))
     },
     finish() {
-      for (const finish of finishers) finish()
+      for (const [at, command] of started.splice(0).entries()) {
+        if (ended.includes(command)) ended.splice(ended.indexOf(command), 1)
+        else emitCall({ id: `unfinished-${tally.turns}-${at}`, name: 'exec_command', input: { command } }, {})
+      }
     },
   }
 }

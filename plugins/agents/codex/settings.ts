@@ -1,10 +1,10 @@
 // The user's settings of Codex, and the mirror of them that a run gets as its CODEX_HOME.
 
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { parse, stringify } from 'smol-toml'
 import { messageOf } from '../../../lib/core/errors.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
-import { mappingOf } from '../../../lib/core/mapping.ts'
+import { isMapping, mappingOf } from '../../../lib/core/mapping.ts'
 import { readTextFile } from '../../../lib/core/text/decode.ts'
 import type { Room, User } from '../common/adapter.ts'
 import { type Fields, recordsOf, textOf } from '../common/fields.ts'
@@ -51,6 +51,23 @@ function skillRules({ request, user, isBare, hidden, offered }: Room): Fields[] 
   ]
 }
 
+/**
+ * The settings with their paths as they must be in the mirror. A hook is trusted by the path of its file and a hash of
+ * its text, so the trust follows the link, and still ends if the hook changes.
+ */
+function relocate(settings: Fields, from: string, to: string): Fields {
+  const moved = Object.entries(settings).map(([key, value]) => {
+    const isHook = key.startsWith(`${from}/`) && key.includes(':')
+    const newKey = isHook ? to + key.slice(from.length) : key
+    if (typeof value === 'string' && value.startsWith('../') && /_(?:file|json|dir|path)$/.test(key))
+      return [key, resolve(from, value)]
+    return [newKey, isTable(value) ? relocate(value, from, to) : value]
+  })
+  return Object.fromEntries(moved)
+}
+
+const isTable = (value: unknown): value is Fields => isMapping(value) && !(value instanceof Date)
+
 function configFor(room: Room): Fields {
   const { request, isBare, grant } = room
   // The databases of its conversations stay in the mirror.
@@ -77,7 +94,10 @@ export function mirrorSettings(room: Room): string {
     join(from, 'config.toml'),
     ownFolder(skills),
   ])
-  writeOwn(join(to, 'config.toml'), stringify(configFor(room), { numbersAsFloat: true }))
+  writeOwn(
+    join(to, 'config.toml'),
+    stringify(relocate(configFor(room), realPath(from), realPath(to)), { numbersAsFloat: true }),
+  )
   linkSkills(join(to, 'skills'), room.installed)
   return to
 }

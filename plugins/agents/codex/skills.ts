@@ -43,17 +43,23 @@ export function readInjection(text: string): Required<Listed> | undefined {
 function openingOf(file: string): string | undefined {
   try {
     const [, , ...body] = readSkillSource(file).text.split(/^---\r?$/m)
-    return /\S.*/.exec(body.join('---'))?.[0].trim() ?? 'description:'
+    return /\S.*/.exec(body.join('---'))?.[0].trim() ?? '---'
   } catch {
     return undefined
   }
 }
 
-/** The skills whose instructions a command brought back. `ls`, or a search for descriptions, brings none. */
-export function findSkillsRead(command: string, output: string, skills: Listed[]): Listed[] {
-  if (!command.includes(SKILL_FILE)) return []
+/**
+ * The skills whose instructions a command brought back. `ls`, or a search for descriptions, brings none.
+ * `asked` is the command line and the folder that it ran in.
+ */
+export function findSkillsRead(asked: string, output: string, skills: Listed[]): Listed[] {
+  if (!asked.includes(SKILL_FILE)) return []
+  const words = asked.split(/[\s/'";&|]/)
+  const lines = output.split('\n').map((line) => line.trim())
   return skills.filter(({ file = '' }) => {
-    const opening = command.includes(basename(dirname(file))) ? openingOf(file) : undefined
-    return opening !== undefined && output.includes(opening)
+    const opening = words.includes(basename(dirname(file))) ? openingOf(file) : undefined
+    // A line may have its number before it.
+    return opening !== undefined && lines.some((line) => line.endsWith(opening))
   })
 }

@@ -20,6 +20,8 @@ export interface Room {
   agent: AgentDefinition
   request: AgentRequest
   user: User
+  /** The agent's CLI, as the config names it. */
+  bin: string
   /** The conversation's own folder. */
   dir: string
   /** It has nothing of the user's set-up but the sign-in and the model. */

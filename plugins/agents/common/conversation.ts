@@ -11,10 +11,10 @@ import { withScratchDir } from '../../../lib/core/files/scratch.ts'
 import { removeTree } from '../../../lib/core/files/write.ts'
 import { perCommand } from '../../../lib/core/surroundings.ts'
 import type { Adapter, Reader, Room, Setup } from './adapter.ts'
-import { type Ending, endedBadly, overTurns, TOO_LONG } from './endings.ts'
+import { type Ending, endedBadly, loadFailure, TOO_LONG } from './endings.ts'
 import { parseLine } from './fields.ts'
 import { keepRenewedSignIn, namesIn } from './mirror.ts'
-import { binOf, describeSetup, openRoom } from './room.ts'
+import { describeSetup, openRoom } from './room.ts'
 import { createTally, type Tally } from './tally.ts'
 
 const POLL_MS = 100
@@ -40,16 +40,13 @@ function buildFirstMessage({ request, invoked }: Room, { mention }: Setup): stri
   return buildFullPrompt({ ...request, prompt, systemPrompt: undefined, skills: { load, hide: [] } })
 }
 
-/** These CLIs have no limit of their own to be given, so a run is ended once it has passed ours. */
-function checkTurns(
-  { limits, maxTurns, defaultMaxTurns }: AgentRequest,
-  turns: number,
-  earlier: number,
-): Ending | undefined {
-  if (limits?.turns && turns > limits.turns) return overTurns(limits.turns)
-  const most = maxTurns ?? (limits?.turns ? undefined : defaultMaxTurns)
-  if (!most || turns - earlier <= most) return undefined
-  return { ...overTurns(most), reachedLimit: undefined, reachedMaxTurns: true }
+/** With no list at all, nothing shows that the model was offered the skill. An invoked one has its own proof. */
+function findUnlisted({ room, setup, tally }: Conversation): Ending | undefined {
+  const unproved = room.offered.filter((skill) => !(setup.mention && room.invoked.includes(skill)))
+  if (tally.listing || unproved.length === 0 || room.request.resume) return undefined
+  return loadFailure(
+    `${room.agent.name} showed its model no list of skills. Check that its settings do not switch them off`,
+  )
 }
 
 /** Starts the CLI for one message of the user's, and waits for its end. */
@@ -60,17 +57,16 @@ async function runTurn(
   ctx: HookContext,
 ): Promise<Ending> {
   const { room, setup, tally, reader } = conversation
-  const { agent, request } = room
+  const { agent, request, bin } = room
   const { cwd, logFile, signal } = request
   const cliName = cliNameOf(agent)
   const input = setup.quote?.(message) ?? message
   if (Buffer.byteLength(input) > (setup.maxPromptBytes ?? Infinity))
     return { outcome: 'error', error: `The message is over the ${setup.maxPromptBytes} bytes that ${cliName} reads` }
   const earlierTurns = tally.turns
-  Object.assign(tally, { text: '', question: '', isFinished: false })
+  tally.beginTurn()
 
   function stopIfDue(): void {
-    tally.verdict ??= checkTurns(request, tally.turns, earlierTurns)
     if (tally.verdict) cli.stop()
   }
   function poll(): void {
@@ -82,7 +78,6 @@ async function runTurn(
     }
   }
 
-  const bin = binOf(agent, ctx)
   const args = [...setup.argsFor(isResumed ? tally.conversationId : undefined), ...request.extraArgs]
   ctx.log.debug(`Running ${bin} ${args.join(' ')}`)
   const cli = await ctx.spawn({
@@ -113,10 +108,10 @@ async function runTurn(
   reader.poll?.()
   await reader.finish?.(exit)
 
-  const ending = tally.verdict ?? checkTurns(request, tally.turns, earlierTurns) ?? tally.failure
+  const ending = tally.verdict ?? tally.failure
   if (ending) return ending
   if (exit.status !== 0 || !tally.isFinished) return endedBadly(cliName, exit, tally.isFinished)
-  if (tally.turns > earlierTurns) return { outcome: 'success' }
+  if (tally.turns > earlierTurns) return findUnlisted(conversation) ?? { outcome: 'success' }
   // Or a change in the CLI's formats would pass for an agent that did nothing.
   const remedy = `Run \`doctor --agent ${agent.id}\` to see whether this version has been tried`
   return { outcome: 'error', error: `The ${cliName} ended well, but its records show no call of the model. ${remedy}` }

@@ -41,3 +41,11 @@ export function explainFailure(error: string, status?: number): Ending {
   if (status !== 403) return { outcome: 'error', error }
   return { outcome: 'not-signed-in', error, advice: 'check what your account or key is allowed to use' }
 }
+
+/** The error for a last reply that the API ended for this reason, if that leaves it no whole answer. */
+export function findCutAnswer(reason: string): Ending | undefined {
+  if (reason === 'length') return { outcome: 'error', error: "The model's answer was cut off at its limit on output" }
+  return /^content.filter$/.test(reason)
+    ? { outcome: 'error', error: "The model's answer was stopped by a content filter" }
+    : undefined
+}

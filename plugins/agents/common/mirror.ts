@@ -70,8 +70,10 @@ export const badSettings = (file: string, fault: string) =>
   })
 
 /** A file of settings in JSON, with or without comments. */
-export function readSettings(file: string): Fields {
-  const text = statOf(file)?.isFile() ? readTextFile(file) : ''
+export const readSettings = (file: string) => parseSettings(statOf(file)?.isFile() ? readTextFile(file) : '', file)
+
+/** `file` names where the text is from. */
+export function parseSettings(text: string, file: string): Fields {
   if (text.trim() === '') return {}
   const { value, fault } = reparseJson(text, true)
   if (fault) throw badSettings(file, `${fault.words} at line ${fault.line}`)

@@ -49,6 +49,7 @@ export function openRoom(agent: AgentDefinition, request: AgentRequest, dir: str
   }
   const { cwd, skills, readDirs = [] } = request
   const { load, hide, install = [], plugin } = skills
+  const bin = binOf(agent, ctx)
   const invoked = load.filter(({ file }) => plugin && isInside(plugin.dir, file))
   const offered = [...invoked, ...install]
   const skillDirs = [...load, ...install].map(({ file }) => dirname(file))
@@ -56,6 +57,7 @@ export function openRoom(agent: AgentDefinition, request: AgentRequest, dir: str
     agent,
     request,
     user: userOf(request.env),
+    bin,
     dir,
     isBare: request.cleanRoom === true || request.access !== 'full',
     grant: readGrant(request, agent.name),
@@ -65,7 +67,7 @@ export function openRoom(agent: AgentDefinition, request: AgentRequest, dir: str
     hidden: unique([...hide, ...offered.flatMap(({ file }) => namesOf(file))]),
     readDirs: unique([...skillDirs, ...(plugin ? [plugin.dir] : []), ...readDirs].map(realPath)).filter(statOf),
     ask: (args, env) =>
-      ctx.exec(shellLine([binOf(agent, ctx), ...args]), {
+      ctx.exec(shellLine([bin, ...args]), {
         cwd,
         env: { ...request.env, ...env },
         timeoutSeconds: ASK_SECONDS,

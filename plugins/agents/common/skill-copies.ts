@@ -21,14 +21,16 @@ export interface Listed {
   file?: string
 }
 
-/** The SKILL.md files up to `depth` folders below `dir`. */
+/** The SKILL.md files up to `depth` folders below `dir`. Some agents look inside a skill for more. */
 export function findSkillFiles(dir: string, depth = MAX_DEPTH): string[] {
   try {
-    const entries = readdirSync(dir)
-    const own = skillFileAmong(entries)
-    if (own) return [join(dir, own)]
-    const inner = depth === 0 ? [] : entries.filter((entry) => !TOOL_FOLDERS.includes(entry))
-    return inner.flatMap((entry) => findSkillFiles(join(dir, entry), depth - 1))
+    const entries = readdirSync(dir, { withFileTypes: true })
+    const own = skillFileAmong(entries.map(({ name }) => name))
+    const inner = depth === 0 ? [] : entries.filter((entry) => !entry.isFile() && !TOOL_FOLDERS.includes(entry.name))
+    return [
+      ...(own ? [join(dir, own)] : []),
+      ...inner.flatMap(({ name }) => findSkillFiles(join(dir, name), depth - 1)),
+    ]
   } catch {
     return []
   }

@@ -28,7 +28,7 @@ const cacheDirOf = ({ env, home }: User) =>
   env.COPILOT_PKG_CACHE_HOME || join(env.XDG_CACHE_HOME || join(home, '.cache'), 'copilot')
 
 function prepare(room: Room): Setup | Ending {
-  const { cwd, model, conversationId } = room.request
+  const { cwd, model, conversationId, access, systemPrompt } = room.request
   const rival = findRival(projectRoots(cwd, ['.github/skills', '.agents/skills', '.claude/skills']), room.offered)
   if (rival) return rival
   const home = mirrorSettings(room)
@@ -36,6 +36,8 @@ function prepare(room: Room): Setup | Ending {
     ...['--output-format', 'json', '--no-remote-export'],
     ...permissionArgs(room),
     ...(room.isBare ? ['--disable-builtin-mcps'] : []),
+    // A grader takes no orders from the files of the run that it grades.
+    ...(access !== 'full' && !systemPrompt ? ['--no-custom-instructions'] : []),
     ...(model ? ['--model', model] : []),
   ]
   return {

@@ -5,7 +5,7 @@ export const copilot: AgentDefinition = {
   name: 'Copilot CLI',
   target: 'copilot',
   skillsDir: '.github/skills',
-  homeSkillDirs: ['.agents/skills', '.copilot/skills'],
+  homeSkillDirs: ['.agents/skills', '.copilot/skills', '$COPILOT_HOME/skills'],
   tools: {
     Bash: ['bash'],
     Edit: ['edit', 'apply_patch'],

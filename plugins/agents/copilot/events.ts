@@ -4,7 +4,7 @@
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { loadSkill } from '../../../lib/skills/read/load.ts'
 import type { Reader, Room } from '../common/adapter.ts'
-import { explainFailure } from '../common/endings.ts'
+import { explainFailure, findCutAnswer } from '../common/endings.ts'
 import { type Fields, numberOf, parseLine, textOf } from '../common/fields.ts'
 import { followFiles } from '../common/follow.ts'
 import { findLeak } from '../common/skill-copies.ts'
@@ -36,6 +36,10 @@ export function createReader(sessionsDir: string, { hidden, offered, invoked }: 
     (skill) => !(invoked.includes(skill) && loadSkill(skill.file).fields.disableModelInvocation),
   )
 
+  let lastReason = ''
+  /** Its output runs ahead of its session file, so the calls that have begun are counted there. */
+  let callsBegun = 0
+
   function onRecord(line: string, isOld: boolean): void {
     const { type, data, agentId } = parseLine(line)
     const fields = mappingOf(data)
@@ -47,7 +51,10 @@ export function createReader(sessionsDir: string, { hidden, offered, invoked }: 
         expected,
       )
     if (isOld) return
-    if (type === 'session.usage_record') countCall(fields, tally)
+    if (type === 'session.usage_record') {
+      countCall(fields, tally)
+      if (agentId === undefined) lastReason = textOf(mappingOf(fields.usage).finishReason)
+    }
     if (type === 'skill.invoked')
       tally.verdict ??= findLeak([{ name: textOf(fields.name), file: textOf(fields.path) }], hidden, offered)
   }
@@ -58,6 +65,7 @@ export function createReader(sessionsDir: string, { hidden, offered, invoked }: 
       const fields = mappingOf(data)
       const id = textOf(fields.toolCallId)
       const from = fields.parentToolCallId ? { parent: textOf(fields.parentToolCallId) } : {}
+      if (type === 'assistant.turn_start') tally.expectCall(++callsBegun)
       if (type === 'assistant.message') {
         if (!from.parent) tally.model = textOf(fields.model) || tally.model
         if (fields.content) tally.emit({ type: 'message', role: 'assistant', text: textOf(fields.content), ...from })
@@ -70,6 +78,7 @@ export function createReader(sessionsDir: string, { hidden, offered, invoked }: 
       if (type === 'result') tally.isFinished = true
     },
     finish({ stderr }) {
+      tally.failure ??= findCutAnswer(lastReason)
       if (!tally.isFinished && /No authentication information found/i.test(stderr))
         tally.failure = { outcome: 'not-signed-in', error: 'it found no credentials' }
     },

@@ -1,6 +1,7 @@
 // The user's settings of Copilot CLI, and the mirror of them that a run gets as its COPILOT_HOME.
 
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
+import { statOf } from '../../../lib/core/files/paths.ts'
 import type { Room, User } from '../common/adapter.ts'
 import {
   linkSkills,
@@ -13,7 +14,7 @@ import {
   writeInstructions,
   writeOwn,
 } from '../common/mirror.ts'
-import { disabledNames, findCopyDirs, findSkillFiles, hasName } from '../common/skill-copies.ts'
+import { disabledNames, findCopyDirs } from '../common/skill-copies.ts'
 
 /** What it keeps of its conversations. Its model has a tool for searching them. */
 const HISTORY = /^(?:session-|logs$|command-history|ide$)|\.lock$/
@@ -48,9 +49,10 @@ export function mirrorSettings({ user, dir, request, isBare, hidden, offered, in
   writeOwn(join(to, 'config.json'), JSON.stringify(read('config.json')))
   writeInstructions(join(to, INSTRUCTIONS), isBare ? undefined : join(from, INSTRUCTIONS), request.systemPrompt)
 
-  const shared = isBare ? [] : sharedRootsOf(user).flatMap((root) => findSkillFiles(root))
-  const kept = shared.filter((file) => !hasName(file, hidden)).map((file) => ({ name: basename(dirname(file)), file }))
-  const isTaken = (name: string) => namesIn(skills).includes(name)
-  linkSkills(join(to, 'skills'), [...kept.filter(({ name }) => !isTaken(name)), ...installed])
+  const shared = isBare ? [] : sharedRootsOf(user).flatMap((root) => namesIn(root).map((name) => join(root, name)))
+  const copies = findCopyDirs(sharedRootsOf(user), hidden)
+  for (const dir of shared.filter((one) => !copies.includes(one) && !namesIn(skills).includes(basename(one))))
+    if (statOf(dir)?.isDirectory()) mirror(dir, join(to, 'skills', basename(dir)), copies)
+  linkSkills(join(to, 'skills'), installed)
   return to
 }

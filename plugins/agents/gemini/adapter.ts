@@ -1,5 +1,7 @@
+import { cpSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { statOf } from '../../../lib/core/files/paths.ts'
+import { listFilesSync } from '../../../lib/core/files/walk.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import type { Adapter, Room, Setup, User } from '../common/adapter.ts'
 import type { Ending } from '../common/endings.ts'
@@ -9,6 +11,7 @@ import { writeOwn } from '../common/mirror.ts'
 import { findRival, projectRoots } from '../common/skill-copies.ts'
 import { createReader } from './events.ts'
 import { configDirOf, mirrorSettings, QUOTING_COMMAND, readUserSettings, skillRootsOf } from './settings.ts'
+import { watchTelemetry } from './telemetry.ts'
 
 const MAX_STDIN_BYTES = 8 * 2 ** 20
 
@@ -39,24 +42,51 @@ function permissionArgs({ grant, request, dir, user }: Room): string[] {
   return ['--approval-mode', 'default', ...[policy, ...usersPolicies].map((path) => `--policy=${path}`)]
 }
 
+/**
+ * It hands its model any GEMINI.md near a file that is read, as instructions. A grader must take none from the run that
+ * it grades, so it gets a copy of such a folder in which that file has another name. Gives each folder's copy.
+ */
+function copyWithoutInstructions({ readDirs, dir }: Room): Map<string, string> {
+  const copies = new Map<string, string>()
+  for (const from of readDirs) {
+    const found = listFilesSync(from, { onUnreadable() {} }).filter(({ path }) => /(?:^|\/)gemini\.md$/i.test(path))
+    if (found.length === 0) continue
+    const to = join(dir, `files-${copies.size}`)
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true })
+    for (const { path } of found) renameSync(join(to, path), join(to, `${path}.txt`))
+    copies.set(from, to)
+  }
+  return copies
+}
+
 function prepare(room: Room): Setup | Ending {
   const { cwd, model, conversationId } = room.request
   const rival = findRival(projectRoots(cwd, ['.agents/skills', '.gemini/skills']), room.offered)
   if (rival) return rival
-  const home = mirrorSettings(room)
+  const copies = room.request.access === 'full' ? new Map<string, string>() : copyWithoutInstructions(room)
+  const home = mirrorSettings({ ...room, readDirs: room.readDirs.map((dir) => copies.get(dir) ?? dir) })
+  const telemetry = watchTelemetry(room)
   const promptFile = join(room.dir, 'system.md')
   const args = ['--output-format', 'stream-json', ...permissionArgs(room), ...(model ? ['--model', model] : [])]
   return {
     // It does not start in a folder that is not trusted. This trusts the workspace for one run, and saves nothing.
-    env: { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_WRITE_SYSTEM_MD: promptFile },
+    env: {
+      GEMINI_CLI_HOME: home,
+      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+      GEMINI_WRITE_SYSTEM_MD: promptFile,
+      ...telemetry.env,
+    },
     argsFor: (resumed) => [...args, ...(resumed ? ['--resume', resumed] : ['--session-id', conversationId])],
     signInFiles: ['oauth_creds.json', 'gemini-credentials.json'].map((name) => [
       join(configDirOf(room.user), name),
       join(home, '.gemini', name),
     ]),
-    quote: (message) => (message.includes('@') ? `/${QUOTING_COMMAND} ${message}` : message),
+    quote(given) {
+      const message = [...copies].reduce((text, [dir, copy]) => text.replaceAll(dir, copy), given)
+      return message.includes('@') ? `/${QUOTING_COMMAND} ${message}` : message
+    },
     maxPromptBytes: MAX_STDIN_BYTES,
-    createReader: (tally) => createReader(join(home, '.gemini/tmp'), promptFile, tally),
+    createReader: (tally) => createReader(join(home, '.gemini/tmp'), promptFile, telemetry.takeLastReason, tally),
   }
 }
 

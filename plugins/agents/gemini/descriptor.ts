@@ -5,7 +5,12 @@ export const gemini: AgentDefinition = {
   name: 'Gemini CLI',
   target: 'gemini',
   skillsDir: '.agents/skills',
-  homeSkillDirs: ['.agents/skills', '.gemini/skills'],
+  homeSkillDirs: [
+    '.agents/skills',
+    '.gemini/skills',
+    '$GEMINI_CLI_HOME/.agents/skills',
+    '$GEMINI_CLI_HOME/.gemini/skills',
+  ],
   tools: {
     Bash: ['run_shell_command'],
     Edit: ['replace'],

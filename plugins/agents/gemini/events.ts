@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs'
 import { statOf } from '../../../lib/core/files/paths.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import type { Reader } from '../common/adapter.ts'
-import { explainFailure } from '../common/endings.ts'
+import { explainFailure, findCutAnswer } from '../common/endings.ts'
 import { type Fields, numberOf, parseLine, recordsOf, textOf } from '../common/fields.ts'
 import { followFiles, type LineReader } from '../common/follow.ts'
 import { readSkillTags } from '../common/skill-tags.ts'
@@ -42,7 +42,7 @@ function countCall({ tokens, model }: Fields, tally: Tally, isMain: boolean): vo
   if (isMain) tally.model = textOf(model) || tally.model
 }
 
-export function createReader(chatsDir: string, promptFile: string, tally: Tally): Reader {
+export function createReader(chatsDir: string, promptFile: string, takeLastReason: () => string, tally: Tally): Reader {
   // A message is written again whenever one of its calls changes.
   const seen = new Set<string>()
   let lastSubagentCall = ''
@@ -68,6 +68,8 @@ export function createReader(chatsDir: string, promptFile: string, tally: Tally)
       const emit: Tally['emit'] = (event) => void (isOld || tally.emit({ ...event, ...from }))
       if (message.type === 'user' && message.displayContent && itemsOf(message.content).length > 1 && !isOld)
         tally.notes.add(ATTACHED)
+      if (message.type === 'user' && !isOld && recordsOf(message.content).some((part) => part.functionResponse))
+        tally.expectCall()
       if (message.type !== 'gemini') return
       const text = textOf(message.content)
       if (message.tokens && isNew('tokens', message.id) && !isOld) countCall(message, tally, isMain)
@@ -121,6 +123,7 @@ export function createReader(chatsDir: string, promptFile: string, tally: Tally)
           error,
           API_STATUSES.find((one) => one % 256 === status),
         )
+      tally.failure ??= findCutAnswer(takeLastReason())
     },
   }
 }

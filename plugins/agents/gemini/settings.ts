@@ -26,7 +26,8 @@ const ACCOUNT_SETTINGS = /^(?:admin|billing|general|model|modelConfigs|privacy|s
 
 /**
  * For each `@word` in a message, it searches the workspace and attaches a file with a name like that, which it does not
- * do for a skill that it loads. What follows a command with an empty prompt is passed on as it is.
+ * do for a skill that it loads. What follows a command is passed on as it is, after the command's prompt. That
+ * cannot be empty, since a message that starts with a slash is dropped when the conversation is resumed.
  */
 export const QUOTING_COMMAND = 'message-from-user'
 
@@ -38,7 +39,7 @@ export const skillRootsOf = (user: User) => [join(configDirOf(user), 'skills'), 
 
 export const readUserSettings = (user: User) => readSettings(join(configDirOf(user), 'settings.json'))
 
-function settingsFor({ user, request, isBare, hidden, offered, readDirs }: Room): Fields {
+function settingsFor({ user, isBare, hidden, offered, readDirs }: Room): Fields {
   const usual = readUserSettings(user)
   const settings = isBare ? pick(usual, ACCOUNT_SETTINGS) : usual
   const [skills, context] = [mappingOf(settings.skills), mappingOf(settings.context)]
@@ -46,12 +47,7 @@ function settingsFor({ user, request, isBare, hidden, offered, readDirs }: Room)
   return {
     ...settings,
     skills: { ...skills, disabled },
-    context: {
-      ...context,
-      includeDirectories: [...itemsOf(context.includeDirectories), ...readDirs],
-      // A grader would otherwise take orders from a GEMINI.md among the files of the run that it grades.
-      ...(request.access !== 'full' && { fileName: `${request.conversationId}.md` }),
-    },
+    context: { ...context, includeDirectories: [...itemsOf(context.includeDirectories), ...readDirs] },
   }
 }
 
@@ -74,7 +70,7 @@ export function mirrorSettings(room: Room): string {
   const name = basename(String([fileName].flat()[0]))
   if (name !== 'GEMINI.md' && !isBare) writeInstructions(join(to, 'GEMINI.md'), join(from, 'GEMINI.md'), undefined)
   writeInstructions(join(to, name), isBare ? undefined : join(from, name), request.systemPrompt)
-  writeOwn(join(to, 'commands', `${QUOTING_COMMAND}.toml`), 'prompt = ""\n')
+  writeOwn(join(to, 'commands', `${QUOTING_COMMAND}.toml`), 'prompt = "My message follows this command:"\n')
   linkSkills(join(to, 'skills'), room.installed)
   return home
 }

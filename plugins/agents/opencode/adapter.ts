@@ -1,54 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { statOf } from '../../../lib/core/files/paths.ts'
-import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
+import { mappingOf } from '../../../lib/core/mapping.ts'
 import type { Adapter, Room, Setup, User } from '../common/adapter.ts'
 import type { Ending } from '../common/endings.ts'
-import { type Fields, parseLine } from '../common/fields.ts'
-import { grants, type Power } from '../common/grant.ts'
-import { readSettings, writeOwn } from '../common/mirror.ts'
-import { findRival, isOffered, projectRoots } from '../common/skill-copies.ts'
+import { linkSkills, readSettings } from '../common/mirror.ts'
+import { findRival, projectRoots } from '../common/skill-copies.ts'
 import { createReader } from './events.ts'
+import { GRANTED_AGENT, runConfig } from './run-config.ts'
 import { configDirOf, dataDirOf, mirrorSettings, readConfigs, sharedRootsOf } from './settings.ts'
-import { checkSkills } from './skills.ts'
-
-const PERMISSIONS: [Power, string[]][] = [
-  ['edit', ['edit']],
-  ['shell', ['bash']],
-  ['web', ['webfetch', 'websearch']],
-]
-
-/** Nothing is left to be asked for, since a request that is turned down ends the run. The last rule that fits wins. */
-function permissionsFor({ grant, request, readDirs }: Room): Fields {
-  if (grant === 'all') return {}
-  const readable = readDirs.map((dir) => [`${dir}/*`, 'allow'])
-  const external_directory = grants(grant, 'shell') ? 'allow' : { '*': 'deny', ...Object.fromEntries(readable) }
-  if (request.access === 'none') return { '*': 'deny' }
-  if (request.access === 'read-only')
-    return { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', external_directory }
-  const denied = PERMISSIONS.flatMap(([power, names]) => (grants(grant, power) ? [] : names))
-  return { ...Object.fromEntries(denied.map((name) => [name, 'deny'])), external_directory }
-}
-
-/** The settings of this one run, which beat the user's and the project's. */
-function runConfig(room: Room, deniedSkills: string[]): string {
-  const { systemPrompt } = room.request
-  const given = room.isBare ? {} : parseLine(room.user.env.OPENCODE_CONFIG_CONTENT ?? '')
-  const instructions = join(room.dir, 'instructions.md')
-  if (systemPrompt) writeOwn(instructions, systemPrompt)
-  const skill = Object.fromEntries(deniedSkills.map((name) => [name, 'deny']))
-  const permission = { ...permissionsFor(room), ...(deniedSkills.length > 0 && { skill }) }
-  const agents = mappingOf(given.agent)
-  return JSON.stringify({
-    ...given,
-    snapshot: false,
-    share: 'disabled',
-    instructions: [...itemsOf(given.instructions), ...(systemPrompt ? [instructions] : [])],
-    permission: { ...mappingOf(given.permission), ...permission },
-    // An agent's own rules beat the general ones.
-    agent: { ...agents, build: { ...mappingOf(agents.build), permission } },
-  })
-}
+import { installAndCheck } from './skills.ts'
 
 /** It saves an id in the repository's git folder, which a worktree shares with the user, and files beside its settings. */
 function litterIn(cwd: string): string[] {
@@ -74,13 +35,12 @@ async function prepare(room: Room): Promise<Setup | Ending> {
   const env = {
     ...(request.home && { HOME: request.home }),
     ...mirrors,
-    ...(isBare && { OPENCODE_CONFIG_DIR: undefined, OPENCODE_PERMISSION: undefined }),
+    ...(isBare && { OPENCODE_CONFIG: undefined, OPENCODE_CONFIG_DIR: undefined, OPENCODE_PERMISSION: undefined }),
     // It goes by this, and not by its real working folder.
     PWD: cwd,
   }
   const litter = litterIn(cwd)
-  const denied = hidden.filter((name) => !isOffered({ name }, offered))
-  const runEnv = { ...env, OPENCODE_CONFIG_CONTENT: runConfig(room, denied) }
+  const runEnv = { ...env, OPENCODE_CONFIG_CONTENT: runConfig(room) }
   // A title of our own saves a call of the model.
   const args = [
     'run',
@@ -88,7 +48,7 @@ async function prepare(room: Room): Promise<Setup | Ending> {
     'json',
     '--title',
     'Task',
-    ...(grant === 'all' ? ['--auto'] : []),
+    ...(grant === 'all' ? ['--auto'] : ['--agent', GRANTED_AGENT]),
     ...(model ? ['--model', model] : []),
   ]
   return {
@@ -98,7 +58,9 @@ async function prepare(room: Room): Promise<Setup | Ending> {
     litter,
     async createReader(tally) {
       // The list costs a start of the CLI, so it is asked for only where something depends on it.
-      if (hidden.length > 0 && !request.resume) await checkSkills(room, runEnv, tally)
+      const install = () => linkSkills(join(mirrors.XDG_CONFIG_HOME, 'opencode/skills'), room.installed)
+      if (hidden.length > 0 && !request.resume) await installAndCheck(install, room, runEnv, tally)
+      else install()
       return createReader(join(mirrors.XDG_DATA_HOME, 'opencode/log'), room, runEnv, tally)
     },
   }

@@ -5,7 +5,13 @@ export const openCode: AgentDefinition = {
   name: 'OpenCode',
   target: 'opencode',
   skillsDir: '.agents/skills',
-  homeSkillDirs: ['.agents/skills', '.claude/skills', '.config/opencode/skills', '.opencode/skills'],
+  homeSkillDirs: [
+    '.agents/skills',
+    '.claude/skills',
+    '.config/opencode/skills',
+    '.opencode/skills',
+    '$XDG_CONFIG_HOME/opencode/skills',
+  ],
   tools: {
     Bash: ['bash'],
     Edit: ['edit', 'apply_patch'],

@@ -6,11 +6,14 @@ import { mappingOf } from '../../../lib/core/mapping.ts'
 import { excerpt } from '../../../lib/core/text/text.ts'
 import { SKILL_FILE } from '../../../lib/skills/skill-file.ts'
 import type { Reader, Room } from '../common/adapter.ts'
-import { type Ending, explainFailure, QUOTA } from '../common/endings.ts'
+import { type Ending, explainFailure, findCutAnswer, QUOTA } from '../common/endings.ts'
 import { type Fields, numberOf, parseLine, recordsOf, textOf } from '../common/fields.ts'
 import { followFiles } from '../common/follow.ts'
 import { findLeak } from '../common/skill-copies.ts'
 import type { Tally } from '../common/tally.ts'
+
+/** A quota for each minute may have lifted by the next try. */
+const QUOTA_WAIT_MS = 5000
 
 const REFUSED = /^The user (?:has specified a rule|rejected permission)/
 
@@ -26,6 +29,8 @@ export function createReader(logDir: string, room: Room, env: Environment, tally
   const subagents: { session: string; parent: string }[] = []
   const costs: number[] = []
   let lastReason = ''
+  /** Set while it waits to try again after an error that speaks of a quota. */
+  let waiting: { since: number; error: string } | undefined
 
   function onTool({ tool, callID, state }: Fields, from: { parent?: string }): void {
     const { status, input, output, error, metadata } = mappingOf(state)
@@ -89,20 +94,28 @@ export function createReader(logDir: string, room: Room, env: Environment, tally
     if (line.includes(' message=stream ') && line.includes(' mode=primary'))
       tally.model = /\bmodelID=(\S+)/.exec(line)?.[1]
     const error = line.includes(' message="stream error" ') ? (line.split(' error.error=')[1] ?? '') : ''
-    if (QUOTA.test(error)) tally.verdict ??= { outcome: 'limit', error: excerpt(error.replaceAll('"', ''), 300) }
+    if (QUOTA.test(error)) waiting ??= { since: Date.now(), error: excerpt(error.replaceAll('"', ''), 300) }
   }
 
+  const readLog = followFiles(logDir, tally, () => onLogLine)
   return {
-    poll: followFiles(logDir, tally, () => onLogLine),
+    poll() {
+      readLog()
+      if (waiting && Date.now() - waiting.since > QUOTA_WAIT_MS)
+        tally.verdict ??= { outcome: 'limit', error: waiting.error }
+    },
     onLine({ type, sessionID, part, error }) {
+      waiting = undefined
       if (sessionID) tally.conversationId = textOf(sessionID)
       if (type === 'error') tally.failure = explainError(mappingOf(error))
       if (type === 'step_finish') lastReason = textOf(mappingOf(part).reason)
       onPart(mappingOf(part), {})
+      if (type === 'step_finish' && lastReason === 'tool-calls') tally.expectCall()
     },
     async finish({ status }) {
       // It has no last event. A call that the user would have been asked about ends it in the middle, with exit code 0.
       tally.isFinished = lastReason !== '' && lastReason !== 'tool-calls'
+      tally.failure ??= findCutAnswer(lastReason)
       lastReason = ''
       if (!room.request.signal.aborted) await fetchSubagents()
       // It gives 0 for a model whose price it does not know, and nothing for a call that was cut short.

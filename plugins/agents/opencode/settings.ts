@@ -7,7 +7,7 @@ import { statOf } from '../../../lib/core/files/paths.ts'
 import { readTextFile } from '../../../lib/core/text/decode.ts'
 import type { Room, User } from '../common/adapter.ts'
 import type { Fields } from '../common/fields.ts'
-import { linkSkills, mirror, ownFolder, pathsIn, pick, readSettings, writeOwn } from '../common/mirror.ts'
+import { mirror, ownFolder, pathsIn, pick, readSettings, writeOwn } from '../common/mirror.ts'
 import { findCopyDirs } from '../common/skill-copies.ts'
 
 /** It rewrites these when it starts. */
@@ -18,7 +18,7 @@ const SETUP = /^(?:AGENTS\.md|(?:agent|command|mode|plugin|skill|tool)s?)$/
 /** All in its data folder but the sign-ins. */
 const HISTORY = /^(?!(?:mcp-)?auth\.json$|bin$)/
 
-const ACCOUNT_SETTINGS = /^(?:\$schema|autoupdate|provider|(?:small_)?model|(?:en|dis)abled_providers)$/
+export const ACCOUNT_SETTINGS = /^(?:\$schema|autoupdate|provider|(?:small_)?model|(?:en|dis)abled_providers)$/
 
 /** In the home folder. */
 const SKILL_ROOTS = ['.agents/skills', '.claude/skills', '.opencode/skills', '.opencode/skill']
@@ -32,7 +32,7 @@ export const sharedRootsOf = ({ home }: User) => SKILL_ROOTS.map((root) => join(
 
 export const readConfigs = (user: User): Fields[] => pathsIn(configDirOf(user), CONFIG_FILES).map(readSettings)
 
-function mirrorConfig({ user, dir, isBare, hidden, installed }: Room): string {
+function mirrorConfig({ user, dir, isBare, hidden }: Room): string {
   const [from, to] = [configDirOf(user), join(dir, 'config')]
   const files = pathsIn(from, CONFIG_FILES)
   const roots = ['skills', 'skill'].map((name) => join(from, name))
@@ -45,7 +45,6 @@ function mirrorConfig({ user, dir, isBare, hidden, installed }: Room): string {
     const text = isBare ? JSON.stringify(pick(readSettings(file), ACCOUNT_SETTINGS)) : readTextFile(file)
     writeOwn(join(to, 'opencode', basename(file)), text)
   }
-  linkSkills(join(to, 'opencode/skills'), installed)
   return to
 }
 
@@ -60,7 +59,7 @@ function mirrorHome({ user, dir, request, isBare, hidden }: Room): string | unde
 }
 
 /** Builds the mirrors, and gives the variables that lead to them. */
-export function mirrorSettings(room: Room): Environment & { XDG_DATA_HOME: string } {
+export function mirrorSettings(room: Room): Environment & { XDG_CONFIG_HOME: string; XDG_DATA_HOME: string } {
   const data = join(room.dir, 'data')
   const from = dataDirOf(room.user)
   mirror(dataHomeOf(room.user), data, [...pathsIn(from, HISTORY), ownFolder(from)])
