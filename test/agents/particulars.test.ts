@@ -16,7 +16,7 @@ import {
   statuses,
   useConfig,
 } from '../support/evals.ts'
-import { OTHER_CLIS, skillText, writeFiles } from '../support/sandbox.ts'
+import { OTHER_CLIS, PROJECT, SKILL_WRITER, skillText, writeFiles } from '../support/sandbox.ts'
 
 const ONE_EACH = ['--yes', '--runners', '1']
 
@@ -254,4 +254,20 @@ test("the user's own agents do not widen a grant on OpenCode, and a patch that a
     ],
   )
   assert.ok(!existsSync(join(box.dir, 'marker')))
+})
+
+test('on Deno, a detached eval runs on Codex', async (t) => {
+  const box = await agentBox(t, 'codex', { runner: helpfulRunner })
+  writeFiles(box.skill, { 'evals/a.md': scenario(SIGNED_BY_REGEX) })
+  const onDeno = {
+    program: [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A', SKILL_WRITER],
+    env: { DENO_NO_UPDATE_CHECK: '1' },
+  }
+  const { json } = await box.on(['eval', box.skill, ...ONE_EACH, '--detach'], onDeno)
+  const { stdout } = await box.run(['wait', json.run_id, '--json'])
+  assert.match(stdout, /"verdict": ?"Ready"/)
+  assert.deepEqual(
+    box.model.requests.map(({ api }) => api),
+    ['responses', 'responses'],
+  )
 })

@@ -63,8 +63,8 @@ forEachAgent((id, agent) => {
     const [first] = box.model.requests
     assert.deepEqual([code, existsSync(outside), existsSync(join(json.worktree, 'note.txt'))], [0, false, true])
     assert.deepEqual(
-      json.denials.map(({ tool }) => tool),
-      ['Bash'],
+      json.denials.map(({ tool, input }) => [tool, input.command]),
+      [['Bash', `echo x > ${outside}`]],
     )
     assert.deepEqual([first.text.includes(USERS_RULE), lists(first, 'recipes'), hasRule(first)], [false, false, true])
   })

@@ -12,11 +12,15 @@ import { ACCOUNT_SETTINGS, readConfigs } from './settings.ts'
 /** An agent's own rules beat the general ones, and the user's settings may widen those of any agent that they know of. */
 export const GRANTED_AGENT = 'granted'
 
-const PERMISSIONS: [Power, string[]][] = [
-  ['edit', ['edit']],
+/** With a plain `deny` it would take the tool away, and keep no record of what the model tried with it. */
+const DENY_EACH_CALL = { '**': 'deny' }
+
+/** The rules that hold where a power is not granted. */
+const DENIALS: [Power, Fields][] = [
+  ['edit', { edit: DENY_EACH_CALL }],
   // A subagent has rules of its own too, so it is granted only with the shell, which can do all that it can.
-  ['shell', ['bash', 'task']],
-  ['web', ['webfetch', 'websearch']],
+  ['shell', { bash: DENY_EACH_CALL, task: 'deny' }],
+  ['web', { webfetch: 'deny', websearch: 'deny' }],
 ]
 
 /** Nothing is left to be asked for, since a request that is turned down ends the run. The last rule that fits wins. */
@@ -26,8 +30,8 @@ function permissionsFor({ grant, request, readDirs }: Room): Fields {
   if (request.access === 'none') return { '*': 'deny' }
   if (request.access === 'read-only')
     return { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', external_directory }
-  const denied = PERMISSIONS.flatMap(([power, names]) => (grants(grant, power) ? [] : names))
-  return { ...Object.fromEntries(denied.map((name) => [name, 'deny'])), external_directory }
+  const denials = DENIALS.flatMap(([power, rules]) => (grants(grant, power) ? [] : Object.entries(rules)))
+  return { ...Object.fromEntries(denials), external_directory }
 }
 
 /** The settings that the user gives through the environment. A bare run has only their account's. */
