@@ -1,6 +1,7 @@
 // A plan's settings in words, for the plan that is shown and for the report.
 
 import type { Conditions } from '../../hooks/results-schema.ts'
+import { DEFAULT_AGENT } from '../core/agent/choice.ts'
 import { formatCost } from '../core/agent/usage.ts'
 import type { Context } from '../core/context.ts'
 import { plural } from '../core/text/text.ts'
@@ -53,10 +54,12 @@ export function grantText(plan: BasePlan): string {
 export function settingsText(skillPath: string, plan: BasePlan, workspaces: string[]): string {
   const conditions = conditionsOf(plan)
   const usesRepository = workspaces.some((kind) => kind !== 'empty')
+  const isItsHost = agentsOf(plan).tested === DEFAULT_AGENT
+  const pluginParts = isItsHost ? 'whose hooks and MCP servers run too' : 'of which only the skills are loaded'
   const lines = {
     Skill: skillPath,
     Agent: agentsText(agentsOf(plan)),
-    Plugin: plan.plugin && `${plan.plugin.root}, whose hooks and MCP servers run too`,
+    Plugin: plan.plugin && `${plan.plugin.root}, ${pluginParts}`,
     Repository: usesRepository && (plan.source?.repo ?? 'an empty one'),
     Permissions: grantText(plan),
     'Each run gets': workspaces.map(workspaceText).join('; or '),

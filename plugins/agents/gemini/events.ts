@@ -21,6 +21,8 @@ const REFUSED = /^(?:Tool "[^"]*" not found|Path not in workspace)|denied by pol
 const ATTACHED =
   'had files attached for an @ in the skill or the prompt, for which Gemini CLI also puts a space before every @'
 
+const MAY_BE_CUT = 'may have had its answer cut off: Gemini CLI says so only in its telemetry, which did not reach us'
+
 function resultOf({ name, status, result }: Fields) {
   const [{ functionResponse } = {}] = recordsOf(result)
   const { output, error } = mappingOf(mappingOf(functionResponse).response)
@@ -123,7 +125,9 @@ export function createReader(chatsDir: string, promptFile: string, takeLastReaso
           error,
           API_STATUSES.find((one) => one % 256 === status),
         )
-      tally.failure ??= findCutAnswer(takeLastReason())
+      const reason = takeLastReason()
+      if (reason === '' && status === 0) tally.notes.add(MAY_BE_CUT)
+      tally.failure ??= findCutAnswer(reason)
     },
   }
 }
