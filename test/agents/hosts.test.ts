@@ -11,6 +11,7 @@ import {
   layOutAwkward,
   layOutCrowd,
   layOutEverywhere,
+  layOutManyFolders,
   layOutRivals,
   layOutSwitchedOff,
   layOutTopFile,
@@ -66,6 +67,7 @@ for (const [agent, { folders }] of Object.entries(CLIS)) {
     const files = [
       ...(await install(box, agent, '--global')),
       ...layOutCrowd(box, folder),
+      ...(agent === 'codex' ? layOutManyFolders(join(box.repo, '.codex/skills')) : []),
       ...layOutTopFile(join(box.repo, folder)),
     ]
     const result = await compare(box, agent, files, { cwd: join(box.repo, 'sub') })

@@ -8,7 +8,6 @@ import { shippedPath } from '../../core/files/package-root.ts'
 import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { fillTemplate } from '../../core/files/template.ts'
 import { writeAtomic } from '../../core/files/write.ts'
-import { uniqueBy } from '../../core/lists.ts'
 import { askToOverwrite } from '../../core/next.ts'
 import { processIdentity } from '../../core/process/table.ts'
 import { sha256 } from '../../core/sha256.ts'
@@ -17,12 +16,10 @@ import { homeDir } from '../../core/surroundings.ts'
 import { decodeText } from '../../core/text/decode.ts'
 import { plural, withUnixLineEnds } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
-import { HOSTS } from '../hosts/index.ts'
-import { HOST_OF_AGENT, type InitAgent } from '../loading-hosts.ts'
 import { SKILL_FILE } from '../skill-file.ts'
+import { chooseFolders, type Destination, RECORD, warnOfNamesakes } from './init-folders.ts'
 import { installedFormat } from './installed-schema.ts'
 
-const RECORD = '.skillwright.json'
 const CONFIG = 'skill.config.ts'
 
 /** A user's file is only compared with ours, so its encoding needs no message. */
@@ -124,28 +121,19 @@ function installAll(skillsDir: string, sums: Record<string, string>, overwrite: 
   return results
 }
 
-export interface InitInput {
-  agent?: InitAgent[]
-  global?: boolean
+export interface InitInput extends Destination {
   overwrite?: boolean
-}
-
-/** The folders of skills that the agents read. Several agents may share one, by its name or through a link. */
-function chooseFolders({ agent = [], global }: InitInput, base: string, { config }: Context): string[] {
-  const configured = global ? config.skills.managedDir : config.skills.projectDir
-  const folders = agent.map((name) => HOSTS[HOST_OF_AGENT[name]].installsIn)
-  const dirs = folders.map((folder) => (folder ? join(base, folder) : configured))
-  return dirs.length > 0 ? uniqueBy(dirs, realPath) : [configured]
 }
 
 /** Writes a config, and installs the skills that teach an agent these scripts. It also updates them. */
 export async function initProject(input: InitInput, ctx: Context): Promise<Outcome> {
   const base = input.global ? homeDir() : ctx.root
-  const dirs = chooseFolders(input, base, ctx)
+  const dirs = chooseFolders(input, ctx)
   const inForce = configIn(base) ?? (input.global ? undefined : ctx.configFile)
   // Every record is read first, so that a damaged one stops the command before it has written anything.
   const records = dirs.map((dir) => ({ dir, sums: readSums(dir) }))
   const results = records.flatMap(({ dir, sums }) => installAll(dir, sums, input.overwrite === true, ctx))
+  await warnOfNamesakes(input, dirs, ctx)
   const pathsThatAre = (state: keyof Installation) => results.flatMap((result) => result[state]).sort()
   const written = pathsThatAre('written')
   const unchanged = pathsThatAre('unchanged')

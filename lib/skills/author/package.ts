@@ -129,7 +129,9 @@ export async function packageSkill(
   checkSize(packed)
   const found = await checkSkill(packed, input.target, ctx)
   if (input.target && HOSTS[input.target].catalog)
-    found.push(...reportUnexplained(judgeFile(packed, input.target, ctx), packed, found, ctx))
+    found.push(
+      ...reportUnexplained(judgeFile(packed, input.target, ctx), packed, { rules: found.map(({ rule }) => rule) }, ctx),
+    )
   const isReadable = packed.source && !found.some(({ rule }) => rule === 'file-unreadable')
   const contents = isReadable ? readFiles(packed) : new Map()
   const findings = [...found, ...(await findMoreSecrets(packed, contents, found, ctx))].map((finding) => ({

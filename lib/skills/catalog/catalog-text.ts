@@ -36,7 +36,8 @@ export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: 
     [excerpt(skill.name, 64), skill.source, stateOf(skill), excerpt(skill.description, 70)],
     ...notesOn(skill, room, ctx.cwd).map((note) => ['', '', '', `! ${note}`]),
   ])
-  const offered = skills.filter(({ listed }) => listed !== 'hidden')
+  const offered = skills.filter(({ listed }) => listed !== 'hidden' && listed !== 'over-budget')
+  const leftOut = skills.filter(({ listed }) => listed === 'over-budget').length
   const uncut = room.namesOnly ? 'name-only' : 'whole'
   const cut = offered.filter(({ listed }) => listed !== uncut).length
   const free =
@@ -44,7 +45,8 @@ export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: 
       ? `the ${(size.budget ?? 0) - size.reserved} that ${host.title} has free`
       : `${host.title}'s ${size.budget}`
   const budget = size.budget === null ? '' : ` of ${free}; ${cut} cut`
-  const total = `${plural(skills.length, 'skill')}, ${offered.length} offered to the model, needing ${size.needed} ${size.unit}${budget}.`
+  const needing = leftOut > 0 ? `${leftOut} left out for lack of room. Together they need` : 'needing'
+  const total = `${plural(skills.length, 'skill')}, ${offered.length} offered to the model, ${needing} ${size.needed} ${size.unit}${budget}.`
   const namesOnly = room.namesOnly ? `\n${host.title} gives the model only each skill's name and path.` : ''
   return printable(`${columns([['NAME', 'SOURCE', 'STATE', 'DESCRIPTION'], ...rows])}\n\n${total}${namesOnly}`)
 }

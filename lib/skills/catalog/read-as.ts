@@ -9,7 +9,6 @@ import { breaksLoading, HOSTS, isReadBy } from '../hosts/index.ts'
 import { describeFault, oneLine, Refusal, refuse } from '../hosts/reading.ts'
 import { readFields } from '../read/fields.ts'
 import type { LoadedSkill } from '../read/load.ts'
-import { MAX_SKILL_MEGABYTES } from '../skill-file.ts'
 import type { View } from './view.ts'
 
 export interface SkillAsRead {
@@ -25,6 +24,9 @@ export interface SkillAsRead {
   misreading?: string
 }
 
+/** Some hosts have no limit, so this is far above our own for a SKILL.md. */
+const MAX_MEGABYTES = 100
+
 type Subject = Omit<SavedSkill, 'text'>
 
 /** What keeps us from using a skill. */
@@ -37,12 +39,17 @@ export function ownDefects({ faults, fields }: LoadedSkill): string[] {
 export const ownText = ({ fields }: LoadedSkill) => oneLine(descriptionAndUse(fields))
 
 /** The file's text as a program gets it that takes every file for UTF-8. */
-function readAsUtf8(skill: LoadedSkill): string {
+function readAsUtf8(skill: LoadedSkill, { title, maxFileBytes = Infinity }: View): string {
   const { source, path } = skill
-  if (source?.encoding === 'utf-8') return (source.bom ? '\ufeff' : '') + source.text
   const stats = statOf(path)
+  // A skill that is being packaged has a text of its own, which is not that of the file.
+  const size = source?.encoding === 'utf-8' ? Buffer.byteLength(source.text) + (source.bom ? 3 : 0) : (stats?.size ?? 0)
+  if (size > maxFileBytes) refuse(`${title} skips a file of more than ${maxFileBytes} bytes`)
+  if (source?.encoding === 'utf-8') return (source.bom ? '\ufeff' : '') + source.text
+  if (size > MAX_MEGABYTES * 2 ** 20)
+    refuse(`it is too large to check, at over ${MAX_MEGABYTES} MB; ${title} may load it all the same`)
   try {
-    if (stats?.isFile() && stats.size <= MAX_SKILL_MEGABYTES * 2 ** 20) return readFileSync(path, 'utf8')
+    if (stats?.isFile()) return readFileSync(path, 'utf8')
   } catch {
     // Loading it has met the same error, and has put that into words.
   }
@@ -58,7 +65,7 @@ function fieldsReadBy(target: Target, data: Record<string, unknown>): SkillField
 function describeMisreading({ skill, isCommand }: Subject, description: string, ignored?: string): string | undefined {
   if (ignored) return `no key of its frontmatter counts (${ignored})`
   const meant = skill.fields.description
-  if (meant === undefined && isCommand) return undefined
+  if (meant === undefined && (isCommand || !skill.source)) return undefined
   if (meant === undefined) return skill.document.understood ? 'it has no description' : 'its frontmatter is broken'
   return oneLine(meant) === oneLine(description) ? undefined : 'its description is not read as it was written'
 }
@@ -66,13 +73,12 @@ function describeMisreading({ skill, isCommand }: Subject, description: string, 
 /** `unseen` says why the host never opens the file, if that is so. */
 export function readAs(host: View, subject: Subject, unseen: string[] = []): SkillAsRead {
   const { skill, placeName } = subject
-  const { read, target, title, maxFileBytes = Infinity } = host
+  const { read, target } = host
   const asMeant = { skill, name: skill.fields.name ?? placeName, fields: skill.fields, text: ownText(skill) }
   if (unseen.length > 0) return { ...asMeant, defects: unseen }
   if (!read || !target) return { ...asMeant, defects: ownDefects(skill) }
   try {
-    const text = readAsUtf8(skill)
-    if (Buffer.byteLength(text) > maxFileBytes) refuse(`${title} skips a file of more than ${maxFileBytes} bytes`)
+    const text = readAsUtf8(skill, host)
     const { name, description, text: shown = description, data, ignored } = read({ ...subject, text })
     const fields = { ...fieldsReadBy(target, data), description: description.trim() }
     const misreading = describeMisreading(subject, description, ignored)

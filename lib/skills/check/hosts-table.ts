@@ -5,6 +5,7 @@ import { groupBy } from '../../core/lookups.ts'
 import { columns, excerpt, printable } from '../../core/text/text.ts'
 import { oneLine } from '../hosts/reading.ts'
 import type { SkillResult, Verdict } from '../output-schema.ts'
+import { skillFileAmong } from '../skill-file.ts'
 import { shortPath } from './findings-text.ts'
 
 const WORDS: Record<Verdict['state'], string> = {
@@ -26,12 +27,15 @@ function reasonsOf({ hosts }: SkillResult): string[] {
   )
 }
 
+/** A result has its folder's path where that could not be read. */
+const folderOf = (path: string) => (skillFileAmong([basename(path)]) ? dirname(path) : path)
+
 export function renderHostsTable(results: SkillResult[], cwd: string): string {
   const judged = results.filter(({ hosts }) => hosts.length > 0)
-  const folders = groupBy(judged, ({ path }) => basename(dirname(path)))
+  const folders = groupBy(judged, ({ path }) => basename(folderOf(path)))
   const labelOf = ({ path }: SkillResult) => {
-    const folder = basename(dirname(path))
-    return oneLine(folders.get(folder)?.length === 1 ? excerpt(folder, 64) : shortPath(dirname(path), cwd))
+    const folder = basename(folderOf(path))
+    return oneLine(folders.get(folder)?.length === 1 ? excerpt(folder, 64) : shortPath(folderOf(path), cwd))
   }
   const heading = ['SKILL', ...(judged[0]?.hosts ?? []).map(({ host }) => host)]
   const [top, ...rows] = columns([

@@ -2,11 +2,15 @@
 
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import type { Context } from '../../core/context.ts'
 import { ancestors, statOf } from '../../core/files/paths.ts'
 import { groupBy } from '../../core/lookups.ts'
+import { viewOf } from '../catalog/view.ts'
+import { HOSTS_WITH_CATALOG } from '../loading-hosts.ts'
 import type { Fault } from '../read/fault.ts'
 import { loadSkill } from '../read/load.ts'
 import { SKILL_FILE } from '../skill-file.ts'
+import { findReach } from './reach.ts'
 
 /** SKILLS.md, SKILL.md.txt as Notepad saves it, notes.skill.md and the like. */
 const NEAR_MISS = /^(?:skills?|skil|skillmd)(?:\.(?:md|txt|markdown|mdx)){0,2} ?$|\.skill\.md$/i
@@ -45,13 +49,24 @@ function namesSkillsFolder(manifest: string): boolean {
   return statOf(manifest)?.isFile() === true && readFileSync(manifest).includes('"skills"')
 }
 
-/** Why a host will not find the SKILL.md at this path. */
-export function placeFaults(path: string): Fault[] {
+/** The folders of skills that any host reads directly within a hidden folder, such as a project's .gemini. */
+function skillFoldersIn(hidden: string, { config }: Context): string[] {
+  const where = { config, root: dirname(hidden), cwd: dirname(hidden) }
+  return HOSTS_WITH_CATALOG.flatMap((host) => viewOf(host).roots(where))
+    .filter(
+      ([source, dir, differences]) => source !== 'extra' && dirname(dir) === hidden && !differences?.holdsCommands,
+    )
+    .map(([, dir]) => dir)
+}
+
+function faultsOfPath(path: string, ctx: Context): Fault[] {
   const dir = dirname(path)
-  const [, host] = /\/(\.claude|\.agents|\.codex)(?:\/skills|\/skill\/[^/]+|\/[^/]+)?$/.exec(dir) ?? []
-  if (host) {
+  const match = /\/(\.[^/]{1,30})(?:\/skill\/[^/]+|\/[^/]+)?$/.exec(dir)
+  const host = match?.[1] ?? ''
+  const folders = match ? skillFoldersIn(`${dir.slice(0, match.index)}/${host}`, ctx) : []
+  if (folders.length > 0 && !folders.includes(dirname(dir))) {
     const hint = `Move it to ${host}/skills/NAME/${SKILL_FILE}.`
-    const message = dir.endsWith('/skills')
+    const message = folders.includes(dir)
       ? 'The skill has no folder of its own, so a host may miss it, or every skill beside it'
       : 'No host looks for a skill here'
     return [{ rule: 'misplaced', message, hint }]
@@ -65,6 +80,17 @@ export function placeFaults(path: string): Fault[] {
   if (!/\/\.claude\/skills\/(?!synced\/)[^/]+\/[^/]+/.test(dir) || basename(dirname(dir)) === 'skills') return []
   const message = 'Claude Code looks only one folder deep in .claude/skills, so it will not load this skill'
   return [{ rule: 'too-deep', message, hint: 'Move its folder directly into .claude/skills.' }]
+}
+
+/** Why a host will not find the SKILL.md at this path. Any place will do if a link leads the host to it. */
+export async function findPlaceFaults(path: string, ctx: Context): Promise<Fault[]> {
+  const faults = faultsOfPath(path, ctx)
+  if (faults.length === 0) return faults
+  for (const host of faults[0]?.rule === 'too-deep' ? (['claude-code'] as const) : HOSTS_WITH_CATALOG) {
+    const reach = await findReach(path, viewOf(host), ctx)
+    if (reach.path !== path && reach.unseen.length === 0) return []
+  }
+  return faults
 }
 
 const ROOT_MARKS = ['.claude-plugin/plugin.json', '.codex-plugin/plugin.json', '.git']

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
@@ -7,6 +7,7 @@ import { warnOfLink } from '../../core/files/links.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
+import { viewOf } from '../catalog/view.ts'
 import { withSeverity } from '../hosts/index.ts'
 import { HOSTS_WITH_CATALOG } from '../loading-hosts.ts'
 import type { ReportedFinding, SkillResult, ValidateFields } from '../output-schema.ts'
@@ -18,8 +19,9 @@ import { checkSkill, toReported, warnOfMistypedRules } from './check.ts'
 import { countFindings, findingsText, shortPath } from './findings-text.ts'
 import { fixSkill } from './fix.ts'
 import { renderHostsTable } from './hosts-table.ts'
-import { findMisnamed, findNamesakes, placeFaults } from './placement.ts'
-import { judgeInPlace, reportUnexplained, reportVerdict } from './verdict.ts'
+import { findMisnamed, findNamesakes, findPlaceFaults } from './placement.ts'
+import { findReach } from './reach.ts'
+import { type HostVerdict, judgeFile, reportUnexplained, reportVerdict } from './verdict.ts'
 
 export interface ValidateInput {
   path: string[]
@@ -64,19 +66,52 @@ function tryFix(skill: LoadedSkill, ctx: Context): ReturnType<typeof fixSkill> {
 /** With `all`, each host gives its verdict, and the rules are those of no host. */
 const ruleTarget = ({ target }: ValidateInput) => (target === 'all' ? undefined : target)
 
+const hostsAsked = ({ target }: ValidateInput) =>
+  HOSTS_WITH_CATALOG.filter((host) => target === 'all' || host === target)
+
+/** A folder that cannot be read is an error where a skill would be. Elsewhere it may be any program's data. */
+async function validateUnread(path: string, fault: Fault, input: ValidateInput, ctx: Context): Promise<SkillResult> {
+  const finding = withSeverity(fault, ruleTarget(input))
+  const hosts: HostVerdict[] = []
+  if (fault.rule === 'file-unreadable') {
+    const given = input.path.map((one) => expandPath(one, ctx.cwd))
+    const verdicts: HostVerdict[] = []
+    for (const host of HOSTS_WITH_CATALOG) {
+      const { installed } = await findReach(join(path, SKILL_FILE), viewOf(host), ctx)
+      verdicts.push({ host, state: 'dropped', reason: `its folder cannot be read: ${fault.message}`, installed })
+    }
+    const isNamedForSkills = [path, dirname(path)].some((dir) => basename(dir) === 'skills')
+    if (isNamedForSkills || given.includes(path) || verdicts.some(({ installed }) => installed)) {
+      finding.severity = 'error'
+      hosts.push(...verdicts.filter(({ host }) => hostsAsked(input).some((asked) => asked === host)))
+    }
+  }
+  return { path, name: null, description: null, findings: toReported(finding, path, path, ctx), fixed: [], hosts }
+}
+
 async function validateOne({ path, fault, files }: Subject, input: ValidateInput, ctx: Context): Promise<SkillResult> {
+  if (fault) return validateUnread(path, fault, input, ctx)
   const target = ruleTarget(input)
-  const asFindings = (found: Fault) => toReported(withSeverity(found, target), path, path, ctx)
-  if (fault) return { path, name: null, description: null, findings: asFindings(fault), fixed: [], hosts: [] }
   const loaded = loadSkill(path, files)
   const { skill, fixed } = input.fix ? tryFix(loaded, ctx) : { skill: loaded, fixed: [] }
   const { name = null, description = null } = skill.fields
-  const findings = [...placeFaults(path).flatMap(asFindings), ...(await checkSkill(skill, target, ctx))]
-  const asked = HOSTS_WITH_CATALOG.filter((host) => input.target === 'all' || host === target)
-  const hosts = asked.map((host) => judgeInPlace(skill, host, ctx))
-  const ofHosts = hosts.flatMap((verdict) =>
-    target ? reportUnexplained(verdict, skill, findings, ctx) : reportVerdict(verdict, path, ctx),
-  )
+  const placeFaults = await findPlaceFaults(path, ctx)
+  const findings = [
+    ...placeFaults.flatMap((found) => toReported(withSeverity(found, target), path, path, ctx)),
+    ...(await checkSkill(skill, target, ctx)),
+  ]
+  const rules = [...placeFaults, ...findings].map(({ rule }) => rule)
+  const hosts: HostVerdict[] = []
+  const ofHosts: ReportedFinding[] = []
+  for (const host of hostsAsked(input)) {
+    const reach = await findReach(skill.path, viewOf(host), ctx)
+    const verdict = judgeFile(skill, host, ctx, reach)
+    const circumstances = { rules, isUnseen: reach.unseen.length > 0 }
+    hosts.push(verdict)
+    ofHosts.push(
+      ...(target ? reportUnexplained(verdict, skill, circumstances, ctx) : reportVerdict(verdict, path, ctx)),
+    )
+  }
   return { path, name, description, findings: [...ofHosts, ...findings], fixed: fixed.map(({ rule }) => rule), hosts }
 }
 

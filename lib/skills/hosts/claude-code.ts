@@ -29,6 +29,7 @@ import {
 } from './reading.ts'
 import { positive, readSettings } from './settings.ts'
 import { keepTextsThatFit } from './shrink.ts'
+import { mainCheckoutRoots } from './worktree.ts'
 
 const TEXT_LIMIT = 1536
 /** The context of its default model, at three characters a token. The catalog gets a share of it. */
@@ -76,7 +77,7 @@ function firstLine(body: string): string | undefined {
 
 /** Terminal escapes and other control characters never reach the model. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
-const CONTROLS = /\x1b(?:\[[0-?]{0,20}[@-~]|[ -/]{0,20}[0-~])|[\0-\x08\x0e-\x1f]/g
+const CONTROLS = /\x1b(?:\[[0-?]{0,20}[@-~]|[ -/]{0,20}[0-~])|[\0-\x08\x0e-\x1f\x85]/g
 
 const withoutControls = (text: string) => text.replace(CONTROLS, (found) => (found.length > 1 ? '' : ' '))
 
@@ -94,6 +95,12 @@ const joined = (value: unknown) =>
     .flat()
     .filter((item) => typeof item !== 'object')
     .join()
+
+/** Patterns that all match every file are no condition. It ignores one last `/**` of each. */
+const matchEveryFile = (paths: unknown) =>
+  joined(paths)
+    .split(',')
+    .every((pattern) => ['**', '**/**'].includes(pattern.trim()))
 
 /** It refuses no file: one that it cannot parse has no frontmatter. */
 function read({ text, placeName, isCommand, skill }: SavedSkill): Reading {
@@ -115,8 +122,7 @@ function read({ text, placeName, isCommand, skill }: SavedSkill): Reading {
     name: placeName,
     description,
     text: shown.replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
-    // A pattern that matches every file is no condition.
-    data: joined(data.paths) === '**' ? { ...data, paths: null } : data,
+    data: matchEveryFile(data.paths) ? { ...data, paths: null } : data,
     ignored: lines || isCommand ? failure : whyNoFrontmatter(skill),
   }
 }
@@ -186,14 +192,17 @@ export const claudeCode: Host = {
   ],
   errors: ['utf-16', 'leading-blank', 'file-name', 'yaml-comment', 'command-in-example', 'too-deep'],
   check,
+  installsIn: { project: '.claude/skills', global: () => join(configDir(), 'skills') },
   catalog: {
     roots: (where) => [
+      ...mainCheckoutRoots(where, '.claude/commands', COMMANDS),
       ...projectRoots(where, '.claude/commands', COMMANDS),
       ['managed', join(configDir(), 'commands'), COMMANDS],
+      ...mainCheckoutRoots(where, '.claude/skills'),
       ...projectRoots(where, '.claude/skills'),
       ['managed', join(configDir(), 'skills')],
     ],
-    search: { depth: 1, skipsTopFile: true },
+    search: { depth: 1, skipsTopFile: true, reservedName: 'synced' },
     maxFileBytes: 1_000_000,
     read,
     namesakes: 'first-offered',

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { codeOf } from '../../core/errors.ts'
 import { ancestors, realPath, statOf } from '../../core/files/paths.ts'
 import { compareText } from '../../core/lists.ts'
 import { isMapping, itemsOf, mappingOf } from '../../core/mapping.ts'
-import { readTextFile } from '../../core/text/decode.ts'
-import { parseYaml } from '../../core/text/yaml.ts'
 import type { Check } from '../check/rules.ts'
 import { entriesOf } from '../read/entries.ts'
 import { characterCount } from '../spec.ts'
+import { OPENAI_FILE, readPolicy } from './codex-policy.ts'
 import {
   type Host,
   inHome,
@@ -20,6 +18,7 @@ import {
   repositoryRoots,
   type SavedSkill,
   SHARED_FOLDER,
+  SHARED_INSTALL,
   settingsDir,
   type Where,
 } from './host.ts'
@@ -35,7 +34,6 @@ import {
 import { readSettings } from './settings.ts'
 import { keepLinesThatFit } from './shrink.ts'
 
-const OPENAI_FILE = 'agents/openai.yaml'
 const OWN_FOLDER = '.system'
 const KEYS = ['name', 'description', 'metadata']
 const MAX_NAME_CHARACTERS = 64
@@ -47,20 +45,9 @@ const OWN_SKILLS_TOKENS = 50
 /** How much of its list of folders it does not charge for. */
 const FREE_ALIAS_TOKENS = 37
 
-/** `policy.allow_implicit_invocation` from Codex's side file, or the error that reading it gave. */
-function readImplicitInvocation(dir: string): unknown {
-  try {
-    const settings = mappingOf(parseYaml(readTextFile(join(dir, OPENAI_FILE))))
-    return mappingOf(settings.policy).allow_implicit_invocation ?? true
-  } catch (error) {
-    return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR' ? true : error
-  }
-}
-
 const check: Check = ({ dir }, report) => {
-  const allowed = readImplicitInvocation(dir)
-  if (typeof allowed === 'boolean') return
-  const fault = allowed instanceof Error ? allowed.message : 'policy.allow_implicit_invocation must be true or false'
+  const { fault } = readPolicy(dir)
+  if (fault === undefined) return
   report('host-value', `Codex cannot use this file: ${fault}`, 'Fix it, or remove it.', { file: OPENAI_FILE })
 }
 
@@ -96,10 +83,13 @@ function pluginPrefix(dir: string): string {
   return manifest ? `${readSettings(manifest).name || basename(dirname(dirname(manifest)))}:` : ''
 }
 
+const isFence = (line: string) => /^\p{White_Space}*---\p{White_Space}*$/u.test(line)
+
 function read({ text, placeName, skill }: SavedSkill): Reading {
-  if (skill.source?.encoding !== 'utf-8') refuse('it is not in UTF-8')
-  const { lines } = splitFrontmatter(text, (line) => /^[ \t]*---[ \t]*$/.test(line)) ?? refuse(whyNoFrontmatter(skill))
-  const dialect = { schema: 'text', lastKeyWins: true, refusesTabs: true, repair } as const
+  // A file that is too large for our own reader has no `source`.
+  if (skill.source ? skill.source.encoding !== 'utf-8' : text.includes('\ufffd')) refuse('it is not in UTF-8')
+  const { lines } = splitFrontmatter(text, isFence) ?? refuse(whyNoFrontmatter(skill))
+  const dialect = { schema: 'text', lastKeyWins: true, isLibyaml: true, repair } as const
   const data = mappingOf(parseOrRefuse(lines, dialect, skill))
   const written = entriesOf(lines, 0, lines.length).map(({ key }) => key)
   const repeated = KEYS.find((key) => written.indexOf(key) !== written.lastIndexOf(key))
@@ -109,6 +99,8 @@ function read({ text, placeName, skill }: SavedSkill): Reading {
   const name = textOf(data, 'name') || placeName
   if (characterCount(name) > MAX_NAME_CHARACTERS) refuse(`its name has more than ${MAX_NAME_CHARACTERS} characters`)
   const description = textOf(data, 'description') || refuse('it has no description')
+  const { products } = readPolicy(skill.dir)
+  if (products.length > 0 && !products.includes('codex')) refuse(`policy.products in ${OPENAI_FILE} leaves out codex`)
   return { name: pluginPrefix(skill.dir) + name, description, data }
 }
 
@@ -124,7 +116,9 @@ const ownSkillsDir = () => inCodexHome('skills')
 
 /** An entry of `skills.config` names a skill or its file. The last one decides. */
 function overrideOf({ name, path }: { name: string; path: string }): Override | undefined {
-  const entries = itemsOf(mappingOf(readSettings(inCodexHome('config.toml')).skills).config).map(mappingOf)
+  const settings = mappingOf(readSettings(inCodexHome('config.toml')).skills)
+  if (settings.include_instructions === false) return 'off'
+  const entries = itemsOf(settings.config).map(mappingOf)
   const isAbout = (entry: Record<string, unknown>) =>
     entry.name === name || (typeof entry.path === 'string' && realPath(entry.path) === realPath(path))
   return entries.findLast(isAbout)?.enabled === false ? 'off' : undefined
@@ -160,14 +154,21 @@ export const codex: Host = {
     key === 'disable-model-invocation' ? `Set policy.allow_implicit_invocation to false in ${OPENAI_FILE}.` : undefined,
   errors: ['bom', 'utf-16', 'not-utf-8', 'leading-blank', 'file-name', 'yaml-comment'],
   check,
-  installsIn: SHARED_FOLDER,
+  installsIn: SHARED_INSTALL,
   catalog: {
     roots,
-    search: { depth: 6, skipsHidden: true, entersNodeModules: true, nested: 'all', skipsLinks: 'to-files' },
+    search: {
+      depth: 6,
+      maxFolders: 2000,
+      skipsHidden: true,
+      entersNodeModules: true,
+      nested: 'all',
+      skipsLinks: 'to-files',
+    },
     read,
     namesakes: 'all',
     hides: ['opted-out'],
-    isOptedOut: ({ dir }) => readImplicitInvocation(dir) === false,
+    isOptedOut: ({ dir }) => readPolicy(dir).isOptedOut,
     overrideOf,
     room,
   },

@@ -11,6 +11,7 @@ import {
   type Reading,
   type SavedSkill,
   SHARED_FOLDER,
+  SHARED_INSTALL,
   settingsDir,
 } from './host.ts'
 import { parseOrRefuse, refuse, splitFrontmatter, whyNoFrontmatter, withoutBom, xmlLength } from './reading.ts'
@@ -50,9 +51,9 @@ function opening(body: string): string {
 }
 
 function read({ text, placeName, isCommand, skill }: SavedSkill): Reading {
-  const parts = splitFrontmatter(withoutBom(text))
+  const parts = splitFrontmatter(withoutBom(text), (line) => line.trimEnd() === '---')
   const { lines, body } = parts ?? (isCommand ? { lines: [], body: text } : refuse(whyNoFrontmatter(skill)))
-  const data = mappingOf(parseOrRefuse(lines, { schema: 'core', refusesTabs: true }, skill))
+  const data = mappingOf(parseOrRefuse(lines, { schema: 'paddedAsText', isLibyaml: true }, skill))
   for (const [key, { kind, test }] of Object.entries(TYPES))
     if (key in data && !test(data[key])) refuse(`"${key}" is not ${kind}`)
   const name = String(data.name ?? placeName).trim()
@@ -78,7 +79,7 @@ export const copilot: Host = {
   title: 'Copilot CLI',
   keys: Object.keys(TYPES),
   errors: ['utf-16', 'leading-blank', 'file-name', 'yaml-comment'],
-  installsIn: SHARED_FOLDER,
+  installsIn: SHARED_INSTALL,
   catalog: {
     roots: (where) => [
       ...projectRoots(where, '.claude/commands', { holdsCommands: true, depth: 0 }),

@@ -45,17 +45,21 @@ function read({ text, skill }: SavedSkill): Reading {
   return { name: data.name.replace(/["*/:<>?\\|]/g, '-'), description: data.description, data }
 }
 
-const disabledIn = (base: string) =>
-  itemsOf(mappingOf(readSettings(join(base, '.gemini/settings.json')).skills).disabled)
-
-const isDisabled = (name: string, cwd: string) =>
-  [homeOfGemini(), cwd].flatMap(disabledIn).some((other) => String(other).toLowerCase() === name.toLowerCase())
+function isDisabled(name: string, cwd: string): boolean {
+  const layers = [homeOfGemini(), cwd].map((base) =>
+    mappingOf(readSettings(join(base, '.gemini/settings.json')).skills),
+  )
+  if (layers.findLast(({ enabled }) => enabled !== undefined)?.enabled === false) return true
+  return layers
+    .flatMap(({ disabled }) => itemsOf(disabled))
+    .some((other) => String(other).toLowerCase() === name.toLowerCase())
+}
 
 export const gemini: Host = {
   title: 'Gemini CLI',
   keys: ['name', 'description'],
   errors: ['leading-blank', 'file-name', 'yaml-comment'],
-  installsIn: SHARED_FOLDER,
+  installsIn: { project: SHARED_FOLDER, global: () => join(homeOfGemini(), SHARED_FOLDER) },
   catalog: {
     // Its project is the folder in which it is started, and it looks in none above.
     roots: ({ cwd }) => [

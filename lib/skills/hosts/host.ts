@@ -28,8 +28,8 @@ export interface Host {
   check?: Check
   /** Absent if it only checks skills. */
   catalog?: Catalog
-  /** Where `init` puts skills for it, within a project or the home folder. The config says that for Claude Code. */
-  installsIn?: string
+  /** Where `init` puts skills for it: within a project, and for the user. */
+  installsIn?: { project: string; global(): string }
 }
 
 export type Where = Pick<HookContext, 'root' | 'config'> & { cwd: string }
@@ -52,6 +52,10 @@ export interface Search {
   /** Which symbolic links it does not follow. */
   skipsLinks?: 'to-folders' | 'to-files' | 'leading-out'
   maxPerRoot?: number
+  /** It stops after this many folders. It takes them level by level, and by name. */
+  maxFolders?: number
+  /** It keeps a folder of this name, in any case, for another use. */
+  reservedName?: string
   /** The folder in which it keeps the skills that come with it. */
   ownFolder?: string
 }
@@ -147,6 +151,8 @@ export const settingsDir = (variable: string, usual: string) => environment()[va
 
 /** The folder of skills that most hosts read, in a project and at home. */
 export const SHARED_FOLDER = '.agents/skills'
+
+export const SHARED_INSTALL = { project: SHARED_FOLDER, global: () => inHome(SHARED_FOLDER) }
 
 export const extraRoots = ({ config }: Where, differences?: Partial<Search>) =>
   config.skills.extraDirs.map((dir): Root => ['extra', dir, differences])

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import picomatch from 'picomatch'
-import { mappingOf } from '../../core/mapping.ts'
+import { isMapping, mappingOf } from '../../core/mapping.ts'
 import {
   type Host,
   inHome,
@@ -10,6 +10,7 @@ import {
   type Root,
   type SavedSkill,
   SHARED_FOLDER,
+  SHARED_INSTALL,
   settingsDir,
   type Where,
 } from './host.ts'
@@ -31,14 +32,16 @@ function read({ text, skill }: SavedSkill): Reading {
   // Any line that starts with three dashes closes the frontmatter, and so does the end of the file.
   const parts = splitFrontmatter(
     `${withoutBom(text)}\n---`,
-    (line) => line.startsWith('---') && /^(?:ya?ml)?$/.test(line.slice(3).trim()),
+    (line) => /^---[ \t\r]*(?:ya?ml\s*)?$/.test(line),
     (line) => line.startsWith('---'),
   )
   // Its parser takes a line that starts with tabs for one at the margin.
-  const lines = (parts ?? refuse(whyNoFrontmatter(skill))).lines.map((line) => line.replace(/^\t+/, ''))
+  const lines = (parts ?? refuse(whyNoFrontmatter(skill))).lines.map((line) =>
+    line.trim() ? line.replace(/^\t+/, '') : line,
+  )
   // There is no second try after a byte order mark, or with more than the dashes on the first line.
   const repair = /^---\r?\n/.test(text) ? (all: string[]) => all.flatMap(repairLine) : undefined
-  const data = mappingOf(parseOrRefuse(lines, { schema: 'dates', repair }, skill))
+  const data = mappingOf(parseOrRefuse(lines, { schema: 'yaml11', repair }, skill))
   const textOf = (key: string) => {
     const value = data[key]
     if (typeof value === 'string') return value
@@ -49,20 +52,36 @@ function read({ text, skill }: SavedSkill): Reading {
 
 const configDir = () => join(settingsDir('XDG_CONFIG_HOME', '.config'), 'opencode')
 
-/** `permission.skill` has an answer for each pattern of names. The last that matches decides. */
+/** Only `*` and `?` have a meaning in its patterns. */
+const matches = (text: string, pattern: string) =>
+  pattern === '*' ||
+  (pattern !== '' && picomatch.isMatch(text, pattern.replace(/[!()+@[\\\]{|}]/g, '\\$&'), { bash: true, dot: true }))
+
+/** One answer alone stands for every name. */
+const byPattern = (value: unknown) => (typeof value === 'string' ? { '*': value } : mappingOf(value))
+
+/** The answers for each pattern of tools. A later file changes an answer, and leaves it in its place in the order. */
+function mergePermissions(files: Record<string, unknown>[]): Map<string, unknown> {
+  const switches = files.flatMap(({ tools }) => Object.entries(mappingOf(tools)))
+  const merged = new Map<string, unknown>(switches.map(([tool, isOn]) => [tool, isOn ? 'allow' : 'deny']))
+  for (const [tool, answers] of files.flatMap(({ permission }) => Object.entries(byPattern(permission)))) {
+    const earlier = merged.get(tool)
+    merged.set(tool, isMapping(earlier) && isMapping(answers) ? { ...earlier, ...answers } : answers)
+  }
+  return merged
+}
+
+/** The last answer that matches both the tool `skill` and the skill's name decides. */
 function overrideOf({ name }: { name: string }, where: Where): Override | undefined {
   const dirs = [
     configDir(),
     ...['', '.opencode'].flatMap((folder) => projectRoots(where, folder).map(([, dir]) => dir)),
   ]
   const files = dirs.flatMap((dir) => ['opencode.json', 'opencode.jsonc'].map((file) => join(dir, file)))
-  const rules = files.flatMap((file) => {
-    const { skill } = mappingOf(readSettings(file).permission)
-    return Object.entries(typeof skill === 'string' ? { '*': skill } : mappingOf(skill))
-  })
-  const matches = (pattern: string) =>
-    pattern === '*' || (pattern !== '' && picomatch.isMatch(name, pattern, { bash: true }))
-  return rules.findLast(([pattern]) => matches(pattern))?.[1] === 'deny' ? 'off' : undefined
+  const rules = [...mergePermissions(files.map(readSettings))]
+    .filter(([tool]) => matches('skill', tool))
+    .flatMap(([, answers]) => Object.entries(byPattern(answers)))
+  return rules.findLast(([pattern]) => matches(name, pattern))?.[1] === 'deny' ? 'off' : undefined
 }
 
 const ownRoots = (base: string) => OWN_FOLDERS.map((name): Root => ['managed', join(base, name), OWN_SEARCH])
@@ -71,7 +90,7 @@ export const openCode: Host = {
   title: 'OpenCode',
   keys: ['name', 'description'],
   errors: ['utf-16', 'leading-blank', 'file-name', 'yaml-comment'],
-  installsIn: SHARED_FOLDER,
+  installsIn: SHARED_INSTALL,
   catalog: {
     roots: (where) => [
       ['managed', inHome('.claude/skills')],

@@ -1,10 +1,9 @@
 // The parts from which each host's way of reading a SKILL.md is put together. No two hosts read it alike.
 
-import * as jsYaml from 'js-yaml'
-import { CORE_SCHEMA, DEFAULT_SCHEMA, FAILSAFE_SCHEMA, Type } from 'js-yaml'
 import { parseYamlWith, YamlError } from '../../core/text/yaml.ts'
 import type { Fault } from '../read/fault.ts'
 import type { LoadedSkill } from '../read/load.ts'
+import { SCHEMAS } from './yaml-schemas.ts'
 
 /** Why a host does not load a skill. */
 export class Refusal extends Error {}
@@ -41,26 +40,12 @@ export function whyNoFrontmatter({ faults }: LoadedSkill): string {
   return fault ? describeFault(fault) : 'it has no frontmatter between two lines of --- that end in LF or CRLF'
 }
 
-/** Any `!tag` is passed over, and the value after it is kept. */
-const ANY_TAG = (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('!', { kind, multi: true }))
-const NULL = (jsYaml as unknown as { types: { null: Type } }).types.null
-
-/** How a host's parser types a value that has no quotes. */
-export const SCHEMAS = {
-  /** Numbers, booleans and dates. An unknown tag is an error. */
-  dates: DEFAULT_SCHEMA,
-  /** Numbers and booleans. */
-  core: CORE_SCHEMA.extend(ANY_TAG),
-  /** Everything is text, as it was written, or null. */
-  text: FAILSAFE_SCHEMA.extend({ implicit: [NULL], explicit: ANY_TAG }),
-}
-
 export interface Dialect {
   schema: keyof typeof SCHEMAS
   /** A repeated key is no error. */
   lastKeyWins?: boolean
-  /** A line may not start with a tab. */
-  refusesTabs?: boolean
+  /** Its parser is of the libyaml family, which is strict about tabs, escapes and Unicode's line breaks. */
+  isLibyaml?: boolean
   /** A quoted value may not go on at the margin. */
   refusesMargin?: boolean
   /** What the host makes of each line for a second try, if the first fails. */
@@ -73,21 +58,44 @@ function leavesQuoteOpen(line: string): boolean {
   return quote !== undefined && !rest.includes(quote)
 }
 
-function parseOnce(lines: string[], { schema, lastKeyWins, refusesTabs, refusesMargin }: Dialect): unknown {
-  // The blank line stands for the opening ---, so that an error has its line in the file.
-  const text = ['', ...lines].join('\n')
-  const tabbed = refusesTabs ? lines.findIndex((line) => /^\t+[^\s#]/.test(line)) : -1
-  if (tabbed >= 0) return new YamlError('a tab is used to indent', tabbed + 2)
-  const wrapped = refusesMargin
-    ? lines.findIndex((line, at) => /^\S/.test(lines[at + 1] ?? '') && leavesQuoteOpen(line))
-    : -1
-  if (wrapped >= 0) return new YamlError('a quoted value goes on without an indent', wrapped + 3)
+function tryParse(lines: string[], { schema, lastKeyWins }: Dialect): unknown {
   try {
-    return parseYamlWith(text, { schema: SCHEMAS[schema], json: lastKeyWins })
+    // The blank line stands for the opening ---, so that an error has its line in the file.
+    return parseYamlWith(['', ...lines].join('\n'), { schema: SCHEMAS[schema], json: lastKeyWins })
   } catch (error) {
     if (error instanceof YamlError) return error
     throw error
   }
+}
+
+const UNICODE_BREAK = /[\x85\u2028\u2029]/g
+const SURROGATE_ESCAPE = /\\(?:u|U0000)[dD][89a-fA-F]/g
+
+function parseAsLibyaml(written: string[], dialect: Dialect): unknown {
+  const tabbed = written.findIndex((line) => line.startsWith('\t'))
+  if (tabbed >= 0) return new YamlError('a tab is used to indent', tabbed + 2)
+  const lines = written.map((line) => line.replace(UNICODE_BREAK, '\n'))
+  const value = tryParse(lines, dialect)
+  if (value instanceof YamlError) {
+    const broken = lines.findIndex((line, at) => line !== written[at])
+    if (broken < 0 || tryParse(written, dialect) instanceof YamlError) return value
+    return new YamlError('an invisible line break (U+0085, U+2028 or U+2029) ends the line early', broken + 2)
+  }
+  // A backslash escapes only within double quotes. An unknown escape in its place shows whether it stands there.
+  const probe = lines.map((line) => line.replace(SURROGATE_ESCAPE, '\\q'))
+  const result = probe.some((line, at) => line !== lines[at]) ? tryParse(probe, dialect) : value
+  if (!(result instanceof YamlError)) return value
+  return new YamlError('an escape such as \\ud83d is half of a character; write the character itself', result.line)
+}
+
+function parseOnce(lines: string[], dialect: Dialect): unknown {
+  const { isLibyaml, refusesMargin } = dialect
+  if (isLibyaml) return parseAsLibyaml(lines, dialect)
+  const wrapped = refusesMargin
+    ? lines.findIndex((line, at) => /^\S/.test(lines[at + 1] ?? '') && leavesQuoteOpen(line))
+    : -1
+  if (wrapped >= 0) return new YamlError('a quoted value goes on without an indent', wrapped + 3)
+  return tryParse(lines, dialect)
 }
 
 /** The frontmatter's value, or the error that the first try gave. */

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { codeOf, messageOf } from '../../core/errors.ts'
-import { isInside, realPath, statOf } from '../../core/files/paths.ts'
+import { ancestors, isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { listFiles, TOOL_FOLDERS, type WalkedFile, type WalkOptions } from '../../core/files/walk.ts'
-import { countLeading } from '../../core/lookups.ts'
+import { countLeading, groupBy } from '../../core/lookups.ts'
 import { declaredName } from '../names.ts'
 import { skillFileAmong } from '../skill-file.ts'
 import type { Fault } from './fault.ts'
@@ -18,6 +18,8 @@ export interface Found {
   depth: number
   /** The way to it passes a symbolic link. */
   linked: boolean
+  /** The other paths by which the search came to the same file, through links. */
+  aliases?: string[]
 }
 
 export interface SearchOptions {
@@ -71,6 +73,18 @@ function filesIn(dir: string, files: WalkedFile[]): WalkedFile[] {
   return files.slice(start, end).map(({ path, kind }) => ({ path: path.slice(prefix.length), kind }))
 }
 
+/** `revisits` are the folders that the search came to a second time, and did not enter. */
+function addAliases(skills: Map<string, Found>, revisits: Folder[]): void {
+  const byTarget = groupBy(revisits, ({ real }) => real)
+  for (const [real, skill] of skills) {
+    skill.aliases = ancestors(real)
+      .flatMap((dir) => byTarget.get(dir) ?? [])
+      .map((way) => join(way.path, relative(way.real, real), basename(skill.path)))
+      .filter((path) => path !== skill.path)
+      .sort()
+  }
+}
+
 /** Every skill under the roots, hidden folders included. One that is reached by several ways is given once. */
 export async function discoverSkills(
   roots: string[],
@@ -79,6 +93,8 @@ export async function discoverSkills(
 ): Promise<Found[]> {
   const found: Found[] = []
   const visited = new Set<string>()
+  const revisits: Folder[] = []
+  const byRealFolder = new Map<string, Found>()
   // Linked folders join the end, so that a skill is named by its real path where the search reaches that too.
   const trees: Folder[] = roots.map((path) => ({ path, real: realPath(path), depth: 0, linked: false, inSkill: false }))
 
@@ -105,15 +121,20 @@ export async function discoverSkills(
     const choose: WalkOptions['choose'] = (dir, entries) => {
       const folder = folderAt(dir)
       const { path, real, depth, linked } = folder
+      const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
+      const own = skillFileAmong(names)
+      // What was only a sample within a skill is a skill itself once a link from outside leads to it.
+      if (own && !byRealFolder.has(real) && (!folder.inSkill || everyNested || standsAlone(join(path, own)))) {
+        const skill = { path: join(path, own), depth, linked }
+        skills.set(dir, skill)
+        byRealFolder.set(real, skill)
+      }
       if (visited.has(real)) {
         isComplete = false
+        revisits.push(folder)
         return []
       }
       visited.add(real)
-      const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
-      const own = skillFileAmong(names)
-      if (own && (!folder.inSkill || everyNested || standsAlone(join(path, own))))
-        skills.set(dir, { path: join(path, own), depth, linked })
       if (depth >= maxDepth) return []
 
       const inSkill = folder.inSkill || own !== undefined
@@ -135,9 +156,13 @@ export async function discoverSkills(
     }
 
     const files = await listFiles(top.path, { skip, choose, onUnreadable }, signal)
-    for (const [dir, skill] of skills) found.push(isComplete ? { ...skill, files: filesIn(dir, files) } : skill)
+    for (const [dir, skill] of skills) {
+      if (isComplete) skill.files = filesIn(dir, files)
+      found.push(skill)
+    }
   }
 
   for (const tree of trees) await searchTree(tree)
+  if (revisits.length > 0) addAliases(byRealFolder, revisits)
   return found.sort((a, b) => (a.path < b.path ? -1 : 1))
 }

@@ -1,6 +1,7 @@
 // Holds what `catalog --host` and `validate --target` say against what a real CLI sends to the model.
 
 import assert from 'node:assert/strict'
+import { basename, dirname, join } from 'node:path'
 import { realPath } from '../../../lib/core/files/paths.ts'
 import { CLIS } from './clis.ts'
 
@@ -61,11 +62,14 @@ function statesFor({ broken, listed, reasons }, { needed, budget, reserved }) {
   return listed !== 'name-only' && reasons.some((reason) => reason.startsWith('misread')) ? ['misread'] : [listed]
 }
 
+/** The two commands may come to one skill by different links. */
+const identityOf = (path) => join(realPath(dirname(path)), basename(path))
+
 function compareWithValidate({ skills, size }, results) {
-  const known = new Map(skills.map((skill) => [skill.path, skill]))
+  const known = new Map(skills.map((skill) => [identityOf(skill.path), skill]))
   const shadowed = new Set(skills.flatMap(({ shadows }) => shadows.map(({ path }) => path)))
   return results.flatMap(({ path, findings, hosts: [{ state, installed }] }) => {
-    const skill = known.get(path)
+    const skill = known.get(identityOf(path))
     const isUnseen = state === 'dropped' || !installed
     const agrees = skill ? installed && statesFor(skill, size).includes(state) : shadowed.has(path) !== isUnseen
     const isSilent = state === 'dropped' && !findings.some(({ severity }) => severity === 'error')
@@ -76,6 +80,18 @@ function compareWithValidate({ skills, size }, results) {
   })
 }
 
+/** `validate` must say the same of a skill that it finds by itself, and fail if the host drops one. */
+async function compareWithSearch(box, host, named, options) {
+  const { code, json } = await box.json(['validate', '--target', host, box.repo, box.home], options)
+  const states = new Map(named.map(({ path, hosts }) => [identityOf(path), hosts[0].state]))
+  const found = json.results.filter(({ path }) => states.has(identityOf(path)))
+  assert.ok(found.length > named.length / 2, 'the search finds the skills')
+  if (found.some(({ hosts }) => hosts[0].state === 'dropped')) assert.equal(code, 1)
+  return found
+    .filter(({ path, hosts }) => hosts[0].state !== states.get(identityOf(path)))
+    .map(({ path }) => `validate says otherwise of ${path} when it searches for it`)
+}
+
 /** Runs the CLI once in `cwd`. `files` are the paths of the skills' files that were laid out for it. */
 export async function compare(box, agent, files, options) {
   const cli = CLIS[agent]
@@ -83,9 +99,15 @@ export async function compare(box, agent, files, options) {
   assert.equal(code, 0, stderr)
   const request = box.model.requests.at(-1).text
   const catalog = (await box.json(['catalog', '--host', cli.host], options)).json
-  const { results } = (await box.json(['validate', '--target', cli.host, ...files], options)).json
+  const validated = await box.json(['validate', '--target', cli.host, ...files], options)
+  const { results, errors } = validated.json
+  assert.equal(validated.code, errors > 0 ? 1 : 0)
   assert.equal(results.length, files.length)
-  const disagreements = [...compareWithModel(request, cli, catalog), ...compareWithValidate(catalog, results)]
+  const disagreements = [
+    ...compareWithModel(request, cli, catalog),
+    ...compareWithValidate(catalog, results),
+    ...(await compareWithSearch(box, cli.host, results, options)),
+  ]
   return {
     disagreements: disagreements.map((line) => line.replaceAll(box.dir, '')),
     seen: cli.entries(request),

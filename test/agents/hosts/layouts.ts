@@ -27,6 +27,8 @@ export function layOutAwkward(box, dir) {
   link(join(outside, 'linked-file/SKILL.md'), join(dir, 'linked-file/SKILL.md'))
   link(join(outside, 'linked-deep'), join(dir, 'group/linked-deep'))
   link('plain', join(dir, 'second-way'))
+  const stored = ['pack/via-link', '.store/via-hidden', 'outer/via-outer']
+  for (const place of stored) link(place, join(dir, basename(place)))
   link('moved-away', join(dir, 'dangling'))
   link('moved-away', join(dir, 'dangling-file/SKILL.md'))
   writeFiles(dir, { 'flat.md': skillText('flat'), 'kit/.claude-plugin/plugin.json': '{ "name": "tools" }' })
@@ -38,6 +40,7 @@ export function layOutAwkward(box, dir) {
       ...Object.entries(TEXTS).map(([name, text]) => [`${name}/SKILL.md`, filled(name, text)]),
       ...Object.keys(OPENAI_FILES).map((name) => plain(name)),
       ...PLACES.map((file) => [file, skillText(basename(dirname(file)).replace('.', ''))]),
+      ...stored.map((place) => [`${place}/SKILL.md`, skillText(basename(place))]),
       ['outer/templates/SKILL.md', skillText('template')],
       ...['twin', 'twin-a', 'twin-b'].map((copy) => [
         `${copy}/SKILL.md`,
@@ -113,7 +116,9 @@ export function layOutSwitchedOff(box, dir, cwd) {
   addTo(box.home, '.config/opencode/opencode.json', {
     permission: { skill: { 'off-at-*': 'deny', 'on-again': 'deny' } },
   })
-  addTo(box.repo, 'opencode.json', { permission: { skill: { 'off-in-root': 'deny', 'on-again': 'allow' } } })
+  addTo(box.repo, 'opencode.json', {
+    permission: { skill: { 'off-in-root': 'deny', 'on-again': 'allow', '{brief,plain}': 'deny' } },
+  })
   addTo(cwd, '.opencode/opencode.jsonc', { permission: { skill: { 'off-here': 'deny', brief: 'ask' } } })
   const entries = [
     'name = "off-at-home"\nenabled = false',
@@ -142,6 +147,16 @@ export function layOutCrowd(box, folder) {
     ...writeSkills(join(box.repo, 'sub', folder), crowd('project', 40)),
     ...writeSkills(join(box.home, folder), crowd('user', 130)),
   ]
+}
+
+/** So many folders that Codex stops among the skills which follow them. */
+export function layOutManyFolders(dir) {
+  for (let at = 0; at < 1985; at++) mkdirSync(join(dir, 'app/node_modules', `package-${at}`), { recursive: true })
+  const names = Array.from({ length: 20 }, (_, at) => `late-${at}`)
+  return writeSkills(
+    join(dir, 'team/tools'),
+    names.map((name) => plain(name)),
+  )
 }
 
 /** A SKILL.md that lies directly in a folder of skills, beside a skill. */
