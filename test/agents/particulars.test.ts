@@ -164,6 +164,21 @@ test("Codex's transcript has each command that ran or was refused, once, and non
   assert.deepEqual(json.denials, [{ tool: 'Bash', input: { command: 'echo x > a.txt' } }])
 })
 
+test("a refusal by Codex's sandbox is a denial however long the command ran, and no quick failure is lost", async (t) => {
+  const commands = ['sleep 0.5; echo x > a.txt', 'sleep 0.5; exit 1', 'ls sandbox', 'echo permission denied; exit 1']
+  const steps = [...commands.map((shell) => ({ shell })), 'Done.']
+  const box = await agentBox(t, 'codex', { runner: ({ step }) => steps[step] })
+  const { json } = await box.on(['test', '--scope', 'a', '--permission-mode', 'plan', 'Go.'])
+  const { entries } = (await box.json(['history', '--scope', 'a'])).json
+  assert.deepEqual(
+    entries.flatMap(({ input }) => input?.command ?? []),
+    commands,
+  )
+  // Whether Codex takes `ls sandbox` for a refusal depends on how quickly it ends.
+  const denied = json.denials.map(({ input }) => input.command)
+  assert.deepEqual([denied.includes(commands[0]), denied.includes(commands[1])], [true, false])
+})
+
 test("on Codex a load is one call of Skill, and another skill's file is not taken for it", async (t) => {
   const box = await agentBox(t, 'codex')
   writeFiles(box.skill, { 'SKILL.md': skillText('notes', '# Notes') })

@@ -1,5 +1,6 @@
 // Turns one thread's records into tool calls. Codex records each command and patch that ran. It records nothing for one
-// that its sandbox refused, or for what is typed into a running command, so those are read from the model's own call.
+// that its sandbox refused at once, or for what is typed into a running command, so those are read from the model's own
+// call. A command that is refused after a tenth of a second or so is recorded like any other failure.
 
 import type { AgentEvent } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
@@ -25,7 +26,11 @@ interface OpenCall extends ModelCall {
 
 type Unrecorded = Omit<FinishedCall, 'id'>
 
-const REFUSED = /Read-only file system|Operation not permitted|Permission denied|[Rr]ejected/
+/** What the system says to a command that the sandbox stops. */
+const REFUSED = /read-only file system|operation not permitted|permission denied/i
+
+/** Codex also takes a quick failure for a refusal when its output has one of these, and its own rules reject some. */
+const TAKEN_FOR_REFUSED = /sandbox|seccomp|landlock|failed to write file|rejected/i
 
 /** Tools that only run, or wait for, the work of others. */
 const PLUMBING = ['exec', 'wait', 'wait_agent', 'exec_command', 'write_stdin', PATCH_TOOL]
@@ -39,7 +44,7 @@ export const contentText = (content: unknown) =>
 
 /** They count as denied, so that one which the script would have passed over can meet no duty. */
 function refusedCommands(call: OpenCall, text: string): Unrecorded[] {
-  if (!REFUSED.test(text)) return []
+  if (!REFUSED.test(text) && !TAKEN_FOR_REFUSED.test(text)) return []
   const asked = argumentsOf(call, 'exec_command', 'cmd')
   const unrecorded = asked.length > call.commands.length ? asked.filter((line) => !call.commands.includes(line)) : []
   return unrecorded.map((command) => ({
@@ -75,15 +80,13 @@ function otherCall({ name, source }: OpenCall, text: string): Unrecorded {
   return { name, input: parseLine(source), result: { text, failed: isUnknown, ...(isUnknown && { denied: true }) } }
 }
 
-function callsOfItem(item: Fields): FinishedCall[] {
+function callsOfItem(item: Fields, isSandboxed: boolean): FinishedCall[] {
   const id = textOf(item.id)
   const failed = item.status !== undefined && item.status !== 'completed'
   if (item.type === 'CommandExecution') {
-    const result = {
-      text: textOf(item.aggregated_output),
-      failed,
-      ...(failed && item.exit_code === undefined && { denied: true }),
-    }
+    const text = textOf(item.aggregated_output)
+    const denied = failed && (item.exit_code === undefined || (isSandboxed && REFUSED.test(text)))
+    const result = { text, failed, ...(denied && { denied }) }
     const parts = recordsOf(item.parsed_cmd)
     const shell = { cwd: textOf(item.cwd), onlyReads: parts.length > 0 && parts.every(({ type }) => type === 'read') }
     // The last word of `bash -lc LINE`.
@@ -130,7 +133,7 @@ export function createCallReader(isSandboxed: boolean, onCall: (call: FinishedCa
   return {
     /** Takes Codex's record of something that has ended. */
     onItem(item: Fields): void {
-      for (const call of callsOfItem(item)) {
+      for (const call of callsOfItem(item, isSandboxed)) {
         for (const one of open.values()) {
           if (call.shell) one.commands.push(textOf(call.input.command))
           one.hasPatched ||= call.ownName === PATCH_TOOL
