@@ -2,6 +2,7 @@ import type { FromSchema } from 'json-schema-to-ts'
 import type { AgentPause, ToolAction } from './agent.ts'
 import type { EvalResults, Phase, Verdict } from './results-schema.ts'
 import type { usageShape } from './shapes.ts'
+import type { SuiteResults } from './suite-schema.ts'
 
 export interface Criterion {
   id: string
@@ -83,10 +84,20 @@ export interface PersonaQuestion extends Pick<AgentPause, 'descriptions' | 'mult
 
 export type PersonaAnswer = { reply: string } | { done: true }
 
-export interface Reporting {
+/** What a report may read of one eval. */
+export interface EvalEvidence {
   results: EvalResults
   /** Read from disk on each call, so that a report need hold only one run at a time. */
   recordOf(runId: string): RunRecord
+}
+
+export interface Reporting extends EvalEvidence {
   /** Writes `<timestamp>-<name>` in the reports folder. Content may come in pieces. */
   emit(name: string, content: string | Iterable<string>): void
+}
+
+export interface SuiteReporting extends Pick<Reporting, 'emit'> {
+  results: SuiteResults
+  /** The eval with this `run_id`. Read from disk on each call, so that a report need hold only one at a time. */
+  evalOf(runId: string): EvalEvidence
 }

@@ -53,6 +53,9 @@ export const conditionsShape = shape({
 /** The ids of the agent under test, and of those that grade it and play its user. */
 export const agentsShape = shape({ tested: text, grader: text, persona: text })
 
+/** The eval in which a run was made that a later one reused. */
+const reusedShape = shape({ run_id: text, created_at: text })
+
 /** What a run was found to have. One that an earlier release stored has none of these. */
 export const runFacts = {
   workspace: { ...text, description: 'private, worktree, empty, or plugin:NAME for one that a plugin made.' },
@@ -63,6 +66,10 @@ export const runFacts = {
   skills_known: { ...flag, description: 'false: the agent gave no list that proves an installed copy was hidden.' },
   own_model: { ...flag, description: "The skill's frontmatter chose the model." },
   user_setup: { ...listOf(text), description: "What it had of the user's own instructions, hooks and servers." },
+  reused: {
+    ...reusedShape,
+    description: 'It was not made for this eval, but for an earlier one with the same inputs.',
+  },
 } as const
 
 const runFields = {

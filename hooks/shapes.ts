@@ -41,6 +41,20 @@ export const usageShape = having(
 
 export const changeShape = shape({ path: text, change: { enum: ['added', 'modified', 'deleted'] } })
 
+/** A fault that validation found. */
+export const findingShape = shape({
+  rule: text,
+  severity: { enum: ['error', 'warning'] },
+  message: text,
+  file: text,
+  line: count,
+  column: orNull(count),
+  hint: text,
+  fixable: flag,
+})
+
+export const problemShape = shape({ code: text, message: text, hint: text })
+
 /** A copy of a schema in which every closed object allows fields that it does not name. */
 export const allowNewFields = (schema: object): object =>
   JSON.parse(JSON.stringify(schema).replaceAll('"additionalProperties":false', '"additionalProperties":true'))

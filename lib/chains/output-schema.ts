@@ -1,7 +1,17 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { count, flag, having, listOf, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
-import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
-import { finding } from '../skills/output-schema.ts'
+import {
+  count,
+  findingShape,
+  flag,
+  having,
+  listOf,
+  orNull,
+  problemShape,
+  shape,
+  text,
+  textOrNull,
+} from '../../hooks/shapes.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 import { variablesShape as variables } from './run/session-schema.ts'
 
 const output = (command: string, fields: { properties: object; required: string[] }) =>
@@ -63,7 +73,7 @@ const triggers = { type: 'object' }
 const broken = shape({ file: text, line: count, column: orNull(count), message: text })
 const summary = { ...position, skill_name: text, status, ended_early: flag, started_at: text, updated_at: text }
 const validation = shape({
-  results: listOf(shape({ path: text, chain_id: text, skill: text, findings: listOf(finding) })),
+  results: listOf(shape({ path: text, chain_id: text, skill: text, findings: listOf(findingShape) })),
   errors: count,
   warnings: count,
 })

@@ -7,7 +7,8 @@ import { expandPath, realPath } from '../core/files/paths.ts'
 import { fillTemplate } from '../core/files/template.ts'
 import { unique } from '../core/lists.ts'
 import { testedAgent } from '../runs/agents.ts'
-import { type Draft, type Experiment, runExperiment } from '../runs/life-cycle.ts'
+import type { Draft, Experiment } from '../runs/experiment.ts'
+import { runExperiment } from '../runs/life-cycle.ts'
 import {
   conditionsOf,
   findSubject,

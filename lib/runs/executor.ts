@@ -85,6 +85,17 @@ export interface Executor {
   close(): void
 }
 
+/** What the command's own machine has for one experiment. */
+export type Origin = Pick<Machine, 'repo' | 'localPaths' | 'privatePaths'>
+
+/** All the workers of one command. The executors of its experiments share them. */
+export interface Pool {
+  /** How many experiments should be under way at once to keep the workers busy. */
+  width: number
+  open(origin: Origin): Executor
+  close(): Promise<void>
+}
+
 /** Unwinds a task that could not go on through no fault of its own. It stays pending. */
 export class Halted extends Error {}
 

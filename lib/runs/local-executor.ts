@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import pMap from 'p-map'
+import pLimit, { type LimitFunction } from 'p-limit'
 import { findAgent, withAgent } from '../core/agent/choice.ts'
 import { needOf } from '../core/agent/outcome.ts'
 import { tokensOf, toUsage } from '../core/agent/usage.ts'
@@ -10,22 +10,33 @@ import { type Need, Unmet } from '../core/next.ts'
 import { agentFor } from './agents.ts'
 import { createContentStore } from './content.ts'
 import { costOf } from './cost.ts'
-import { type Executor, Halted, isHalt, type Job, type Machine, type Supervisor, type Worker } from './executor.ts'
+import {
+  type Executor,
+  Halted,
+  isHalt,
+  type Job,
+  type Origin,
+  type Pool,
+  type Supervisor,
+  type Worker,
+} from './executor.ts'
 
 const DEFAULT_CONCURRENCY = 8
 
-/** Runs jobs in this process. The limit on concurrency counts tasks, whatever job they are of. */
-export function createLocalExecutor(
-  { concurrency = DEFAULT_CONCURRENCY, ...machine }: Omit<Machine, 'content' | 'cacheDir'> & { concurrency?: number },
-  ctx: Context,
-): Executor {
+/** Runs jobs in this process. The limit on concurrency counts tasks, whatever job or experiment they are of. */
+export function createLocalPool(concurrency: number | undefined, ctx: Context): Pool {
+  const limit = pLimit(concurrency ?? DEFAULT_CONCURRENCY)
+  return { width: concurrency ?? 1, open: (origin) => createExecutor(origin, limit, ctx), close: async () => {} }
+}
+
+function createExecutor(origin: Origin, limit: LimitFunction, ctx: Context): Executor {
   const dir = makeScratchDir()
   const content = createContentStore(dir)
   /** Once this is set, no model is called: a limit was met, or the agent cannot run. */
   let need: Need | undefined
 
   const createWorker = <Result>(job: Job, { receive }: Supervisor<Result>): Worker<Result> => ({
-    ...machine,
+    ...origin,
     content,
     cacheDir: join(dir, 'repository'),
     send: (result) => receive({ type: 'result', result }),
@@ -56,7 +67,7 @@ export function createLocalExecutor(
         const runTask = type.open(job, createWorker(job, supervisor), withAgent(ctx, job.agents.tested))
         return job.tasks.map((task) => ({ label: task.label, run: () => runTask(task) }))
       })
-      // Errors are held back, since p-map would reject while other tasks still have worktrees to remove.
+      // Errors are held back, or this would reject while other tasks still have worktrees to remove.
       const errors: unknown[] = []
       async function attempt({ label, run }: (typeof tasks)[number]): Promise<void> {
         if (errors.length > 0 || !supervisor.mayStart()) return
@@ -70,7 +81,7 @@ export function createLocalExecutor(
           await supervisor.receive({ type: 'cut-short', label })
         }
       }
-      await pMap(tasks, attempt, { concurrency })
+      await limit.map(tasks, attempt)
       if (errors.length > 0) throw errors[0]
     },
   }

@@ -7,12 +7,13 @@ import {
   having,
   listOf,
   orNull,
+  problemShape,
   shape,
   text,
   textOrNull,
   usageShape,
 } from '../../hooks/shapes.ts'
-import { outputSchema, problemShape } from '../core/schema/output-schema.ts'
+import { outputSchema } from '../core/schema/output-schema.ts'
 import { SCOPE_STATUSES } from './scope-schema.ts'
 
 const place = { scope: text, scope_dir: text, worktree: text, history: text, branch: text, repo: text }

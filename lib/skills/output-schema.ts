@@ -1,17 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts'
-import { count, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
+import { count, findingShape, flag, listOf, orNull, shape, text, textOrNull, usageShape } from '../../hooks/shapes.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 
-export const finding = shape({
-  rule: text,
-  severity: { enum: ['error', 'warning'] },
-  message: text,
-  file: text,
-  line: count,
-  column: orNull(count),
-  hint: text,
-  fixable: flag,
-})
 const verdict = shape({
   host: text,
   state: {
@@ -25,7 +15,7 @@ const result = shape({
   path: text,
   name: textOrNull,
   description: textOrNull,
-  findings: listOf(finding),
+  findings: listOf(findingShape),
   fixed: { ...listOf(text), description: 'The rules whose findings --fix fixed.' },
   hosts: { ...listOf(verdict), description: 'One for each target that loads skills.' },
 })
@@ -37,7 +27,7 @@ const pack = shape({
   path: { ...textOrNull, description: 'null if the skill was refused.' },
   files: listOf(text),
   dropped_keys: listOf(text),
-  findings: listOf(finding),
+  findings: listOf(findingShape),
 })
 
 const source = { enum: ['bundled', 'extra', 'managed', 'project'] } as const
@@ -92,7 +82,7 @@ const run = shape({
   usage: orNull(usageShape),
 })
 
-export type ReportedFinding = FromSchema<typeof finding>
+export type ReportedFinding = FromSchema<typeof findingShape>
 export type Verdict = FromSchema<typeof verdict>
 export type SkillResult = FromSchema<typeof result>
 export type ValidateFields = FromSchema<typeof validate>

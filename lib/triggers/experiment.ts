@@ -10,7 +10,7 @@ import { fillTemplate } from '../core/files/template.ts'
 import { plural } from '../core/text/text.ts'
 import { agentsOf, testedAgent } from '../runs/agents.ts'
 import { totalCost } from '../runs/cost.ts'
-import type { Draft, Experiment } from '../runs/life-cycle.ts'
+import type { Draft, Experiment } from '../runs/experiment.ts'
 import {
   checkRunCount,
   conditionsOf,

@@ -6,7 +6,7 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { defineEval } from '../../lib/evals/eval.ts'
 import { createContentStore, listTree, putTree, writeTree } from '../../lib/runs/content.ts'
 import { runExperiment } from '../../lib/runs/life-cycle.ts'
-import { createLocalExecutor } from '../../lib/runs/local-executor.ts'
+import { createLocalPool } from '../../lib/runs/local-executor.ts'
 import { defineImprove } from '../../lib/triggers/improve.ts'
 import { script } from '../../scripts/skill-writer.ts'
 import { evalBox, hasSkill, structured } from '../support/evals.ts'
@@ -40,9 +40,9 @@ async function runOverWire(t, box, name, define, input) {
     return JSON.parse(text)
   }
 
-  function createExecutor(_, ctx) {
+  function createExecutor(ctx) {
     const content = createContentStore(scratchDir(t))
-    const remote = createLocalExecutor({ repo: join(dir, 'clone'), localPaths: {} }, ctx)
+    const remote = createLocalPool(undefined, ctx).open({ repo: join(dir, 'clone'), localPaths: {} })
     return {
       content,
       close: remote.close,
@@ -56,7 +56,8 @@ async function runOverWire(t, box, name, define, input) {
     }
   }
 
-  const run = async (given, ctx) => runExperiment(await define(given, ctx), given, ctx, createExecutor)
+  const openPool = async (_, ctx) => ({ open: () => createExecutor(ctx), close: async () => {} })
+  const run = async (given, ctx) => runExperiment(await define(given, ctx), given, ctx, openPool)
   const log = { debug() {}, info() {}, warn() {}, progress() {} }
   const options = { cwd: box.repo, env: box.env, signal: new AbortController().signal, log }
   const { result } = await script.runCommand({ ...script.commands[name], run }, { yes: true, ...input }, options)
@@ -112,7 +113,7 @@ test("improve's trials and proposals run on such a worker too", async (t) => {
 
 /** Runs tasks, given by label in a list for each job, on the local executor. */
 async function runLocally(t, jobs, concurrency, runTask) {
-  const executor = createLocalExecutor({ concurrency }, { signal: new AbortController().signal, agent: { id: 'a' } })
+  const executor = createLocalPool(concurrency, { signal: new AbortController().signal, agent: { id: 'a' } }).open({})
   t.after(executor.close)
   const type = { name: 'test', open: () => runTask }
   const sent = jobs.map((labels) => ({ agents: { tested: 'a' }, tasks: labels.map((label) => ({ label })) }))

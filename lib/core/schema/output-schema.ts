@@ -1,7 +1,5 @@
 import { nextShape } from '../../../hooks/next-schema.ts'
-import { flag, shape, text } from '../../../hooks/shapes.ts'
-
-export const problemShape = shape({ code: text, message: text, hint: text })
+import { flag, problemShape } from '../../../hooks/shapes.ts'
 
 /** The schema of what `script command --json` prints. A command that could not run has none of its own fields. */
 export function outputSchema(script: string, command: string, fields: { properties: object; required: string[] }) {

@@ -5,8 +5,10 @@ import { relative } from 'node:path'
 import type { Context, Outcome } from '../../core/context.ts'
 import { codeOf, messageOf, UserError } from '../../core/errors.ts'
 import { withScratchDir } from '../../core/files/scratch.ts'
-import { type Experiment, runExperiment } from '../../runs/life-cycle.ts'
-import { createLocalExecutor } from '../../runs/local-executor.ts'
+import type { Experiment } from '../../runs/experiment.ts'
+import { runExperiment } from '../../runs/life-cycle.ts'
+import { createLocalPool } from '../../runs/local-executor.ts'
+import type { OpenPool } from '../../runs/pool.ts'
 import { runRounds } from '../dispatch.ts'
 import { defineEval } from '../eval.ts'
 import { NOTHING_RUN } from '../output-schema.ts'
@@ -40,19 +42,25 @@ async function tryScenario(active: ActiveRun, ctx: Context): Promise<Trials & { 
   }
 }
 
-/** An executor that tries the scenario of each job that it is given, in place of running an agent on it. */
-function tryingExecutor(outcomes: Outcomes): typeof createLocalExecutor {
+/** A pool that tries the scenario of each job that it is given, in place of running an agent on it. */
+function tryingPool(outcomes: Outcomes): OpenPool {
   const trying: typeof evalRound = {
     name: 'suite-check',
     open: (round, worker, ctx) => async (task) => {
       outcomes.set(round.scenario.id, await tryScenario({ ...task, round, worker, user: async () => undefined }, ctx))
     },
   }
-  return (machine, ctx) => {
-    const executor = createLocalExecutor(machine, ctx)
+  return async ({ concurrency }, ctx) => {
+    const pool = createLocalPool(concurrency, ctx)
     return {
-      ...executor,
-      run: (type, jobs, supervisor) => executor.run(trying as unknown as typeof type, jobs, supervisor),
+      ...pool,
+      open(origin) {
+        const executor = pool.open(origin)
+        return {
+          ...executor,
+          run: (type, jobs, supervisor) => executor.run(trying as unknown as typeof type, jobs, supervisor),
+        }
+      },
     }
   }
 }
@@ -94,7 +102,7 @@ export async function checkSuite(given: EvalInput, ctx: Context): Promise<Outcom
         return { fields: {} }
       },
     }
-    return runExperiment(experiment, input, ctx, tryingExecutor(outcomes))
+    return runExperiment(experiment, input, ctx, tryingPool(outcomes))
   })
   ctx.signal.throwIfAborted()
   if (!work) return unplanned

@@ -1,0 +1,11 @@
+import type { Context } from '../core/context.ts'
+import type { Pool } from './executor.ts'
+import { createLocalPool } from './local-executor.ts'
+import type { RunInput } from './plan.ts'
+
+export type PoolFlags = Pick<RunInput, 'concurrency'>
+
+export type OpenPool = (flags: PoolFlags, ctx: Context) => Promise<Pool>
+
+/** The workers that a command's flags ask for. */
+export const openPool: OpenPool = async ({ concurrency }, ctx) => createLocalPool(concurrency, ctx)
