@@ -1,3 +1,4 @@
+import type { HookContext } from './plugin.ts'
 import type { Target } from './skill.ts'
 
 /** Why a model is being called. An open set: handle a value that you do not know. */
@@ -137,6 +138,8 @@ export interface AgentDefinition {
   signInAdvice?: string
   /** Names what of the user's own set-up a run in `cwd` gets, for the plan that they agree to. */
   listUserSetup?(cwd: string): Promise<string[]>
+  /** What tells one install from another. A suite reuses no run across a change of the version or of those files. */
+  describeInstall?(ctx: HookContext): Promise<{ version?: string; settingsFiles?: string[] }>
   /** By a field that the plugin's `supports` lacks, the reason that the refusal gives. */
   whyNot?: Record<string, string>
 }

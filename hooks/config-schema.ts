@@ -77,6 +77,12 @@ export const configSchema = {
         threshold: { type: 'number', minimum: 0, maximum: 1 },
         maxReplies: { type: 'integer', minimum: 0, description: 'How often the simulated user answers in one run.' },
         consent: { type: 'boolean', description: 'Run without --yes.' },
+        reuseDays: {
+          type: 'number',
+          exclusiveMinimum: 0,
+          maximum: 3650,
+          description: 'How long a suite reuses a run. Default: 7.',
+        },
         graderAgent: { ...text, description: 'The agent that grades, if not the one under test.' },
         personaAgent: { ...text, description: 'The agent that plays the user, if not the one under test.' },
         workspace: { enum: WORKSPACES, description: 'A private repository for each run, or a worktree of yours.' },

@@ -6,7 +6,8 @@ type Settings = Omit<FromSchema<typeof configSchema>, '$schema' | 'plugins'>
 type Section<Key extends keyof Settings> = NonNullable<Settings[Key]>
 
 /** These have no default in the config: it depends on the command. */
-type RunSetting = 'workspace' | 'load' | 'cleanRoom' | 'maxTurns' | 'maxRunCost' | 'graderAgent' | 'personaAgent'
+type RunSetting =
+  'workspace' | 'load' | 'cleanRoom' | 'maxTurns' | 'maxRunCost' | 'graderAgent' | 'personaAgent' | 'reuseDays'
 
 /** A plugin, a module that exports one, or a module and the options for its factory. Falsy entries are skipped. */
 export type PluginEntry = Plugin | string | [module: string, options: unknown] | false | null | undefined

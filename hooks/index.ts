@@ -17,7 +17,15 @@ export type {
 } from './agent.ts'
 export type { ChainContent, ChainFinding, ChainVariables } from './chain.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
-export type { Criterion, Grading, PersonaAnswer, PersonaQuestion, Reporting, TranscriptEntry } from './eval.ts'
+export type {
+  Criterion,
+  Grading,
+  PersonaAnswer,
+  PersonaQuestion,
+  Reporting,
+  SuiteReporting,
+  TranscriptEntry,
+} from './eval.ts'
 export type { CommandResult, DoctorCheck, PrivateHistory, Worktree } from './inventory.ts'
 export type { Next } from './next-schema.ts'
 export type { ImportSearch } from './page.ts'
@@ -27,3 +35,4 @@ export type { ModelEndpoint, ProcessPurpose, ProcessRequest, SandboxRequest } fr
 export type { Chain, FormSearch, RouteSearch, Skill } from './public-payloads.ts'
 export type { EvalResults } from './results-schema.ts'
 export type { Finding, SkillFields, Target } from './skill.ts'
+export type { SuiteResults } from './suite-schema.ts'

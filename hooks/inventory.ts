@@ -1,6 +1,6 @@
 import type { AgentInvocation, AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
 import type { ChainContent, ChainValidation } from './chain.ts'
-import type { Grading, PersonaAnswer, PersonaQuestion, Reporting } from './eval.ts'
+import type { Grading, PersonaAnswer, PersonaQuestion, Reporting, SuiteReporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
 import type { FormReading } from './page-schema.ts'
@@ -66,6 +66,7 @@ export interface HookTypes {
   personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
   evalGrade: { payload: Grading; result: unknown }
   evalReport: { payload: Reporting; result: unknown }
+  suiteReport: { payload: SuiteReporting; result: unknown }
   routeFind: { payload: RouteSearch; result: unknown }
   formRead: { payload: FormSearch; result: FormReading }
   importFind: { payload: ImportSearch; result: unknown }
@@ -94,6 +95,7 @@ export const HOOK_KINDS = {
   personaReply: 'bail',
   evalGrade: 'series',
   evalReport: 'series',
+  suiteReport: 'series',
   routeFind: 'series',
   formRead: 'bail',
   importFind: 'series',

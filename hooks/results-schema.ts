@@ -53,8 +53,8 @@ export const conditionsShape = shape({
 /** The ids of the agent under test, and of those that grade it and play its user. */
 export const agentsShape = shape({ tested: text, grader: text, persona: text })
 
-/** The eval in which a run was made that a later one reused. */
-const reusedShape = shape({ run_id: text, created_at: text })
+/** The eval that made a run which a later one reused, and the run's id there. */
+const reusedShape = shape({ run_id: text, id: text, created_at: text })
 
 /** What a run was found to have. One that an earlier release stored has none of these. */
 export const runFacts = {

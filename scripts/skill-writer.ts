@@ -5,6 +5,7 @@ import { AGENT_CHOICE_FLAG } from '../lib/core/flags.ts'
 import { evalCommands } from '../lib/evals/commands.ts'
 import { scopeCommands } from '../lib/scopes/commands.ts'
 import { skillCommands } from '../lib/skills/commands.ts'
+import { suiteCommands } from '../lib/suites/commands.ts'
 import { triggerCommands } from '../lib/triggers/commands.ts'
 
 export const script = defineScript(import.meta.url, {
@@ -14,6 +15,7 @@ export const script = defineScript(import.meta.url, {
     ...skillCommands,
     ...scopeCommands,
     ...evalCommands,
+    ...suiteCommands,
     ...triggerCommands,
     doctor: command({
       summary: "Check git, the agent's CLI, sign-in and the config",

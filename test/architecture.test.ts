@@ -39,6 +39,7 @@ const MAY_IMPORT = {
   ...Object.fromEntries(FEATURES.map((name) => [name, ['skills', 'core', 'hooks']])),
   runs: ['scopes', 'skills', 'core', 'hooks'],
   evals: ['runs', 'scopes', 'skills', 'core', 'hooks'],
+  suites: ['evals', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   triggers: ['runs', 'scopes', 'skills', 'core', 'hooks'],
   testing: ['built-in', 'core', 'hooks'],
   core: ['hooks'],

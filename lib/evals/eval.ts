@@ -52,7 +52,10 @@ const DEFAULT_TIMEOUT_SECONDS = 1800
 
 async function loadScenarios({ name, names, skill }: Subject, input: EvalInput, ctx: Context): Promise<Suite> {
   const suite = await loadSuite(scenarioFolders(name, skill.dir, ctx), input.scenarios, skill.dir, ctx)
-  return { ...suite, scenarios: suite.scenarios.map((scenario) => withoutSlashCommand(scenario, names, ctx)) }
+  const scenarios = suite.scenarios
+    .map((scenario) => withoutSlashCommand(scenario, names, ctx))
+    .map((scenario) => ({ ...scenario, task: { ...scenario.task, model: input.model ?? scenario.task.model } }))
+  return { ...suite, scenarios }
 }
 
 async function askForScenarios({ name, skill }: Subject, input: EvalInput, ctx: Context): Promise<Outcome> {
@@ -124,17 +127,18 @@ async function draftPlan(subject: Subject, input: EvalInput, ctx: Context): Prom
     ...readRequire(input, jobs),
     ...(input.untilClear && { max_rounds: readMaxRounds(input) }),
   }
-  if (
-    previous &&
-    hashFiles([...previous.files, ...previous.pluginFiles]) === hashFiles([...files, ...(copy?.files ?? [])])
-  )
-    ctx.log.warn(`The skill at ${baselineRef} is the same as this one.`)
   await checkConditions(plan, subject, input, ctx)
   const inputs = scenarios.flatMap(({ task }) => task.inputs.map(({ from }) => from))
   const quoted = scenarios.map((scenario) => ({ source: scenario.source, content: scenario }))
   const plugin = copy && { ...copy, previousFiles: previous?.pluginFiles }
-  return { plan, files, previousFiles: previous?.files, plugin, inputs, quoted }
+  const draft = { plan, files, previousFiles: previous?.files, plugin, inputs, quoted }
+  if (isSameAsPrevious(draft)) ctx.log.warn(`The skill at ${baselineRef} is the same as this one.`)
+  return draft
 }
+
+export const isSameAsPrevious = ({ files, previousFiles, plugin }: Draft<Plan>) =>
+  previousFiles !== undefined &&
+  hashFiles([...previousFiles, ...(plugin?.previousFiles ?? [])]) === hashFiles([...files, ...(plugin?.files ?? [])])
 
 function findLocalPaths(plan: Plan): Record<string, string> {
   const { scenarios } = plan
@@ -143,7 +147,8 @@ function findLocalPaths(plan: Plan): Record<string, string> {
   return paths
 }
 
-export async function defineEval(input: EvalInput, ctx: Context): Promise<Experiment<Plan>> {
+/** `runSome` does what is left of the runs with some numbers. */
+export async function defineEval(input: EvalInput, ctx: Context, runSome = runRounds): Promise<Experiment<Plan>> {
   const subject = await findSubject(input, ctx)
   const report = (session: Session<Plan>, unfinished?: string) =>
     publish(
@@ -168,9 +173,10 @@ export async function defineEval(input: EvalInput, ctx: Context): Promise<Experi
     describePlan: (plan) => describePlan(plan, testedAgent(plan, ctx), input.regrade),
     localPaths: findLocalPaths,
     async measure(session) {
-      const run = session.plan.max_rounds ? runUntilClear : runRounds
+      const run = () =>
+        session.plan.max_rounds ? runUntilClear(runSome, session, input, ctx) : runSome(session, input, ctx)
       try {
-        await withSpendingKept(session, ctx, () => run(session, input, ctx))
+        await withSpendingKept(session, ctx, run)
       } catch (error) {
         // Or the newest report would be an earlier eval's. A fault in writing it must not hide the first one.
         if (!(error instanceof Unfinished || ctx.signal.aborted))

@@ -31,15 +31,17 @@ const plan = shape({
   user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },
 })
 
+export const reportPathsShape = {
+  type: 'object',
+  additionalProperties: text,
+  description: "markdown, json, html, junit, benchmark, a suite's summary, and any of a plugin.",
+} as const
+
 const head = shape({
   run_id: textOrNull,
   run_dir: textOrNull,
   plan: orNull(plan),
-  reports: {
-    type: 'object',
-    additionalProperties: text,
-    description: 'markdown, json, html, junit, benchmark, and any of a plugin.',
-  },
+  reports: reportPathsShape,
 })
 
 const fields = shape({ ...head.properties, scenarios: listOf(scenarioResultShape), summary: orNull(summaryShape) })

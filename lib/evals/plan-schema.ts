@@ -109,6 +109,7 @@ const run = {
 export const runSchema = stored('eval-run.json', run, {
   persona_cost_known: flag,
   ran_out_at: { ...text, description: 'If it reached a limit on time, turns or cost: the limits that it had.' },
+  machine: { ...text, description: "In a suite: a hash of the agents' versions, the config and the user's set-up." },
   ...runFacts,
 })
 
@@ -140,9 +141,9 @@ export const gradeSchema = stored('eval-grade.json', grade, { cost_known: flag }
 
 export const spentSchema = stored('eval-spent.json', { cost_usd: amount, cost_known: flag })
 
-const answer = shape({ scenario: text, key: text, question: text, answer: textOrNull })
+export const answerShape = shape({ scenario: text, key: text, question: text, answer: textOrNull })
 
-export const answersSchema = stored('eval-answers.json', { answers: listOf(answer) })
+export const answersSchema = stored('eval-answers.json', { answers: listOf(answerShape) })
 
 export type Task = FromSchema<typeof task>
 export type PlannedRun = FromSchema<typeof plannedRun>
@@ -153,7 +154,7 @@ export type Plan = FromSchema<ReturnType<typeof having<typeof planHead, typeof p
   BasePlan & { scenarios: Scenario[] }
 export type StoredRun = FromSchema<typeof runSchema>
 export type StoredGrade = FromSchema<typeof gradeSchema>
-export type Answer = FromSchema<typeof answer>
+export type Answer = FromSchema<typeof answerShape>
 
 export const planFormat = defineFormat(planSchema)
 export const answersFormat = defineFormat(answersSchema)

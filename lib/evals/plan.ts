@@ -21,6 +21,8 @@ export interface EvalInput extends RunInput {
   threshold?: number
   require?: Plan['require']
   shard?: string
+  /** In place of each scenario's own. Only a suite sets it. */
+  model?: string
 }
 
 export function readShard(written: string | undefined, scenarios: number): Plan['shard'] {

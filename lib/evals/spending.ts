@@ -13,7 +13,9 @@ const fileOf = (dir: string) => join(dir, 'spent.json')
 function readRunCosts(dir: string, id: string): Cost[] {
   const store = runStore(dir, id)
   const [run, grade] = [store.readRun(), store.readGrade()]
-  const ofRun = run ? [run.usage, { cost_usd: run.persona_cost_usd, cost_known: run.persona_cost_known }] : []
+  // A reused run was paid for by the eval that made it.
+  const ofRun =
+    run && !run.reused ? [run.usage, { cost_usd: run.persona_cost_usd, cost_known: run.persona_cost_known }] : []
   return grade ? [...ofRun, grade] : ofRun
 }
 

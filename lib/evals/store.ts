@@ -19,9 +19,10 @@ export const readAnswers = (dir: string) => readRecord(join(dir, 'answers.json')
 export const writeAnswers = (dir: string, answers: Answer[]) =>
   writeRecord(join(dir, 'answers.json'), { format_version: 1, answers })
 
+export const runStore = (evalDir: string, id: string) => runStoreAt(join(evalDir, 'jobs', id))
+
 /** The files of one run. Each record is written whole or not at all, and `run.json` marks the run as done. */
-export function runStore(evalDir: string, id: string) {
-  const dir = join(evalDir, 'jobs', id)
+export function runStoreAt(dir: string) {
   const filesDir = join(dir, 'files')
   function write<Stored extends { format_version: 1 }>(name: string, record: Stored): void {
     mkdirSync(dir, { recursive: true })

@@ -51,7 +51,7 @@ export function agentsText({ tested, grader, persona }: Agents): string {
 }
 
 /** Such as "your Codex and Claude accounts". */
-export function accountsText(agents: Agents, ctx: Context): string {
-  const names = unique(Object.values(agents)).map((id) => requireAgent(id, ctx).name.replace(/ (Code|CLI)$/, ''))
+export function accountsText(ids: string[], ctx: Context): string {
+  const names = unique(ids).map((id) => requireAgent(id, ctx).name.replace(/ (Code|CLI)$/, ''))
   return `your ${names.join(' and ')} account${names.length > 1 ? 's' : ''}`
 }

@@ -23,6 +23,8 @@ export interface JobSettings {
   allowedTools: string[]
   /** For a model call that sets no limit of its own. */
   timeoutSeconds: number
+  /** Each run is to say what machine made it, since it may be reused. */
+  recordsMachine?: boolean
 }
 
 /** Work for one worker. Its tasks may run side by side and share state; two jobs share none. */

@@ -14,7 +14,7 @@ import { conditionsOf, type RunInput } from './plan.ts'
 import type { BasePlan } from './plan-schema.ts'
 import { openPool } from './pool.ts'
 import { type Session, Unfinished } from './session.ts'
-import { plannedWorkspace, settingsText } from './settings-text.ts'
+import { settingsLines } from './settings-text.ts'
 import { isRepository } from './source.ts'
 import { givenPathsOf, keepDraft, readResumedPlan, runsDirOf, warnOfDraft, withRunLock, withSession } from './steps.ts'
 import { findEarlierRun } from './store.ts'
@@ -56,17 +56,14 @@ export async function runExperiment<Plan extends BasePlan>(
   async function askForConsent(plan: Plan): Promise<Outcome | undefined> {
     if (input.yes || ctx.config.evals.consent) return undefined
     const { fields, totals, text, emptyStarts } = experiment.describePlan(plan)
-    const workspaces = [
-      ...(emptyStarts === 'all' ? [] : [plannedWorkspace(plan, ctx)]),
-      ...(emptyStarts ? ['empty'] : []),
-    ]
     const next = await buildNext(ctx, {
       need: 'confirm',
       reason: 'This calls a model many times, and nothing has run yet.',
-      ask: `May I start ${totals} on ${accountsText(agentsOf(plan), ctx)}?`,
+      ask: `May I start ${totals} on ${accountsText(Object.values(agentsOf(plan)), ctx)}?`,
       flags: { yes: true },
     })
-    return { fields, next, text: printable(`${settingsText(skill.path, plan, workspaces)}\n${text} Nothing has run.`) }
+    const lines = [`Skill: ${skill.path}`, ...settingsLines(plan, emptyStarts, ctx), `${text} Nothing has run.`]
+    return { fields, next, text: printable(lines.join('\n')) }
   }
 
   async function runPlan(plan: Plan, dir: string): Promise<Outcome> {

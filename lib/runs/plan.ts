@@ -62,6 +62,8 @@ export async function findSubject(input: RunInput, ctx: Context): Promise<Subjec
 /** Sorts by time, and is a valid file name on every system. */
 export const timestamp = () => new Date().toISOString().replace(/[:.]/g, '-')
 
+export const newRunId = () => `${timestamp()}-${randomUUID().slice(0, 4)}`
+
 /** The fields that every plan has. `rubricPaths` are the real paths of the tests, which no agent may see. */
 export async function startPlan(
   { names, skill }: Subject,
@@ -79,7 +81,7 @@ export async function startPlan(
     : [[], []]
   return {
     format_version: 1,
-    run_id: `${timestamp()}-${randomUUID().slice(0, 4)}`,
+    run_id: newRunId(),
     created_at: new Date().toISOString(),
     source,
     rubric_paths: unique([...rubricPaths, ...committedRubrics]),
@@ -114,14 +116,21 @@ export function checkRunCount(runs: number, hint: string): void {
   if (runs > MAX_RUNS) throw new UserError('usage', `That is more than ${MAX_RUNS} runs`, { hint })
 }
 
-/** Refuses a flag that would change what a stored run measures. */
-export function refuseChanges({ run_id }: BasePlan, flags: Record<string, [given: unknown, planned: unknown]>): void {
+/** Refuses a flag or, in capitals, an argument that would change what a stored run measures. */
+export function refuseChanges(
+  { run_id }: Pick<BasePlan, 'run_id'>,
+  flags: Record<string, [given: unknown, planned: unknown]>,
+): void {
   for (const [flag, [given, planned]] of Object.entries(flags)) {
     if (given === undefined || isDeepStrictEqual(given, planned)) continue
     const had = Array.isArray(planned) ? '' : `, which has ${planned ?? 'none'}`
-    throw new UserError('usage', `--${flag} differs from that of the run ${run_id}${had}`, {
-      hint: 'Leave the flag out, name another run with --run, or start a new one.',
-    })
+    throw new UserError(
+      'usage',
+      `${flag === flag.toUpperCase() ? flag : `--${flag}`} differs from that of the run ${run_id}${had}`,
+      {
+        hint: 'Leave the flag out, name another run with --run, or start a new one.',
+      },
+    )
   }
 }
 

@@ -50,14 +50,14 @@ export function grantText(plan: BasePlan): string {
   return [plan.permission_mode, ...plan.allowed_tools].filter(Boolean).join(', ') || skipped
 }
 
-/** The first lines of a plan, as the developer is shown it. `workspaces` are the kinds that its runs will have. */
-export function settingsText(skillPath: string, plan: BasePlan, workspaces: string[]): string {
+/** The first lines of a plan, as the developer is shown it. `emptyStarts` says how many runs have no repository. */
+export function settingsLines(plan: BasePlan, emptyStarts: 'some' | 'all' | undefined, ctx: Context): string[] {
   const conditions = conditionsOf(plan)
-  const usesRepository = workspaces.some((kind) => kind !== 'empty')
+  const usesRepository = emptyStarts !== 'all'
+  const workspaces = [...(usesRepository ? [plannedWorkspace(plan, ctx)] : []), ...(emptyStarts ? ['empty'] : [])]
   const isItsHost = agentsOf(plan).tested === DEFAULT_AGENT
   const pluginParts = isItsHost ? 'whose hooks and MCP servers run too' : 'of which only the skills are loaded'
   const lines = {
-    Skill: skillPath,
     Agent: agentsText(agentsOf(plan)),
     Plugin: plan.plugin && `${plan.plugin.root}, ${pluginParts}`,
     Repository: usesRepository && (plan.source?.repo ?? 'an empty one'),
@@ -67,7 +67,5 @@ export function settingsText(skillPath: string, plan: BasePlan, workspaces: stri
     'A run may take': describeLimits({ timeoutSeconds: plan.timeout_seconds, conditions }),
     'Your own set-up in the runs': usesRepository && plan.user_setup && setupText(conditions, plan.user_setup),
   }
-  return Object.entries(lines)
-    .flatMap(([label, value]) => (value ? `${label}: ${value}` : []))
-    .join('\n')
+  return Object.entries(lines).flatMap(([label, value]) => (value ? `${label}: ${value}` : []))
 }

@@ -32,7 +32,7 @@ export interface HomePlugin {
 }
 
 /** What `--out` put there holds the criteria, and the skill. */
-const STORED_RESULT = /(^|\/)(runs|reports|triggers|improve)\/\d{4}-\d\d-\d\dT[\d-]{12}Z/
+export const STORED_RESULT = /(^|\/)(runs|reports|triggers|improve)\/\d{4}-\d\d-\d\dT[\d-]{12}Z/
 
 const outside = (dir: string, { files }: Bundle, hidden: string[]) =>
   files.filter(

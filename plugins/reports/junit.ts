@@ -3,7 +3,7 @@ import { verdictOf } from '../../lib/evals/results/runs.ts'
 import { evidenceText, passesGate } from '../../lib/evals/results/wording.ts'
 import { markup } from './markup.ts'
 
-interface Case {
+export interface Case {
   name: string
   problem?: { kind: 'failure' | 'error' | 'skipped'; message: string }
 }
@@ -41,14 +41,18 @@ export function junitReport({ skill, scenarios, summary }: EvalResults): string 
     ...scenarios.map((scenario) => ({ name: scenario.id, cases: casesOf(scenario) })),
     { name: 'verdict', cases: [verdictCase(summary), ...(summary.skipped ?? []).map(skippedCase)] },
   ]
+  return junitDocument(skill.name, suites)
+}
+
+export function junitDocument(subject: string, suites: { name: string; cases: Case[] }[]): string {
   const body = suites.map(({ name, cases }) => {
     const tests = cases.map(({ name: title, problem }) => {
       const inner = problem && markup`<${problem.kind} message="${problem.message}"/>`
-      return markup`    <testcase classname="${skill.name}.${name}" name="${title}">${inner}</testcase>\n`
+      return markup`    <testcase classname="${subject}.${name}" name="${title}">${inner}</testcase>\n`
     })
     return markup`  <testsuite name="${name}" ${counts(cases)}>\n${tests}  </testsuite>\n`
   })
   const total = counts(suites.flatMap(({ cases }) => cases))
-  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="${skill.name}" ${total}>\n${body}</testsuites>\n`
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="${subject}" ${total}>\n${body}</testsuites>\n`
     .text
 }

@@ -38,6 +38,7 @@ const SESSIONS = {
     ['clean --scope a', 0, /"a"/],
     ['eval notes --config agent.cjs --scenarios scenario.md --out results --yes', 0, /"Ready"/],
     ['report results', 0, /"Ready"/],
+    ['suite .claude/skills/notes --config agent.cjs --scenarios scenario.md --out all --yes', 0, /"passed":true/],
     ['trigger notes --config agent.cjs --runs 1 --yes', 1, /positive control failed/],
     ['improve notes --config agent.cjs', 3, /"need":"confirm"/],
     ['wait absent', 2, /wait\.missing/],

@@ -76,7 +76,7 @@ function summarize(plan: Plan, outcomes: Outcomes, { agent }: Context): SuiteChe
   return { faults, scenarios, skipped: listSkipped(plan, own) }
 }
 
-function refuseRunFlags(input: EvalInput): void {
+export function refuseRunFlags(input: Pick<EvalInput, 'resume' | 'regrade' | 'run' | 'detach'>): void {
   const flag = (['resume', 'regrade', 'run', 'detach'] as const).find((name) => input[name])
   if (flag === undefined) return
   const hint = `It checks the suite as it is now, and stores nothing. Leave out --${flag}.`

@@ -8,11 +8,16 @@ import type { Scope } from '../../scopes/scope.ts'
 import { withoutPlugin } from '../../skills/names.ts'
 import { skillFromText } from '../../skills/read/load.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
-import type { StoredRun } from '../plan-schema.ts'
+import type { Scenario, StoredRun } from '../plan-schema.ts'
+import { checksIn } from '../suite/checks.ts'
 import { type ActiveRun, type Round, readSkillCopy } from './job.ts'
 
 const FORKED_TURNS =
   'The scripted turns went to the main agent, which does not have a skill with `context: fork`. Use --load attach'
+
+/** Whether the agent chooses the skill can only be seen where the choice is its own. */
+export const asksForChoice = (scenario: Pick<Scenario, 'criteria'>) =>
+  checksIn(scenario).some(({ type }) => type === 'skill_loaded')
 
 /** An agent can only be seen to leave a skill alone where the choice is its own. */
 export const loadModeOf = ({ scenario, conditions }: Round) =>

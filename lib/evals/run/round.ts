@@ -7,10 +7,10 @@ import { withScratchDir } from '../../core/files/scratch.ts'
 import { writeTree } from '../../runs/content.ts'
 import type { JobType } from '../../runs/executor.ts'
 import { runStore } from '../store.ts'
-import { checksIn } from '../suite/checks.ts'
 import { restoreChanges } from './changes.ts'
 import { gradeRun } from './grading.ts'
 import type { ActiveRun, Round, RoundResult } from './job.ts'
+import { asksForChoice } from './loading.ts'
 import { withOldDenials } from './old-denials.ts'
 import { copyWorkspace, needsOriginals, remakeOriginals } from './originals.ts'
 import { runScenario } from './runner.ts'
@@ -99,10 +99,8 @@ async function runAndGrade(active: ActiveRun, ctx: Context): Promise<void> {
   )
 }
 
-/** Whether the agent chooses the skill can only be seen where the choice is its own. */
 function withChoice(round: Round): Round {
-  const asksForChoice = checksIn(round.scenario).some(({ type }) => type === 'skill_loaded')
-  return asksForChoice ? { ...round, conditions: { ...round.conditions, load: 'auto' } } : round
+  return asksForChoice(round.scenario) ? { ...round, conditions: { ...round.conditions, load: 'auto' } } : round
 }
 
 export const evalRound: JobType<Round, RoundResult> = {

@@ -10,6 +10,7 @@ import { NOT_UNICODE } from '../../core/text/decode.ts'
 import { listTree, putTree } from '../../runs/content.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { isHalt } from '../../runs/executor.ts'
+import { findMachineKey } from '../../runs/machine-key.ts'
 import { describeLimits } from '../../runs/settings-text.ts'
 import { listSharedRefs } from '../../runs/source.ts'
 import { runInWorkspace } from '../../runs/workspace.ts'
@@ -79,6 +80,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const { task, inputsHash } = round.scenario
   const secrets = await ctx.secrets()
   const skills = skillsFor(active, scope)
+  const machine = round.recordsMachine ? await findMachineKey(round, ctx) : undefined
   const before = await stampTree(scope.worktree, ctx.signal)
   const dialogue = createDialogue(active, ctx)
   const mocks = createMocks(active, ctx)
@@ -184,6 +186,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     workspace: workspaceOf(scope.record),
     user_setup: result.userSetup,
     skills_known: result.skillsKnown,
+    ...(machine && { machine }),
     ...(ranOut && { ran_out_at: describeLimits(round) }),
     ...loading,
   }

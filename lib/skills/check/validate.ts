@@ -33,7 +33,13 @@ export interface ValidateInput {
 
 type Subject = Pick<Found, 'path' | 'fault' | 'files'>
 
-async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
+/** Narrows a search: the names of the folders that it skips, and a test of what it finds. */
+interface Search {
+  skip?: string[]
+  isWanted?(path: string): boolean
+}
+
+async function findAll(given: string[], { skip, isWanted = () => true }: Search, ctx: Context): Promise<Subject[]> {
   const paths = [...new Set((given.length > 0 ? given : ['.']).map((path) => expandPath(path, ctx.cwd)))]
   const hint = `Give a ${SKILL_FILE}, a skill's folder, or a folder to search.`
   const absent = paths.find(
@@ -41,7 +47,8 @@ async function findAll(given: string[], ctx: Context): Promise<Subject[]> {
   )
   if (absent) throw new UserError('skill.missing', `There is nothing at ${absent}`, { hint })
   const folders = paths.filter((path) => statOf(path)?.isDirectory())
-  const found = await discoverSkills(folders, ctx.signal, { inspect: findMisnamed })
+  const all = await discoverSkills(folders, ctx.signal, { skip, inspect: findMisnamed })
+  const found = all.filter(({ path }) => isWanted(path))
   const known = new Set([...folders, ...found.map(({ path }) => path)])
   const files = paths.filter((path) => !known.has(path))
   if (found.length + files.length === 0)
@@ -146,11 +153,15 @@ function render({ results }: ValidateFields, { format, target }: ValidateInput, 
 }
 
 /** Checks skills, or whole trees of them. */
-export async function validateSkills(input: ValidateInput, ctx: Context): Promise<Outcome<ValidateFields>> {
+export async function validateSkills(
+  input: ValidateInput,
+  ctx: Context,
+  search: Search = {},
+): Promise<Outcome<ValidateFields>> {
   warnOfMistypedRules(ctx)
   const pace = createPacer(ctx.signal)
   const results: SkillResult[] = []
-  for (const found of await findAll(input.path, ctx)) {
+  for (const found of await findAll(input.path, search, ctx)) {
     await pace()
     results.push(await validateOne(found, input, ctx))
   }

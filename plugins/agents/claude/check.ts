@@ -1,8 +1,11 @@
+import { join } from 'node:path'
 import type { DoctorCheck } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
-import { askCli, type FoundCli, findCli, isOlder } from '../common/check.ts'
+import { childEnvironment } from '../../../lib/core/process/environment.ts'
+import { askCli, askVersion, type FoundCli, findCli, isOlder } from '../common/check.ts'
 import { parseLine } from '../common/fields.ts'
 import { claude } from './descriptor.ts'
+import { configDirOf } from './user-setup.ts'
 
 /** An older CLI attaches the files that a graded transcript mentions with `@`, and may not hide an installed skill. */
 const OLDEST_VERSION = '2.1.248'
@@ -41,3 +44,8 @@ export async function checkClaude(report: (check: DoctorCheck) => void, ctx: Hoo
     })
   }
 }
+
+export const describeInstall = async (ctx: HookContext) => ({
+  version: await askVersion(ctx.config.claude.bin, claude, ctx),
+  settingsFiles: [join(configDirOf(childEnvironment()), 'settings.json')],
+})

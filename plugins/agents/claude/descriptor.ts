@@ -102,6 +102,7 @@ export const claude: Agent = {
   grantFlags: { 'permission-mode': 'acceptEdits', 'allowed-tools': 'Bash' },
   describeCall: (call) => ({ ...call, ...describeTool(call.name, call.input) }),
   listUserSetup: async (cwd) => (await import('./user-setup.ts')).listUserSetup(cwd),
+  describeInstall: async (ctx) => (await import('./check.ts')).describeInstall(ctx),
   currentToolName,
   syncRequest,
 }

@@ -60,6 +60,7 @@ export const adapter: Adapter = {
   triedVersion: '0.177.3',
   prepare,
   checkSignIn,
+  listSettings: (user) => [join(configDirOf(user), 'config.toml')],
   listSetup: (user) => ({
     paths: [
       ...['AGENTS.md', 'AGENTS.override.md', 'hooks.json', 'plugins', 'rules'].map((name) =>

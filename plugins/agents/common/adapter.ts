@@ -75,6 +75,8 @@ export interface Adapter {
   prepare(room: Room): Setup | Ending | Promise<Setup | Ending>
   /** The user's files, folders and servers that shape a run which is not bare. */
   listSetup(user: User): { paths: string[]; servers: string[] }
+  /** The user's files of settings, whether or not they exist. Not those that the CLI rewrites by itself. */
+  listSettings(user: User): string[]
   /** Goes by the settings and the environment, and calls nothing. */
   checkSignIn(user: User): Pick<DoctorCheck, 'status' | 'message'>
 }

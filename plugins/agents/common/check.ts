@@ -63,3 +63,13 @@ export async function checkCli(agent: AgentDefinition, adapter: Adapter, ctx: Ho
   const isTried = cli.version !== undefined && !isOlder(cli.version, adapter.triedVersion)
   return [isTried ? found : { ...found, status: 'warning', hint }, checkSignIn(agent, adapter)]
 }
+
+export async function askVersion(name: string, agent: AgentDefinition, ctx: HookContext): Promise<string | undefined> {
+  const cli = await findCli(name, agent, ctx)
+  return 'status' in cli ? undefined : cli.printed
+}
+
+export const describeInstall = async (agent: AgentDefinition, adapter: Adapter, ctx: HookContext) => ({
+  version: await askVersion(binOf(agent, ctx), agent, ctx),
+  settingsFiles: adapter.listSettings(userOf()),
+})

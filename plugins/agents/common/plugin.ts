@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../../../hooks/agent.ts'
-import type { Plugin } from '../../../hooks/plugin.ts'
+import type { HookContext, Plugin } from '../../../hooks/plugin.ts'
 import type { Adapter } from './adapter.ts'
 
 /** What is the same for every agent that `conversation.ts` drives. */
@@ -17,7 +17,9 @@ const COMMON = {
 export function cliPlugin(definition: AgentDefinition, load: () => Promise<Adapter>): Plugin {
   const name = `${definition.id}-cli`
   const listUserSetup = async () => (await import('./room.ts')).describeSetup(await load())
-  const agent = { ...COMMON, ...definition, listUserSetup }
+  const describeInstall = async (ctx: HookContext) =>
+    (await import('./check.ts')).describeInstall(definition, await load(), ctx)
+  const agent = { ...COMMON, ...definition, listUserSetup, describeInstall }
   return {
     name,
     agent,

@@ -67,6 +67,7 @@ export const adapter: Adapter = {
   triedVersion: '1.0.102',
   prepare,
   checkSignIn,
+  listSettings: (user) => ['settings.json', 'mcp-config.json'].map((name) => join(configDirOf(user), name)),
   listSetup: (user) => ({
     paths: [
       ...['copilot-instructions.md', 'agents', 'hooks', 'installed-plugins', 'instructions', 'skills'].map((name) =>

@@ -106,6 +106,7 @@ export const adapter: Adapter = {
   triedVersion: '0.72.0',
   prepare,
   checkSignIn,
+  listSettings: (user) => [join(configDirOf(user), 'settings.json')],
   listSetup: (user) => ({
     paths: [
       ...['GEMINI.md', 'agents', 'extensions', 'policies'].map((name) => join(configDirOf(user), name)),

@@ -77,6 +77,8 @@ export const adapter: Adapter = {
   triedVersion: '1.19.5',
   prepare,
   checkSignIn,
+  listSettings: (user) =>
+    ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) => join(configDirOf(user), name)),
   listSetup: (user) => ({
     paths: [
       ...['AGENTS.md', 'agents', 'plugins', 'skills', 'tools'].map((name) => join(configDirOf(user), name)),

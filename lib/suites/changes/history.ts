@@ -1,0 +1,63 @@
+// What a suite knows of the repository that its skills lie in: what has changed, and which had an old version.
+
+import { basename, dirname, relative } from 'node:path'
+import type { Context } from '../../core/context.ts'
+import { UserError } from '../../core/errors.ts'
+import { isInside, realPath, statOf } from '../../core/files/paths.ts'
+import { sampleOf } from '../../core/text/text.ts'
+import { openRepository, type Repository, requireCommit } from '../../scopes/repository.ts'
+import { skillFileAmong } from '../../skills/skill-file.ts'
+import { resultsRootOf, type SuiteInput } from '../input.ts'
+import { SUITES_FOLDER } from '../store.ts'
+import { listChanges, listFilesAt, resolveCommit } from './diff.ts'
+import { type ChangeIndex, indexChanges } from './touches.ts'
+
+export interface History {
+  repo: string
+  /** The ref of the old arm, and the folders that held a skill then. */
+  old: { ref: string; skillDirs: Set<string> }
+  /** With --changed. */
+  changes?: { index: ChangeIndex; uncommitted: Set<string> }
+  notes: string[]
+}
+
+const isSkillFile = (file: string) => skillFileAmong([basename(file)]) !== undefined
+
+/** `undefined` unless a flag names a ref. */
+export async function readHistory(
+  input: SuiteInput,
+  repository: Repository | undefined,
+  skillPaths: string[],
+  ctx: Context,
+): Promise<History | undefined> {
+  const ref = input.baselineRef ?? input.changed
+  if (ref === undefined) return undefined
+  const flag = input.baselineRef === undefined ? '--changed' : '--baseline-ref'
+  const found = repository ?? (await openRepository(dirname(skillPaths[0] ?? ctx.cwd)))
+  const repo = found.root
+  requireCommit(found)
+  const stray = skillPaths.find((path) => !isInside(repo, realPath(dirname(path))))
+  if (stray) {
+    throw new UserError('usage', `${flag} needs all the skills in one repository, and ${stray} is not in ${repo}`, {
+      hint: 'Name the folders of one repository, and run another suite for the rest.',
+    })
+  }
+  const oldFiles = await listFilesAt(repo, await resolveCommit(repo, ref, flag))
+  const old = { ref, skillDirs: new Set(oldFiles.filter(isSkillFile).map(dirname)) }
+  if (input.changed === undefined) return { repo, old, notes: [] }
+
+  const { files, uncommitted } = await listChanges(repo, await resolveCommit(repo, input.changed, '--changed'))
+  const results = realPath(resultsRootOf(input, ctx))
+  // A report that an earlier suite left is no change. Scenarios may be kept among the results too.
+  const isResult = (file: string) => {
+    const [first, second] = relative(results, file).split('/')
+    return isInside(results, file) && (first === SUITES_FOLDER || second === 'reports' || second === 'runs')
+  }
+  const removed = files.filter((file) => isSkillFile(file) && !statOf(file)).map((file) => relative(repo, file))
+  return {
+    repo,
+    old,
+    changes: { index: indexChanges(files.filter((file) => !isResult(file))), uncommitted },
+    notes: removed.length > 0 ? [`The change removes or moves ${sampleOf(removed)}.`] : [],
+  }
+}
