@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import type { AgentPause, ToolAction } from './agent.ts'
-import type { EvalResults, Phase, Verdict } from './results-schema.ts'
+import type { ArmResult, EvalResults, Phase, Summary, Verdict } from './results-schema.ts'
 import type { usageShape } from './shapes.ts'
 import type { SuiteResults } from './suite-schema.ts'
 
@@ -84,11 +84,49 @@ export interface PersonaQuestion extends Pick<AgentPause, 'descriptions' | 'mult
 
 export type PersonaAnswer = { reply: string } | { done: true }
 
+/** A file that differs between the previous version of the skill and this one. Its secrets are masked. */
+export interface SkillChange {
+  path: string
+  /** `unknown`: it could not be compared, and `note` says why. */
+  change: 'added' | 'modified' | 'deleted' | 'unknown'
+  /** The hunks of a unified diff. */
+  diff: string
+  /** Why there is no diff. */
+  note: string
+  /** Set for a file of the plugin that ships the skill. */
+  inPlugin?: boolean
+}
+
+/** One eval of a skill. */
+export interface TrendPoint extends Pick<EvalResults, 'run_id' | 'created_at' | 'models'> {
+  agent: string
+  verdict: Summary['verdict']
+  arms: ArmResult[]
+  /** People have reviewed some of its verdicts. */
+  reviewed: boolean
+  /** It had the agent and the models of the eval that is being reported. */
+  comparable: boolean
+  /** What differs from the last eval before it that had its agent and models, and a verdict. */
+  changed: ('skill' | 'scenarios' | 'conditions')[]
+}
+
+export interface Trend {
+  /** The oldest first, with the eval that is being reported. */
+  points: TrendPoint[]
+  /** What was left out, and why. */
+  notes: string[]
+}
+
 /** What a report may read of one eval. */
 export interface EvalEvidence {
   results: EvalResults
   /** Read from disk on each call, so that a report need hold only one run at a time. */
   recordOf(runId: string): RunRecord
+  /** What a review of a run's verdicts must name: the eval or shard that holds it, and a fingerprint by criterion. */
+  originOf(runId: string): { evalId: string; fingerprintOf(criterion: string): string | undefined } | undefined
+  /** `null` if the eval has no previous version. */
+  skillChanges(): SkillChange[] | null
+  trend(): Trend
 }
 
 export interface Reporting extends EvalEvidence {

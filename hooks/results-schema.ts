@@ -31,8 +31,21 @@ const verdictFields = {
   file: textOrNull,
 } as const
 
-export const verdictShape = having(verdictFields, {
-  at: { ...count, description: 'Where the quote starts in the cited entry or file, in characters.' },
+const quoteStart = { ...count, description: 'Where the quote starts in the cited entry or file, in characters.' }
+
+export const verdictShape = having(verdictFields, { at: quoteStart })
+
+const verdictReview = shape({
+  graded_passed: {
+    ...flag,
+    description: "The grader's own verdict. `basis`, `reason` and `quote` are about that one.",
+  },
+  reviewers: listOf(shape({ name: text, note: text })),
+})
+
+const verdictResult = having(verdictFields, {
+  at: quoteStart,
+  review: { ...verdictReview, description: 'People have reviewed it, and `passed` is their verdict.' },
 })
 
 export const phaseShape = shape({
@@ -79,7 +92,7 @@ const runFields = {
   status: { enum: ['graded', 'error', 'contaminated', 'pending'] },
   detail: { ...text, description: 'Why it was not graded.' },
   score: numberOrNull,
-  verdicts: listOf(verdictShape),
+  verdicts: listOf(verdictResult),
   phases: listOf(phaseShape),
   references_read: listOf(text),
   files: { ...listOf(changeShape), description: 'The first 500, shallow paths first.' },
@@ -153,8 +166,19 @@ const rounds = shape({
   },
 })
 
+const overallVerdict = { enum: ['Ready', 'Needs Fixes', 'Broken', null] } as const
+
+const agreement = shape({ reviewed: count, agreed: count })
+
+const reviewSummary = shape({
+  reviewers: listOf(text),
+  grader: { ...agreement, description: "How many of the model grader's verdicts were reviewed, and how many stood." },
+  checks: { ...agreement, description: 'The same for the verdicts that code decided.' },
+  graded_verdict: { ...overallVerdict, description: "The eval's verdict without the reviews." },
+})
+
 const summaryFields = {
-  verdict: { enum: ['Ready', 'Needs Fixes', 'Broken', null] },
+  verdict: overallVerdict,
   reason: text,
   threshold: amount,
   pass_rate: numberOrNull,
@@ -178,6 +202,11 @@ export const summaryShape = having(summaryFields, {
   skipped: { ...listOf(text), description: 'The parts of the suite that were not run or graded.' },
   require: { ...shape({ effect: requireShape, met: flag }), description: 'With --require.' },
   until_clear: { ...rounds, description: 'With --until-clear.' },
+  review: { ...reviewSummary, description: 'If people have reviewed any of its verdicts.' },
+  hashes: {
+    ...shape({ skill: text, scenarios: text }),
+    description: 'They tell whether either changed between evals.',
+  },
 })
 
 const head = shape({
@@ -198,6 +227,7 @@ export type Arm = FromSchema<typeof armShape>
 export type Agents = FromSchema<typeof agentsShape>
 export type Conditions = FromSchema<typeof conditionsShape>
 export type Verdict = FromSchema<typeof verdictShape>
+export type VerdictResult = FromSchema<typeof verdictResult>
 export type Phase = FromSchema<typeof phaseShape>
 export type RunResult = FromSchema<typeof run>
 export type CriterionResult = FromSchema<typeof criterion>

@@ -54,11 +54,12 @@ export const evalCommands = {
     },
   }),
   report: command({
-    summary: "Write one report from an eval's shards",
+    summary: "Write an eval's reports again: from its shards, or with a review",
     example: '--merge shard-1 shard-2',
     args: { dir: { required: true, many: true, help: 'A folder that holds evals' } },
     flags: {
       merge: { type: 'switch', help: 'Merge the folders; this is also the default' },
+      review: { type: 'list', value: 'FILE', help: 'Take in a review that was saved from the HTML report' },
       threshold,
       require: required,
       out,

@@ -10,9 +10,10 @@ import { conditionsOf } from '../runs/plan.ts'
 import { basePlanFormat } from '../runs/plan-schema.ts'
 import { planFileOf } from '../runs/store.ts'
 import type { EvalFields } from './output-schema.ts'
-import { ownScenarios, readRequire } from './plan.ts'
-import { type Plan, planFormat, type Task } from './plan-schema.ts'
+import { ownScenarios, readRequire, withoutPaths } from './plan.ts'
+import { type Plan, planFormat } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
+import { takeReviews } from './review/take.ts'
 
 const MAX_DEPTH = 5
 
@@ -39,12 +40,6 @@ function readEvalsUnder(path: string): StoredEval[] {
   })
 }
 
-const withoutPaths = ({ inputs, setup_script, ...task }: Task) => ({
-  ...task,
-  inputs: inputs.map(({ to }) => to),
-  setup_script: Boolean(setup_script),
-})
-
 /** What shards of one eval have in common. Paths are left out: each machine has its own. */
 const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the skill': (plan) => plan.skill.hash,
@@ -69,7 +64,7 @@ function checkSameEval(one: StoredEval, other: StoredEval): void {
 
 /** Writes one report for the shards of an eval, or the reports of a whole one again. */
 export async function mergeReports(
-  input: { dir: string[]; out?: string; threshold?: number; require?: Plan['require'] },
+  input: { dir: string[]; out?: string; threshold?: number; require?: Plan['require']; review?: string[] },
   ctx: Context,
 ): Promise<Outcome<EvalFields>> {
   const found = input.dir
@@ -95,6 +90,7 @@ export async function mergeReports(
   }))
   const missing = parts.filter(({ origin }) => !origin).map(({ scenario }) => scenario.id)
   if (missing.length > 0) ctx.log.warn(`The shard with ${missing.join(', ')} is missing.`)
+  await takeReviews(input.review ?? [], shards, ctx)
   const home =
     input.out === undefined ? join(ctx.config.evals.dir, basename(plan.skill.name)) : expandPath(input.out, ctx.cwd)
   return publish({ plan, parts }, join(home, 'reports'), ctx)

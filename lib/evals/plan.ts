@@ -6,7 +6,7 @@ import { expandPath, isInside, realPath, statOf } from '../core/files/paths.ts'
 import { plural } from '../core/text/text.ts'
 import { hashOf } from '../runs/content.ts'
 import { checkRunCount, MAX_RUNS, type RunInput, refuseChanges } from '../runs/plan.ts'
-import type { Plan, PlannedRun, Scenario } from './plan-schema.ts'
+import type { Plan, PlannedRun, Scenario, Task } from './plan-schema.ts'
 import { ARMS } from './results/runs.ts'
 import { type Suite, selectScenarios } from './suite/suite.ts'
 
@@ -142,6 +142,13 @@ export function regradePlan(plan: Plan, { scenarios: suite, skipped }: Suite, ct
 /** A shard takes whole scenarios, so that all their runs meet one simulated user. */
 export const ownScenarios = ({ scenarios, shard }: Plan) =>
   scenarios.filter((_, at) => !shard || at % shard.count === shard.index - 1)
+
+/** A task as it is on any machine. */
+export const withoutPaths = ({ inputs, setup_script, ...task }: Task) => ({
+  ...task,
+  inputs: inputs.map(({ to }) => to),
+  setup_script: Boolean(setup_script),
+})
 
 export const runsOf = (plan: Plan, scenario: Scenario) => plan.jobs.filter((run) => run.scenario === scenario.id)
 

@@ -1,6 +1,6 @@
 import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
 import { tokensOf } from '../../lib/core/agent/usage.ts'
-import { comparisonLines, evidenceText } from '../../lib/evals/results/wording.ts'
+import { comparisonLines, evidenceText, reviewLines } from '../../lib/evals/results/wording.ts'
 import { mean } from '../../lib/runs/statistics.ts'
 
 const CONFIGURATIONS = { skill: 'with_skill', baseline: 'without_skill', previous: 'old_skill' }
@@ -89,6 +89,12 @@ export function benchmarkOf({ skill, created_at, models, scenarios, summary }: E
     },
     runs,
     run_summary: summariseRuns(runs),
-    notes: [summary.reason, ...comparisonLines(summary), ...summary.caveats, ...(summary.skipped ?? [])],
+    notes: [
+      summary.reason,
+      ...comparisonLines(summary),
+      ...reviewLines(summary),
+      ...summary.caveats,
+      ...(summary.skipped ?? []),
+    ],
   }
 }

@@ -1,11 +1,13 @@
 import type { EvalResults, RunResult, ScenarioResult, Summary } from '../../hooks/results-schema.ts'
 import { verdictOf } from '../../lib/evals/results/runs.ts'
-import { evidenceText, passesGate } from '../../lib/evals/results/wording.ts'
+import { evidenceText, passesGate, reviewLines } from '../../lib/evals/results/wording.ts'
 import { markup } from './markup.ts'
 
 export interface Case {
   name: string
   problem?: { kind: 'failure' | 'error' | 'skipped'; message: string }
+  /** What a reviewer decided. */
+  output?: string
 }
 
 function problemOf(run: RunResult, id: string): Case['problem'] {
@@ -14,12 +16,21 @@ function problemOf(run: RunResult, id: string): Case['problem'] {
   return verdict.passed ? undefined : { kind: 'failure', message: evidenceText(verdict) }
 }
 
+function reviewOf(run: RunResult, id: string): string | undefined {
+  const verdict = verdictOf(run, id)
+  return verdict?.review && evidenceText(verdict)
+}
+
 /** Only the runs with the skill are tests: a baseline that fails is good news. */
 const casesOf = ({ criteria, runs }: ScenarioResult): Case[] =>
   runs
     .filter(({ arm }) => arm === 'skill')
     .flatMap((run) =>
-      criteria.map(({ id, text }) => ({ name: `${id}. ${text} (${run.label})`, problem: problemOf(run, id) })),
+      criteria.map(({ id, text }) => ({
+        name: `${id}. ${text} (${run.label})`,
+        problem: problemOf(run, id),
+        output: reviewOf(run, id),
+      })),
     )
 
 function counts(cases: Case[]) {
@@ -30,8 +41,9 @@ function counts(cases: Case[]) {
 function verdictCase(summary: Summary): Case {
   const { verdict, reason } = summary
   const name = 'The skill is ready'
-  if (passesGate(summary)) return { name }
-  return { name, problem: { kind: verdict ? 'failure' : 'error', message: reason } }
+  const [output] = reviewLines(summary)
+  if (passesGate(summary)) return { name, output }
+  return { name, output, problem: { kind: verdict ? 'failure' : 'error', message: reason } }
 }
 
 const skippedCase = (name: string): Case => ({ name, problem: { kind: 'skipped', message: name } })
@@ -46,9 +58,10 @@ export function junitReport({ skill, scenarios, summary }: EvalResults): string 
 
 export function junitDocument(subject: string, suites: { name: string; cases: Case[] }[]): string {
   const body = suites.map(({ name, cases }) => {
-    const tests = cases.map(({ name: title, problem }) => {
+    const tests = cases.map(({ name: title, problem, output }) => {
       const inner = problem && markup`<${problem.kind} message="${problem.message}"/>`
-      return markup`    <testcase classname="${subject}.${name}" name="${title}">${inner}</testcase>\n`
+      const said = output && markup`<system-out>${output}</system-out>`
+      return markup`    <testcase classname="${subject}.${name}" name="${title}">${inner}${said}</testcase>\n`
     })
     return markup`  <testsuite name="${name}" ${counts(cases)}>\n${tests}  </testsuite>\n`
   })

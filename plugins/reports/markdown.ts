@@ -10,6 +10,7 @@ import {
   diagnosisOf,
   evidenceText,
   intervalText,
+  reviewLines,
 } from '../../lib/evals/results/wording.ts'
 import { complianceRows, divergences } from './compliance.ts'
 
@@ -43,9 +44,9 @@ function evidenceCell(runs: RunResult[], id: string): string {
 function scenarioSection(scenario: ScenarioResult): string[] {
   const { name, type, criteria, runs } = scenario
   const labels = runs.map(({ label }) => label)
-  const results = criteria.map(({ id, text, type: kind }) => [
+  const results = criteria.map(({ id, text, type: kind, weight = 1 }) => [
     id,
-    plain(text),
+    plain(weight === 1 ? text : `${text} (weight ${weight})`),
     plain(kind),
     ...runs.map((run) => cellText(run, id)),
     evidenceCell(runs, id),
@@ -101,6 +102,7 @@ export function markdownReport({ skill, created_at, models, baseline_ref, scenar
     `### Ambiguities\n\n${list(summary.ambiguities)}`,
     '## Verdict',
     `**${summary.verdict ?? 'No verdict'}.** ${plain(summary.reason)}`,
+    ...reviewLines(summary).map(plain),
     ...sectionIfAny('### Skipped', summary.skipped),
     `## Recommendations\n\n${list(summary.recommendations)}`,
   ]

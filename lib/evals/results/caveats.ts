@@ -16,7 +16,8 @@ export function findCaveats(scenarios: ScenarioResult[], compared: boolean): str
       caveats.push(`${id}, ${label} is in no rate (${status}): ${excerpt(detail, 200)}`)
   }
   const runs = scenarios.flatMap((scenario) => scenario.runs)
-  const bases = runs.flatMap((run) => run.verdicts).map(({ basis }) => basis)
+  // A verdict that was reviewed no longer rests on the grader's evidence.
+  const bases = runs.flatMap((run) => run.verdicts).flatMap(({ basis, review }) => (review ? [] : basis))
   const notes = runs.flatMap((run) => run.notes)
   function addCount(values: string[], wanted: string, noun: string, rest: string): void {
     const count = values.filter((value) => value === wanted).length

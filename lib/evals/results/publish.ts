@@ -8,7 +8,7 @@ import { openEvidence } from './evidence.ts'
 import type { StoredEval } from './read.ts'
 import { openReportFiles } from './report-files.ts'
 import { scoresOf } from './runs.ts'
-import { ARM_COLUMNS, ARM_NAMES, armRows, comparisonLines, passesGate } from './wording.ts'
+import { ARM_COLUMNS, ARM_NAMES, armRows, comparisonLines, passesGate, reviewLines } from './wording.ts'
 
 const MAX_NOTES_SHOWN = 6
 
@@ -29,6 +29,7 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
     [...comparisonLines(summary), ...listFirst('Note', summary.caveats), ...listFirst('Skipped', summary.skipped)].join(
       '\n',
     ),
+    ...reviewLines(summary),
     `${summary.verdict ?? 'No verdict'}. ${summary.reason} Cost: ${describeCost(summary)}.`,
     [reports.markdown, reports.html].flatMap((path) => (path ? `Report: ${path}` : [])).join('\n'),
   ]
@@ -37,7 +38,7 @@ function render({ scenarios, summary }: EvalResults, reports: Record<string, str
 
 /** Works out the results from what is stored, and has the plugins write their reports. */
 export async function publish(stored: StoredEval, reportsDir: string, ctx: Context): Promise<Outcome<EvalFields>> {
-  const evidence = openEvidence(stored, await ctx.secrets())
+  const evidence = openEvidence(stored, await ctx.secrets(), reportsDir)
   const { results } = evidence
   const { emit, reports } = openReportFiles(reportsDir, ctx)
   await ctx.bus.call('evalReport', { ...evidence, emit }, ctx)

@@ -3,12 +3,17 @@
 import type { Secrets } from '../../../hooks/plugin.ts'
 import type { EvalResults } from '../../../hooks/results-schema.ts'
 import { unique } from '../../core/lists.ts'
+import { groupBy } from '../../core/lookups.ts'
+import { sha256 } from '../../core/sha256.ts'
 import { agentsOf } from '../../runs/agents.ts'
 import { totalCost } from '../../runs/cost.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { maskGrade, maskRun, maskScenario } from '../masking.ts'
-import { listSkipped, ownScenarios, runsOf } from '../plan.ts'
+import { listSkipped, ownScenarios, runsOf, withoutPaths } from '../plan.ts'
 import type { Plan, PlannedRun, Scenario } from '../plan-schema.ts'
+import { applyReviews, describeUnapplied, readReviews, summariseReviews } from '../review/apply.ts'
+import { fingerprinter } from '../review/fingerprint.ts'
+import type { ReviewedVerdict } from '../review/review-schema.ts'
 import { readSpent } from '../spending.ts'
 import { runStore } from '../store.ts'
 import { describeMethod } from './method.ts'
@@ -16,7 +21,7 @@ import { decideRounds } from './rounds.ts'
 import { type RunState, scenarioResult } from './scenario-result.ts'
 import { summarise } from './summary.ts'
 
-interface Origin {
+export interface Origin {
   dir: string
   plan: Plan
 }
@@ -40,18 +45,30 @@ export const storedEval = (origin: Origin): StoredEval => ({
 })
 
 /** Masked again, since an earlier release may have stored it, or a machine that knew fewer secrets. */
-function readState(planned: PlannedRun, { origin }: Part, secrets: Secrets): RunState {
+function readState(planned: PlannedRun, { origin }: Part, reviews: ReviewedVerdict[], secrets: Secrets): RunState {
   if (!origin) return { planned }
   const store = runStore(origin.dir, planned.id)
   const [run, grade] = [store.readRun(), store.readCurrentGrade(origin.plan)]
-  return { planned, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
+  const state = { planned, run: run && maskRun(run, secrets), grade: grade && maskGrade(grade, secrets) }
+  if (!state.grade || reviews.length === 0) return state
+  const fingerprintOf = fingerprinter(origin, planned.id)
+  const fitting = reviews.filter(({ criterion, fingerprint }) => fingerprint === fingerprintOf(criterion))
+  return { ...state, grade: { ...state.grade, verdicts: applyReviews(state.grade.verdicts, fitting, secrets) } }
 }
 
+export const originsOf = ({ parts }: StoredEval) => unique(parts.flatMap(({ origin }) => origin ?? []))
+
+const reviewsOf = (stored: StoredEval) => originsOf(stored).flatMap(({ dir }) => readReviews(dir))
+
 /** With --until-clear, the rounds that are not due are no part of the results. */
-export function readScenarios({ plan, parts }: StoredEval, secrets: Secrets) {
+export function readScenarios(stored: StoredEval, secrets: Secrets, reviews = reviewsOf(stored)) {
+  const { plan, parts } = stored
+  const reviewsByRun = groupBy(reviews, ({ run }) => run)
   const read = parts.map((part) => ({
     scenario: maskScenario(part.scenario, secrets),
-    states: runsOf(plan, part.scenario).map((planned) => readState(planned, part, secrets)),
+    states: runsOf(plan, part.scenario).map((planned) =>
+      readState(planned, part, reviewsByRun.get(planned.id) ?? [], secrets),
+    ),
   }))
   const upTo = (last: number) =>
     read.map(({ scenario, states }) =>
@@ -66,9 +83,9 @@ export function readScenarios({ plan, parts }: StoredEval, secrets: Secrets) {
   return { scenarios: upTo(rounds?.rounds ?? Infinity), states, rounds }
 }
 
-export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
+function workOutResults(stored: StoredEval, reviews: ReviewedVerdict[], secrets: Secrets): EvalResults {
   const { plan, parts, unfinished } = stored
-  const read = readScenarios(stored, secrets)
+  const read = readScenarios(stored, secrets, reviews)
   // Only a run that had this version of the skill says anything about it.
   const grades = read.states.flatMap(({ planned, grade }) => (planned.arm === 'skill' && grade ? grade : []))
   const skipped = listSkipped(
@@ -85,9 +102,10 @@ export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
     skipped: secrets.mask(skipped),
     issues: grades.flatMap(({ issues }) => issues),
     ambiguities: grades.flatMap(({ ambiguities }) => ambiguities),
-    cost: totalCost(unique(parts.flatMap(({ origin }) => origin ?? [])).map(readSpent)),
+    cost: totalCost(originsOf(stored).map(readSpent)),
   })
   const { run_id, created_at, baseline_ref } = plan
+  const tests = parts.map(({ scenario: { id, task, criteria } }) => [id, withoutPaths(task), criteria])
   return {
     format_version: 1,
     run_id,
@@ -101,6 +119,18 @@ export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
       conditions: conditionsOf(plan),
       agents: agentsOf(plan),
       method: describeMethod(plan, scenarios),
+      hashes: { skill: plan.skill.hash, scenarios: sha256(JSON.stringify(secrets.mask(tests))) },
     },
   }
+}
+
+/** The results, in which a reviewer's verdict takes the place of the grader's. */
+export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
+  const reviews = reviewsOf(stored)
+  const results = workOutResults(stored, reviews, secrets)
+  if (reviews.length === 0) return results
+  const { scenarios, summary } = results
+  const review = summariseReviews(scenarios, workOutResults(stored, [], secrets).summary.verdict)
+  const caveats = [...describeUnapplied(reviews, scenarios), ...summary.caveats]
+  return { ...results, summary: { ...summary, caveats, ...(review && { review }) } }
 }

@@ -1,6 +1,6 @@
 // Picks runs, scores and verdicts out of an eval's results.
 
-import type { Arm, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
+import type { Arm, RunResult, ScenarioResult, VerdictResult } from '../../../hooks/results-schema.ts'
 
 export const ARMS: Arm[] = ['skill', 'previous', 'baseline']
 
@@ -15,6 +15,9 @@ export const scoresOf = (scenarios: ScenarioResult[], arm: Arm) =>
 
 export const verdictOf = (run: RunResult, id: string) =>
   run.status === 'graded' ? run.verdicts.find(({ criterion }) => criterion === id) : undefined
+
+export const isOverruled = ({ passed, review }: VerdictResult) =>
+  review !== undefined && review.graded_passed !== passed
 
 /** Whether each graded run of an arm passed a criterion. */
 export const passesOf = (runs: RunResult[], arm: Arm, id: string) =>

@@ -1,5 +1,5 @@
 import type { Criterion } from '../../../hooks/eval.ts'
-import type { Arm, CriterionResult, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
+import type { Arm, CriterionResult, RunResult, ScenarioResult, VerdictResult } from '../../../hooks/results-schema.ts'
 import { totalUsage } from '../../core/agent/usage.ts'
 import type { PlannedRun, Scenario, StoredGrade, StoredRun } from '../plan-schema.ts'
 import { MAX_SAVED_FILES } from '../run/changes.ts'
@@ -11,7 +11,7 @@ export interface RunState {
   planned: PlannedRun
   run?: StoredRun
   /** Absent if it is from before a regrade. */
-  grade?: StoredGrade
+  grade?: Omit<StoredGrade, 'verdicts'> & { verdicts: VerdictResult[] }
 }
 
 const LABELS: Record<Arm, string> = { skill: 'Runner', previous: 'Previous', baseline: 'Baseline' }

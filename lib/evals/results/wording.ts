@@ -9,11 +9,12 @@ import type {
   RunResult,
   Summary,
   Verdict,
+  VerdictResult,
 } from '../../../hooks/results-schema.ts'
 import { formatCost } from '../../core/agent/usage.ts'
 import { plural } from '../../core/text/text.ts'
 import { NEGLIGIBLE, percent, points, WORTH_FINDING } from '../../runs/statistics.ts'
-import { verdictOf } from './runs.ts'
+import { isOverruled, verdictOf } from './runs.ts'
 
 export const ARM_NAMES: Record<Arm, string> = {
   skill: 'With the skill',
@@ -111,16 +112,32 @@ export function intervalText({ comparisons, until_clear }: Summary): string {
   return until_clear ? `${about} It allows for a look after each of up to ${until_clear.max_rounds} rounds.` : about
 }
 
+/** Who reviewed verdicts, how often the grader agreed with them, and what that did to the eval's verdict. */
+export function reviewLines({ review, verdict }: Summary): string[] {
+  if (!review) return []
+  const { reviewers, grader, checks, graded_verdict } = review
+  const sentences = [
+    `Reviewed by ${reviewers.join(', ')}.`,
+    grader.reviewed > 0 && `The grader agreed on ${grader.agreed} of ${plural(grader.reviewed, 'reviewed verdict')}.`,
+    checks.reviewed > 0 && `The checks agreed on ${checks.agreed} of ${plural(checks.reviewed, 'reviewed verdict')}.`,
+    graded_verdict !== verdict && `Without the review, the result would be: ${graded_verdict ?? 'No verdict'}.`,
+  ]
+  return [sentences.filter(Boolean).join(' ')]
+}
+
 /** Whether the command exits 0. */
 export const passesGate = ({ verdict, require }: Summary) => verdict === 'Ready' && require?.met !== false
 
 const BASIS_MARKS: Partial<Record<Verdict['basis'], string>> = { unverified: ' (unverified)', absence: ' (no quote)' }
 
+export const passText = (passed: boolean) => (passed ? 'PASS' : 'FAIL')
+
 /** One cell of the matrix. */
 export function cellText(run: RunResult, id: string): string {
   const verdict = verdictOf(run, id)
   if (!verdict) return run.status.toUpperCase()
-  return `${verdict.passed ? 'PASS' : 'FAIL'}${BASIS_MARKS[verdict.basis] ?? ''}`
+  if (verdict.review) return `${passText(verdict.passed)} (${isOverruled(verdict) ? 'by review' : 'confirmed'})`
+  return `${passText(verdict.passed)}${BASIS_MARKS[verdict.basis] ?? ''}`
 }
 
 /** The quote and where it is from, as far as a verdict has either. */
@@ -131,10 +148,21 @@ function citationOf({ quote, entry, file }: Verdict): string {
   return parts.join(' ')
 }
 
-export function evidenceText(verdict: Verdict): string {
+function gradersEvidenceText(verdict: Verdict): string {
   const { basis, reason } = verdict
   const cited = citationOf(verdict)
   if (basis === 'unverified')
     return `The grader passed it, but its evidence was not found${cited && `: ${cited}`}. ${reason}`.trim()
   return [basis === 'absence' && 'No quote backs this.', reason, cited].filter(Boolean).join(' ')
+}
+
+/** Who gave a verdict before any review. */
+export const graderName = ({ basis }: Verdict) => (basis === 'check' ? 'the check' : 'the grader')
+
+export function evidenceText(verdict: VerdictResult): string {
+  const { review } = verdict
+  if (!review) return gradersEvidenceText(verdict)
+  const people = review.reviewers.map(({ name, note }) => (note ? `${name} ("${note}")` : name)).join(' and ')
+  const act = isOverruled(verdict) ? 'overruled' : 'confirmed'
+  return `${people} ${act} ${graderName(verdict)}'s ${passText(review.graded_passed)}. Its reason: ${gradersEvidenceText(verdict)}`
 }
