@@ -4,6 +4,7 @@ import { basename, resolve } from 'node:path'
 import { build, type Plugin } from 'rolldown'
 import { fillRuntime } from './fill-runtime.ts'
 import { notices } from './notices.ts'
+import { reportPage } from './report-page.ts'
 import { schemas } from './schemas.ts'
 
 const require = createRequire(import.meta.url)
@@ -23,6 +24,7 @@ const withoutProfiler: Plugin = {
   load: (id) => (id === '\0unused-profiler' ? 'export const secretLintProfiler = { mark() {} }' : undefined),
 }
 
+const report = await reportPage()
 rmSync('dist', { recursive: true, force: true })
 // CommonJS in lazily loaded chunks, because an agent pays for start-up on every call.
 await build({
@@ -46,7 +48,7 @@ await build({
   },
   // gray-matter's engine for `---js` frontmatter, which we replace with one that throws.
   checks: { eval: false },
-  plugins: [await schemas(), withoutSecondYaml, withoutProfiler, notices()],
+  plugins: [await schemas(), withoutSecondYaml, withoutProfiler, notices(report.moduleIds)],
   output: {
     dir: 'dist',
     format: 'cjs',
@@ -63,6 +65,7 @@ await build({
   output: { file: 'dist/watchdog.cjs', format: 'cjs' },
 })
 await build({ input: 'lib/cli/bridge-main.ts', platform: 'node', output: { file: 'dist/bridge.cjs', format: 'cjs' } })
+writeFileSync('dist/report-page.js', report.code)
 writeFileSync('dist/fill-runtime.json', JSON.stringify(await fillRuntime()))
 await build({
   input: 'lib/pages/in-page/inspect.ts',

@@ -14,11 +14,13 @@ function noticeFor(dir: string): string {
 }
 
 /** The licences of the bundled packages ask that their notices go with every copy. */
-export const notices = (): Plugin => ({
+export const notices = (idsInOtherBundles: string[]): Plugin => ({
   name: 'notices',
   generateBundle(_, bundle) {
     const ids = Object.values(bundle).flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))
-    const dirs = new Set(ids.flatMap((id) => /^\/.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []))
+    const dirs = new Set(
+      [...ids, ...idsInOtherBundles].flatMap((id) => /^\/.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []),
+    )
     const source = [...dirs]
       .sort()
       .map(noticeFor)

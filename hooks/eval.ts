@@ -101,6 +101,7 @@ export interface SkillChange {
 export interface TrendPoint extends Pick<EvalResults, 'run_id' | 'created_at' | 'models'> {
   agent: string
   verdict: Summary['verdict']
+  threshold: number
   arms: ArmResult[]
   /** People have reviewed some of its verdicts. */
   reviewed: boolean

@@ -102,8 +102,8 @@ export const BUILT_INS: Plugin[] = [
       hooks.evalReport.tap('eval-reports', async (reporting, ctx) =>
         (await import('./reports/reports.ts')).writeReports(reporting, ctx),
       )
-      hooks.suiteReport.tap('eval-reports', async (reporting) =>
-        (await import('./reports/suite-reports.ts')).writeSuiteReports(reporting),
+      hooks.suiteReport.tap('eval-reports', async (reporting, ctx) =>
+        (await import('./reports/suite-reports.ts')).writeSuiteReports(reporting, ctx),
       )
     },
   },

@@ -8,7 +8,7 @@ import { PROJECT } from './support/sandbox.ts'
 
 const sources = ['scripts', 'hooks', 'lib', 'plugins']
   .flatMap((dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file)))
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.tsx?$/.test(file))
   .map((file) => {
     const text = readFileSync(join(PROJECT, file), 'utf8')
     const specifiers = (pattern) => [...text.matchAll(pattern)].map((match) => match[1])
@@ -17,7 +17,7 @@ const sources = ['scripts', 'hooks', 'lib', 'plugins']
     return {
       file,
       text,
-      files: all.filter((id) => id.startsWith('.') && id.endsWith('.ts')).map((id) => join(dirname(file), id)),
+      files: all.filter((id) => id.startsWith('.') && /\.tsx?$/.test(id)).map((id) => join(dirname(file), id)),
       packages: all.filter((id) => !id.startsWith('.') && !typesOnly.includes(id)),
     }
   })

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { readdirSync, renameSync, rmSync } from 'node:fs'
+import { copyFileSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { findBrowser } from './support/browser.ts'
@@ -73,6 +73,16 @@ test('a stored eval gives the report and the benchmark that it gave then', async
   const { notes: _wording, ...benchmark } = stored('benchmark.json')
   assertHolds(JSON.parse(box.read(onlyIn(join(box.repo, 'again/reports'), 'benchmark.json'))), benchmark)
   assert.match(box.read(json.reports.html), /Who is it for\?.*For the editor\..*echo Hello/s)
+})
+
+test('a saved review and a stored one still fit the eval that they were made for', async (t) => {
+  const box = await storedBox(t, 'evals')
+  const sample = (name) => join(PROJECT, 'test/pinned/stored/review', name)
+  const kept = join(onlyIn(resultsOf(box, 'runs')), 'reviews.json')
+  const rateWith = async (...flags) => (await box.json(['report', resultsOf(box), ...flags])).json.summary.pass_rate
+  assert.equal(await rateWith('--review', sample('review.json')), 0.5)
+  copyFileSync(sample('reviews.json'), kept)
+  assert.equal(await rateWith(), 0.5)
 })
 
 test('a stored eval resumes with only its missing run, and the answer that its persona gave', async (t) => {

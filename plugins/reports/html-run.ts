@@ -1,34 +1,17 @@
-import type { RunRecord } from '../../hooks/eval.ts'
+// One run's transcript and files, as the HTML report holds them.
+
+import type { EvalEvidence } from '../../hooks/eval.ts'
 import type { Secrets } from '../../hooks/plugin.ts'
-import type { RunResult, ScenarioResult, Verdict } from '../../hooks/results-schema.ts'
-import { describeCost } from '../../lib/core/agent/usage.ts'
-import { hasCredentialName } from '../../lib/core/secrets/credential-files.ts'
+import type { RunResult, Verdict } from '../../hooks/results-schema.ts'
 import { plural } from '../../lib/core/text/text.ts'
-import { cellText, evidenceText } from '../../lib/evals/results/wording.ts'
-import { entryBody, entryTitle, findQuote, readRunFile } from '../../lib/evals/transcript.ts'
-import { percent } from '../../lib/runs/statistics.ts'
-import { type Markup, markup } from './markup.ts'
+import { readShownFile } from '../../lib/evals/results/shown-file.ts'
+import { entryBody, entryTitle, findQuote } from '../../lib/evals/transcript.ts'
+import { findExcerpts } from './excerpts.ts'
+import type { KeptText, RunBlock, RunPart, Span } from './page-data.ts'
+import { TERMINAL_CODES } from './terminal-codes.ts'
 
-/** How much of a long text is shown at its start, at its end, and on each side of a quote. */
-const SHOWN_CHARACTERS = 1500
-
-export const runAnchor = (run: RunResult) => `run-${run.id}`
-
-/** Where a click on a verdict leads: to what it cites, or else to its line in the run's list. */
-export function verdictAnchor(run: RunResult, { entry, file, criterion }: Verdict): string {
-  const fileAt = run.files.findIndex(({ path }) => path === file)
-  if (fileAt >= 0) return `${runAnchor(run)}-file-${fileAt}`
-  return entry === null ? `${runAnchor(run)}-criterion-${criterion}` : `${runAnchor(run)}-entry-${entry}`
-}
-
-export const badgeClass = (verdict: Verdict | undefined) =>
-  verdict ? `${verdict.passed ? 'pass' : 'fail'} ${verdict.basis}` : 'none'
-
-function abridged(text: string): Markup {
-  const left = text.length - 2 * SHOWN_CHARACTERS
-  if (left < 200) return markup`${text}`
-  return markup`${text.slice(0, SHOWN_CHARACTERS)}<span class="gap">${left} characters are not shown here</span>${text.slice(-SHOWN_CHARACTERS)}`
-}
+/** However little room there is, a text keeps this much at each end and on each side of a quote. */
+const MIN_REACH = 300
 
 /** The quote may stand in the text more than once. Masking can move it, and then it is looked for. */
 const spanOf = (text: string, { quote, at }: Verdict) =>
@@ -36,72 +19,73 @@ const spanOf = (text: string, { quote, at }: Verdict) =>
     ? { start: at, end: at + quote.length }
     : findQuote(text, quote)
 
-/** A text with its quotes marked. Only what lies far from every quote is left out. */
-function withQuotesMarked(text: string, verdicts: Verdict[]): Markup[] {
-  const spans = verdicts.flatMap((verdict) => spanOf(text, verdict) ?? []).sort((a, b) => a.start - b.start)
-  const parts: Markup[] = []
-  let at = 0
-  for (const { start, end } of spans) {
-    if (end <= at) continue
-    parts.push(abridged(text.slice(at, start)), markup`<mark>${text.slice(Math.max(at, start), end)}</mark>`)
-    at = end
+/** Colours, such as those of `grep`, can split a secret so that it is not found. Such a text loses its colours. */
+function maskAcrossColours(text: string, { mask }: Secrets): string {
+  const plain = text.replace(TERMINAL_CODES, '')
+  if (plain === text) return text
+  const masked = mask(plain)
+  return masked === plain ? text : masked
+}
+
+/** The most that one text may keep, so that all fit in `room`. Only the longest are cut. */
+function findLengthLimit(lengths: number[], room: number): number {
+  let left = room
+  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = left / (lengths.length - at)
+    if (length > share) return share
+    left -= length
   }
-  return [...parts, abridged(text.slice(at))]
+  return Infinity
 }
 
-/** A transcript entry or a file, with the verdicts that cite it. */
-function block(
-  run: RunResult,
-  { id, kind, title, text }: Record<'id' | 'kind' | 'title' | 'text', string>,
-  cites: Verdict[],
-): Markup {
-  const tags = cites.map((verdict) => {
-    const label = `Criterion ${verdict.criterion}: ${cellText(run, verdict.criterion)}`
-    return markup` <span class="badge ${badgeClass(verdict)}">${label}</span>`
-  })
-  const body = markup`<h5>${title}${tags}</h5><pre>${withQuotesMarked(text, cites)}</pre>`
-  return markup`<div class="entry ${kind}" id="${runAnchor(run)}-${id}">${body}</div>\n`
+function keepText(text: string, quotes: Span[], limit: number): KeptText {
+  const { length } = text
+  if (length <= limit) return { length, pieces: [{ start: 0, text }] }
+  const characters = Math.max(MIN_REACH, Math.floor(limit / (2 + 2 * quotes.length)))
+  const excerpts = findExcerpts(text, quotes, { characters, lines: Infinity })
+  return { length, pieces: excerpts.map(({ start, end }) => ({ start, text: text.slice(start, end) })) }
 }
 
-/** Masked here too, since an earlier release stored files as they were. */
-function readShownText(filesDir: string, path: string, secrets: Secrets): string {
-  const text = readRunFile(filesDir, path)
-  const shown = secrets.maskFile(path, Buffer.from(text ?? ''))
-  if (!shown || (text === undefined && hasCredentialName(path))) return '(a credential file, which is never shown)'
-  return text === undefined ? '(not text, or not kept)' : Buffer.from(shown).toString()
-}
-
-/** One run: its verdicts, its transcript and its files. */
-export function runSection(
-  run: RunResult,
-  scenario: ScenarioResult,
-  { transcript, filesDir }: RunRecord,
-  secrets: Secrets,
-): Markup {
-  const { verdicts, usage } = run
-  const reasons = verdicts.map((verdict) => {
-    const { criterion: id } = verdict
-    return markup`<li id="${runAnchor(run)}-criterion-${id}"><a class="badge ${badgeClass(verdict)}" href="#${verdictAnchor(run, verdict)}">${cellText(run, id)}</a>
-<div>${id}. ${scenario.criteria.find((criterion) => criterion.id === id)?.text}<br><span class="muted">${evidenceText(verdict)}</span></div></li>`
-  })
-  const entries = transcript.map((entry) => {
-    const { number, kind } = entry
-    const cites = verdicts.filter((verdict) => verdict.entry === number)
-    const title = `${number} · ${entryTitle(entry)}`
-    return block(run, { id: `entry-${number}`, kind, title, text: entryBody(entry) }, cites)
-  })
-  const files = run.files.map(({ path, change }, at) => {
-    const cites = verdicts.filter(({ file }) => file === path)
-    const text = change === 'deleted' ? '' : readShownText(filesDir, path, secrets)
-    return block(run, { id: `file-${at}`, kind: 'file', title: `File ${path} (${change})`, text }, cites)
-  })
-  const facts = [
-    run.status === 'graded' ? percent(run.score) : run.status,
-    plural(run.tool_calls, 'tool call'),
-    `cost: ${run.status === 'pending' && usage.turns === 0 ? 'none yet' : describeCost(usage)}`,
-    `${(usage.duration_ms / 1000).toFixed(1)} s`,
+/** `room` is about how many characters its texts may have in all. */
+export function runBlock(run: RunResult, evidence: EvalEvidence, room: number, secrets: Secrets): RunBlock {
+  const { transcript, files, filesDir } = evidence.recordOf(run.id)
+  const whole: (Omit<RunPart, 'text' | 'quotes'> & { text: string })[] = [
+    ...transcript.map((entry) => ({
+      kind: entry.kind,
+      title: `${entry.number} · ${entryTitle(entry)}`,
+      entry: entry.number,
+      note: '',
+      text: entryBody(entry),
+    })),
+    ...run.files.map(({ path, change }) => ({
+      kind: 'file' as const,
+      title: `File ${change}`,
+      file: path,
+      ...(change === 'deleted' ? { text: '', note: 'The run deleted it.' } : readShownFile(filesDir, path, secrets)),
+    })),
   ]
-  return markup`<details class="run" id="${runAnchor(run)}"><summary><span class="dot ${run.arm}"></span><b>${run.label}</b>
-<span class="muted">${facts.join(' · ')}</span></summary>
-${run.detail && markup`<p class="notice">${run.detail}</p>`}<ul class="reasons">${reasons}</ul>${entries}${files}</details>\n`
+  const limit = findLengthLimit(
+    whole.map(({ text }) => text.length),
+    room,
+  )
+  const parts = whole.map((part) => {
+    const text = maskAcrossColours(part.text, secrets)
+    const quotes: RunPart['quotes'] = {}
+    for (const verdict of run.verdicts) {
+      const isCited = verdict.file === null ? verdict.entry === part.entry : verdict.file === part.file
+      const span = isCited && spanOf(text, verdict)
+      if (span) quotes[verdict.criterion] = span
+    }
+    return { ...part, quotes, text: keepText(text, Object.values(quotes), limit) }
+  })
+  const origin = evidence.originOf(run.id)
+  const unlisted = files.length - run.files.length
+  return {
+    evalId: origin?.evalId ?? evidence.results.run_id,
+    fingerprints: Object.fromEntries(
+      run.verdicts.map(({ criterion }) => [criterion, origin?.fingerprintOf(criterion)]),
+    ),
+    parts,
+    notes: unlisted > 0 ? [`The run changed ${plural(unlisted, 'more file')}, which were not kept.`] : [],
+  }
 }

@@ -1,116 +1,108 @@
+// The HTML report of an eval or a suite: one file with the script in page/, and its data. It comes in pieces, so that
+// only one run is in memory at a time.
+
 import { createHash } from 'node:crypto'
-import type { Reporting } from '../../hooks/eval.ts'
+import { readFileSync } from 'node:fs'
+import type { EvalEvidence, SuiteReporting } from '../../hooks/eval.ts'
 import type { Secrets } from '../../hooks/plugin.ts'
-import type { EvalResults, RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
-import { describeCost } from '../../lib/core/agent/usage.ts'
+import { messageOf } from '../../lib/core/errors.ts'
+import { shippedPath } from '../../lib/core/files/package-root.ts'
 import { fillTemplate } from '../../lib/core/files/template.ts'
 import { groupBy } from '../../lib/core/lookups.ts'
-import { plural } from '../../lib/core/text/text.ts'
-import { verdictOf } from '../../lib/evals/results/runs.ts'
-import {
-  ARM_COLUMNS,
-  ARM_NAMES,
-  armRows,
-  cellText,
-  comparisonLines,
-  diagnosisOf,
-  evidenceText,
-  intervalText,
-} from '../../lib/evals/results/wording.ts'
+import { sum } from '../../lib/runs/statistics.ts'
 import { complianceRows, divergences } from './compliance.ts'
-import { badgeClass, runAnchor, runSection, verdictAnchor } from './html-run.ts'
-import { type Markup, markup } from './markup.ts'
-import { armsPlot } from './plot.ts'
+import { runBlock } from './html-run.ts'
+import { evalWithoutScript, suiteWithoutScript } from './html-summary.ts'
+import { markup } from './markup.ts'
+import { blockIds, type EvalBlock, type HomeBlock, type Unreadable } from './page-data.ts'
 
-type Cell = Markup | string
+/** About how many characters of transcripts and files a page holds, in all and for one run. */
+const PAGE_ROOM = 60_000_000
+const RUN_ROOM = 4_000_000
 
-function table(kind: string, head: Cell[], rows: Cell[][]): Markup {
-  const body = rows.map(
-    ([title, ...cells]) =>
-      markup`<tr><th scope="row">${title}</th>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>\n`,
-  )
-  return markup`<div class="scroll"><table class="${kind}"><thead><tr>${head.map((cell) => markup`<th scope="col">${cell}</th>`)}</tr></thead>
-<tbody>${body}</tbody></table></div>\n`
+/** What is left for the runs that are not written yet. They share it equally, so a short run leaves more to the rest. */
+interface Room {
+  characters: number
+  runs: number
 }
 
-const list = (title: string, items: string[]) =>
-  items.length > 0 && markup`<h3>${title}</h3><ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>\n`
-
-const notice = (title: string, items: string[] = []) =>
-  items.length > 0 && markup`<div class="notice">${list(title, items)}</div>`
-
-function cell(run: RunResult, id: string): Markup {
-  const verdict = verdictOf(run, id)
-  const anchor = verdict ? verdictAnchor(run, verdict) : runAnchor(run)
-  return markup`<a class="badge ${badgeClass(verdict)}" href="#${anchor}" title="${run.label}: ${verdict ? evidenceText(verdict) : run.detail}">${cellText(run, id)}</a>`
+/** Without `<`, nothing in the data can end its element. */
+function block(id: string, data: unknown): string {
+  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
+  return `${markup`<script type="application/json" id="${id}">`.text}${json}</script>\n`
 }
 
-function overview({ skill, created_at, models, baseline_ref, scenarios, summary }: EvalResults): Markup {
-  const facts = [
-    `${created_at.slice(0, 16).replace('T', ' ')} UTC`,
-    models.join(', '),
-    plural(scenarios.length, 'scenario'),
-    baseline_ref && `previous version: ${baseline_ref}`,
-    `cost in all: ${describeCost(summary)}`,
-  ]
-  const verdict = summary.verdict ?? 'No verdict'
-  return markup`<header><p class="muted">Skill eval · ${facts.filter(Boolean).join(' · ')}</p>
-<h1>${skill.name} <span class="verdict ${verdict.toLowerCase().replace(' ', '-')}">${verdict}</span></h1>
-<p class="lead">${summary.reason}</p>${comparisonLines(summary).map((line) => markup`<p class="lead">${line}</p>`)}
-<p class="muted">${intervalText(summary)}</p>
-${notice('Regressions', summary.regressions)}${notice('Skipped', summary.skipped)}</header>
-<section><figure>${armsPlot(summary, scenarios)}
-<figcaption class="muted">Pass rates with their 95% intervals. The ticks mark the scores of single runs.</figcaption></figure>
-${table('arms', ARM_COLUMNS, armRows(summary))}
-${notice('Before you trust these numbers', summary.caveats)}
-${list('How the runs were made', summary.method ?? [])}</section>\n`
+function evalBlock({ results, trend }: EvalEvidence): EvalBlock {
+  const scenarios = results.scenarios.map((scenario) => ({
+    ...scenario,
+    runs: scenario.runs.map((run) => ({ ...run, files: [], phases: [], references_read: [] })),
+  }))
+  const conduct = results.scenarios.map((scenario) => ({
+    rows: complianceRows([...groupBy(scenario.runs, ({ arm }) => arm).values()]),
+    divergences: divergences(scenario),
+  }))
+  return { results: { ...results, scenarios }, conduct, trend: trend() }
 }
 
-function scenarioHead(scenario: ScenarioResult): Markup {
-  const { name, type, prompt, criteria, runs } = scenario
-  const arms = [...groupBy(runs, ({ arm }) => arm)].map(([arm, own]) => ({ arm, own }))
-  const labels = arms.map(({ arm }) => markup`<span class="dot ${arm}"></span>${ARM_NAMES[arm]}`)
-  // An arm's runs share a cell and wrap in it, so that any number of them fits the page.
-  const matrix = criteria.map((criterion) => {
-    const { id, text, type: kind, diagnosis } = criterion
-    const { label, meaning } = diagnosisOf(criterion)
-    return [
-      markup`${id}. ${text} ${kind && markup`<span class="muted">${kind}</span>`}`,
-      ...arms.map(({ own }) => markup`<div class="runs">${own.map((run) => cell(run, id))}</div>`),
-      markup`<span class="diagnosis ${diagnosis}" title="${meaning}">${label}</span>`,
-    ]
-  })
-  return markup`<section><h2>${name} <span class="muted">${type}</span></h2><blockquote>${prompt}</blockquote>
-${table('matrix', ['Criterion', ...labels, 'Diagnosis'], matrix)}
-<h3>What the runs did</h3>${table('compliance', ['', ...labels], complianceRows(arms.map(({ own }) => own)))}
-${list('Consistency', divergences(scenario))}<h3>Transcripts</h3>\n`
+function* evalBlocks(evidence: EvalEvidence, room: Room, secrets: Secrets): Generator<string> {
+  const { run_id, scenarios } = evidence.results
+  yield block(blockIds.diff(run_id), evidence.skillChanges() ?? [])
+  for (const run of scenarios.flatMap(({ runs }) => runs)) {
+    const share = Math.min(RUN_ROOM, room.characters / Math.max(1, room.runs--))
+    const written = block(blockIds.run(run_id, run.id), runBlock(run, evidence, share, secrets))
+    room.characters -= written.length
+    yield written
+  }
 }
 
-/** One page that needs nothing else. It comes in pieces, so that only one transcript is in memory at a time. */
-export function* htmlReport(
-  results: EvalResults,
-  recordOf: Reporting['recordOf'],
-  secrets: Secrets,
-): Generator<string> {
-  const { skill, scenarios, summary } = results
-  const script = fillTemplate('report/page.js')
+/** The script comes before `rest`, so that the first screen is there while a large file still loads. */
+function* page(title: string, summary: string, first: string[], rest: Iterable<string>): Generator<string> {
+  const script = readFileSync(shippedPath('dist/report-page.js'), 'utf8')
   const values = {
-    title: markup`${skill.name}`.text,
+    title: markup`${title}`.text,
     style: fillTemplate('report/page.css'),
-    script,
     hash: createHash('sha256').update(script).digest('base64'),
   }
-  const [start = '', end = ''] = fillTemplate('report/page.html', values).split('<!-- report -->')
-  yield start + overview(results).text
-  for (const scenario of scenarios) {
-    yield scenarioHead(scenario).text
-    for (const run of scenario.runs) yield runSection(run, scenario, recordOf(run.id), secrets).text
-    yield '</section>\n'
+  const [start, middle, end = ''] = fillTemplate('report/page.html', values).split(/<!-- (?:summary|data) -->/)
+  yield `${start}${summary}${middle}${first.join('')}<script>${script}</script>\n`
+  yield* rest
+  yield end
+}
+
+export function htmlReport(evidence: EvalEvidence, secrets: Secrets): Generator<string> {
+  const { results } = evidence
+  const home: HomeBlock = { evalId: results.run_id }
+  const first = [block(blockIds.home, home), block(blockIds.eval(results.run_id), evalBlock(evidence))]
+  const room = { characters: PAGE_ROOM, runs: sum(results.scenarios.map(({ runs }) => runs.length)) }
+  return page(
+    `${results.skill.name}: skill eval`,
+    evalWithoutScript(results),
+    first,
+    evalBlocks(evidence, room, secrets),
+  )
+}
+
+function* suiteBlocks({ results, evalOf }: SuiteReporting, secrets: Secrets): Generator<string> {
+  const room = { characters: PAGE_ROOM, runs: results.runs }
+  for (const { run_id } of results.skills.flatMap(({ evals }) => evals)) {
+    if (run_id === null) continue
+    try {
+      const evidence = evalOf(run_id)
+      yield block(blockIds.eval(run_id), evalBlock(evidence))
+      yield* evalBlocks(evidence, room, secrets)
+    } catch (error) {
+      // One damaged eval must not cost the report of all the others. The page shows this where a block is missing.
+      yield block(blockIds.fault(run_id), { fault: secrets.mask(messageOf(error)) } satisfies Unreadable)
+    }
   }
-  const advice = [
-    list('Issues in the skill', summary.issues),
-    list('Ambiguities', summary.ambiguities),
-    list('Recommendations', summary.recommendations),
-  ]
-  yield (advice.some(Boolean) ? markup`<section><h2>What to do next</h2>${advice}</section>\n`.text : '') + end
+}
+
+export function suiteHtmlReport(reporting: SuiteReporting, secrets: Secrets): Generator<string> {
+  const home: HomeBlock = { suite: reporting.results }
+  return page(
+    'Skill suite',
+    suiteWithoutScript(home.suite),
+    [block(blockIds.home, home)],
+    suiteBlocks(reporting, secrets),
+  )
 }

@@ -7,10 +7,11 @@ import { markdownReport } from './markdown.ts'
 
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
 
-export async function writeReports({ results, recordOf, emit }: Reporting, ctx: HookContext): Promise<void> {
+export async function writeReports(reporting: Reporting, ctx: HookContext): Promise<void> {
+  const { results, emit } = reporting
   emit('report.md', markdownReport(results))
   emit('report.json', json(results))
   emit('junit.xml', junitReport(results))
   emit('benchmark.json', json(benchmarkOf(results)))
-  emit('report.html', htmlReport(results, recordOf, await ctx.secrets()))
+  emit('report.html', htmlReport(reporting, await ctx.secrets()))
 }

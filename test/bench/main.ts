@@ -7,10 +7,23 @@ import * as fill from './fill.ts'
 import { linear } from './growth.ts'
 import * as pages from './pages.ts'
 import { prepare } from './prepare.ts'
+import { report } from './report.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
 
-const BENCHMARKS = { ...scopes, agents, ...skills, ...evals, errorRates, prepare, ...chains, ...pages, ...fill, linear }
+const BENCHMARKS = {
+  ...scopes,
+  agents,
+  ...skills,
+  ...evals,
+  report,
+  errorRates,
+  prepare,
+  ...chains,
+  ...pages,
+  ...fill,
+  linear,
+}
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 const unknown = chosen.find((name) => !BENCHMARKS[name])

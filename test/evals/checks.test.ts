@@ -202,7 +202,9 @@ test('the report marks the real match, behind a masked secret too', async (t) =>
   const result = await box.evaluate(ONE_RUN, { env: { SERVICE_API_KEY: secret } })
   const page = box.read(result.json.reports.html)
 
-  assert.match(page, /A category has one <mark[^>]*>cat<\/mark> in it/)
+  const { parts } = JSON.parse(/<script type="application\/json" id="run-[^>]+>([^<]+)/.exec(page)[1])
+  const { text, quotes } = parts.at(-1)
+  assert.equal(text.pieces[0].text.slice(quotes[1].start - 4, quotes[1].end + 3), 'one cat in')
   assert.equal(verdictsOf(result)[1].quote, 'key is [masked-secret]')
   assert.ok(!page.includes(secret.slice(0, 10)))
 })

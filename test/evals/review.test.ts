@@ -104,7 +104,7 @@ test('a review that does not fit', async (t) => {
   })
 
   await t.test("gives way to the same person's later one, but not to another person's", async () => {
-    const later = { ...fail, reviewed_at: '2026-01-02T10:00:00.000Z' }
+    const later = { ...fail, reviewed_at: '2026-01-01T09:30:00-01:00' }
     assert.equal((await take(reviewText('Bo', later))).json.error.code, 'review.conflict')
     for (const verdict of [later, pass]) {
       const { code, stderr } = await take(reviewText('Ann', verdict))

@@ -71,7 +71,7 @@ test('a clear loss on one criterion fails the gate and is named first, though th
     box.read(json.reports.markdown),
     /^# .*\n\n[^#]*## Regressions\n\n- a, criterion 1.*- Regressed \([^)]*\): 1\n/s,
   )
-  assert.match(box.read(json.reports.html), /<h3>Regressions<.*>Regressed</s)
+  assert.match(box.read(json.reports.html), /<h2>Regressions<.*"regression":"clear"/s)
   assert.match(box.read(json.reports.junit), /<failure message="This version is worse/)
   assert.match((await box.run(['report', json.run_dir])).stdout, /^Regression: a, criterion 1/)
 })

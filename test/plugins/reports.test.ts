@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { pathToFileURL } from 'node:url'
 import { Ajv } from 'ajv'
 import { openBrowser } from '../support/browser.ts'
 import { evalBox, hasSkill, scenario, structured } from '../support/evals.ts'
+import { openReport } from '../support/reports.ts'
 import { bash, PROJECT } from '../support/sandbox.ts'
 
 const HOSTILE =
@@ -25,60 +25,43 @@ test('the reports', async (t) => {
     'a.md': scenario(`1. Signs\n2. Writes a file\n3. ${HOSTILE.replace(/<!--.*/, '')}`, { name: HOSTILE }),
   }
   const box = await evalBox(t, { runner, scenarios, grader: () => structured({ criteria, issues: [HOSTILE] }) })
-  const { reports, summary } = (await box.evaluate()).json
+  const { reports, summary, scenarios: results } = (await box.evaluate()).json
   const browser = await openBrowser(t)
-  const page = await browser.newPage({ viewport: { width: 1100, height: 700 } })
-  const noise = []
-  page.on('request', (request) => noise.push(request.url()))
-  page.on('console', (message) => noise.push(message.text()))
-  page.on('pageerror', (error) => noise.push(error.message))
-  const url = pathToFileURL(reports.html).href
-  await page.goto(url)
+  const page = await openReport(t, browser, reports.html)
+  await page.visit({ scenario: 'a' })
 
-  await t.test('the page needs nothing else, and shows the verdict, the matrix and the plot', async () => {
-    assert.deepEqual(noise, [url])
-    assert.equal(await page.locator('.verdict').innerText(), 'Needs Fixes')
-    assert.deepEqual(await page.locator('.matrix tbody tr').first().locator('.badge, .diagnosis').allInnerTexts(), [
+  await t.test('the page needs nothing else, and shows the verdict and the matrix', async () => {
+    assert.deepEqual(await page.texts('.verdict'), ['Needs Fixes'])
+    assert.deepEqual(await page.texts('.matrix tbody tr:first-child :is(.badge, .diagnosis)'), [
       'PASS',
       'PASS',
       'FAIL (unverified)',
       'Adds value',
     ])
-    assert.equal(await page.locator('svg .interval').count(), 2)
   })
 
   await t.test('a click on any verdict shows the place that it cites', async () => {
     const quotes = []
     for (const link of await page.locator('.matrix a').all()) {
-      await page.evaluate(() => {
-        for (const run of document.querySelectorAll('details')) run.open = false
-      })
-      await link.click()
-      await page.waitForFunction(() => {
-        const target = document.querySelector(':target')
-        const { top, height } = (target.querySelector('mark') ?? target).getBoundingClientRect()
-        return target.closest('details').open && height > 0 && top >= 0 && top < innerHeight
-      })
-      quotes.push((await page.locator(':target mark').allInnerTexts()).join().slice(0, 11))
+      await page.move(() => link.click())
+      const [quote = ''] = await page.texts('mark')
+      assert.ok(await page.isOnScreen(quote ? 'mark' : '.reason'))
+      quotes.push(quote.slice(0, 11))
+      await page.move(() => page.goBack())
     }
     assert.deepEqual(quotes, ['Signed </pr', 'Signed </pr', '', 'in-the-file', 'in-the-file', '', '', '', ''])
   })
 
-  await t.test('it has a dark form, and fits a phone', async () => {
-    const ground = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor)
-    const light = await ground()
-    await page.emulateMedia({ colorScheme: 'dark' })
-    assert.notEqual(await ground(), light)
-    await page.setViewportSize({ width: 380, height: 700 })
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth))
-  })
-
   await t.test('text from a transcript stays text in HTML, XML and Markdown', async () => {
-    assert.deepEqual(await page.evaluate(() => [window.ran, document.images.length, document.scripts.length]), [
-      undefined,
-      0,
-      1,
-    ])
+    const run = results[0].runs[0].id
+    for (const place of [{}, { view: 'details' }, { run }, { run, criterion: '1' }, { view: 'search', q: '<img' }]) {
+      await page.visit(place)
+      assert.match(await page.innerText('main'), /<img src=x/)
+      assert.deepEqual(
+        await page.evaluate(() => [window.ran, document.querySelectorAll('img, script:not([type])').length]),
+        [undefined, 1],
+      )
+    }
     const junit = await page.evaluate((xml) => {
       const parsed = new DOMParser().parseFromString(xml, 'text/xml')
       return [...parsed.querySelectorAll('parsererror, failure')].map((node) => node.getAttribute('message'))

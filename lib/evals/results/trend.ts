@@ -18,10 +18,19 @@ const MAX_BYTES = 50 * 2 ** 20
 
 /** All that is kept of a report, so that only one is in memory at a time. */
 function digest({ run_id, created_at, skill, models, scenarios, summary }: EvalResults) {
-  const { verdict, arms, agents, conditions, hashes, review } = summary
+  const { verdict, threshold, arms, agents, conditions, hashes, review } = summary
   const tests = scenarios.map(({ id, prompt, criteria }) => [id, prompt, criteria.map(({ text }) => text)])
   const agent = agents?.tested ?? DEFAULT_AGENT
-  const point = { run_id, created_at, agent, models: models.toSorted(), verdict, arms, reviewed: review !== undefined }
+  const point = {
+    run_id,
+    created_at,
+    agent,
+    models: models.toSorted(),
+    verdict,
+    threshold,
+    arms,
+    reviewed: review !== undefined,
+  }
   const grader = agents?.grader ?? DEFAULT_AGENT
   return {
     point,

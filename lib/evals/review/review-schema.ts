@@ -12,7 +12,10 @@ const decision = {
   fingerprint: { ...text, description: 'Stands for the run, the criterion and the grading that the reviewer saw.' },
   passed: { ...flag, description: "The reviewer's verdict." },
   note: { type: 'string', maxLength: 2000 },
-  reviewed_at: { type: 'string', pattern: '^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{3}Z$' },
+  reviewed_at: {
+    type: 'string',
+    pattern: '^\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?(Z|[+-]\\d\\d:?\\d\\d)$',
+  },
 } as const
 
 /** The file that the HTML report saves, and `report --review` takes in. */

@@ -3,7 +3,7 @@
 import type { Context } from '../../core/context.ts'
 import { messageOf, UserError } from '../../core/errors.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
-import { compareText, unique } from '../../core/lists.ts'
+import { unique } from '../../core/lists.ts'
 import { groupBy } from '../../core/lookups.ts'
 import { isMapping } from '../../core/mapping.ts'
 import { violations } from '../../core/schema/violations.ts'
@@ -39,6 +39,8 @@ async function readReviewFile(file: string): Promise<Given[]> {
   if (violation) throw invalid(violation.message)
   const { reviewer, verdicts } = found as Review
   if (verdicts.length === 0) throw invalid('it has no verdicts')
+  const undated = verdicts.find(({ reviewed_at }) => Number.isNaN(Date.parse(reviewed_at)))
+  if (undated) throw invalid(`there is no such time as ${undated.reviewed_at}`)
   const name = excerpt(printable(reviewer), 100).normalize()
   return verdicts.map(({ eval: id, run, criterion, fingerprint, passed, note, reviewed_at }) => ({
     file,
@@ -78,6 +80,8 @@ function checkFit(given: Given[], origin: Origin): void {
   }
 }
 
+const timeOf = ({ reviewed_at }: ReviewedVerdict) => Date.parse(reviewed_at)
+
 /** The stored reviews with the given ones. Of one person's reviews of a verdict, the latest counts. */
 function mergeReviews(given: ReviewedVerdict[], origin: Origin, ctx: Context): ReviewedVerdict[] {
   const conflict = ([one, other]: [ReviewedVerdict, ReviewedVerdict]) => {
@@ -86,11 +90,11 @@ function mergeReviews(given: ReviewedVerdict[], origin: Origin, ctx: Context): R
       hint: 'Settle it, and have one of them save the review again. No review was taken in.',
     })
   }
-  for (const atOnce of groupBy(given, ({ reviewer, reviewed_at }) => `${reviewed_at} ${reviewer}`).values()) {
+  for (const atOnce of groupBy(given, (review) => `${timeOf(review)} ${review.reviewer}`).values()) {
     const pair = findConflict(atOnce)
     if (pair) throw conflict(pair)
   }
-  const all = [...readReviews(origin.dir), ...given].sort((a, b) => compareText(a.reviewed_at, b.reviewed_at))
+  const all = [...readReviews(origin.dir), ...given].sort((a, b) => timeOf(a) - timeOf(b))
   const histories = [...groupBy(all, ({ fingerprint, reviewer }) => `${fingerprint} ${reviewer}`).values()]
   const merged = histories.map((history) => {
     const latest = history.at(-1) as ReviewedVerdict
