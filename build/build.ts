@@ -64,6 +64,11 @@ await build({
   platform: 'node',
   output: { file: 'dist/watchdog.cjs', format: 'cjs' },
 })
+await build({
+  input: 'lib/worker/heartbeat-main.ts',
+  platform: 'node',
+  output: { file: 'dist/heartbeat.cjs', format: 'cjs' },
+})
 await build({ input: 'lib/cli/bridge-main.ts', platform: 'node', output: { file: 'dist/bridge.cjs', format: 'cjs' } })
 writeFileSync('dist/report-page.js', report.code)
 writeFileSync('dist/fill-runtime.json', JSON.stringify(await fillRuntime()))

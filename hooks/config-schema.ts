@@ -107,6 +107,23 @@ export const configSchema = {
         allowEnv: { ...texts, description: 'Variables that a run gets although they hold secrets.' },
       },
     },
+    queue: {
+      type: 'object',
+      additionalProperties: false,
+      properties: {
+        graceSeconds: {
+          type: 'number',
+          minimum: 1,
+          maximum: 3600,
+          description:
+            'How long to wait for Redis or a worker, and how long others wait for this process. Default: 30.',
+        },
+        notSecret: {
+          ...texts,
+          description: 'Globs of files that may be sent although they look like they hold a secret.',
+        },
+      },
+    },
     chains: {
       type: 'object',
       additionalProperties: false,

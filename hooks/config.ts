@@ -25,6 +25,7 @@ export interface Config {
   skills: Required<Section<'skills'>>
   evals: Section<'evals'> & Required<Omit<Section<'evals'>, RunSetting>>
   sandbox?: Section<'sandbox'>
+  queue?: Section<'queue'>
   chains: Required<Section<'chains'>>
   pages: Section<'pages'> & { skillsDir: string }
   scopes: Required<Section<'scopes'>>

@@ -7,6 +7,7 @@ import { scopeCommands } from '../lib/scopes/commands.ts'
 import { skillCommands } from '../lib/skills/commands.ts'
 import { suiteCommands } from '../lib/suites/commands.ts'
 import { triggerCommands } from '../lib/triggers/commands.ts'
+import { workerCommands } from '../lib/worker/commands.ts'
 
 export const script = defineScript(import.meta.url, {
   name: 'skill-writer',
@@ -17,6 +18,7 @@ export const script = defineScript(import.meta.url, {
     ...evalCommands,
     ...suiteCommands,
     ...triggerCommands,
+    ...workerCommands,
     doctor: command({
       summary: "Check git, the agent's CLI, sign-in and the config",
       example: '--agent codex',

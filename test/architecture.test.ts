@@ -41,6 +41,7 @@ const MAY_IMPORT = {
   evals: ['runs', 'scopes', 'skills', 'core', 'hooks'],
   suites: ['evals', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   triggers: ['runs', 'scopes', 'skills', 'core', 'hooks'],
+  worker: ['evals', 'runs', 'scopes', 'core', 'hooks'],
   testing: ['built-in', 'core', 'hooks'],
   core: ['hooks'],
   hooks: [],

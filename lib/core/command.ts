@@ -13,6 +13,8 @@ export interface Flag {
   min?: number
   max?: number
   whole?: boolean
+  /** For a value that may hold a password: gives it without that, and the variables that hold the password instead. */
+  splitSecret?(value: string): { value: string; env: Record<string, string> }
 }
 
 export interface Argument {

@@ -2,7 +2,7 @@
 
 import type { CommandResult } from '../../hooks/inventory.ts'
 import type { Environment, Log } from '../../hooks/plugin.ts'
-import { type Command, wordsFor } from './command.ts'
+import { type Command, kebabCase, wordsFor } from './command.ts'
 import type { Context, FlagChanges, Outcome } from './context.ts'
 import { describeError, Interrupt } from './errors.ts'
 import { buildNext, Unmet } from './next.ts'
@@ -79,12 +79,43 @@ function rejectOnAbort(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)))
 }
 
+/** Moves the passwords in flags to the environment, so that no command line that is printed or stored has them. */
+function withoutPasswords({ flags = {} }: Command, given: Record<string, unknown>, options: RunOptions) {
+  const input = { ...given }
+  const shown: FlagChanges = {}
+  let { env, repeat } = options
+  for (const [key, { splitSecret }] of Object.entries(flags)) {
+    const written = given[key]
+    if (!splitSecret || typeof written !== 'string') continue
+    const split = splitSecret(written)
+    const [variable] = Object.keys(split.env)
+    if (variable === undefined) continue
+    input[key] = split.value
+    shown[kebabCase(key)] = split.value
+    env = { ...env, ...split.env }
+    repeat = options.repeat && ((changes) => options.repeat?.({ ...shown, ...changes }) ?? '')
+    const remedy = `Put it in ${variable} instead, which the commands that are printed here will need`
+    options.log.warn(`The password in --${kebabCase(key)} can be seen in the list of processes. ${remedy}.`)
+  }
+  return { input, options: { ...options, env, repeat } }
+}
+
 /** `input` holds the flags and arguments by their keys in the command's row. A failure comes back as a report. */
-export function runCommand(
+export async function runCommand(
   command: NamedCommand,
   input: Record<string, unknown>,
   options: RunOptions,
 ): Promise<Report> {
+  let safe: ReturnType<typeof withoutPasswords>
+  try {
+    safe = withoutPasswords(command, input, options)
+  } catch (error) {
+    return reportOfError(command.name, error)
+  }
+  return runInContext(command, safe.input, safe.options)
+}
+
+function runInContext(command: NamedCommand, input: Record<string, unknown>, options: RunOptions): Promise<Report> {
   const { script, name, shipped, survivesBadConfig } = command
   const { cwd, env, signal, log, launcher = () => script } = options
   const lineFromInput = (changes?: FlagChanges) =>

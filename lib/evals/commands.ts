@@ -1,6 +1,6 @@
 import { command } from '../core/command.ts'
 import { AGENT_FLAGS, CONDITION_FLAGS, LOAD_FLAG, RUNS_FLAG, SKILL_ARGUMENT as skill } from '../core/flags.ts'
-import { out, repository, spending } from '../runs/flags.ts'
+import { out, queue, repository, spending } from '../runs/flags.ts'
 
 const threshold = {
   type: 'number',
@@ -30,6 +30,7 @@ export const EVAL_FLAGS = {
   require: required,
   checkSuite: { type: 'switch', help: 'Call no agent; name the checks that cannot fail or cannot pass' },
   ...spending,
+  queue,
   resume: { type: 'switch', help: 'Finish the latest eval, and try its failed runs again' },
   regrade: { type: 'switch', help: "Grade the latest eval's transcripts by today's criteria" },
   run: { type: 'text', value: 'ID', help: 'The eval to resume or regrade, if not the latest' },

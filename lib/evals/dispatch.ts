@@ -8,7 +8,7 @@ import { isMasked } from '../core/secrets/mask.ts'
 import { warnOnce } from '../core/surroundings.ts'
 import { hashOf, type Listing, listTree, putTree, writeTree } from '../runs/content.ts'
 import { listKeptCopy, packSkill } from '../runs/kept-copies.ts'
-import { runJobs, type Session } from '../runs/session.ts'
+import { collectResults, runJobs, type Session } from '../runs/session.ts'
 import { describeLimits, plannedWorkspace } from '../runs/settings-text.ts'
 import { listSharedRefs } from '../runs/source.ts'
 import { inputCopyOf } from '../runs/store.ts'
@@ -17,7 +17,7 @@ import type { Plan, Scenario, Task } from './plan-schema.ts'
 import { UNWATCHED } from './run/changes.ts'
 import { isGraded } from './run/grading.ts'
 import type { Round, RoundResult, RoundTask } from './run/job.ts'
-import { evalRound } from './run/round.ts'
+import { sentRound } from './run/shipping.ts'
 import { readAnswers, runStore, writeAnswers } from './store.ts'
 
 /** Tells one set of a scenario's inputs and set-up from another. Recordings are named after it, so it cannot change. */
@@ -97,6 +97,38 @@ async function packScenario({ source, task, ...rest }: Scenario, { dir, executor
   }
 }
 
+/** An answer that held a secret was stored masked, and must be asked for again. */
+const readUsableAnswers = (dir: string) => readAnswers(dir).filter(({ answer }) => !isMasked(answer ?? ''))
+
+/** Gives the function that stores a result. Storing one twice does no harm. */
+function createSaver({ plan, dir, executor: { content } }: Session<Plan>) {
+  const ids = new Set(plan.jobs.map(({ id }) => id))
+  const secondTries = new Set<string>()
+  return async (result: RoundResult): Promise<void> => {
+    if (result.type === 'answer') {
+      const { scenario, key } = result.answer
+      const others = readAnswers(dir).filter((answer) => answer.scenario !== scenario || answer.key !== key)
+      return writeAnswers(dir, [...others, result.answer])
+    }
+    const { id } = result
+    if (!ids.has(id)) throw new Error(`A result came for ${id}, which is no run of this eval`)
+    const store = runStore(dir, id)
+    if (result.type === 'run') {
+      const { run } = result
+      return store.writeRun(secondTries.has(id) ? { ...run, notes: [...run.notes, SECOND_TRY] } : run)
+    }
+    if (result.type === 'grade') return store.writeGrade(result.grade)
+    if (store.readRun()?.ran_out_at) secondTries.add(id)
+    await rm(store.dir, { recursive: true, force: true })
+    await writeTree(result.tree, store.dir, content)
+    for (const { hash } of result.tree.files) await content.release(hash)
+  }
+}
+
+/** Stores the runs that workers on other machines finished after an earlier command was cut off. */
+export const collectRounds = (session: Session<Plan>) =>
+  collectResults({ type: sentRound, save: createSaver(session) }, session)
+
 /** Does what is left of an eval's runs, or of those with some numbers. */
 export async function runRounds(
   session: Session<Plan>,
@@ -105,15 +137,13 @@ export async function runRounds(
   numbers: Numbers = { first: 1, last: Infinity },
 ): Promise<void> {
   const { plan, dir, repo, settings } = session
-  const { content } = session.executor
   const { name, names } = plan.skill
   const skill = await packSkill(session, name, 'skill')
   const baseline = { ...skill, tree: null }
   const previous = plan.baseline_ref === null ? baseline : await packSkill(session, name, 'previous')
   const skills = { skill, previous, baseline }
   const refs = plannedWorkspace(plan, ctx) === 'private' ? [] : await listSharedRefs({ repo, ref: settings.commit })
-  // An answer that held a secret was stored masked, and must be asked for again.
-  const answers = readAnswers(dir).filter(({ answer }) => !isMasked(answer ?? ''))
+  const answers = readUsableAnswers(dir)
 
   const rounds: Round[] = []
   for (const scenario of ownScenarios(plan)) {
@@ -131,27 +161,19 @@ export async function runRounds(
     })
   }
 
-  const ids = rounds.flatMap(({ tasks }) => tasks.map(({ id }) => id))
-  const secondTries = new Set(ids.filter((id) => runStore(dir, id).readRun()?.ran_out_at))
-
-  async function save(result: RoundResult): Promise<void> {
-    if (result.type === 'answer') {
-      answers.push(result.answer)
-      return writeAnswers(dir, answers)
+  async function refresh(round: Round): Promise<Round> {
+    const { id } = round.scenario
+    const scenario = plan.scenarios.find((one) => one.id === id)
+    const open = scenario ? await findTasks(scenario, session, numbers, input.regrade) : []
+    return {
+      ...round,
+      answers: readUsableAnswers(dir).filter((answer) => answer.scenario === id),
+      tasks: open.filter((task) => round.tasks.some((left) => left.id === task.id)),
     }
-    const store = runStore(dir, result.id)
-    if (result.type === 'run') {
-      const { run, id } = result
-      return store.writeRun(secondTries.has(id) ? { ...run, notes: [...run.notes, SECOND_TRY] } : run)
-    }
-    if (result.type === 'grade') return store.writeGrade(result.grade)
-    await rm(store.dir, { recursive: true, force: true })
-    await writeTree(result.tree, store.dir, content)
-    for (const { hash } of result.tree.files) await content.release(hash)
   }
 
   // A scenario's runs all start at once, unless a number says how many to keep going across scenarios.
-  // With --until-clear each scenario has too few at a time for that.
-  const batches = input.concurrency || plan.max_rounds ? [rounds] : rounds.map((round) => [round])
-  await runJobs({ type: evalRound, batches, save }, session, ctx)
+  // With --until-clear each scenario has too few at a time for that, and a queue has many workers to keep busy.
+  const batches = input.concurrency || input.queue || plan.max_rounds ? [rounds] : rounds.map((round) => [round])
+  await runJobs({ type: sentRound, batches, save: createSaver(session), refresh }, session, ctx)
 }

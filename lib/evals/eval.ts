@@ -22,7 +22,7 @@ import { type Session, Unfinished } from '../runs/session.ts'
 import { askForTests } from '../runs/test-files.ts'
 import { ROOT_SKILL_PARTS } from '../skills/skill-file.ts'
 import { checkScenariosFit } from './agent-fit.ts'
-import { runRounds } from './dispatch.ts'
+import { collectRounds, runRounds } from './dispatch.ts'
 import { NOTHING_RUN } from './output-schema.ts'
 import {
   applyResumeFlags,
@@ -176,6 +176,7 @@ export async function defineEval(input: EvalInput, ctx: Context, runSome = runRo
       const run = () =>
         session.plan.max_rounds ? runUntilClear(runSome, session, input, ctx) : runSome(session, input, ctx)
       try {
+        await collectRounds(session)
         await withSpendingKept(session, ctx, run)
       } catch (error) {
         // Or the newest report would be an earlier eval's. A fault in writing it must not hide the first one.

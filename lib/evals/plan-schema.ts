@@ -32,7 +32,7 @@ const taskFields = {
 } as const
 
 /** All of a scenario that a runner meets. If any of it changes, an old transcript is not one of this scenario. */
-const task = having(taskFields, {
+export const task = having(taskFields, {
   files: { ...listOf(shape({ to: text, content: text })), description: 'Written after the inputs are copied.' },
   setup_commands: { ...listOf(text), description: 'Run in order, after the set-up script.' },
   turns: { ...listOf(text), description: 'What the user says after the prompt, one message for each turn.' },
@@ -42,14 +42,14 @@ const task = having(taskFields, {
 
 const check = { type: 'object', required: ['type'], properties: { type: text } } as const
 
-const criterion = {
+export const criterion = {
   type: 'object',
   required: ['id', 'text', 'type', 'weight'],
   properties: { id: text, text, type: text, weight: amount, check },
 } as const
 
-const scenarioHead = { id: text, name: text, type: text, source: text, notes: text, runs: numberOrNull, task }
-const scenarioExtras = {
+export const scenarioHead = { id: text, name: text, type: text, source: text, notes: text, runs: numberOrNull, task }
+export const scenarioExtras = {
   empty_start: { ...flag, description: 'Its runs start in an empty folder, with a temporary home.' },
   skipped: { ...listOf(text), description: 'The parts of it that are not run or graded, each with the reason.' },
   solution: {
@@ -57,7 +57,7 @@ const scenarioExtras = {
     description: 'What a good run would do or say, for --check-suite. No agent or grader sees it.',
   },
 } as const
-const plannedRun = shape({
+export const plannedRun = shape({
   id: { type: 'string', pattern: '^[0-9a-f]{12}$' },
   scenario: text,
   arm: armShape,

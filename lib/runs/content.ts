@@ -15,6 +15,10 @@ export const hashOf = (...parts: (string | Uint8Array)[]) =>
 export interface ContentStore {
   /** Takes a copy of a file, and gives its hash. A `secret` one is never written to the store's disk. */
   put(file: string, secret?: boolean): Promise<string>
+  /** The same for bytes that are in no file. */
+  putBytes(bytes: Buffer): Promise<string>
+  isSecret(hash: string): boolean
+  sizeOf(hash: string): Promise<number>
   read(hash: string): Promise<Buffer>
   copyTo(hash: string, file: string): Promise<void>
   /** Undoes one `put`. */
@@ -35,7 +39,7 @@ export type Listing = Contents<{ file: string; secret?: boolean }>
 /** A file or a folder in a content store. */
 export type Tree = Contents<{ hash: string; mode: number }>
 
-async function hashBytes(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
+export async function hashBytes(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash('sha256')
   for await (const chunk of chunks) hash.update(chunk)
   return hash.digest('hex')
@@ -51,13 +55,25 @@ export function createContentStore(dir: string): ContentStore {
     if (copy === undefined) throw new Error(`There is no content with the hash ${hash}`)
     return copy
   }
+  function keep(hash: string, copy: string | Buffer): string {
+    copies.set(hash, [...(copies.get(hash) ?? []), copy])
+    return hash
+  }
   return {
     async put(file, secret) {
       const copy = secret ? await readFile(file) : join(dir, String(count++))
       if (typeof copy === 'string') await copyFile(file, copy, constants.COPYFILE_FICLONE)
-      const hash = await hashBytes(typeof copy === 'string' ? createReadStream(copy) : [copy])
-      copies.set(hash, [...(copies.get(hash) ?? []), copy])
-      return hash
+      return keep(await hashBytes(typeof copy === 'string' ? createReadStream(copy) : [copy]), copy)
+    },
+    async putBytes(bytes) {
+      const copy = join(dir, String(count++))
+      await writeFile(copy, bytes)
+      return keep(await hashBytes([bytes]), copy)
+    },
+    isSecret: (hash) => copies.get(hash)?.some((copy) => typeof copy !== 'string') === true,
+    async sizeOf(hash) {
+      const copy = find(hash)
+      return typeof copy === 'string' ? (await stat(copy)).size : copy.length
     },
     async read(hash) {
       const copy = find(hash)

@@ -5,7 +5,7 @@ import type { Subject } from '../../hooks/agent.ts'
 import type { Agents, Conditions } from '../../hooks/results-schema.ts'
 import type { Context } from '../core/context.ts'
 import type { Need } from '../core/next.ts'
-import type { ContentStore } from './content.ts'
+import type { ContentStore, Tree } from './content.ts'
 import type { Cost } from './cost.ts'
 
 /** What every job of one command has. */
@@ -35,10 +35,11 @@ export interface Job extends JobSettings {
 }
 
 export type Message<Result> =
-  | { type: 'started' | 'finished' | 'cut-short'; label: string }
+  /** `at` is the task's place in its job. */
+  | { type: 'started' | 'finished' | 'cut-short'; label: string; at: number }
   /** `isWhole` says that the call ended by itself, and so had the chance to say what it used. */
   | { type: 'spent'; cost: Cost; tokens: number; isWhole: boolean }
-  | { type: 'halted'; need: Need }
+  | { type: 'halted'; need: Need; resetsAt?: string }
   | { type: 'result'; result: Result }
 
 /** What a machine that runs jobs has. */
@@ -46,7 +47,7 @@ export interface Machine {
   content: ContentStore
   /** A checkout that has the job's commit. */
   repo: string
-  /** What cannot travel by content, such as installed packages, by name. Another machine has none of these. */
+  /** What is used where it lies, such as installed packages, by name. Another machine may lack any of these. */
   localPaths: Record<string, string>
   /** What a sandbox must hide besides the checkout and the home folder: the skill, its tests and the stored runs. */
   privatePaths: string[]
@@ -69,26 +70,69 @@ export interface JobType<OwnJob extends Job, Result> {
   open(job: OwnJob, worker: Worker<Result>, ctx: Context): (task: OwnJob['tasks'][number]) => Promise<void>
 }
 
+/** What the worker that made a run adds to its record. */
+export interface WorkerFacts {
+  worker: string
+  sandbox: boolean
+  /** What the run lacked there, in words that follow "A run". */
+  notes: string[]
+}
+
+/** What a queue must know of a kind of job, to send it to another machine and to check what arrives. */
+export interface Shipping<OwnJob extends Job, Result> {
+  jobSchema: { $id: string }
+  resultSchema: { $id: string }
+  /** Every tree in a job. A file's name for the user is `root` and its path. `isMasked` ones need no search for secrets. */
+  treesOf(job: OwnJob): { root: string; tree: Tree; isMasked?: boolean }[]
+  treesIn(result: Result): Tree[]
+  /** The user's own words in a job, the file that they are from, and the variables that it sets. */
+  textOf(job: OwnJob): { source: string; text: unknown; env: Record<string, string> }
+  needsRepository(job: OwnJob): boolean
+  /** The names in `localPaths` of the scripts that it runs, which may use the files beside them. */
+  scriptsOf(job: OwnJob): string[]
+  /** The paths, besides those in its trees, that are joined to a folder and must stay in it. */
+  pathsOf(job: OwnJob): string[]
+  pathsIn(result: Result): string[]
+  isResultOf(result: Result, job: OwnJob): boolean
+  addFacts(result: Result, facts: WorkerFacts): Result
+}
+
+/** A kind of job that can go through a queue. */
+export interface SentJobType<OwnJob extends Job, Result> extends JobType<OwnJob, Result> {
+  shipping: Shipping<OwnJob, Result>
+}
+
 /** The command's side. */
-export interface Supervisor<Result> {
+export interface Supervisor<Result, OwnJob extends Job = Job> {
   /** Asked before each task. */
-  mayStart(): boolean
+  mayStart(): boolean | Promise<boolean>
   receive(message: Message<Result>): Promise<void>
+  /** A job that a worker left unfinished, as it stands after the results so far. It may have fewer tasks. */
+  refresh?(job: OwnJob): Promise<OwnJob>
 }
 
 export interface Executor {
   content: ContentStore
-  /** Settles when no task is running any more. It rejects with the first error of a task, after which none starts. */
+  /** Settles when no task is running any more. It rejects with the first error of a task, after which none starts,
+   * or with `Unmet` if there is nobody to do the work. */
   run<OwnJob extends Job, Result>(
     type: JobType<OwnJob, Result>,
     jobs: OwnJob[],
-    supervisor: Supervisor<Result>,
+    supervisor: Supervisor<Result, OwnJob>,
+  ): Promise<void>
+  /** Passes on what workers finished for an earlier command that was cut off. Throws `Unmet` if it cannot reach them. */
+  collect?<OwnJob extends Job, Result>(
+    type: JobType<OwnJob, Result>,
+    supervisor: Supervisor<Result, OwnJob>,
   ): Promise<void>
   close(): void
 }
 
 /** What the command's own machine has for one experiment. */
-export type Origin = Pick<Machine, 'repo' | 'localPaths' | 'privatePaths'>
+export interface Origin extends Pick<Machine, 'repo' | 'localPaths' | 'privatePaths'> {
+  /** The run's folder. */
+  dir?: string
+}
 
 /** All the workers of one command. The executors of its experiments share them. */
 export interface Pool {

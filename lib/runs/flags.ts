@@ -1,5 +1,7 @@
 // The flags of the commands that spend model calls.
 
+import { splitPassword } from './queue/address.ts'
+
 export const out = {
   type: 'text',
   value: 'DIR',
@@ -10,6 +12,13 @@ export const repository = {
   type: 'text',
   value: 'REPO',
   help: 'The repository (default: the current one, or an empty one)',
+} as const
+
+export const queue = {
+  type: 'text',
+  value: 'URL',
+  help: 'Hand the runs to the workers at this Redis, such as redis://host:6379',
+  splitSecret: splitPassword,
 } as const
 
 export const spending = {

@@ -25,7 +25,8 @@ export function findPackages(skillDir: string, plan: BasePlan): Machine['localPa
   return found
 }
 
-export const packagesOn = ({ localPaths }: Machine) => Object.values(KEYS).flatMap((key) => localPaths[key] ?? [])
+export const packagesOn = ({ localPaths }: Pick<Machine, 'localPaths'>) =>
+  Object.values(KEYS).flatMap((key) => localPaths[key] ?? [])
 
 export function linkPackages(owner: keyof typeof KEYS, copy: string, { localPaths }: Machine): void {
   const modules = localPaths[KEYS[owner]]

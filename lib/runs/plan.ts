@@ -32,6 +32,8 @@ export interface RunInput extends AgentFlags, ConditionFlags {
   out?: string
   yes?: boolean
   concurrency?: number
+  /** The address of a Redis server, without its password. */
+  queue?: string
   maxCost?: number
   maxTokens?: number
   graderAgent?: string

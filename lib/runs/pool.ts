@@ -3,9 +3,12 @@ import type { Pool } from './executor.ts'
 import { createLocalPool } from './local-executor.ts'
 import type { RunInput } from './plan.ts'
 
-export type PoolFlags = Pick<RunInput, 'concurrency'>
+export type PoolFlags = Pick<RunInput, 'concurrency' | 'queue'>
 
 export type OpenPool = (flags: PoolFlags, ctx: Context) => Promise<Pool>
 
 /** The workers that a command's flags ask for. */
-export const openPool: OpenPool = async ({ concurrency }, ctx) => createLocalPool(concurrency, ctx)
+export const openPool: OpenPool = async ({ concurrency, queue }, ctx) => {
+  if (queue !== undefined) return (await import('./queue/pool.ts')).createQueuePool(queue, concurrency, ctx)
+  return createLocalPool(concurrency, ctx)
+}

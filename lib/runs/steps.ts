@@ -113,7 +113,7 @@ export function withSession<Plan extends BasePlan, T>(
     const installed = subject.names.map((name) => join(ctx.config.skills.managedDir, name))
     const privatePaths = [subject.skill.dir, ...installed, subject.resultsDir, ...plan.rubric_paths]
     const localPaths = { ...findPackages(subject.skill.dir, plan), ...experiment.localPaths?.(plan) }
-    const executor = pool.open({ repo: source.repo, localPaths, privatePaths })
+    const executor = pool.open({ repo: source.repo, localPaths, privatePaths, dir })
     const settings = settingsOf(plan, source, subject)
     const session = { plan, dir, repo: source.repo, settings, executor, budget, spent: totalCost([]) }
     return work(session).finally(() => executor.close())

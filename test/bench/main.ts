@@ -10,6 +10,7 @@ import { prepare } from './prepare.ts'
 import { report } from './report.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
+import { workers } from './workers.ts'
 
 const BENCHMARKS = {
   ...scopes,
@@ -23,6 +24,7 @@ const BENCHMARKS = {
   ...pages,
   ...fill,
   linear,
+  workers,
 }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
@@ -31,10 +33,13 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Use one of: ${
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. The model is scripted.\n`)
 for (const name of chosen) {
-  for (const { name: label, value, limit, unit = '', detail } of await BENCHMARKS[name]()) {
-    const verdict = limit === undefined ? '' : `${value <= limit ? 'within' : 'MISSES'} ${limit}${unit}`
+  for (const { name: label, value, limit, least, unit = '', detail } of await BENCHMARKS[name]()) {
+    // A target is the most that the value may be, or the least.
+    const [target, isMissed] = [limit ?? least, value > limit || value < least]
+    const met = least === undefined ? 'within' : 'reaches'
+    const verdict = target === undefined ? '' : `${isMissed ? 'MISSES' : met} ${target}${unit}`
     const figure = `${value.toFixed({ '×': 2, '%': 1 }[unit] ?? 0)}${unit}`
     console.log(`${label.padEnd(56)} ${figure.padStart(7)}  ${verdict.padEnd(14)} ${detail ?? ''}`.trimEnd())
-    if (value > limit) process.exitCode = 1
+    if (isMissed) process.exitCode = 1
   }
 }

@@ -42,6 +42,7 @@ const SESSIONS = {
     ['trigger notes --config agent.cjs --runs 1 --yes', 1, /positive control failed/],
     ['improve notes --config agent.cjs', 3, /"need":"confirm"/],
     ['wait absent', 2, /wait\.missing/],
+    ['worker --queue localhost', 2, /not the address of a Redis server/],
     ['doctor', 0, /"git"/],
   ],
   'chain-loader': [

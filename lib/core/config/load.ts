@@ -53,6 +53,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
       bin: program(sandbox?.bin ?? 'bwrap'),
       allowRead: sandbox?.allowRead?.map((dir) => expandPath(dir, base)) ?? [],
     },
+    queue: settings.queue,
     chains: {
       sessionsDir: path(chains?.sessionsDir, DEFAULT_SESSIONS_DIR),
       allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],

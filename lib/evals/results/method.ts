@@ -1,8 +1,8 @@
 // Says how an eval's runs were made, from what each of them was found to have.
 
-import type { Conditions, ScenarioResult } from '../../../hooks/results-schema.ts'
+import type { Conditions, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { unique } from '../../core/lists.ts'
-import { plural } from '../../core/text/text.ts'
+import { plural, sampleOf } from '../../core/text/text.ts'
 import { agentsOf, agentsText } from '../../runs/agents.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { limitsText, sandboxText, setupText, workspaceText } from '../../runs/settings-text.ts'
@@ -32,6 +32,21 @@ export const describeExceptions = (scenarios: Scenario[]) =>
     return count > 0 ? `In ${plural(count, 'scenario')} ${words}.` : []
   })
 
+/** A worker may confine runs that the plan does not. */
+function describeSandbox(runs: RunResult[], conditions: Conditions): string {
+  const confined = runs.filter(({ sandbox }) => sandbox).length
+  if (conditions.sandbox || confined === 0) return `Sandbox: ${sandboxText(conditions)}.`
+  return `Sandbox: in ${confined} of ${plural(runs.length, 'run')}, whose workers demand it.`
+}
+
+function describeWorkers(runs: RunResult[]): string[] {
+  const makers = runs.flatMap(({ worker }) => worker ?? [])
+  const names = unique(makers).sort()
+  if (names.length === 0) return []
+  const made = `${makers.length} of ${plural(runs.length, 'run')} came from ${plural(names.length, 'worker')}`
+  return [`${made} (${sampleOf(names)}). A worker uses its own agent, config, plugins and set-up, not yours.`]
+}
+
 export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[] {
   const conditions = conditionsOf(plan)
   const runs = scenarios.flatMap((scenario) => scenario.runs).filter(({ status }) => status !== 'pending')
@@ -43,7 +58,8 @@ export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[
   return [
     ...(agents ? [`Agent: ${agents}.`] : []),
     ...(workspaces.length > 0 ? [`Each run had ${workspaces.map(workspaceText).join('; or ')}.`] : []),
-    `Sandbox: ${sandboxText(conditions)}.`,
+    ...describeWorkers(runs),
+    describeSandbox(runs, conditions),
     `The skill was ${LOADING[wasAttached ? 'attach' : conditions.load]}.${wasAttached ? '' : plugin}`,
     `A run could take ${limitsText(conditions)}.`,
     ...describeExceptions(plan.scenarios.filter(({ id }) => scenarios.some((scenario) => scenario.id === id))),

@@ -1,0 +1,132 @@
+// The worker's end of one attempt's talk with a command. It keeps each letter until the command has confirmed it, and
+// sends it again if Redis loses it.
+
+import { messageOf } from '../core/errors.ts'
+import { violations } from '../core/schema/violations.ts'
+import { warnOnce } from '../core/surroundings.ts'
+import { parseOrUndefined } from '../core/text/json.ts'
+import type { ContentStore } from '../runs/content.ts'
+import { type Connection, Outage } from '../runs/queue/connection.ts'
+import { KEYS, LISTENING, RESULTS_KEPT_MS } from '../runs/queue/keys.ts'
+import { type Letter, type Reply, replySchema, type Said } from '../runs/queue/message-schema.ts'
+import { forEachFile, upload } from '../runs/queue/transfer.ts'
+
+/** Redis is asked often just after a letter, when a reply is near, and then ever less often. */
+const POLL_MS = { first: 5, last: 250 }
+
+interface Ends {
+  connection: Connection
+  channel: string
+  attempt: string
+  content: ContentStore
+  graceMs: number
+}
+
+export function openLine({ connection, channel, attempt, content, graceMs }: Ends) {
+  const { redis, askAll } = connection
+  const inbox = KEYS.inbox(channel)
+  const letters: { said: Said; hashes: string[] }[] = []
+  const waiting = new Set<() => void>()
+  const state = {
+    reply: { received: 0, granted: 0, order: 'work' } as Reply,
+    /** How many letters Redis has been given. */
+    posted: 0,
+    /** Nobody listens now. A resumed command may, later. */
+    isUnheard: false,
+    isClosed: false,
+  }
+  let lastEntry: string | undefined
+  let pollMs = POLL_MS.first
+  let wake = () => {}
+
+  async function readReply(): Promise<void> {
+    const commands = redis.multi().hmget(KEYS.replies(channel), LISTENING, attempt)
+    if (lastEntry) commands.xrange(inbox, lastEntry, lastEntry)
+    const [[listening, text], kept] = (await askAll(commands)) as [(string | null)[], unknown[]?]
+    const reply = parseOrUndefined(text ?? '') as Reply
+    // A Redis that starts from a snapshot has older replies.
+    if (violations(replySchema, reply).length === 0 && reply.received >= state.reply.received) state.reply = reply
+    state.isUnheard = !listening
+    if (kept?.length === 0) state.posted = Math.min(state.posted, state.reply.received)
+  }
+
+  async function post(): Promise<void> {
+    for (const { said, hashes } of letters.slice(state.posted)) {
+      const letter: Letter = { attempt, number: state.posted + 1, said }
+      await forEachFile(hashes, async (hash) =>
+        upload(connection, KEYS.output(attempt, letter.number, hash), await content.read(hash), RESULTS_KEPT_MS),
+      )
+      const commands = redis.multi().xadd(inbox, '*', 'letter', JSON.stringify(letter)).pexpire(inbox, RESULTS_KEPT_MS)
+      const [entry] = await askAll(commands.set(KEYS.attempt(attempt), '', 'PX', graceMs))
+      lastEntry = String(entry)
+      state.posted++
+    }
+  }
+
+  async function keepUp(): Promise<void> {
+    while (!state.isClosed) {
+      const written = letters.length
+      try {
+        await readReply()
+        await post()
+        for (const check of waiting) check()
+      } catch (error) {
+        if (!(error instanceof Outage || state.isClosed)) warnOnce(`${messageOf(error)}. The worker keeps trying.`)
+        pollMs = POLL_MS.last
+      }
+      if (letters.length > written) continue
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, pollMs)
+        wake = () => {
+          clearTimeout(timer)
+          resolve()
+        }
+      })
+      pollMs = Math.min(pollMs * 1.5, POLL_MS.last)
+    }
+  }
+  void keepUp()
+
+  /** Resolves when the condition holds after a look at Redis, or when the line is closed. */
+  function until(condition: () => boolean): Promise<void> {
+    return new Promise((resolve) => {
+      const check = () => {
+        if (!state.isClosed && !condition()) return
+        waiting.delete(check)
+        resolve()
+      }
+      if (state.isClosed) resolve()
+      else waiting.add(check)
+    })
+  }
+
+  /** Gives the letter's number. `hashes` are those of the files that it names. */
+  function write(said: Said, hashes: string[] = []): number {
+    pollMs = POLL_MS.first
+    wake()
+    return letters.push({ said, hashes })
+  }
+
+  return {
+    state: state as Readonly<typeof state>,
+    until,
+    write,
+    /** Resolves once the letter is in Redis. */
+    send(said: Said, hashes?: string[]): Promise<void> {
+      const number = write(said, hashes)
+      return until(() => state.posted >= number)
+    },
+    /** Resolves once the command has dealt with the letter or, if it is not there, once Redis keeps it for later. */
+    deliver(said: Said): Promise<void> {
+      const number = write(said)
+      return until(() => state.reply.received >= number || (state.isUnheard && state.posted >= number))
+    },
+    close(): void {
+      state.isClosed = true
+      wake()
+      for (const check of waiting) check()
+    },
+  }
+}
+
+export type Line = ReturnType<typeof openLine>

@@ -1,0 +1,60 @@
+// A site is what the jobs of one batch have in common on a worker: a copy of the repository, the history that their
+// private repositories start from, and all that a command would remember, such as the secrets that it has met.
+// It goes when they are done, so a worker that runs for months grows no more than a command does.
+
+import { AsyncLocalStorage } from 'node:async_hooks'
+import type { Config } from '../../hooks/config.ts'
+import type { Context } from '../core/context.ts'
+import { makeScratchDir } from '../core/files/scratch.ts'
+import { removeTree } from '../core/files/write.ts'
+import { secretsOf } from '../core/secrets/secrets.ts'
+import { withSurroundings } from '../core/surroundings.ts'
+import { PASSWORD_VARIABLE } from '../runs/queue/address.ts'
+import type { SentRepository, Ticket } from '../runs/queue/message-schema.ts'
+import { unpackRepository } from './repository.ts'
+import { createShared, type Lease } from './shared.ts'
+
+export interface Site {
+  repo: Lease<string>
+  dir: string
+  /** A copy of the worker's, since a command's secrets are kept by its config. */
+  config: Config
+  /** Runs `work` with the site's own environment and caches. */
+  enter<T>(work: () => T): T
+  /** Where warnings go that no job's context is at hand for. */
+  listeners: Set<(warning: string) => void>
+}
+
+export function createSites(ctx: Context) {
+  // A run that could reach the queue could hand jobs to every worker.
+  const { [PASSWORD_VARIABLE]: password, ...env } = ctx.env
+  const repositories = createShared<string>(removeTree)
+  const sites = createShared<Site>(({ repo, dir }) => {
+    removeTree(dir)
+    repo.release()
+    // The idle site keeps the one that is likely to be needed again.
+    repositories.removeIdle()
+  })
+
+  function createSite(repo: Lease<string>): Site {
+    const listeners: Site['listeners'] = new Set()
+    const warn = (warning: string) => ([...listeners][0] ?? ctx.log.warn)(warning)
+    const enter = withSurroundings(env, { ...ctx.log, warn }, () => AsyncLocalStorage.snapshot())
+    const config = { ...ctx.config }
+    secretsOf({ config, root: ctx.root }).learn({ env: { [PASSWORD_VARIABLE]: password } })
+    return { repo, dir: makeScratchDir(), config, enter, listeners }
+  }
+
+  return {
+    lease({ command, channel }: Ticket, sent: SentRepository | null, fetchPack: (hash: string) => Promise<Buffer>) {
+      // Runs in worktrees can change the repository, so one command's copy is not another's.
+      const key = `${command} ${sent?.pack} ${sent?.commit}`
+      return sites.lease(`${channel} ${key}`, async () =>
+        createSite(await repositories.lease(key, () => unpackRepository(sent, fetchPack))),
+      )
+    },
+    close: sites.removeIdle,
+  }
+}
+
+export type Sites = ReturnType<typeof createSites>
