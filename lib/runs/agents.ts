@@ -51,7 +51,9 @@ export function agentsText({ tested, grader, persona }: Agents): string {
 }
 
 /** Such as "your Codex and Claude accounts". */
-export function accountsText(ids: string[], ctx: Context): string {
+export function accountsText(ids: string[], ctx: Context, queue?: string): string {
   const names = unique(ids).map((id) => requireAgent(id, ctx).name.replace(/ (Code|CLI)$/, ''))
+  if (queue)
+    return `the ${names.join(' and ')} accounts of the workers at ${queue}, which use their own config and set-up`
   return `your ${names.join(' and ')} account${names.length > 1 ? 's' : ''}`
 }

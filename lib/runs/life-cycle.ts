@@ -59,7 +59,7 @@ export async function runExperiment<Plan extends BasePlan>(
     const next = await buildNext(ctx, {
       need: 'confirm',
       reason: 'This calls a model many times, and nothing has run yet.',
-      ask: `May I start ${totals} on ${accountsText(Object.values(agentsOf(plan)), ctx)}?`,
+      ask: `May I start ${totals} on ${accountsText(Object.values(agentsOf(plan)), ctx, input.queue)}?`,
       flags: { yes: true },
     })
     const lines = [`Skill: ${skill.path}`, ...settingsLines(plan, emptyStarts, ctx), `${text} Nothing has run.`]

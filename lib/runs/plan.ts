@@ -94,7 +94,9 @@ export async function startPlan(
     agents,
     skill_places: skillPlaces,
     ...(isPartial(skill.bundle) && { partial_skill: true }),
-    user_setup: conditions.clean_room ? [] : await agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
+    // Workers bring their own.
+    user_setup:
+      conditions.clean_room || input.queue ? [] : await agent.listUserSetup(join(ctx.config.scopes.dir, 'workspace')),
   }
 }
 

@@ -113,7 +113,7 @@ export function createOutline(root: string, input: SuiteInput, ctx: Context) {
     const next = await buildNext(ctx, {
       need: 'confirm',
       reason: 'This calls a model many times, and nothing has run yet.',
-      ask: `May I start ${totals} on ${accountsText([...agents], ctx)}?${reuse}`,
+      ask: `May I start ${totals} on ${accountsText([...agents], ctx, input.queue)}?${reuse}`,
       flags: { yes: true },
     })
     const last = `In all, ${totals}.${reuse} Nothing has run.`

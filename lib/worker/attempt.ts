@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import type { LimitFunction } from 'p-limit'
 import { type Context, createContext } from '../core/context.ts'
 import { describeError } from '../core/errors.ts'
-import { withScratchDir } from '../core/files/scratch.ts'
+import { removeLargeTree } from '../core/files/write.ts'
 import { type Need, Unmet } from '../core/next.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
 import { checkAgents } from '../runs/agents.ts'
@@ -30,12 +30,14 @@ export interface Host {
   id: string
   name: string
   connection: Connection
+  /** The worker's own folder. */
+  dir: string
   limit: LimitFunction
   sites: Sites
   /** Every job is to run in the sandbox. */
   confines: boolean
   isPaused(): boolean
-  pause(need: Need, resetsAt?: string): void
+  pause(reason: string, resetsAt?: string): void
 }
 
 export interface Attempt {
@@ -72,7 +74,7 @@ async function writeScripts({ parcel, content, dir }: Work): Promise<Record<stri
 /** Gives what stopped the tasks, if another worker may do better. */
 async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Need | undefined> {
   const { parcel, line, content, site, signal } = work
-  const { type, notes } = parcel
+  const { type } = parcel
   const job = host.confines ? confined(parcel.job) : parcel.job
   const { mask } = secretsOf({ config: site.config, root: workerCtx.root })
   function warn(warning: string): void {
@@ -82,6 +84,12 @@ async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Nee
   const parts = { ...workerCtx, config: site.config, signal, log: { ...workerCtx.log, warn } }
   const ctx = createContext(parts, () => workerCtx.launcher)
   checkAgents(job.agents, job.conditions, {}, ctx)
+
+  const lacking = parcel.plugins.filter((name) => !ctx.bus.plugin(name))
+  const notes = [
+    ...parcel.notes,
+    ...lacking.map((name) => `lacked your plugin "${name}", which the worker does not load`),
+  ]
 
   let obstacle: Need | undefined
   let asked = 0
@@ -98,8 +106,7 @@ async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Nee
 
   async function receive(message: Message<unknown>): Promise<void> {
     if (message.type === 'halted') {
-      if (message.need.need === 'limit')
-        host.pause({ ...message.need, reason: mask(message.need.reason) }, message.resetsAt)
+      if (message.need.need === 'limit') host.pause(mask(message.need.reason), message.resetsAt)
       obstacle ??= message.need
     } else if (message.type === 'result') {
       const facts = { worker: host.name, sandbox: job.conditions.sandbox, notes }
@@ -114,17 +121,31 @@ async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Nee
   }
 
   const localPaths = await writeScripts(work)
-  const machine = { content, localPaths, repo: site.repo.value, cacheDir: join(site.dir, 'repository') }
-  const run = createRunner({ ...machine, privatePaths: [join(work.dir, 'content')] }, host.limit, ctx)
+  // A sandbox hides the folder of the scopes, and the worker's own is in it.
+  const machine = {
+    content,
+    localPaths,
+    privatePaths: [],
+    repo: site.repo.value,
+    cacheDir: join(site.dir, 'repository'),
+  }
+  const run = createRunner(machine, host.limit, ctx)
   site.listeners.add(warn)
   await run(type, [job], { mayStart, receive }).finally(() => site.listeners.delete(warn))
   return obstacle
 }
 
+/** A need's question is for a developer at this machine, and the command's may be at another. */
+function remedyFor({ need, run, ask = '' }: Need): string {
+  if (need === 'permissions')
+    return 'Run the worker as another user than root, or give the command --permission-mode and --allowed-tools.'
+  return run ? `On its machine, \`${run}\` installs it.` : ask
+}
+
 function endingAfter(error: unknown): Ending {
   if (error instanceof FilesMissing) return { type: 'ended', lacksFiles: true }
   if (error instanceof Outage || isHalt(error)) return { type: 'ended' }
-  if (error instanceof Unmet) return { type: 'ended', unable: `${error.need.reason} ${error.need.ask ?? ''}`.trim() }
+  if (error instanceof Unmet) return { type: 'ended', unable: `${error.need.reason} ${remedyFor(error.need)}`.trim() }
   const problem = describeError(error)
   const { code, message, hint } = problem
   return MACHINE_FAULTS.test(code)
@@ -133,55 +154,62 @@ function endingAfter(error: unknown): Ending {
 }
 
 /** Says whether the ticket is to go back to the queue. If it is not and the job is unfinished, the command adds another. */
-export function runAttempt(attempt: Attempt, host: Host, ctx: Context): Promise<'pass' | 'done'> {
+export async function runAttempt(attempt: Attempt, host: Host, ctx: Context): Promise<'pass' | 'done'> {
   const { id, ticket, onTaskEnd } = attempt
   const { connection } = host
-  return withScratchDir(async (dir) => {
-    mkdirSync(join(dir, 'content'))
-    const content = createContentStore(join(dir, 'content'))
-    const line = openLine({ connection, channel: ticket.channel, attempt: id, content, graceMs: graceMsOf(ctx) })
-    const { state } = line
-    const stopping = new AbortController()
-    const stop = () => stopping.abort(new Halted('The job was stopped'))
-    function leave(): void {
-      stop()
-      setTimeout(line.close, FAREWELL_MS).unref()
-    }
-    ctx.signal.addEventListener('abort', leave)
-    void line.until(() => state.reply.order === 'stop').then(stop)
-    let { mask } = secretsOf(ctx)
-
-    async function doJob(hash: string): Promise<Ending> {
-      const parcel = await fetchParcel(connection, ticket.command, hash, content)
-      const { value: site, release } = await host.sites.lease(ticket, parcel.repository, parcel.fetchFile)
-      mask = secretsOf({ config: site.config, root: ctx.root }).mask
-      ctx.log.info(`Took ${parcel.job.tasks.length} of the runs of "${mask(parcel.job.tasks[0]?.label)}".`)
-      let isSpoilt = true
-      try {
-        const work = { parcel, line, content, dir, site, signal: stopping.signal, onTaskEnd }
-        const need = await site.enter(() => runTasks(work, host, ctx))
-        // What was being made for all the site's jobs may have been cut off.
-        isSpoilt = stopping.signal.aborted
-        return need && need.need !== 'limit' ? endingAfter(new Unmet(need)) : { type: 'ended' }
-      } finally {
-        release(isSpoilt)
-      }
-    }
-
-    try {
-      await line.deliver({ type: 'take', job: attempt.job, worker: host.id, name: host.name })
-      const { order, parcel } = state.reply
-      if (order === 'pass') return 'pass'
-      if (order === 'drop') return 'done'
-      const isGiven = parcel !== undefined && order === 'work' && !stopping.signal.aborted
-      const ending = mask(isGiven ? await doJob(parcel).catch(endingAfter) : ({ type: 'ended' } as Ending))
-      const fault = ending.unable ?? ending.error?.message
-      if (fault) ctx.log.warn(`A job was given back. ${fault}`)
-      await line.deliver(ending)
-      return 'done'
-    } finally {
-      ctx.signal.removeEventListener('abort', leave)
-      line.close()
-    }
+  const dir = join(host.dir, id)
+  mkdirSync(join(dir, 'content'), { recursive: true })
+  const content = createContentStore(join(dir, 'content'))
+  const line = openLine({
+    connection,
+    channel: ticket.channel,
+    attempt: id,
+    content,
+    graceMs: graceMsOf(ctx),
+    log: ctx.log,
   })
+  const { state } = line
+  const stopping = new AbortController()
+  const stop = () => stopping.abort(new Halted('The job was stopped'))
+  function leave(): void {
+    stop()
+    setTimeout(line.close, FAREWELL_MS).unref()
+  }
+  ctx.signal.addEventListener('abort', leave)
+  void line.until(() => state.reply.order === 'stop').then(stop)
+  let { mask } = secretsOf(ctx)
+
+  async function doJob(hash: string): Promise<Ending> {
+    const parcel = await fetchParcel(connection, ticket.command, hash, content)
+    const { value: site, release } = await host.sites.lease(ticket, parcel.repository, parcel.fetchFile)
+    mask = secretsOf({ config: site.config, root: ctx.root }).mask
+    ctx.log.info(`Took ${parcel.job.tasks.length} of the runs of "${mask(parcel.job.tasks[0]?.label)}".`)
+    let isSpoilt = true
+    try {
+      const work = { parcel, line, content, dir, site, signal: stopping.signal, onTaskEnd }
+      const need = await site.enter(() => runTasks(work, host, ctx))
+      // What was being made for all the site's jobs may have been cut off.
+      isSpoilt = stopping.signal.aborted
+      return need && need.need !== 'limit' ? endingAfter(new Unmet(need)) : { type: 'ended' }
+    } finally {
+      release(isSpoilt)
+    }
+  }
+
+  try {
+    await line.deliver({ type: 'take', job: attempt.job, worker: host.id, name: host.name })
+    const { order, parcel } = state.reply
+    if (order === 'pass') return 'pass'
+    if (order === 'drop') return 'done'
+    const isGiven = parcel !== undefined && order === 'work' && !stopping.signal.aborted
+    const ending = mask(isGiven ? await doJob(parcel).catch(endingAfter) : ({ type: 'ended' } as Ending))
+    const fault = ending.unable ?? ending.error?.message
+    if (fault) ctx.log.warn(`A job was given back. ${fault}`)
+    await line.deliver(ending)
+    return 'done'
+  } finally {
+    ctx.signal.removeEventListener('abort', leave)
+    line.close()
+    await removeLargeTree(dir)
+  }
 }

@@ -1,9 +1,9 @@
 // The worker's end of one attempt's talk with a command. It keeps each letter until the command has confirmed it, and
 // sends it again if Redis loses it.
 
-import { messageOf } from '../core/errors.ts'
+import type { Log } from '../../hooks/plugin.ts'
+import { describeError } from '../core/errors.ts'
 import { violations } from '../core/schema/violations.ts'
-import { warnOnce } from '../core/surroundings.ts'
 import { parseOrUndefined } from '../core/text/json.ts'
 import type { ContentStore } from '../runs/content.ts'
 import { type Connection, Outage } from '../runs/queue/connection.ts'
@@ -20,9 +20,10 @@ interface Ends {
   attempt: string
   content: ContentStore
   graceMs: number
+  log: Log
 }
 
-export function openLine({ connection, channel, attempt, content, graceMs }: Ends) {
+export function openLine({ connection, channel, attempt, content, graceMs, log }: Ends) {
   const { redis, askAll } = connection
   const inbox = KEYS.inbox(channel)
   const letters: { said: Said; hashes: string[] }[] = []
@@ -38,6 +39,12 @@ export function openLine({ connection, channel, attempt, content, graceMs }: End
   let lastEntry: string | undefined
   let pollMs = POLL_MS.first
   let wake = () => {}
+
+  function close(): void {
+    state.isClosed = true
+    wake()
+    for (const check of waiting) check()
+  }
 
   async function readReply(): Promise<void> {
     const commands = redis.multi().hmget(KEYS.replies(channel), LISTENING, attempt)
@@ -63,6 +70,18 @@ export function openLine({ connection, channel, attempt, content, graceMs }: End
     }
   }
 
+  /** Redis refuses a letter, most likely for lack of room. The command is told so, if there is room for that. */
+  async function giveUp(error: unknown): Promise<void> {
+    const keys = letters[state.posted]?.hashes.map((hash) => KEYS.output(attempt, state.posted + 1, hash)) ?? []
+    const problem = describeError(error)
+    log.warn(`A job was given up. ${problem.message}`)
+    const last: Letter = { attempt, number: state.posted + 1, said: { type: 'ended', error: problem } }
+    const commands = redis.pipeline(keys.map((key) => ['unlink', key]))
+    commands.xadd(inbox, '*', 'letter', JSON.stringify(last)).pexpire(inbox, RESULTS_KEPT_MS)
+    await askAll(commands).catch(() => {})
+    close()
+  }
+
   async function keepUp(): Promise<void> {
     while (!state.isClosed) {
       const written = letters.length
@@ -71,7 +90,7 @@ export function openLine({ connection, channel, attempt, content, graceMs }: End
         await post()
         for (const check of waiting) check()
       } catch (error) {
-        if (!(error instanceof Outage || state.isClosed)) warnOnce(`${messageOf(error)}. The worker keeps trying.`)
+        if (!(error instanceof Outage || state.isClosed)) await giveUp(error)
         pollMs = POLL_MS.last
       }
       if (letters.length > written) continue
@@ -121,11 +140,7 @@ export function openLine({ connection, channel, attempt, content, graceMs }: End
       const number = write(said)
       return until(() => state.reply.received >= number || (state.isUnheard && state.posted >= number))
     },
-    close(): void {
-      state.isClosed = true
-      wake()
-      for (const check of waiting) check()
-    },
+    close,
   }
 }
 

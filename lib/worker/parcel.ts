@@ -26,11 +26,11 @@ export async function fetchParcel(connection: Connection, command: string, hash:
   const type = TYPES.find(({ name }) => name === parcel.type)
   if (!type) throw invalid('A job', `there is no kind of job named "${parcel.type}"`)
   const job = checkShape<Job>('A job', type.shipping.jobSchema, parcel.job)
-  const { repository, scripts, notes } = parcel
+  const { scripts } = parcel
   const trees = [...type.shipping.treesOf(job).map(({ tree }) => tree), ...scripts.map(({ folder }) => folder)]
   checkPaths('A job', trees, [...type.shipping.pathsOf(job), ...scripts.map(({ file }) => file)])
   await forEachFile(hashesIn(trees), async (wanted) => content.putBytes(await fetchFile(wanted)))
-  return { type, job, repository, scripts, notes, fetchFile }
+  return { ...parcel, type, job, fetchFile }
 }
 
 export type FetchedParcel = Awaited<ReturnType<typeof fetchParcel>>

@@ -1,6 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { makeScratchDir } from '../core/files/scratch.ts'
 import { removeTree } from '../core/files/write.ts'
 import { shellIn } from '../core/process/git.ts'
 import type { SentRepository } from '../runs/queue/message-schema.ts'
@@ -11,9 +10,12 @@ const WITHOUT_LFS = '[filter "lfs"]\n\tsmudge =\n\tclean =\n\tprocess =\n\trequi
 /** An agent's commits must not fail because a worker's machine has nobody's name. */
 const IDENTITY = '[user]\n\tname = Developer\n\temail = developer@example.com\n'
 
-/** Makes a repository from what a command sent, and gives its folder. It checks nothing out. */
-export async function unpackRepository(sent: SentRepository | null, fetchPack: (hash: string) => Promise<Buffer>) {
-  const dir = makeScratchDir()
+/** Makes a repository in `dir` from what a command sent, and gives that folder. It checks nothing out. */
+export async function unpackRepository(
+  dir: string,
+  sent: SentRepository | null,
+  fetchPack: (hash: string) => Promise<Buffer>,
+) {
   try {
     const gitDir = join(dir, '.git')
     const $ = shellIn(dir, { env: { GIT_DEFAULT_HASH: (sent?.commit.length ?? 0) > 40 ? 'sha256' : 'sha1' } })

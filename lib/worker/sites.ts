@@ -5,12 +5,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Config } from '../../hooks/config.ts'
 import type { Context } from '../core/context.ts'
-import { makeScratchDir } from '../core/files/scratch.ts'
 import { removeTree } from '../core/files/write.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
 import { withSurroundings } from '../core/surroundings.ts'
 import { PASSWORD_VARIABLE } from '../runs/queue/address.ts'
 import type { SentRepository, Ticket } from '../runs/queue/message-schema.ts'
+import { makeFolderIn } from './folder.ts'
 import { unpackRepository } from './repository.ts'
 import { createShared, type Lease } from './shared.ts'
 
@@ -25,7 +25,7 @@ export interface Site {
   listeners: Set<(warning: string) => void>
 }
 
-export function createSites(ctx: Context) {
+export function createSites(workerDir: string, ctx: Context) {
   // A run that could reach the queue could hand jobs to every worker.
   const { [PASSWORD_VARIABLE]: password, ...env } = ctx.env
   const repositories = createShared<string>(removeTree)
@@ -42,7 +42,7 @@ export function createSites(ctx: Context) {
     const enter = withSurroundings(env, { ...ctx.log, warn }, () => AsyncLocalStorage.snapshot())
     const config = { ...ctx.config }
     secretsOf({ config, root: ctx.root }).learn({ env: { [PASSWORD_VARIABLE]: password } })
-    return { repo, dir: makeScratchDir(), config, enter, listeners }
+    return { repo, dir: makeFolderIn(workerDir), config, enter, listeners }
   }
 
   return {
@@ -50,10 +50,9 @@ export function createSites(ctx: Context) {
       // Runs in worktrees can change the repository, so one command's copy is not another's.
       const key = `${command} ${sent?.pack} ${sent?.commit}`
       return sites.lease(`${channel} ${key}`, async () =>
-        createSite(await repositories.lease(key, () => unpackRepository(sent, fetchPack))),
+        createSite(await repositories.lease(key, () => unpackRepository(makeFolderIn(workerDir), sent, fetchPack))),
       )
     },
-    close: sites.removeIdle,
   }
 }
 

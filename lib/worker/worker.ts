@@ -16,6 +16,7 @@ import { KEYS, LISTENING, PREFIX, QUEUE_NAME, VERSION } from '../runs/queue/keys
 import { type Presence, type Ticket, ticketSchema } from '../runs/queue/message-schema.ts'
 import { sweepTemporaryScopes } from '../scopes/temporary.ts'
 import { type Host, runAttempt } from './attempt.ts'
+import { withWorkerFolder } from './folder.ts'
 import { type Beat, startHeartbeat } from './heartbeat.ts'
 import type { WorkerFields } from './output-schema.ts'
 import { createSites } from './sites.ts'
@@ -29,9 +30,13 @@ export interface WorkerInput {
 
 /** How long a usage limit pauses the worker, where the agent does not say when it resets. */
 const PAUSE_MS = 5 * 60 * 1000
+const CLOCK_ERROR_MS = 60_000
 
 /** How long a ticket that this worker may not have is kept from all workers, so that it does not come straight back. */
 const PASS_MS = 500
+
+/** How long it pauses when Redis refuses it a job, as a Redis that is full does. */
+const REFUSED_MS = 5000
 
 const LOOK_MS = 250
 
@@ -49,14 +54,15 @@ interface Held {
 const briefly = (call: Promise<unknown>) =>
   Promise.race([call.catch(() => {}), sleep(PATIENCE_MS, undefined, { ref: false })])
 
-export async function runWorker(input: WorkerInput, ctx: Context): Promise<Outcome<WorkerFields>> {
+async function serve(
+  input: WorkerInput,
+  { id, dir, connection }: Pick<Host, 'id' | 'dir' | 'connection'>,
+  ctx: Context,
+): Promise<Outcome<WorkerFields>> {
   const { concurrency = DEFAULT_CONCURRENCY, name = `${hostname()}-${process.pid}` } = input
-  const connection = await connect(input.queue, ctx)
   const { redis, ask, address } = connection
   const graceMs = graceMsOf(ctx)
-  await sweepTemporaryScopes(uninterrupted(ctx))
 
-  const id = randomUUID()
   /** By the id of the attempt. */
   const held = new Map<string, Held>()
   let pause: { reason: string; until: number } | undefined
@@ -78,14 +84,17 @@ export async function runWorker(input: WorkerInput, ctx: Context): Promise<Outco
     id,
     name,
     connection,
+    dir,
     limit: pLimit(concurrency),
-    sites: createSites(ctx),
+    sites: createSites(dir, ctx),
     confines: input.sandbox === true || ctx.config.sandbox?.enabled === true,
     isPaused: () => pause !== undefined,
-    pause({ reason }, resetsAt = '') {
+    pause(reason, resetsAt = '') {
       if (pause) return
       const resets = Date.parse(resetsAt)
-      pause = { reason, until: resets > Date.now() ? resets : Date.now() + PAUSE_MS }
+      // A time that has just passed may be right by the agent's clock. One that is long past says nothing.
+      const isKnown = resets > Date.now() - CLOCK_ERROR_MS
+      pause = { reason, until: isKnown ? Math.max(resets, Date.now() + 1000) : Date.now() + PAUSE_MS }
       ctx.log.warn(`${reason} This worker takes no job until ${new Date(pause.until).toISOString()}.`)
       heartbeat.update()
     },
@@ -138,6 +147,12 @@ export async function runWorker(input: WorkerInput, ctx: Context): Promise<Outco
     const token = randomUUID()
     const job = await queue.getNextJob(token).catch(async (error: unknown) => {
       ctx.log.debug(`BullMQ: ${messageOf(error)}`)
+      // A command would wait for ever on a worker that looks ready, and can take nothing.
+      if (error instanceof connection.ioredis.ReplyError)
+        host.pause(
+          `Redis refuses to hand out jobs: ${messageOf(error)}.`,
+          new Date(Date.now() + REFUSED_MS).toISOString(),
+        )
       await sleep(LOOK_MS)
     })
     if (job?.id) {
@@ -178,9 +193,18 @@ export async function runWorker(input: WorkerInput, ctx: Context): Promise<Outco
   await heartbeat.stop()
   await briefly(redis.multi().del(KEYS.worker(id)).srem(KEYS.workers, id).exec())
   await briefly(queue.close(true))
-  redis.disconnect()
-  host.sites.close()
   if (!(ctx.signal.reason instanceof Interrupt)) throw ctx.signal.reason
   const text = printable(`The worker ${name} has stopped, after ${plural(finishedRuns, 'run')}.`)
   return { fields: { name, runs: finishedRuns }, text }
+}
+
+export async function runWorker(input: WorkerInput, ctx: Context): Promise<Outcome<WorkerFields>> {
+  const connection = await connect(input.queue, ctx)
+  const id = randomUUID()
+  try {
+    await sweepTemporaryScopes(uninterrupted(ctx))
+    return await withWorkerFolder(id, ctx, (dir) => serve(input, { id, dir, connection }, ctx))
+  } finally {
+    connection.redis.disconnect()
+  }
 }

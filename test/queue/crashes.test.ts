@@ -1,6 +1,6 @@
 // In each test the model's received requests show what was paid for.
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import {
@@ -41,7 +41,9 @@ test("another worker takes up a killed one's job, with its finished runs and its
   const running = box.onQueue()
   await until(() => gradings === 2, 'the second run to reach its grader')
   await first.stop('SIGKILL')
-  await box.startWorker('second')
+  const left = [...first.copies(), ...first.workspaces()]
+  // On the same machine, so that it finds what the first has left.
+  const second = await box.startWorker('second', { machine: 'first' })
   const { json, stderr } = await running
 
   assert.deepEqual(
@@ -59,6 +61,8 @@ test("another worker takes up a killed one's job, with its finished runs and its
   // The grader that was cut off never said what it cost.
   assert.deepEqual([json.summary.cost_usd.toFixed(2), json.summary.cost_known], ['0.07', false])
   assert.match(stderr, /The worker first has gone/)
+  await second.stop()
+  assert.deepEqual([left.length, first.copies(), first.workspaces()], [4, [], []])
 })
 
 test('a worker that was given up and comes back changes no result', async (t) => {
@@ -172,7 +176,7 @@ test('an interrupt of the command ends its runs on the workers, and a stopped wo
   command.child.kill('SIGINT')
   const { code, json } = await command.result()
   assert.deepEqual([code, json.next.need], [130, 'confirm'])
-  await until(() => readdirSync(join(first.home, 'local/tmp/claude/skill-writer')).length === 0, 'the run to end')
+  await until(() => first.workspaces().length === 0, 'the run to end')
 
   const resumed = box.shell(json.next.then)
   await until(() => box.calls('runner').length === 2, 'a run to start again')

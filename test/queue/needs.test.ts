@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { helpfulRunner, SIGNED_BY_REGEX, STAND_IN, scenario, statuses } from '../support/evals.ts'
+import { helpfulRunner, SIGNED_BY_REGEX, STAND_IN, scenario, statuses, useConfig } from '../support/evals.ts'
 import { gate, numberedScenarios, queueBox, runsOf } from '../support/queue.ts'
-import { PROJECT, until, writeFiles } from '../support/sandbox.ts'
+import { filesUnder, PROJECT, until, writeFiles } from '../support/sandbox.ts'
 
 const IMPATIENT = { queue: { graceSeconds: 1 } }
 
@@ -26,7 +26,7 @@ test('with no Redis, no worker, or only workers that cannot work, the command sa
     return json.next
   }
   await box.redis.stop()
-  assert.match((await stop()).reason, /^Redis does not answer at redis:.*ECONNREFUSED/)
+  assert.match((await stop()).reason, /^Redis at redis:.* cannot be used: .*ECONNREFUSED/)
   await box.redis.start()
   assert.match((await stop('--resume')).ask, /worker --queue redis:/)
 
@@ -114,4 +114,14 @@ test('without BullMQ, `next` names the folder to install it in, and its `then` w
   symlinkSync(join(PROJECT, 'node_modules'), join(folder, 'node_modules'))
   await box.startWorker('only')
   assert.deepEqual(statuses(JSON.parse((await box.shell(json.next.then)).stdout)), Array(3).fill('graded'))
+})
+
+test('a worker whose real CLI is not signed in gives its job back, and spoils no run', async (t) => {
+  const box = await queueBox(t, { realCli: true })
+  useConfig(box, IMPATIENT)
+  await box.startWorker('signed-out', { env: { ANTHROPIC_API_KEY: undefined } })
+  const { code, json } = await box.onQueue(['--runners', '1', '--baselines', '0'])
+  assert.deepEqual([code, json.next.need, box.model.requests.length], [3, 'worker', 0])
+  assert.match(json.next.reason, /signed-out: The Claude Code CLI is not signed in/)
+  assert.ok(!Object.keys(filesUnder(json.run_dir)).some((file) => file.endsWith('run.json')))
 })

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { Queue, Worker } from 'bullmq'
 import { KEYS, PREFIX, QUEUE_NAME } from '../../lib/runs/queue/keys.ts'
-import { statuses } from '../support/evals.ts'
+import { STAND_IN, statuses, useConfig } from '../support/evals.ts'
 import { numberedScenarios, queueBox, runsOf } from '../support/queue.ts'
 import { bash, filesUnder, until, writeFiles } from '../support/sandbox.ts'
 
@@ -57,11 +57,13 @@ test("inputs and a set-up script's neighbours travel, and the report says what d
     'a/graders/x.md': '---\ntype: regex\npattern: Signed\n---\n',
   })
   writeFiles(box.dir, { 'notes/node_modules/left/index.js': '' })
+  useConfig(box, { plugins: [STAND_IN, ['skillwright/plugins#promptPreamble', 'Be brief.']] })
   await box.startWorker('only')
   const { json } = await box.onQueue(ONE_RUN)
   assert.equal(seen(json), 'An input.\nFrom beside the script.\n')
   assert.match(JSON.stringify(json.summary), /lacked the skill's node_modules/)
   assert.match(JSON.stringify(json.summary), /without these files beside it: \.env/)
+  assert.match(JSON.stringify(json.summary), /lacked your plugin ..prompt-preamble/)
   assert.ok(!(await allWrites(box)).includes(secret))
 })
 
@@ -159,6 +161,16 @@ test('files past the limit are refused', async (t) => {
   truncateSync(join(box.home, '.claude/skill-tests/notes/scenarios/a/data/huge.bin'), 251 * 2 ** 20)
   const { code, json } = await box.onQueue()
   assert.deepEqual([code, json.error.code], [2, 'queue.too-large'])
+})
+
+test('a Redis that has no room for a result stops the eval, and is not left full', async (t) => {
+  const box = await queueBox(t, looking('head -c 4000000 /dev/urandom | base64 | split -b 900000'))
+  await box.startWorker('only')
+  await box.redis.use((client) => client.config('SET', 'maxmemory', '5mb'))
+  const { code, json } = await box.onQueue(ONE_RUN)
+  assert.deepEqual([code, json.error.code, box.calls('runner').length], [2, 'queue.refused', 1])
+  assert.match(json.error.message, /OOM/)
+  await box.redis.until(async (client) => (await client.keys('*:output:*')).length === 0, 'the pieces to be deleted')
 })
 
 /** Plays a worker as far as the job: gives its parcel, and a function that writes the next letter. */

@@ -11,6 +11,8 @@ test('a worker with no checkout does an eval on the real CLI, and leaves nothing
     [bash('cat README.md > copy.txt')][request.step] ?? (hasSkill(request) ? 'Signed.' : 'Plain.')
   const box = await queueBox(t, { realCli: true, runner, scenarios: { 'a.md': scenario(SIGNED) } })
   const worker = await box.startWorker('far')
+  const planned = await box.json(['eval', '../notes', '--queue', box.redis.url])
+  assert.match(planned.json.next.ask, /on the Claude accounts of the workers at redis:/)
   const { json, stderr } = await box.onQueue(['--runners', '1'])
   assert.deepEqual(
     runsOf(json).map(({ arm, score, worker, loading }) => [arm, score, worker, loading]),
@@ -78,7 +80,7 @@ test("a suite sends its repository once, keeps like runs apart, and reuses the w
   )
 
   assert.deepEqual([(await suite()).code, box.calls('runner').length], [0, 10])
-  await until(() => worker.leftovers().length <= 2, 'all but the last repository and history to go')
+  await until(() => worker.copies().length === 2, 'all but the last repository and history to go')
 })
 
 test('a worker with --sandbox confines runs that did not ask for it, and the report says so', async (t) => {

@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { createServer } from 'node:net'
+import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
 import { evalBox, SIGNED_BY_REGEX, STAND_IN, scenario } from './evals.ts'
@@ -105,21 +106,29 @@ export async function queueBox(t, { redis: redisOptions = {}, ...options } = {})
 
   async function startWorker(
     name,
-    { args = [], config = {}, env = {}, program = [process.execPath, SKILL_WRITER] } = {},
+    { machine = name, args = [], config = {}, env = {}, program = [process.execPath, SKILL_WRITER] } = {},
   ) {
-    const dir = join(box.dir, 'machines', name)
+    const dir = join(box.dir, 'machines', machine)
     const [home, tmp] = [join(dir, 'home'), join(dir, 'tmp')]
     writeFiles(home, { 'config.json': JSON.stringify({ plugins: options.realCli ? [] : [STAND_IN], ...config }) })
-    mkdirSync(tmp)
+    mkdirSync(tmp, { recursive: true })
     const words = ['worker', '--json', '--config', 'config.json', '--queue', redis.url, '--name', name, ...args]
-    const own = { ...workerEnv, ...box.model.env(home), PATH: workerEnv.PATH, TMPDIR: tmp, ...env }
-    const worker = startProgram(cleanups, [...program, ...words], { cwd: home, env: own })
+    const ownEnv = { ...workerEnv, ...box.model.env(home), PATH: workerEnv.PATH, TMPDIR: tmp, ...env }
+    const worker = startProgram(cleanups, [...program, ...words], { cwd: home, env: ownEnv })
     await until(() => worker.said().includes('takes up to') || worker.child.exitCode !== null, `${name} to start`)
     const scopes = join(home, 'local/tmp/claude/skill-writer')
+    const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder).filter((one) => !one.startsWith('.')) : [])
+    const own = join(scopes, '.workers', hostname())
     return {
       ...worker,
       home,
-      leftovers: () => [...readdirSync(tmp), ...(existsSync(scopes) ? readdirSync(scopes) : [])],
+      workspaces: () => namesIn(scopes),
+      /** Its copies of repositories, of their histories and of jobs. */
+      copies: () =>
+        namesIn(own)
+          .filter((one) => !one.endsWith('.lock'))
+          .flatMap((one) => namesIn(join(own, one))),
+      leftovers: () => [tmp, scopes, own].flatMap(namesIn),
     }
   }
 

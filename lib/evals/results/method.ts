@@ -63,6 +63,6 @@ export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[
     `The skill was ${LOADING[wasAttached ? 'attach' : conditions.load]}.${wasAttached ? '' : plugin}`,
     `A run could take ${limitsText(conditions)}.`,
     ...describeExceptions(plan.scenarios.filter(({ id }) => scenarios.some((scenario) => scenario.id === id))),
-    `Your own set-up in the runs: ${setups.length > 0 ? setupText(conditions, unique(setups.flat())) : 'not known'}.`,
+    `${runs.some(({ worker }) => worker) ? "The workers'" : 'Your'} own set-up in the runs: ${setups.length > 0 ? setupText(conditions, unique(setups.flat())) : 'not known'}.`,
   ]
 }

@@ -137,7 +137,7 @@ export async function runBatch<OwnJob extends Job, Result>(
         downSince ??= failedAt
         idleSince = undefined
         if (failedAt - downSince > graceMs)
-          return unreachable(address, `the connection was lost ${graceMs / 1000} s ago`)
+          return unreachable(address, `it has not answered for ${graceMs / 1000} s (${error.message})`)
         warnOnce(`The connection to ${address} was lost. Waiting up to ${graceMs / 1000} s for it.`)
         await sleep(LISTEN_MS)
       }

@@ -30,7 +30,7 @@ export interface Connection extends Libraries {
 
 export const unreachable = (address: string, detail: string): Need => ({
   need: 'queue',
-  reason: `Redis does not answer at ${address} (${detail}).`,
+  reason: `Redis at ${address} cannot be used: ${detail}.`,
   ask: 'Please start Redis or correct --queue, and tell me when you have.',
 })
 

@@ -66,6 +66,7 @@ export const parcelSchema = {
     repository: orNull(repository),
     scripts: listOf(shape({ name: text, file: text, folder: treeShape })),
     notes: listOf(text),
+    plugins: { ...listOf(text), description: "The command's own that would have had a part in a local run." },
   }),
 } as const
 

@@ -25,6 +25,21 @@ import { countPieces, forEachFile, upload } from './transfer.ts'
 const MAX_NEIGHBOURS = 1000
 const MAX_NEIGHBOUR_BYTES = 50 * 2 ** 20
 
+/** The hooks that can change what a run does, or its grade. */
+const RUN_HOOKS = [
+  'worktreeCreate',
+  'worktreeReady',
+  'promptBuild',
+  'claudePrepare',
+  'claudeInvoke',
+  'processPrepare',
+  'personaReply',
+  'evalGrade',
+] as const
+
+const listRunPlugins = ({ config, bus }: Context) =>
+  config.plugins.map(({ name }) => name).filter((name) => RUN_HOOKS.some((hook) => bus.listeners(hook).includes(name)))
+
 /** A parcel that is ready to send: its own hash, and every file that it names with the store that has it. */
 export interface Packed {
   hash: string
@@ -114,6 +129,7 @@ export function createParcels(ctx: Context) {
       repository: packed?.repository ?? null,
       scripts: [],
       notes: [...(packed?.notes ?? [])],
+      plugins: listRunPlugins(ctx),
     }
     if (packagesOn(origin).length > 0) parcel.notes.push("lacked the skill's node_modules, which a worker does not get")
     for (const name of shipping.scriptsOf(job)) {

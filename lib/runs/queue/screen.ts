@@ -8,7 +8,8 @@ import { unique } from '../../core/lists.ts'
 import { isPlaceholder } from '../../core/secrets/patterns.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
 import { secretsInEnvironment } from '../../core/secrets/values.ts'
-import { sampleOf } from '../../core/text/text.ts'
+
+const MAX_NAMED = 30
 
 /** Whether the config says that what looks like a secret in this file is none. */
 export const isDeclaredHarmless = (path: string, { config }: Context) =>
@@ -18,7 +19,9 @@ export const holdsSecret = (path: string, bytes: Buffer, ctx: Context) =>
   secretsOf(ctx).maskFile(path, bytes) !== bytes && !isDeclaredHarmless(path, ctx)
 
 export function secretError(where: string, names: string[]): UserError {
-  const message = `No secret may go through the queue, and there seems to be one in ${where}: ${sampleOf(unique(names))}`
+  const all = unique(names)
+  const listed = [...all.slice(0, MAX_NAMED), ...(all.length > MAX_NAMED ? [`and ${all.length - MAX_NAMED} more`] : [])]
+  const message = `No secret may go through the queue, and there seems to be one in ${where}: ${listed.join(', ')}`
   return new UserError('queue.secret', message, {
     hint:
       "Take it out, and put it in the workers' own environment if the runs need it. If it is no secret, list the file " +
