@@ -1,6 +1,6 @@
 // The verdicts that this reader has given. The browser keeps them, if it will, until they are saved as a file.
 
-import { useEffect, useState } from 'preact/hooks'
+import { useLayoutEffect, useState } from 'preact/hooks'
 import type { Review } from '../../../lib/evals/review/review-schema.ts'
 import { evalIds, readRun } from './blocks.ts'
 
@@ -68,7 +68,7 @@ export const fitsPage = ({ shownIn, run, criterion, fingerprint }: Draft) =>
 /** Draws the component again when a draft changes, here or in another tab. */
 export function useDrafts(): void {
   const [, setChanges] = useState(0)
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController()
     for (const event of [CHANGED, 'storage'])
       addEventListener(event, () => setChanges((changes) => changes + 1), { signal: listening.signal })

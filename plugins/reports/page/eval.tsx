@@ -29,6 +29,7 @@ import {
 import type { Place } from './place.ts'
 import { failuresOf, hasRegression, rankScenarios, scoreOf } from './ranking.ts'
 import { OwnReview, ReviewLines, TakenReviews } from './review.tsx'
+import { Criteria } from './scenario.tsx'
 import { Search } from './search.tsx'
 import { Path, Words } from './text.tsx'
 import { TrendView } from './trend.tsx'
@@ -118,7 +119,7 @@ function Scenarios({ results, place }: { results: EvalResults; place: Place }) {
   const head = ['Scenario', ...summary.arms.map(({ arm }) => <ArmName key={arm} arm={arm} />), 'Criteria']
   return (
     <Card title="Scenarios, worst first">
-      <Filter label="Filter by name, prompt or criterion" choices={choices} />
+      {results.scenarios.length > 1 && <Filter label="Filter by name, prompt or criterion" choices={choices} />}
       <Table class="scenarios" head={head} rows={rows} />
       {more}
       <p role="status" class="muted">
@@ -129,20 +130,26 @@ function Scenarios({ results, place }: { results: EvalResults; place: Place }) {
   )
 }
 
-const Overview = ({ results, place }: { results: EvalResults; place: Place }) => (
-  <>
-    <div class="split">
-      <div>
-        <Failures results={results} />
-        <Lines title="Regressions" lines={results.summary.regressions} isWarning />
-        <Lines title="Skipped" lines={results.summary.skipped} isWarning />
-        <Lines title="Before you trust these numbers" lines={results.summary.caveats} isWarning />
+function Overview({ block, place }: { block: EvalBlock; place: Place }) {
+  const { results } = block
+  const { summary, scenarios } = results
+  return (
+    <>
+      <div class="split">
+        <div>
+          <Failures results={results} />
+          <Lines title="Regressions" lines={summary.regressions} isWarning />
+          <Lines title="Skipped" lines={summary.skipped} isWarning />
+          <Lines title="Before you trust these numbers" lines={summary.caveats} isWarning />
+          {failuresOf(results).length === 0 && <Lines title="Recommendations" lines={summary.recommendations} />}
+        </div>
+        <Rates results={results} />
       </div>
-      <Rates results={results} />
-    </div>
-    <Scenarios results={results} place={place} />
-  </>
-)
+      <Scenarios results={results} place={place} />
+      {scenarios.length === 1 && scenarios[0] && <Criteria block={block} scenario={scenarios[0]} />}
+    </>
+  )
+}
 
 const Details = ({ results: { run_id, skill, summary } }: EvalBlock) => (
   <>
@@ -179,7 +186,7 @@ function Tab({ block, place }: { block: EvalBlock; place: Place }) {
         </>
       )
     default:
-      return <Overview results={results} place={place} />
+      return <Overview block={block} place={place} />
   }
 }
 
@@ -203,6 +210,7 @@ export function EvalView({ block, place }: { block: EvalBlock; place: Place }) {
       {summary.require?.met === false && <Badge tone="fail">--require {summary.require.effect} is not met</Badge>}
     </>
   )
+  const [comparisons, moreComparisons] = limited('comparisons', comparisonLines(summary), 3)
   const [worst] = failuresOf(results)
   const tabs = {
     '': 'Overview',
@@ -218,11 +226,12 @@ export function EvalView({ block, place }: { block: EvalBlock; place: Place }) {
         <p class="lead">
           <Words>{summary.reason}</Words>
         </p>
-        {comparisonLines(summary).map((line) => (
+        {comparisons.map((line) => (
           <p key={line}>
             <Words>{line}</Words>
           </p>
         ))}
+        {moreComparisons}
         <ReviewLines summary={summary} />
         {worst && (
           <Link class="skip" to={placeOf(run_id, worst)}>

@@ -27,8 +27,11 @@ import { Part, type RunProps, Transcript } from './transcript.tsx'
 
 type Props = ScenarioProps & { run: RunResult }
 
+/** A longer criterion would push its evidence off the screen. */
+const MAX_TITLE = 160
+
 const BASES: Record<VerdictResult['basis'], string> = {
-  check: 'Code decided this, with no model.',
+  check: 'A check decided this.',
   quote: 'The grader passed it, and code found its quote in the run.',
   absence: 'The grader passed it because something did not happen. No quote backs that.',
   judgement: 'The grader failed it.',
@@ -118,6 +121,8 @@ export function VerdictView({ block, scenario, run, verdict }: Props & { verdict
   const failures = failuresOf(block.results)
   const at = failures.findIndex((failure) => failure.criterion === criterion && failure.runs.includes(run))
   const next = at >= 0 ? failures[at + 1] : undefined
+  const text = criterion?.text ?? `Criterion ${id}`
+  const title = excerpt(text, MAX_TITLE)
   const facts = [
     `${scenario.id}, criterion ${id}`,
     `${run.label} (${ARM_NAMES[run.arm].toLowerCase()})`,
@@ -130,7 +135,7 @@ export function VerdictView({ block, scenario, run, verdict }: Props & { verdict
     <>
       <Header
         crumbs={[...scenarioCrumbs({ block, scenario }), [run.label, { eval: evalId, run: run.id }]]}
-        title={criterion?.text ?? `Criterion ${id}`}
+        title={title}
         badge={<Badge tone={toneOf(run, id)}>{cellText(run, id)}</Badge>}
         facts={facts}
       >
@@ -145,6 +150,11 @@ export function VerdictView({ block, scenario, run, verdict }: Props & { verdict
       </Header>
       <div class="split">
         <Card title="Why">
+          {text.length > MAX_TITLE && (
+            <div class="prompt">
+              <LongText text={text} />
+            </div>
+          )}
           {verdict.review && (
             <div class="reviewed">
               A reviewer {isOverruled(verdict) ? 'overruled' : 'confirmed'} {graderName(verdict)}'s{' '}
@@ -174,10 +184,10 @@ export function VerdictView({ block, scenario, run, verdict }: Props & { verdict
             ))}
           </Card>
         </div>
+        <Card title="The whole run">
+          <Transcript evalId={evalId} run={run} />
+        </Card>
       </div>
-      <Card title="The whole run">
-        <Transcript evalId={evalId} run={run} />
-      </Card>
     </>
   )
 }

@@ -73,7 +73,7 @@ export function VerdictCell({ evalId, runs, id }: { evalId: string; runs: RunRes
     <div class="badges">
       {more && (
         <span class="count">
-          {passed.length} of {runs.length} passed
+          {passed.length} of {runs.filter((run) => verdictOf(run, id)).length} passed
         </span>
       )}
       {shown.map((run) => (
@@ -106,11 +106,11 @@ function Runs({ block, scenario }: ScenarioProps) {
   )
 }
 
-export function ScenarioView({ block, scenario }: ScenarioProps) {
-  const { run_id, scenarios } = block.results
+const armNames = (scenario: ScenarioResult) => armsOf(scenario).map(([arm]) => <ArmName key={arm} arm={arm} />)
+
+export function Criteria({ block, scenario }: ScenarioProps) {
+  const { run_id } = block.results
   const arms = armsOf(scenario)
-  const names = arms.map(([arm]) => <ArmName key={arm} arm={arm} />)
-  const conduct = block.conduct[scenarios.indexOf(scenario)]
   const rows: ComponentChildren[][] = scenario.criteria.map((criterion) => [
     <CriterionName key="name" scenario={scenario} id={criterion.id} />,
     ...arms.map(([arm, runs]) => <VerdictCell key={arm} evalId={run_id} runs={runs} id={criterion.id} />),
@@ -122,6 +122,17 @@ export function ScenarioView({ block, scenario }: ScenarioProps) {
     '',
   ]
   const diagnoses = [...new Set(scenario.criteria.map(diagnosisOf))]
+  return (
+    <Card title="Criteria">
+      <Table class="matrix" head={['Criterion', ...armNames(scenario), 'Diagnosis']} rows={[...rows, scores]} />
+      <p class="muted">{diagnoses.map(({ label, meaning }) => `${label}: ${meaning}. `)}</p>
+    </Card>
+  )
+}
+
+export function ScenarioView({ block, scenario }: ScenarioProps) {
+  const { run_id, scenarios } = block.results
+  const conduct = block.conduct[scenarios.indexOf(scenario)]
   const facts = [
     scenario.id !== scenario.name && scenario.id,
     scenario.type,
@@ -139,15 +150,12 @@ export function ScenarioView({ block, scenario }: ScenarioProps) {
           </Link>
         </div>
       </Header>
-      <Card title="Criteria">
-        <Table class="matrix" head={['Criterion', ...names, 'Diagnosis']} rows={[...rows, scores]} />
-        <p class="muted">{diagnoses.map(({ label, meaning }) => `${label}: ${meaning}. `)}</p>
-      </Card>
+      <Criteria block={block} scenario={scenario} />
       <Runs block={block} scenario={scenario} />
       <Card title="What the runs did">
         <Table
           class="even"
-          head={['', ...names]}
+          head={['', ...armNames(scenario)]}
           rows={conduct?.rows.map((cells) => cells.map((cell, at) => <Words key={at}>{cell}</Words>)) ?? []}
         />
       </Card>

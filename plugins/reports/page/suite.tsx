@@ -1,5 +1,6 @@
 // A suite's first screen, and one skill in it.
 
+import type { Comparison } from '../../../hooks/results-schema.ts'
 import type { SuiteEval, SuiteResults, SuiteSkill } from '../../../hooks/suite-schema.ts'
 import { describeCost } from '../../../lib/core/agent/usage.ts'
 import { unique } from '../../../lib/core/lists.ts'
@@ -54,14 +55,15 @@ function findingsText(skill: SuiteSkill): string {
   return [errors > 0 && plural(errors, 'error'), warnings > 0 && plural(warnings, 'warning')].filter(Boolean).join(', ')
 }
 
+const differenceText = ({ against, difference, effect }: Comparison) =>
+  `${points(difference)} points on ${against}${effect === 'unclear' ? ' (unclear)' : ''}`
+
 /** The colour is the gate's: an eval that is Ready may still fail it. */
 function EvalCell({ skill, one }: { skill: SuiteSkill; one: SuiteEval }) {
   const { status, summary, reused } = one
   const [name, tone] = STATUSES[status]
-  const baseline = summary?.comparisons.find(({ against, withheld }) => against === 'baseline' && !withheld)
   const isJudged = summary && (status === 'passed' || status === 'failed')
   const facts = [
-    baseline && `${points(baseline.difference)} points on baseline${baseline.effect === 'unclear' ? ' (unclear)' : ''}`,
     Boolean(summary?.regressions?.length) && 'regressed',
     summary?.require?.met === false && '--require not met',
     reused > 0 && `${reused} reused`,
@@ -73,6 +75,9 @@ function EvalCell({ skill, one }: { skill: SuiteSkill; one: SuiteEval }) {
         {isJudged ? (summary.verdict ?? 'No verdict') : name}
         {isJudged && summary.verdict && ` · ${percent(summary.pass_rate, summary.threshold)}`}
       </b>
+      {summary?.comparisons.map(
+        (comparison) => !comparison.withheld && <small key={comparison.against}>{differenceText(comparison)}</small>,
+      )}
       <small>{facts.filter(Boolean).join(' · ')}</small>
     </Link>
   )
