@@ -1,8 +1,8 @@
 // Finds the files that a skill's texts name. It errs towards too many: one more eval costs less than a missed fault.
 
 import { readFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
-import { isInside, realPath, statOf } from '../../core/files/paths.ts'
+import { basename, dirname, resolve } from 'node:path'
+import { realPath, statOf } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
 import { perCommand } from '../../core/surroundings.ts'
 import { decodeText, isBinary } from '../../core/text/decode.ts'
@@ -12,14 +12,20 @@ const MAX_READ_BYTES = 2 ** 20
 
 const MAX_PATH_LENGTH = 300
 
-/** What ends a path in prose, Markdown, a shell or code. A brace does, so `${ROOT}/a` gives `/a`. */
+/** What ends a path in prose, Markdown, a shell or code. */
 const SEPARATORS = /[\s"'`()<>[\]{}|;,=:#?*!@，。：；、（）]/
 
 /** A path with spaces can only be told where something encloses it. */
 const ENCLOSED = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|<([^<>\n]{1,300})>|\(([^()\n]{1,300})\)/g
 
-/** A variable, such as that for the skill's or the plugin's folder, or the slash that follows one. */
-const LEADING_VARIABLE = /^(?:\$\{?\w{1,60}\}?)?\//
+/** A variable, such as that for the skill's or the plugin's folder, or a slash that stands for the repository. */
+const LEADING_VARIABLE = /^(?:\$\w{1,60})?\//
+
+/** Every project has these, and they name all else in it. */
+const ABOUT_THE_PROJECT = /^(?:README|CHANGELOG|CONTRIBUTING|LICENSE)\b/i
+
+/** Any other folder, such as `src/`, is likelier one of the project that the skill is used in. */
+const POINTS_HERE = /^(?:\.\.\/|\$\w{0,60}(?:ROOT|DIR)\/)/
 
 const wordsByFile = perCommand(() => new Map<string, string[]>())
 
@@ -34,8 +40,9 @@ function readPathWords(file: string): string[] {
   if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return []
   const decoded = decodeText(readFileSync(file))
   if (isBinary(decoded)) return []
-  const enclosed = [...decoded.text.matchAll(ENCLOSED)].map((match) => match.slice(1).join(''))
-  const words = unique([...decoded.text.split(SEPARATORS), ...enclosed])
+  const text = decoded.text.replace(/\$\{(\w{1,60})\}/g, '$$$1')
+  const enclosed = [...text.matchAll(ENCLOSED)].map((match) => match.slice(1).join(''))
+  const words = unique([...text.split(SEPARATORS), ...enclosed])
   return words.filter((word) => word.length <= MAX_PATH_LENGTH && /\/|\.\w/.test(word) && !word.includes('\0'))
 }
 
@@ -45,26 +52,35 @@ function pathWordsIn(file: string): string[] {
   return words
 }
 
+/** The paths of files that are named, and those that may also be a folder, or a module without its extension. */
+export interface Mentions {
+  files: Set<string>
+  places: Set<string>
+}
+
 /**
- * The paths in `repo` that `files` name, whether or not anything is there now, and those that the named files name in
- * turn. A path may start from the file that holds it, or from any of `bases`.
+ * What `files` name in `repo`, whether or not anything is there now, and what the named files name in turn. A path
+ * may start from the file that holds it, or from any of `bases`.
  */
-export function findMentions(files: string[], bases: string[], repo: string): Set<string> {
-  const found = new Set<string>()
-  const toRead = new Set(files)
+export function findMentions(files: string[], bases: string[], repo: string): Mentions {
+  const found: Mentions = { files: new Set(), places: new Set() }
   const own = new Set(files)
+  const toRead = new Set(files)
   for (const file of toRead) {
+    const folder = dirname(file)
     for (const word of pathWordsIn(file)) {
-      const isBare = !word.includes('/')
-      // Every project has a README.md, and another file that says so does not use it.
-      const starts = isBare && !own.has(file) ? [dirname(file)] : unique([dirname(file), ...bases])
+      const pointsHere = own.has(file) && POINTS_HERE.test(word)
+      const starts = own.has(file) || word.includes('/') ? unique([folder, ...bases]) : [folder]
       for (const path of starts.map((start) => resolve(start, toPath(word)))) {
-        // A folder that holds the file itself, such as `../` or `skills/`, would take in everything.
-        if (!isInside(repo, path) || [file, ...bases].some((inner) => isInside(path, inner))) continue
-        found.add(path)
-        if (!statOf(path)) continue
-        found.add(realPath(path))
-        if (!isBare || dirname(path) !== repo) toRead.add(realPath(path))
+        if (!path.startsWith(`${repo}/`) || ABOUT_THE_PROJECT.test(basename(path))) continue
+        const stats = statOf(path)
+        const isFile = stats?.isFile()
+        // A folder that holds the skill itself, such as `../`, would take in everything.
+        const isPlace = pointsHere && !isFile && ![file, ...bases].some((inner) => `${inner}/`.startsWith(`${path}/`))
+        const names = isPlace ? found.places : found.files
+        names.add(path)
+        if (stats) names.add(realPath(path))
+        if (isFile) toRead.add(realPath(path))
       }
     }
   }

@@ -90,7 +90,8 @@ export function findTouches(
   // A submodule is one changed path, and the skill may lie within it.
   const around = ancestors(dirname(dir)).filter((folder) => index.get(folder)?.includes(folder))
   const given = new Set([...changedAt([...own, ...links]), ...around])
-  const others = unique(changedAt([...mentions, ...project, ...project.map(realPath)])).filter(
+  const named = [...mentions.files].filter((file) => index.get(file)?.includes(file))
+  const others = unique([...named, ...changedAt([...mentions.places, ...project, ...project.map(realPath)])]).filter(
     (file) => !given.has(file),
   )
   const isInPlugin = (file: string) => plugin !== undefined && isInside(plugin, file)
