@@ -71,6 +71,7 @@ await build({
 })
 await build({ input: 'lib/cli/bridge-main.ts', platform: 'node', output: { file: 'dist/bridge.cjs', format: 'cjs' } })
 writeFileSync('dist/report-page.js', report.code)
+await build({ input: 'action/main.ts', platform: 'node', output: { file: 'dist/action.cjs', format: 'cjs' } })
 writeFileSync('dist/fill-runtime.json', JSON.stringify(await fillRuntime()))
 await build({
   input: 'lib/pages/in-page/inspect.ts',

@@ -9,6 +9,7 @@ import {
   summaryShape,
 } from '../../hooks/results-schema.ts'
 import { count, having, listOf, numberOrNull, orNull, shape, text, textOrNull } from '../../hooks/shapes.ts'
+import { suiteShape } from '../../hooks/suite-schema.ts'
 import { outputSchema } from '../core/schema/output-schema.ts'
 import { suiteCheckShape } from './check-suite/result-schema.ts'
 
@@ -63,4 +64,10 @@ export const evalOutput = outputSchema(
   'eval',
   having(fields.properties, { suite_check: suiteCheckShape }),
 )
-export const reportOutput = outputSchema('skill-writer', 'report', fields)
+export const reportOutput = outputSchema(
+  'skill-writer',
+  'report',
+  having(fields.properties, {
+    suite: { ...suiteShape, description: 'For a suite, whose evals have no results at the top.' },
+  }),
+)

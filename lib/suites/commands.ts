@@ -1,6 +1,7 @@
-import { command } from '../core/command.ts'
+import { type Command, command } from '../core/command.ts'
 import { AGENT_CHOICE_FLAG, FINDINGS_FLAGS } from '../core/flags.ts'
-import { EVAL_FLAGS } from '../evals/commands.ts'
+import { EVAL_FLAGS, evalCommands } from '../evals/commands.ts'
+import type { ReportInput } from './merge.ts'
 
 export const suiteCommands = {
   suite: command({
@@ -22,4 +23,11 @@ export const suiteCommands = {
     },
     run: async (input, ctx) => (await import('./suite.ts')).runSuite(input, ctx),
   }),
+  // An eval's `report`, which here takes a suite's folders too.
+  report: {
+    ...evalCommands.report,
+    run: async (input, ctx) =>
+      (await (await import('./merge.ts')).reportSuite(input as unknown as ReportInput, ctx)) ??
+      evalCommands.report.run(input, ctx),
+  } satisfies Command,
 }

@@ -30,8 +30,6 @@ export interface Column {
 export const resultsRootOf = ({ out }: { out?: string }, ctx: Context) =>
   out === undefined ? ctx.config.evals.dir : expandPath(out, ctx.cwd)
 
-export const describeColumn = ({ agent, model }: Column) => (model === null ? agent : `${agent}, ${model}`)
-
 const usage = (message: string, hint: string) => new UserError('usage', message, { hint })
 
 /** Every agent with every model. A model written as AGENT:MODEL is that agent's alone. */

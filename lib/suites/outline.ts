@@ -12,10 +12,11 @@ import { conditionsOf } from '../runs/plan.ts'
 import { settingsLines } from '../runs/settings-text.ts'
 import { sum } from '../runs/statistics.ts'
 import { countFindings } from '../skills/check/findings-text.ts'
-import { describeColumn, type SuiteInput } from './input.ts'
+import type { SuiteInput } from './input.ts'
 import { type EvalOutline, NOTHING_RUN, type SuiteOutline } from './output-schema.ts'
 import type { PlannedEval, PlannedSkill, SuitePlan } from './plan-schema.ts'
 import { type Choice, chooseRuns } from './reuse/choose.ts'
+import { describeColumn } from './wording.ts'
 
 /** The key of the machine that will make an eval's runs, if that is this one. */
 export const findOwnMachine = async (plan: Plan, input: SuiteInput, ctx: Context) =>

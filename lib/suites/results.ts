@@ -15,9 +15,9 @@ import { totalCost } from '../runs/cost.ts'
 import { sum } from '../runs/statistics.ts'
 import { planFileOf } from '../runs/store.ts'
 import { countFindings } from '../skills/check/findings-text.ts'
-import { describeColumn } from './input.ts'
 import type { PlannedEval, PlannedSkill, SuitePlan } from './plan-schema.ts'
 import { evalDirOf } from './store.ts'
+import { describeColumn } from './wording.ts'
 
 /** A suite, or the shards of one, and the gates that `report` sets in place of the stored ones. */
 export interface SuiteToReport {

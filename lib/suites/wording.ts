@@ -5,7 +5,9 @@ import type { SuiteEval, SuiteResults, SuiteSkill } from '../../hooks/suite-sche
 import { describeCost } from '../core/agent/usage.ts'
 import { plural } from '../core/text/text.ts'
 import { percent } from '../runs/statistics.ts'
-import { describeColumn } from './input.ts'
+import type { Column } from './input.ts'
+
+export const describeColumn = ({ agent, model }: Column) => (model === null ? agent : `${agent}, ${model}`)
 
 const WORST_FIRST: SuiteSkill['status'][] = ['failed', 'unfinished', 'passed', 'no-scenarios', 'left-out', 'unchanged']
 

@@ -1,6 +1,5 @@
 import type { SuiteResults, SuiteSkill } from '../../hooks/suite-schema.ts'
-import { describeColumn } from '../../lib/suites/input.ts'
-import { isFailing } from '../../lib/suites/wording.ts'
+import { describeColumn, isFailing } from '../../lib/suites/wording.ts'
 import { type Case, junitDocument } from './junit.ts'
 
 const PROBLEMS = { passed: undefined, failed: 'failure', unfinished: 'error', error: 'error' } as const

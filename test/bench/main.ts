@@ -10,6 +10,7 @@ import { prepare } from './prepare.ts'
 import { report } from './report.ts'
 import * as scopes from './scopes.ts'
 import * as skills from './skills.ts'
+import * as suites from './suites.ts'
 import { workers } from './workers.ts'
 
 const BENCHMARKS = {
@@ -18,6 +19,7 @@ const BENCHMARKS = {
   ...skills,
   ...evals,
   report,
+  ...suites,
   errorRates,
   prepare,
   ...chains,

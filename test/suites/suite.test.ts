@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { existsSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { scenario } from '../support/evals.ts'
@@ -141,4 +141,27 @@ test('--only, --regrade, --check-suite and --detach work across skills', async (
   const detached = await box.suite(['skills/a', ...ONCE, '--detach'], { ownProcess: true })
   const waited = await box.shell(detached.json.next.then)
   assert.deepEqual([detached.code, waited.code, JSON.parse(waited.stdout).suite.runs], [3, 0, 1])
+})
+
+test('report joins the shards of a suite, and does not pass with one missing or from another commit', async (t) => {
+  const box = await suiteBox(t, { ...TWO, ...skillFiles('c') })
+  const shard = (index, out) => box.suite([...ONCE, '--shard', `${index}/2`, '--out', `../shards/${out}`])
+  const report = (...args) => box.json(['report', '--out', '../merged', ...args])
+  const first = await shard(1, 'one')
+  assert.deepEqual([first.code, namesRun(first)], [0, ['a', 'c']])
+  assert.match(first.json.suite.reason, /only shard 1 of 2/)
+  const alone = await report('../shards')
+  assert.deepEqual([alone.code, alone.json.suite.skills[1].status], [1, 'unfinished'])
+
+  await shard(2, 'two')
+  const whole = await report('../shards')
+  assert.deepEqual([whole.code, whole.json.suite.reason], [0, '3 skills: 3 passed.'])
+  assert.equal((await report('../shards/one', '../shards/absent')).code, 2)
+  assert.equal((await report('../shards', '--require', 'helps')).code, 1)
+  rmSync(first.skills.a.evals[0].run_dir, { recursive: true })
+  assert.match((await report('../shards')).json.suite.skills[0].detail, /is gone/)
+
+  box.commit({})
+  await shard(2, 'two')
+  assert.match((await report('../shards')).json.error.message, /differ in the commit/)
 })

@@ -19,15 +19,18 @@ export function findingText(
 
 const escaped = (text: string, special: RegExp) => text.replace(special, (character) => encodeURIComponent(character))
 
+/** Text as the message of a GitHub Actions workflow command. */
+export const escapeMessage = (text: string) => escaped(text, /[%\r\n]/g)
+
 /** A GitHub Actions workflow command. */
-function findingAnnotation(
+export function findingAnnotation(
   { file, line, column, severity, message, rule, hint }: ReportedFinding,
   base: string,
 ): string {
   const properties = Object.entries({ file: shortPath(file, base), line, col: column, title: rule })
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`)
-  return `::${severity} ${properties.join(',')}::${escaped(hint ? `${message}. ${hint}` : message, /[%\r\n]/g)}`
+  return `::${severity} ${properties.join(',')}::${escapeMessage(hint ? `${message}. ${hint}` : message)}`
 }
 
 export function countFindings(findings: ReportedFinding[]): { errors: number; warnings: number } {

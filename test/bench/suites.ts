@@ -1,0 +1,62 @@
+import { roleOf } from '../support/evals.ts'
+import { GRANT } from '../support/sandbox.ts'
+import { BY_GRADER, editSkill, gradeSignature, SIGN, signer, skillFiles } from '../support/suites.ts'
+import { peakMemory, ratio, SMALL_REPOSITORY, succeeds, withSandbox } from './measure.ts'
+
+const SUITE = ['suite', '--yes', '--concurrency', '2', ...GRANT]
+
+const repositoryOf = (count, options) =>
+  Object.assign({}, SMALL_REPOSITORY, ...Array.from({ length: count }, (_, at) => skillFiles(`s${at}`, options)))
+
+const script = (request) => (roleOf(request) === 'grader' ? gradeSignature(request) : signer(request))
+
+/** With Claude Code and a model as grader. The calls are counted where they arrive. */
+export const oneChange = () =>
+  withSandbox({ script, files: repositoryOf(20, { criteria: BY_GRADER }) }, async (box) => {
+    async function countCalls(...flags) {
+      const before = box.model.requests.length
+      await succeeds(box.run([...SUITE, ...flags]))
+      return box.model.requests.length - before
+    }
+    const whole = await countCalls()
+    box.commit(editSkill('s7', `${SIGN} A new line.`))
+    const share = (name, calls, limit) => ({
+      name,
+      value: (100 * calls) / whole,
+      limit,
+      unit: '%',
+      detail: `${calls} calls against ${whole}`,
+    })
+    return [
+      share('a change to one skill of 20, against the whole suite', await countCalls('--changed', 'HEAD~1'), 5),
+      share('  with nothing to reuse', await countCalls('--changed', 'HEAD~1', '--fresh')),
+    ]
+  })
+
+/** It answers at once and starts no process, so the time is all ours and git's. */
+const INSTANT = `module.exports = { plugins: [{ name: 'instant', apply: (hooks) => hooks.claudeInvoke.tap('instant',
+  ({ skills }) => ({ outcome: 'success', text: skills.load.length > 0 ? 'Signed.' : 'Plain.' })) }] }`
+
+const measureSuite = (count, more) =>
+  withSandbox({ files: { ...repositoryOf(count), ...more, 'skill.config.cjs': INSTANT } }, async (box) => {
+    const start = performance.now()
+    const memory = await peakMemory(box, SUITE)
+    const time = performance.now() - start
+    box.commit(editSkill('s7', `${SIGN} A new line.`))
+    const changedAt = performance.now()
+    await succeeds(box.run([...SUITE, '--changed', 'HEAD~1']))
+    return { memory, time, changed: performance.now() - changedAt }
+  })
+
+export async function manySkills() {
+  const rows = []
+  const layouts = { 'in a folder': {}, 'in one plugin': { '.claude-plugin/plugin.json': '{"name": "kit"}' } }
+  for (const [layout, files] of Object.entries(layouts)) {
+    const [few, many] = [await measureSuite(20, files), await measureSuite(200, files)]
+    const detail = `${many.memory.toFixed(0)} MB against ${few.memory.toFixed(0)} MB`
+    rows.push(ratio(`a suite of 200 skills ${layout}, against 20`, many.time, few.time, 10))
+    rows.push({ name: '  its peak memory', value: many.memory / few.memory, limit: 10, unit: '×', detail })
+    rows.push(ratio('  with --changed and one skill changed', many.changed, few.changed, 10))
+  }
+  return rows
+}
