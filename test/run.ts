@@ -3,7 +3,20 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
 // Node 20 finds no .ts file by itself, and then passes. These suites have npm scripts of their own.
-const SEPARATE = ['agents', 'browser', 'deno', 'install', 'corpus', 'regex', 'guides', 'queue', 'real-runs', 'sandbox']
+const SEPARATE = [
+  'action',
+  'agents',
+  'browser',
+  'deno',
+  'install',
+  'corpus',
+  'regex',
+  'guides',
+  'queue',
+  'real-runs',
+  'sandbox',
+  'suites',
+]
 
 // Each argument is `main`, or the start of a path under test/. Several suites in one run keep every core busy.
 const suites = process.argv.length > 2 ? process.argv.slice(2) : ['main']

@@ -26,6 +26,7 @@ export const planOptions = {
   conditions: conditionsShape,
   agents: agentsShape,
   skill_places: { ...listOf(text), description: "The skill's folders in the repository, relative to it." },
+  other_skills: { ...listOf(text), description: 'The folders of other skills that the runs do not get, likewise.' },
   partial_skill: { ...flag, description: "Some of the skill's files could not be listed." },
   plugin: { ...shape({ root: text, skill_path: text, hash: text }), description: 'The plugin that ships the skill.' },
   user_setup: { ...listOf(text), description: "What the runs will have of the user's own set-up." },

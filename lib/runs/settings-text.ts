@@ -16,6 +16,8 @@ const WORKSPACES: Record<string, string> = {
   empty: 'an empty folder with a temporary home',
 }
 
+export const OTHER_SKILLS = "the repository's other skills, unless an agent would load them or the skill names them"
+
 /** The kind of workspace that a plan's runs will get: a plugin that makes them is asked first. */
 export function plannedWorkspace(plan: BasePlan, { bus }: Context): string {
   const [provider = OWN_PROVIDER] = bus.listeners('worktreeCreate')
@@ -63,6 +65,7 @@ export function settingsLines(plan: BasePlan, emptyStarts: 'some' | 'all' | unde
     Repository: usesRepository && (plan.source?.repo ?? 'an empty one'),
     Permissions: grantText(plan),
     'Each run gets': workspaces.map(workspaceText).join('; or '),
+    'Left out of it': plan.other_skills && OTHER_SKILLS,
     Sandbox: sandboxText(conditions),
     'A run may take': describeLimits({ timeoutSeconds: plan.timeout_seconds, conditions }),
     'Your own set-up in the runs': usesRepository && plan.user_setup && setupText(conditions, plan.user_setup),

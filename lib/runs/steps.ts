@@ -89,7 +89,7 @@ function settingsOf(plan: BasePlan, { repo, ref }: Source, { names, resultsDir }
   const committed = [...plan.rubric_paths, ...stored].filter((path) => path !== repo && isInside(repo, path))
   return {
     commit: ref,
-    hiddenPaths: committed.map((path) => relative(repo, path)),
+    hiddenPaths: [...committed.map((path) => relative(repo, path)), ...(plan.other_skills ?? [])],
     skillNames: names,
     skillPlaces: plan.skill_places ?? [],
     conditions: conditionsOf(plan),

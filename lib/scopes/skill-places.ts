@@ -52,8 +52,9 @@ function cutLinksTo(worktree: string, path: string): void {
 
 /** Takes files out of a workspace, in a way that `git status` does not show. */
 export async function hideFiles({ worktree, record }: Scope, hiddenPaths: string[]): Promise<void> {
-  for (const path of hiddenPaths.map((one) => join(worktree, one))) if (existsSync(path)) cutLinksTo(worktree, path)
-  const real = unique(hiddenPaths.map((path) => realPath(join(worktree, path))))
+  const present = hiddenPaths.map((path) => join(worktree, path)).filter((path) => existsSync(path))
+  for (const path of present) if (existsSync(path)) cutLinksTo(worktree, path)
+  const real = unique(present.map(realPath))
   const paths = real.filter((path) => existsSync(path) && isInside(realPath(worktree), dirname(path)))
   if (paths.length === 0) return
   if (workspaceOf(record) !== 'private' && existsSync(join(worktree, '.git'))) {

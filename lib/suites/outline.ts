@@ -20,7 +20,7 @@ import { describeColumn } from './wording.ts'
 
 /** The key of the machine that will make an eval's runs, if that is this one. */
 export const findOwnMachine = async (plan: Plan, input: SuiteInput, ctx: Context) =>
-  'queue' in input && input.queue
+  input.queue
     ? undefined
     : findMachineKey({ agents: agentsOf(plan), conditions: conditionsOf(plan), skillNames: plan.skill.names }, ctx)
 

@@ -16,6 +16,7 @@ import { givenPathsOf, keepDraft, warnOfDraft } from '../runs/steps.ts'
 import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { History } from './changes/history.ts'
 import { type Column, checkFlags, evalInputOf, listColumns, resultsRootOf, type SuiteInput } from './input.ts'
+import { findOtherSkills } from './other-skills.ts'
 import { createOutline, type Outline } from './outline.ts'
 import type { PlannedEval, SuitePlan } from './plan-schema.ts'
 import { hashInputs } from './reuse/keys.ts'
@@ -74,6 +75,8 @@ export async function planSuite(
   async function planEval(skill: SurveyedSkill, column: Column): Promise<PlannedEval> {
     const flags = { ...evalInputOf(input, skill, column, ctx), only: skill.only }
     const { experiment, draft } = await draftWithOldArm(skill, flags, history, ctx)
+    const others = await findOtherSkills(experiment.subject.skill, draft.plan)
+    if (others.length > 0) draft.plan.other_skills = others
     await warnOfDraft(experiment.subject, draft, ctx)
     const planned = { ...column, run_id: draft.plan.run_id, error: null, inputs: await hashInputs(draft) }
     await outline.add(skill, planned, draft.plan)

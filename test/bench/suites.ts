@@ -5,8 +5,10 @@ import { peakMemory, ratio, SMALL_REPOSITORY, succeeds, withSandbox } from './me
 
 const SUITE = ['suite', '--yes', '--concurrency', '2', ...GRANT]
 
-const repositoryOf = (count, options) =>
-  Object.assign({}, SMALL_REPOSITORY, ...Array.from({ length: count }, (_, at) => skillFiles(`s${at}`, options)))
+const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [folder + path, text]))
+
+const repositoryOf = (count, { folder = '', ...options }) =>
+  Object.assign({}, SMALL_REPOSITORY, ...Array.from({ length: count }, (_, at) => under(folder, skillFiles(`s${at}`, options))))
 
 const script = (request) => (roleOf(request) === 'grader' ? gradeSignature(request) : signer(request))
 
@@ -37,12 +39,12 @@ export const oneChange = () =>
 const INSTANT = `module.exports = { plugins: [{ name: 'instant', apply: (hooks) => hooks.claudeInvoke.tap('instant',
   ({ skills }) => ({ outcome: 'success', text: skills.load.length > 0 ? 'Signed.' : 'Plain.' })) }] }`
 
-const measureSuite = (count, more) =>
-  withSandbox({ files: { ...repositoryOf(count), ...more, 'skill.config.cjs': INSTANT } }, async (box) => {
+const measureSuite = (count, { folder = '', more }) =>
+  withSandbox({ files: { ...repositoryOf(count, { folder }), ...more, 'skill.config.cjs': INSTANT } }, async (box) => {
     const start = performance.now()
     const memory = await peakMemory(box, SUITE)
     const time = performance.now() - start
-    box.commit(editSkill('s7', `${SIGN} A new line.`))
+    box.commit(under(folder, editSkill('s7', `${SIGN} A new line.`)))
     const changedAt = performance.now()
     await succeeds(box.run([...SUITE, '--changed', 'HEAD~1']))
     return { memory, time, changed: performance.now() - changedAt }
@@ -50,11 +52,11 @@ const measureSuite = (count, more) =>
 
 export async function manySkills() {
   const rows = []
-  const layouts = { 'in a folder': {}, 'in one plugin': { '.claude-plugin/plugin.json': '{"name": "kit"}' } }
-  for (const [layout, files] of Object.entries(layouts)) {
-    const [few, many] = [await measureSuite(20, files), await measureSuite(200, files)]
+  const layouts = { 'in skills/': {}, 'in .claude/skills': { folder: '.claude/' }, 'in one plugin': { more: { '.claude-plugin/plugin.json': '{"name": "kit"}' } } }
+  for (const [name, layout] of Object.entries(layouts)) {
+    const [few, many] = [await measureSuite(20, layout), await measureSuite(200, layout)]
     const detail = `${many.memory.toFixed(0)} MB against ${few.memory.toFixed(0)} MB`
-    rows.push(ratio(`a suite of 200 skills ${layout}, against 20`, many.time, few.time, 10))
+    rows.push(ratio(`a suite of 200 skills ${name}, against 20`, many.time, few.time, 10))
     rows.push({ name: '  its peak memory', value: many.memory / few.memory, limit: 10, unit: '×', detail })
     rows.push(ratio('  with --changed and one skill changed', many.changed, few.changed, 10))
   }

@@ -13,6 +13,7 @@ const STARTS = {
   'docs/guides/testing-skills.md': notesApp,
   'docs/guides/evals.md': notesAppWithStandIn,
   'docs/guides/triggers.md': notesAppWithStandIn,
+  'docs/guides/ci.md': notesAppWithStandIn,
   'docs/guides/chains.md': emptyFolder,
   'docs/guides/pages.md': campaignsApp,
 }

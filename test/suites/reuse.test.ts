@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readdirSync, writeFileSync } from 'node:fs'
+import { readdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { STAND_IN, structured, useConfig } from '../support/evals.ts'
@@ -150,4 +150,38 @@ test("when Claude Code's default model moves, the runs of the old one are made a
   assert.match(moved.skills.a.notes[0], /moved from claude-old to claude-new/)
   const same = await on('claude-new')
   assert.deepEqual([reusedIn(same), same.runs.length, same.skills.a.notes], [1, 1, []])
+})
+
+test('another skill is in the workspace, and so in the key, only if it is loaded or named', async (t) => {
+  const runner = (request) => (request.step === 0 ? bash('find . -name SKILL.md') : signer(request))
+  const files = {
+    ...skillFiles('a', { body: `${SIGN} Then use the helper skill, and read ../../docs/more.md.` }),
+    ...Object.assign({}, ...['helper', 'linked', 'copied', 'cited', 'stranger'].map((name) => skillFiles(name))),
+    'docs/more.md': 'See ../skills/cited/SKILL.md.',
+    '.claude/skills/copied/SKILL.md': editSkill('copied', SIGN)['skills/copied/SKILL.md'],
+  }
+  const box = await suiteBox(t, files, { runner })
+  symlinkSync('../../skills/linked', join(box.repo, '.claude/skills/linked'))
+  box.commit({})
+  const suite = (...flags) => box.suite(['skills/a', ...ONCE, ...flags])
+  const found = () => [...box.model.requests.at(-1).text.matchAll(/^\.\/(.*)\/SKILL.md$/gm)].map(([, dir]) => dir)
+  const kept = ['.claude/skills/copied', 'skills/cited', 'skills/copied', 'skills/helper', 'skills/linked']
+  for (const workspace of ['worktree', 'private']) {
+    await suite('--workspace', workspace)
+    assert.deepEqual(
+      found()
+        .filter((dir) => dir !== 'skills/a')
+        .sort(),
+      kept,
+      workspace,
+    )
+  }
+  box.commit(editSkill('stranger', 'Other.'))
+  assert.equal(reusedIn(await suite()), 1)
+  box.commit(editSkill('helper', 'Other.'))
+  assert.equal(reusedIn(await suite()), 0)
+
+  box.write({ 'skills/a/evals/note.md': files['skills/a/evals/note.md'].replace('note.', 'note about skills/.') })
+  await suite()
+  assert.ok(found().includes('skills/stranger'))
 })

@@ -5,7 +5,7 @@ import { unique } from '../../core/lists.ts'
 import { plural, sampleOf } from '../../core/text/text.ts'
 import { agentsOf, agentsText } from '../../runs/agents.ts'
 import { conditionsOf } from '../../runs/plan.ts'
-import { limitsText, sandboxText, setupText, workspaceText } from '../../runs/settings-text.ts'
+import { limitsText, OTHER_SKILLS, sandboxText, setupText, workspaceText } from '../../runs/settings-text.ts'
 import type { Plan, Scenario } from '../plan-schema.ts'
 import { PLUGIN_CASE } from '../suite/plugin-case/type.ts'
 
@@ -59,6 +59,7 @@ export function describeMethod(plan: Plan, scenarios: ScenarioResult[]): string[
     ...(agents ? [`Agent: ${agents}.`] : []),
     ...(workspaces.length > 0 ? [`Each run had ${workspaces.map(workspaceText).join('; or ')}.`] : []),
     ...describeWorkers(runs),
+    ...(plan.other_skills ? [`The runs did not get ${OTHER_SKILLS}.`] : []),
     describeSandbox(runs, conditions),
     `The skill was ${LOADING[wasAttached ? 'attach' : conditions.load]}.${wasAttached ? '' : plugin}`,
     `A run could take ${limitsText(conditions)}.`,

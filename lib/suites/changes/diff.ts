@@ -22,11 +22,6 @@ export async function resolveCommit(repo: string, ref: string, flag: string): Pr
   })
 }
 
-/** The absolute paths of a commit's files. */
-export async function listFilesAt(repo: string, commit: string): Promise<string[]> {
-  return entriesOf(await shellIn(repo)`git ls-tree -r -z --name-only ${commit}`).map((path) => join(repo, path))
-}
-
 /**
  * As in a pull request, what has landed on the ref since this branch left it is no part of the change. A shallow
  * clone may not know where that was, and then every difference counts.

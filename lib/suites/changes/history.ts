@@ -1,15 +1,16 @@
 // What a suite knows of the repository that its skills lie in: what has changed, and which had an old version.
 
-import { basename, dirname, relative } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { sampleOf } from '../../core/text/text.ts'
 import { openRepository, type Repository, requireCommit } from '../../scopes/repository.ts'
 import { skillFileAmong } from '../../skills/skill-file.ts'
+import { listCommit } from '../commit-files.ts'
 import { resultsRootOf, type SuiteInput } from '../input.ts'
 import { SUITES_FOLDER } from '../store.ts'
-import { listChanges, listFilesAt, resolveCommit } from './diff.ts'
+import { listChanges, resolveCommit } from './diff.ts'
 import { type ChangeIndex, indexChanges } from './touches.ts'
 
 export interface History {
@@ -42,7 +43,9 @@ export async function readHistory(
       hint: 'Name the folders of one repository, and run another suite for the rest.',
     })
   }
-  const oldFiles = await listFilesAt(repo, await resolveCommit(repo, ref, flag))
+  const oldFiles = (await listCommit({ repo, ref: await resolveCommit(repo, ref, flag) })).map(({ path }) =>
+    join(repo, path),
+  )
   const old = { ref, skillDirs: new Set(oldFiles.filter(isSkillFile).map(dirname)) }
   if (input.changed === undefined) return { repo, old, notes: [] }
 

@@ -1,11 +1,9 @@
 // The hashes by which a run is known again. The machine that makes it adds a third: see lib/runs/machine-key.ts.
 
-import { dirname, join, relative } from 'node:path'
+import { dirname, relative } from 'node:path'
 import type { Arm } from '../../../hooks/results-schema.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { TOOL_FOLDERS } from '../../core/files/walk.ts'
-import { entriesOf, shellIn } from '../../core/process/git.ts'
-import { perCommand } from '../../core/surroundings.ts'
 import type { Plan, Scenario } from '../../evals/plan-schema.ts'
 import { asksForChoice } from '../../evals/run/loading.ts'
 import { agentsOf } from '../../runs/agents.ts'
@@ -14,9 +12,9 @@ import type { Draft } from '../../runs/experiment.ts'
 import { hashTree } from '../../runs/hash-tree.ts'
 import { conditionsOf } from '../../runs/plan.ts'
 import { isRepository } from '../../runs/source.ts'
-import type { Source } from '../../scopes/setup.ts'
 import { pathsAt } from '../../scopes/skill-places.ts'
 import type { SkillFile } from '../../skills/skill-files.ts'
+import { listCommit, withFolders } from '../commit-files.ts'
 import type { Inputs } from '../plan-schema.ts'
 
 const hashJson = (value: unknown) => hashOf(JSON.stringify(value))
@@ -24,26 +22,15 @@ const hashJson = (value: unknown) => hashOf(JSON.stringify(value))
 const hashVersion = (files: SkillFile[] = []) =>
   hashOf(...files.flatMap(({ path, executable, content }) => [path, String(executable), content]))
 
-const listings = perCommand(() => new Map<string, Promise<string[]>>())
-
-/** A line for each file of the commit: its mode, the id of its content, a tab, and its path. */
-function listCommit({ repo, ref }: Source): Promise<string[]> {
-  const listing = listings().get(ref) ?? shellIn(repo)`git ls-tree -r -z --full-tree ${ref}`.then(entriesOf)
-  listings().set(ref, listing)
-  return listing
-}
-
-/** The files that a run finds in its workspace. The skill and its scenarios are not among them. */
-async function hashWorkspace({ source, rubric_paths, skill_places = [] }: Plan): Promise<string> {
+/** The files that a run finds in its workspace. The hidden skills and scenarios are not among them. */
+async function hashWorkspace({ source, rubric_paths, skill_places = [], other_skills = [] }: Plan): Promise<string> {
   if (!source) return ''
   if (!isRepository(source)) return hashTree(source.repo, TOOL_FOLDERS)
   const rubrics = rubric_paths.map((path) => relative(source.repo, path))
-  const hidden = [...rubrics, ...pathsAt(skill_places)].filter((path) => path !== '').map((path) => join(path, '/'))
-  const isHidden = (line: string) => {
-    const path = `${line.slice(line.indexOf('\t') + 1)}/`
-    return hidden.some((place) => path.startsWith(place))
-  }
-  return hashJson((await listCommit(source)).filter((line) => !isHidden(line)))
+  const hidden = new Set([...rubrics, ...pathsAt(skill_places), ...other_skills])
+  return hashJson(
+    (await listCommit(source)).filter(({ path }) => !withFolders(path).some((place) => hidden.has(place))),
+  )
 }
 
 async function hashTask(scenario: Scenario): Promise<string> {

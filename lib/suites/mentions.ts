@@ -2,10 +2,10 @@
 
 import { readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
-import { realPath, statOf } from '../../core/files/paths.ts'
-import { unique } from '../../core/lists.ts'
-import { perCommand } from '../../core/surroundings.ts'
-import { decodeText, isBinary } from '../../core/text/decode.ts'
+import { realPath, statOf } from '../core/files/paths.ts'
+import { unique } from '../core/lists.ts'
+import { perCommand } from '../core/surroundings.ts'
+import { decodeText, isBinary } from '../core/text/decode.ts'
 
 /** A larger file is data. */
 const MAX_READ_BYTES = 2 ** 20
@@ -35,19 +35,21 @@ function toPath(word: string): string {
   return /[^./]\.$/.test(path) ? path.slice(0, -1) : path
 }
 
-function readPathWords(file: string): string[] {
+/** The words of a text file, and whatever it encloses in quotes or brackets. */
+export function readWords(file: string): string[] {
   const stats = statOf(file)
   if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return []
   const decoded = decodeText(readFileSync(file))
   if (isBinary(decoded)) return []
   const text = decoded.text.replace(/\$\{(\w{1,60})\}/g, '$$$1')
   const enclosed = [...text.matchAll(ENCLOSED)].map((match) => match.slice(1).join(''))
-  const words = unique([...text.split(SEPARATORS), ...enclosed])
-  return words.filter((word) => word.length <= MAX_PATH_LENGTH && /\/|\.\w/.test(word) && !word.includes('\0'))
+  return unique([...text.split(SEPARATORS), ...enclosed])
 }
 
+const mayBePath = (word: string) => word.length <= MAX_PATH_LENGTH && /\/|\.\w/.test(word) && !word.includes('\0')
+
 function pathWordsIn(file: string): string[] {
-  const words = wordsByFile().get(file) ?? readPathWords(file)
+  const words = wordsByFile().get(file) ?? readWords(file).filter(mayBePath)
   wordsByFile().set(file, words)
   return words
 }
