@@ -19,7 +19,9 @@ const write = (content: string) => ({ tool: 'Write', input: { file_path: 'RELEAS
 
 /** Plays an agent that follows the skill if, and only if, the skill's text reached it. */
 function playAgent({ text, step }: ModelRequest): ModelReply {
-  const folder = /The folder of the skill "release-notes" is (.+);/.exec(text)?.[1]
+  const folder = /(?:The folder of the skill "release-notes" is|Base directory for this skill:) ([^\n;]+)/.exec(
+    text,
+  )?.[1]
   const replies = text.includes('breaking changes first')
     ? [
         read('CHANGES.txt'),

@@ -124,7 +124,7 @@ export async function reportSuite(input: ReportInput, ctx: Context): Promise<Out
       return dir && plan ? [{ dir, plan, reportsDir: join(root, basename(skill.folder), 'reports') }] : []
     }),
   )
-  if (input.review?.length) await takeReviews(input.review, evals, ctx)
+  await takeReviews(input.review ?? [], evals, ctx)
   const { results } = readSuiteResults(suite, await ctx.secrets())
   const readable = new Set(results.skills.flatMap((skill) => skill.evals.map(({ run_id }) => run_id)))
   for (const { dir, plan, reportsDir } of evals)

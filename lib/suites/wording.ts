@@ -3,6 +3,7 @@
 import type { Arm, Summary } from '../../hooks/results-schema.ts'
 import type { SuiteEval, SuiteResults, SuiteSkill } from '../../hooks/suite-schema.ts'
 import { describeCost } from '../core/agent/usage.ts'
+import { unique } from '../core/lists.ts'
 import { plural } from '../core/text/text.ts'
 import { percent } from '../runs/statistics.ts'
 import type { Column } from './input.ts'
@@ -46,7 +47,9 @@ export function listNotes({ notes, skills }: SuiteResults): string[] {
   const ofSkills = skills.flatMap((skill) => {
     const skipped = new Set(skill.evals.flatMap(({ summary }) => summary?.skipped ?? [])).size
     const left = skipped > 0 ? [`${plural(skipped, 'part')} of its scenarios did not run. The report names each.`] : []
-    return [...skill.notes, ...left].map((note) => `${skill.place}: ${note}`)
+    const reviewers = unique(skill.evals.flatMap(({ summary }) => summary?.review?.reviewers ?? []))
+    const reviewed = reviewers.length > 0 ? [`Its result includes the verdicts of ${reviewers.join(', ')}.`] : []
+    return [...skill.notes, ...left, ...reviewed].map((note) => `${skill.place}: ${note}`)
   })
   return [...notes, ...ofSkills]
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { bash, skillText } from '../support/sandbox.ts'
-import { editSkill, namesRun, SIGN, signer, skillFiles, suiteBox } from '../support/suites.ts'
+import { editSkill, namesRun, SIGN, signer, skillFiles, suiteBox } from '../support/skill-repository.ts'
 import { runAction } from './runner.ts'
 
 const FLAGS = '--permission-mode acceptEdits\n--allowed-tools Bash\n--runners 1'

@@ -1,6 +1,6 @@
 import { roleOf } from '../support/evals.ts'
 import { GRANT } from '../support/sandbox.ts'
-import { BY_GRADER, editSkill, gradeSignature, SIGN, signer, skillFiles } from '../support/suites.ts'
+import { BY_GRADER, editSkill, gradeSignature, SIGN, signer, skillFiles } from '../support/skill-repository.ts'
 import { peakMemory, ratio, SMALL_REPOSITORY, succeeds, withSandbox } from './measure.ts'
 
 const SUITE = ['suite', '--yes', '--concurrency', '2', ...GRANT]
@@ -8,7 +8,11 @@ const SUITE = ['suite', '--yes', '--concurrency', '2', ...GRANT]
 const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [folder + path, text]))
 
 const repositoryOf = (count, { folder = '', ...options }) =>
-  Object.assign({}, SMALL_REPOSITORY, ...Array.from({ length: count }, (_, at) => under(folder, skillFiles(`s${at}`, options))))
+  Object.assign(
+    {},
+    SMALL_REPOSITORY,
+    ...Array.from({ length: count }, (_, at) => under(folder, skillFiles(`s${at}`, options))),
+  )
 
 const script = (request) => (roleOf(request) === 'grader' ? gradeSignature(request) : signer(request))
 
@@ -52,7 +56,11 @@ const measureSuite = (count, { folder = '', more }) =>
 
 export async function manySkills() {
   const rows = []
-  const layouts = { 'in skills/': {}, 'in .claude/skills': { folder: '.claude/' }, 'in one plugin': { more: { '.claude-plugin/plugin.json': '{"name": "kit"}' } } }
+  const layouts = {
+    'in skills/': {},
+    'in .claude/skills': { folder: '.claude/' },
+    'in one plugin': { more: { '.claude-plugin/plugin.json': '{"name": "kit"}' } },
+  }
   for (const [name, layout] of Object.entries(layouts)) {
     const [few, many] = [await measureSuite(20, layout), await measureSuite(200, layout)]
     const detail = `${many.memory.toFixed(0)} MB against ${few.memory.toFixed(0)} MB`

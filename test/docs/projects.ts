@@ -19,6 +19,12 @@ export async function notesAppWithStandIn(terminal) {
   return folder
 }
 
+export async function notesAppWithScenario(terminal) {
+  const folder = await notesAppWithStandIn(terminal)
+  await terminal.run(stepsOf('docs/guides/evals.md').slice(0, 1), folder)
+  return folder
+}
+
 export function campaignsApp({ home }) {
   cpSync(join(PROJECT, 'examples/campaigns-app'), join(home, 'campaigns-app'), { recursive: true })
   return 'campaigns-app'

@@ -1,7 +1,7 @@
 // Follows the guides. Getting started and the plugin guide are in test/docs, which is a part of the main suite.
 import { test } from 'node:test'
 import { stepsOf } from '../docs/pages.ts'
-import { campaignsApp, emptyFolder, notesApp, notesAppWithStandIn } from '../docs/projects.ts'
+import { campaignsApp, emptyFolder, notesApp, notesAppWithScenario, notesAppWithStandIn } from '../docs/projects.ts'
 import { playModel } from '../docs/scripted-model.ts'
 import { openTerminal } from '../docs/terminal.ts'
 import { findBrowser } from '../support/browser.ts'
@@ -13,7 +13,7 @@ const STARTS = {
   'docs/guides/testing-skills.md': notesApp,
   'docs/guides/evals.md': notesAppWithStandIn,
   'docs/guides/triggers.md': notesAppWithStandIn,
-  'docs/guides/ci.md': notesAppWithStandIn,
+  'docs/guides/ci.md': notesAppWithScenario,
   'docs/guides/chains.md': emptyFolder,
   'docs/guides/pages.md': campaignsApp,
 }

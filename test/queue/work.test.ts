@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { hasSkill, SIGNED, SIGNED_BY_REGEX, scenario, statuses } from '../support/evals.ts'
 import { gate, numberedScenarios, queueBox, runsOf } from '../support/queue.ts'
 import { bash, filesUnder, GRANT, until, writeFiles } from '../support/sandbox.ts'
-import { signer, skillFiles } from '../support/suites.ts'
+import { signer, skillFiles } from '../support/skill-repository.ts'
 
 test('a worker with no checkout does an eval on the real CLI, and leaves nothing behind', async (t) => {
   const runner = (request) =>

@@ -5,7 +5,7 @@ import { traverseFast } from '@babel/types'
 import { PROJECT } from '../support/sandbox.ts'
 
 export const sourceFiles = () =>
-  ['hooks', 'lib', 'plugins', 'scripts']
+  ['action', 'hooks', 'lib', 'plugins', 'scripts']
     .flatMap((dir) => readdirSync(join(PROJECT, dir), { recursive: true }).map((file) => join(dir, file)))
     .filter((file) => file.endsWith('.ts'))
     .sort()

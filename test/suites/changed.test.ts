@@ -3,7 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { GRANT } from '../support/sandbox.ts'
-import { editSkill, namesRun, SIGN, skillFiles, statusesOf, suiteBox } from '../support/suites.ts'
+import { editSkill, namesRun, SIGN, skillFiles, statusesOf, suiteBox } from '../support/skill-repository.ts'
 
 const planned = async (box, ref = 'HEAD~1') =>
   (await box.json(['suite', '--changed', ref, ...GRANT])).json.plan?.evals.map(({ skill }) => skill.slice(7)) ?? []

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { STAND_IN, structured, useConfig } from '../support/evals.ts'
 import { bash, GRANT, writeFiles } from '../support/sandbox.ts'
-import { BY_GRADER, editSkill, SIGN, signer, skillFiles, suiteBox } from '../support/suites.ts'
+import { BY_GRADER, editSkill, SIGN, signer, skillFiles, suiteBox } from '../support/skill-repository.ts'
 
 const ONCE = ['--runners', '1']
 const reusedIn = ({ json }) => json.suite.reused

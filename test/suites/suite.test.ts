@@ -2,9 +2,10 @@ import assert from 'node:assert/strict'
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { fingerprinter } from '../../lib/evals/review/fingerprint.ts'
 import { scenario } from '../support/evals.ts'
 import { GRANT, skillText, until } from '../support/sandbox.ts'
-import { BY_CHECK, namesRun, signer, skillFiles, statusesOf, suiteBox } from '../support/suites.ts'
+import { BY_CHECK, namesRun, signer, skillFiles, statusesOf, suiteBox } from '../support/skill-repository.ts'
 
 const TWO = { ...skillFiles('a'), ...skillFiles('b') }
 const ONCE = ['--runners', '1', '--baselines', '0']
@@ -164,4 +165,28 @@ test('report joins the shards of a suite, and does not pass with one missing or 
   box.commit({})
   await shard(2, 'two')
   assert.match((await report('../shards')).json.error.message, /differ in the commit/)
+})
+
+test("report takes a review of several of a suite's evals, which can fail the gate", async (t) => {
+  const box = await suiteBox(t, TWO)
+  const { json, skills } = await box.suite(ONCE)
+  const verdicts = Object.entries({ a: true, b: false }).map(([name, passed]) => {
+    const dir = skills[name].evals[0].run_dir
+    const plan = JSON.parse(box.read(dir, 'plan.json'))
+    const run = plan.jobs[0].id
+    const fingerprint = fingerprinter({ dir, plan }, run)('1')
+    return {
+      eval: plan.run_id,
+      run,
+      criterion: '1',
+      fingerprint,
+      passed,
+      note: '',
+      reviewed_at: '2026-01-01T10:00:00Z',
+    }
+  })
+  box.write({ 'review.json': JSON.stringify({ format_version: 1, reviewer: 'A reviewer', verdicts }) })
+  const reviewed = await box.json(['report', json.run_dir, '--review', 'review.json'])
+  assert.deepEqual([reviewed.code, reviewed.json.suite.skills.map(({ status }) => status)], [1, ['passed', 'failed']])
+  assert.match(box.read(reviewed.json.reports.summary), /skills\/b: Its result includes the verdicts of A reviewer/)
 })
