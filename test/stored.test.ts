@@ -211,3 +211,11 @@ test('a stored proof marks the script that it names, and a stored sign-in opens 
     fields: { invite: { status: 'ok' }, handle: { status: 'ok' } },
   })
 })
+
+test('a stored eval that left runs with workers is not resumed without their queue', async (t) => {
+  const box = await storedBox(t, 'evals')
+  copyFileSync(join(PROJECT, 'test/pinned/stored/queue/queue.json'), join(onlyIn(resultsOf(box, 'runs')), 'queue.json'))
+  const { code, json } = await box.json(['eval', 'notes', '--resume'])
+  assert.deepEqual([code, json.next?.need], [3, 'queue'])
+  assert.match(json.next.then, /--queue redis:\/\/127\.0\.0\.1:44477/)
+})

@@ -36,7 +36,7 @@ export function openLine({ connection, channel, attempt, content, graceMs, log }
     isUnheard: false,
     isClosed: false,
   }
-  let lastEntry: string | undefined
+  let lastEntry = '0-1'
   let pollMs = POLL_MS.first
   let wake = () => {}
 
@@ -47,14 +47,17 @@ export function openLine({ connection, channel, attempt, content, graceMs, log }
   }
 
   async function readReply(): Promise<void> {
-    const commands = redis.multi().hmget(KEYS.replies(channel), LISTENING, attempt)
-    if (lastEntry) commands.xrange(inbox, lastEntry, lastEntry)
-    const [[listening, text], kept] = (await askAll(commands)) as [(string | null)[], unknown[]?]
+    // In this order, since the command deletes a letter as it replies.
+    const commands = redis
+      .pipeline()
+      .xrange(inbox, lastEntry, lastEntry)
+      .hmget(KEYS.replies(channel), LISTENING, attempt)
+    const [kept, [listening, text]] = (await askAll(commands)) as [unknown[], (string | null)[]]
     const reply = parseOrUndefined(text ?? '') as Reply
     // A Redis that starts from a snapshot has older replies.
     if (violations(replySchema, reply).length === 0 && reply.received >= state.reply.received) state.reply = reply
     state.isUnheard = !listening
-    if (kept?.length === 0) state.posted = Math.min(state.posted, state.reply.received)
+    if (kept.length === 0) state.posted = Math.min(state.posted, state.reply.received)
   }
 
   async function post(): Promise<void> {

@@ -5,6 +5,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Config } from '../../hooks/config.ts'
 import type { Context } from '../core/context.ts'
+import { makeScratchDir } from '../core/files/scratch.ts'
 import { removeTree } from '../core/files/write.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
 import { withSurroundings } from '../core/surroundings.ts'
@@ -17,6 +18,8 @@ import { createShared, type Lease } from './shared.ts'
 export interface Site {
   repo: Lease<string>
   dir: string
+  /** The runs' TMPDIR, since agents and their CLIs leave files there. Its path is short, as a socket's must be. */
+  tmp: string
   /** A copy of the worker's, since a command's secrets are kept by its config. */
   config: Config
   /** Runs `work` with the site's own environment and caches. */
@@ -29,8 +32,9 @@ export function createSites(workerDir: string, ctx: Context) {
   // A run that could reach the queue could hand jobs to every worker.
   const { [PASSWORD_VARIABLE]: password, ...env } = ctx.env
   const repositories = createShared<string>(removeTree)
-  const sites = createShared<Site>(({ repo, dir }) => {
+  const sites = createShared<Site>(({ repo, dir, tmp }) => {
     removeTree(dir)
+    removeTree(tmp)
     repo.release()
     // The idle site keeps the one that is likely to be needed again.
     repositories.removeIdle()
@@ -39,10 +43,11 @@ export function createSites(workerDir: string, ctx: Context) {
   function createSite(repo: Lease<string>): Site {
     const listeners: Site['listeners'] = new Set()
     const warn = (warning: string) => ([...listeners][0] ?? ctx.log.warn)(warning)
-    const enter = withSurroundings(env, { ...ctx.log, warn }, () => AsyncLocalStorage.snapshot())
+    const tmp = makeScratchDir()
+    const enter = withSurroundings({ ...env, TMPDIR: tmp }, { ...ctx.log, warn }, () => AsyncLocalStorage.snapshot())
     const config = { ...ctx.config }
     secretsOf({ config, root: ctx.root }).learn({ env: { [PASSWORD_VARIABLE]: password } })
-    return { repo, dir: makeFolderIn(workerDir), config, enter, listeners }
+    return { repo, dir: makeFolderIn(workerDir), tmp, config, enter, listeners }
   }
 
   return {
@@ -53,6 +58,7 @@ export function createSites(workerDir: string, ctx: Context) {
         createSite(await repositories.lease(key, () => unpackRepository(makeFolderIn(workerDir), sent, fetchPack))),
       )
     },
+    close: sites.removeIdle,
   }
 }
 

@@ -190,6 +190,7 @@ async function serve(
   }
 
   await Promise.all([...held.values()].map(({ ended }) => ended))
+  host.sites.close()
   await heartbeat.stop()
   await briefly(redis.multi().del(KEYS.worker(id)).srem(KEYS.workers, id).exec())
   await briefly(queue.close(true))

@@ -30,10 +30,7 @@ test('a worker with no checkout does an eval on the real CLI, and leaves nothing
 
   const { code, stdout } = await worker.stop()
   assert.deepEqual([code, JSON.parse(stdout).runs], [0, 2])
-  assert.deepEqual(
-    worker.leftovers().filter((name) => name.startsWith('work-')),
-    [],
-  )
+  assert.deepEqual(worker.leftovers(), [])
   const lasting = await box.redis.use(async (client) => {
     const keys = await client.keys('*')
     const times = await Promise.all(keys.map((key) => client.pttl(key)))

@@ -7,8 +7,15 @@ import type { Connection } from './connection.ts'
 const PIECE_BYTES = 2 ** 20
 
 /** Calls `move` for several files at a time, which hides the time that each request spends on the way. */
-export const forEachFile = <T>(hashes: string[], move: (hash: string) => Promise<T>) =>
-  pMap(hashes, move, { concurrency: 8 })
+export async function forEachFile<T>(hashes: string[], move: (hash: string) => Promise<T>): Promise<T[]> {
+  // An error is held back until all have ended, so that nothing is written after the caller has cleared up.
+  const errors: unknown[] = []
+  const attempt = async (hash: string) =>
+    errors.length > 0 ? undefined : move(hash).catch((error) => void errors.push(error))
+  const results = await pMap(hashes, attempt, { concurrency: 8 })
+  if (errors.length > 0) throw errors[0]
+  return results as T[]
+}
 
 export const countPieces = (size: number) => Math.max(1, Math.ceil(size / PIECE_BYTES))
 
