@@ -163,8 +163,10 @@ export async function defineEval(input: EvalInput, ctx: Context, runSome = runRo
     draftPlan: () => draftPlan(subject, input, ctx),
     async resumePlan(stored, hasResults) {
       const plan = applyResumeFlags(stored, input, hasResults)
-      if (!input.regrade) refuseOtherScenarios(plan, input.scenarios, ctx)
-      if (!input.regrade) return plan
+      if (!input.regrade) {
+        refuseOtherScenarios(plan, input.scenarios, ctx)
+        return plan
+      }
       const regraded = regradePlan(plan, await loadScenarios(subject, input, ctx), ctx)
       checkScenariosFit(regraded, ctx)
       return regraded

@@ -1,11 +1,11 @@
 // Where suites are kept: in one folder beside those of the skills, whose evals are stored as any other.
 
-import { mkdirSync, readdirSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { warnOfLink } from '../core/files/links.ts'
-import { statOf } from '../core/files/paths.ts'
+import { namesIn } from '../core/files/paths.ts'
 import { ignoreFolder } from '../core/files/write.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { findEarlierRun, planFileOf } from '../runs/store.ts'
@@ -44,7 +44,7 @@ export const readSuitePlan = (dir: string) => readRecord(planFileOf(dir), suiteP
 export function findSuite(root: string, wanted: string | undefined, ctx: Context): StoredSuite {
   const runsDir = suiteRunsDirOf(root)
   if (wanted !== undefined) return { root, plan: readSuitePlan(findEarlierRun('suite', runsDir, wanted)) as SuitePlan }
-  for (const id of statOf(runsDir) ? readdirSync(runsDir).sort().reverse() : []) {
+  for (const id of namesIn(runsDir).sort().reverse()) {
     const plan = readSuitePlan(join(runsDir, id))
     if (plan?.project === ctx.root) return { root, plan }
   }

@@ -288,16 +288,26 @@ test('on Deno, a detached eval runs on Codex', async (t) => {
 })
 
 test('a suite runs each agent with its own model, and reuses the baselines of both', async (t) => {
-  const box = await agentBox(t, 'codex', { others: ['claude'], runner: (request) => (hasRule(request) ? 'Signed.' : 'Plain.') })
+  const box = await agentBox(t, 'codex', {
+    others: ['claude'],
+    runner: (request) => (hasRule(request) ? 'Signed.' : 'Plain.'),
+  })
   writeFiles(box.skill, { 'evals/a.md': scenario(SIGNED_BY_REGEX) })
   const matrix = ['--agent', 'claude', '--agent', 'codex', '--model', 'claude:claude-x', '--model', 'codex:gpt-x']
-  const suite = () => box.json(['suite', box.skill, '--yes', '--runners', '1', '--permission-mode', 'acceptEdits', ...matrix])
+  const suite = () =>
+    box.json(['suite', box.skill, '--yes', '--runners', '1', '--permission-mode', 'acceptEdits', ...matrix])
   const first = await suite()
-  assert.deepEqual([first.code, box.model.requests.map(({ model }) => model)], [0, ['claude-x', 'claude-x', 'gpt-x', 'gpt-x']])
+  assert.deepEqual(
+    [first.code, box.model.requests.map(({ model }) => model)],
+    [0, ['claude-x', 'claude-x', 'gpt-x', 'gpt-x']],
+  )
   const { evals } = (await suite()).json.suite.skills[0]
   assert.deepEqual(
     evals.map(({ agent, status, reused }) => [agent, status, reused]),
-    [['claude', 'passed', 1], ['codex', 'passed', 1]],
+    [
+      ['claude', 'passed', 1],
+      ['codex', 'passed', 1],
+    ],
   )
   assert.deepEqual(box.model.requests.slice(4).map(hasRule), [true, true])
 })

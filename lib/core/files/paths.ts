@@ -1,4 +1,4 @@
-import { accessSync, constants, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs'
+import { accessSync, constants, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { environment, homeDir } from '../surroundings.ts'
 
@@ -58,6 +58,9 @@ export function statOf(path: string): Stats | undefined {
     return undefined
   }
 }
+
+/** What a folder holds; nothing if there is no folder. */
+export const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 
 function isProgram(path: string): boolean {
   if (!statOf(path)?.isFile()) return false

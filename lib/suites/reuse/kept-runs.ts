@@ -1,12 +1,11 @@
 // The runs that later suites may reuse. Each is a copy of its folder in an eval, so that this one folder is all that
 // a CI has to keep.
 
-import { readdirSync } from 'node:fs'
 import { cp, mkdir, rename } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { messageOf } from '../../core/errors.ts'
-import { statOf } from '../../core/files/paths.ts'
+import { namesIn, statOf } from '../../core/files/paths.ts'
 import { removeTree } from '../../core/files/write.ts'
 import { compareText } from '../../core/lists.ts'
 import { readRecord, writeRecord } from '../../core/store/records.ts'
@@ -28,8 +27,6 @@ export interface Candidate extends KeptRun {
 
 /** Tells one run from every other. */
 export const nameOf = ({ run_id, id }: { run_id: string; id: string }) => `${run_id}-${id}`
-
-const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 
 /** A name starts with the time of its eval, as text that sorts. Files' own times do not outlast a CI's cache. */
 function isRecent(name: string, { config }: Context): boolean {

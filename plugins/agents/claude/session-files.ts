@@ -1,8 +1,8 @@
 // What the CLI keeps of a conversation in its config folder.
 
-import { existsSync, readdirSync, readFileSync, rmdirSync } from 'node:fs'
+import { existsSync, readFileSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { isInside, realPath, statOf } from '../../../lib/core/files/paths.ts'
+import { isInside, namesIn, realPath, statOf } from '../../../lib/core/files/paths.ts'
 import { removeTree } from '../../../lib/core/files/write.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { MAX_LINE_MEGABYTES } from '../../../lib/core/process/output.ts'
@@ -10,8 +10,6 @@ import { decodeText } from '../../../lib/core/text/decode.ts'
 import { parseLine, textOf } from '../common/fields.ts'
 
 const PREVIEW = /^<persisted-output>\n.{0,200}Full output saved to: (.+)\n/
-
-const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 
 /** The folders that hold this conversation. Each is named after a working folder, by a rule that is the CLI's. */
 function findProjectDirs(configDir: string, id: string): string[] {

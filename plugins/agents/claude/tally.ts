@@ -3,9 +3,8 @@
 import type { AgentEvent, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { type Fields, numberOf, textOf } from '../common/fields.ts'
+import type { Tokens } from '../common/tally.ts'
 import { parentOf } from './stream.ts'
-
-type Tokens = Pick<AgentResult['usage'], 'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens'>
 
 /** What the stream has told so far. */
 export interface Tally extends Pick<AgentResult, 'skills' | 'denials' | 'fallbacks' | 'model' | 'resetsAt'> {

@@ -1,8 +1,8 @@
 // The user's own set-up of Claude Code: what it holds, and what a run without it must still have.
 
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { ancestors, shortPath, statOf } from '../../../lib/core/files/paths.ts'
+import { ancestors, namesIn, shortPath, statOf } from '../../../lib/core/files/paths.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { childEnvironment } from '../../../lib/core/process/environment.ts'
@@ -53,8 +53,7 @@ export const instructionsAbove = (cwd: string) =>
     .flatMap((dir) => INSTRUCTIONS.map((name) => join(dir, name)))
     .filter((path) => existsSync(path))
 
-const countIn = (dir: string) =>
-  statOf(dir)?.isDirectory() ? readdirSync(dir).filter((name) => !name.startsWith('.')).length : 0
+const countIn = (dir: string) => namesIn(dir).filter((name) => !name.startsWith('.')).length
 
 /** Names what of the user's own set-up an agent in `cwd` gets. */
 export function listUserSetup(cwd: string, env = childEnvironment()): string[] {

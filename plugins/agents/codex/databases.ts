@@ -4,11 +4,10 @@
 import { copyFileSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Environment } from '../../../hooks/plugin.ts'
-import { findProgram, statOf } from '../../../lib/core/files/paths.ts'
+import { findProgram, namesIn, statOf } from '../../../lib/core/files/paths.ts'
 import { removeTree } from '../../../lib/core/files/write.ts'
 import { cacheDir } from '../../../lib/core/surroundings.ts'
 import type { Room } from '../common/adapter.ts'
-import { namesIn } from '../common/mirror.ts'
 
 /** Not the one for its log, which is never empty. */
 function copyDatabases(from: string, to: string): void {

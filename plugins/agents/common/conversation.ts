@@ -7,13 +7,14 @@ import type { HookContext } from '../../../hooks/plugin.ts'
 import { cliNameOf } from '../../../lib/core/agent/outcome.ts'
 import { buildFullPrompt } from '../../../lib/core/agent/request.ts'
 import { parseAnswer } from '../../../lib/core/agent/run.ts'
+import { namesIn } from '../../../lib/core/files/paths.ts'
 import { withScratchDir } from '../../../lib/core/files/scratch.ts'
 import { removeTree } from '../../../lib/core/files/write.ts'
 import { perCommand } from '../../../lib/core/surroundings.ts'
 import type { Adapter, Reader, Room, Setup } from './adapter.ts'
 import { type Ending, endedBadly, loadFailure, TOO_LONG } from './endings.ts'
 import { parseLine } from './fields.ts'
-import { keepRenewedSignIn, namesIn } from './mirror.ts'
+import { keepRenewedSignIn } from './mirror.ts'
 import { describeSetup, openRoom } from './room.ts'
 import { createTally, type Tally } from './tally.ts'
 
@@ -132,7 +133,7 @@ async function runTurns(conversation: Conversation, ctx: HookContext): Promise<E
 
 function buildResponse({ room, setup, tally }: Conversation, ending: Ending): AgentResponse {
   const { schema, skills } = room.request
-  const { conversationId, model, denials, fallbacks, descriptionHidden, notes } = tally
+  const { conversationId, model, denials, descriptionHidden, notes } = tally
   const lacking = skills.plugin ? namesIn(skills.plugin.dir).filter((name) => PLUGIN_PARTS.includes(name)) : []
   if (lacking.length > 0) notes.add(`lacked the plugin's ${lacking.join(', ')}, which ${room.agent.name} does not load`)
   const text = ending.outcome === 'success' ? tally.text : ''
@@ -146,7 +147,6 @@ function buildResponse({ room, setup, tally }: Conversation, ending: Ending): Ag
     conversationId,
     model,
     denials,
-    fallbacks,
     descriptionHidden,
     notes: [...notes],
   }

@@ -7,7 +7,7 @@ import { plural } from '../../../lib/core/text/text.ts'
 
 export type Ending = Pick<
   AgentResponse,
-  'outcome' | 'error' | 'advice' | 'loading' | 'reachedLimit' | 'reachedMaxTurns' | 'resetsAt'
+  'outcome' | 'error' | 'advice' | 'loading' | 'reachedLimit' | 'reachedMaxTurns'
 >
 
 export const TOO_LONG = `An event of more than ${MAX_LINE_MEGABYTES} MB is in the raw log, but not in the transcript`

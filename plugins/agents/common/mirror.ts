@@ -1,11 +1,11 @@
 // A run gets a mirror of the user's config folder: links to what it may use, and copies of what must differ.
 // So the agent has the user's settings and sign-in, but changes no setting, and shares no history with another run.
 
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { SkillToLoad } from '../../../hooks/agent.ts'
 import { UserError } from '../../../lib/core/errors.ts'
-import { isInside, realPath, shortPath, statOf } from '../../../lib/core/files/paths.ts'
+import { isInside, namesIn, realPath, shortPath, statOf } from '../../../lib/core/files/paths.ts'
 import { writeAtomic } from '../../../lib/core/files/write.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import { readTextFile } from '../../../lib/core/text/decode.ts'
@@ -13,8 +13,6 @@ import { reparseJson } from '../../../lib/core/text/json-syntax.ts'
 import type { Fields } from './fields.ts'
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })
-
-export const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 
 /** The paths in `dir` whose names match. */
 export const pathsIn = (dir: string, pattern: RegExp) =>

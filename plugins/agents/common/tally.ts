@@ -14,8 +14,7 @@ import { findLeak, isOffered, type Listed } from './skill-copies.ts'
 
 export type Tokens = Pick<AgentUsage, 'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens'>
 
-export interface Tally
-  extends Pick<AgentResult, 'conversationId' | 'model' | 'denials' | 'fallbacks' | 'descriptionHidden'> {
+export interface Tally extends Pick<AgentResult, 'conversationId' | 'model' | 'denials' | 'descriptionHidden'> {
   tokens: Tokens
   /** How often the model was called, by subagents too. */
   turns: number
@@ -121,7 +120,6 @@ export function createTally({ agent, request, hidden, offered }: Room): Tally {
     question: '',
     isFinished: false,
     denials: [],
-    fallbacks: [],
     notes: new Set(),
     emit,
     noteListing,

@@ -1,12 +1,11 @@
 // The user's settings of Copilot CLI, and the mirror of them that a run gets as its COPILOT_HOME.
 
 import { basename, join } from 'node:path'
-import { statOf } from '../../../lib/core/files/paths.ts'
+import { namesIn, statOf } from '../../../lib/core/files/paths.ts'
 import type { Room, User } from '../common/adapter.ts'
 import {
   linkSkills,
   mirror,
-  namesIn,
   ownFolder,
   pathsIn,
   pick,
