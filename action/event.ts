@@ -27,6 +27,7 @@ export function whyOnlyValidation(): string | undefined {
   ]
   if (heads.some((head) => head !== repository))
     return "This pull request comes from a fork, so it is not run with the repository's secrets."
+  if (at(event, 'issue', 'pull_request')) return 'A comment does not say whether its pull request comes from a fork.'
   return variable('GITHUB_ACTOR') === 'dependabot[bot]'
     ? "Dependabot gets none of the repository's secrets."
     : undefined
@@ -34,10 +35,25 @@ export function whyOnlyValidation(): string | undefined {
 
 const git = (...args: string[]) => spawnSync('git', args, { encoding: 'utf8' })
 
+const parentsOfHead = () =>
+  [...git('cat-file', 'commit', 'HEAD').stdout.matchAll(/^parent (\w+)$/gm)].map(([, id]) => id)
+
+const hasCommit = (id: string) => git('cat-file', '-e', `${id}^{commit}`).status === 0
+
+/** On `pull_request_target`, the checkout is the base branch unless the workflow says otherwise. */
+export function checkCheckout(): void {
+  const head = at(readEvent(), 'pull_request', 'head', 'sha')
+  if (typeof head !== 'string' || parentsOfHead().includes(head)) return
+  if (git('merge-base', '--is-ancestor', '--', head, 'HEAD').status === 0) return
+  throw new Error(
+    `The checkout does not hold the pull request's commit ${head}, so nothing of it would be checked. Use the event pull_request, or give actions/checkout that ref.`,
+  )
+}
+
 function baseOf(event: Record<string, unknown>): unknown {
   if (!event.pull_request) return at(event, 'merge_group', 'base_sha') ?? event.before
   // GitHub checks out a merge into the base as it is now, and the event may name an earlier commit of that.
-  const [base, head] = [...git('cat-file', 'commit', 'HEAD').stdout.matchAll(/^parent (\w+)$/gm)].map(([, id]) => id)
+  const [base, head] = parentsOfHead()
   return head === at(event, 'pull_request', 'head', 'sha') ? base : at(event, 'pull_request', 'base', 'sha')
 }
 
@@ -47,10 +63,10 @@ export function findBase(): string | undefined {
   if (given !== 'auto') return given === 'all' || given === '' ? undefined : given
   const base = String(baseOf(readEvent()))
   if (!/^[0-9a-f]{40,64}$/.test(base) || /^0+$/.test(base)) return undefined
-  // If this fails, the suite says that the commit is missing.
-  if (git('cat-file', '-e', `${base}^{commit}`).status !== 0) {
+  if (!hasCommit(base)) {
     const isShallow = git('rev-parse', '--is-shallow-repository').stdout.trim() === 'true'
     git('fetch', '--quiet', '--no-tags', ...(isShallow ? ['--depth=1'] : []), 'origin', base)
   }
-  return base
+  // After a forced push, the commit before it may be gone. Of a pull request's base, the suite says that it is missing.
+  return hasCommit(base) || pullRequestNumber() !== undefined ? base : undefined
 }

@@ -12,7 +12,7 @@ import { findingAnnotation } from '../lib/skills/check/findings-text.ts'
 import type { ReportedFinding, ValidateFields } from '../lib/skills/output-schema.ts'
 import { isFailing } from '../lib/suites/wording.ts'
 import { markdownList, quoted } from '../plugins/reports/suite-summary.ts'
-import { findBase, whyOnlyValidation } from './event.ts'
+import { checkCheckout, findBase, whyOnlyValidation } from './event.ts'
 import { annotate, linesOf, print, readName, setOutput, variable, withCommandsStopped } from './runner.ts'
 
 /** GitHub shows only the first few of each level. */
@@ -119,6 +119,7 @@ async function runSuite(out: string): Promise<Verdict> {
 
 export async function runGate(): Promise<void> {
   const out = join(variable('RUNNER_TEMP'), 'skillwright', readName())
+  checkCheckout()
   const why = whyOnlyValidation()
   const { result, summary, findings } = await (why ? validate(why) : runSuite(out))
   for (const level of ['error', 'warning']) {

@@ -8,6 +8,7 @@ import { expandPath } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
 import { type EvalInput, readMaxRounds, readShard } from '../evals/plan.ts'
 import { checkAgents, chooseAgents } from '../runs/agents.ts'
+import { hashOf } from '../runs/content.ts'
 import { chooseConditions } from '../scopes/conditions.ts'
 
 export interface SuiteInput extends Omit<EvalInput, 'skill' | 'agent' | 'model'> {
@@ -81,3 +82,24 @@ export const evalInputOf = (
   shard: undefined,
   baselineRef: undefined,
 })
+
+const SETTINGS = [
+  'runners',
+  'baselines',
+  'untilClear',
+  'maxRounds',
+  'threshold',
+  'require',
+  'load',
+  'workspace',
+  'sandbox',
+  'cleanRoom',
+  'permissionMode',
+  'allowedTools',
+  'graderAgent',
+  'personaAgent',
+] as const
+
+/** The same for shards that run and judge their evals alike. Limits may differ. */
+export const hashSettings = (input: SuiteInput) =>
+  hashOf(JSON.stringify(SETTINGS.map((key) => input[key] ?? null))).slice(0, 16)

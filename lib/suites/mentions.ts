@@ -1,8 +1,9 @@
 // Finds the files that a skill's texts name. It errs towards too many: one more eval costs less than a missed fault.
 
 import { readFileSync } from 'node:fs'
-import { basename, dirname, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { realPath, statOf } from '../core/files/paths.ts'
+import { listFilesSync, TOOL_FOLDERS } from '../core/files/walk.ts'
 import { unique } from '../core/lists.ts'
 import { perCommand } from '../core/surroundings.ts'
 import { decodeText, isBinary } from '../core/text/decode.ts'
@@ -13,7 +14,7 @@ const MAX_READ_BYTES = 2 ** 20
 const MAX_PATH_LENGTH = 300
 
 /** What ends a path in prose, Markdown, a shell or code. */
-const SEPARATORS = /[\s"'`()<>[\]{}|;,=:#?*!@，。：；、（）]/
+const SEPARATORS = /[\s"'`()<>[\]{}|;,=:#?*!@，。：；、（）「」“”‘’«»–—…]/
 
 /** A path with spaces can only be told where something encloses it. */
 const ENCLOSED = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|<([^<>\n]{1,300})>|\(([^()\n]{1,300})\)/g
@@ -22,7 +23,7 @@ const ENCLOSED = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|<([^<>\n
 const LEADING_VARIABLE = /^(?:\$\w{1,60})?\//
 
 /** Every project has these, and they name all else in it. */
-const ABOUT_THE_PROJECT = /^(?:README|CHANGELOG|CONTRIBUTING|LICENSE)\b/i
+const ABOUT_THE_PROJECT = /^(?:README|CHANGELOG|CONTRIBUTING|LICENSE)(?:\.md|\.txt)?$/
 
 /** Any other folder, such as `src/`, is likelier one of the project that the skill is used in. */
 const POINTS_HERE = /^(?:\.\.\/|\$\w{0,60}(?:ROOT|DIR)\/)/
@@ -35,13 +36,23 @@ function toPath(word: string): string {
   return /[^./]\.$/.test(path) ? path.slice(0, -1) : path
 }
 
+/** The files in a folder, or else the path itself. */
+export function filesAt(path: string): string[] {
+  if (!statOf(path)?.isDirectory()) return [path]
+  return listFilesSync(path, { skip: TOOL_FOLDERS, onUnreadable() {} }).map((file) => join(path, file.path))
+}
+
+/** Empty for what is absent, large or binary. */
+export function readText(file: string): string {
+  const stats = statOf(file)
+  if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return ''
+  const decoded = decodeText(readFileSync(file))
+  return isBinary(decoded) ? '' : decoded.text
+}
+
 /** The words of a text file, and whatever it encloses in quotes or brackets. */
 export function readWords(file: string): string[] {
-  const stats = statOf(file)
-  if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return []
-  const decoded = decodeText(readFileSync(file))
-  if (isBinary(decoded)) return []
-  const text = decoded.text.replace(/\$\{(\w{1,60})\}/g, '$$$1')
+  const text = readText(file).replace(/\$\{(\w{1,60})\}/g, '$$$1')
   const enclosed = [...text.matchAll(ENCLOSED)].map((match) => match.slice(1).join(''))
   return unique([...text.split(SEPARATORS), ...enclosed])
 }
@@ -74,15 +85,19 @@ export function findMentions(files: string[], bases: string[], repo: string): Me
       const pointsHere = own.has(file) && POINTS_HERE.test(word)
       const starts = own.has(file) || word.includes('/') ? unique([folder, ...bases]) : [folder]
       for (const path of starts.map((start) => resolve(start, toPath(word)))) {
-        if (!path.startsWith(`${repo}/`) || ABOUT_THE_PROJECT.test(basename(path))) continue
+        const isAboutProject = ABOUT_THE_PROJECT.test(basename(path))
+        if (!path.startsWith(`${repo}/`) || (isAboutProject && !pointsHere)) continue
         const stats = statOf(path)
         const isFile = stats?.isFile()
         // A folder that holds the skill itself, such as `../`, would take in everything.
         const isPlace = pointsHere && !isFile && ![file, ...bases].some((inner) => `${inner}/`.startsWith(`${path}/`))
+        if (!isPlace && stats?.isDirectory()) continue
         const names = isPlace ? found.places : found.files
+        if (names.has(path)) continue
         names.add(path)
-        if (stats) names.add(realPath(path))
-        if (isFile) toRead.add(realPath(path))
+        if (!stats) continue
+        names.add(realPath(path))
+        if (isPlace || (isFile && !isAboutProject)) for (const inner of filesAt(path)) toRead.add(realPath(inner))
       }
     }
   }

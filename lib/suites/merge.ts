@@ -65,7 +65,8 @@ const IDENTITY: Record<string, (plan: SuitePlan) => unknown> = {
   'the number of shards': ({ shard }) => shard?.count,
   'the agents or models': ({ columns }) => columns,
   'the flags that choose what runs': ({ changed, baseline_ref, only }) => [changed, baseline_ref, only],
-  'the skills': ({ skills }) => skills.map((skill) => [skill.place, isToRun(skill)]),
+  'the flags that say how evals are run and judged': ({ settings }) => settings,
+  'the skills': ({ skills }) => skills.map((skill) => [skill.place, skill.hashes, isToRun(skill)]),
 }
 
 function checkSameSuite(one: StoredSuite, other: StoredSuite): void {
@@ -78,12 +79,26 @@ function checkSameSuite(one: StoredSuite, other: StoredSuite): void {
   }
 }
 
+const notShards = (one: StoredSuite, other: StoredSuite) =>
+  new UserError(
+    'eval.mismatch',
+    `${one.plan.run_id} is a whole suite, so it cannot be joined with ${other.plan.run_id}`,
+    {
+      hint: 'Report on each by itself.',
+    },
+  )
+
 function joinShards(found: StoredSuite[], { threshold, require }: ReportInput, ctx: Context): SuiteToReport {
   // By default all projects keep their suites in one folder.
   const own = found.filter(({ plan }) => plan.project === ctx.root)
   const isOneFolder = found.every(({ root }) => root === found[0]?.root)
   const all = (isOneFolder && own.length > 0 ? own : found).sort((a, b) => compareText(b.plan.run_id, a.plan.run_id))
   const newest = all[0] as StoredSuite
+  // Within one folder the latest counts. What is in another folder is never passed over.
+  const latest = uniqueBy(all, ({ root }) => root)
+  const whole = latest.find(({ plan }) => !plan.shard)
+  const other = latest.find(({ plan }) => plan.run_id !== whole?.plan.run_id)
+  if (whole && other) throw notShards(whole, other)
   const parts = newest.plan.shard ? all.filter(({ plan }) => plan.shard) : [newest]
   const shards = uniqueBy(parts, ({ plan }) => plan.shard?.index)
   for (const shard of shards) checkSameSuite(shard, newest)
@@ -114,6 +129,13 @@ export async function reportSuite(input: ReportInput, ctx: Context): Promise<Out
     const hint = "Give the folders that the suite's --out named. Report on a single eval by itself."
     throw new UserError('eval.missing', `There is no suite under ${without}`, { hint })
   }
+  // Two suites that are named one by one may lie in one folder.
+  const named = uniqueBy(
+    found.flatMap((suites) => (suites.length === 1 ? suites : [])),
+    ({ plan }) => plan.run_id,
+  )
+  const whole = named.find(({ plan }) => !plan.shard)
+  if (whole && named.length > 1) throw notShards(whole, named.find((one) => one !== whole) as StoredSuite)
   const suite = joinShards(found.flat(), input, ctx)
   const root = resultsRootOf(input, ctx)
   const evals = suite.plan.skills.flatMap((skill) =>

@@ -10,8 +10,9 @@ import { isRepository } from '../runs/source.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
 import { skillFileAmong } from '../skills/skill-file.ts'
 import { type CommittedFile, listCommit, withFolders } from './commit-files.ts'
-import { readWords } from './mentions.ts'
-import { filesAt, listUsedFiles, PROJECT_PARTS } from './used-files.ts'
+import { listProjectParts } from './host-files.ts'
+import { filesAt, readWords } from './mentions.ts'
+import { listUsedFiles } from './used-files.ts'
 
 const LINK_MODE = '120000'
 
@@ -26,7 +27,11 @@ const surveyCommit = cached((files: CommittedFile[]) => ({
 }))
 
 /** The folders of the skills that an eval's runs can do without, from the repository's root. */
-export async function findOtherSkills(skill: LoadedSkill, plan: Plan): Promise<string[]> {
+export async function findOtherSkills(
+  skill: LoadedSkill,
+  plan: Plan,
+  configFile: string | undefined,
+): Promise<string[]> {
   const { source, scenarios, skill_places = [] } = plan
   // In another repository, or around a skill that is the whole of this one, they are a part of the task.
   if (!source || !isRepository(source) || !isInside(source.repo, realPath(skill.dir))) return []
@@ -34,7 +39,7 @@ export async function findOtherSkills(skill: LoadedSkill, plan: Plan): Promise<s
   const { repo } = source
   const { skills, links } = surveyCommit(await listCommit(source))
   const { texts, mentions } = listUsedFiles(skill, scenarios, [], repo)
-  const instructions = PROJECT_PARTS.flatMap((part) => filesAt(join(repo, part)))
+  const instructions = listProjectParts(repo, configFile).flatMap(filesAt)
   const names = new Set(
     [...texts, ...instructions].flatMap(readWords).flatMap((word) => word.replace(/\.$/, '').split('/')),
   )

@@ -59,6 +59,10 @@ function render(outline: SuiteOutline, plan: SuitePlan, settings: string[]): str
       each(({ commands }) => commands),
     ),
     ...section(
+      'Notes',
+      plan.skills.flatMap(({ place, notes }) => notes.map((note) => `${place}: ${note}`)),
+    ),
+    ...section(
       'Skipped',
       each(({ skipped }) => skipped),
     ),

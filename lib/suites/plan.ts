@@ -15,7 +15,15 @@ import { isRepository } from '../runs/source.ts'
 import { givenPathsOf, keepDraft, warnOfDraft } from '../runs/steps.ts'
 import { findUncommittedWarnings } from '../scopes/repository.ts'
 import type { History } from './changes/history.ts'
-import { type Column, checkFlags, evalInputOf, listColumns, resultsRootOf, type SuiteInput } from './input.ts'
+import {
+  type Column,
+  checkFlags,
+  evalInputOf,
+  hashSettings,
+  listColumns,
+  resultsRootOf,
+  type SuiteInput,
+} from './input.ts'
 import { findOtherSkills } from './other-skills.ts'
 import { createOutline, type Outline } from './outline.ts'
 import type { PlannedEval, SuitePlan } from './plan-schema.ts'
@@ -48,7 +56,8 @@ async function draftWithOldArm(skill: SurveyedSkill, input: EvalInput, history: 
   if (compared && !isSameAsPrevious(compared.draft)) return compared
   const why = isNew ? `${ref} has no skill in this folder` : `Its own files are the same at ${ref}`
   skill.notes = unique([...skill.notes, `${why}, so it is not compared with an old version.`])
-  return draftEval(input, ctx)
+  // Rounds must have something to compare with.
+  return draftEval(input.untilClear ? { ...input, baselines: undefined } : input, ctx)
 }
 
 /**
@@ -75,9 +84,12 @@ export async function planSuite(
   async function planEval(skill: SurveyedSkill, column: Column): Promise<PlannedEval> {
     const flags = { ...evalInputOf(input, skill, column, ctx), only: skill.only }
     const { experiment, draft } = await draftWithOldArm(skill, flags, history, ctx)
-    const others = await findOtherSkills(experiment.subject.skill, draft.plan)
+    const others = await findOtherSkills(experiment.subject.skill, draft.plan, ctx.configFile)
     if (others.length > 0) draft.plan.other_skills = others
-    await warnOfDraft(experiment.subject, draft, ctx)
+    const warn = (note: string) => {
+      skill.notes = unique([...skill.notes, note])
+    }
+    await warnOfDraft(experiment.subject, draft, { ...ctx, log: { ...ctx.log, warn } })
     const planned = { ...column, run_id: draft.plan.run_id, error: null, inputs: await hashInputs(draft) }
     await outline.add(skill, planned, draft.plan)
     noteNeeds(givenPathsOf(experiment.subject, draft), draft)
@@ -116,12 +128,14 @@ export async function planSuite(
     created_at: new Date().toISOString(),
     project: ctx.root,
     commit,
-    paths: input.path.map((path) => expandPath(path, ctx.cwd)),
+    paths: (input.path.length > 0 ? input.path : ['.']).map((path) => expandPath(path, ctx.cwd)),
+    scenarios: input.scenarios === undefined ? null : expandPath(input.scenarios, ctx.cwd),
     columns,
     only: input.only ?? [],
     changed: input.changed ?? null,
     baseline_ref: input.baselineRef ?? null,
     shard: readShard(input.shard, Infinity),
+    settings: hashSettings(input),
     strict: input.strict === true,
     fresh: input.fresh === true,
     notes: [...(history?.notes ?? []), ...unseen],

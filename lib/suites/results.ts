@@ -70,6 +70,8 @@ function resultOf(planned: PlannedEval, dir: string | null, suite: SuiteToReport
   }
 }
 
+const STALE = 'It is not as it was when this suite was planned, so its runs say nothing of it. Start a new suite.'
+
 const NOT_RUN = {
   blocked: 'failed',
   'no-scenarios': 'no-scenarios',
@@ -89,6 +91,7 @@ function judge(skill: PlannedSkill, evals: SuiteEval[], suite: SuiteToReport): P
     status: invalid ? ('failed' as const) : status,
     detail: invalid + detail,
   })
+  if (skill.is_stale || skill.state === 'added') return judged('unfinished', STALE)
   if (skill.state === 'other-shard' && suite.isMerged)
     return judged('unfinished', `${skill.detail} That one is missing.`)
   if (skill.state !== 'planned') return judged(NOT_RUN[skill.state], skill.detail)

@@ -40,7 +40,8 @@ async function runEval({ skill, planned, dir }: EvalToRun, work: Work, pool: Poo
   const { suite, input, budget } = work
   const reusing = withReuse({
     root: suite.root,
-    inputs: planned.inputs,
+    // A set-up script runs as it is today, which the hashes of a stale skill do not say.
+    inputs: skill.is_stale ? [] : planned.inputs,
     fresh: suite.plan.fresh,
     findOwnMachine: ({ plan }) => findOwnMachine(plan, input, ctx),
     note(text) {
@@ -68,6 +69,7 @@ export async function runEvals(work: Work, ctx: Context): Promise<void> {
       return run_id === null || error ? [] : [{ skill, planned, dir: evalDirOf(suite.root, skill, run_id) }]
     }),
   )
+  writeSuite(suite)
   if (evals.length === 0) return
   // All at once, so that an eval which the budget never reaches has the new gates too.
   for (const { planned, dir } of evals) {

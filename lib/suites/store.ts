@@ -9,10 +9,14 @@ import { namesIn } from '../core/files/paths.ts'
 import { ignoreFolder } from '../core/files/write.ts'
 import { readRecord, writeRecord } from '../core/store/records.ts'
 import { findEarlierRun, planFileOf } from '../runs/store.ts'
+import { STORED_RESULT } from '../skills/skill-files.ts'
 import { type PlannedSkill, type SuitePlan, suitePlanFormat } from './plan-schema.ts'
 
 /** No valid skill has this name. */
 export const SUITES_FOLDER = '_suites'
+
+/** Whether a path is that of something which a suite or an eval has stored. */
+export const isResult = (path: string) => STORED_RESULT.test(path) || path.split('/').includes(SUITES_FOLDER)
 
 export const suiteRunsDirOf = (root: string) => join(root, SUITES_FOLDER, 'runs')
 export const suiteReportsDirOf = (root: string) => join(root, SUITES_FOLDER, 'reports')

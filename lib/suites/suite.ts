@@ -13,7 +13,7 @@ import { planSuite } from './plan.ts'
 import type { PlannedEval } from './plan-schema.ts'
 import { publishSuite } from './publish.ts'
 import { readSuiteResults } from './results.ts'
-import { applySuiteFlags, resumeEvals } from './resume.ts'
+import { applySuiteFlags, compareWithToday, resumeEvals } from './resume.ts'
 import { runEvals } from './run.ts'
 import { findSuite, type StoredSuite, suiteDirOf, suiteReportsDirOf } from './store.ts'
 
@@ -63,7 +63,7 @@ async function startSuite(input: SuiteInput, ctx: Context): Promise<Outcome> {
 }
 
 async function resumeSuite(stored: StoredSuite, input: SuiteInput, ctx: Context): Promise<Outcome> {
-  const suite = { ...stored, plan: applySuiteFlags(stored.plan, input, ctx) }
+  const suite = { ...stored, plan: await compareWithToday(applySuiteFlags(stored.plan, input, ctx), input, ctx) }
   const resumed = await resumeEvals(suite, input, ctx)
   const outline = createOutline(suite.root, input, ctx)
   for (const skill of input.regrade ? suite.plan.skills : []) {

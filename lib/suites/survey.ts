@@ -3,7 +3,7 @@
 import { basename, dirname, relative } from 'node:path'
 import type { Context } from '../core/context.ts'
 import { codeOf, describeError, UserError } from '../core/errors.ts'
-import { expandPath, isInside, realPath, statOf } from '../core/files/paths.ts'
+import { ancestors, expandPath, isInside, realPath, statOf } from '../core/files/paths.ts'
 import { TOOL_FOLDERS } from '../core/files/walk.ts'
 import { createPacer } from '../core/pace.ts'
 import { plural, sampleOf } from '../core/text/text.ts'
@@ -15,12 +15,13 @@ import { folderNameOf } from '../runs/store.ts'
 import { openRepository } from '../scopes/repository.ts'
 import { validateSkills } from '../skills/check/validate.ts'
 import type { SkillResult } from '../skills/output-schema.ts'
-import { STORED_RESULT } from '../skills/skill-files.ts'
 import { type History, readHistory } from './changes/history.ts'
 import { findTouches } from './changes/touches.ts'
 import type { SuiteInput } from './input.ts'
 import type { PlannedSkill } from './plan-schema.ts'
-import { SUITES_FOLDER } from './store.ts'
+import { hashSkill } from './skill-hashes.ts'
+import { isResult, SUITES_FOLDER } from './store.ts'
+import { listScenarioFiles } from './used-files.ts'
 
 const MAX_TOUCHES_NAMED = 20
 
@@ -34,7 +35,7 @@ export interface Survey {
 }
 
 /** Stored results hold copies of skills. */
-const SEARCH = { skip: [...TOOL_FOLDERS, SUITES_FOLDER], isWanted: (path: string) => !STORED_RESULT.test(path) }
+const SEARCH = { skip: [...TOOL_FOLDERS, SUITES_FOLDER], isWanted: (path: string) => !isResult(path) }
 
 function matchesAny(scenarios: Scenario[], glob: string): boolean {
   try {
@@ -50,24 +51,41 @@ async function decide(skill: SurveyedSkill, input: SuiteInput, history: History 
   const subject = await findSubject({ skill: skill.path }, ctx)
   const { dir } = subject.skill
   const suite = await loadSuite(scenarioFolders(subject.name, dir, ctx), input.scenarios, dir, ctx)
+  skill.hashes = await hashSkill(subject.skill, suite.scenarios)
   const skip = (state: PlannedSkill['state'], detail: string) => Object.assign(skill, { state, detail })
   const { repo = '', changes } = history ?? {}
   const touches = changes && findTouches(subject, suite, { repo, index: changes.index }, ctx)
   const fromRepo = (files: string[]) => files.map((file) => relative(repo, file))
-  if (touches) skill.touched_by = fromRepo([...touches.given, ...touches.shared]).slice(0, MAX_TOUCHES_NAMED)
+  if (touches) skill.touched_by = fromRepo(Object.values(touches).flat()).slice(0, MAX_TOUCHES_NAMED)
   if (suite.scenarios.length === 0) {
     skill.notes.push(...suite.skipped)
     return skip('no-scenarios', 'It has no scenarios that can run, so nothing shows that it works.')
   }
   if (input.only?.length) skill.only = input.only.filter((glob) => matchesAny(suite.scenarios, glob))
-  if (touches && skill.touched_by.length === 0) return skip('unchanged', 'The change does not touch it.')
+  if (changes && skill.touched_by.length === 0) {
+    const sources = [skill.path, ...listScenarioFiles(suite.scenarios)].map(realPath)
+    const untracked = sources.filter((file) => !ancestors(file).some((path) => changes.tracked.has(path)))
+    if (untracked.length > 0)
+      skill.notes.push(
+        `git does not track ${sampleOf(untracked)}, so a change there is not seen. Run it without --changed.`,
+      )
+    return skip('unchanged', 'The change does not touch it.')
+  }
   if (skill.only?.length === 0) return skip('not-selected', '--only matches none of its scenarios.')
-  const isCommitted = (file: string) => !changes?.uncommitted.has(file) || file === ctx.configFile
-  const unseen = touches?.shared.filter((file) => !isCommitted(file)) ?? []
-  if (unseen.length === 0) return skill
-  // A pass would be taken for a pass of that change.
-  const files = sampleOf(fromRepo(unseen))
-  return skip('blocked', `It uses ${files}, and runs get only what is committed of that. Commit the change.`)
+  // In either case, a pass would be taken for a pass of a change that no run had.
+  const { shared = [], lacking = [] } = touches ?? {}
+  const unseen = shared.filter((file) => changes?.uncommitted.has(file) && file !== ctx.configFile)
+  if (unseen.length > 0)
+    return skip(
+      'blocked',
+      `It uses ${sampleOf(fromRepo(unseen))}, and runs get only what is committed of that. Commit the change.`,
+    )
+  if (lacking.length > 0)
+    return skip(
+      'blocked',
+      `A link leads out of its folder to ${sampleOf(fromRepo(lacking))}, so no run would get that change. Put a copy in the link's place.`,
+    )
+  return skill
 }
 
 function toSkill({ path, name, findings }: SkillResult, base: string): SurveyedSkill {
@@ -79,6 +97,8 @@ function toSkill({ path, name, findings }: SkillResult, base: string): SurveyedS
     place: isInside(base, realPath(dir)) ? relative(base, realPath(dir)) || '.' : dir,
     folder: folderNameOf({ name: known, skill: { dir } }),
     state: 'planned',
+    hashes: { files: '', scenarios: '' },
+    is_stale: false,
     detail: '',
     touched_by: [],
     notes: [],

@@ -128,3 +128,16 @@ test('a job with no sign-in, or with a wrong input, fails and says why', async (
   assert.deepEqual([wrong.failed, wrong.result], [true, 'stopped'])
   assert.match(wrong.summary, /--runers/)
 })
+
+test('a checkout that lacks the pull request fails, and a push whose base is gone runs every skill', async (t) => {
+  const box = await actionBox(t)
+  const absent = 'a'.repeat(40)
+  const base = { sha: box.git('rev-parse', 'HEAD') }
+  const target = await box.job({
+    pull_request: { number: 5, base, head: { sha: absent, repo: { full_name: 'team/skills' } } },
+  })
+  assert.deepEqual([target.failed, target.result], [true, ''])
+  assert.match(target.commands[0], /^::error.*does not hold the pull request/)
+  const forced = await box.job({ before: absent })
+  assert.deepEqual([forced.result, namesRun(forced)], ['passed', ['a', 'b']])
+})

@@ -17,27 +17,28 @@ const repositoryOf = (count, { folder = '', ...options }) =>
 const script = (request) => (roleOf(request) === 'grader' ? gradeSignature(request) : signer(request))
 
 /** With Claude Code and a model as grader. The calls are counted where they arrive. */
-export const oneChange = () =>
-  withSandbox({ script, files: repositoryOf(20, { criteria: BY_GRADER }) }, async (box) => {
+const countChanges = (folder) =>
+  withSandbox({ script, files: repositoryOf(20, { criteria: BY_GRADER, folder }) }, async (box) => {
     async function countCalls(...flags) {
       const before = box.model.requests.length
       await succeeds(box.run([...SUITE, ...flags]))
       return box.model.requests.length - before
     }
     const whole = await countCalls()
-    box.commit(editSkill('s7', `${SIGN} A new line.`))
-    const share = (name, calls, limit) => ({
-      name,
-      value: (100 * calls) / whole,
-      limit,
-      unit: '%',
-      detail: `${calls} calls against ${whole}`,
-    })
-    return [
-      share('a change to one skill of 20, against the whole suite', await countCalls('--changed', 'HEAD~1'), 5),
-      share('  with nothing to reuse', await countCalls('--changed', 'HEAD~1', '--fresh')),
-    ]
+    const rows = []
+    const changes = {
+      s7: `a change to one skill of 20 in ${folder}skills/, against all`,
+      s8: '  then a change to another',
+    }
+    for (const [skill, name] of Object.entries(changes)) {
+      box.commit(under(folder, editSkill(skill, `${SIGN} A new line.`)))
+      const calls = await countCalls('--changed', 'HEAD~1')
+      rows.push({ name, value: (100 * calls) / whole, limit: 5, unit: '%', detail: `${calls} calls against ${whole}` })
+    }
+    return rows
   })
+
+export const oneChange = async () => [...(await countChanges('')), ...(await countChanges('.claude/'))]
 
 /** It answers at once and starts no process, so the time is all ours and git's. */
 const INSTANT = `module.exports = { plugins: [{ name: 'instant', apply: (hooks) => hooks.claudeInvoke.tap('instant',

@@ -23,24 +23,28 @@ test('a change touches a skill through its scenarios, and through the files that
     ...skillFiles('runs', { body: 'Run `tools/lint.sh`.' }),
     ...skillFiles('imports'),
     'skills/imports/scripts/main.js': "import '../../../lib/text'\n",
-    ...skillFiles('symlink'),
     ...skillFiles('yaml'),
     'evals/yaml/eval.yaml': 'stimuli:\n  - name: one\n    prompt: Go.\n    rubric:\n      - It goes.\n',
     'shared/style guide.md': 'See terms.md.',
     'shared/terms.md': 'Terms.',
-    'shared/logo.txt': 'Logo.',
     'tools/lint.sh': 'true',
     'lib/text.js': '',
+    ...skillFiles('quotes', { body: 'Follow “../../shared/changelog-format.md”—and all of ../../kit/.' }),
+    'shared/changelog-format.md': '',
+    'kit/index.md': 'See ../docs/deep.md.',
+    'docs/deep.md': '',
+    'docs/rules.md': '',
+    'tools/stop.sh': '',
+    '.claude/settings.json': '{"hooks": {"Stop": [{"command": "$CLAUDE_PROJECT_DIR/tools/stop.sh"}]}}',
     'README.md': 'See skills/runs/SKILL.md.',
   })
-  symlinkSync('../../shared/logo.txt', join(box.repo, 'skills/symlink/logo.txt'))
-  box.commit({})
   for (const [file, touched] of Object.entries({
     'shared/style guide.md': ['links'],
     'shared/terms.md': ['links'],
     'tools/lint.sh': ['runs'],
     'lib/text.js': ['imports'],
-    'shared/logo.txt': ['symlink'],
+    'shared/changelog-format.md': ['quotes'],
+    'docs/deep.md': ['quotes'],
     'skills/runs/evals/note.md': ['runs'],
     'evals/yaml/eval.yaml': ['yaml'],
     'README.md': [],
@@ -48,8 +52,13 @@ test('a change touches a skill through its scenarios, and through the files that
     box.commit({ [file]: `${box.read(box.repo, file)}\n` })
     assert.deepEqual(await planned(box), touched, file)
   }
-  box.commit({ 'CLAUDE.md': 'Be brief.' })
-  assert.equal((await planned(box)).length, 5)
+  for (const file of ['CLAUDE.md', 'docs/rules.md', 'tools/stop.sh']) {
+    box.commit({ [file]: 'Follow @docs/rules.md. The code is in lib/text.js.' })
+    assert.equal((await planned(box)).length, 5, file)
+  }
+  box.commit({ 'lib/text.js': 'Other.', 'tools/stop.sh': '' })
+  box.commit({ 'lib/text.js': 'Again.' })
+  assert.deepEqual(await planned(box), ['imports'])
   rmSync(join(box.repo, 'tools/lint.sh'))
   box.commit({})
   assert.deepEqual(await planned(box), ['runs'])
@@ -60,11 +69,17 @@ test("a plugin's hooks touch all its skills, and one of its skills touches no ot
   const box = await suiteBox(t, {
     ...skillFiles('a'),
     ...skillFiles('b'),
-    '.claude-plugin/plugin.json': JSON.stringify({ name: 'kit', skills: ['./skills/a', './skills/b'] }),
+    '.claude-plugin/plugin.json': JSON.stringify({
+      name: 'kit',
+      skills: ['./skills/a', './skills/b'],
+      agents: ['./team/r.md'],
+    }),
     'hooks/hooks.json': JSON.stringify(hooks),
     'tools/stop.sh': 'true',
   })
   box.commit({ 'tools/stop.sh': 'false' })
+  assert.deepEqual(await planned(box), ['a', 'b'])
+  box.commit({ 'team/r.md': 'An agent.' })
   assert.deepEqual(await planned(box), ['a', 'b'])
   box.commit({ ...editSkill('a', `${SIGN} Twice.`), 'README.md': 'New.' })
   assert.deepEqual(await planned(box), ['a'])
@@ -91,10 +106,47 @@ test('a new skill and an unchanged one have no old arm, a removed one is named, 
   assert.match(json.suite.notes[0], /removes or moves skills\/gone\/SKILL.md/)
 })
 
-test('a shared file whose change the runs would not get fails its skill', async (t) => {
-  const box = await suiteBox(t, { ...skillFiles('a', { body: `${SIGN} Run tools/lint.sh.` }), 'tools/lint.sh': 'true' })
-  box.write({ 'tools/lint.sh': 'false' })
+test('a change that no run would get fails its skill: an uncommitted one, or one behind a link', async (t) => {
+  const box = await suiteBox(t, {
+    ...skillFiles('a', { body: `${SIGN} Run tools/lint.sh.` }),
+    ...skillFiles('b'),
+    '.claude-plugin/plugin.json': '{"name": "kit"}',
+    'tools/lint.sh': 'true',
+    'shared/style.md': '',
+  })
+  symlinkSync('../../shared/style.md', join(box.repo, 'skills/b/style.md'))
+  box.commit({})
+  box.write({ 'tools/lint.sh': 'false', 'shared/style.md': 'Other.' })
   const { code, skills, runs } = await box.suite(['--changed', 'HEAD'])
   assert.deepEqual([code, runs], [1, []])
   assert.match(skills.a.detail, /tools\/lint.sh.*Commit the change/)
+  assert.match(skills.b.detail, /shared\/style.md.*Put a copy/)
+})
+
+test('a link that leads to another skill is a change, and what git cannot see is said', async (t) => {
+  const version = (name, body) =>
+    Object.entries(skillFiles('a', { body })).map(([path, text]) => [`${name}/${path}`, text])
+  const files = Object.fromEntries([...version('v1', SIGN), ...version('v2', 'Do as you like.')])
+  const box = await suiteBox(t, { ...files, ...skillFiles('reports'), '.gitignore': '/skills/mine\n' })
+  for (const name of ['v1', 'v2']) {
+    rmSync(join(box.repo, 'skills/a'), { force: true })
+    symlinkSync(`../${name}/skills/a`, join(box.repo, 'skills/a'))
+    box.commit(editSkill('reports', `${SIGN} ${name}`))
+  }
+  box.write(skillFiles('mine'))
+  const done = await box.suite([
+    'skills',
+    '--changed',
+    'HEAD~1',
+    '--until-clear',
+    '--baselines',
+    '0',
+    '--max-rounds',
+    '2',
+    '--out',
+    '.',
+  ])
+  assert.deepEqual(statusesOf(done), { a: 'failed', mine: 'unchanged', reports: 'passed' })
+  assert.match(done.skills.a.detail, /^Broken/)
+  assert.match(done.skills.mine.notes[0], /git does not track/)
 })

@@ -162,6 +162,14 @@ test('report joins the shards of a suite, and does not pass with one missing or 
   rmSync(first.skills.a.evals[0].run_dir, { recursive: true })
   assert.match((await report('../shards')).json.suite.skills[0].detail, /is gone/)
 
+  await box.suite([...ONCE, '--shard', '2/2', '--out', '../shards/two', '--threshold', '0.5'])
+  assert.match((await report('../shards')).json.error.message, /differ in the flags/)
+  box.write(skillFiles('b', { body: 'Not committed.' }))
+  await shard(2, 'two')
+  assert.match((await report('../shards')).json.error.message, /differ in the skills/)
+  const [failed, passed] = [await box.suite(['skills/b', ...ONCE]), await box.suite(['skills/a', ...ONCE])]
+  assert.match((await report(failed.json.run_dir, passed.json.run_dir)).json.error.message, /is a whole suite/)
+
   box.commit({})
   await shard(2, 'two')
   assert.match((await report('../shards')).json.error.message, /differ in the commit/)
@@ -189,4 +197,21 @@ test("report takes a review of several of a suite's evals, which can fail the ga
   const reviewed = await box.json(['report', json.run_dir, '--review', 'review.json'])
   assert.deepEqual([reviewed.code, reviewed.json.suite.skills.map(({ status }) => status)], [1, ['passed', 'failed']])
   assert.match(box.read(reviewed.json.reports.summary), /skills\/b: Its result includes the verdicts of A reviewer/)
+})
+
+test('a resume does not pass a skill that is new or has changed since the plan', async (t) => {
+  const box = await suiteBox(t, { ...TWO, 'skills/bare/SKILL.md': skillText('bare') })
+  await box.suite([...ONCE, '--max-cost', '0.001'])
+  box.write({
+    ...skillFiles('a', { body: 'Broken.' }),
+    ...skillFiles('new'),
+    'skills/bare/evals/a.md': scenario(BY_CHECK),
+  })
+  const stale = await box.suite(['--resume'])
+  const statuses = { a: 'unfinished', b: 'passed', bare: 'unfinished', new: 'unfinished' }
+  assert.deepEqual([stale.code, statusesOf(stale)], [1, statuses])
+  assert.equal((await box.json(['report', stale.json.run_dir])).code, 1)
+  box.git('stash', '--include-untracked')
+  const again = await box.suite(['--resume'])
+  assert.deepEqual([again.code, again.runs], [0, []])
 })

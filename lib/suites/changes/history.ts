@@ -8,8 +8,8 @@ import { sampleOf } from '../../core/text/text.ts'
 import { openRepository, type Repository, requireCommit } from '../../scopes/repository.ts'
 import { skillFileAmong } from '../../skills/skill-file.ts'
 import { listCommit } from '../commit-files.ts'
-import { resultsRootOf, type SuiteInput } from '../input.ts'
-import { SUITES_FOLDER } from '../store.ts'
+import type { SuiteInput } from '../input.ts'
+import { isResult } from '../store.ts'
 import { listChanges, resolveCommit } from './diff.ts'
 import { type ChangeIndex, indexChanges } from './touches.ts'
 
@@ -17,8 +17,8 @@ export interface History {
   repo: string
   /** The ref of the old arm, and the folders that held a skill then. */
   old: { ref: string; skillDirs: Set<string> }
-  /** With --changed. */
-  changes?: { index: ChangeIndex; uncommitted: Set<string> }
+  /** With --changed. `tracked` is all that git would tell of a change to. */
+  changes?: { index: ChangeIndex; uncommitted: Set<string>; tracked: Set<string> }
   notes: string[]
 }
 
@@ -50,17 +50,13 @@ export async function readHistory(
   if (input.changed === undefined) return { repo, old, notes: [] }
 
   const { files, uncommitted } = await listChanges(repo, await resolveCommit(repo, input.changed, '--changed'))
-  const results = realPath(resultsRootOf(input, ctx))
-  // A report that an earlier suite left is no change. Scenarios may be kept among the results too.
-  const isResult = (file: string) => {
-    const [first, second] = relative(results, file).split('/')
-    return isInside(results, file) && (first === SUITES_FOLDER || second === 'reports' || second === 'runs')
-  }
+  const head = await listCommit({ repo, ref: requireCommit(found) })
+  const tracked = new Set([...head.map(({ path }) => join(repo, path)), ...files])
   const removed = files.filter((file) => isSkillFile(file) && !statOf(file)).map((file) => relative(repo, file))
   return {
     repo,
     old,
-    changes: { index: indexChanges(files.filter((file) => !isResult(file))), uncommitted },
+    changes: { index: indexChanges(files.filter((file) => !isResult(file))), uncommitted, tracked },
     notes: removed.length > 0 ? [`The change removes or moves ${sampleOf(removed)}.`] : [],
   }
 }

@@ -1,25 +1,33 @@
 // Decides which of the changed files can change a skill's results.
 
-import { dirname, extname, join } from 'node:path'
+import { extname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { ancestors, isInside, realPath } from '../../core/files/paths.ts'
 import { unique } from '../../core/lists.ts'
 import { indexBy } from '../../core/lookups.ts'
 import { type Suite, scenarioFolders } from '../../evals/suite/suite.ts'
 import type { Subject } from '../../runs/plan.ts'
-import { filesAt, listUsedFiles, PROJECT_PARTS } from '../used-files.ts'
+import { listProjectParts } from '../host-files.ts'
+import { filesAt } from '../mentions.ts'
+import { listUsedFiles } from '../used-files.ts'
 
-/** Each changed file under its own path, that path without its extension, as an import names it, and its folders. */
-export const indexChanges = (files: string[]) =>
-  indexBy(files, (file) => [...ancestors(file), file.slice(0, file.length - extname(file).length)])
+export const indexChanges = (files: string[]) => ({
+  /** Under each folder that holds it, and under its path without the extension, as an import names it. */
+  within: indexBy(files, (file) => [...ancestors(file), file.slice(0, file.length - extname(file).length)]),
+  /** Under its own path, and under the one that it leads to. A link or a submodule stands for all that lies there. */
+  at: indexBy(files, (file) => [file, realPath(file)]),
+})
 
 export type ChangeIndex = ReturnType<typeof indexChanges>
 
+/** The changed files that touch a skill, by how a run gets them. */
 export interface Touches {
-  /** Those that a run gets from the working copy: the skill's, its plugin's and its scenarios'. */
+  /** From the working copy: the skill's own, its plugin's parts and its scenarios'. */
   given: string[]
-  /** Those that a run gets from the commit. */
+  /** From the commit. */
   shared: string[]
+  /** Not at all: a link in the skill leads out of its folder to them. */
+  lacking: string[]
 }
 
 export function findTouches(
@@ -28,23 +36,20 @@ export function findTouches(
   { repo, index }: { repo: string; index: ChangeIndex },
   ctx: Context,
 ): Touches {
-  const { dir, plugin, texts, pluginParts, mentions } = listUsedFiles(skill, scenarios, hidden, repo)
-  const inputs = scenarios.flatMap(({ task }) => task.inputs.map(({ from }) => from))
-  const own = [dir, ...texts, ...inputs, ...scenarioFolders(name, skill.dir, ctx), ...pluginParts]
-  const links = [
-    ...skill.bundle.links.map((link) => realPath(join(dir, link))),
-    ...[...inputs, ...inputs.flatMap(filesAt)].map(realPath),
-  ]
-  const project = [...PROJECT_PARTS.map((part) => join(repo, part)), ...(ctx.configFile ? [ctx.configFile] : [])]
-
-  const changedAt = (paths: string[]) => paths.flatMap((path) => index.get(path) ?? [])
-  // A submodule is one changed path, and the skill may lie within it.
-  const around = ancestors(dirname(dir)).filter((folder) => index.get(folder)?.includes(folder))
-  const given = new Set([...changedAt([...own, ...links]), ...around])
-  const named = [...mentions.files].filter((file) => index.get(file)?.includes(file))
-  const others = unique([...named, ...changedAt([...mentions.places, ...project, ...project.map(realPath)])]).filter(
-    (file) => !given.has(file),
+  const changedAt = (paths: string[]) => unique(paths.flatMap(ancestors)).flatMap((path) => index.at.get(path) ?? [])
+  const changedIn = (paths: string[]) => [...changedAt(paths), ...paths.flatMap((path) => index.within.get(path) ?? [])]
+  const { dir, texts, pluginParts, mentions } = listUsedFiles(skill, scenarios, hidden, repo)
+  const inputs = scenarios.flatMap(({ task }) =>
+    task.inputs.flatMap(({ from }) => [from, ...filesAt(from).map(realPath)]),
   )
-  const isInPlugin = (file: string) => plugin !== undefined && isInside(plugin, file)
-  return { given: [...given, ...others.filter(isInPlugin)], shared: others.filter((file) => !isInPlugin(file)) }
+  const given = new Set(changedIn([dir, ...texts, ...inputs, ...scenarioFolders(name, skill.dir, ctx), ...pluginParts]))
+  const named = [...changedAt([...mentions.files]), ...changedIn([...mentions.places])]
+  const shared = [...named, ...changedIn(listProjectParts(repo, ctx.configFile))]
+  const targets = skill.bundle.links.map((link) => realPath(join(dir, link))).filter((path) => !isInside(dir, path))
+  const lacking = new Set(changedIn(targets).filter((file) => !given.has(file)))
+  return {
+    given: [...given],
+    shared: unique(shared).filter((file) => !given.has(file) && !lacking.has(file)),
+    lacking: [...lacking],
+  }
 }
