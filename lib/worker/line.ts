@@ -11,8 +11,9 @@ import { KEYS, LISTENING, RESULTS_KEPT_MS } from '../runs/queue/keys.ts'
 import { type Letter, type Reply, replySchema, type Said } from '../runs/queue/message-schema.ts'
 import { forEachFile, upload } from '../runs/queue/transfer.ts'
 
-/** Redis is asked often just after a letter, when a reply is near, and then ever less often. */
-const POLL_MS = { first: 5, last: 250 }
+/** Redis is asked often just after a letter whose reply is waited for, and then ever less often. */
+const POLL_MS = { first: 4, last: 250 }
+const ANSWERED: Said['type'][] = ['take', 'may-start', 'finished', 'cut-short', 'ended']
 
 interface Ends {
   connection: Connection
@@ -104,7 +105,7 @@ export function openLine({ connection, channel, attempt, content, graceMs, log }
           resolve()
         }
       })
-      pollMs = Math.min(pollMs * 1.5, POLL_MS.last)
+      pollMs = Math.min(pollMs * 2, POLL_MS.last)
     }
   }
   void keepUp()
@@ -124,7 +125,7 @@ export function openLine({ connection, channel, attempt, content, graceMs, log }
 
   /** Gives the letter's number. `hashes` are those of the files that it names. */
   function write(said: Said, hashes: string[] = []): number {
-    pollMs = POLL_MS.first
+    if (ANSWERED.includes(said.type)) pollMs = POLL_MS.first
     wake()
     return letters.push({ said, hashes })
   }

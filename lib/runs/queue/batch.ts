@@ -107,6 +107,7 @@ export async function runBatch<OwnJob extends Job, Result>(
     // Redis may have lost them.
     for (const attempt of active.values()) channel.reply(attempt.id, attempt.reply)
     await channel.flush()
+    await channel.renew()
     await giveUpSilentAttempts()
     if (jobs.size === 0 || !(await attempts.mayStart())) return undefined
     await addTickets()

@@ -36,9 +36,8 @@ export function openChannel(id: string, connection: Connection, graceMs: number)
   return {
     /** It goes out with the next `flush` or letter. */
     reply: (attempt: string, reply: Reply) => void unsent.set(attempt, reply),
-    /** Also tells the workers that the command still listens. */
-    flush: () => flush(),
-    /** Renews only that, and so may be called at any time. */
+    flush: async () => (unsent.size > 0 ? flush() : undefined),
+    /** Tells the workers that the command still listens. It may be called at any time. */
     renew: () => askAll(redis.multi().hset(repliesKey, LISTENING, 1).pexpire(repliesKey, graceMs)),
     /** Reads the letters that are there or come within `waitMs`. Says whether it has left none. */
     async readLetters({ read, refuse }: Reader, waitMs: number): Promise<boolean> {
