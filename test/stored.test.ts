@@ -3,6 +3,8 @@ import { createHash } from 'node:crypto'
 import { copyFileSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { readRecord } from '../lib/core/store/records.ts'
+import { keptRunFormat } from '../lib/suites/plan-schema.ts'
 import { findBrowser } from './support/browser.ts'
 import { honestGrader, roleOf } from './support/evals.ts'
 import { htmlPage } from './support/pages.ts'
@@ -218,4 +220,20 @@ test('a stored eval that left runs with workers is not resumed without their que
   const { code, json } = await box.json(['eval', 'notes', '--resume'])
   assert.deepEqual([code, json.next?.need], [3, 'queue'])
   assert.match(json.next.then, /--queue redis:\/\/127\.0\.0\.1:44477/)
+})
+
+test('a stored suite is reported and resumed, and its kept runs open', async (t) => {
+  const box = await storedBox(t, 'suite')
+  const root = join(box.home, '.claude/skill-tests')
+  for (const args of [
+    ['report', root],
+    ['suite', '--resume'],
+  ]) {
+    const { code, json } = await box.json(args)
+    assert.deepEqual([code, json.suite.reason, json.suite.runs], [0, '1 skill: 1 passed.', 2])
+  }
+  assert.equal(box.model.requests.length, 0)
+  // No command reads one that is older than evals.reuseDays.
+  const sample = join(PROJECT, 'test/pinned/stored/suite/home/dot-claude/skill-tests/_suites/reusable')
+  assert.equal(readRecord(join(onlyIn(onlyIn(sample)), 'kept.json'), keptRunFormat).commit, null)
 })

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { evalBox, SIGNED, scenario } from '../support/evals.ts'
 import { bash, GRANT, isAlive, PROJECT, SKILL_WRITER, sandbox, skillText, until } from '../support/sandbox.ts'
+import { editSkill, SIGN, skillFiles, suiteBox } from '../support/skill-repository.ts'
 
 const DENO = [join(PROJECT, 'node_modules/.bin/deno'), 'run', '-A']
 const ENTRIES = { 'the build': SKILL_WRITER, 'the source': join(PROJECT, 'scripts/skill-writer.ts') }
@@ -88,3 +89,12 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
     assert.equal(box.model.requests.length, 1)
   })
 }
+
+test('on Deno, a suite runs what changed, and reuses the rest', async (t) => {
+  const box = await suiteBox(t, skillFiles('a'))
+  const onDeno = { program: [...DENO, SKILL_WRITER], env: { DENO_NO_UPDATE_CHECK: '1' } }
+  await box.suite(['--runners', '1'], onDeno)
+  box.write(editSkill('a', `${SIGN} More.`))
+  const { code, runs, json } = await box.suite(['--runners', '1', '--changed', 'HEAD'], onDeno)
+  assert.deepEqual([code, runs.length, json.suite.reused], [0, 1, 2])
+})
