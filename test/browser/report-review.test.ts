@@ -39,7 +39,7 @@ test('a review goes from the page to `report`, and back into the page', async (t
     await page.move(() => choose('Your review (2)'))
     assert.deepEqual(await page.texts('h1'), ['notes Needs Fixes'])
     await tabTo('Your name')
-    await page.keyboard.type('Ann')
+    await page.keyboard.type('Ann  Lee')
     const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Enter')])
     await download.saveAs(file)
     assert.ok(new Ajv().validate(closedSchema('review.json'), JSON.parse(box.read(file))))
@@ -51,13 +51,13 @@ test('a review goes from the page to `report`, and back into the page', async (t
     await open(json.reports.html, { view: 'review' })
     assert.deepEqual(await page.texts('h1, .reviewed'), [
       'notes Ready',
-      'Reviewed by Ann. The grader agreed on 1 of 2 reviewed verdicts. Without the review, the result would be: Needs Fixes.',
+      'Reviewed by Ann Lee. The grader agreed on 1 of 2 reviewed verdicts. Without the review, the result would be: Needs Fixes.',
     ])
     assert.equal(await page.getByText('Taken in').count(), 2)
     await page.follow('Signed')
     assert.deepEqual(await page.texts('h1, .reviewed'), [
       'Is "Signed" PASS (by review)',
-      "A reviewer overruled the grader's FAIL. Ann: <b>Yours</b> is a signature",
+      "A reviewer overruled the grader's FAIL. Ann Lee: <b>Yours</b> is a signature",
     ])
   })
 

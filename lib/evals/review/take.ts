@@ -10,13 +10,14 @@ import { violations } from '../../core/schema/violations.ts'
 import { checkVersion, writeRecord } from '../../core/store/records.ts'
 import { readTextFile } from '../../core/text/decode.ts'
 import { parseJson } from '../../core/text/json.ts'
-import { excerpt, plural, printable, sampleOf } from '../../core/text/text.ts'
+import { plural, printable, sampleOf } from '../../core/text/text.ts'
 import { withRunLock } from '../../runs/steps.ts'
 import type { Origin } from '../results/read.ts'
 import { passText } from '../results/wording.ts'
 import { findConflict, readReviews, reviewsFileOf } from './apply.ts'
 import { fingerprinter } from './fingerprint.ts'
 import { type Review, type ReviewedVerdict, reviewFormat } from './review-schema.ts'
+import { tidyName } from './reviewer-name.ts'
 
 const MAX_BYTES = 20 * 2 ** 20
 
@@ -41,7 +42,7 @@ async function readReviewFile(file: string): Promise<Given[]> {
   if (verdicts.length === 0) throw invalid('it has no verdicts')
   const undated = verdicts.find(({ reviewed_at }) => Number.isNaN(Date.parse(reviewed_at)))
   if (undated) throw invalid(`there is no such time as ${undated.reviewed_at}`)
-  const name = excerpt(printable(reviewer), 100).normalize()
+  const name = tidyName(reviewer)
   return verdicts.map(({ eval: id, run, criterion, fingerprint, passed, note, reviewed_at }) => ({
     file,
     review: { reviewer: name, eval: id, run, criterion, fingerprint, passed, note, reviewed_at },

@@ -6,6 +6,7 @@ import { plural } from '../../../lib/core/text/text.ts'
 import { verdictOf } from '../../../lib/evals/results/runs.ts'
 import { cellText, graderName, passText, reviewLines } from '../../../lib/evals/results/wording.ts'
 import type { Review } from '../../../lib/evals/review/review-schema.ts'
+import { tidyName } from '../../../lib/evals/review/reviewer-name.ts'
 import type { EvalBlock } from '../page-data.ts'
 import { isLoading, readEval, suite } from './blocks.ts'
 import {
@@ -102,7 +103,7 @@ export function ReviewForm({ subject, verdict }: FormProps) {
 
 const isTakenIn = ({ passed, note }: Draft, verdict: VerdictResult) =>
   verdict.passed === passed &&
-  verdict.review?.reviewers.some((one) => one.name === reviewerName().trim() && one.note === note)
+  verdict.review?.reviewers.some((one) => one.name === tidyName(reviewerName()) && one.note === note)
 
 function save(drafts: Draft[]): void {
   const verdicts = drafts.map(({ shownIn: _, ...verdict }) => verdict)
