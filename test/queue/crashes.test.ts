@@ -28,6 +28,18 @@ function holdingCall(number, held) {
   }
 }
 
+/** The keys by which a worker shows that it still has a job. */
+const listSignsOfLife = async (client) => [...(await client.keys('*:attempt:*')), ...(await client.keys('*:lock'))]
+
+/** Stands for the time after which a silent worker's keys expire. With a short one, a live worker could lose them too. */
+const expireSignsOfLife = (box) =>
+  box.redis.use(async (client) => {
+    for (const key of await listSignsOfLife(client)) {
+      assert.notEqual(await client.pttl(key), -1, `${key} would never expire`)
+      await client.del(key)
+    }
+  })
+
 test("another worker takes up a killed one's job, with its finished runs and its user's answers", async (t) => {
   const never = gate()
   let gradings = 0
@@ -37,10 +49,11 @@ test("another worker takes up a killed one's job, with its finished runs and its
     persona: () => structured({ done: false, reply: 'For Ann.' }),
     grader: (request) => (++gradings === 2 ? never : honestGrader(request)),
   })
-  const first = await box.startWorker('first', { args: ONE_AT_A_TIME, config: QUICKLY_MISSED })
+  const first = await box.startWorker('first', { args: ONE_AT_A_TIME })
   const running = box.onQueue()
   await until(() => gradings === 2, 'the second run to reach its grader')
   await first.stop('SIGKILL')
+  await expireSignsOfLife(box)
   const left = [...first.copies(), ...first.workspaces()]
   // On the same machine, so that it finds what the first has left.
   const second = await box.startWorker('second', { machine: 'first' })
@@ -70,12 +83,13 @@ test('a worker that was given up and comes back changes no result', async (t) =>
   let calls = 0
   const runner = async () => (++calls === 1 ? late.then(() => 'Stale.') : last.then(() => 'Signed.'))
   const box = await queueBox(t, { runner })
-  const frozen = await box.startWorker('frozen', { config: QUICKLY_MISSED })
+  const frozen = await box.startWorker('frozen')
   const running = box.onQueue(['--runners', '1', '--baselines', '0'])
   await until(() => calls === 1, 'the run to start')
   frozen.child.kill('SIGSTOP')
   late.open()
   await box.startWorker('other')
+  await expireSignsOfLife(box)
   await until(() => calls === 2, 'the run to start again')
   frozen.child.kill('SIGCONT')
   await frozen.stop()
@@ -187,7 +201,7 @@ test('an interrupt of the command ends its runs on the workers, and a stopped wo
   assert.deepEqual([runs.map(({ worker }) => worker), box.calls('runner').length], [Array(4).fill('second'), 6])
 })
 
-test('a plugin that blocks a worker for longer than a lock lasts does not cost the worker its job', async (t) => {
+test('a worker that a plugin blocks goes on renewing its lock, and keeps its job', async (t) => {
   const box = await queueBox(t, { runner: (request) => (hasSkill(request) ? 'Signed.' : 'Plain.') })
   const [started, released] = [join(box.dir, 'started'), join(box.dir, 'released')]
   writeFiles(box.dir, {
@@ -198,15 +212,18 @@ test('a plugin that blocks a worker for longer than a lock lasts does not cost t
       }) }`,
   })
   await box.startWorker('busy', {
-    config: { queue: { graceSeconds: 4 }, plugins: [STAND_IN, join(box.dir, 'blocker.mjs')] },
+    config: { plugins: [STAND_IN, join(box.dir, 'blocker.mjs')] },
   })
   const running = box.onQueue(['--runners', '1', '--baselines', '0'])
   await until(() => existsSync(started), 'the plugin to block')
-  // A key that is given the lock's own time shows when the lock would have run out.
-  await box.redis.use((client) => client.set('as-long-as-the-lock', '', 'PX', 4000))
-  const isRenewed = async (client) =>
-    !(await client.exists('as-long-as-the-lock')) && (await client.keys('*:lock')).length === 1
-  await box.redis.until(isRenewed, 'the lock to outlast its time')
+  const keys = await box.redis.use(listSignsOfLife)
+  assert.equal(keys.length, 2)
+  const isRenewed = async (client) => (await Promise.all(keys.map((key) => client.pttl(key)))).every((ms) => ms > 0)
+  // Only a renewal gives a key its time back. The first may have begun before the plugin did.
+  for (const turn of ['first', 'second']) {
+    await box.redis.use((client) => Promise.all(keys.map((key) => client.persist(key))))
+    await box.redis.until(isRenewed, `the ${turn} renewal`)
+  }
   writeFiles(box.dir, { released: '' })
   assert.deepEqual([statuses((await running).json), box.calls('runner').length], [['graded'], 1])
 })
