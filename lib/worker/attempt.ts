@@ -8,6 +8,7 @@ import { describeError } from '../core/errors.ts'
 import { removeLargeTree } from '../core/files/write.ts'
 import { type Need, Unmet } from '../core/next.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
+import type { RoundResult } from '../evals/run/job.ts'
 import { checkAgents } from '../runs/agents.ts'
 import { type ContentStore, createContentStore, writeTree } from '../runs/content.ts'
 import { Halted, isHalt, type Job, type Message } from '../runs/executor.ts'
@@ -17,6 +18,7 @@ import { type Connection, graceMsOf, Outage } from '../runs/queue/connection.ts'
 import type { Ending, Said, Ticket } from '../runs/queue/message-schema.ts'
 import { type Line, openLine } from './line.ts'
 import { type FetchedParcel, FilesMissing, fetchParcel } from './parcel.ts'
+import { addSettingsToKey, requireGraders } from './settings.ts'
 import type { Site, Sites } from './sites.ts'
 
 /** How long a worker that is told to stop still tries to reach Redis. */
@@ -84,8 +86,11 @@ async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Nee
   const parts = { ...workerCtx, config: site.config, signal, log: { ...workerCtx.log, warn } }
   const ctx = createContext(parts, () => workerCtx.launcher)
   checkAgents(job.agents, job.conditions, {}, ctx)
+  requireGraders(parcel, ctx)
 
   const lacking = parcel.plugins.filter((name) => !ctx.bus.plugin(name))
+  // A regrade makes no run that could carry the note.
+  for (const name of lacking) warn(`The plugin "${name}" of the command's config is not loaded.`)
   const notes = [
     ...parcel.notes,
     ...lacking.map((name) => `lacked your plugin "${name}", which the worker does not load`),
@@ -110,7 +115,8 @@ async function runTasks(work: Work, host: Host, workerCtx: Context): Promise<Nee
       obstacle ??= message.need
     } else if (message.type === 'result') {
       const facts = { worker: host.name, sandbox: job.conditions.sandbox, notes }
-      const result = type.shipping.addFacts(message.result, facts)
+      const keyed = addSettingsToKey(message.result as RoundResult, parcel.settings)
+      const result = type.shipping.addFacts(keyed, facts)
       await line.send({ type: 'result', result } as Said, hashesIn(type.shipping.treesIn(result)))
     } else if (message.type === 'spent' || message.type === 'started') await line.send(message as Said)
     else {
@@ -181,7 +187,7 @@ export async function runAttempt(attempt: Attempt, host: Host, ctx: Context): Pr
 
   async function doJob(hash: string): Promise<Ending> {
     const parcel = await fetchParcel(connection, ticket.command, hash, content)
-    const { value: site, release } = await host.sites.lease(ticket, parcel.repository, parcel.fetchFile)
+    const { value: site, release } = await host.sites.lease(ticket, parcel, parcel.fetchFile)
     mask = secretsOf({ config: site.config, root: ctx.root }).mask
     ctx.log.info(`Took ${parcel.job.tasks.length} of the runs of "${mask(parcel.job.tasks[0]?.label)}".`)
     let isSpoilt = true

@@ -10,9 +10,10 @@ import { removeTree } from '../core/files/write.ts'
 import { secretsOf } from '../core/secrets/secrets.ts'
 import { withSurroundings } from '../core/surroundings.ts'
 import { PASSWORD_VARIABLE } from '../runs/queue/address.ts'
-import type { SentRepository, Ticket } from '../runs/queue/message-schema.ts'
+import type { Parcel, SentSettings, Ticket } from '../runs/queue/message-schema.ts'
 import { makeFolderIn } from './folder.ts'
 import { unpackRepository } from './repository.ts'
+import { withSettings } from './settings.ts'
 import { createShared, type Lease } from './shared.ts'
 
 export interface Site {
@@ -20,7 +21,7 @@ export interface Site {
   dir: string
   /** The runs' TMPDIR, since agents and their CLIs leave files there. Its path is short, as a socket's must be. */
   tmp: string
-  /** A copy of the worker's, since a command's secrets are kept by its config. */
+  /** The worker's with the command's settings. It is a copy, since a command's secrets are kept by its config. */
   config: Config
   /** Runs `work` with the site's own environment and caches. */
   enter<T>(work: () => T): T
@@ -40,22 +41,30 @@ export function createSites(workerDir: string, ctx: Context) {
     repositories.removeIdle()
   })
 
-  function createSite(repo: Lease<string>): Site {
+  function createSite(repo: Lease<string>, settings: SentSettings): Site {
     const listeners: Site['listeners'] = new Set()
     const warn = (warning: string) => ([...listeners][0] ?? ctx.log.warn)(warning)
     const tmp = makeScratchDir()
     const enter = withSurroundings({ ...env, TMPDIR: tmp }, { ...ctx.log, warn }, () => AsyncLocalStorage.snapshot())
-    const config = { ...ctx.config }
+    const config = withSettings(ctx.config, settings)
     secretsOf({ config, root: ctx.root }).learn({ env: { [PASSWORD_VARIABLE]: password } })
     return { repo, dir: makeFolderIn(workerDir), tmp, config, enter, listeners }
   }
 
   return {
-    lease({ command, channel }: Ticket, sent: SentRepository | null, fetchPack: (hash: string) => Promise<Buffer>) {
+    lease(
+      { command, channel }: Ticket,
+      parcel: Pick<Parcel, 'repository' | 'settings'>,
+      fetchPack: (hash: string) => Promise<Buffer>,
+    ) {
+      const { repository: sent, settings } = parcel
       // Runs in worktrees can change the repository, so one command's copy is not another's.
       const key = `${command} ${sent?.pack} ${sent?.commit}`
       return sites.lease(`${channel} ${key}`, async () =>
-        createSite(await repositories.lease(key, () => unpackRepository(makeFolderIn(workerDir), sent, fetchPack))),
+        createSite(
+          await repositories.lease(key, () => unpackRepository(makeFolderIn(workerDir), sent, fetchPack)),
+          settings,
+        ),
       )
     },
     close: sites.removeIdle,

@@ -1,14 +1,15 @@
 // What reaches a worker, what is kept from the queue, and what is refused when it comes out of it.
 import assert from 'node:assert/strict'
 import { createHash, randomBytes, randomUUID } from 'node:crypto'
-import { existsSync, readFileSync, rmSync, truncateSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { Queue, Worker } from 'bullmq'
 import { KEYS, PREFIX, QUEUE_NAME } from '../../lib/runs/queue/keys.ts'
-import { STAND_IN, statuses, useConfig } from '../support/evals.ts'
+import { STAND_IN, statuses, structured, useConfig, useStandIn } from '../support/evals.ts'
 import { numberedScenarios, queueBox, runsOf } from '../support/queue.ts'
-import { bash, filesUnder, until, writeFiles } from '../support/sandbox.ts'
+import { bash, filesUnder, GRANT, until, writeFiles } from '../support/sandbox.ts'
+import { skillFiles } from '../support/skill-repository.ts'
 
 const ONE_RUN = ['--runners', '1', '--baselines', '0']
 const newSecret = () => `Zq${randomBytes(16).toString('hex')}`
@@ -51,20 +52,69 @@ test("inputs and a set-up script's neighbours travel, and the report says what d
   box.writeScenarios({
     'a/case.yaml': 'execution:\n  prompt: Go.\ncontext:\n  add_dirs: [data]\n  scaffold_script: setup.sh\n',
     'a/data/in.txt': 'An input.\n',
-    'a/setup.sh': 'cp "$(dirname "$0")/parts/beside.txt" made.txt',
+    'a/setup.sh': 'cp "$(dirname "$0")/parts/beside.txt" made.txt && test -d "$(dirname "$0")/empty"',
     'a/parts/beside.txt': 'From beside the script.\n',
+    'a/parts/node_modules/left.js': '',
     'a/.env': `API_KEY=${secret}\n`,
     'a/graders/x.md': '---\ntype: regex\npattern: Signed\n---\n',
   })
+  mkdirSync(join(box.home, '.claude/skill-tests/notes/scenarios/a/empty'))
   writeFiles(box.dir, { 'notes/node_modules/left/index.js': '' })
   useConfig(box, { plugins: [STAND_IN, ['skillwright/plugins#promptPreamble', 'Be brief.']] })
   await box.startWorker('only')
-  const { json } = await box.onQueue(ONE_RUN)
+  const { json, stderr } = await box.onQueue(ONE_RUN)
+  assert.match(stderr, /On the worker only: The plugin "prompt-preamble"/)
   assert.equal(seen(json), 'An input.\nFrom beside the script.\n')
   assert.match(JSON.stringify(json.summary), /lacked the skill's node_modules/)
-  assert.match(JSON.stringify(json.summary), /without these files beside it: \.env/)
+  assert.match(JSON.stringify(json.summary), /without these files beside it: parts\/node_modules, \.env/)
   assert.match(JSON.stringify(json.summary), /lacked your plugin ..prompt-preamble/)
   assert.ok(!(await allWrites(box)).includes(secret))
+})
+
+test("the command's cap on replies holds on a worker, and no run is reused under another", async (t) => {
+  const box = await queueBox(t, {
+    files: skillFiles('one'),
+    runner: ({ step }) => (step < 2 ? 'Who is it for?' : 'Signed.'),
+    persona: () => structured({ done: false, reply: 'For Ann.' }),
+  })
+  await box.startWorker('only', { config: { evals: { maxReplies: 0 } } })
+  async function suiteWith(maxReplies) {
+    useStandIn(box, { evals: { maxReplies } })
+    const { code, json } = await box.json(['suite', '--yes', ...GRANT, '--runners', '1', '--queue', box.redis.url])
+    return [code, json.suite.reused]
+  }
+  assert.deepEqual(
+    [await suiteWith(1), await suiteWith(2)],
+    [
+      [1, 0],
+      [0, 0],
+    ],
+  )
+})
+
+test("the model that the command's config gives an agent answers on a worker", async (t) => {
+  const box = await queueBox(t)
+  writeFiles(box.dir, {
+    'echo.mjs': `export default { name: 'echo', agent: { id: 'echo', name: 'Echo', skillsDir: 'skills' },
+      apply: (hooks) => hooks.claudeInvoke.tap('echo', ({ model }) => ({ outcome: 'success', text: 'Signed.', model })) }`,
+  })
+  const configFor = (model) => ({ plugins: [join(box.dir, 'echo.mjs')], agents: { echo: { model } } })
+  useConfig(box, configFor('ours'))
+  await box.startWorker('only', { config: configFor('theirs') })
+  const { json, stdout } = await box.onQueue([...ONE_RUN, '--agent', 'echo'])
+  assert.equal(runsOf(json)[0]?.model, 'ours', stdout)
+})
+
+test("a worker that lacks the command's grader gives the job back", async (t) => {
+  const box = await queueBox(t)
+  writeFiles(box.dir, {
+    'strict.mjs': "export default { name: 'strict', apply: (hooks) => hooks.evalGrade.tap('strict', () => {}) }",
+  })
+  useConfig(box, { plugins: [STAND_IN, join(box.dir, 'strict.mjs')], queue: { graceSeconds: 1 } })
+  await box.startWorker('only')
+  const { code, json } = await box.onQueue(ONE_RUN)
+  assert.deepEqual([code, json.next.need, box.model.requests.length], [3, 'worker', 0])
+  assert.match(json.next.reason, /only: It does not load your plugin "strict", which grades/)
 })
 
 test('a secret in the skill, an input, a scenario or the repository stops the eval before anything is sent', async (t) => {

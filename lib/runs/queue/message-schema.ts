@@ -57,6 +57,9 @@ const repository = shape({
   exclude: { ...text, description: 'The text of .git/info/exclude.' },
 })
 
+/** The keys of the command's config that change what a scenario means, and that no plan holds. */
+const settings = shape({ maxReplies: count, models: listOf(shape({ agent: text, model: text })) })
+
 /** A job with all that it needs. */
 export const parcelSchema = {
   $id: 'internal/queue-parcel.json',
@@ -67,6 +70,8 @@ export const parcelSchema = {
     scripts: listOf(shape({ name: text, file: text, folder: treeShape })),
     notes: listOf(text),
     plugins: { ...listOf(text), description: "The command's own that would have had a part in a local run." },
+    graders: { ...listOf(text), description: 'Those of them that grade.' },
+    settings,
   }),
 } as const
 
@@ -124,6 +129,7 @@ export const presenceSchema = {
 
 export type Ticket = FromSchema<typeof ticketSchema>
 export type SentRepository = FromSchema<typeof repository>
+export type SentSettings = FromSchema<typeof settings>
 export type Parcel = FromSchema<typeof parcelSchema>
 export type Said = FromSchema<typeof said>
 export type Ending = Extract<Said, { type: 'ended' }>

@@ -1,6 +1,7 @@
 // Gathers what a job needs on another machine, refuses what may not be sent, and keeps the rest in Redis.
 
 import { randomUUID } from 'node:crypto'
+import type { Dirent } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
@@ -16,7 +17,7 @@ import { packagesOn } from '../packages.ts'
 import { hashesIn } from './checks.ts'
 import type { Connection } from './connection.ts'
 import { INPUTS_KEPT_MS, KEYS } from './keys.ts'
-import type { Parcel } from './message-schema.ts'
+import type { Parcel, SentSettings } from './message-schema.ts'
 import { isTooLarge, type PackedRepository, packRepository, tooLargeError } from './repository.ts'
 import { holdsSecret, isDeclaredHarmless, refuseSecretText, secretError } from './screen.ts'
 import { countPieces, forEachFile, upload } from './transfer.ts'
@@ -37,8 +38,13 @@ const RUN_HOOKS = [
   'evalGrade',
 ] as const
 
-const listRunPlugins = ({ config, bus }: Context) =>
-  config.plugins.map(({ name }) => name).filter((name) => RUN_HOOKS.some((hook) => bus.listeners(hook).includes(name)))
+const listPluginsOn = (hooks: readonly (typeof RUN_HOOKS)[number][], { config, bus }: Context) =>
+  config.plugins.map(({ name }) => name).filter((name) => hooks.some((hook) => bus.listeners(hook).includes(name)))
+
+const settingsOf = ({ config }: Context): SentSettings => ({
+  maxReplies: config.evals.maxReplies,
+  models: Object.entries(config.agents ?? {}).flatMap(([agent, { model }]) => (model ? { agent, model } : [])),
+})
 
 /** A parcel that is ready to send: its own hash, and every file that it names with the store that has it. */
 export interface Packed {
@@ -54,11 +60,19 @@ function remember<T>(known: Map<string, T>, key: string, make: () => T): T {
 /** The files in a script's folder that can be sent with it, and the names of those that cannot. */
 async function listNeighbours(script: string, ctx: Context) {
   const dir = dirname(script)
-  const left: string[] = TOOL_FOLDERS.filter((name) => name !== '.git' && statOf(join(dir, name)))
-  const found = await listFiles(dir, { skip: TOOL_FOLDERS, onUnreadable: (path) => left.push(path) }, ctx.signal)
+  const left: string[] = []
+  const folders: string[] = []
+  function choose(folder: string, entries: Dirent[]): Dirent[] {
+    const skipped = entries.filter(({ name }) => TOOL_FOLDERS.includes(name))
+    folders.push(folder)
+    // A script may lie at the top of its own repository. Any other .git is a fixture's.
+    left.push(...skipped.map(({ name }) => join(folder, name)).filter((path) => path !== '.git'))
+    return entries.filter((entry) => !skipped.includes(entry))
+  }
+  const found = await listFiles(dir, { choose, onUnreadable: (path) => left.push(path) }, ctx.signal)
   const bytes = found.reduce((sum, { path }) => sum + (statOf(join(dir, path))?.size ?? 0), 0)
   const fits = found.length <= MAX_NEIGHBOURS && bytes <= MAX_NEIGHBOUR_BYTES
-  const listing: Listing = { folders: [''], files: [{ path: basename(script), file: script }] }
+  const listing: Listing = { folders: fits ? folders : [''], files: [{ path: basename(script), file: script }] }
   for (const { path } of found.filter(({ path }) => path !== basename(script))) {
     const file = join(dir, path)
     const isOwnFile = statOf(file)?.isFile() && isInside(realPath(dir), realPath(file))
@@ -129,7 +143,9 @@ export function createParcels(ctx: Context) {
       repository: packed?.repository ?? null,
       scripts: [],
       notes: [...(packed?.notes ?? [])],
-      plugins: listRunPlugins(ctx),
+      plugins: listPluginsOn(RUN_HOOKS, ctx),
+      graders: listPluginsOn(['evalGrade'], ctx),
+      settings: settingsOf(ctx),
     }
     if (packagesOn(origin).length > 0) parcel.notes.push("lacked the skill's node_modules, which a worker does not get")
     for (const name of shipping.scriptsOf(job)) {
