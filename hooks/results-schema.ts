@@ -79,6 +79,10 @@ export const runFacts = {
   skills_known: { ...flag, description: 'false: the agent gave no list that proves an installed copy was hidden.' },
   own_model: { ...flag, description: "The skill's frontmatter chose the model." },
   user_setup: { ...listOf(text), description: "What it had of the user's own instructions, hooks and servers." },
+  machine: {
+    ...text,
+    description: "In a suite or with --queue: a hash of the agents' versions, the config and the set-up.",
+  },
   worker: { ...text, description: 'With --queue: the name of the worker that made it.' },
   sandbox: { ...flag, description: 'With --queue: whether it was confined, which a worker may demand by itself.' },
   reused: {

@@ -151,6 +151,7 @@ export async function runRounds(
     if (tasks.length === 0) continue
     rounds.push({
       ...settings,
+      ...(input.queue !== undefined && { recordsMachine: true }),
       about: { skill: { name }, scenario: { id: scenario.id, name: scenario.name } },
       skill: { name, names, isPartial: plan.partial_skill === true, byArm: skills },
       scenario: await packScenario(scenario, session),

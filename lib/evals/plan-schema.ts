@@ -109,7 +109,6 @@ const run = {
 export const runSchema = stored('eval-run.json', run, {
   persona_cost_known: flag,
   ran_out_at: { ...text, description: 'If it reached a limit on time, turns or cost: the limits that it had.' },
-  machine: { ...text, description: "In a suite: a hash of the agents' versions, the config and the user's set-up." },
   ...runFacts,
 })
 

@@ -23,7 +23,7 @@ export interface JobSettings {
   allowedTools: string[]
   /** For a model call that sets no limit of its own. */
   timeoutSeconds: number
-  /** Each run is to say what machine made it, since it may be reused. */
+  /** Each run is to say what machine made it, since it may be reused, or be compared with another machine's. */
   recordsMachine?: boolean
 }
 

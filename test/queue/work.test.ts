@@ -87,7 +87,19 @@ test('a worker with --sandbox confines runs that did not ask for it, and the rep
   await box.startWorker('walled', { args: ['--sandbox'] })
   const { json, stderr } = await box.onQueue(['--runners', '1', '--baselines', '0', '--workspace', 'worktree'])
   const [{ id, sandbox, workspace }] = runsOf(json)
-  assert.deepEqual([sandbox, workspace], [true, 'private'], stderr)
+  assert.deepEqual([sandbox, workspace, json.summary.conditions.sandbox], [true, 'private', true], stderr)
   assert.deepEqual(filesUnder(join(json.run_dir, 'jobs', id, 'files')), { 'seen.txt': '' })
   assert.ok(json.summary.method.includes('Sandbox: in 1 of 1 run, whose workers demand it.'))
+})
+
+test('a scenario whose runs came from workers that are not alike has no verdict', async (t) => {
+  const box = await queueBox(t, { scenarios: numberedScenarios(1) })
+  const first = await box.startWorker('plain')
+  const stopped = await box.onQueue(['--runners', '1', '--concurrency', '1', '--max-cost', '0.001'])
+  first.child.kill('SIGTERM')
+  await first.done
+  await box.startWorker('other', { config: { evals: { threshold: 0.5 } } })
+  const { code, json } = await box.onQueue(['--resume'])
+  assert.deepEqual([stopped.code, code, json.summary.verdict], [3, 1, null])
+  assert.match(json.summary.reason, /workers plain and other, whose agent, config or set-up differs/)
 })

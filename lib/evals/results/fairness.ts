@@ -3,7 +3,7 @@
 import type { Arm, RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
 import { chanceOfSoFew } from '../statistics/losses.ts'
-import { ARMS, countLoads, countPending, isLost, modelsDiffer, OTHER_ARMS, runsIn } from './runs.ts'
+import { ARMS, countLoads, countPending, findUnlikeWorkers, isLost, modelsDiffer, OTHER_ARMS, runsIn } from './runs.ts'
 
 export const NOT_FINISHED = 'The eval is not finished'
 
@@ -66,6 +66,11 @@ export function whyNoVerdict(scenarios: ScenarioResult[], unfinished?: string): 
   if (blank.length > 0) return `No run with the skill was graded in ${blank.map(({ id }) => id).join(', ')}.`
   const mixed = scenarios.find(modelsDiffer)
   if (mixed) return `The runs of ${mixed.id} used different models, so the skill is not all that differs.`
+  for (const scenario of scenarios) {
+    const workers = findUnlikeWorkers(scenario)?.join(' and ')
+    if (workers)
+      return `The runs of ${scenario.id} came from the workers ${workers}, whose agent, config or set-up differs, so the skill is not all that differs. Make them alike, and run it anew.`
+  }
   return findGreatLoss(scenarios) ?? findUnevenLoss(scenarios)
 }
 

@@ -105,6 +105,7 @@ function workOutResults(stored: StoredEval, reviews: ReviewedVerdict[], secrets:
     cost: totalCost(originsOf(stored).map(readSpent)),
   })
   const { run_id, created_at, baseline_ref } = plan
+  const conditions = conditionsOf(plan)
   const tests = parts.map(({ scenario: { id, task, criteria } }) => [id, withoutPaths(task), criteria])
   return {
     format_version: 1,
@@ -116,7 +117,7 @@ function workOutResults(stored: StoredEval, reviews: ReviewedVerdict[], secrets:
     scenarios,
     summary: {
       ...summary,
-      conditions: conditionsOf(plan),
+      conditions: { ...conditions, sandbox: conditions.sandbox || wereAllConfined(scenarios) },
       agents: agentsOf(plan),
       method: describeMethod(plan, scenarios),
       hashes: { skill: plan.skill.hash, scenarios: sha256(JSON.stringify(secrets.mask(tests))) },
@@ -125,6 +126,12 @@ function workOutResults(stored: StoredEval, reviews: ReviewedVerdict[], secrets:
 }
 
 /** The results, in which a reviewer's verdict takes the place of the grader's. */
+/** A worker may confine runs that the plan does not. */
+function wereAllConfined(scenarios: EvalResults['scenarios']): boolean {
+  const made = scenarios.flatMap(({ runs }) => runs).filter(({ status }) => status !== 'pending')
+  return made.length > 0 && made.every(({ sandbox }) => sandbox)
+}
+
 export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
   const reviews = reviewsOf(stored)
   const results = workOutResults(stored, reviews, secrets)

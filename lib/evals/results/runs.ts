@@ -43,6 +43,15 @@ export function modelsDiffer({ runs }: ScenarioResult): boolean {
   return new Set(models).size > 1
 }
 
+/** The names of two workers that made runs of one scenario, and are not set up alike. */
+export function findUnlikeWorkers({ runs }: ScenarioResult): string[] | undefined {
+  // A reused run has been held against the new ones already.
+  const made = runs.filter(({ status, worker, reused }) => status === 'graded' && worker && !reused)
+  const [first] = made
+  const other = made.find(({ worker, machine }) => worker !== first?.worker && machine !== first?.machine)
+  return other && [first?.worker ?? '', other.worker ?? '']
+}
+
 /** How often the agent chose the skill, where it was left to choose and should have. */
 export function countLoads(scenarios: ScenarioResult[]): { loaded: number; runs: number } | undefined {
   const wanted = scenarios.filter(({ should_load }) => should_load !== false)

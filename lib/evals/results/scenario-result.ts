@@ -55,6 +55,7 @@ function runResult(state: RunState, scenario: Scenario, alone: boolean): RunResu
     own_model: run?.own_model,
     user_setup: run?.user_setup,
     skills_known: run?.skills_known,
+    machine: run?.machine,
     worker: run?.worker,
     sandbox: run?.sandbox,
     reused: run?.reused,
