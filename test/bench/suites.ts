@@ -27,7 +27,7 @@ const countChanges = (folder) =>
     const whole = await countCalls()
     const rows = []
     const changes = {
-      s7: `a change to one skill of 20 in ${folder}skills/, against all`,
+      s7: `a change to one skill of 20 in ${folder}skills/`,
       s8: '  then a change to another',
     }
     for (const [skill, name] of Object.entries(changes)) {
