@@ -10,6 +10,12 @@ const target = {
 
 export const variableValue = { type: ['string', 'number', 'boolean'] } as const
 
+/** Any node may bound the loop that it is in. */
+const bound = {
+  max_visits: { type: 'integer', minimum: 1, description: 'How often a session may arrive here.' },
+  on_exhausted: { ...target, description: 'The target for every arrival past max_visits.' },
+} as const
+
 const step = {
   type: 'object',
   additionalProperties: false,
@@ -22,6 +28,10 @@ const step = {
     content_ref: { ...word, description: 'A reference, such as "@phases/01-plan.md".' },
     content_inline: { ...text, description: 'Text, which comes last.' },
     next: target,
+    check: { type: 'string', pattern: '\\S', description: 'A bash command that must exit 0 before done moves on.' },
+    check_timeout_seconds: { type: 'number', exclusiveMinimum: 0, maximum: 86_400, description: 'Default: 600.' },
+    outcome: { enum: ['succeeded', 'failed'], description: 'How a chain that ends here has turned out.' },
+    ...bound,
   },
 } as const
 
@@ -45,6 +55,7 @@ const decision = {
       },
     },
     default: { ...target, description: 'The target, not the index, for a choice that matches nothing.' },
+    ...bound,
   },
 } as const
 
@@ -61,6 +72,7 @@ const delegate = {
     pass_variables: { ...listOf(word), description: 'Default: all.' },
     receive_variables: { ...listOf(word), description: 'Default: none.' },
     next: target,
+    ...bound,
   },
 } as const
 

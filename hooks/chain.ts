@@ -28,6 +28,10 @@ export interface ChainValidation {
   /** The chain in another file, if there is one. A chain that the command is about to write counts too. */
   chainAt(path: string): Chain | undefined
   report(finding: ChainFinding): void
+  /** By path, the steps' files that the command is about to write, if there are any. */
+  draftTexts?: ReadonlyMap<string, string>
+  /** Whether any plugin taps `chainContent`. Without one, nothing fills in a step's placeholders. */
+  hasContentPlugin?: boolean
 }
 
 /** A step's text or a decision's prompt, on its way to the agent. */
@@ -38,4 +42,30 @@ export interface ChainContent {
   node: string
   content: string
   variables: ChainVariables
+}
+
+/** A node that the agent says it has finished. The session has not moved yet, and the node's check has not run. */
+export interface ChainDone {
+  session: string
+  /** The chain's id. */
+  chain: string
+  /** The node's id. */
+  node: string
+  type: 'step' | 'decision' | 'delegate'
+  visit: number
+  /** With those that this `done` sets. */
+  variables: ChainVariables
+  /** At a decision, the label of the choice. It is absent if the agent's matched none, so that the default is taken. */
+  choice?: string
+  /** Where the session would go; `null` for its end. */
+  to: { chain: string; node: string } | null
+  /** The folder of the skill that owns the chain. */
+  skillDir: string
+  /** The root of the session's project. */
+  projectDir: string
+}
+
+export interface ChainRefusal {
+  /** Why the node is not done, and what to do about it. The agent reads this. */
+  refuse: string
 }

@@ -131,6 +131,11 @@ export const configSchema = {
         sessionsDir: { ...text, description: "Holds chain-loader's sessions." },
         allowDirs: { ...texts, description: 'More folders that chains may read from.' },
         allowEnv: { ...texts, description: 'The environment variables that $env: preloads may read.' },
+        allowCommands: {
+          type: ['boolean', 'array'],
+          items: text,
+          description: "The checks of chains' steps that may run, each as it is written; true for all.",
+        },
       },
     },
     pages: {

@@ -26,7 +26,7 @@ export interface Config {
   evals: Section<'evals'> & Required<Omit<Section<'evals'>, RunSetting>>
   sandbox?: Section<'sandbox'>
   queue?: Section<'queue'>
-  chains: Required<Section<'chains'>>
+  chains: Section<'chains'> & Required<Omit<Section<'chains'>, 'allowCommands'>>
   pages: Section<'pages'> & { skillsDir: string }
   scopes: Required<Section<'scopes'>>
 }

@@ -15,7 +15,7 @@ export type {
   Purpose,
   ToolAction,
 } from './agent.ts'
-export type { ChainContent, ChainFinding, ChainVariables } from './chain.ts'
+export type { ChainContent, ChainDone, ChainFinding, ChainRefusal, ChainVariables } from './chain.ts'
 export { type Config, defineConfig, type UserConfig } from './config.ts'
 export type {
   Criterion,

@@ -1,5 +1,5 @@
 import type { AgentInvocation, AgentRequest, AgentResponse, AgentResult, Prompt, Purpose } from './agent.ts'
-import type { ChainContent, ChainValidation } from './chain.ts'
+import type { ChainContent, ChainDone, ChainRefusal, ChainValidation } from './chain.ts'
 import type { Grading, PersonaAnswer, PersonaQuestion, Reporting, SuiteReporting } from './eval.ts'
 import type { Next } from './next-schema.ts'
 import type { FormSearch, ImportSearch, RouteSearch } from './page.ts'
@@ -63,6 +63,7 @@ export interface HookTypes {
   skillValidate: { payload: SkillValidation; result: unknown }
   chainValidate: { payload: ChainValidation; result: unknown }
   chainContent: { payload: ChainContent; result: ChainContent }
+  chainDone: { payload: ChainDone; result: ChainRefusal }
   personaReply: { payload: PersonaQuestion; result: PersonaAnswer }
   evalGrade: { payload: Grading; result: unknown }
   evalReport: { payload: Reporting; result: unknown }
@@ -92,6 +93,7 @@ export const HOOK_KINDS = {
   skillValidate: 'series',
   chainValidate: 'series',
   chainContent: 'waterfall',
+  chainDone: 'bail',
   personaReply: 'bail',
   evalGrade: 'series',
   evalReport: 'series',

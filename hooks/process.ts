@@ -4,6 +4,8 @@ export type ProcessPurpose =
   | 'agent'
   /** A scenario's `command` check. */
   | 'check'
+  /** The `check` of a chain's step. */
+  | 'gate'
   /** A command that readies a worktree for the agent. */
   | 'setup'
   /** git, making a worktree or a clone. It needs the user's repository. */

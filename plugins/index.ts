@@ -1,3 +1,4 @@
+export { chainStrictChoices } from './extras/chain-strict-choices.ts'
 export { chainVariables } from './extras/chain-variables.ts'
 export { commandPrefix } from './extras/command-prefix.ts'
 export { modelByPurpose } from './extras/model-by-purpose.ts'

@@ -38,7 +38,7 @@ const MAY_IMPORT = {
   cli: ['built-in', 'opt-in', 'core', 'hooks'],
   ...Object.fromEntries(FEATURES.map((name) => [name, ['skills', 'core', 'hooks']])),
   runs: ['scopes', 'skills', 'core', 'hooks'],
-  evals: ['runs', 'scopes', 'skills', 'core', 'hooks'],
+  evals: ['chains', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   suites: ['evals', 'runs', 'scopes', 'skills', 'core', 'hooks'],
   triggers: ['runs', 'scopes', 'skills', 'core', 'hooks'],
   worker: ['evals', 'runs', 'scopes', 'core', 'hooks'],
@@ -98,6 +98,7 @@ test('the package exports these names, to import and to require', async () => {
   const expected = {
     index: ['defineConfig', 'definePlugin'],
     plugins: [
+      'chainStrictChoices',
       'chainVariables',
       'cloneIsolation',
       'commandPrefix',

@@ -10,7 +10,7 @@ import { isMapping, mappingOf } from '../core/mapping.ts'
 import { columns, excerpt, printable } from '../core/text/text.ts'
 import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder } from './file/folders.ts'
 import { openLibrary } from './file/library.ts'
-import { entriesOf, linksOf } from './file/links.ts'
+import { endsInFailure, entriesOf, type Link, linksOf } from './file/links.ts'
 import { describeBroken, readChain } from './file/read.ts'
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '')
@@ -67,19 +67,22 @@ export async function inspectChain(input: { chain: string; skill?: string }, ctx
     type: textOf(node.type),
     name: textOf(node.name),
     next: unique(links.map(({ target }) => target)),
+    ...(typeof node.check === 'string' && { check: node.check }),
+    ...(typeof node.max_visits === 'number' && { max_visits: node.max_visits }),
+    ...(node.outcome === 'failed' && { ends_in_failure: true }),
   }))
   const lines = rows.flatMap(({ id, node, links }) => {
     const name = excerpt(textOf(node.name), 60) + (node.type === 'delegate' ? ` [${node.chain}]` : '')
-    const ways = links.map(({ target, label }) => [
-      '',
-      '',
-      label && `  ${excerpt(label, 58)}`,
-      `to ${target ?? 'the end'}`,
-    ])
-    const head = [id, textOf(node.type), name]
-    return node.type === 'decision' ? [[...head, ''], ...ways] : [[...head, ways[0]?.[3]]]
+    const destination = (link: Link) => `to ${link.target ?? (endsInFailure(node, link) ? 'a failed end' : 'the end')}`
+    const below = (label: string, way = '') => ['', '', `  ${excerpt(label, 58)}`, way]
+    const plain = links.find(({ label }) => label === undefined)
+    return [
+      [id, textOf(node.type), name, plain ? destination(plain) : ''],
+      ...(typeof node.check === 'string' ? [below(`check: ${node.check}`)] : []),
+      ...links.flatMap((link) => (link.label === undefined ? [] : [below(link.label, destination(link))])),
+    ]
   })
-  const topology = printable(columns(lines.map((line) => line.map((cell) => cell ?? ''))))
+  const topology = printable(columns(lines))
   const entries = outline.entries.map(({ name, node }) => `${name} (${node})`).join(', ')
   return {
     fields: { ...outline, nodes, topology },

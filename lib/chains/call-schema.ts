@@ -27,6 +27,8 @@ export const callSchema = {
     paths: listOf(text),
     strict: flag,
     pattern: text,
+    split: flag,
+    level: ordinal,
     overwrite: flag,
   },
 } as const

@@ -44,7 +44,7 @@ export const chainCommands = {
     run: async (input, ctx) => (await import('./run/walk.ts')).showCurrent(input, ctx),
   }),
   done: command({
-    summary: 'Finish the current node, and show the one after it',
+    summary: 'Finish the current node, if its check passes, and show the next',
     example: '--session ship-1a2b3c4d --visit 3 --choice 2',
     flags: {
       session,
@@ -113,10 +113,21 @@ export const chainCommands = {
     run: async (input, ctx) => (await import('./check/validate.ts')).validateChains(input, ctx),
   }),
   generate: command({
-    summary: "Turn a skill's phases/*.md into a linear chain",
-    example: 'release',
+    summary: "Turn a skill's phases/*.md, or its SKILL.md, into a linear chain",
+    example: 'release --split',
     args: { skill: owner },
-    flags: { chain: { type: 'text', value: 'ID', help: "The chain's id (default: the skill's name)" }, overwrite },
+    flags: {
+      chain: { type: 'text', value: 'ID', help: "The chain's id (default: the skill's name)" },
+      split: { type: 'switch', help: 'Write the phases first, by cutting the SKILL.md at its headings' },
+      level: {
+        type: 'number',
+        value: 'N',
+        whole: true,
+        max: 6,
+        help: 'With --split: cut at headings down to this level',
+      },
+      overwrite,
+    },
     run: async (input, ctx) => (await import('./author/generate.ts')).generateChain(input, ctx),
   }),
   new: command({

@@ -3,37 +3,48 @@ import { openLibrary } from './file/library.ts'
 import { jumpOf } from './file/links.ts'
 import { assertWhole } from './file/read.ts'
 import { mermaidOf, type Trail } from './mermaid.ts'
+import { outcomeOf } from './run/answer.ts'
 import { locateSession } from './run/locate.ts'
 import { chainAt, chainIdOf, libraryOf, storedPath } from './run/place.ts'
 import type { Visit } from './run/session-schema.ts'
 import { finishedNodes } from './run/status.ts'
 import { readSession, readVisits, type Session } from './run/store.ts'
 
+/** A node that the session was shown, or that it passed over since its rounds were used up. */
+type Stop = Pick<Visit, 'file' | 'node' | 'depth'> & { choice?: string | null; isExhausted?: true }
+
+function stopsOf({ record }: Session, visits: Visit[]): Stop[] {
+  const passedOver = ({ exhausted = [], choice }: Partial<Visit> = {}): Stop[] =>
+    exhausted.map((place) => ({ ...place, choice, isExhausted: true }))
+  return [...visits.flatMap((visit) => [...passedOver(visit), visit]), ...passedOver(record.last_move)]
+}
+
 function trailOf(session: Session, visits: Visit[], file: string): Trail {
-  const { status, ended_early, current, stack } = session.record
-  const finished = status === 'completed' && !ended_early
+  const { current, stack, failed, last_move } = session.record
+  const succeeded = outcomeOf(session) === 'succeeded'
+  const stops = stopsOf(session, visits)
   // For each node here: what came after it, once any chain that it delegated to had ended.
-  const moves = visits.flatMap((visit, at) => {
-    if (visit.file !== file) return []
+  const moves = stops.flatMap((from, at) => {
+    if (from.file !== file) return []
     let after = at + 1
-    while ((visits[after]?.depth ?? -1) > visit.depth) after++
-    const next = visits[after]
-    if (!next && !finished) return []
-    return [{ from: visit.node, to: next?.depth === visit.depth ? next : undefined, choice: visits[at + 1]?.choice }]
+    while ((stops[after]?.depth ?? -1) > from.depth) after++
+    const next = stops[after]
+    const isFailingStep = failed && at === stops.length - 1
+    if (!next && !succeeded && !isFailingStep) return []
+    return [{ from, to: next?.depth === from.depth ? next : undefined, choice: (stops[at + 1] ?? last_move)?.choice }]
   })
-  const leadsTo = (target: string | null, to: Visit | undefined) =>
+  const leadsTo = (target: string | null, to: Stop | undefined) =>
     to === undefined ? target === null : jumpOf(target) === chainIdOf(to) || (target === to.node && to.file === file)
   return {
     done: finishedNodes(session, visits, file),
-    current: finished ? undefined : [current, ...stack.toReversed()].find((frame) => frame.file === file)?.node,
-    // The last choice of a finished session led to no visit, so only its target is known.
-    took: (from, target, label) =>
-      moves.some(
-        (move) =>
-          move.from === from &&
-          leadsTo(target, move.to) &&
-          (move.choice === undefined || (move.choice ?? undefined) === label),
-      ),
+    current: succeeded ? undefined : [current, ...stack.toReversed()].find((frame) => frame.file === file)?.node,
+    took: (node, { target, keys: [key], label }) =>
+      moves.some(({ from, to, choice }) => {
+        if (from.node !== node || !leadsTo(target, to)) return false
+        if (from.isExhausted || key === 'on_exhausted') return from.isExhausted && key === 'on_exhausted'
+        // A session of the first release lacks its last choice, so only the target of that is known.
+        return choice === undefined || (choice ?? undefined) === (key === 'choices' ? label : undefined)
+      }),
   }
 }
 

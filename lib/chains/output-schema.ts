@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts'
 import {
+  amount,
   count,
   findingShape,
   flag,
@@ -27,6 +28,19 @@ const position = {
 }
 const news = { warnings: listOf(text), chain_changed: flag }
 
+const outcome = {
+  enum: ['succeeded', 'failed'],
+  description: "Present once the chain's end has been reached.",
+} as const
+
+const checkResult = shape({
+  command: text,
+  passed: flag,
+  exit_code: { ...orNull(count), description: 'null if it ran out of time, or a signal ended it.' },
+  timed_out: flag,
+  output: { ...text, description: 'The end of what it printed.' },
+})
+
 const node = having(
   { type: { enum: ['step', 'decision', 'delegate'] }, name: text },
   {
@@ -36,6 +50,11 @@ const node = having(
     choices: listOf(shape({ index: count, label: text, description: text, next: textOrNull })),
     default: textOrNull,
     chain: text,
+    round: { ...count, description: 'For a node with max_visits: which visit to it this is.' },
+    max_visits: count,
+    check: { ...text, description: 'The command that done will run.' },
+    check_timeout_seconds: amount,
+    ends_in_failure: { ...flag, description: 'The session fails when this step is done.' },
   },
 )
 
@@ -57,6 +76,10 @@ const walk = having(
     already_done: flag,
     summary: text,
     ended_early: flag,
+    outcome,
+    exhausted: { ...listOf(text), description: 'The nodes, as chain:node, that had had their max_visits.' },
+    check_result: { ...checkResult, description: 'Of the check that this call ran.' },
+    refusal: shape({ plugin: text, reason: text }),
   },
 )
 
@@ -91,7 +114,12 @@ export const inspectOutput = output(
   having(
     {
       ...outline,
-      nodes: listOf(shape({ id: text, type: text, name: text, next: listOf(textOrNull) })),
+      nodes: listOf(
+        having(
+          { id: text, type: text, name: text, next: listOf(textOrNull) },
+          { check: text, max_visits: { type: 'number' }, ends_in_failure: flag },
+        ),
+      ),
       topology: text,
     },
     { triggers },
@@ -114,7 +142,7 @@ export const statusOutput = output(
       preloaded_keys: listOf(text),
       variables,
     },
-    news,
+    { ...news, outcome },
   ),
 )
 export const contentOutput = output(
@@ -131,7 +159,7 @@ export const contentOutput = output(
 )
 export const completeOutput = output(
   'complete',
-  shape({ status, session_id: text, summary: text, ended_early: flag, loaded_content_count: count }),
+  having({ status, session_id: text, summary: text, ended_early: flag, loaded_content_count: count }, { outcome }),
 )
 export const visualizeOutput = output(
   'visualize',
@@ -142,13 +170,13 @@ export const visualizeOutput = output(
       nesting_depth: count,
       progress: shape({ completed: count, total: count }),
     },
-    news,
+    { ...news, outcome },
   ),
 )
 export const sessionsOutput = output(
   'sessions',
   shape({
-    sessions: listOf(shape(summary)),
+    sessions: listOf(having(summary, { outcome })),
     total: count,
     problems: listOf(shape({ session_id: text, ...problemShape.properties })),
   }),
@@ -157,9 +185,15 @@ export const cleanOutput = output('clean', shape({ removed: listOf(text), kept: 
 export const validateOutput = output('validate', validation)
 export const generateOutput = output(
   'generate',
-  shape({ ...authored, decision_hints: listOf(shape({ file: text, line: count, text })) }),
+  shape({
+    ...authored,
+    decision_hints: listOf(shape({ file: text, line: count, text })),
+    phase_files: listOf(text),
+    warnings: listOf(text),
+  }),
 )
 export const newOutput = output('new', shape(authored))
 export const graphOutput = output('graph', shape({ chain_id: text, mermaid: text }))
 
 export type ShownNode = FromSchema<typeof node>
+export type CheckResult = FromSchema<typeof checkResult>

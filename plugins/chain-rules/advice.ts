@@ -1,4 +1,4 @@
-import { linksOf } from '../../lib/chains/file/links.ts'
+import { onwardLinksOf } from '../../lib/chains/file/links.ts'
 import { ADVISED_NODES } from '../../lib/chains/file/shape.ts'
 import { mappingOf, own } from '../../lib/core/mapping.ts'
 import type { Check } from './rule.ts'
@@ -24,7 +24,7 @@ export const checkAdvice: Check = ({ chain, warn }) => {
       const hint = `From ${ADVISED_INLINE} on, move it into a file under phases/.`
       warn('inline-length', [...keys, 'content_inline'], message, hint)
     }
-    const following = linksOf(value).find(({ target }) => target !== id && isDecision(target))
+    const following = onwardLinksOf(value).find(({ target }) => target !== id && isDecision(target))
     if (type === 'decision' && following) {
       const message = `node ${id} is a decision that leads straight to another, ${following.target}`
       warn('decisions', keys, message, 'Merge them into one.')

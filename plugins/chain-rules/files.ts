@@ -4,12 +4,14 @@ import { openReference, type Reference } from '../../lib/chains/file/references.
 import { nodeOf } from '../../lib/chains/file/shape.ts'
 import { findDeadLinks } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
+import { checkPlaceholders } from './variables.ts'
 
 const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
 const DEAD_LINK_HINT = 'Add the file, or correct the link.'
 
 /** Reads every file that a session would. */
-export const checkFiles: Check = async ({ chain, library, warn, reportFault, reportInFile }) => {
+export const checkFiles: Check = async (inspection) => {
+  const { chain, library, warn, reportFault, reportInFile } = inspection
   function read(reference: Reference) {
     const { keys, subject, text } = reference
     const file = unlessFaulty(() => openReference(reference, chain, library), reportFault)
@@ -25,8 +27,9 @@ export const checkFiles: Check = async ({ chain, library, warn, reportFault, rep
   }
   for (const id of Object.keys(chain.nodes)) {
     const node = unlessFaulty(() => nodeOf(chain, id))
+    if (node?.type === 'decision') checkPlaceholders(inspection, id, node.prompt)
     if (node?.type !== 'step') continue
-    stepText(id, node, readStepFile)
+    checkPlaceholders(inspection, id, stepText(id, node, readStepFile))
     for (const { path } of await findDeadLinks({ text: node.content_inline ?? '' }, chain))
       warn('dead-link', ['nodes', id, 'content_inline'], deadLinkText(path), DEAD_LINK_HINT)
   }

@@ -1,12 +1,9 @@
-import type { Chain } from '../../hooks/chain.ts'
 import { childOf, exitsOf, keyOf, reach, reachFrom } from '../../lib/chains/check/reach.ts'
 import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
 import type { Library } from '../../lib/chains/file/library.ts'
 import { descend, entriesOf, follow, linksOf, type Spot } from '../../lib/chains/file/links.ts'
-import { groupBy } from '../../lib/core/lookups.ts'
-import type { Check } from './rule.ts'
-
-const spotsOf = (chain: Chain) => Object.keys(chain.nodes).map((node) => ({ chain, node }))
+import { checkLoops } from './loops.ts'
+import { type Check, spotsOf } from './rule.ts'
 
 const checkTargets: Check = ({ chain, library, error, reportFault }) => {
   for (const spot of spotsOf(chain)) {
@@ -48,23 +45,6 @@ const checkOrphans: Check = ({ chain, library, error }) => {
     error('orphan', ['nodes', node], `node ${node} cannot be reached from any entry`, hint)
 }
 
-const checkEnds: Check = ({ chain, library, error }) => {
-  const ways: { from: Spot; to: Spot }[] = []
-  const ends: Spot[] = []
-  for (const spot of reach(spotsOf(chain), (from) => exitsOf(from, library))) {
-    for (const next of exitsOf(spot, library)) {
-      if (next) ways.push({ from: spot, to: next })
-      else ends.push(spot)
-    }
-  }
-  const waysInto = groupBy(ways, ({ to }) => keyOf(to))
-  const before = (spot: Spot) => waysInto.get(keyOf(spot))?.map(({ from }) => from) ?? []
-  const canEnd = new Set(reach(ends, before).map(keyOf))
-  const hint = 'Give the loop a decision with a choice that leaves it.'
-  for (const { node } of spotsOf(chain).filter((spot) => !canEnd.has(keyOf(spot))))
-    error('no-end', ['nodes', node], `node ${node} has no way to an end`, hint)
-}
-
 const ADVISED_DEPTH = 2
 
 /** Whether delegation goes more than `levels` deep from a chain's node on. */
@@ -99,5 +79,5 @@ const checkDelegation: Check = ({ chain, library, error, warn }) => {
   }
 }
 
-/** Targets, orphans, ways to an end and delegation, across chains. */
-export const GRAPH_CHECKS = [checkTargets, checkNames, checkOrphans, checkEnds, checkDelegation]
+/** Targets, orphans, ways to an end, loops and delegation, across chains. */
+export const GRAPH_CHECKS = [checkTargets, checkNames, checkOrphans, checkLoops, checkDelegation]

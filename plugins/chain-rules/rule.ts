@@ -10,6 +10,7 @@ type Report = (kind: string, keys: Keys, message: string, hint: string) => void
 export interface Inspection {
   chain: Chain
   library: Library
+  hasContentPlugin: boolean
   error: Report
   warn: Report
   /** Reports a finding in another file than the chain's, such as a step's. */
@@ -19,3 +20,5 @@ export interface Inspection {
 }
 
 export type Check = (inspection: Inspection) => void | Promise<void>
+
+export const spotsOf = (chain: Chain) => Object.keys(chain.nodes).map((node) => ({ chain, node }))

@@ -6,10 +6,12 @@ import { openLibrary } from '../../lib/chains/file/library.ts'
 import { checkAdvice } from './advice.ts'
 import { checkFiles } from './files.ts'
 import { checkFormat } from './format.ts'
+import { checkGates } from './gates.ts'
 import { GRAPH_CHECKS } from './graph.ts'
 import type { Inspection, Severity } from './rule.ts'
 
-export async function runRules({ chain, chainAt, report: emit }: ChainValidation, ctx: HookContext): Promise<void> {
+export async function runRules(validation: ChainValidation, ctx: HookContext): Promise<void> {
+  const { chain, chainAt, report: emit, draftTexts, hasContentPlugin = false } = validation
   if (chain.broken) {
     const hint = 'Fix the file. JSON has no comments or trailing commas.'
     return emit({ rule: 'chain-json', severity: 'error', ...chain.broken, hint })
@@ -20,7 +22,8 @@ export async function runRules({ chain, chainAt, report: emit }: ChainValidation
   }
   const inspection: Inspection = {
     chain,
-    library: openLibrary(ctx, chainAt),
+    library: { ...openLibrary(ctx, chainAt), draftTexts },
+    hasContentPlugin,
     error: (...finding) => report('error', ...finding),
     warn: (...finding) => report('warning', ...finding),
     reportInFile: emit,
@@ -28,5 +31,5 @@ export async function runRules({ chain, chainAt, report: emit }: ChainValidation
       if (where === chain) report(severity, code.replace('chain.', ''), keys, detail, hint)
     },
   }
-  for (const check of [checkFormat, ...GRAPH_CHECKS, checkFiles, checkAdvice]) await check(inspection)
+  for (const check of [checkFormat, ...GRAPH_CHECKS, checkFiles, checkGates, checkAdvice]) await check(inspection)
 }

@@ -6,6 +6,8 @@ import { Ajv } from 'ajv'
 import { chainBox, chainFile, chainText, decision, delegate, fileStep, line, SKILL, step } from '../support/chains.ts'
 import { PROJECT } from '../support/sandbox.ts'
 
+const bound = (on_exhausted) => ({ max_visits: 3, on_exhausted })
+
 /** For each chain: its nodes, more of its keys, and every finding that it should get. */
 const CASES = {
   sound: [line(2), {}],
@@ -67,6 +69,49 @@ const CASES = {
         { name: 'part', node: 'S1' },
       ],
     },
+  ],
+  unbounded: [{ S1: step('D1'), D1: decision({ Out: null, Again: 'S1' }) }, {}, 'warning unbounded-loop'],
+  bounded: [{ S1: step('S1', 'x', bound('S2')), S2: step(null, 'x', { outcome: 'failed' }) }, {}],
+  rebound: [
+    { S1: step('S1', 'x', bound('D1')), D1: decision({ Out: null, Again: 'S1' }) },
+    {},
+    'warning unbounded-loop',
+  ],
+  bypass: [
+    { D1: decision({ Long: 'S1', Short: 'S2' }), S1: step('D1', 'x', bound(null)), S2: step('D1') },
+    {},
+    'warning unbounded-loop',
+  ],
+  there: [{ D1: decision({ Out: null, On: '->back' }) }, {}, 'warning unbounded-loop'],
+  back: [{ S1: step('->there') }, {}, 'warning unbounded-loop'],
+  stuck: [{ S1: step(null, 'x', bound('S2')), S2: step(null, 'x', bound('S1')) }, {}, 'error exhausted-cycle'],
+  nowhere: [{ S1: step(null, 'x', bound('S9')) }, {}, 'error bad-target'],
+  unpaired: [
+    { S1: step('S2', 'x', { max_visits: 2, outcome: 'failed' }), S2: step(null, 'x', { check_timeout_seconds: 5 }) },
+    {},
+    ...Array(3).fill('error node'),
+  ],
+  stray: [
+    {
+      S1: step('D1', 'x', { chek: 'true', maxVisits: 3, checklist: 'Mine.', checks: ['Mine.'] }),
+      D1: decision(
+        {},
+        { check: 'true', choices: [{ label: 'Give up', next: null, outcome: 'failed' }], default: null },
+      ),
+    },
+    { max_visits: 3 },
+    ...Array(4).fill('error node'),
+    'error field',
+    'warning unknown-key',
+    'warning unknown-key',
+  ],
+  gated: [
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is a shell command
+    { S1: step(null, 'x', { check: 'test {{tag}} = "$CHAIN_VAR_TAG$CHAIN_VAR_TGA${CHAIN_VAR_MORE:-}"' }) },
+    { variables: { tag: { type: 'string' } } },
+    'warning command-consent',
+    'warning placeholder',
+    'warning placeholder',
   ],
   two: [{ DEL1: delegate('library', null) }, {}],
   three: [{ DEL1: delegate('two', null) }, {}, 'warning depth'],
@@ -154,4 +199,32 @@ test('the shipped schema accepts a sound chain and refuses faulty shapes', () =>
   const accepts = (id) => validate(JSON.parse(chainText(id, CASES[id][0], CASES[id][1])))
   assert.deepEqual(['sound', 'library', 'files', 'advice'].map(accepts), [true, true, true, true])
   assert.deepEqual(['unnamed', 'slip', 'type', 'empty', 'entryless'].filter(accepts), [])
+})
+
+test('a placeholder is reported unless a plugin is there to fill it and the chain has its variable', async (t) => {
+  const nodes = {
+    S1: step('DEL1', 'Tag {{version}} and {{ verison }} with {{score}}, not {{ user.name }}.'),
+    DEL1: delegate('sub', 'D1', { receive_variables: ['score'] }),
+    D1: decision({ Yes: null }, { prompt: 'Is {{version}} out?' }),
+  }
+  const variables = { version: { type: 'string' } }
+  const box = await chainBox(t, { ...chainFile('main', nodes, { variables }), ...chainFile('sub', line(1)) })
+  const findings = async (tool) =>
+    (await box.json(['validate', SKILL], { tool })).json.results
+      .flatMap((result) => result.findings)
+      .filter(({ rule }) => rule === 'chain-placeholder')
+      .map(({ message, hint }) => `${message}. ${hint}`)
+
+  const [first, second] = await findings('chain-loader')
+  assert.match(
+    first,
+    /S1 would show \{\{version\}\}, \{\{verison\}\}, \{\{score\}\} as it is, since no plugin.*chainVariables/,
+  )
+  assert.match(second, /D1 would show/)
+  box.write({ 'skill.config.json': '{"plugins": ["skillwright/plugins#chainVariables"]}' })
+  for (const tool of ['chain-loader', 'skill-writer']) {
+    assert.deepEqual(await findings(tool), [
+      'Node S1 would show {{verison}} as it is, since the chain declares no such variable. Did you mean "version"?',
+    ])
+  }
 })

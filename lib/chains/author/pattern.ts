@@ -19,5 +19,5 @@ export async function newChain(
   const folders = findSkill(skill, ctx, ctx.cwd)
   const dir = folders.find((folder) => chainFilesIn(folder).length > 0) ?? folders[0]
   const drafts: Draft[] = JSON.parse(fillTemplate(`chains/${pattern}.json`, { id: chain }))
-  return writeChains(dir, drafts, overwrite, ctx)
+  return writeChains(dir, drafts, { overwrite }, ctx)
 }

@@ -39,6 +39,10 @@ function readPhase(dir: string, file: string): Phase {
   } catch {
     // Validation reports it, and then nothing is written.
   }
+  return describePhase(file, text)
+}
+
+export function describePhase(file: string, text: string): Phase {
   const { body } = readDocument(text)
   const firstLine = text.slice(0, text.length - body.length).split('\n').length
   const lines = body.split('\n')

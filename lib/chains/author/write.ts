@@ -27,33 +27,52 @@ export function assertChainId(id: string): void {
   })
 }
 
+export interface NewFile {
+  path: string
+  text: string
+}
+
+interface WriteOptions {
+  overwrite?: boolean
+  /** Files that the chains name, and that are written with them. */
+  files?: NewFile[]
+  notes?: string[]
+}
+
 /** Writes new chains into a skill: all of them if they are valid, else none. The first is the one to start. */
 export async function writeChains(
   skillDir: string,
   drafts: Draft[],
-  overwrite: boolean | undefined,
+  options: WriteOptions,
   ctx: Context,
-  notes: string[] = [],
 ): Promise<Outcome> {
+  const { overwrite, files: texts = [], notes = [] } = options
   const chains = drafts.map((draft) =>
     parseChain(join(skillDir, 'chains', `${draft.chain_id}.json`), `${JSON.stringify(draft, null, 2)}\n`),
   )
-  const { fields: validation, findings } = await checkChains(chains, openLibrary(ctx, createChainReader(chains)), ctx)
+  const library = {
+    ...openLibrary(ctx, createChainReader(chains)),
+    draftTexts: new Map(texts.map(({ path, text }) => [path, text])),
+  }
+  const { fields: validation, findings } = await checkChains(chains, library, ctx)
   const types = drafts.flatMap((draft) => Object.values(draft.nodes).map((node) => mappingOf(node).type))
   const counts = NODE_TYPES.map((type) => [type, types.filter((other) => other === type).length] as const)
   const files = chains.map(({ path }) => path)
   const fields = { chain_id: chains[0]?.id, files, written: false, nodes: Object.fromEntries(counts), validation }
   const verdict = findingsText(findings, 'Validation', ctx.cwd)
   if (validation.errors > 0) return { fields, text: `${verdict} Nothing was written.`, failed: true }
-  const writes = chains.map(({ path, text }) => ({ path: writablePath(skillDir, path), text }))
-  const existing = files.filter((path) => existsSync(path)).join(', ')
+  // The chains from last to first, so that nothing points at a file that is not there yet.
+  const writes = [...texts, ...chains.toReversed()].map(({ path, text }) => ({
+    path: writablePath(skillDir, path),
+    text,
+  }))
+  const existing = [...files, ...texts.map(({ path }) => path)].filter((path) => existsSync(path)).join(', ')
   if (existing && !overwrite) {
-    const reason = `There is already a chain at ${existing}.`
+    const reason = `There is already ${texts.length > 0 ? 'a file' : 'a chain'} at ${existing}.`
     return { fields, next: await askToOverwrite(ctx, reason, `May I replace ${existing}?`) }
   }
   warnOfLink(skillDir, ctx)
-  // Last to first, so that no chain points at one that is not there yet.
-  for (const { path, text } of writes.toReversed()) {
+  for (const { path, text } of writes) {
     mkdirSync(dirname(path), { recursive: true })
     writeAtomic(path, text)
   }

@@ -7,6 +7,7 @@ import { ChainFault, unlessFaulty } from './fault.ts'
 import type { Project } from './folders.ts'
 import { openReference, type Reference } from './references.ts'
 import { headOf, type Step } from './shape.ts'
+import { withSkillFolder } from './skill-folder.ts'
 
 /** Not within a word, as in me@skills/x.md. It ends at its first extension, since Chinese has no spaces. */
 const EMBEDDED =
@@ -50,7 +51,7 @@ export const envNameOf = (source: string) => /^\$env:(.*)/s.exec(source)?.[1]
 export function readPreload(preload: Preload, chain: Chain, project: Project): string | undefined {
   const { text, keys, subject } = preload
   const name = envNameOf(text)
-  if (name === undefined) return openReference(preload, chain, project).text
+  if (name === undefined) return withSkillFolder(openReference(preload, chain, project), chain)
   if (!project.config.chains.allowEnv.includes(name)) {
     const detail = `${subject} reads the environment variable ${name}, which the config does not allow`
     const hint = `If the agent may see its value, add "${name}" to chains.allowEnv in the config.`

@@ -15,6 +15,8 @@ import { pinnedFolder, readPin } from '../../skills/pinned.ts'
 export interface Project {
   root: string
   config: Config
+  /** By path, the files that a command is about to write. They stand in for what is on disk. */
+  draftTexts?: ReadonlyMap<string, string>
 }
 
 /** A folder's entries in order, without hidden ones; none if it cannot be read. */

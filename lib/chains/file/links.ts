@@ -3,6 +3,7 @@
 import type { Chain } from '../../../hooks/chain.ts'
 import { cached } from '../../core/lookups.ts'
 import { itemsOf, mappingOf, own } from '../../core/mapping.ts'
+import { plural } from '../../core/text/text.ts'
 import { ChainFault, type Keys } from './fault.ts'
 import { hintAmong } from './hints.ts'
 
@@ -34,8 +35,10 @@ export interface Entry {
 
 export const jumpOf = (target: string | null) => /^(?:->|→)\s*(.*)/s.exec(target ?? '')?.[1]
 
-/** The ways out of a node, as far as a faulty one shows them. */
-export function linksOf(value: unknown): Link[] {
+const isTarget = (target: unknown) => target === null || typeof target === 'string'
+
+/** The ways on from a node that is done, as far as a faulty one shows them. */
+export function onwardLinksOf(value: unknown): Link[] {
   const node = mappingOf(value)
   const choices = itemsOf(node.choices).map(mappingOf)
   const written: (Omit<Link, 'target'> & { target: unknown })[] = [
@@ -43,9 +46,29 @@ export function linksOf(value: unknown): Link[] {
     { target: node.default, keys: ['default'], label: 'default' },
     { target: node.type === 'decision' ? undefined : node.next, keys: ['next'] },
   ]
-  const given = written.filter((link): link is Link => link.target === null || typeof link.target === 'string')
+  const given = written.filter((link): link is Link => isTarget(link.target))
   return given.length > 0 ? given : [{ target: null, keys: [] }]
 }
+
+/** The way that a session takes in place of a node which has had its `max_visits`. */
+export function exhaustedLinkOf(value: unknown): Link | undefined {
+  const { max_visits: limit, on_exhausted: target } = mappingOf(value)
+  if (typeof limit !== 'number' || !isTarget(target)) return undefined
+  return { target, keys: ['on_exhausted'], label: `after ${plural(limit, 'round')}` }
+}
+
+/** The fault of a node whose `on_exhausted` leads back to it through nodes that have a bound too. */
+export function exhaustedCycle({ chain, node }: Spot): ChainFault {
+  const detail = `node ${node} has an "on_exhausted" that leads back to it when every node on the way is exhausted`
+  const hint = 'Point it at a node outside the loop.'
+  return new ChainFault('exhausted-cycle', chain, ['nodes', node, 'on_exhausted'], detail, hint)
+}
+
+/** Every way out of a node. */
+export const linksOf = (value: unknown): Link[] => onwardLinksOf(value).concat(exhaustedLinkOf(value) ?? [])
+
+export const endsInFailure = (node: unknown, { target, keys }: Link) =>
+  target === null && keys[0] !== 'on_exhausted' && mappingOf(node).outcome === 'failed'
 
 /** The ways into a chain, the default one first. */
 export const entriesOf = cached(({ data }: Chain): Entry[] => {

@@ -37,7 +37,7 @@ function dropNulls(data: Record<string, unknown>): void {
   const variables = Object.values(mappingOf(data.variables))
   for (const part of [data, ...itemsOf(data.entries), ...itemsOf(data.preload), ...variables]) drop(part)
   for (const node of Object.values(mappingOf(data.nodes)))
-    for (const part of [node, ...itemsOf(mappingOf(node).choices)]) drop(part, ['next', 'default'])
+    for (const part of [node, ...itemsOf(mappingOf(node).choices)]) drop(part, ['next', 'default', 'on_exhausted'])
 }
 
 export function parseChain(path: string, text: string): Chain {

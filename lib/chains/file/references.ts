@@ -11,6 +11,7 @@ import { ChainFault, type Keys } from './fault.ts'
 import { basesOf, namesIn, type Project, skillRoots } from './folders.ts'
 import { hintAmong } from './hints.ts'
 import { readText } from './read.ts'
+import { SKILL_FOLDER } from './skill-folder.ts'
 
 /** A reference as it is written, with where it stands and whose it is, for an error. */
 export interface Reference {
@@ -25,6 +26,7 @@ function candidates(written: string, { skillDir }: Chain, project: Project): str
   const path = text.replace(/^@/, '')
   const bases = basesOf(project, skillDir)
   if (text.startsWith('memory:')) return [join(bases[0] ?? project.root, 'memory', text.slice('memory:'.length))]
+  if (path.startsWith(`${SKILL_FOLDER}/`)) return [join(skillDir, path.slice(SKILL_FOLDER.length))]
   if (text.startsWith('@/')) return [join(skillDir, path)]
   if (path.startsWith('~/')) return [join(homeDir(), path.slice(2))]
   return /^(skills|commands)\//.test(path)
@@ -60,6 +62,8 @@ export function openReference({ text, keys, subject }: Reference, chain: Chain, 
   const fault = (kind: string, detail: string, hint: string) =>
     new ChainFault(kind, chain, keys, `${subject} names "${text}", which ${detail}`, hint)
   const places = candidates(text, chain, project).map(pinnedPath)
+  const draft = project.draftTexts?.get(places[0] ?? '')
+  if (draft !== undefined) return { path: places[0] ?? '', text: draft }
   // macOS writes an accented name in one form, and an editor in the other.
   const forms = places.flatMap((place) => [place, place.normalize('NFC'), place.normalize('NFD')])
   const found = forms.find((place) => existsSync(place))

@@ -11,9 +11,10 @@ import {
   type StepNode,
   stepSchema,
 } from '../../../hooks/chain-schema.ts'
-import { isMapping, own } from '../../core/mapping.ts'
+import { isMapping, mappingOf, own } from '../../core/mapping.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { didYouMean, nearest } from '../../core/text/suggest.ts'
+import { ENFORCING_KEYS, findUnpairedKeys, hintForStrayKey } from './enforcing-keys.ts'
 import { ChainFault } from './fault.ts'
 
 /** A session can do without some of the keys that the format requires. */
@@ -38,9 +39,17 @@ const SCHEMAS = { step: stepSchema, decision: decisionSchema, delegate: delegate
 export const NODE_TYPES = Object.keys(SCHEMAS) as ChainNode['type'][]
 const NEEDED_TO_RUN = ['entry', 'entries', 'preload', 'variables', 'nodes']
 
+/** `hintForStrayKey` for the unknown key at the end of `path`. */
+function strayHint(data: unknown, path: string[]): string | undefined {
+  const value = path.reduce((inner, key) => (Array.isArray(inner) ? inner[Number(key)] : mappingOf(inner)[key]), data)
+  return hintForStrayKey(path.at(-1) ?? '', value)
+}
+
 export function headFaults(chain: Chain): ShapeFault[] {
   return violations(headSchema, chain.data).map(({ path, message, hint, keyword }) => {
     const unknown = keyword === 'additionalProperties'
+    const stray = unknown && path.length === 1 && strayHint(chain.data, path)
+    if (stray) return { fault: new ChainFault('field', chain, path, message, stray), blocks: true }
     const fault = new ChainFault(unknown ? 'unknown-key' : 'field', chain, path, message, hint)
     return { fault, blocks: !unknown && NEEDED_TO_RUN.includes(path[0] ?? '') }
   })
@@ -59,12 +68,14 @@ export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
     return [fault('node-type', ['type'], detail, didYouMean(String(node.type), NODE_TYPES))]
   }
   const unused = Object.keys(schema.properties).filter(
-    (key) => !(key in node) && !['name', 'description'].includes(key),
+    (key) => !(key in node) && !['name', 'description', ...ENFORCING_KEYS].includes(key),
   )
   const faults = violations(schema, node).map(({ path, message, hint, keyword, missing = '' }) => {
     // Other loaders take a step with no `next` for an end.
     const dispensable = path.length === 0 && ['name', 'default', 'next'].includes(missing)
     if (keyword !== 'additionalProperties') return fault('node', path, `: ${message}`, hint, !dispensable)
+    const stray = strayHint(node, path)
+    if (stray) return fault('node', path, `: ${message}`, stray)
     // Ignored, a slip such as "Next" would drop steps or text without a word.
     const isSlip = path.length === 1 && nearest(path[0] ?? '', unused) !== undefined
     return fault(isSlip ? 'node' : 'unknown-key', path, `: ${message}`, hint, isSlip)
@@ -72,6 +83,7 @@ export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
   const { content_files: files, content_ref: ref, content_inline: inline } = node
   if (node.type === 'step' && !ref && !inline && !(Array.isArray(files) && files.length > 0))
     faults.push(fault('node', [], ' has no content', 'Give it content_ref, content_files or content_inline.'))
+  for (const { key, detail, hint } of findUnpairedKeys(node)) faults.push(fault('node', [key], ` ${detail}`, hint))
   return faults
 }
 

@@ -1,17 +1,21 @@
 // Words the answers of the commands that walk a chain, as text and as JSON fields.
 
 import { type Context, commandLine, type Outcome } from '../../core/context.ts'
+import type { Problem } from '../../core/errors.ts'
 import { unique } from '../../core/lists.ts'
 import { excerpt, plural, printable } from '../../core/text/text.ts'
-import type { ShownNode } from '../output-schema.ts'
+import type { CheckResult, ShownNode } from '../output-schema.ts'
 import { pageOf } from './pages.ts'
-import { chainIdOf } from './place.ts'
+import { chainIdOf, nameOfPlace } from './place.ts'
 import type { Session } from './store.ts'
 import type { Passage } from './transition.ts'
 
 /** What a command has to say beside the node. */
 export interface News extends Passage {
   already_done?: true
+  check_result?: CheckResult
+  /** The nodes that were passed over, as `chain:node`. */
+  exhausted?: string[]
   /** The files of the chains that were edited since the session last moved. */
   edited?: string[]
   warnings?: string[]
@@ -34,8 +38,35 @@ export const positionFields = ({ id, record }: Session) => ({
 
 export const preloadedKeys = ({ record }: Session) => unique(record.preloads.map(({ key }) => key))
 
+/** `undefined` for a session that has not reached an end of its chain. */
+export function outcomeOf({ record }: Session): 'succeeded' | 'failed' | undefined {
+  if (record.status === 'active' || record.ended_early) return undefined
+  return record.failed ? 'failed' : 'succeeded'
+}
+
+export function statusInWords({
+  status,
+  ended_early,
+  outcome,
+}: {
+  status: string
+  ended_early: boolean
+  outcome?: string
+}) {
+  if (outcome === 'failed') return outcome
+  return ended_early ? 'ended early' : status
+}
+
+/** The error with which every command that ends a failed session, or tries to go on with one, exits 1. */
+export function failureOf({ record }: Session): Problem | undefined {
+  if (!record.failed) return undefined
+  const message = printable(`The chain failed: it ended at ${nameOfPlace(record.current)}, whose outcome is "failed"`)
+  return { code: 'chain.failed', message, hint: 'Tell the user that the work was not finished, and why.' }
+}
+
 export function summaryOf({ record }: Session): string {
-  const place = `${chainIdOf(record.current)}:${record.current.node}`
+  const place = printable(nameOfPlace(record.current))
+  if (record.failed) return `Failed at ${place}, after ${plural(record.visit, 'node')}.`
   return record.ended_early
     ? `Ended before the chain's end, at ${place}, with ${plural(record.visit - 1, 'node')} done.`
     : `Completed after ${plural(record.visit, 'node')}.`
@@ -54,17 +85,28 @@ export function newsFields({ edited = [], warnings = [], loaded: _, ...passage }
 const notesOn = (news: News) =>
   [
     news.already_done && 'That visit was done already, so nothing has changed.',
+    news.check_result?.passed && 'The check of the last step passed.',
     news.default_taken && 'The choice matched none of those offered, so the default was taken.',
+    news.exhausted &&
+      excerpt(printable(`No rounds are left for ${news.exhausted.join(' or ')}, so that loop is over.`), 200),
     news.returned_from_delegate && 'The delegated chain has ended.',
   ].filter((note) => typeof note === 'string')
 
 export function endAnswer(session: Session, news: News, ctx: Context): Outcome {
   const { status, ended_early, current } = session.record
   const summary = summaryOf(session)
-  const fields = { status, session_id: session.id, summary, ended_early, variables: current.variables }
+  const fields = {
+    status,
+    session_id: session.id,
+    summary,
+    ended_early,
+    outcome: outcomeOf(session),
+    variables: current.variables,
+  }
   return {
     fields: { ...fields, ...newsFields(news, ctx) },
     text: [...notesOn(news), `Session ${session.id}: ${summary} There is nothing more to run.`].join('\n'),
+    error: failureOf(session),
   }
 }
 
@@ -77,21 +119,31 @@ function bodyOf({ content = '', prompt, choices }: ShownNode, { record }: Sessio
   return printable(options ? `${prompt?.trimEnd()}\n\n${options.join('\n')}` : content).trimEnd() + state
 }
 
+/** What the agent should know of a step before it says that the step is done. */
+function demandsOf({ check, check_timeout_seconds: seconds, ends_in_failure }: ShownNode): string[] {
+  const command = excerpt(printable(check ?? ''), 200)
+  return [
+    check && `The command below runs this check, which must pass, and may take up to ${seconds} s: ${command}`,
+    ends_in_failure && 'The chain ends with this step, as a failure.',
+  ].filter((line) => typeof line === 'string')
+}
+
 function nodeText(session: Session, node: ShownNode, news: News, number: number | undefined, ctx: Context): string {
   const { current, visit, stack } = session.record
   const page = pageOf(bodyOf(node, session), number)
   const marks = [
     `visit ${visit}`,
+    node.round && `round ${node.round} of ${node.max_visits}`,
     stack.length > 0 && `depth ${stack.length}`,
     page.pages > 1 && `page ${page.number} of ${page.pages}`,
   ]
-  const title = excerpt(printable(`${chainIdOf(current)}:${current.node} ${node.name}`), 160)
+  const title = excerpt(printable(`${nameOfPlace(current)} ${node.name}`), 160)
   const keys = excerpt(printable(news.loaded?.join(', ') ?? ''), 100)
   const showPreloads = () => commandFor('content', session, ctx, '--preloads')
   const loaded = news.loaded?.length ? [`Read the preloaded texts (${keys}) with: ${showPreloads()}`] : []
   const done = commandFor('done', session, ctx, '--visit', String(visit))
   const endings = {
-    step: `When this step is done, run:\n${done}`,
+    step: [...demandsOf(node), `When this step is done, run:\n${done}`].join('\n'),
     decision: `Decide, then run this with the number of your choice for N:\n${done} --choice N`,
     delegate: `To go on, run:\n${done}`,
   }

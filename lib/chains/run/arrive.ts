@@ -5,13 +5,19 @@ import { preloadsOf, readPreload, tryPreload } from '../file/content.ts'
 import type { ChainFault } from '../file/fault.ts'
 import type { Library } from '../file/library.ts'
 import { storedPosition } from './place.ts'
-import type { SessionRecord } from './session-schema.ts'
+import type { SessionRecord, Visit } from './session-schema.ts'
 import { showNode } from './show.ts'
 import { type Session, saveSession, storeText } from './store.ts'
-import type { Position } from './transition.ts'
+import type { CountVisits, Position } from './transition.ts'
 
 /** Reads all that a node needs, which may fail, before `commit` writes anything. */
-export async function prepareArrival(position: Position, record: SessionRecord, library: Library, ctx: Context) {
+export async function prepareArrival(
+  position: Position,
+  record: SessionRecord,
+  countVisits: CountVisits,
+  library: Library,
+  ctx: Context,
+) {
   const place = storedPosition(position, library)
   const { file, node: id } = place.current
   const isNewText = own(record.checksums, file) !== checksum(position.chain.text)
@@ -24,10 +30,15 @@ export async function prepareArrival(position: Position, record: SessionRecord, 
     const load = () => [{ key, source, content: readPreload(preload, position.chain, library) }]
     return required ? load() : (tryPreload(load, warn) ?? [])
   })
-  const node = await showNode(position, library, ctx)
+  const node = await showNode(position, () => countVisits(position) + 1, library, ctx)
   ctx.signal.throwIfAborted()
 
-  function commit(session: Session, checksums: SessionRecord['checksums'], choice?: string): Session {
+  /** `changes` are to the session's record, and `way` says how it came here. */
+  function commit(
+    session: Session,
+    changes: Partial<SessionRecord>,
+    way?: Pick<Visit, 'choice' | 'exhausted'>,
+  ): Session {
     const visit = record.visit + 1
     const kept = preloads.map(({ key, source, content }) => ({
       file,
@@ -43,10 +54,11 @@ export async function prepareArrival(position: Position, record: SessionRecord, 
       type: node.type,
       depth: place.stack.length,
       text,
-      choice: choice ?? null,
+      choice: null,
+      ...way,
       at: new Date().toISOString(),
     }
-    return saveSession(session, { ...place, visit, checksums, preloads: [...record.preloads, ...kept] }, line)
+    return saveSession(session, { ...place, ...changes, visit, preloads: [...record.preloads, ...kept] }, line)
   }
 
   return { node, warnings, loaded: preloads.map(({ key }) => key), commit }

@@ -3,7 +3,7 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { excerpt, printable } from '../../core/text/text.ts'
-import { commandFor, positionFields, summaryOf } from './answer.ts'
+import { commandFor, failureOf, outcomeOf, positionFields, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
 import { libraryOf, positionOf } from './place.ts'
@@ -36,8 +36,16 @@ export async function completeSession(id: string | undefined, ctx: Context): Pro
     const { status, ended_early } = session.record
     const summary = summaryOf(session)
     return {
-      fields: { status, session_id: session.id, summary, ended_early, loaded_content_count },
+      fields: {
+        status,
+        session_id: session.id,
+        summary,
+        ended_early,
+        outcome: outcomeOf(session),
+        loaded_content_count,
+      },
       text: printable(`Session ${session.id}: ${summary}`),
+      error: failureOf(session),
     }
   })
 }

@@ -51,7 +51,9 @@ function findOnlyActive(ctx: Context): string {
   if (active[0] && active.length === 1) return active[0].dir
   if (active.length === 0) {
     const last = sessions.at(-1)
-    const detail = last ? `; the latest, ${last.id}, is completed` : ` in ${ctx.root}`
+    const detail = last
+      ? `; the latest, ${last.id}, ${last.record.failed ? 'has failed' : 'is completed'}`
+      : ` in ${ctx.root}`
     throw new UserError('session.missing', `No session is active${detail}`, {
       hint: 'Start one with `chain-loader start CHAIN`, or name one with --session.',
     })

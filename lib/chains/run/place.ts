@@ -17,6 +17,9 @@ type StoredFrame = SessionRecord['current']
 
 export const chainIdOf = ({ file }: { file: string }) => basename(file, '.json')
 
+/** A stored node as people write it: `chain:node`. */
+export const nameOfPlace = (place: { file: string; node: string }) => `${chainIdOf(place)}:${place.node}`
+
 /** Relative where it can be, so that a project may be moved with its sessions. */
 export const storedPath = (path: string, { root }: Library) => (isInside(root, path) ? relative(root, path) : path)
 
@@ -39,6 +42,12 @@ export function storedPosition({ stack, ...current }: Position, library: Library
   const store = ({ chain, node, variables }: Frame) => ({ file: storedPath(chain.path, library), node, variables })
   return { current: store(current), stack: stack.map(store) }
 }
+
+export const storedPlace = ({ chain, node, stack }: Position, library: Library) => ({
+  file: storedPath(chain.path, library),
+  node,
+  depth: stack.length,
+})
 
 /** Which of these chains have been edited since the session last moved, and the checksums to store now. */
 export function compareChecksums({ checksums }: SessionRecord, chains: Chain[], library: Library) {

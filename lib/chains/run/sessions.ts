@@ -5,7 +5,7 @@ import { UserError } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
 import { removeTree } from '../../core/files/write.ts'
 import { columns, excerpt, plural, printable } from '../../core/text/text.ts'
-import { positionFields } from './answer.ts'
+import { outcomeOf, positionFields, statusInWords } from './answer.ts'
 import { locateSession, readAllSessions, sessionFolders } from './locate.ts'
 import { DRAFT, projectOf, removeSession, type Session, withSession } from './store.ts'
 
@@ -17,11 +17,12 @@ export async function listSessions(ctx: Context): Promise<Outcome> {
   for (const { problem } of unreadable) ctx.log.warn(problem.message)
   const sessions = found.map((session) => {
     const { skill, status, ended_early, started_at, updated_at } = session.record
-    return { ...positionFields(session), skill_name: skill, status, ended_early, started_at, updated_at }
+    const outcome = outcomeOf(session)
+    return { ...positionFields(session), skill_name: skill, status, ended_early, outcome, started_at, updated_at }
   })
   const rows = sessions.map((row) => [
     row.session_id,
-    row.ended_early ? 'ended early' : row.status,
+    statusInWords(row),
     `${row.current_chain}:${row.current_node}`,
     String(row.visit),
     row.updated_at,

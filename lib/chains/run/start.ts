@@ -4,7 +4,6 @@ import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { warnOfLink } from '../../core/files/links.ts'
 import { isInside } from '../../core/files/paths.ts'
-import { plural } from '../../core/text/text.ts'
 import { checkChain } from '../check/check.ts'
 import { reachFrom } from '../check/reach.ts'
 import { type Library, openLibrary } from '../file/library.ts'
@@ -26,15 +25,16 @@ export interface StartInput extends Assignments {
 /** They share the agent's screen with the step. */
 const MAX_WARNINGS = 5
 
-/** The errors in the chains that the session may come to. */
-async function findErrorsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
-  const errors: string[] = []
+/** The errors in the chains that the session may come to, and the checks there that would wait for consent. */
+async function findStopsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
+  const lines: string[] = []
   for (const chain of new Set(reachFrom([spot], library).map((reached) => reached.chain))) {
-    const findings = (await checkChain(chain, library, ctx)).filter(({ severity }) => severity === 'error')
-    errors.push(...findings.map(({ file, line, message }) => `${file}:${line}: ${message}`))
+    const findings = await checkChain(chain, library, ctx)
+    const stops = findings.filter(({ severity, rule }) => severity === 'error' || rule === 'chain-command-consent')
+    lines.push(...stops.map(({ file, line, message }) => `${file}:${line}: ${message}`))
   }
-  const rest = errors.splice(MAX_WARNINGS).length
-  return rest === 0 ? errors : [...errors, `\`chain-loader validate\` shows ${plural(rest, 'more error')}.`]
+  const rest = lines.splice(MAX_WARNINGS).length
+  return rest === 0 ? lines : [...lines, `\`chain-loader validate\` shows ${rest} more.`]
 }
 
 /** The search order decides, but the caller may have meant another file. */
@@ -74,13 +74,10 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
     started_at: now,
     updated_at: now,
   }
-  const { node, warnings, loaded, commit } = await prepareArrival(position, record, library, ctx)
-  warnings.push(
-    ...ambiguityWarnings(chain, input, library, ctx.cwd),
-    ...(await findErrorsAhead(position, library, ctx)),
-  )
+  const { node, warnings, loaded, commit } = await prepareArrival(position, record, () => 0, library, ctx)
+  warnings.push(...ambiguityWarnings(chain, input, library, ctx.cwd), ...(await findStopsAhead(position, library, ctx)))
   const { checksums } = compareChecksums(record, [chain], library)
   warnOfLink(parent, ctx)
-  const session = createSession(parent, chain.id, record, (draft) => commit(draft, checksums))
+  const session = createSession(parent, chain.id, record, (draft) => commit(draft, { checksums }))
   return nodeAnswer(session, node, { warnings, loaded }, ctx)
 }

@@ -1,10 +1,10 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { columns, excerpt, printable } from '../../core/text/text.ts'
-import { commandFor, newsFields, positionFields, preloadedKeys, summaryOf } from './answer.ts'
+import { commandFor, newsFields, outcomeOf, positionFields, preloadedKeys, statusInWords, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
-import { chainAt, chainIdOf, compareChecksums, libraryOf } from './place.ts'
+import { chainAt, compareChecksums, libraryOf, nameOfPlace } from './place.ts'
 import type { Visit } from './session-schema.ts'
 import { readSession, readVisits, type Session } from './store.ts'
 
@@ -32,6 +32,7 @@ export async function showStatus(id: string | undefined, ctx: Context): Promise<
     skill_name: skill,
     status,
     ended_early,
+    outcome: outcomeOf(session),
     nesting_depth: stack.length,
     current_chain_total_nodes: Object.keys(chainAt(current, library).nodes).length,
     chain_stack_depth: stack.length,
@@ -44,8 +45,8 @@ export async function showStatus(id: string | undefined, ctx: Context): Promise<
     ...news,
   }
   const rows = [
-    ['Session', `${session.id} (${status}), of the skill ${skill}`],
-    ['At', `${frames.map((frame) => `${chainIdOf(frame)}:${frame.node}`).join(' > ')}, visit ${fields.visit}`],
+    ['Session', `${session.id} (${statusInWords(fields)}), of the skill ${skill}`],
+    ['At', `${frames.map(nameOfPlace).join(' > ')}, visit ${fields.visit}`],
     ['Variables', excerpt(JSON.stringify(current.variables), 2000)],
     ['Preloads', fields.preloaded_keys.join(', ') || 'none'],
     ['Updated', updated_at],
@@ -53,9 +54,10 @@ export async function showStatus(id: string | undefined, ctx: Context): Promise<
   return { fields, text: `${printable(columns(rows))}\n\n${closingLine(session, ctx)}` }
 }
 
-/** The nodes of a chain that are finished. A delegate is not, while its chain still runs. */
-export function finishedNodes({ record }: Session, visits: Visit[], file: string): Set<string> {
-  const open = record.status === 'completed' && !record.ended_early ? [] : [...record.stack, record.current]
+/** The nodes of a chain that are finished. A delegate is not while its chain runs, nor is what a failure ended at. */
+export function finishedNodes(session: Session, visits: Visit[], file: string): Set<string> {
+  const { stack, current } = session.record
+  const open = outcomeOf(session) === 'succeeded' ? [] : [...stack, current]
   const done = new Set(visits.filter((visit) => visit.file === file).map((visit) => visit.node))
   for (const frame of open) if (frame.file === file) done.delete(frame.node)
   return done
@@ -64,6 +66,7 @@ export function finishedNodes({ record }: Session, visits: Visit[], file: string
 /** The open chains as a checklist, each delegated one set in below its delegate. */
 export async function visualizeSession(id: string | undefined, ctx: Context): Promise<Outcome> {
   const { session, library, frames, visits, news } = readProgress(id, ctx)
+  const currentMark = session.record.failed ? '!' : '>'
   const progress = { completed: 0, total: 0 }
   function draw(depth: number): string[] {
     const frame = frames[depth]
@@ -77,7 +80,7 @@ export async function visualizeSession(id: string | undefined, ctx: Context): Pr
     const heading = `${indent}${chain.id}: ${progress.completed} of ${progress.total} nodes done`
     const inner = draw(depth + 1)
     const lines = ids.flatMap((node) => {
-      const openMark = node === frame.node ? '>' : ' '
+      const openMark = node === frame.node ? currentMark : ' '
       const mark = done.has(node) ? 'x' : openMark
       const { name = '', type } = mappingOf(chain.nodes[node])
       return [
@@ -89,7 +92,14 @@ export async function visualizeSession(id: string | undefined, ctx: Context): Pr
   }
   const visualization = printable(draw(0).join('\n'))
   return {
-    fields: { session_id: session.id, visualization, nesting_depth: frames.length - 1, progress, ...news },
+    fields: {
+      session_id: session.id,
+      visualization,
+      nesting_depth: frames.length - 1,
+      progress,
+      outcome: outcomeOf(session),
+      ...news,
+    },
     text: `${visualization}\n\n${closingLine(session, ctx)}`,
   }
 }

@@ -8,7 +8,7 @@ import { violations } from '../../core/schema/violations.ts'
 import { withLock } from '../../core/store/lock.ts'
 import { damaged, readRecord, writeRecord } from '../../core/store/records.ts'
 import { parseOrUndefined } from '../../core/text/json.ts'
-import { type SessionRecord, sessionFormat, type Visit, visitSchema } from './session-schema.ts'
+import { type SessionRecord, sessionFormat, storedVisitSchema, type Visit } from './session-schema.ts'
 
 /** A session and its folder, whose name is its id. */
 export interface Session {
@@ -113,7 +113,7 @@ export function readVisits({ dir, record }: Session): Visit[] {
   const lines = readFileSync(file).subarray(0, record.log_bytes).toString().trimEnd().split('\n')
   return lines.map((line, at) => {
     const visit = parseOrUndefined(line)
-    if (violations(visitSchema, visit).length === 0) return visit as Visit
+    if (violations(storedVisitSchema, visit).length === 0) return visit as Visit
     throw damaged(file, `line ${at + 1} is not a visit`)
   })
 }

@@ -1,7 +1,16 @@
 import type { ChainVariables } from '../../../hooks/chain.ts'
 import { UserError } from '../../core/errors.ts'
 import { ChainFault } from '../file/fault.ts'
-import { type ChainFinder, descend, follow, jumpOf, type Link, type Spot } from '../file/links.ts'
+import {
+  type ChainFinder,
+  descend,
+  exhaustedCycle,
+  exhaustedLinkOf,
+  follow,
+  jumpOf,
+  type Link,
+  type Spot,
+} from '../file/links.ts'
 import { type Decision, type Delegate, nodeOf } from '../file/shape.ts'
 import { pick, withDefaults } from './variables.ts'
 
@@ -16,6 +25,15 @@ export interface Position extends Frame {
   stack: Frame[]
 }
 
+/** How often the session has been shown this node. */
+export type CountVisits = (position: Position) => number
+
+/** All that the state machine reads. */
+export interface Surroundings {
+  finder: ChainFinder
+  countVisits: CountVisits
+}
+
 /** What happened on the way from one node to the next, by the names that `done` prints. */
 export interface Passage {
   /** The label of the choice that was taken. */
@@ -26,11 +44,17 @@ export interface Passage {
 }
 
 export interface Move {
-  /** At the end, the last node of the outermost chain. */
+  /** At the end, the last node of the outermost chain, or else the step that failed. */
   position: Position
   ended: boolean
+  failed?: true
   passage: Passage
+  /** The nodes that were passed over, since they have had their `max_visits`. */
+  exhausted: Position[]
 }
+
+/** A move before the bounds are applied to it. */
+type PlainMove = Omit<Move, 'exhausted'>
 
 const listChoices = ({ choices }: Decision) => choices.map(({ label }, at) => `${at + 1} (${label})`).join(', ')
 
@@ -56,7 +80,7 @@ function decide({ chain, node: id }: Spot, node: Decision, choice: string | unde
   return [{ target: node.default, keys: ['default'] }, { default_taken: true }]
 }
 
-function enter({ stack, ...parent }: Position, node: Delegate, finder: ChainFinder): Move {
+function enter({ stack, ...parent }: Position, node: Delegate, finder: ChainFinder): PlainMove {
   if (stack.length >= MAX_DELEGATION_DEPTH) {
     const detail = `node ${parent.node} would delegate more than ${MAX_DELEGATION_DEPTH} levels deep`
     throw new ChainFault('too-deep', parent.chain, [], detail, 'For a loop, use a jump or a decision that points back.')
@@ -67,7 +91,7 @@ function enter({ stack, ...parent }: Position, node: Delegate, finder: ChainFind
   return { position, ended: false, passage: {} }
 }
 
-function leave(from: Position, link: Link, passage: Passage, finder: ChainFinder): Move {
+function leave(from: Position, link: Link, passage: Passage, finder: ChainFinder): PlainMove {
   const spot = follow(from, link, finder)
   if (spot && jumpOf(link.target) === undefined) return { position: { ...from, ...spot }, ended: false, passage }
   if (spot) {
@@ -83,10 +107,30 @@ function leave(from: Position, link: Link, passage: Passage, finder: ChainFinder
   return leave(back, { target: next, keys: ['next'] }, { ...passage, returned_from_delegate: true }, finder)
 }
 
-/** The state machine: what finishing the current node leads to. It reads chains only through `finder`. */
-export function transition(from: Position, choice: string | undefined, finder: ChainFinder): Move {
+function finish(from: Position, choice: string | undefined, finder: ChainFinder): PlainMove {
   const node = nodeOf(from.chain, from.node)
   if (node.type === 'delegate') return enter(from, node, finder)
   if (node.type === 'decision') return leave(from, ...decide(from, node, choice), finder)
+  // The delegates that wait for it do not go on, since their chain has not done what they asked.
+  if (node.outcome === 'failed') return { position: from, ended: true, failed: true, passage: {} }
   return leave(from, { target: node.next ?? null, keys: ['next'] }, {}, finder)
+}
+
+const isSamePlace = (a: Position, b: Position) =>
+  a.chain.path === b.chain.path && a.node === b.node && a.stack.length === b.stack.length
+
+/** The state machine: what finishing the current node leads to. */
+export function transition(from: Position, choice: string | undefined, { finder, countVisits }: Surroundings): Move {
+  const exhausted: Position[] = []
+  let move = finish(from, choice, finder)
+  while (!move.ended) {
+    const { position, passage } = move
+    const node = nodeOf(position.chain, position.node)
+    const link = exhaustedLinkOf(node)
+    if (!link || countVisits(position) < (node.max_visits ?? 0)) break
+    if (exhausted.some((other) => isSamePlace(other, position))) throw exhaustedCycle(position)
+    exhausted.push(position)
+    move = leave(position, link, passage, finder)
+  }
+  return { ...move, exhausted }
 }

@@ -5,8 +5,10 @@ import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
 import { endAnswer, type News, nodeAnswer, preloadedKeys } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
+import { askPlugins, passCheck } from './hold.ts'
 import { locateSession } from './locate.ts'
-import { chainsOf, compareChecksums, libraryOf, positionOf, storedPosition } from './place.ts'
+import { chainsOf, compareChecksums, libraryOf, nameOfPlace, positionOf, storedPlace, storedPosition } from './place.ts'
+import { createVisitCounter } from './rounds.ts'
 import { showNode } from './show.ts'
 import { readSession, type Session, saveSession, withSession } from './store.ts'
 import { transition } from './transition.ts'
@@ -24,7 +26,7 @@ async function showAgain(session: Session, news: News, ctx: Context, page?: numb
   const library = libraryOf(session, ctx)
   const position = positionOf(session, library)
   const { edited } = compareChecksums(session.record, chainsOf(position), library)
-  const node = await showNode(position, library, ctx)
+  const node = await showNode(position, () => createVisitCounter(session, library)(position), library, ctx)
   return nodeAnswer(session, node, { ...news, edited, loaded: preloadedKeys(session) }, ctx, page)
 }
 
@@ -32,21 +34,32 @@ async function showAgain(session: Session, news: News, ctx: Context, page?: numb
 export const showCurrent = async ({ session, page }: { session?: string; page?: number }, ctx: Context) =>
   showAgain(readSession(locateSession(session, ctx)), {}, ctx, page)
 
-async function advance(session: Session, input: DoneInput, ctx: Context): Promise<Outcome> {
-  const library = libraryOf(session, ctx)
-  const stored = positionOf(session, library)
+async function advance(before: Session, input: DoneInput, ctx: Context): Promise<Outcome> {
+  const library = libraryOf(before, ctx)
+  const stored = positionOf(before, library)
   const from = { ...stored, variables: assign(stored.variables, input, stored.chain, ctx.log) }
-  const { position, ended, passage } = transition(from, input.choice, library)
+  const countVisits = createVisitCounter(before, library)
+  // First, so that no check is run for a move that cannot be made.
+  const move = transition(from, input.choice, { finder: library, countVisits })
+  const refused = await askPlugins(before, from, move, ctx)
+  if (refused) return refused
+  const { session, held, result: check_result } = await passCheck(before, from, ctx)
+  if (held) return held
+
+  const { position, passage, failed } = move
   const { edited, checksums } = compareChecksums(session.record, [...chainsOf(from), position.chain], library)
+  const changes = { checksums, ...(edited.length > 0 && { edited: true }) }
+  const exhausted = move.exhausted.length > 0 ? move.exhausted.map((one) => storedPlace(one, library)) : undefined
   const isStray = input.choice !== undefined && mappingOf(from.chain.nodes[from.node]).type !== 'decision'
   const warnings = isStray ? [`${from.node} is no decision, so the choice was not used.`] : []
-  const news = { ...passage, edited, warnings }
-  if (ended) {
-    const completed = saveSession(session, { ...storedPosition(position, library), checksums, status: 'completed' })
-    return endAnswer(completed, news, ctx)
+  const news = { ...passage, edited, warnings, check_result, exhausted: exhausted?.map(nameOfPlace) }
+  const way = { choice: passage.choice ?? null, exhausted }
+  if (move.ended) {
+    const ending = { ...storedPosition(position, library), status: 'completed', failed, last_move: way } as const
+    return endAnswer(saveSession(session, { ...changes, ...ending }), news, ctx)
   }
-  const arrival = await prepareArrival(position, session.record, library, ctx)
-  const moved = arrival.commit(session, checksums, passage.choice)
+  const arrival = await prepareArrival(position, session.record, countVisits, library, ctx)
+  const moved = arrival.commit(session, changes, way)
   const allWarnings = [...warnings, ...arrival.warnings]
   return nodeAnswer(moved, arrival.node, { ...news, warnings: allWarnings, loaded: arrival.loaded }, ctx)
 }

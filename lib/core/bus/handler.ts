@@ -20,6 +20,7 @@ const RESULTS: Partial<Record<HookName, { schema: { $id: string }; fixed?: strin
   claudeInvoke: { schema: schemas.responseSchema },
   processPrepare: { schema: schemas.processSchema, fixed: ['purpose', 'sandbox'] },
   chainContent: { schema: schemas.chainContentSchema },
+  chainDone: { schema: schemas.chainRefusalSchema },
   formRead: { schema: readingSchema },
   personaReply: { schema: schemas.personaSchema },
   nextEmit: { schema: nextSchema, fixed: ['need', 'action'] },

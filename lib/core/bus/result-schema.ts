@@ -142,3 +142,8 @@ export const chainContentSchema = {
   $id: 'internal/chain-content.json',
   ...atLeast({ chain: text, node: text, content: text, variables: object }),
 }
+
+export const chainRefusalSchema = {
+  $id: 'internal/chain-refusal.json',
+  ...having({ refuse: { ...text, minLength: 1 } }, {}),
+}

@@ -58,6 +58,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
       sessionsDir: path(chains?.sessionsDir, DEFAULT_SESSIONS_DIR),
       allowDirs: chains?.allowDirs?.map((dir) => expandPath(dir, base)) ?? [],
       allowEnv: chains?.allowEnv ?? [],
+      allowCommands: chains?.allowCommands ?? [],
     },
     pages: { ...pages, browser: pages?.browser && program(pages.browser), skillsDir: path(pages?.skillsDir, 'skills') },
     skills: {

@@ -26,6 +26,11 @@ export function assertFinding(finding: Finding): void {
   if (violation) throw new TypeError(`it reported a bad finding: ${violation.message}`)
 }
 
+export function fireChainValidate(validation: ChainValidation, ctx: Context): Promise<unknown> {
+  const hasContentPlugin = ctx.bus.listeners('chainContent').length > 0
+  return ctx.bus.call('chainValidate', { ...validation, hasContentPlugin }, ctx)
+}
+
 /** Runs every rule on a skill, through `skillValidate`. */
 export async function checkSkill(
   skill: LoadedSkill,
@@ -37,7 +42,7 @@ export async function checkSkill(
     assertFinding(finding)
     findings.push(...toReported(finding, skill.path, skill.dir, ctx))
   }
-  const validateChain = (validation: ChainValidation) => ctx.bus.call('chainValidate', validation, ctx)
+  const validateChain = (validation: ChainValidation) => fireChainValidate(validation, ctx)
   await ctx.bus.call('skillValidate', { skill, target, report, validateChain }, ctx)
   // The SKILL.md comes first.
   const fileOf = ({ file }: ReportedFinding) => (file === skill.path ? '' : file)

@@ -1,0 +1,15 @@
+// What a step's `check` may rely on, for the session that runs it and the rules that read it.
+
+import type { Config } from '../../../hooks/config.ts'
+
+export const DEFAULT_CHECK_SECONDS = 600
+
+/** Without a prefix, a variable named PATH or BASH_ENV would let the agent choose what a check runs. */
+export const VARIABLE_PREFIX = 'CHAIN_VAR_'
+
+/** The name that a chain's variable has in a check's environment. */
+export const environmentNameOf = (name: string) => VARIABLE_PREFIX + name.replace(/\W/g, '_').toUpperCase()
+
+export function isAllowedCommand(command: string, { chains: { allowCommands } }: Config): boolean {
+  return Array.isArray(allowCommands) ? allowCommands.includes(command) : allowCommands === true
+}
