@@ -1,4 +1,5 @@
 import { budget } from './budget.ts'
+import { chainPath } from './chain-path.ts'
 import { all, any, not } from './combined.ts'
 import { command } from './command.ts'
 import { contains } from './contains.ts'
@@ -23,6 +24,7 @@ const TABLE = {
   tool_used: toolUsed,
   tool_order: toolOrder,
   skill_loaded: skillLoaded,
+  chain_path: chainPath,
   budget,
   all,
   any,

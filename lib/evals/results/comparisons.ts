@@ -57,6 +57,6 @@ export function listNotCompared(scenarios: ScenarioResult[]): string[] {
   }
   const count = runsIn(scenarios, 'baseline').length > 0 ? countAboutLoading(scenarios) : 0
   const subject = count === 1 ? '1 criterion is' : `${count} criteria are`
-  const loading = `${AGAINST.baseline}, ${subject} left out: a baseline cannot load or read the skill.`
+  const loading = `${AGAINST.baseline}, ${subject} left out: a baseline cannot load, read or walk the skill.`
   return [...listLackingScenarios(scenarios), ...(count > 0 ? [loading] : [])]
 }

@@ -10,9 +10,10 @@ const ACTIVE = new RegExp(`\\b${LOADS} (?:\\S{1,80} ){0,3}(?:skill\\b(?!['’-])
 const PASSIVE = new RegExp(`\\bskill (?:is|was|gets) ${LOADS}\\b`, 'i')
 const NEGATION = /\b(?:no|not|never|without)\b|n['’]t\b/i
 
-/** A check that only a call which loads a skill can pass. */
+/** A check that only a run which has the skill can pass: on a call that loads it, or on a walk through its chain. */
 function asksForLoading({ type, loaded, tool, input_match, min, max }: NonNullable<Criterion['check']>): boolean {
   if (type === 'skill_loaded') return loaded !== false
+  if (type === 'chain_path') return true
   const asksForCall = type === 'tool_used' && (min ?? max ?? 1) !== 0
   return asksForCall && (tool === 'Skill' || /SKILL\\*\.md/.test(String(input_match)))
 }

@@ -9,6 +9,7 @@ import { didYouMean } from '../../core/text/suggest.ts'
 import { readTestFile } from '../../runs/test-files.ts'
 import { SKILL_FILE } from '../../skills/skill-file.ts'
 import type { Scenario } from '../plan-schema.ts'
+import { verifyChainNodes } from './chain-nodes.ts'
 import { verifyChecks } from './checks.ts'
 import { badScenario, completeScenario, type Draft } from './scenario.ts'
 import { readDrafts } from './sources.ts'
@@ -92,6 +93,7 @@ export async function loadSuite(
     copies.set(id, 1)
     const scenario = completeScenario({ ...draft, id })
     verifyChecks(scenario, pluginsGrade)
+    verifyChainNodes(scenario, skillDir, ctx)
     scenarios.push(scenario)
   }
   const [named = ''] = paths
