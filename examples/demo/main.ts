@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -19,7 +19,10 @@ console.log(
 
 // The command that is running gets the Ctrl-C too, and its exit code ends the demo through the clean-up below.
 process.on('SIGINT', () => {})
-const { dir, run, close } = await createScratchProject(live)
+const { dir, repo, runFor, close } = await createScratchProject(live)
+const run = (script: string, ...args: string[]) => runFor([0], script, ...args)
+/** A measurement that does not find a skill ready has still done its job. */
+const measure = (...args: string[]) => runFor([0, 1], 'skill-writer', ...args)
 const skillWriter = (...args: string[]) => run('skill-writer', ...args)
 
 function showNotes(scope: string): void {
@@ -34,48 +37,54 @@ try {
   showNotes('before')
 
   heading('2. Give it the skill')
-  await skillWriter('test', '--scope', 'after', '--skill', '../skills/release-notes', TASK)
+  await skillWriter('test', '--scope', 'after', '--skill', 'skills/release-notes', TASK)
   showNotes('after')
 
   heading('3. Ask it why, and read the whole run')
   await skillWriter('ask', '--scope', 'after', 'Why is the linter bump not in the notes?')
   show(await skillWriter('history', '--scope', 'after'))
 
-  heading('4. Start a skill of your own, and check it')
+  heading('4. Start a skill of your own, and see which agents would load each')
   show(
     await skillWriter(
       'create',
       'triage',
       '--path',
-      '../skills',
+      'skills',
       '--pattern',
       'reference',
       '--description',
       'Sorts bug reports. Use when: one comes in.',
     ),
   )
-  show(await skillWriter('validate', '../skills'))
+  show(await skillWriter('validate', 'skills', '--target', 'all'))
 
   heading('5. Measure the skill against a baseline')
   const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))
   const runs = live ? [] : ['--runners', '4', '--baselines', '4']
-  show(await skillWriter('eval', '../skills/release-notes', ...runs, '--out', out, '--yes'))
+  show(await measure('eval', 'skills/release-notes', ...runs, '--out', out, '--yes'))
+
+  heading('6. Gate all of the skills, as CI would for a pull request')
+  show(await measure('suite', 'skills', '--out', out, '--yes'))
   console.log(
-    `Open the HTML report in a browser.${live ? '' : ' Its figures come from the scripted model.'} It is all that the demo leaves.`,
+    `Open the HTML reports in a browser.${live ? '' : ' Their figures come from the scripted model.'} They are all that the demo leaves.`,
   )
 
-  heading('6. Walk a long skill one step at a time (no model takes part)')
-  show(await run('chain-loader', 'start', 'ship', '--skill', '../skills/ship-release', '--set', 'version=1.2'))
-  for (const flags of [[], ['--choice', 'Pass']]) show(await run('chain-loader', 'done', ...flags))
+  heading('7. Walk a long skill one step at a time, through a gate (no model takes part)')
+  show(await run('chain-loader', 'start', 'ship', '--skill', 'skills/ship-release', '--set', 'version=1.2'))
+  show(await runFor([1], 'chain-loader', 'done'))
+  console.log('The demo now does the step, as an agent would.\n')
+  writeFileSync(join(repo, 'RELEASE.md'), '# Release 1.2\n')
+  for (const flags of [[], ['--choice', 'Yes']]) show(await run('chain-loader', 'done', ...flags))
   show(await run('chain-loader', 'visualize'))
   show(await run('chain-loader', 'done'))
 
-  heading("7. Turn a web app's form into a skill (the parser reads this one whole, so no model takes part)")
+  heading("8. Turn a web app's form into a skill (the parser reads this one whole, so no model takes part)")
   show(await run('skillgendev', 'routes', '--root', '../campaigns-app'))
   show(await run('skillgendev', 'generate', '--root', '../campaigns-app', '--route', '/campaigns/42/edit'))
   show(readFileSync(join(dir, 'campaigns-app/skills/campaigns-edit/SKILL.md'), 'utf8'))
 
-  heading('8. Clean up')
+  heading('9. Clean up')
   await skillWriter('clean', '--all')
   show(await skillWriter('scopes'))
 } catch (error) {

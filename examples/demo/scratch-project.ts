@@ -18,12 +18,14 @@ export async function createScratchProject(live: boolean) {
   const repo = join(dir, 'notes-app')
   const home = join(dir, 'home')
   mkdirSync(home)
-  for (const name of ['notes-app', 'campaigns-app', 'skills'])
+  for (const name of ['notes-app', 'campaigns-app'])
     cpSync(join(PROJECT, 'examples', name), join(dir, name), { recursive: true })
+  cpSync(join(PROJECT, 'examples/skills'), join(repo, 'skills'), { recursive: true })
   // An explicit grant works for root too, and gives a live agent no shell.
   const config = {
     plugins: ['skillwright/plugins#chainVariables'],
     scopes: { dir: 'scopes' },
+    chains: { allowCommands: ['grep -Fx "# Release $CHAIN_VAR_VERSION" RELEASE.md'] },
     claude: { permissionMode: 'acceptEdits', timeoutSeconds: 300 },
   }
   writeFileSync(join(dir, 'skill.config.json'), JSON.stringify(config))
@@ -44,16 +46,21 @@ export async function createScratchProject(live: boolean) {
     PATH: [bin, join(PROJECT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
   }
 
-  /** Shows the command, runs it and gives its stdout. */
-  async function run(script: string, ...args: string[]): Promise<string> {
+  /** Shows the command, runs it and gives what it printed. `exitCodes` are those with which the demo goes on. */
+  async function runFor(exitCodes: number[], script: string, ...args: string[]): Promise<string> {
     console.log(`$ ${script} ${shellLine(args)}`)
     const command = [join(PROJECT, `dist/${script}.cjs`), ...args]
-    const child = spawn(process.execPath, command, { cwd: repo, env, stdio: ['ignore', 'pipe', 'inherit'] })
-    const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')])
-    // An eval that does not find the skill ready has still done its job.
-    if (code !== 0 && !(code === 1 && args[0] === 'eval'))
-      throw new StepFailed(`${output}That command exited with code ${code}.`)
-    return output
+    const child = spawn(process.execPath, command, { cwd: repo, env, stdio: ['ignore', 'pipe', 'pipe'] })
+    // A refusal that the demo means to show belongs with its output.
+    const isRefusal = !exitCodes.includes(0)
+    if (!isRefusal) child.stderr.pipe(process.stderr)
+    const [output, errors, [code]] = await Promise.all([
+      text(child.stdout),
+      isRefusal ? text(child.stderr) : '',
+      once(child, 'close'),
+    ])
+    if (!exitCodes.includes(code)) throw new StepFailed(`${output}${errors}That command exited with code ${code}.`)
+    return output + errors
   }
 
   async function close(): Promise<void> {
@@ -61,5 +68,5 @@ export async function createScratchProject(live: boolean) {
     rmSync(dir, { recursive: true, force: true })
   }
 
-  return { dir, run, close }
+  return { dir, repo, runFor, close }
 }
