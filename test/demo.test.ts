@@ -14,7 +14,7 @@ test('the demo says that its model is scripted, shows the skill at work, and lea
   assert.deepEqual([code, stderr], [0, ''])
   assert.match(
     stdout,
-    /THE MODEL IS SCRIPTED.*linter bump.*## Breaking.*Step 2 of the skill.*added +RELEASE\.md.*opencode.*3 skills: 0 errors.*The skill helps.*Ready.*report\.html.*3 skills: 1 passed.*its check exited.*Tag the commit as v1\.2.*Completed after 3 nodes.*Budget in euros \| number.*No scopes/s,
+    /THE MODEL IS SCRIPTED.*linter bump.*## Breaking.*Step 2 of the skill.*added +RELEASE\.md.*opencode.*3 skills: 0 errors.*The skill helps.*Ready.*report\.html.*2 skills: 1 passed.*its check exited.*Tag the commit as v1\.2.*Completed after 3 nodes.*Budget in euros \| number.*No scopes/s,
   )
   assert.equal(box.model.requests.length, 0, "the caller's own account is not used")
   assert.deepEqual(leftovers(box), [])

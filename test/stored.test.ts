@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { copyFileSync, readdirSync, renameSync, rmSync } from 'node:fs'
+import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { readRecord } from '../lib/core/store/records.ts'
@@ -155,6 +155,25 @@ test('a stored chain session has what it loaded, and goes on from inside its del
     variables: { version: '2.0' },
     visit: 6,
   })
+})
+
+test('stored sessions keep a passed check, their rounds and a failure', async (t) => {
+  const box = await storedBox(t, 'gates', { tool: 'chain-loader' })
+  const call = async (...args) => (await box.json(args)).json
+  box.write({ '.claude/skills/work/later.md': 'Later.' })
+  assertHolds(await call('done'), { current_node: 'S2', variables: { version: '2.0' } })
+  assert.ok(!existsSync(join(box.repo, 'ran')), 'the check is not run again')
+  assertHolds(await call('done'), { current_node: 'S1', round: 2 })
+
+  const failed = ['--session', 'review-5e50059e']
+  assertHolds(await call('next', ...failed), { ok: false, status: 'completed', outcome: 'failed' })
+  assert.match((await call('graph', ...failed)).mermaid, /linkStyle 1,2,3 /)
+})
+
+test('stored detached work gives its result', async (t) => {
+  const box = await storedBox(t, 'detached')
+  const { code, stdout } = await box.run(['wait', 'test-a', '--json'])
+  assertHolds([code, JSON.parse(stdout)], [0, { outcome: 'success', text: 'Done.' }])
 })
 
 test("a stored record of init tells an earlier release's file from an edited one", async (t) => {

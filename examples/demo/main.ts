@@ -50,14 +50,14 @@ try {
       'create',
       'triage',
       '--path',
-      'skills',
+      '../drafts',
       '--pattern',
       'reference',
       '--description',
       'Sorts bug reports. Use when: one comes in.',
     ),
   )
-  show(await skillWriter('validate', 'skills', '--target', 'all'))
+  show(await skillWriter('validate', 'skills', '../drafts', '--target', 'all'))
 
   heading('5. Measure the skill against a baseline')
   const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))

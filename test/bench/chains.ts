@@ -17,16 +17,25 @@ export const step = () =>
       ...LOOP,
       'skill.config.ts': "import { defineConfig } from 'skillwright'\nexport default defineConfig({})",
     })
-    for (const options of [{}, configured]) await succeeds(box.run(['start', 'main'], options))
-    const [node, plain, json, withConfig] = await medians(61, [
+    const bounded = { cwd: join(box.dir, 'bounded') }
+    const bound = { max_visits: 1000, on_exhausted: null }
+    const nodes = {
+      S1: { ...fileStep('S2', '@phases/a.md'), ...bound },
+      S2: { ...fileStep('S1', '@phases/b.md'), ...bound },
+    }
+    writeFiles(bounded.cwd, { ...LOOP, ...chainFile('main', nodes) })
+    for (const options of [{}, configured, bounded]) await succeeds(box.run(['start', 'main'], options))
+    const [node, plain, json, withBound, withConfig] = await medians(61, [
       () => box.run(['-e', '0'], { program: [process.execPath] }),
       () => box.run(['done']),
       () => box.run(['{"cmd":"done"}']),
+      () => box.run(['done'], bounded),
       () => box.run(['done'], configured),
     ])
     return [
       ratio('done, against node -e 0', plain, node, 2),
       ratio('done with a JSON argument', json, node, 2),
+      ratio('done at a node with max_visits', withBound, node, 2),
       ratio('done with a cached skill.config.ts', withConfig, node, 2.8),
     ]
   })

@@ -1,7 +1,10 @@
 // Many rows in one command. The witness is what the server received.
 import assert from 'node:assert/strict'
+import { cpSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { input, liveBox, post } from '../support/live.ts'
+import { PROJECT } from '../support/sandbox.ts'
 
 const SIZE = '<label>Shirt size <select name="size"><option value="s">Small<option value="l">Large</select></label>'
 const PAGE = post(input('name', 'required') + input('zip') + SIZE)
@@ -77,4 +80,15 @@ test('a row that the button would not take, and one that was edited after it was
   box.write({ 'rows.json': '[{"name": "Cy", "zip": 12345678901234567890, "size": "l"}]' })
   assert.deepEqual(statesOf(await box.submit('form', 'rows.json', '--resume')), ['1 invalid'])
   assert.deepEqual(box.bodies(), ['name=Cy&zip=12345678901234567890&size=s'])
+})
+
+test('a row whose receipt an earlier release stored is not sent again', async (t) => {
+  const box = await rowsBox(t)
+  // The folder's name is made from the server's port, so a first row finds it.
+  await box.submit('form', [{ name: 'First' }])
+  const receipts = join(box.repo, '.skillgendev/receipts')
+  const folder = readdirSync(receipts).find((name) => !name.startsWith('.'))
+  cpSync(join(PROJECT, 'test/pinned/stored/rows'), join(receipts, folder), { recursive: true })
+  const resumed = await box.submit('form', [{ name: 'A' }], '--resume')
+  assert.deepEqual([statesOf(resumed), namesSent(box)], [['1 submitted-earlier accepted'], ['First']])
 })

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { chainBox } from '../support/chains.ts'
+import { chainBox, chainFile, step } from '../support/chains.ts'
 import { binOf, PROJECT } from '../support/sandbox.ts'
 
 for (const entry of [binOf('chain-loader'), join(PROJECT, 'scripts/chain-loader.ts')]) {
@@ -14,5 +14,11 @@ for (const entry of [binOf('chain-loader'), join(PROJECT, 'scripts/chain-loader.
     assert.equal((await box.done()).delegate_depth, 1)
     assert.equal((await box.call({ cmd: 'status' })).history_length, 3)
     assert.equal((await box.call({ cmd: 'clean', all: true })).removed.length, 1)
+
+    const gated = { S1: step(null, 'Do it.', { check: 'test "$CHAIN_VAR_READY" = yes' }) }
+    box.write({ ...chainFile('gated', gated), 'skill.config.json': '{"chains": {"allowCommands": true}}' })
+    await box.begin('gated')
+    assert.match((await box.done()).check_result.output, /CHAIN_VAR_READY: unbound variable/)
+    assert.equal((await box.done({ set: { ready: 'yes' } })).outcome, 'succeeded')
   })
 }

@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { test } from 'node:test'
+import { findBrowser } from '../support/browser.ts'
+import { chainFile, step } from '../support/chains.ts'
+import { scenario } from '../support/evals.ts'
 import { CONTACT } from '../support/pages.ts'
-import { bash, PROJECT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
+import { bash, GRANT, PROJECT, sandbox, skillText, writeFiles } from '../support/sandbox.ts'
+import { serve } from '../support/site.ts'
 
 // npm keeps this machine's environment, which it needs to reach its registry. The product does not.
 const env = Object.fromEntries(
@@ -23,24 +27,62 @@ function snapshot(box) {
   return dir
 }
 
-async function runMainJob(box, bin) {
-  box.commit({ 'notes/SKILL.md': skillText('notes', 'THE-BODY') })
-  box.configure("{ plugins: [promptPreamble('Be brief.')] }", "import { promptPreamble } from 'skillwright/plugins'")
-  const options = { program: [bin] }
-
+async function runMainJob(box, options) {
   assert.equal((await box.test('a', ['--skill', 'notes', 'Go.'], options)).json.text, 'Done.')
   assert.match(box.model.requests[0].text, /THE-BODY.*Be brief\./s)
   assert.ok(existsSync(box.scope('a', 'worktree/made.txt')))
   assert.equal((await box.json(['ask', '--scope', 'a', 'Why?'], options)).json.text, 'Because.')
   assert.equal((await box.run(['clean', '--scope', 'a'], options)).code, 0)
   box.assertNoWorktree('a')
-  for (const command of ['create', 'package']) assert.equal((await box.json([command, 'fresh'], options)).code, 0)
+}
+
+/** The agent of each run walks the skill's chain, with the chain-loader that was installed. */
+async function measure(box, options) {
+  const runs = ['--runners', '1', '--baselines', '1', '--yes', ...GRANT]
+  const evaluated = await box.json(['eval', 'notes', ...runs], options)
+  const passes = evaluated.json.scenarios[0].runs.map(({ arm, verdicts }) => [arm, verdicts[0].passed])
+  assert.deepEqual(Object.fromEntries(passes), { skill: true, baseline: false })
+  assert.ok(box.model.requests.some(({ text }) => text.includes('is not done: its check exited with code 1')))
+  const { code, json } = await box.json(['suite', ...runs], options)
+  assert.deepEqual([code, json.suite.reason], [0, '1 skill: 1 passed.'])
+  const page = Object.values(json.reports).find((file) => file.endsWith('.html'))
+  assert.match(box.read(page), /<script/)
+}
+
+async function makePageSkills(t, box, options) {
   box.write({ 'contact.html': CONTACT })
-  const pages = { tool: 'skillgendev', program: [join(dirname(bin), 'skillgendev')] }
-  assert.equal((await box.json(['generate', '--route', 'contact'], pages)).json.written, 1)
-  const loader = { tool: 'chain-loader', program: [join(dirname(bin), 'chain-loader')] }
+  assert.equal((await box.json(['generate', '--route', 'contact'], options)).json.written, 1)
+  const { url, writes } = await serve(t, ({ method }) => (method === 'GET' ? CONTACT : 'Saved'))
+  const live = await box.json(['generate', '--live', '--url', `${url}/write`, '--name', 'live'], options)
+  const values = ['--values', '{"name": "Kim", "topic": "Billing"}']
+  const filled = await box.json(['fill', 'live', '--url', url, '--submit', ...values], options)
+  assert.deepEqual([live.code, filled.code, writes.map(({ body }) => body)], [0, 0, ['name=Kim&topic=bill']])
+}
+
+/** Uses the three commands that were installed in the folder `bin`. */
+async function useProduct(t, box, bin) {
+  const [writer, loader, pages] = ['skill-writer', 'chain-loader', 'skillgendev'].map((tool) => ({
+    tool,
+    program: [join(bin, tool)],
+  }))
+  box.env.PATH = `${bin}:${box.env.PATH}`
+  box.commit({
+    'notes/SKILL.md': skillText('notes', 'THE-BODY'),
+    'notes/evals/walk.md': scenario('1. It keeps to the chain\n   - chain_path: S1, S2', { prompt: 'Walk.' }),
+    ...chainFile('main', { S1: step('S2', 'Make it.', { check: 'test -f made.txt' }), S2: step(null) }, {}, 'notes'),
+  })
+  const settings = `chains: { allowCommands: true }, pages: { browser: ${JSON.stringify(findBrowser())} }`
+  box.configure(
+    `{ plugins: [promptPreamble('Be brief.')], ${settings} }`,
+    "import { promptPreamble } from 'skillwright/plugins'",
+  )
+
+  await runMainJob(box, writer)
+  await measure(box, writer)
+  for (const command of ['create', 'package']) assert.equal((await box.json([command, 'fresh'], writer)).code, 0)
   for (const args of [['new', 'fresh', 'flow'], ['start', 'flow'], ['done']])
     assert.equal((await box.json(args, loader)).code, 0)
+  await makePageSkills(t, box, pages)
 }
 
 /** The space that an install takes on disk, without the optional browser library. */
@@ -49,9 +91,13 @@ function megabytesOf(dir) {
   return (kilobytes('.') - kilobytes('node_modules/playwright-core')) / 1024
 }
 
-const script = [bash('touch made.txt'), 'Done.', 'Because.']
+const WALK =
+  'chain-loader start main --skill notes; chain-loader done; touch made.txt; chain-loader done; chain-loader done'
 
-test('a global install of the packed tarball takes under 25 MB, and runs the main job', async (t) => {
+const script = ({ text, step: turn }) =>
+  [bash(text.includes('Walk.') ? WALK : 'touch made.txt'), 'Done.', 'Because.'][turn]
+
+test('a global install of the packed tarball takes under 25 MB, and runs all three commands', async (t) => {
   const box = await sandbox(t, { script })
   // Packing builds anew, which would take dist/ away from the suites that run beside this one.
   const source = snapshot(box)
@@ -61,10 +107,10 @@ test('a global install of the packed tarball takes under 25 MB, and runs the mai
   const megabytes = megabytesOf(join(box.dir, 'global/lib/node_modules/skillwright'))
   t.diagnostic(`${megabytes.toFixed(1)} MB installed`)
   assert.ok(megabytes < 25)
-  await runMainJob(box, join(box.dir, 'global/bin/skill-writer'))
+  await useProduct(t, box, join(box.dir, 'global/bin'))
 })
 
-test('a local install from a git URL runs the main job, and its exports and types resolve', async (t) => {
+test('a local install from a git URL runs all three commands, and its exports and types resolve', async (t) => {
   const box = await sandbox(t, { script })
   const app = join(box.dir, 'app')
   mkdirSync(app)
@@ -82,7 +128,7 @@ console.log((await call('promptBuild', { purpose: 'test', text: 'Hi' }))?.text)
 `,
   })
   run(app, 'npm', 'install', `git+file://${snapshot(box)}`)
-  await runMainJob(box, join(app, 'node_modules/.bin/skill-writer'))
+  await useProduct(t, box, join(app, 'node_modules/.bin'))
 
   const types = ['--types', 'node', '--typeRoots', join(PROJECT, 'node_modules/@types')]
   run(
