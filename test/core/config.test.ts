@@ -124,3 +124,19 @@ test("flags beat the config's agent settings", async (t) => {
   assert.equal((await box.test('a', ['--timeout=60', 'Go.'])).json.text, 'acceptEdits Bash 60')
   assert.equal((await box.json(['ask', '--scope', 'a', '--timeout', '70', 'Go.'])).json.text, 'acceptEdits Bash 70')
 })
+
+test('on Node, a config with an import that only Deno can make says so', async (t) => {
+  const box = await sandbox(t, { files: { 'deno.json': '{ "imports": { "@lib/": "./lib/" } }' } })
+  for (const [specifier, message, hint] of [
+    ['npm:absent@2/sub', /only Deno can import "npm:absent@2\/sub".*Node/, /deno run -A.*import "absent\/sub"/],
+    ['jsr:@std/path', /only Deno can import "jsr:@std\/path"/, /deno run -A/],
+    ['@lib/a.ts', /"@lib\/a\.ts" is a name in Deno's import map/, /deno run -A/],
+    ['absent', /Cannot find module 'absent'/, /Fix the file/],
+  ]) {
+    box.write({ 'skill.config.ts': `import config from '${specifier}'\nexport default config` })
+    const { code, json } = await box.json(['scopes'])
+    assert.deepEqual([code, json.error.code], [2, 'config.unreadable'])
+    assert.match(json.error.message, message)
+    assert.match(json.error.hint, hint)
+  }
+})

@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import type { Jiti } from 'jiti'
 import { statOf } from '../files/paths.ts'
 import { cacheDir } from '../surroundings.ts'
 import { readTextFile } from '../text/decode.ts'
@@ -39,6 +40,8 @@ export async function importModule(id: string, from: string, modules: OwnModules
   const before = changedAt()
   try {
     return await importWithJiti(id, from, own, cache)
+  } catch (error) {
+    throw 'Deno' in globalThis ? error : await (await import('./deno/on-node.ts')).explainOnNode(error, from)
   } finally {
     if (cache && changedAt() !== before) makePrivate(cache)
   }
@@ -47,7 +50,16 @@ export async function importModule(id: string, from: string, modules: OwnModules
 async function importWithJiti(id: string, from: string, own: Record<string, unknown>, fsCache: string | false) {
   // jiti's ESM entry loads Babel at once; this one waits for a cache miss.
   const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti')
-  const jiti = createJiti(from, { fsCache, tryNative: false, interopDefault: false, virtualModules: own })
+  const options = { fsCache, tryNative: false, interopDefault: false, virtualModules: own }
+  if (!('Deno' in globalThis)) return evaluate(createJiti(from, options), id)
+  const { jiti, importFrom } = await (await import('./deno/jiti.ts')).createDenoJiti(createJiti, from, options)
+  // A path is the config itself, or a plugin beside it. Neither is the import map's to change.
+  if (id.startsWith('/')) return evaluate(jiti, id)
+  const exported = await importFrom(from, id, (name) => (Object.hasOwn(own, name) ? own[name] : evaluate(jiti, name)))
+  return exported as Record<string, unknown>
+}
+
+async function evaluate(jiti: Jiti, id: string): Promise<Record<string, unknown>> {
   const resolved = jiti.esmResolve(id)
   if (!resolved.startsWith('file:') || resolved.includes('/node_modules/')) return asModule(await jiti.import(id))
   // Left to itself, jiti gives .mjs and .cjs files to the runtime, which knows neither our modules nor UTF-16.
