@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
+import { cpSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -121,6 +122,17 @@ for (const [name, way] of Object.entries(WAYS)) {
     }
     assert.equal(await box.load(apart, { cwd: join(box.repo, 'lib') }), 'one')
     assert.equal(await box.load({ 'maps/local.ts': "export default 'two' as string" }), 'two')
+  })
+}
+
+for (const manifest of ['deno.json', 'package.json']) {
+  test(`on Deno, a copy in node_modules imports npm: and URLs, in a project with a ${manifest}`, async (t) => {
+    const box = await denoBox(t, ['node_modules/skillwright/dist/skill-writer.cjs'])
+    const copy = (from, to) => cpSync(join(PROJECT, from), join(box.repo, 'node_modules', to), { recursive: true })
+    for (const part of ['dist', 'package.json']) copy(part, `skillwright/${part}`)
+    for (const name of ['jiti', 'tapable']) copy(`node_modules/${name}`, name)
+    assert.equal(await box.load({ [manifest]: '{}', ...importing('npm:greeter@1') }), 'hello-1.1.0')
+    assert.equal(await box.load(importing(`${box.registry.url}/remote.ts`)), 'remote')
   })
 }
 

@@ -19,7 +19,12 @@ const HOOK = 'skillwright:deno'
 const PRELUDE = `"use strict"; [require, jitiImport] = require("${HOOK}")(__filename, require, jitiImport);`
 
 /** The build would turn an import() that it can see into require(). */
-const importNatively = new Function('id', 'return import(id)') as (id: string) => Promise<unknown>
+const importUnseen = new Function('url', 'return import(url)') as (url: string) => Promise<{ default: Import }>
+
+/** It imports from a module of its own, since Deno gives an npm package, which we may be, only Node's kinds of import. */
+async function importNatively(id: string): Promise<unknown> {
+  return (await importUnseen('data:text/javascript,export default (id) => import(id)')).default(id)
+}
 
 /** A map that cannot be read is no fault of a config that imports nothing through it. */
 async function openImportMap(dir: string): Promise<() => ImportMap> {
