@@ -74,6 +74,7 @@ const show = shape({
 const run = shape({
   name: text,
   path: text,
+  dir: { ...text, description: "The skill's folder, where its relative paths start." },
   mode: { enum: ['inline', 'tool', 'fork'] },
   prompt: { ...textOrNull, description: 'inline: the prompt to follow.' },
   tool_call: orNull(shape({ tool: text, input: { type: 'object' } })),

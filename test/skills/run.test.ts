@@ -12,12 +12,18 @@ const withSkill = (t, keys, body, { files, ...options } = {}) =>
     ...options,
     files: { '.claude/skills/take-notes/SKILL.md': withKeys(keys, body, 'take-notes'), ...files },
   })
+/** A prompt that starts by naming the skill's folder. */
+const inFolder = (box, text) =>
+  `The folder of the skill "take-notes" is ${box.repo}/.claude/skills/take-notes; its relative paths start there.\n\n${text}`
 const usable = ({ tools }) => tools.filter((tool) => !tool.includes('Placeholder')).sort()
 
 test('an inline skill prints its prompt, by name, slash command or alias, and calls no model', async (t) => {
   const box = await withSkill(t, 'aliases: [jot]\ndisable-model-invocation: true', 'Note $ARGUMENTS. !`touch ran`')
   for (const name of ['take-notes', '/Take_Notes', 'jot', '.claude/skills/take-notes']) {
-    assert.equal((await box.run(['run', name, 'a', '--', '--b $&'])).stdout, 'Note a --b $&. !`touch ran`\n')
+    assert.equal(
+      (await box.run(['run', name, 'a', '--', '--b $&'])).stdout,
+      inFolder(box, 'Note a --b $&. !`touch ran`\n'),
+    )
   }
   assert.equal(box.model.requests.length, 0)
   assert.ok(!existsSync(join(box.repo, 'ran')))
@@ -35,7 +41,7 @@ test('placeholders are filled in one pass, and arguments that none took are appe
 
 test('a template takes the place of the body, and fixed choices are checked', async (t) => {
   const box = await withSkill(t, 'command-prompt-template: Write a $ARGUMENTS note\ncommand-arg-options: [short, long]')
-  assert.equal((await box.json(['run', 'take-notes', 'short'])).json.prompt, 'Write a short note')
+  assert.equal((await box.json(['run', 'take-notes', 'short'])).json.prompt, inFolder(box, 'Write a short note'))
   const { code, json } = await box.json(['run', 'take-notes', 'shrot'])
   assert.deepEqual([code, json.error.hint], [2, 'Did you mean "short"?'])
 })
@@ -60,7 +66,7 @@ test('unmet prerequisites give need requirements, with an install command that i
 
   box.write({ 'bin/absent-tool': '#!/bin/sh\n' })
   const { stdout } = await box.shell(json.next.then, { env: { TOKEN: 'x', PATH: `${box.repo}/bin:${box.env.PATH}` } })
-  assert.equal(JSON.parse(stdout).prompt, "The body.\n\nARGUMENTS: it's")
+  assert.equal(JSON.parse(stdout).prompt, inFolder(box, "The body.\n\nARGUMENTS: it's"))
 })
 
 const REFUSED = [
@@ -96,6 +102,7 @@ test('a forked skill runs with its tools, agent, effort and key, and returns onl
   const [first, second] = box.model.requests
   assert.deepEqual(usable(first), ['Bash', 'Grep', 'Read'])
   assert.match(first.text, /YOU-ARE-THE-SCRIBE.*Look into caching\./s)
+  assert.equal(first.text.split(inFolder(box, 'Look into caching.')).length, 2, 'the folder is named once')
   assert.equal(first.body.output_config.effort, 'low')
   assert.match(second.text, /stored-key/)
 })

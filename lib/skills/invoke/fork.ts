@@ -1,5 +1,4 @@
 import type { AgentResult } from '../../../hooks/agent.ts'
-import { folderNote } from '../../core/agent/request.ts'
 import { describeCall } from '../../core/agent/run.ts'
 import { type AgentFlags, agentSettings } from '../../core/agent/settings.ts'
 import type { Context } from '../../core/context.ts'
@@ -26,7 +25,7 @@ export function runForked(
   return ctx.runAgent({
     ...settings,
     purpose: 'run',
-    prompt: `${folderNote(name, skill.dir)}\n\n${prompt}`,
+    prompt,
     cwd: ctx.cwd,
     access: 'full',
     permissionMode: settings.permissionMode ?? 'default',

@@ -1,5 +1,6 @@
 import type { SkillFields } from '../../../hooks/skill.ts'
 import { buildEnding } from '../../core/agent/outcome.ts'
+import { folderNote } from '../../core/agent/request.ts'
 import type { AgentFlags } from '../../core/agent/settings.ts'
 import { toUsage } from '../../core/agent/usage.ts'
 import type { Context, Outcome } from '../../core/context.ts'
@@ -70,6 +71,7 @@ export async function runSkill(input: RunInput, ctx: Context): Promise<Outcome<R
   const fields: RunSkillFields = {
     name,
     path: skill.path,
+    dir: skill.dir,
     mode,
     prompt: null,
     tool_call: null,
@@ -84,8 +86,9 @@ export async function runSkill(input: RunInput, ctx: Context): Promise<Outcome<R
     const call = toolCall(skill, input.args)
     return { fields: { ...fields, tool_call: call }, text: JSON.stringify(call) }
   }
+  const folders = { skill: skill.dir, project: ctx.root }
   const fill = (text: string) =>
-    expand(text, input.args, skill.fields.arguments ?? [], { skill: skill.dir, project: ctx.root })
+    `${folderNote(name, skill.dir)}\n\n${expand(text, input.args, skill.fields.arguments ?? [], folders)}`
   if (mode === 'inline') {
     const prompt = fill(template ?? skill.body)
     return { fields: { ...fields, prompt }, text: printable(prompt) }
