@@ -54,6 +54,10 @@ export const configSchema = {
       type: 'object',
       additionalProperties: false,
       properties: {
+        collectionDirs: {
+          ...texts,
+          description: "The folders of the repository's own skills, which no host reads. A * is any one folder.",
+        },
         extraDirs: { ...texts, description: 'More folders of skills, lowest precedence first.' },
         managedDir: { ...text, description: "The user's own skills." },
         projectDir: { ...text, description: "The project's skills." },

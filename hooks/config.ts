@@ -22,7 +22,7 @@ export interface Config {
   agent?: string
   agents?: Section<'agents'>
   claude: Section<'claude'> & { bin: string }
-  skills: Required<Section<'skills'>>
+  skills: Section<'skills'> & Required<Omit<Section<'skills'>, 'collectionDirs'>>
   evals: Section<'evals'> & Required<Omit<Section<'evals'>, RunSetting>>
   sandbox?: Section<'sandbox'>
   queue?: Section<'queue'>

@@ -11,7 +11,11 @@ export const scopeCommands = {
     flags: {
       scope: { ...scope, help: 'The name of the scope; an existing one is made anew' },
       dir: { type: 'text', value: 'REPO', help: 'The repository (default: the current one)' },
-      skill: { type: 'text', value: 'PATH', help: 'Give the agent this SKILL.md or skill folder' },
+      skill: {
+        type: 'text',
+        value: 'PATH',
+        help: 'Give the agent this SKILL.md, skill folder or skill of the collection',
+      },
       without: { type: 'list', value: 'NAME', help: 'Hide this installed skill' },
       load: { ...LOAD_FLAG, help: 'How the agent gets the skill (default: attach)' },
       ...CONDITION_FLAGS,

@@ -6,7 +6,7 @@ import { NOT_STARTED } from '../core/agent/outcome.ts'
 import { type AgentFlags, type AgentSettings, agentSettings, checkPrompt } from '../core/agent/settings.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { messageOf, UserError } from '../core/errors.ts'
-import { expandPath, isInside, realPath } from '../core/files/paths.ts'
+import { expandPath, isInside, realPath, statOf } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
 import { buildNext } from '../core/next.ts'
 import { withWatchdog } from '../core/process/watchdog.ts'
@@ -43,13 +43,18 @@ export interface TestInput extends AgentFlags, ConditionFlags {
   prompt: string
 }
 
-function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): AgentRequest['skills'] {
+async function chooseSkills({ skill, without = [] }: TestInput, ctx: Context): Promise<AgentRequest['skills']> {
   // Tab completion gives a path where a name is meant.
   const hide = without
     .flatMap((list) => list.split(','))
     .map((name) => basename(name.trim().replace(/\/skill\.md$/i, '')))
   if (skill === undefined) return { load: [], hide }
-  const file = findSkillFile(expandPath(skill, ctx.cwd))
+  const given = expandPath(skill, ctx.cwd)
+  // Looking a name up loads the readers of skills, which a path has no need of.
+  const path = statOf(given)
+    ? given
+    : await (await import('../skills/catalog/by-name.ts')).pathOrCollectionSkill(skill, ctx)
+  const file = findSkillFile(path)
   // Refuses a file that is no text before an earlier run is given up for it.
   readSkillText(file)
   const names = namesOf(file)
@@ -131,7 +136,7 @@ export async function testSkill(
   checkPrompt(input.prompt)
   // An earlier run is given up only once git is known to accept the new one.
   const needsGit = onlyGitProvides(ctx) || usesGit(findOwnScope(paths)?.record.provider, ctx)
-  const skills = chooseSkills(input, ctx)
+  const skills = await chooseSkills(input, ctx)
   const source = await findSource(expandPath(input.dir ?? '.', ctx.cwd), needsGit)
   const settings = agentSettings(input, ctx.config.claude)
   const conditions = chooseConditions(input, {}, ctx)

@@ -5,7 +5,7 @@ import { HOST_OF_AGENT, HOSTS_WITH_CATALOG, type InitAgent } from './loading-hos
 
 export const skillCommands = {
   init: command({
-    summary: 'Write a config, and install the skills that teach an agent these scripts',
+    summary: "Write a config that finds the repository's skills, and teach an agent these scripts",
     example: '--global',
     flags: {
       agent: {
@@ -51,7 +51,7 @@ export const skillCommands = {
       fix: { type: 'switch', help: 'Fix what is mechanical' },
       ...FINDINGS_FLAGS,
     },
-    run: async (input, ctx) => (await import('./check/validate.ts')).validateSkills(input, ctx),
+    run: async (input, ctx) => (await import('./check/validate.ts')).validateGiven(input, ctx),
   }),
   catalog: command({
     summary: 'List the installed skills as an agent will see them',
@@ -84,13 +84,13 @@ export const skillCommands = {
     run: async (input, ctx) => (await import('./invoke/run.ts')).runSkill(input, ctx),
   }),
   package: command({
-    summary: 'Validate a skill and write its .skill archive',
+    summary: 'Validate skills and write a .skill archive of each',
     example: './release-notes --target claude-upload --out dist',
-    args: { skill },
+    args: { skill: { required: true, many: true, help: "A skill's name, alias or path, or a folder of skills" } },
     flags: {
       target,
-      out: { type: 'text', value: 'DIR', help: 'Where the archive goes (default: the current folder)' },
+      out: { type: 'text', value: 'DIR', help: 'Where the archives go (default: the current folder)' },
     },
-    run: async (input, ctx) => (await import('./author/package.ts')).packageSkill(input, ctx),
+    run: async (input, ctx) => (await import('./author/package-several.ts')).packageSkills(input, ctx),
   }),
 }

@@ -23,11 +23,32 @@ const validate = shape({ results: listOf(result), errors: count, warnings: count
 
 const create = shape({ name: text, path: text, dir: text, files: listOf(text) })
 
-const pack = shape({
-  path: { ...textOrNull, description: 'null if the skill was refused.' },
+const archiveFields = {
+  path: { ...textOrNull, description: 'The archive; null if the skill was refused.' },
   files: listOf(text),
   dropped_keys: listOf(text),
   findings: listOf(findingShape),
+} as const
+const archive = shape(archiveFields)
+const pack = shape({
+  ...archiveFields,
+  path: { ...textOrNull, description: 'null if the skill was refused, or if there are several.' },
+  packages: listOf(
+    shape({
+      name: text,
+      skill: { ...text, description: 'The path of its SKILL.md.' },
+      ...archiveFields,
+      error: orNull(shape({ code: text, message: text, hint: text })),
+    }),
+  ),
+})
+
+const collection = shape({
+  dirs: { ...listOf(text), description: 'What skills.collectionDirs holds, from the folder of the config.' },
+  dirs_to_add: { ...listOf(text), description: 'What a config that was there already lacks.' },
+  skills: { ...listOf(text), description: 'The SKILL.md of each skill in dirs.' },
+  unlisted: { ...listOf(text), description: 'Those of the skills that need dirs_to_add.' },
+  left_out: listOf(shape({ path: text, reason: text })),
 })
 
 const source = { enum: ['bundled', 'extra', 'managed', 'project'] } as const
@@ -35,6 +56,7 @@ const catalogSkill = shape({
   name: text,
   description: text,
   source,
+  in_collection: { ...flag, description: 'It was found through skills.collectionDirs. Its source is project.' },
   path: text,
   eligible: flag,
   broken: flag,
@@ -88,6 +110,8 @@ export type Verdict = FromSchema<typeof verdict>
 export type SkillResult = FromSchema<typeof result>
 export type ValidateFields = FromSchema<typeof validate>
 export type CreateFields = FromSchema<typeof create>
+export type Archive = FromSchema<typeof archive>
+export type InitCollection = FromSchema<typeof collection>
 export type PackageFields = FromSchema<typeof pack>
 export type Source = FromSchema<typeof source>
 export type CatalogSkill = FromSchema<typeof catalogSkill>
@@ -111,5 +135,6 @@ export const initOutput = outputSchema(
     written: listOf(text),
     unchanged: listOf(text),
     edited: listOf(text),
+    collection,
   }),
 )

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from 'node:fs'
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { strFromU8, unzipSync } from 'fflate'
@@ -104,4 +104,40 @@ test('a file that git ignores is named, and a file that is not the SKILL.md is r
   box.write({ 'notes/data/customers.csv': 'a,b' })
   assert.match((await box.json(['package', 'notes'])).stderr, /git ignores them: data\/customers\.csv/)
   assert.equal((await box.json(['package', 'notes/é.md'])).code, 2)
+})
+
+const named = (name, body = 'The body.') => withKeys('', body, name)
+
+test('several skills each get the archive that they would get alone, and a folder stands for those in it', async (t) => {
+  const files = { 'kit/a/SKILL.md': named('a'), 'kit/more/b/SKILL.md': named('b'), 'kit/tests/c/SKILL.md': named('c') }
+  const box = await sandbox(t, { files: { ...files, 'copy/a/SKILL.md': named('a') } })
+  const { code, json, stderr } = await box.json(['package', 'kit', 'kit/a', 'copy/a', '--out', 'all'])
+  assert.deepEqual([code, json.path, json.packages.map(({ name }) => name)], [0, null, ['a', 'b', 'a']])
+  assert.match(stderr, /kit\/tests\/c\/SKILL\.md gets no archive, since it is among tests/)
+  const alone = (await box.json(['package', 'kit/more/b'])).json
+  assert.deepEqual(readFileSync(json.packages[1].path), readFileSync(alone.path))
+  assert.equal(alone.packages[0].path, alone.path)
+
+  assert.equal((await box.json(['package', 'kit/a', 'absent', '--out', 'none'])).code, 2)
+  assert.ok(!existsSync(join(box.repo, 'none')))
+})
+
+test('a skill that is refused, cannot be written or shares its name gives exit 1, and stops no other', async (t) => {
+  const box = await sandbox(t, {
+    files: {
+      'x/twin/SKILL.md': named('twin', 'One.'),
+      'y/twin/SKILL.md': named('twin', 'Two.'),
+      'y/bad/SKILL.md': 'No frontmatter.',
+      'y/blocked/SKILL.md': named('blocked'),
+      'y/good/SKILL.md': named('good'),
+      'out/blocked.skill/file': 'A folder is in the way.',
+    },
+  })
+  const { code, json } = await box.json(['package', 'x', 'y', '--out', 'out'])
+  assert.deepEqual([code, json.error.code], [1, 'package.refused'])
+  assert.deepEqual(
+    json.packages.map(({ name, path, error }) => `${name} ${path !== null} ${error?.code === 'package.same-name'}`),
+    ['twin false true', 'bad false false', 'blocked false false', 'good true false', 'twin false true'],
+  )
+  assert.deepEqual(readdirSync(join(box.repo, 'out')).sort(), ['blocked.skill', 'good.skill'])
 })

@@ -62,6 +62,7 @@ export function resolveConfig(settings: UserConfig, plugins: Plugin[], base: str
     },
     pages: { ...pages, browser: pages?.browser && program(pages.browser), skillsDir: path(pages?.skillsDir, 'skills') },
     skills: {
+      collectionDirs: skills?.collectionDirs?.map((dir) => expandPath(dir, base)) ?? [],
       extraDirs: skills?.extraDirs?.map((dir) => expandPath(dir, base)) ?? [],
       managedDir: path(skills?.managedDir, '~/.claude/skills'),
       projectDir: path(skills?.projectDir, '.claude/skills'),

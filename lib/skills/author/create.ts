@@ -8,6 +8,7 @@ import { fillTemplate } from '../../core/files/template.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { askToOverwrite } from '../../core/next.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
+import { readCollection } from '../catalog/collected.ts'
 import { shortPath } from '../check/findings-text.ts'
 import type { CreateFields } from '../output-schema.ts'
 import { formatSkill } from '../read/frontmatter.ts'
@@ -106,6 +107,13 @@ export async function createSkill(input: CreateInput, ctx: Context): Promise<Out
   fields.files = [SKILL_FILE, ...others]
   warnOfLink(fields.path, ctx, dir)
   const place = shortPath(dir, ctx.cwd)
+  const namesake = (await readCollection(0, ctx)).find(
+    (entry) => entry.name === name && realPath(entry.skill.dir) !== realPath(dir),
+  )
+  if (namesake)
+    ctx.log.warn(
+      `${shortPath(namesake.skill.dir, ctx.cwd)} has this name too. Give ${place} by its path, or rename it.`,
+    )
   const text = [
     `Wrote ${place}: ${fields.files.join(', ')}`,
     `Fill in each TODO, then check it with: ${commandLine(ctx, 'validate', place)}`,

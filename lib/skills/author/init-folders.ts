@@ -1,20 +1,16 @@
 // Where `init` puts the skills, and what the agents will make of them there.
 
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { uniqueBy } from '../../core/lists.ts'
-import { mappingOf } from '../../core/mapping.ts'
 import { findInstalled, type Installed } from '../catalog/installed.ts'
 import { viewOf } from '../catalog/view.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { inHome } from '../hosts/host.ts'
 import { HOSTS } from '../hosts/index.ts'
-import { readSettings } from '../hosts/settings.ts'
 import { HOST_OF_AGENT, type InitAgent } from '../loading-hosts.ts'
-
-/** In a folder of skills, it lists the files that `init` wrote there. */
-export const RECORD = '.skillwright.json'
+import { isWrittenByInit } from './init-record.ts'
 
 export interface Destination {
   agent?: InitAgent[]
@@ -48,10 +44,7 @@ export function chooseFolders({ agent = [], global }: Destination, ctx: Context)
   return [configured]
 }
 
-function isFromInit({ skill }: Installed): boolean {
-  const { sha256 } = readSettings(join(dirname(skill.dir), RECORD))
-  return `${basename(skill.dir)}/${basename(skill.path)}` in mappingOf(sha256)
-}
+const isFromInit = ({ skill }: Installed) => isWrittenByInit(skill.path)
 
 /** Says where a skill in `dirs` and one of the user's have the same name, so that an agent sees only one. */
 export async function warnOfNamesakes({ agent = [] }: Destination, dirs: string[], ctx: Context): Promise<void> {

@@ -17,10 +17,10 @@ import { decodeText } from '../../core/text/decode.ts'
 import { plural, withUnixLineEnds } from '../../core/text/text.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { SKILL_FILE } from '../skill-file.ts'
-import { chooseFolders, type Destination, RECORD, warnOfNamesakes } from './init-folders.ts'
+import { configLines, describeCollection, NO_COLLECTION, planCollection, warnOfUnlisted } from './init-collection.ts'
+import { chooseFolders, type Destination, warnOfNamesakes } from './init-folders.ts'
+import { INIT_CONFIG, RECORD } from './init-record.ts'
 import { installedFormat } from './installed-schema.ts'
-
-const CONFIG = 'skill.config.ts'
 
 /** A user's file is only compared with ours, so its encoding needs no message. */
 const readText = (file: string) => withUnixLineEnds(decodeText(readFileSync(file)).text)
@@ -132,6 +132,7 @@ export async function initProject(input: InitInput, ctx: Context): Promise<Outco
   const inForce = configIn(base) ?? (input.global ? undefined : ctx.configFile)
   // Every record is read first, so that a damaged one stops the command before it has written anything.
   const records = dirs.map((dir) => ({ dir, sums: readSums(dir) }))
+  const collection = input.global ? NO_COLLECTION : await planCollection(inForce, ctx)
   const results = records.flatMap(({ dir, sums }) => installAll(dir, sums, input.overwrite === true, ctx))
   await warnOfNamesakes(input, dirs, ctx)
   const pathsThatAre = (state: keyof Installation) => results.flatMap((result) => result[state]).sort()
@@ -139,16 +140,18 @@ export async function initProject(input: InitInput, ctx: Context): Promise<Outco
   const unchanged = pathsThatAre('unchanged')
   const edited = pathsThatAre('edited')
   // An existing config is never replaced, and a second one beside it would hide it.
+  const config = inForce ?? join(base, INIT_CONFIG)
   if (!inForce) {
-    writeAtomic(join(base, CONFIG), fillTemplate('skill.config.ts.txt'))
-    written.push(join(base, CONFIG))
+    writeAtomic(config, fillTemplate('skill.config.ts.txt', { collection: configLines(collection) }))
+    written.push(config)
   }
-  const config = inForce ?? join(base, CONFIG)
-  const fields = { config, skills_dir: dirs[0], skills_dirs: dirs, written, unchanged, edited }
+  warnOfUnlisted(collection, config, ctx)
+  const fields = { config, skills_dir: dirs[0], skills_dirs: dirs, written, unchanged, edited, collection }
   const text = [
     `Wrote ${plural(written.length, 'file')}; ${unchanged.length} were up to date.`,
     `Config: ${shortPath(config, ctx.cwd)}`,
     `Skills: ${dirs.map((dir) => shortPath(dir, ctx.cwd)).join(', ')}`,
+    ...describeCollection(collection, ctx.cwd),
   ].join('\n')
   if (edited.length === 0) return { fields, text }
   const named = (path: string) => {

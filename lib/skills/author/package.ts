@@ -9,13 +9,12 @@ import { expandPath, findProgram } from '../../core/files/paths.ts'
 import { writeAtomic } from '../../core/files/write.ts'
 import { entriesOf, shellIn } from '../../core/process/git.ts'
 import { plural, printable } from '../../core/text/text.ts'
-import { resolveSkill } from '../catalog/installed.ts'
 import { checkSkill, toReported } from '../check/check.ts'
 import { countFindings, findingText, shortPath } from '../check/findings-text.ts'
 import { applyEdits } from '../check/fix.ts'
 import { judgeFile, reportUnexplained } from '../check/verdict.ts'
 import { HOSTS, isReadBy, withSeverity } from '../hosts/index.ts'
-import type { PackageFields, ReportedFinding } from '../output-schema.ts'
+import type { Archive, ReportedFinding } from '../output-schema.ts'
 import { type LoadedSkill, skillFromText } from '../read/load.ts'
 import { SKILL_FILE } from '../skill-file.ts'
 import { nameFault } from '../spec.ts'
@@ -119,12 +118,16 @@ async function warnOfSurprises(skill: LoadedSkill, dropped: string[], { log }: C
     log.warn('Without disable-model-invocation, a model may invoke the uploaded skill by itself.')
 }
 
+/** With the name's rules switched off, it must still not become a path. */
+export const archiveNameOf = ({ fields, dir }: LoadedSkill) =>
+  fields.name && !nameFault(fields.name) ? fields.name : basename(dir)
+
 /** Validates a skill and writes its `.skill` archive. */
 export async function packageSkill(
-  input: { skill: string; target?: Target; out?: string },
+  skill: LoadedSkill,
+  input: { target?: Target; out?: string },
   ctx: Context,
-): Promise<Outcome<PackageFields>> {
-  const { skill } = await resolveSkill(input.skill, ctx, true)
+): Promise<Outcome<Archive>> {
   const { packed, dropped, lineMap } = prepare(skill, input.target)
   checkSize(packed)
   const found = await checkSkill(packed, input.target, ctx)
@@ -140,7 +143,7 @@ export async function packageSkill(
     severity: REFUSED.includes(finding.rule) ? 'error' : finding.severity,
   }))
   const lines = findings.map((finding) => findingText(finding, ctx.cwd))
-  const fields: PackageFields = { path: null, files: [], dropped_keys: dropped, findings }
+  const fields: Archive = { path: null, files: [], dropped_keys: dropped, findings }
   const { errors } = countFindings(findings)
   if (errors > 0) {
     const message = `Nothing was written: the skill has ${plural(errors, 'error')}`
@@ -148,8 +151,7 @@ export async function packageSkill(
     return { fields, text: lines.join('\n'), error }
   }
 
-  // With the name's rules switched off, it must still not become a path.
-  const name = packed.fields.name && !nameFault(packed.fields.name) ? packed.fields.name : basename(skill.dir)
+  const name = archiveNameOf(skill)
   const { bytes, files } = archive(packed, name, contents)
   const out = expandPath(input.out ?? '.', ctx.cwd)
   const path = join(out, `${name}.skill`)

@@ -33,7 +33,12 @@ export function renderCatalog({ skills, size }: CatalogFields, host: View, ctx: 
   }
   const room = host.room(ctx)
   const rows = skills.flatMap((skill) => [
-    [excerpt(skill.name, 64), skill.source, stateOf(skill), excerpt(skill.description, 70)],
+    [
+      excerpt(skill.name, 64),
+      skill.in_collection ? 'collection' : skill.source,
+      stateOf(skill),
+      excerpt(skill.description, 70),
+    ],
     ...notesOn(skill, room, ctx.cwd).map((note) => ['', '', '', `! ${note}`]),
   ])
   const offered = skills.filter(({ listed }) => listed !== 'hidden' && listed !== 'over-budget')

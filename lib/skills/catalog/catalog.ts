@@ -2,6 +2,9 @@ import type { Target } from '../../../hooks/skill.ts'
 import type { Context, Outcome } from '../../core/context.ts'
 import { realPath } from '../../core/files/paths.ts'
 import { warnUnlessUnicode } from '../../core/text/decode.ts'
+import { plural } from '../../core/text/text.ts'
+import { shortPath } from '../check/findings-text.ts'
+import { findCollection } from '../collection/search.ts'
 import type { Line } from '../hosts/host.ts'
 import { HOSTS } from '../hosts/index.ts'
 import { oneLine } from '../hosts/reading.ts'
@@ -13,14 +16,15 @@ import { type Offer, offerOf } from './offer.ts'
 import { installCommands } from './requirements.ts'
 import { type View, viewOf } from './view.ts'
 
-function toRow(entry: Installed, offer: Offer, { listed }: Line, host: View): CatalogSkill {
-  const { name, source, skill, fields, defects, misreading, shadows } = entry
+function toRow(entry: Installed, offer: Offer, { listed }: Line, host: View, cwd: string): CatalogSkill {
+  const { name, source, skill, fields, defects, misreading, shadows, inCollection = false, namesakes = [] } = entry
   const isLottery =
     host.namesakes === 'random' && shadows.some((other) => realPath(other.skill.path) !== realPath(skill.path))
   return {
     name,
     description: fields.description ?? '',
     source,
+    in_collection: inCollection,
     path: skill.path,
     eligible: defects.length + offer.obstacles.length === 0,
     broken: defects.length > 0,
@@ -29,6 +33,9 @@ function toRow(entry: Installed, offer: Offer, { listed }: Line, host: View): Ca
       ...offer.obstacles,
       ...offer.remarks,
       ...(misreading ? [`misread: ${misreading}`] : []),
+      ...namesakes.map(
+        (other) => `${shortPath(other.dir, cwd)} has this name too: give the path ${shortPath(skill.dir, cwd)}`,
+      ),
       ...(isLottery ? [`${host.title} takes one of the skills of this name at random`] : []),
     ],
     install: installCommands(offer.unmet),
@@ -43,12 +50,25 @@ function toRow(entry: Installed, offer: Offer, { listed }: Line, host: View): Ca
 /** Claude Code ranks the user's skills above the project's, and we rank them below. */
 function findReversals(installed: Installed[]): string[] {
   return installed.flatMap((winner) => {
+    if (winner.inCollection) return []
     const [mine, project] = ['managed', 'project'].map((source) =>
       [winner, ...winner.shadows].find((entry) => entry.source === source && !entry.isCommand),
     )
     if (!mine || !project || realPath(mine.skill.path) === realPath(project.skill.path)) return []
     return `"${winner.name}": Claude Code uses ${mine.skill.path}, since it ranks home above the project; show and run use ${project.skill.path}`
   })
+}
+
+/** A host's catalog has none of the collection, unless it reads the same folder or a link leads there. */
+async function findUnread(installed: Installed[], { title, target }: View, ctx: Context): Promise<string[]> {
+  if (!target) return []
+  const met = new Set(installed.flatMap((entry) => [entry, ...entry.shadows]).map(({ skill }) => realPath(skill.path)))
+  const unread = (await findCollection(ctx)).filter(({ path }) => !met.has(realPath(path)))
+  if (unread.length === 0) return []
+  const count = plural(unread.length, 'skill')
+  return [
+    `Not listed: ${count} of skills.collectionDirs, in no folder of skills that ${title} reads. Without --host, catalog lists them`,
+  ]
 }
 
 const findCutTexts = (installed: Installed[]) =>
@@ -79,11 +99,12 @@ export async function showCatalog(
   const warnings = [
     ...(comparesWithClaude ? findReversals(installed) : []),
     ...(cutsAtComments ? findCutTexts(installed) : []),
+    ...(await findUnread(installed, host, ctx)),
   ]
   for (const warning of warnings) ctx.log.warn(warning)
   const fields = {
     host: input.host ?? null,
-    skills: assessed.map(({ entry, offer, line }) => toRow(entry, offer, line, host)),
+    skills: assessed.map(({ entry, offer, line }) => toRow(entry, offer, line, host, ctx.cwd)),
     size: { needed, budget: room.budget ?? null, reserved: room.reserved ?? 0, unit: room.unit },
     warnings,
     prompt: lines

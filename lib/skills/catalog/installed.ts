@@ -10,6 +10,8 @@ import type { Line } from '../hosts/host.ts'
 import { pinnedFolder, pinnedPath } from '../pinned.ts'
 import { type LoadedSkill, loadSkill } from '../read/load.ts'
 import { findSkillFile, SKILL_FILE, skillFileAmong } from '../skill-file.ts'
+import { findByName, hintForUnlisted } from './by-name.ts'
+import { readCollection } from './collected.ts'
 import { ownDefects, readAs, type SkillAsRead } from './read-as.ts'
 import { searchRoot } from './search.ts'
 import { OWN_VIEW, type View } from './view.ts'
@@ -17,6 +19,9 @@ import { OWN_VIEW, type View } from './view.ts'
 export interface Installed extends SkillAsRead, Pick<Line, 'source' | 'rank' | 'file' | 'isCommand'> {
   /** The skills that it takes the place of, nearest first. */
   shadows: Installed[]
+  inCollection?: boolean
+  /** The other skills of the collection that have its name, and are not copies of it. */
+  namesakes?: LoadedSkill[]
 }
 
 /** What two skills share if one takes the other's place. It is absent for a skill that takes no other's. */
@@ -51,15 +56,15 @@ export async function findInstalled(host: View, ctx: Context): Promise<Installed
       else winners.set(place, { ...entry, shadows: earlier ? [earlier, ...earlier.shadows] : [] })
     }
   }
-  return [...winners.values(), ...apart].sort((a, b) => compareText(a.name, b.name))
+  const collection = host.target ? [] : await readCollection(roots.length, ctx)
+  for (const entry of collection) {
+    const hidden = winners.get(entry.name)
+    const others = hidden ? [hidden, ...hidden.shadows] : []
+    entry.shadows.push(...others.filter(({ skill }) => realPath(skill.path) !== realPath(entry.skill.path)))
+    winners.delete(entry.name)
+  }
+  return [...collection, ...winners.values(), ...apart].sort((a, b) => compareText(a.name, b.name))
 }
-
-/** Hosts differ on case and punctuation in a command's name. */
-const commandName = (name: string) =>
-  name
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]/gu, '_')
 
 /**
  * The skill that a name, an alias or a path means. A name outranks another skill's alias, and a folder of that name
@@ -84,20 +89,16 @@ export async function resolveSkill(
   const isHere = statOf(path)?.isDirectory() === true && skillFileAmong(readdirSync(path)) !== undefined
   if (isHere && preferFolder) return atPath()
   const installed = await findInstalled(OWN_VIEW, ctx)
-  const wanted = commandName(name)
-  const match =
-    installed.find((entry) => entry.name === name) ??
-    installed.find((entry) => commandName(entry.name) === wanted) ??
-    installed.find(({ skill }) =>
-      skill.fields.aliases?.some((alias) => commandName(alias.replace(/^\//, '')) === wanted),
-    )
+  const match = findByName(name, installed, ctx.cwd)
   if (match && isHere && realPath(match.skill.dir) !== realPath(path))
     ctx.log.warn(`Using the installed ${match.skill.path}. For the folder here, write ./${reference}`)
   if (match) return match
   if (statOf(path)) return atPath()
   const names = installed.flatMap((entry) => [entry.name, ...(entry.skill.fields.aliases ?? [])])
   throw new UserError('skill.missing', `There is no skill "${name}"`, {
-    hint: didYouMean(name, names, `${ctx.script} catalog lists them. A path to a skill works too.`),
+    hint:
+      (await hintForUnlisted(name, ctx)) ??
+      didYouMean(name, names, `${ctx.script} catalog lists them. A path to a skill works too.`),
   })
 }
 

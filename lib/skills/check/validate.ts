@@ -7,6 +7,7 @@ import { warnOfLink } from '../../core/files/links.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
 import { createPacer } from '../../core/pace.ts'
 import { excerpt, plural } from '../../core/text/text.ts'
+import { pathOrCollectionSkill } from '../catalog/by-name.ts'
 import { viewOf } from '../catalog/view.ts'
 import { withSeverity } from '../hosts/index.ts'
 import { HOSTS_WITH_CATALOG } from '../loading-hosts.ts'
@@ -150,6 +151,12 @@ function render({ results }: ValidateFields, { format, target }: ValidateInput, 
     findingsText(findings, plural(results.length, 'skill'), cwd, format, isInTable) +
       (fixable > 0 ? ` --fix fixes ${fixable}.` : ''),
   ].join('\n')
+}
+
+/** The command, which also takes the name of a skill in the collection. */
+export async function validateGiven(input: ValidateInput, ctx: Context): Promise<Outcome<ValidateFields>> {
+  const path = await Promise.all(input.path.map((given) => pathOrCollectionSkill(given, ctx)))
+  return validateSkills({ ...input, path }, ctx)
 }
 
 /** Checks skills, or whole trees of them. */

@@ -26,6 +26,8 @@ export interface SearchOptions {
   maxDepth?: number
   /** The folders that are not searched. Default: those of tools. */
   skip?: string[]
+  /** Whether to search a folder below the roots, or the one that a link there leads to. */
+  enters?(dir: string): boolean
   /** A SKILL.md within a skill is found too, even if it is only a template or a sample. */
   everyNested?: boolean
   /** Looks at the files of each folder that is no skill and lies within none. What it gives is found too. */
@@ -89,7 +91,7 @@ function addAliases(skills: Map<string, Found>, revisits: Folder[]): void {
 export async function discoverSkills(
   roots: string[],
   signal: AbortSignal,
-  { maxDepth = Infinity, skip = TOOL_FOLDERS, everyNested, inspect }: SearchOptions = {},
+  { maxDepth = Infinity, skip = TOOL_FOLDERS, enters, everyNested, inspect }: SearchOptions = {},
 ): Promise<Found[]> {
   const found: Found[] = []
   const visited = new Set<string>()
@@ -121,6 +123,10 @@ export async function discoverSkills(
     const choose: WalkOptions['choose'] = (dir, entries) => {
       const folder = folderAt(dir)
       const { path, real, depth, linked } = folder
+      if (depth > 0 && enters?.(path) === false) {
+        isComplete = false
+        return []
+      }
       const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
       const own = skillFileAmong(names)
       // What was only a sample within a skill is a skill itself once a link from outside leads to it.
@@ -152,7 +158,8 @@ export async function discoverSkills(
       isComplete = false
       const folder = folderAt(dir)
       const fault = { rule: 'file-unreadable', message: messageOf(error), hint: 'Check its permissions.' }
-      if (!folder.inSkill && !visited.has(folder.real)) found.push({ ...folder, fault })
+      if (!folder.inSkill && !visited.has(folder.real) && (dir === '' || enters?.(folder.path) !== false))
+        found.push({ ...folder, fault })
     }
 
     const files = await listFiles(top.path, { skip, choose, onUnreadable }, signal)
