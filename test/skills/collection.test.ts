@@ -22,6 +22,7 @@ test("after init, the repository's own skills are listed, and its fixtures and c
   const own = [
     '.github/skills/triage',
     'examples/named',
+    'plugins/docs/skills/guide',
     'plugins/one/examples/custom',
     'plugins/one/skills/lint',
     'skills/.curated/pick',

@@ -1,7 +1,7 @@
 // What `init` does about the skills that the repository has already: it names their folders in a new config, or says
 // what to add to the one that is there.
 
-import { dirname, relative } from 'node:path'
+import { basename, dirname, relative } from 'node:path'
 import type { Context } from '../../core/context.ts'
 import { isInside, realPath } from '../../core/files/paths.ts'
 import { groupBy } from '../../core/lookups.ts'
@@ -11,13 +11,16 @@ import { OWN_VIEW } from '../catalog/view.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { chooseCollectionDirs, surveyRepository } from '../collection/survey.ts'
 import type { InitCollection } from '../output-schema.ts'
+import { skillFileAmong } from '../skill-file.ts'
 
 export const NO_COLLECTION: InitCollection = { dirs: [], dirs_to_add: [], skills: [], unlisted: [], left_out: [] }
 
 /** The real paths of the skills that `catalog` would show. */
 async function findListed(ctx: Context): Promise<Map<string, boolean>> {
   const entries = (await findInstalled(OWN_VIEW, ctx)).flatMap((entry) => [...entry.shadows, entry])
-  return new Map(entries.map(({ skill, inCollection }) => [realPath(skill.path), inCollection === true]))
+  // The others are places that could not be searched.
+  const files = entries.filter(({ skill }) => skillFileAmong([basename(skill.path)]))
+  return new Map(files.map(({ skill, inCollection }) => [realPath(skill.path), inCollection === true]))
 }
 
 /** `config` is the file that is in force, which is never changed. Without one, `dirs` are for the new file. */

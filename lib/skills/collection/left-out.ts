@@ -77,7 +77,9 @@ export function whyNotEntered(dir: string, { root, ignored }: Repository): strin
   const rules = isInSkillsFolder ? ALWAYS : [...ALWAYS, ...OUTSIDE_SKILLS_FOLDERS]
   const reason = rules.find(([pattern]) => pattern.test(name))?.[1]
   if (!reason) return undefined
-  const isPlugin = basename(dirname(dir)) === 'plugins' && manifestsIn(dir).length > 0
+  // A plugin may be called `docs`, and need have no manifest.
+  const hasPluginParts = () => manifestsIn(dir).length > 0 || (reason === SAMPLES && existsSync(join(dir, 'skills')))
+  const isPlugin = basename(dirname(dir)) === 'plugins' && !name.includes('template') && hasPluginParts()
   const isNamedSo = !name.startsWith('.') && isSkill(dir) && standsAlone(join(dir, SKILL_FILE))
   return isPlugin || (isNamedSo && !nearest && !name.includes('template')) ? undefined : reason
 }
