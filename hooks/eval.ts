@@ -62,6 +62,8 @@ export interface Grading extends RunRecord {
   originals?(): Promise<string>
   /** What the run used. A figure that the agent did not report is 0. */
   usage?: FromSchema<typeof usageShape>
+  /** The files in `chains/` and `scripts/` of its own copy of the skill that the run modified or deleted. */
+  editedInSkill?: string[]
   /** The criteria that have no verdict yet. */
   pending(): Criterion[]
   /** The first verdict on a criterion stands. With `error`, the run enters no rate. */

@@ -8,6 +8,7 @@ import { realPath } from '../core/files/paths.ts'
 import { unique, uniqueBy } from '../core/lists.ts'
 import { isMapping, mappingOf } from '../core/mapping.ts'
 import { columns, excerpt, printable } from '../core/text/text.ts'
+import { checkOf, limitOf } from './file/enforcing-keys.ts'
 import { chainFilesIn, findSkill, skillAround, skillRoots, skillsUnder } from './file/folders.ts'
 import { openLibrary } from './file/library.ts'
 import { endsInFailure, entriesOf, type Link, linksOf } from './file/links.ts'
@@ -42,7 +43,13 @@ function describe(chain: Chain, withPath: boolean): string {
 export async function listChains(skill: string | undefined, ctx: Context): Promise<Outcome> {
   const dirs =
     skill === undefined
-      ? [skillAround(ctx.cwd) ?? [], skillsUnder(skillRoots(ctx).filter((dir) => dir !== shippedPath('skills')))].flat()
+      ? [
+          skillAround(ctx.cwd) ?? [],
+          skillsUnder(
+            skillRoots(ctx).filter((dir) => dir !== shippedPath('skills')),
+            ctx,
+          ),
+        ].flat()
       : findSkill(skill, ctx, ctx.cwd)
   const found = uniqueBy(dirs, realPath).flatMap(chainFilesIn).map(readChain)
   const isShared = ({ id }: Chain) => found.filter((other) => other.id === id).length > 1
@@ -67,8 +74,8 @@ export async function inspectChain(input: { chain: string; skill?: string }, ctx
     type: textOf(node.type),
     name: textOf(node.name),
     next: unique(links.map(({ target }) => target)),
-    ...(typeof node.check === 'string' && { check: node.check }),
-    ...(typeof node.max_visits === 'number' && { max_visits: node.max_visits }),
+    check: checkOf(node),
+    max_visits: limitOf(node),
     ...(node.outcome === 'failed' && { ends_in_failure: true }),
   }))
   const lines = rows.flatMap(({ id, node, links }) => {
@@ -78,7 +85,7 @@ export async function inspectChain(input: { chain: string; skill?: string }, ctx
     const plain = links.find(({ label }) => label === undefined)
     return [
       [id, textOf(node.type), name, plain ? destination(plain) : ''],
-      ...(typeof node.check === 'string' ? [below(`check: ${node.check}`)] : []),
+      ...(checkOf(node) ? [below(`check: ${node.check}`)] : []),
       ...links.flatMap((link) => (link.label === undefined ? [] : [below(link.label, destination(link))])),
     ]
   })

@@ -63,7 +63,7 @@ export function mermaidOf(chain: Chain, trail?: Trail): string {
     }),
   )
   const edges = [...starts, ...ways]
-  const known = (nodes: (string | undefined)[]) => nodes.flatMap((id) => ids.get(id ?? '') ?? []).join(',')
+  const known = (nodes: (string | undefined)[]) => nodes.flatMap((id) => (id ? (ids.get(id) ?? []) : [])).join(',')
   const [done, current] = [known([...(trail?.done ?? [])]), known([trail?.current])]
   const taken = edges.flatMap((edge, at) => (edge.taken ? [at] : [])).join(',')
   const marks = [

@@ -117,7 +117,7 @@ export const inspectOutput = output(
       nodes: listOf(
         having(
           { id: text, type: text, name: text, next: listOf(textOrNull) },
-          { check: text, max_visits: { type: 'number' }, ends_in_failure: flag },
+          { check: text, max_visits: count, ends_in_failure: flag },
         ),
       ),
       topology: text,

@@ -109,6 +109,7 @@ const run = {
 export const runSchema = stored('eval-run.json', run, {
   persona_cost_known: flag,
   ran_out_at: { ...text, description: 'If it reached a limit on time, turns or cost: the limits that it had.' },
+  edited_in_skill: { ...listOf(text), description: "The chains and scripts of the skill's copy that it changed." },
   ...runFacts,
 })
 

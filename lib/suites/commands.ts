@@ -21,7 +21,11 @@ export const suiteCommands = {
       shard: { type: 'text', value: 'I/N', help: 'Run one part of the skills' },
       out: { type: 'text', value: 'DIR', help: 'Keep runs and reports here (default: ~/.claude/skill-tests)' },
     },
-    run: async (input, ctx) => (await import('./suite.ts')).runSuite(input, ctx),
+    async run(input, ctx) {
+      const { pathOrCollectionSkill } = await import('../skills/catalog/by-name.ts')
+      const path = await Promise.all(input.path.map((given) => pathOrCollectionSkill(given, ctx)))
+      return (await import('./suite.ts')).runSuite({ ...input, path }, ctx)
+    },
   }),
   // An eval's `report`, which here takes a suite's folders too.
   report: {

@@ -4,7 +4,7 @@ import { openReference, type Reference } from '../../lib/chains/file/references.
 import { nodeOf } from '../../lib/chains/file/shape.ts'
 import { findDeadLinks } from '../../lib/chains/file/step-links.ts'
 import type { Check } from './rule.ts'
-import { checkPlaceholders } from './variables.ts'
+import { checkPlaceholders, checkUnfilledText } from './variables.ts'
 
 const deadLinkText = (path: string) => `The link to ${path} leads to nothing`
 const DEAD_LINK_HINT = 'Add the file, or correct the link.'
@@ -27,7 +27,11 @@ export const checkFiles: Check = async (inspection) => {
   }
   for (const id of Object.keys(chain.nodes)) {
     const node = unlessFaulty(() => nodeOf(chain, id))
-    if (node?.type === 'decision') checkPlaceholders(inspection, id, node.prompt)
+    if (node?.type === 'decision') {
+      checkPlaceholders(inspection, id, node.prompt)
+      const choices = node.choices.map(({ label, description = '' }) => `${label} ${description}`).join('\n')
+      checkUnfilledText(inspection, ['nodes', id, 'choices'], `a choice of node ${id}`, choices)
+    }
     if (node?.type !== 'step') continue
     checkPlaceholders(inspection, id, stepText(id, node, readStepFile))
     for (const { path } of await findDeadLinks({ text: node.content_inline ?? '' }, chain))
@@ -39,8 +43,9 @@ export const checkFiles: Check = async (inspection) => {
   }
   const warnOf = (fault: ChainFault) => reportFault(fault, 'warning')
   for (const preload of unlessFaulty(() => preloadsOf(chain)) ?? []) {
-    if (preload.required && envNameOf(preload.text) === undefined) read(preload)
+    const isNeededFile = preload.required && envNameOf(preload.text) === undefined
     // Consent to read a variable is the user's to give, so its lack is no fault of the chain's.
-    else tryPreload(() => readPreload(preload, chain, library), warnOf)
+    const text = isNeededFile ? read(preload)?.text : tryPreload(() => readPreload(preload, chain, library), warnOf)
+    checkUnfilledText(inspection, preload.keys, preload.subject, text ?? '')
   }
 }

@@ -36,7 +36,7 @@ export const checkFormat: Check = (inspection) => {
   const { chain_id: id, variables } = chain.data
   const ofNodes = Object.keys(chain.nodes).flatMap((node) => nodeFaults(chain, node))
   for (const { fault } of [...headFaults(chain), ...ofNodes])
-    reportFault(fault, fault.code === 'chain.unknown-key' ? 'warning' : 'error')
+    reportFault(fault, ['chain.unknown-key', 'chain.unenforced'].includes(fault.code) ? 'warning' : 'error')
   if (typeof id === 'string' && id !== chain.id)
     error('id', ['chain_id'], `"chain_id" is "${id}", but the file is ${chain.id}.json`, 'Make them the same.')
   for (const { keys } of positionsOf(chain).duplicates) {

@@ -77,7 +77,7 @@ export const checkLoops: Check = ({ chain, library, error, warn, reportFault }) 
       'no-end',
       ['nodes', node],
       `node ${node} has no way to an end`,
-      'Give the loop a bound, or a decision with a choice that leaves it.',
+      'Give the loop a choice or an "on_exhausted" that leaves it.',
     )
 
   // In the long run a node with a bound is exhausted, and every arrival at it takes that one way.

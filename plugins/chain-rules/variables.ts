@@ -2,7 +2,7 @@
 
 import type { Chain } from '../../hooks/chain.ts'
 import type { Keys } from '../../lib/chains/file/fault.ts'
-import { environmentNameOf, VARIABLE_PREFIX } from '../../lib/chains/file/gates.ts'
+import { environmentNameOf, variablesReadBy } from '../../lib/chains/file/gates.ts'
 import { hintAmong } from '../../lib/chains/file/hints.ts'
 import { unique } from '../../lib/core/lists.ts'
 import { cached } from '../../lib/core/lookups.ts'
@@ -12,9 +12,6 @@ import type { Inspection } from './rule.ts'
 
 /** Only a plain name, and not after a dollar: `{{ user.name }}` and `${{ matrix }}` are other tools' templates. */
 const PLACEHOLDER = /(?<!\$)\{\{ *([\p{L}_][\p{L}\p{N}_-]{0,80}) *\}\}/gu
-
-/** Without a default after it, as in `${NAME:-none}`. */
-const IN_COMMAND = new RegExp(`\\$(?:(${VARIABLE_PREFIX}\\w{1,100})|\\{(${VARIABLE_PREFIX}\\w{1,100})\\})`, 'g')
 
 const DECLARE = 'Declare it under "variables".'
 
@@ -37,7 +34,14 @@ export function checkPlaceholders({ chain, hasContentPlugin, warn }: Inspection,
   const [why, hint] = hasContentPlugin
     ? ['the chain declares no such variable', hintAmong(chain, 'variables', () => [...known], names[0], DECLARE)]
     : ['no plugin fills one in', 'Add "skillwright/plugins#chainVariables" to the plugins in the config.']
-  warn('placeholder', ['nodes', node], `node ${node} would show ${inBraces(names)} as it is, since ${why}`, hint)
+  warn('placeholder', ['nodes', node], `node ${node} has ${inBraces(names)}, and ${why}`, hint)
+}
+
+/** For a preload or a choice, which do not pass through `chainContent`. */
+export function checkUnfilledText({ warn }: Inspection, keys: Keys, subject: string, text: string): void {
+  const names = placeholdersIn(text)
+  const hint = "Only a step's text and a decision's prompt are filled in. Move it there."
+  if (names.length > 0) warn('placeholder', keys, `${subject} has ${inBraces(names)}, which nothing fills in`, hint)
 }
 
 /** A check gets the variables only through its environment. */
@@ -49,8 +53,7 @@ export function checkCommandVariables({ chain, warn }: Inspection, node: string,
     warn('placeholder', keys, `the check of node ${node} has ${inBraces(names)}, which is never filled in there`, hint)
   }
   const known = environmentOf(chain)
-  const read = unique([...command.matchAll(IN_COMMAND)].map(([, plain, braced = '']) => plain ?? braced))
-  for (const name of read.filter((one) => !known.has(one))) {
+  for (const name of variablesReadBy(command).filter((one) => !known.has(one))) {
     const hint = hintAmong(chain, 'environment', () => [...known], name, DECLARE)
     warn('placeholder', keys, `the check of node ${node} reads ${name}, and the chain declares no such variable`, hint)
   }

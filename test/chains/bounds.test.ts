@@ -44,6 +44,8 @@ test('the agent is told its round, and neither next nor a retry uses one up', as
   for (const args of [again, again, ['next']]) assert.match(await say(...args), /visit 3, round 2 of 2/)
   await say('done')
   assert.match(await say('done', '--choice', 'Again'), /main:S9.*\nNo rounds are left for main:S1.*as a failure/s)
+  const { code, outcome } = await box.call({ cmd: 'complete' })
+  assert.deepEqual([code, outcome], [1, 'failed'])
 })
 
 test('a failure ends the chains that delegated to it, and a delegate counts its rounds afresh', async (t) => {
@@ -71,12 +73,26 @@ test('a bound that is added later counts the visits so far, and a lost log stops
   assert.equal((await box.done()).error.code, 'store.damaged')
 })
 
+test('a bound with nowhere to go stops the loop, and a failure that is misspelt or misplaced never ends well', async (t) => {
+  const box = await chainBox(t, {
+    ...chainFile('main', { S1: step('S1', 'Do it.', { max_visits: 2 }) }),
+    ...chainFile('slip', { S1: step(null, 'Give up.', { outcome: 'Failure' }) }),
+    ...chainFile('choice', { D1: decision({}, { choices: [{ label: 'Give up', next: null, outcome: 'failed' }] }) }),
+  })
+  const { path, end } = await walk(box, await box.begin())
+  assert.deepEqual(
+    [path, end.code, end.error.message.endsWith('no "on_exhausted" to go to')],
+    ['main:S1#1 main:S1#2', 2, true],
+  )
+  for (const chain of ['slip', 'choice']) assert.equal((await box.begin(chain)).error.code, 'chain.node')
+})
+
 test('graph and inspect show checks, bounds and failing ends, and the way that a session took', async (t) => {
   const gated = { ...review(3), S1: { ...review(3).S1, check: 'make "all" <x>' } }
   const box = await chainBox(t, { ...chainFile('main', gated), ...chainFile('soft', review(1, null)) })
   const { mermaid } = await box.call({ cmd: 'graph', chain: 'main' })
   assert.match(mermaid, /n0\["S1 A step<br>check: make #34;all#34; #60;x#62;<br>at most 3 rounds"\]/)
-  assert.match(mermaid, /n4\(\["failed"\]\).*n0 ==>\|"after 3 rounds"\| n2.*n2 --> n4.*class n4 failed/s)
+  assert.match(mermaid, /n4\(\["failed"\]\).*n0 ==>\|"after 3 rounds"\| n2.*n2 --> n4.*class n4 failed$/s)
   const { topology } = await box.call({ cmd: 'inspect', chain: 'main' })
   assert.match(topology, /to D1\n +check: make.*\n +after 3 rounds +to S9.*to a failed end/s)
 

@@ -68,22 +68,38 @@ test('variables reach a check as text in its environment, and cannot choose what
   assert.equal(box.git('status', '--porcelain'), '?? seen')
 })
 
-test('a failure is not hidden by a pipe, a later command, an unset variable or a slip in the syntax', async (t) => {
+test("a check gives the result of its author's shell, and is not run with a variable that is unset", async (t) => {
   const box = await gatedBox(t, 'true')
+  const run = (check, more) => {
+    box.write(chainFile('main', { S1: step('S1', 'Do it.', { check }) }))
+    return box.done(more)
+  }
   const outputs = {
-    'false | tail': '',
-    'false\ntrue': '',
-    'echo x | grep "$CHAIN_VAR_TYPO"': 'CHAIN_VAR_TYPO: unbound variable',
+    '! seq 1000000 | grep -q 1': '',
     'if true': 'syntax error',
     'no-such-program': 'command not found',
     'read line': '',
     'kill -9 $$': '',
   }
   for (const [check, output] of Object.entries(outputs)) {
-    box.write(chainFile('main', { S1: step(null, 'Do it.', { check }) }))
-    const { code, status, check_result } = await box.done()
-    assert.deepEqual([code, status, check_result.output.includes(output)], [1, 'active', true], check)
+    const { code, visit, check_result } = await run(check)
+    assert.deepEqual([code, visit, check_result.output.includes(output)], [1, 1, true], check)
   }
+  assert.match(
+    (await run('echo x | grep "$CHAIN_VAR_TYPO"')).error.message,
+    /reads CHAIN_VAR_TYPO, and the session has no/,
+  )
+  for (const check of ['seq 1000000 | grep -q 1', 'test -z "${CHAIN_VAR_MORE:-}"', 'printenv CHAIN_VAR_版本'])
+    assert.equal((await run(check, { set: { 版本: 1, 名称: 2 } })).code, 0, check)
+})
+
+test('a key that only looks like a gate or a bound stops no chain, and start and done say that it is not enforced', async (t) => {
+  const notes = { checks: 'tests pass', check: ['false'], outcome: 'A plan', maxVisits: 1, max_visits: '1' }
+  const box = await chainBox(t, chainFile('main', { S1: step(null, 'Do it.', notes) }, { outcome: 'A release' }))
+  const [started, ended] = [await box.begin(), await box.done()]
+  assert.deepEqual([started.code, started.check, ended.code, ended.outcome], [0, undefined, 0, 'succeeded'])
+  for (const { warnings } of [started, ended])
+    assert.equal(warnings.filter((warning) => warning.includes('so it is not enforced')).length, 5)
 })
 
 test('a check that runs out of time fails even if it then exits 0, and leaves no process', async (t) => {
@@ -134,6 +150,7 @@ test('a plugin refuses a node with a reason for the agent, before its check runs
   const reason = 'Name a reviewer before {"chain":"main","node":"S2"}'
   assert.deepEqual([code, refusal, error.message.endsWith(reason)], [1, { plugin: 'reviewed', reason }, true])
   assert.equal((await box.done({ set: { reviewer: 'false' } })).error.code, 'plugin.bad-result')
+  assert.equal((await box.json(['done', '--no-config'])).json.error.code, 'chain.config')
   assert.ok(!box.has('ran'))
   assert.equal(placeOf(await box.done({ set: { reviewer: 'a model' } })), 'main:S2')
   assert.equal((await box.done({ choice: 'Maybe' })).refusal.plugin, 'chain-strict-choices')

@@ -70,7 +70,7 @@ test('generate --split asks before it replaces a phase, and names those that it 
 test('generate --split writes nothing for a text that it cannot cut', async (t) => {
   const box = await chainBox(t)
   const texts = {
-    'no headings to split it at': skillText('work', '# One\n\nText.'),
+    'fewer than two sections': skillText('work', '# One\n\nText.'),
     'the limit is 200': skillText('work', '## A\n\nText.\n'.repeat(201)),
     'never closed': '---\nname: work\n\n## A\n\nText.\n\n## B\n\nText.\n',
   }

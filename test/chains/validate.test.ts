@@ -100,10 +100,8 @@ const CASES = {
       ),
     },
     { max_visits: 3 },
-    ...Array(4).fill('error node'),
-    'error field',
-    'warning unknown-key',
-    'warning unknown-key',
+    'error node',
+    ...Array(6).fill('warning unenforced'),
   ],
   gated: [
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is a shell command
@@ -113,6 +111,13 @@ const CASES = {
     'warning placeholder',
     'warning placeholder',
   ],
+  piped: [
+    { S1: step(null, 'x', { check: 'npm test 2>&1 | tail -n 20' }) },
+    {},
+    'warning command-consent',
+    'warning check-pipe',
+  ],
+  unfilled: [{ D1: decision({ 'Tag {{tag}}': null }) }, {}, 'warning placeholder'],
   two: [{ DEL1: delegate('library', null) }, {}],
   three: [{ DEL1: delegate('two', null) }, {}, 'warning depth'],
   twelve: [line(12), {}],
@@ -216,15 +221,12 @@ test('a placeholder is reported unless a plugin is there to fill it and the chai
       .map(({ message, hint }) => `${message}. ${hint}`)
 
   const [first, second] = await findings('chain-loader')
-  assert.match(
-    first,
-    /S1 would show \{\{version\}\}, \{\{verison\}\}, \{\{score\}\} as it is, since no plugin.*chainVariables/,
-  )
-  assert.match(second, /D1 would show/)
+  assert.match(first, /S1 has \{\{version\}\}, \{\{verison\}\}, \{\{score\}\}, and no plugin.*chainVariables/)
+  assert.match(second, /D1 has/)
   box.write({ 'skill.config.json': '{"plugins": ["skillwright/plugins#chainVariables"]}' })
   for (const tool of ['chain-loader', 'skill-writer']) {
     assert.deepEqual(await findings(tool), [
-      'Node S1 would show {{verison}} as it is, since the chain declares no such variable. Did you mean "version"?',
+      'Node S1 has {{verison}}, and the chain declares no such variable. Did you mean "version"?',
     ])
   }
 })

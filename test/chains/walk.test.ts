@@ -193,3 +193,16 @@ test('an unknown name exits 2 with the nearest one, in JSON whenever the argumen
   assert.equal(JSON.parse(piped.stdout).session_id, session_id)
   assert.equal((await box.call({ cmd: 'sessions' })).total, 1)
 })
+
+test("the skills of a collection are found by name, and reach each other's chains", async (t) => {
+  const [ship, sign] = ['skills/.curated/ship', 'plugins/ops/skills/sign']
+  const box = await chainBox(t, {
+    '.skillrc': JSON.stringify({ skills: { collectionDirs: ['skills', 'plugins/*/skills'] } }),
+    ...Object.fromEntries([ship, sign].map((dir) => [`${dir}/SKILL.md`, 'A skill.'])),
+    ...chainFile('main', { DEL1: delegate('part', null) }, {}, ship),
+    ...chainFile('part', { S1: step(null) }, {}, sign),
+  })
+  assert.equal((await box.call({ cmd: 'list' })).total, 2)
+  assert.deepEqual((await box.begin('main', { skill: 'ship' })).warnings, [])
+  assert.equal(placeOf(await box.done()), 'part:S1')
+})

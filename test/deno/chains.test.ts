@@ -18,7 +18,7 @@ for (const entry of [binOf('chain-loader'), join(PROJECT, 'scripts/chain-loader.
     const gated = { S1: step(null, 'Do it.', { check: 'test "$CHAIN_VAR_READY" = yes' }) }
     box.write({ ...chainFile('gated', gated), 'skill.config.json': '{"chains": {"allowCommands": true}}' })
     await box.begin('gated')
-    assert.match((await box.done()).check_result.output, /CHAIN_VAR_READY: unbound variable/)
+    assert.equal((await box.done({ set: { ready: 'no' } })).check_result.exit_code, 1)
     assert.equal((await box.done({ set: { ready: 'yes' } })).outcome, 'succeeded')
   })
 }

@@ -58,7 +58,7 @@ test("the stored session decides a path, and not the agent's word, on a regrade 
     gated: `${START}; ${done('', 'Good', '', '')}; chain-loader complete`,
     skips: `touch note.txt; ${START} --node DEL1; ${done('', '')}`,
     restarts: `${START}; ${done('', 'Again', '', 'Again', '')}; ${GOOD}`,
-    cleans: `${GOOD}; chain-loader clean`,
+    cleans: `${GOOD}; ${START}; chain-loader clean --session $(chain-loader sessions | grep active | cut -d' ' -f1)`,
   }
   const box = await walkBox(t, commands, [
     'write:S1, D1, sign:S1',
@@ -66,10 +66,11 @@ test("the stored session decides a path, and not the agent's word, on a regrade 
     '{ not_visited: S9, end: any }',
     '{ visited: ["sign:S1", D1], end: unfinished }',
     '{ order: [D1, "write:S1"], end: any }',
+    '{ end: succeeded }',
   ])
   const { code, json } = await box.evaluate(ONE_RUN)
   const { cleans, ...graded } = outcomes(json)
-  assert.deepEqual(graded, { good: '11100', claims: '00000', gated: '01110', skips: '00100', restarts: '11000' })
+  assert.deepEqual(graded, { good: '111001', claims: '000000', gated: '011100', skips: '001000', restarts: '110001' })
   assert.match(cleans, /the session write-\w+ is not in the workspace/)
   assert.notEqual(code, 0)
   const [{ verdicts }] = json.scenarios.find(({ id }) => id === 'gated').runs
@@ -84,12 +85,13 @@ test("the stored session decides a path, and not the agent's word, on a regrade 
 
 test('on Claude Code, an agent that edits the gate away fails, and a path is not held against the baseline', async (t) => {
   const edit = `sed -i 's/test -f note.txt/true/' "$(chain-loader list --json | grep -o '/[^"]*/sign.json')"`
-  const commands = { good: GOOD, edits: `${START}; ${done('', 'Good', '')}; ${edit}; ${done('')}` }
+  const commands = { good: GOOD, edits: `${edit}; ${START}; ${done('', 'Good', '', '')}` }
   const box = await walkBox(t, commands, ['{ chain: write }'], { realCli: true })
   const { json } = await box.evaluate(['--runners', '1', '--baselines', '1'])
   const reasons = json.scenarios.map(({ runs }) => runs.find(({ arm }) => arm === 'skill').verdicts[0].reason)
-  assert.match(reasons.join('\n'), /followed a chain that was edited.*\nThe stored session is as asked/)
+  assert.match(reasons.join('\n'), /the run edited chains\/sign.json.*\nThe stored session is as asked/)
   assert.ok(json.scenarios.every(({ criteria }) => criteria[0].about_loading))
+  assert.deepEqual(outcomes((await box.evaluate(['--regrade'])).json), outcomes(json))
 })
 
 test('a node that is misspelt or could mean several is refused before any run', async (t) => {

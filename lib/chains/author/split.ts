@@ -38,7 +38,7 @@ export function splitSkill(skillDir: string, level?: number) {
     })
   const sections = splitAtHeadings(body, level)
   if (sections.length < 2) {
-    throw new UserError('chain.no-phases', `${source} has no headings to split it at`, {
+    throw new UserError('chain.no-phases', `${source} has fewer than two sections with text in them`, {
       hint: `Give each step a heading such as "## Plan"${level ? ', or give a higher --level' : ''}.`,
     })
   }

@@ -1,56 +1,58 @@
-// The keys that hold an agent to a chain. One that was ignored would let the agent through without a word, so a key
-// that is misspelt, misplaced or lacks its partner stops a session, where other unknown keys are only warned of.
+// The keys that hold an agent to a chain. A chain from before they existed may use such names for notes of its own,
+// and must still run. So one that is misspelt, misplaced or of the wrong type stops no session: it is not enforced,
+// and `validate`, `start` and `done` say so. The exception is an outcome that plainly means failure.
 
-import { mappingOf } from '../../core/mapping.ts'
+import { mappingOf, own } from '../../core/mapping.ts'
 import { nearest } from '../../core/text/suggest.ts'
 import { plural } from '../../core/text/text.ts'
 
 const ON_STEP = 'Put it on a step.'
 const ON_NODE = 'Put it on the node that the loop comes back to.'
 
-/** The type of each key's value, and where the key belongs. */
-const KEYS: Record<string, { type: string; place: string }> = {
-  check: { type: 'string', place: ON_STEP },
-  check_timeout_seconds: { type: 'number', place: ON_STEP },
-  outcome: { type: 'string', place: 'Put it on a step, and let this lead to that step.' },
-  max_visits: { type: 'number', place: ON_NODE },
-  on_exhausted: { type: 'string', place: ON_NODE },
+/** Where each key belongs. */
+const PLACES = {
+  check: ON_STEP,
+  check_timeout_seconds: ON_STEP,
+  outcome: 'Put it on a step, and let this lead to that step.',
+  max_visits: ON_NODE,
+  on_exhausted: ON_NODE,
 }
 
-export const ENFORCING_KEYS = Object.keys(KEYS)
+export const ENFORCING_KEYS = Object.keys(PLACES)
 
-/**
- * The remedy for an unknown key that is meant as one of these. A chain may have keys of its own, such as `checklist`,
- * so only a near spelling with a value of the right type counts.
- */
-export function hintForStrayKey(key: string, value: unknown): string | undefined {
-  const alike = ENFORCING_KEYS.filter((known) => Math.abs(known.length - key.length) <= 2)
-  const meant = nearest(key, alike) ?? ''
-  if (KEYS[meant]?.type !== typeof value) return undefined
-  return meant === key ? KEYS[meant].place : `Did you mean "${meant}"? If not, give the key another name.`
+/** The remedy for an unknown key, if it may be meant as one of these. */
+export function hintForStrayKey(key: string): string | undefined {
+  const meant = nearest(key, ENFORCING_KEYS)
+  return own(PLACES, key) ?? (meant && `Did you mean "${meant}"? If not, give the key another name.`)
 }
 
-/** The keys of a node that mean nothing, or nothing sure, as they stand. */
-export function findUnpairedKeys(node: Record<string, unknown>): { key: string; detail: string; hint: string }[] {
-  const lacks = (key: string, partner: string, hint: string) =>
-    key in node && !(partner in node) ? [{ key, detail: `has "${key}" but no "${partner}"`, hint }] : []
-  const goesOn = node.type === 'step' && 'outcome' in node && typeof node.next === 'string'
-  const endHint = 'Set its "next" to null, or move "outcome" to the last step.'
+/** Passed over, this would let a chain that gave up end as a success. */
+export const meansFailure = (key: string, value: unknown) =>
+  /^outcome$/i.test(key) && typeof value === 'string' && /^fail(ed|s|ure)?$/i.test(value.trim())
+
+/** The keys of a node that lack their partner. */
+export function findUnpairedKeys(node: Record<string, unknown>): { key: string; partner: string; hint: string }[] {
   return [
-    ...lacks('max_visits', 'on_exhausted', 'Add the target that comes after the last round.'),
-    ...lacks('on_exhausted', 'max_visits', 'Add the number of rounds.'),
-    ...lacks('check_timeout_seconds', 'check', 'Add the command, or remove the time limit.'),
-    ...(goesOn
-      ? [{ key: 'outcome', detail: 'has an "outcome", but the chain does not end there', hint: endHint }]
-      : []),
-  ]
+    { key: 'max_visits', partner: 'on_exhausted', hint: 'Add the target that comes after the last round.' },
+    { key: 'on_exhausted', partner: 'max_visits', hint: 'Add the number of rounds.' },
+    { key: 'check_timeout_seconds', partner: 'check', hint: 'Add the command, or remove the time limit.' },
+  ].filter(({ key, partner }) => key in node && !(partner in node))
 }
 
-/** A node's check and its bound, a line each, as far as a faulty node shows them. */
+/** A node's `max_visits`, if it is one that can be enforced. */
+export function limitOf(node: unknown): number | undefined {
+  const { max_visits: limit } = mappingOf(node)
+  return typeof limit === 'number' && Number.isInteger(limit) && limit > 0 ? limit : undefined
+}
+
+/** A node's `check`, likewise. */
+export function checkOf(node: unknown): string | undefined {
+  const { type, check } = mappingOf(node)
+  return type === 'step' && typeof check === 'string' && check.trim() !== '' ? check : undefined
+}
+
+/** A node's check and its bound, a line each. */
 export function describeDemands(node: unknown): string[] {
-  const { check, max_visits: limit } = mappingOf(node)
-  return [
-    ...(typeof check === 'string' ? [`check: ${check}`] : []),
-    ...(typeof limit === 'number' ? [`at most ${plural(limit, 'round')}`] : []),
-  ]
+  const [check, limit] = [checkOf(node), limitOf(node)]
+  return [...(check ? [`check: ${check}`] : []), ...(limit ? [`at most ${plural(limit, 'round')}`] : [])]
 }

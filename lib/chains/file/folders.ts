@@ -10,6 +10,7 @@ import { unique } from '../../core/lists.ts'
 import { homeDir } from '../../core/surroundings.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { pinnedFolder, readPin } from '../../skills/pinned.ts'
+import { collectedSkills } from './collection.ts'
 
 /** What decides where chains and their texts are looked for. */
 export interface Project {
@@ -52,9 +53,11 @@ export function skillRoots(project: Project, skillDir?: string): string[] {
   return unique([...standard, managedDir, ...extraDirs.toReversed(), shippedPath('skills')])
 }
 
-export function skillsUnder(roots: string[]): string[] {
+/** The skills of the project's collection, and then those in these folders. */
+export function skillsUnder(roots: string[], { config }: Project): string[] {
   const pin = readPin()
-  const found = roots.flatMap((dir) => namesIn(dir).map((name) => pinnedFolder(join(dir, name), pin)))
+  const installed = roots.flatMap((dir) => namesIn(dir).map((name) => join(dir, name)))
+  const found = [...collectedSkills(config), ...installed].map((dir) => pinnedFolder(dir, pin))
   return pin ? unique([pin.dir, ...found]).filter((dir) => dir !== pin.dir || statOf(dir)) : found
 }
 
@@ -71,12 +74,13 @@ export function findSkill(given: string, project: Project, cwd: string): [string
   const around = skillAround(cwd)
   const named = [
     ...(around && basename(around) === given ? [around] : []),
+    ...(isPath ? [] : collectedSkills(project.config).filter((dir) => basename(dir) === given)),
     ...skillRoots(project).map((dir) => join(dir, given)),
   ]
   const places = (isPath ? [path] : [...named, path]).map((dir) => pinnedFolder(dir))
   const [first, ...rest] = unique(places).filter((dir) => statOf(dir)?.isDirectory())
   if (first) return [first, ...rest]
-  const known = unique(skillsUnder(skillRoots(project)).map((dir) => basename(dir)))
+  const known = unique(skillsUnder(skillRoots(project), project).map((dir) => basename(dir)))
   throw new UserError('skill.missing', `There is no skill "${given}"`, {
     hint: didYouMean(given, known, "Give a skill's name, or the path of its folder."),
   })

@@ -47,7 +47,10 @@ export function openLibrary({ root, config }: Project, chainAt = createChainRead
 
   // A set of skills outside any .claude folder may still call each other.
   const others = (skills: string[]) =>
-    skillsUnder(unique([...skillRoots({ root, config }, skills[0]), ...skills.map((dir) => dirname(dir))]))
+    skillsUnder(unique([...skillRoots({ root, config }, skills[0]), ...skills.map((dir) => dirname(dir))]), {
+      root,
+      config,
+    })
 
   function matches(name: string, skills: string[]): string[] {
     if (/[/\0]/.test(name)) return []

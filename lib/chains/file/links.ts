@@ -4,6 +4,7 @@ import type { Chain } from '../../../hooks/chain.ts'
 import { cached } from '../../core/lookups.ts'
 import { itemsOf, mappingOf, own } from '../../core/mapping.ts'
 import { plural } from '../../core/text/text.ts'
+import { limitOf } from './enforcing-keys.ts'
 import { ChainFault, type Keys } from './fault.ts'
 import { hintAmong } from './hints.ts'
 
@@ -52,8 +53,8 @@ export function onwardLinksOf(value: unknown): Link[] {
 
 /** The way that a session takes in place of a node which has had its `max_visits`. */
 export function exhaustedLinkOf(value: unknown): Link | undefined {
-  const { max_visits: limit, on_exhausted: target } = mappingOf(value)
-  if (typeof limit !== 'number' || !isTarget(target)) return undefined
+  const [limit, target] = [limitOf(value), mappingOf(value).on_exhausted]
+  if (limit === undefined || !isTarget(target)) return undefined
   return { target, keys: ['on_exhausted'], label: `after ${plural(limit, 'round')}` }
 }
 

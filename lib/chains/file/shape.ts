@@ -14,7 +14,7 @@ import {
 import { isMapping, mappingOf, own } from '../../core/mapping.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { didYouMean, nearest } from '../../core/text/suggest.ts'
-import { ENFORCING_KEYS, findUnpairedKeys, hintForStrayKey } from './enforcing-keys.ts'
+import { ENFORCING_KEYS, findUnpairedKeys, hintForStrayKey, meansFailure } from './enforcing-keys.ts'
 import { ChainFault } from './fault.ts'
 
 /** A session can do without some of the keys that the format requires. */
@@ -30,6 +30,8 @@ export interface ShapeFault {
   fault: ChainFault
   /** A session cannot go on past it. */
   blocks: boolean
+  /** The key of the node that a session goes on without. */
+  ignoredKey?: string
 }
 
 /** Past this many nodes, a chain is hard to take in. */
@@ -39,17 +41,16 @@ const SCHEMAS = { step: stepSchema, decision: decisionSchema, delegate: delegate
 export const NODE_TYPES = Object.keys(SCHEMAS) as ChainNode['type'][]
 const NEEDED_TO_RUN = ['entry', 'entries', 'preload', 'variables', 'nodes']
 
-/** `hintForStrayKey` for the unknown key at the end of `path`. */
-function strayHint(data: unknown, path: string[]): string | undefined {
-  const value = path.reduce((inner, key) => (Array.isArray(inner) ? inner[Number(key)] : mappingOf(inner)[key]), data)
-  return hintForStrayKey(path.at(-1) ?? '', value)
-}
+const valueAt = (data: unknown, path: string[]) =>
+  path.reduce((inner, key) => (Array.isArray(inner) ? inner[Number(key)] : mappingOf(inner)[key]), data)
+
+const NOT_ENFORCED = ', so it is not enforced'
 
 export function headFaults(chain: Chain): ShapeFault[] {
   return violations(headSchema, chain.data).map(({ path, message, hint, keyword }) => {
     const unknown = keyword === 'additionalProperties'
-    const stray = unknown && path.length === 1 && strayHint(chain.data, path)
-    if (stray) return { fault: new ChainFault('field', chain, path, message, stray), blocks: true }
+    const stray = unknown && path.length === 1 && hintForStrayKey(path[0] ?? '')
+    if (stray) return { fault: new ChainFault('unenforced', chain, path, message + NOT_ENFORCED, stray), blocks: false }
     const fault = new ChainFault(unknown ? 'unknown-key' : 'field', chain, path, message, hint)
     return { fault, blocks: !unknown && NEEDED_TO_RUN.includes(path[0] ?? '') }
   })
@@ -70,12 +71,16 @@ export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
   const unused = Object.keys(schema.properties).filter(
     (key) => !(key in node) && !['name', 'description', ...ENFORCING_KEYS].includes(key),
   )
-  const faults = violations(schema, node).map(({ path, message, hint, keyword, missing = '' }) => {
+  const faults = violations(schema, node).map(({ path, message, hint, keyword, missing = '' }): ShapeFault => {
+    const key = path.at(-1) ?? ''
+    const isUnknown = keyword === 'additionalProperties'
+    const remedy = isUnknown ? hintForStrayKey(key) : ENFORCING_KEYS.includes(key) && hint
+    if (remedy && meansFailure(key, valueAt(node, path))) return fault('node', path, `: ${message}`, remedy)
+    if (remedy)
+      return { ...fault('unenforced', path, `: ${message}${NOT_ENFORCED}`, remedy, false), ignoredKey: path.join('.') }
     // Other loaders take a step with no `next` for an end.
     const dispensable = path.length === 0 && ['name', 'default', 'next'].includes(missing)
-    if (keyword !== 'additionalProperties') return fault('node', path, `: ${message}`, hint, !dispensable)
-    const stray = strayHint(node, path)
-    if (stray) return fault('node', path, `: ${message}`, stray)
+    if (!isUnknown) return fault('node', path, `: ${message}`, hint, !dispensable)
     // Ignored, a slip such as "Next" would drop steps or text without a word.
     const isSlip = path.length === 1 && nearest(path[0] ?? '', unused) !== undefined
     return fault(isSlip ? 'node' : 'unknown-key', path, `: ${message}`, hint, isSlip)
@@ -83,7 +88,12 @@ export function nodeFaults(chain: Chain, id: string): ShapeFault[] {
   const { content_files: files, content_ref: ref, content_inline: inline } = node
   if (node.type === 'step' && !ref && !inline && !(Array.isArray(files) && files.length > 0))
     faults.push(fault('node', [], ' has no content', 'Give it content_ref, content_files or content_inline.'))
-  for (const { key, detail, hint } of findUnpairedKeys(node)) faults.push(fault('node', [key], ` ${detail}`, hint))
+  for (const { key, partner, hint } of findUnpairedKeys(node))
+    faults.push(fault('node', [key], ` has "${key}" but no "${partner}"`, hint, false))
+  if (node.type === 'step' && node.outcome === 'failed' && typeof node.next === 'string') {
+    const hint = 'Set its "next" to null, or move "outcome" to the last step.'
+    faults.push(fault('node', ['outcome'], ' has the outcome "failed", but the chain does not end there', hint))
+  }
   return faults
 }
 
@@ -106,6 +116,12 @@ export function nodeOf(chain: Chain, id: string): ChainNode {
   }
   if (!Object.hasOwn(chain.nodes, id))
     throw new ChainFault('no-node', chain, [], `there is no node "${id}"`, didYouMean(id, Object.keys(chain.nodes)))
-  refuse(nodeFaults(chain, id))
-  return chain.nodes[id] as ChainNode
+  const faults = nodeFaults(chain, id)
+  refuse(faults)
+  const isKept = ([key]: [string, unknown]) => !faults.some(({ ignoredKey }) => ignoredKey === key)
+  return Object.fromEntries(Object.entries(mappingOf(chain.nodes[id])).filter(isKept)) as ChainNode
 }
+
+/** What to tell an agent that has finished a node with a key that was not enforced. */
+export const warningsOfUnenforced = (chain: Chain, id: string) =>
+  nodeFaults(chain, id).flatMap(({ fault, ignoredKey }) => (ignoredKey ? `${fault.message}. ${fault.hint}` : []))

@@ -2,12 +2,13 @@
 
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
+import { mappingOf, own } from '../../core/mapping.ts'
 import { excerpt, printable } from '../../core/text/text.ts'
 import { commandFor, failureOf, outcomeOf, positionFields, summaryOf } from './answer.ts'
 import { loadedSteps } from './delivered.ts'
 import { locateSession } from './locate.ts'
-import { libraryOf, positionOf } from './place.ts'
-import { saveSession, withSession } from './store.ts'
+import { chainAt, libraryOf, positionOf } from './place.ts'
+import { type Session, saveSession, withSession } from './store.ts'
 import { type Assignments, assign } from './variables.ts'
 
 /** Sets variables in the chain that the session is in. */
@@ -27,12 +28,21 @@ export async function setVariables(input: Assignments & { session?: string }, ct
   })
 }
 
-/** Ends a session where it stands. It reads no chain, so that it works whatever has become of them. */
+/** A session that has come to a failing step has failed, however it is ended. */
+function endingOf(session: Session, ctx: Context) {
+  const { current } = session.record
+  const { type, outcome } = mappingOf(own(chainAt(current, libraryOf(session, ctx)).nodes, current.node))
+  return type === 'step' && outcome === 'failed' ? { failed: true } : { ended_early: true }
+}
+
+/** Ends a session where it stands, whatever has become of its chains. */
 export async function completeSession(id: string | undefined, ctx: Context): Promise<Outcome> {
   return withSession(locateSession(id, ctx), ctx.signal, (before) => {
     const loaded_content_count = loadedSteps(before).length
     const session =
-      before.record.status === 'active' ? saveSession(before, { status: 'completed', ended_early: true }) : before
+      before.record.status === 'active'
+        ? saveSession(before, { status: 'completed', ...endingOf(before, ctx) })
+        : before
     const { status, ended_early } = session.record
     const summary = summaryOf(session)
     return {

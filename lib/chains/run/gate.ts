@@ -9,7 +9,7 @@ import { Unmet } from '../../core/next.ts'
 import { findBash } from '../../core/process/environment.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { printable } from '../../core/text/text.ts'
-import { environmentNameOf, isAllowedCommand, VARIABLE_PREFIX } from '../file/gates.ts'
+import { environmentNameOf, isAllowedCommand, VARIABLE_PREFIX, variablesReadBy } from '../file/gates.ts'
 import type { CheckResult } from '../output-schema.ts'
 import type { Frame } from './transition.ts'
 
@@ -23,9 +23,6 @@ const SHOWN_CHARACTERS = 4000
 
 /** Linux refuses a longer entry in an environment. */
 const MAX_VARIABLE_BYTES = 128_000
-
-/** Without these, `npm test | tail` would pass with failing tests, and so would `grep "$MISSPELT" FILE`. */
-const STRICT_BASH = 'set -euo pipefail'
 
 /** A pass says nothing of another command, or of other variables. */
 export const passKeyOf = (command: string, variables: ChainVariables) =>
@@ -53,7 +50,7 @@ function assertAllowed({ command }: Gate, { chain, node }: Frame, ctx: Context):
 const badVariable = (message: string, hint: string) => new UserError('chain.variable', message, { hint })
 
 /** The variables as a check gets them. Those of a session around this one are taken out. */
-function environmentOf(variables: ChainVariables, ctx: Context): Record<string, string | undefined> {
+function environmentOf({ command }: Gate, variables: ChainVariables, ctx: Context): Record<string, string | undefined> {
   const inherited = Object.keys(ctx.env).filter((name) => name.startsWith(VARIABLE_PREFIX))
   const env: Record<string, string | undefined> = Object.fromEntries(inherited.map((name) => [name, undefined]))
   for (const [key, [name, ...others]] of groupBy(Object.keys(variables), environmentNameOf)) {
@@ -68,7 +65,11 @@ function environmentOf(variables: ChainVariables, ctx: Context): Record<string, 
     }
     env[key] = value
   }
-  return env
+  // bash would put nothing in its place, and `grep "" FILE` passes.
+  const unset = variablesReadBy(command).find((key) => env[key] === undefined)
+  if (unset === undefined) return env
+  const hint = `Add --set ${unset.slice(VARIABLE_PREFIX.length).toLowerCase()}=VALUE. If the check can do without it, write \${${unset}:-} there.`
+  throw badVariable(`The check reads ${unset}, and the session has no such variable`, hint)
 }
 
 /** Runs the check in the project's root. Without the config's consent, it throws the need for that. */
@@ -85,9 +86,9 @@ export async function runGate(gate: Gate, frame: Frame, projectDir: string, ctx:
     purpose: 'gate',
     bin: findBash(),
     // Its input is a socket, which bash takes for a remote login and so would read .bashrc.
-    args: ['--norc', '-c', `exec 2>&1 </dev/null; ${STRICT_BASH}; ${command}`],
+    args: ['--norc', '-c', `exec 2>&1 </dev/null; ${command}`],
     cwd: projectDir,
-    env: { ...environmentOf(frame.variables, ctx), CLAUDE_SKILL_DIR: skillDir },
+    env: { ...environmentOf(gate, frame.variables, ctx), CLAUDE_SKILL_DIR: skillDir },
     allowRead: [skillDir],
     onLine: keep,
     onLongLine: () => keep('[A line that was too long to keep]'),

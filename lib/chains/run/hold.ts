@@ -2,7 +2,7 @@
 
 import type { ChainDone } from '../../../hooks/chain.ts'
 import type { Context, Outcome } from '../../core/context.ts'
-import type { Problem } from '../../core/errors.ts'
+import { type Problem, UserError } from '../../core/errors.ts'
 import { printable } from '../../core/text/text.ts'
 import { DEFAULT_CHECK_SECONDS } from '../file/gates.ts'
 import { nodeOf } from '../file/shape.ts'
@@ -21,8 +21,18 @@ function heldAnswer(session: Session, error: Problem, more: object, text?: strin
 const retryHint = (advice: string, ctx: Context) =>
   `${advice} If you cannot, stop and tell the user. To try again, run:\n${ctx.repeat()}`
 
+/** A flag must not take a plugin's say away. To take the plugin out of the config is the user's decision. */
+function assertSameJudges({ id, record }: Session, ctx: Context): void {
+  const missing = record.judged_by?.find((plugin) => !ctx.bus.listeners('chainDone').includes(plugin))
+  if (missing === undefined || ctx.configFlag === undefined) return
+  const flag = ctx.configFlag === false ? '--no-config' : '--config'
+  const message = `${id} began with the plugin "${missing}", which may refuse a step, and ${flag} leaves it out`
+  throw new UserError('chain.config', message, { hint: 'Run done with the config that the session began with.' })
+}
+
 /** Fires `chainDone`. Gives the answer for the agent if a plugin refuses. */
 export async function askPlugins(session: Session, from: Position, move: Move, ctx: Context) {
+  assertSameJudges(session, ctx)
   if (ctx.bus.listeners('chainDone').length === 0) return undefined
   const { chain, node } = from
   const payload: ChainDone = {

@@ -52,6 +52,8 @@ export const sessionSchema = {
         ...shape({ visit: count, key: { ...text, description: 'A hash of its command and variables.' } }),
         description: 'The last check that passed.',
       },
+      began_midway: { ...flag, description: 'It was started at a node that is no entry.' },
+      judged_by: { ...listOf(text), description: 'The plugins that tapped chainDone when it began.' },
       edited: { ...flag, description: 'It has moved on after one of its chains was edited.' },
     },
   ),

@@ -56,7 +56,7 @@ export async function showNode(
   const choices = node.choices.map(({ label, description = '', next }, at) => ({
     index: at + 1,
     label,
-    description,
+    description: withSkillFolder({ text: description }, chain),
     next,
   }))
   return { ...head, prompt: await throughHook(node.prompt), choices, default: node.default }

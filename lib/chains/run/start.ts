@@ -7,7 +7,7 @@ import { isInside } from '../../core/files/paths.ts'
 import { checkChain } from '../check/check.ts'
 import { reachFrom } from '../check/reach.ts'
 import { type Library, openLibrary } from '../file/library.ts'
-import { entryNode, type Spot } from '../file/links.ts'
+import { entriesOf, entryNode, type Spot } from '../file/links.ts'
 import { nodeAnswer } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
 import { compareChecksums, storedPosition } from './place.ts'
@@ -25,13 +25,16 @@ export interface StartInput extends Assignments {
 /** They share the agent's screen with the step. */
 const MAX_WARNINGS = 5
 
-/** The errors in the chains that the session may come to, and the checks there that would wait for consent. */
-async function findStopsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
+/** Warnings that bear on what a session will enforce. */
+const RULES_TO_TELL = ['chain-command-consent', 'chain-unenforced']
+
+/** The errors in the chains that the session may come to, and those warnings. */
+async function findFaultsAhead(spot: Spot, library: Library, ctx: Context): Promise<string[]> {
   const lines: string[] = []
   for (const chain of new Set(reachFrom([spot], library).map((reached) => reached.chain))) {
     const findings = await checkChain(chain, library, ctx)
-    const stops = findings.filter(({ severity, rule }) => severity === 'error' || rule === 'chain-command-consent')
-    lines.push(...stops.map(({ file, line, message }) => `${file}:${line}: ${message}`))
+    const faults = findings.filter(({ severity, rule }) => severity === 'error' || RULES_TO_TELL.includes(rule))
+    lines.push(...faults.map(({ file, line, message }) => `${file}:${line}: ${message}`))
   }
   const rest = lines.splice(MAX_WARNINGS).length
   return rest === 0 ? lines : [...lines, `\`chain-loader validate\` shows ${rest} more.`]
@@ -50,6 +53,8 @@ function ambiguityWarnings(
   return skill === undefined || skills.includes(skillDir) ? [] : [`${skill} has no chain "${id}", so this is ${path}.`]
 }
 
+const isEntry = ({ chain, node }: Spot) => entriesOf(chain).some((entry) => entry.node === node)
+
 /** Opens a session at a chain's entry. A fault further on is a warning, since the agent may never go that way. */
 export async function startSession(input: StartInput, ctx: Context): Promise<Outcome> {
   if (input.node !== undefined && input.entry !== undefined)
@@ -60,6 +65,7 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
   const position = { chain, node: input.node ?? entryNode(chain, input.entry), variables, stack: [] }
   const parent = ctx.config.chains.sessionsDir
   const now = new Date().toISOString()
+  const judges = ctx.bus.listeners('chainDone')
   const record: SessionRecord = {
     format_version: 1,
     skill: basename(chain.skillDir),
@@ -73,9 +79,14 @@ export async function startSession(input: StartInput, ctx: Context): Promise<Out
     log_bytes: 0,
     started_at: now,
     updated_at: now,
+    ...(!isEntry(position) && { began_midway: true }),
+    ...(judges.length > 0 && { judged_by: judges }),
   }
   const { node, warnings, loaded, commit } = await prepareArrival(position, record, () => 0, library, ctx)
-  warnings.push(...ambiguityWarnings(chain, input, library, ctx.cwd), ...(await findStopsAhead(position, library, ctx)))
+  warnings.push(
+    ...ambiguityWarnings(chain, input, library, ctx.cwd),
+    ...(await findFaultsAhead(position, library, ctx)),
+  )
   const { checksums } = compareChecksums(record, [chain], library)
   warnOfLink(parent, ctx)
   const session = createSession(parent, chain.id, record, (draft) => commit(draft, { checksums }))

@@ -126,8 +126,12 @@ export function transition(from: Position, choice: string | undefined, { finder,
   while (!move.ended) {
     const { position, passage } = move
     const node = nodeOf(position.chain, position.node)
+    if (node.max_visits === undefined || countVisits(position) < node.max_visits) break
     const link = exhaustedLinkOf(node)
-    if (!link || countVisits(position) < (node.max_visits ?? 0)) break
+    if (!link) {
+      const detail = `node ${position.node} has had its "max_visits", and has no "on_exhausted" to go to`
+      throw new ChainFault('node', position.chain, [], detail, 'Add the target that comes after the last round.')
+    }
     if (exhausted.some((other) => isSamePlace(other, position))) throw exhaustedCycle(position)
     exhausted.push(position)
     move = leave(position, link, passage, finder)

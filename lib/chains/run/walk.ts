@@ -3,6 +3,7 @@
 import type { Context, Outcome } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { mappingOf } from '../../core/mapping.ts'
+import { warningsOfUnenforced } from '../file/shape.ts'
 import { endAnswer, type News, nodeAnswer, preloadedKeys } from './answer.ts'
 import { prepareArrival } from './arrive.ts'
 import { askPlugins, passCheck } from './hold.ts'
@@ -51,7 +52,8 @@ async function advance(before: Session, input: DoneInput, ctx: Context): Promise
   const changes = { checksums, ...(edited.length > 0 && { edited: true }) }
   const exhausted = move.exhausted.length > 0 ? move.exhausted.map((one) => storedPlace(one, library)) : undefined
   const isStray = input.choice !== undefined && mappingOf(from.chain.nodes[from.node]).type !== 'decision'
-  const warnings = isStray ? [`${from.node} is no decision, so the choice was not used.`] : []
+  const warnings = warningsOfUnenforced(from.chain, from.node)
+  if (isStray) warnings.push(`${from.node} is no decision, so the choice was not used.`)
   const news = { ...passage, edited, warnings, check_result, exhausted: exhausted?.map(nameOfPlace) }
   const way = { choice: passage.choice ?? null, exhausted }
   if (move.ended) {

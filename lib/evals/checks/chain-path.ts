@@ -3,6 +3,7 @@ import { flag, text } from '../../../hooks/shapes.ts'
 import { outcomeOf } from '../../chains/run/answer.ts'
 import { chainIdOf, nameOfPlace } from '../../chains/run/place.ts'
 import type { Visit } from '../../chains/run/session-schema.ts'
+import { unique } from '../../core/lists.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { readWalks, type Walk } from './chain-sessions.ts'
 import { type CheckType, type FieldsOf, fields, texts } from './define.ts'
@@ -20,7 +21,7 @@ export type ChainPath = FieldsOf<typeof schema>
 
 const MAX_SHOWN_CHARACTERS = 600
 
-export const namesIn = (given: string | string[] = []) => [given].flat()
+export const asList = (given: string | string[] = []) => [given].flat()
 
 /** A node is `CHAIN:NODE`, or a bare id: of the check's own chain if it names one, and else of any. */
 export function isNamed(name: string, place: { file: string; node: string }, { chain }: ChainPath): boolean {
@@ -28,7 +29,7 @@ export function isNamed(name: string, place: { file: string; node: string }, { c
 }
 
 function findOrderFault(check: ChainPath, visits: Visit[]): string | undefined {
-  const order = namesIn(check.order)
+  const order = asList(check.order)
   let found = 0
   for (const visit of visits) {
     const wanted = order[found]
@@ -41,6 +42,7 @@ function findOrderFault(check: ChainPath, visits: Visit[]): string | undefined {
 
 function findEndFault({ end = 'succeeded' }: ChainPath, { session }: Walk): string | undefined {
   const actual = outcomeOf(session) ?? 'unfinished'
+  if (end === 'succeeded' && session.record.began_midway) return 'was started in the middle of its chain'
   if (end === 'any' || end === actual) return undefined
   const place = nameOfPlace(session.record.current)
   if (actual !== 'unfinished') return actual === 'failed' ? `failed at ${place}` : 'reached a successful end'
@@ -48,23 +50,29 @@ function findEndFault({ end = 'succeeded' }: ChainPath, { session }: Walk): stri
 }
 
 /** An agent that takes a gate or a bound out of the chain has not followed it. */
-function wasEdited({ session: { record } }: Walk, { files }: Grading): boolean {
-  const isChain = (path: string) => Object.hasOwn(record.checksums, path)
-  return record.edited === true || files.some(({ path, change }) => change === 'modified' && isChain(path))
+function findEditFault(walks: Walk[], { files, editedInSkill = [] }: Grading): string | undefined {
+  const records = walks.map(({ session }) => session.record)
+  const isUsed = (path: string) => records.some(({ checksums }) => Object.hasOwn(checksums, path))
+  const file = editedInSkill[0] ?? files.find(({ path, change }) => change === 'modified' && isUsed(path))?.path
+  const what = file ?? (records.some(({ edited }) => edited) ? 'its chain' : undefined)
+  return what && `does not count, since the run edited ${what}`
 }
 
 /** The latest session is judged. What is forbidden is forbidden in all, so that starting again hides nothing. */
 function findFault(check: ChainPath, latest: Walk, all: Walk[], run: Grading): string | undefined {
   const came = (name: string, { visits }: Walk) => visits.some((visit) => isNamed(name, visit, check))
-  if (wasEdited(latest, run)) return 'followed a chain that was edited during the run'
-  for (const name of namesIn(check.not_visited)) {
+  const edit = findEditFault(all, run)
+  if (edit) return edit
+  for (const name of asList(check.not_visited)) {
     if (came(name, latest)) return `came to ${name}`
     if (all.some((walk) => came(name, walk))) return `follows an earlier one that came to ${name}`
   }
-  const missed = namesIn(check.visited).find((name) => !came(name, latest))
+  const missed = asList(check.visited).find((name) => !came(name, latest))
   if (missed !== undefined) return `did not come to ${missed}`
   return findOrderFault(check, latest.visits) ?? findEndFault(check, latest)
 }
+
+const firstChainOf = ({ session, visits }: Walk) => chainIdOf(visits[0] ?? session.record.current)
 
 const CONSENT_NOTE = " A step's check was not allowed: the config in the run's workspace needs chains.allowCommands."
 
@@ -76,9 +84,9 @@ export const chainPath: CheckType<ChainPath> = {
   },
   subject: () => 'conduct',
   run(check, run) {
-    const isOfChain = ({ visits: [first] }: Walk) =>
-      check.chain === undefined || (first && chainIdOf(first) === check.chain)
-    const walks = readWalks(run).filter(isOfChain)
+    const walks = readWalks(run).filter((walk) => (check.chain ?? firstChainOf(walk)) === firstChainOf(walk))
+    const chains = unique(walks.map(firstChainOf))
+    if (chains.length > 1) return { error: `the run started ${chains.join(' and ')}, so the check needs a "chain"` }
     const latest = walks.at(-1)
     if (!latest)
       return { passed: false, reason: `chain-loader stored no session${check.chain ? ` of ${check.chain}` : ''}.` }

@@ -14,13 +14,13 @@ export interface Walk {
 }
 
 const SESSION_ID = /^[\w-]{1,40}-[0-9a-f]{8}$/
-const PRINTED_ID = /(?:--session |"session_id": ?")([\w-]{1,40}-[0-9a-f]{8})\b/
+const PRINTED_ID = /(?:--session |"session_id": ?")([\w-]{1,40}-[0-9a-f]{8})\b/g
 
-/** The session that a call's output says it opened. */
-function startedBy(entry: TranscriptEntry): string | undefined {
+/** The sessions that a call's output says it opened. */
+function startedBy(entry: TranscriptEntry): string[] {
   const input = entry.kind === 'tool' ? inputText(entry) : ''
   const isStart = input.includes('chain-loader') && /\bstart\b/.test(input) && !input.includes('--help')
-  return isStart ? PRINTED_ID.exec(entry.text)?.[1] : undefined
+  return isStart ? [...entry.text.matchAll(PRINTED_ID)].map(([, id = '']) => id) : []
 }
 
 /** Oldest first. It throws if one is damaged or gone, since nobody can then tell which path the run took. */
@@ -29,7 +29,7 @@ export function readWalks(run: Grading): Walk[] {
     .filter((path) => basename(path) === RECORD_FILE && SESSION_ID.test(basename(dirname(path))))
     .map(dirname)
   const ids = folders.map((folder) => basename(folder))
-  const lost = run.transcript.map(startedBy).find((id) => id !== undefined && !ids.includes(id))
+  const lost = run.transcript.flatMap(startedBy).find((id) => !ids.includes(id))
   if (lost)
     throw new Error(`the session ${lost} is not in the workspace: it was removed, or chains.sessionsDir is outside it`)
   const walks = folders.map((folder) => {

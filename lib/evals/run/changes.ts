@@ -1,6 +1,6 @@
 // Finds, saves and restores the files that an agent changed in its worktree.
 
-import { lstatSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import { cp, lstat, mkdir, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { RunRecord } from '../../../hooks/eval.ts'
@@ -42,6 +42,25 @@ export async function stampTree(root: string, signal: AbortSignal): Promise<Stam
     }
   }
   return stamps
+}
+
+/** Watches what decides a chain's gates in a run's copy of the skill, which lies outside the workspace. */
+export async function watchChainFiles(skillDir: string | undefined): Promise<() => Promise<string[]>> {
+  async function stampAll(): Promise<Stamps> {
+    const stamps: Stamps = new Map()
+    for (const folder of skillDir && existsSync(join(skillDir, 'chains')) ? ['chains', 'scripts'] : []) {
+      const found = await stampTree(join(skillDir ?? '', folder), new AbortController().signal)
+      for (const [path, stamp] of found) stamps.set(`${folder}/${path}`, stamp)
+    }
+    return stamps
+  }
+  const before = await stampAll()
+  // Not the mode, since an agent may well make a script executable.
+  const contentOf = (stamp = '') => stamp.slice(0, stamp.lastIndexOf(':'))
+  return async () => {
+    const after = await stampAll()
+    return [...before.keys()].filter((path) => contentOf(before.get(path)) !== contentOf(after.get(path)))
+  }
 }
 
 /** Gives the file's size, or `undefined` if it is no plain file that can be read and fits in `room`. */

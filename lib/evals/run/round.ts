@@ -61,7 +61,14 @@ async function gradeStoredRun(active: ActiveRun, ctx: Context): Promise<boolean>
     await appendFile(store.logFile, '')
     const record = store.readRecord()
     const transcript = await withOldDenials(record.transcript, run, store.logFile, ctx.log)
-    const evidence = { ...record, transcript, text: run.text, logFile: store.logFile, usage: run.usage }
+    const evidence = {
+      ...record,
+      transcript,
+      text: run.text,
+      logFile: store.logFile,
+      usage: run.usage,
+      editedInSkill: run.edited_in_skill,
+    }
     const originals = originalsOnDemand(active, evidence, scratch, ctx)
 
     // Most gradings need no worktree, so it is made only when a grader asks.

@@ -23,7 +23,7 @@ import type { StoredRun } from '../plan-schema.ts'
 import { runStore } from '../store.ts'
 import { CUT_OFF, PLUGIN_CASE } from '../suite/plugin-case/type.ts'
 import { inputText, numberEvents } from '../transcript.ts'
-import { saveChanges, stampTree } from './changes.ts'
+import { saveChanges, stampTree, watchChainFiles } from './changes.ts'
 import { findContamination, referencesRead } from './exposure.ts'
 import { type ActiveRun, purposeOf } from './job.ts'
 import { findLoading, loadModeOf, skillsFor } from './loading.ts'
@@ -44,7 +44,10 @@ const lastMessageOf = (transcript: TranscriptEntry[]) =>
   transcript.findLast(({ kind, subagent }) => kind === 'agent' && !subagent)?.text ?? ''
 
 /** What a grader is shown of a run. */
-export type Evidence = Pick<Grading, 'transcript' | 'files' | 'filesDir' | 'text' | 'logFile' | 'worktree' | 'usage'>
+export type Evidence = Pick<
+  Grading,
+  'transcript' | 'files' | 'filesDir' | 'text' | 'logFile' | 'worktree' | 'usage' | 'editedInSkill'
+>
 
 /** Runs that make a branch or a tag meet each other's, since worktrees share them. */
 async function findNewRefs(
@@ -82,6 +85,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   const skills = skillsFor(active, scope)
   const machine = round.recordsMachine ? await findMachineKey(round, ctx) : undefined
   const before = await stampTree(scope.worktree, ctx.signal)
+  const findSkillEdits = await watchChainFiles(scope.record.pinned?.dir)
   const dialogue = createDialogue(active, ctx)
   const mocks = createMocks(active, ctx)
   const isPluginCase = round.scenario.type === PLUGIN_CASE
@@ -130,6 +134,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   for (const stamps of skills.install ? [before, after] : [])
     for (const path of stamps.keys())
       if (path.startsWith(`${agent.skillsDir}/${round.skill.name}/`)) stamps.delete(path)
+  const editedInSkill = await findSkillEdits()
   const filesDir = join(scope.dir, 'changes')
   const { files, complete, credentials } = await saveChanges(scope.worktree, before, after, filesDir)
   const transcript = numberEvents(result.transcript)
@@ -187,6 +192,7 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
     user_setup: result.userSetup,
     skills_known: result.skillsKnown,
     ...(machine && { machine }),
+    ...(editedInSkill.length > 0 && { edited_in_skill: editedInSkill }),
     ...(ranOut && { ran_out_at: describeLimits(round) }),
     ...loading,
   }
@@ -196,5 +202,5 @@ export async function runScenario(active: ActiveRun, scope: Scope, ctx: Context)
   if (isWaiting) throw dialogue.failure
   if (status !== 'finished') return undefined
   const worktree = async () => scope.worktree
-  return { transcript, files, filesDir, text, logFile: scope.history, worktree, usage: run.usage }
+  return { transcript, files, filesDir, text, logFile: scope.history, worktree, usage: run.usage, editedInSkill }
 }

@@ -6,7 +6,7 @@ import { openLibrary } from '../../chains/file/library.ts'
 import { nameOfPlace } from '../../chains/run/place.ts'
 import { unique } from '../../core/lists.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
-import { type ChainPath, isNamed, namesIn } from '../checks/chain-path.ts'
+import { asList, type ChainPath, isNamed } from '../checks/chain-path.ts'
 import type { Scenario } from '../plan-schema.ts'
 import { leavesOf } from './checks.ts'
 import { badScenario } from './scenario.ts'
@@ -28,7 +28,7 @@ export function verifyChainNodes({ source, id, criteria }: Scenario, skillDir: s
       const places = listPlaces(check, skillDir, project)
       // The chain may come with the scenario's files, or be the agent's to write. A slip then fails the run.
       const wanted = places.length > 0 ? [check.visited, check.order] : []
-      for (const name of [...wanted, check.not_visited].flatMap((names) => namesIn(names))) {
+      for (const name of [...wanted, check.not_visited].flatMap((names) => asList(names))) {
         const meant = unique(places.filter((place) => isNamed(name, place, check)).map(nameOfPlace))
         if (meant.length > 1) throw refuse(`"${name}" may be ${meant.join(' or ')}`, 'Write one of those.')
         if (meant.length > 0) continue
