@@ -37,14 +37,14 @@ try {
   showNotes('before')
 
   heading('2. Give it the skill')
-  await skillWriter('test', '--scope', 'after', '--skill', 'skills/release-notes', TASK)
+  await skillWriter('test', '--scope', 'after', '--skill', 'release-notes', TASK)
   showNotes('after')
 
   heading('3. Ask it why, and read the whole run')
   await skillWriter('ask', '--scope', 'after', 'Why is the linter bump not in the notes?')
   show(await skillWriter('history', '--scope', 'after'))
 
-  heading('4. Start a skill of your own, and see which agents would load each')
+  heading('4. Start a skill of your own, see which agents would load each, and package those that are done')
   show(
     await skillWriter(
       'create',
@@ -58,11 +58,12 @@ try {
     ),
   )
   show(await skillWriter('validate', 'skills', '../drafts', '--target', 'all'))
+  show(await skillWriter('package', 'skills', '--out', '../archives'))
 
   heading('5. Measure the skill against a baseline')
   const out = mkdtempSync(join(tmpdir(), live ? 'demo-report-' : 'scripted-demo-report-'))
   const runs = live ? [] : ['--runners', '4', '--baselines', '4']
-  show(await measure('eval', 'skills/release-notes', ...runs, '--out', out, '--yes'))
+  show(await measure('eval', 'release-notes', ...runs, '--out', out, '--yes'))
 
   heading('6. Gate all of the skills, as CI would for a pull request')
   show(await measure('suite', 'skills', '--out', out, '--yes'))
@@ -71,7 +72,7 @@ try {
   )
 
   heading('7. Walk a long skill one step at a time, through a gate (no model takes part)')
-  show(await run('chain-loader', 'start', 'ship', '--skill', 'skills/ship-release', '--set', 'version=1.2'))
+  show(await run('chain-loader', 'start', 'ship', '--skill', 'ship-release', '--set', 'version=1.2'))
   show(await runFor([1], 'chain-loader', 'done'))
   console.log('The demo now does the step, as an agent would.\n')
   writeFileSync(join(repo, 'RELEASE.md'), '# Release 1.2\n')

@@ -25,6 +25,7 @@ export async function createScratchProject(live: boolean) {
   const config = {
     plugins: ['skillwright/plugins#chainVariables'],
     scopes: { dir: 'scopes' },
+    skills: { collectionDirs: ['notes-app/skills'] },
     chains: { allowCommands: ['grep -Fx "# Release $CHAIN_VAR_VERSION" RELEASE.md'] },
     claude: { permissionMode: 'acceptEdits', timeoutSeconds: 300 },
   }
