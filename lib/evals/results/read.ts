@@ -125,13 +125,13 @@ function workOutResults(stored: StoredEval, reviews: ReviewedVerdict[], secrets:
   }
 }
 
-/** The results, in which a reviewer's verdict takes the place of the grader's. */
 /** A worker may confine runs that the plan does not. */
 function wereAllConfined(scenarios: EvalResults['scenarios']): boolean {
   const made = scenarios.flatMap(({ runs }) => runs).filter(({ status }) => status !== 'pending')
   return made.length > 0 && made.every(({ sandbox }) => sandbox)
 }
 
+/** The results, in which a reviewer's verdict takes the place of the grader's. */
 export function readResults(stored: StoredEval, secrets: Secrets): EvalResults {
   const reviews = reviewsOf(stored)
   const results = workOutResults(stored, reviews, secrets)
