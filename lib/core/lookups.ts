@@ -1,5 +1,11 @@
 // For work that a loop would otherwise do again for each item, which makes a large input quadratic.
 
+/** What `known` holds under `key`. The first time, `make` gives it. */
+export function remember<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!known.has(key)) known.set(key, make())
+  return known.get(key) as Value
+}
+
 /** `compute`, run once for each object. What it reads of the object must not change afterwards. */
 export function cached<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>()

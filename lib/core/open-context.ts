@@ -8,6 +8,7 @@ import { checkOwner } from './config/owner.ts'
 import { type Context, createContext } from './context.ts'
 import { describeError, UserError } from './errors.ts'
 import { expandPath, statOf } from './files/paths.ts'
+import { remember } from './lookups.ts'
 import { didYouMean } from './text/suggest.ts'
 
 /** The plugins and modules that ship with skillwright. They are handed in, because they import the core. */
@@ -49,8 +50,7 @@ async function contextFor(invocation: Invocation, loaded: LoadedConfig): Promise
   const underConfig = async (file: string | undefined, repo: string) => {
     const gone = file !== undefined && !statOf(file)
     if (known.configFlag !== undefined || file === loaded.configFile || gone) return ctx
-    if (!others.has(file)) others.set(file, reopen(file, repo))
-    return others.get(file) as Promise<Context>
+    return remember(others, file, () => reopen(file, repo))
   }
   const { agent } = shipped
   const ctx: Context = createContext({ ...known, ...loaded, agent, defaultAgent: agent, bus, underConfig }, launcher)

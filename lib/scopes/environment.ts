@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentOptions } from '../../hooks/agent.ts'
 import type { Environment } from '../../hooks/plugin.ts'
+import { remember } from '../core/lookups.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
 import { environment, homeDir, perCommand } from '../core/surroundings.ts'
 import { PIN_VARIABLE } from '../skills/pinned.ts'
@@ -69,9 +70,8 @@ export async function prepareEnvironment(scope: Scope): Promise<void> {
   if (!kindOf(scope.record)) return
   const home = homeOf(scope)
   if (home) mkdirSync(home)
-  if (!empty && !identities().has(repo)) identities().set(repo, readIdentity(repo))
   const includes = home ? [] : usersGitConfigs().map((file): Setting => ['include.path', file])
-  const identity = empty ? STRANGER : ((await identities().get(repo)) ?? [])
+  const identity = empty ? STRANGER : await remember(identities(), repo, () => readIdentity(repo))
   const sections = [...includes, ...new Map(identity)].map(([key, value]) => {
     const [section, name] = key.split('.')
     return `[${section}]\n\t${name} = ${JSON.stringify(value)}\n`

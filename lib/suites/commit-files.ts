@@ -1,3 +1,4 @@
+import { remember } from '../core/lookups.ts'
 import { entriesOf, shellIn } from '../core/process/git.ts'
 import { perCommand } from '../core/surroundings.ts'
 import type { Source } from '../scopes/setup.ts'
@@ -21,11 +22,7 @@ async function readListing({ repo, ref }: Source): Promise<CommittedFile[]> {
 }
 
 /** The files of a commit, given by its id. Every eval of a suite asks for the same one. */
-export function listCommit(source: Source): Promise<CommittedFile[]> {
-  const listing = listings().get(source.ref) ?? readListing(source)
-  listings().set(source.ref, listing)
-  return listing
-}
+export const listCommit = (source: Source) => remember(listings(), source.ref, () => readListing(source))
 
 /** A relative path and each folder above it. */
 export const withFolders = (path: string) => path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'))

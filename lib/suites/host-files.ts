@@ -3,6 +3,7 @@
 import { dirname, join, resolve } from 'node:path'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
+import { remember } from '../core/lookups.ts'
 import { mappingOf } from '../core/mapping.ts'
 import { perCommand } from '../core/surroundings.ts'
 import { readTextFile } from '../core/text/decode.ts'
@@ -74,8 +75,5 @@ function readProjectParts(repo: string, configFile: string | undefined): string[
 const projects = perCommand(() => new Map<string, string[]>())
 
 /** The files and folders that every run in the repository depends on, skillwright's config among them. */
-export function listProjectParts(repo: string, configFile: string | undefined): string[] {
-  const parts = projects().get(repo) ?? readProjectParts(repo, configFile)
-  projects().set(repo, parts)
-  return parts
-}
+export const listProjectParts = (repo: string, configFile: string | undefined) =>
+  remember(projects(), repo, () => readProjectParts(repo, configFile))

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { realPath, statOf } from '../core/files/paths.ts'
 import { listFilesSync, TOOL_FOLDERS } from '../core/files/walk.ts'
 import { unique } from '../core/lists.ts'
+import { remember } from '../core/lookups.ts'
 import { perCommand } from '../core/surroundings.ts'
 import { decodeText, isBinary } from '../core/text/decode.ts'
 
@@ -59,11 +60,7 @@ export function readWords(file: string): string[] {
 
 const mayBePath = (word: string) => word.length <= MAX_PATH_LENGTH && /\/|\.\w/.test(word) && !word.includes('\0')
 
-function pathWordsIn(file: string): string[] {
-  const words = wordsByFile().get(file) ?? readWords(file).filter(mayBePath)
-  wordsByFile().set(file, words)
-  return words
-}
+const pathWordsIn = (file: string) => remember(wordsByFile(), file, () => readWords(file).filter(mayBePath))
 
 /** The paths of files that are named, and those that may also be a folder, or a module without its extension. */
 export interface Mentions {

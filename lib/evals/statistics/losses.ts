@@ -1,6 +1,7 @@
 // Finds the measures, such as a criterion or a scenario's score, on which one arm does worse than chance explains.
 
 import jStat from 'jstat'
+import { remember } from '../../core/lookups.ts'
 import { mean, sum } from '../../runs/statistics.ts'
 
 /** One measure of one scenario: its value in each run of two arms. All measures of a scenario have the same runs. */
@@ -71,9 +72,7 @@ function createDealer(): (total: number, size: number) => number[][] {
   const known = new Map<string, number[][]>()
   return (total, size) => {
     const deal = jStat.combination(total, size) <= MAX_DEALS ? allDeals : sampleDeals
-    const deals = known.get(`${total} ${size}`) ?? deal(total, size)
-    known.set(`${total} ${size}`, deals)
-    return deals
+    return remember(known, `${total} ${size}`, () => deal(total, size))
   }
 }
 

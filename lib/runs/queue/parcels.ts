@@ -9,6 +9,7 @@ import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { makeScratchDir } from '../../core/files/scratch.ts'
 import { listFiles, TOOL_FOLDERS } from '../../core/files/walk.ts'
 import { removeTree } from '../../core/files/write.ts'
+import { remember } from '../../core/lookups.ts'
 import { warnOnce } from '../../core/surroundings.ts'
 import { sampleOf } from '../../core/text/text.ts'
 import { type ContentStore, createContentStore, type Listing, putTree } from '../content.ts'
@@ -50,11 +51,6 @@ const settingsOf = ({ config }: Context): SentSettings => ({
 export interface Packed {
   hash: string
   files: Map<string, ContentStore>
-}
-
-function remember<T>(known: Map<string, T>, key: string, make: () => T): T {
-  if (!known.has(key)) known.set(key, make())
-  return known.get(key) as T
 }
 
 /** The files in a script's folder that can be sent with it, and the names of those that cannot. */

@@ -3,6 +3,7 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFilesSync } from '../../../lib/core/files/walk.ts'
+import { remember } from '../../../lib/core/lookups.ts'
 import { splitLines } from '../../../lib/core/process/output.ts'
 import { TOO_LONG } from './endings.ts'
 import type { Tally } from './tally.ts'
@@ -28,8 +29,7 @@ export function followFiles(dir: string, tally: Tally, open: (path: string) => L
 
   function poll(): void {
     for (const { path, kind } of listFilesSync(dir, { onUnreadable() {} })) {
-      const file = files.get(path) ?? start(path)
-      files.set(path, file)
+      const file = remember(files, path, () => start(path))
       if (!file.lines || kind !== 'file') continue
       const fd = openSync(join(dir, path), 'r')
       try {

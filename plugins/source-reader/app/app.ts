@@ -1,7 +1,9 @@
 // Adds to an app's files what the rest of the source reader needs: each file parsed, and imports resolved.
+
 import { basename, dirname, extname, join, relative } from 'node:path'
 import type { AppFiles } from '../../../hooks/page.ts'
 import { messageOf } from '../../../lib/core/errors.ts'
+import { remember } from '../../../lib/core/lookups.ts'
 import { excerpt } from '../../../lib/core/text/text.ts'
 import { loadParsers } from '../parsers/parsers.ts'
 import type { Source } from '../parsers/source.ts'
@@ -85,9 +87,7 @@ async function createApp({ root, files, read, has, reportProblem, problemsWith }
     const config = configOf(file)
     if (config === undefined || read(config) === undefined) return { paths: [] }
     const report = (problem: string) => reportProblem(problem, dirname(config))
-    const found = aliases.get(config) ?? readAliases(join(root, config), root, report)
-    aliases.set(config, found)
-    return found
+    return remember(aliases, config, () => readAliases(join(root, config), root, report))
   }
 
   /** The file that a path with no extension means. */

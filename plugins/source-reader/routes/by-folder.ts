@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from 'node:path'
 import type { Route } from '../../../hooks/page-schema.ts'
-import { groupBy } from '../../../lib/core/lookups.ts'
+import { groupBy, remember } from '../../../lib/core/lookups.ts'
 import type { App } from '../app/app.ts'
 import { type Finder, isAppFile, joinPaths, preferring } from './finder.ts'
 
@@ -108,11 +108,9 @@ export const findByFolder: Finder = (app, earlier) => {
   const routes = app.files.filter(isAppFile).flatMap((entry): Route[] => {
     if (!/(^|\/)(app|pages|routes)\//.test(entry)) return []
     const dir = app.folderWith(MARKS, entry) ?? '.'
-    if (!signs.has(dir)) signs.set(dir, signsOf(dir))
+    const dirSigns = remember(signs, dir, () => signsOf(dir))
     const path = relative(dir, entry)
-    const convention = CONVENTIONS.find(
-      ({ file, sign }) => file.test(path) && (sign?.test(signs.get(dir) ?? '') ?? true),
-    )
+    const convention = CONVENTIONS.find(({ file, sign }) => file.test(path) && (sign?.test(dirSigns) ?? true))
     // Next's (.)photo shows another route's page within this one.
     if (!convention || path.includes('(.')) return []
     const { framework, file, segments = bracketSegments, related } = convention

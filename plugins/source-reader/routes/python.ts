@@ -1,5 +1,5 @@
 import { parser } from '@lezer/python'
-import { cached, countLeading, groupBy } from '../../../lib/core/lookups.ts'
+import { cached, countLeading, groupBy, remember } from '../../../lib/core/lookups.ts'
 import type { App } from '../app/app.ts'
 import { findModule, nameWithin } from '../app/imports.ts'
 
@@ -85,11 +85,7 @@ function parse(file: string, text: string): PythonFile {
 /** Python files, each parsed once, and what their names stand for. */
 export function openPython(app: App) {
   const files = new Map<string, PythonFile>()
-  function parsed(file: string): PythonFile {
-    const found = files.get(file) ?? parse(file, app.read(file) ?? '')
-    files.set(file, found)
-    return found
-  }
+  const parsed = (file: string) => remember(files, file, () => parse(file, app.read(file) ?? ''))
 
   /** What a dotted name in a file is defined as, through its imports. */
   function find(name: string, file: string, depth = 0): Definition | undefined {

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { PrivateHistory, Worktree } from '../../../hooks/inventory.ts'
 import type { HookContext } from '../../../hooks/plugin.ts'
 import { codeOf, messageOf, UserError } from '../../../lib/core/errors.ts'
+import { remember } from '../../../lib/core/lookups.ts'
 import { shellIn } from '../../../lib/core/process/git.ts'
 import { perCommand } from '../../../lib/core/surroundings.ts'
 import { findCommonDir } from '../../../lib/scopes/repository.ts'
@@ -30,8 +31,7 @@ export async function addPrivateRepository(
   ctx: HookContext,
 ): Promise<void> {
   const { cacheDir } = history
-  if (!templates().has(cacheDir)) templates().set(cacheDir, buildTemplate(repo, commit, history, ctx).catch(explain))
-  await templates().get(cacheDir)
+  await remember(templates(), cacheDir, () => buildTemplate(repo, commit, history, ctx).catch(explain))
   const [shared, own] = [join(cacheDir, '.git/objects'), join(path, '.git/objects')]
   cpSync(join(cacheDir, '.git'), join(path, '.git'), { recursive: true, filter: (source) => source !== shared })
   // git reads these objects, and never writes there.

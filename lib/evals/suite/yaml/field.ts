@@ -1,6 +1,7 @@
 // A value in a YAML suite. It knows its file and line, and which of its keys a reader has asked for.
 
 import { UserError } from '../../../core/errors.ts'
+import { remember } from '../../../core/lookups.ts'
 import { isMapping, mappingOf, own } from '../../../core/mapping.ts'
 import { parseYamlWithPlaces, YamlError, type YamlPlace } from '../../../core/text/yaml.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
@@ -59,9 +60,7 @@ export class Field {
 
   #child(key: string, name: string, value: unknown): Field {
     const at = this.#document.placeOf(Object(this.value), key) ?? { line: this.line }
-    const child = this.#asked.get(key) ?? new Field(this.#document, name, value, at)
-    this.#asked.set(key, child)
-    return child
+    return remember(this.#asked, key, () => new Field(this.#document, name, value, at))
   }
 
   #wrongKind(kind: string, remedy: string): Unusable {
