@@ -4,7 +4,7 @@ import { UserError } from '../core/errors.ts'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
 import { shellIn } from '../core/process/git.ts'
-import { openRepository } from '../scopes/repository.ts'
+import { findCommit, openRepository } from '../scopes/repository.ts'
 import { namesOf } from '../skills/names.ts'
 import { type LoadedSkill, loadSkill } from '../skills/read/load.ts'
 import { SKILL_FILE, skillFileAmong } from '../skills/skill-file.ts'
@@ -26,9 +26,7 @@ export async function readFilesAtRef(
   return withScratchDir(async (scratch) => {
     // An index of its own leaves the user's alone, and checking out from one keeps binary files whole.
     const $ = shellIn(root, { nothrow: true, env: { GIT_INDEX_FILE: join(scratch, 'index') } })
-    // git would take a ref that starts with a dash for an option.
-    const revision = `${ref.replace(/^-/, ' ')}^{commit}`
-    const commit = (await $`git rev-parse --verify --quiet ${revision}`).stdout.trim()
+    const commit = await findCommit(root, ref)
     if (!commit) throw refuse(`${root} has no such commit`)
     if (plugin && !isInside(root, plugin.root)) throw refuse(`the plugin ${plugin.root} is not in ${root}`)
     const top = plugin?.root ?? dir

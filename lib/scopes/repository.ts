@@ -49,6 +49,14 @@ export function requireCommit({ root, head }: Repository): string {
   })
 }
 
+/** The id of the commit that a branch, a tag or another revision names; `undefined` if there is none. */
+export async function findCommit(root: string, ref: string): Promise<string | undefined> {
+  // git would take a ref that starts with a dash for an option.
+  const revision = `${ref.replace(/^-/, ' ')}^{commit}`
+  const { stdout } = await shellIn(root, { nothrow: true })`git rev-parse --verify --quiet ${revision}`
+  return stdout.trim() || undefined
+}
+
 /** What a worktree of this checkout will lack. The agent gets the `given` paths by another way. */
 export async function findUncommittedWarnings(root: string, given: string[]): Promise<string[]> {
   const inside = given.map(realPath).filter((path) => path !== root && isInside(root, path))

@@ -1,7 +1,6 @@
 // What git says has changed since a ref.
 
 import { join } from 'node:path'
-import { UserError } from '../../core/errors.ts'
 import { unique } from '../../core/lists.ts'
 import { entriesOf, shellIn } from '../../core/process/git.ts'
 
@@ -9,17 +8,6 @@ export interface Changes {
   /** Absolute paths: all that was added, edited or deleted, committed or not. */
   files: string[]
   uncommitted: Set<string>
-}
-
-/** The id of a commit. `flag` is the one that named it. */
-export async function resolveCommit(repo: string, ref: string, flag: string): Promise<string> {
-  // git would take a ref that starts with a dash for an option.
-  const revision = `${ref.replace(/^-/, ' ')}^{commit}`
-  const { stdout } = await shellIn(repo, { nothrow: true })`git rev-parse --verify --quiet ${revision}`
-  if (stdout.trim()) return stdout.trim()
-  throw new UserError('eval.bad-ref', `${flag} ${ref}: ${repo} has no such commit`, {
-    hint: 'Name a branch, tag or commit. In CI, fetch it first.',
-  })
 }
 
 /**

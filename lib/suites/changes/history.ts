@@ -5,12 +5,12 @@ import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import { isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { sampleOf } from '../../core/text/text.ts'
-import { openRepository, type Repository, requireCommit } from '../../scopes/repository.ts'
+import { findCommit, openRepository, type Repository, requireCommit } from '../../scopes/repository.ts'
 import { skillFileAmong } from '../../skills/skill-file.ts'
 import { listCommit } from '../commit-files.ts'
 import type { SuiteInput } from '../input.ts'
 import { isResult } from '../store.ts'
-import { listChanges, resolveCommit } from './diff.ts'
+import { listChanges } from './diff.ts'
 import { type ChangeIndex, indexChanges } from './touches.ts'
 
 export interface History {
@@ -23,6 +23,15 @@ export interface History {
 }
 
 const isSkillFile = (file: string) => skillFileAmong([basename(file)]) !== undefined
+
+/** The id of a commit. `flag` is the one that named it. */
+async function resolveCommit(repo: string, ref: string, flag: string): Promise<string> {
+  const commit = await findCommit(repo, ref)
+  if (commit) return commit
+  throw new UserError('eval.bad-ref', `${flag} ${ref}: ${repo} has no such commit`, {
+    hint: 'Name a branch, tag or commit. In CI, fetch it first.',
+  })
+}
 
 /** `undefined` unless a flag names a ref. */
 export async function readHistory(
@@ -43,13 +52,13 @@ export async function readHistory(
       hint: 'Name the folders of one repository, and run another suite for the rest.',
     })
   }
-  const oldFiles = (await listCommit({ repo, ref: await resolveCommit(repo, ref, flag) })).map(({ path }) =>
-    join(repo, path),
-  )
+  const oldCommit = await resolveCommit(repo, ref, flag)
+  const oldFiles = (await listCommit({ repo, ref: oldCommit })).map(({ path }) => join(repo, path))
   const old = { ref, skillDirs: new Set(oldFiles.filter(isSkillFile).map(dirname)) }
   if (input.changed === undefined) return { repo, old, notes: [] }
 
-  const { files, uncommitted } = await listChanges(repo, await resolveCommit(repo, input.changed, '--changed'))
+  const base = input.changed === ref ? oldCommit : await resolveCommit(repo, input.changed, '--changed')
+  const { files, uncommitted } = await listChanges(repo, base)
   const head = await listCommit({ repo, ref: requireCommit(found) })
   const tracked = new Set([...head.map(({ path }) => join(repo, path)), ...files])
   const removed = files.filter((file) => isSkillFile(file) && !statOf(file)).map((file) => relative(repo, file))
