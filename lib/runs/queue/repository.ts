@@ -10,8 +10,8 @@ import { unique } from '../../core/lists.ts'
 import { entriesOf, shellIn } from '../../core/process/git.ts'
 import { secretsOf } from '../../core/secrets/secrets.ts'
 import { plural, sampleOf } from '../../core/text/text.ts'
+import { listCommittedFiles, listRefs } from '../../scopes/git-listings.ts'
 import { findCommonDir } from '../../scopes/repository.ts'
-import { BRANCH_PREFIX } from '../../scopes/scope.ts'
 import type { Source } from '../../scopes/setup.ts'
 import type { ContentStore } from '../content.ts'
 import { isRepository } from '../source.ts'
@@ -61,19 +61,13 @@ function createGit(repo: string, scratch: string, ctx: Context) {
     await $`git ${args} < ${input} > ${output}`
     return output
   }
-  const list = async (args: string[], lines?: string[]) =>
-    readFileSync(await run(args, lines), 'utf8')
-      .split('\n')
-      .filter(Boolean)
+  const read = async (args: string[], lines?: string[]) => readFileSync(await run(args, lines), 'utf8')
+  const list = async (args: string[], lines?: string[]) => (await read(args, lines)).split('\n').filter(Boolean)
 
   return {
     run,
+    read,
     list,
-    files: async (commit: string) =>
-      entriesOf(await $`git ls-tree -r -z --full-tree ${commit}`).map((entry) => ({
-        id: entry.split(/\s/, 3)[2] ?? '',
-        path: entry.slice(entry.indexOf('\t') + 1),
-      })),
     settings: async (pattern: string) =>
       entriesOf(await shellIn(repo, { nothrow: true })`git config --local -z --get-regexp ${pattern}`),
     async objects(tips: string[], ...flags: string[]): Promise<GitObject[]> {
@@ -92,7 +86,7 @@ function createGit(repo: string, scratch: string, ctx: Context) {
 
 type Git = ReturnType<typeof createGit>
 
-/** The paths of the objects for whose content each test holds. A commit's or a tag's message counts too. */
+/** Names the objects that hold a secret, in a file or in a commit's or a tag's message, and Git LFS's pointers. */
 async function search(objects: GitObject[], git: Git, ctx: Context) {
   const found = { secrets: [] as string[], pointers: [] as string[] }
   const wanted = objects.filter(({ type }) => type !== 'tree')
@@ -113,16 +107,6 @@ async function search(objects: GitObject[], git: Git, ctx: Context) {
     await file.close()
   }
   return found
-}
-
-/** The branches and tags that a private repository has. */
-async function listRefs(git: Git): Promise<SentRepository['refs']> {
-  const format = '--format=%(refname) %(objectname) %(objecttype) %(*objecttype) %(symref)'
-  return (await git.list(['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags'])).flatMap((line) => {
-    const [name = '', id = '', type, taggedType, symbolic] = line.split(' ')
-    const isWanted = (taggedType || type) === 'commit' && !symbolic && !name.startsWith(`refs/heads/${BRANCH_PREFIX}`)
-    return isWanted ? [{ name, id }] : []
-  })
 }
 
 /** All the objects of the history, or why they cannot be sent. `searched` are known to hold no secret. */
@@ -148,8 +132,8 @@ async function checkStart(commit: string, objects: GitObject[], git: Git, ctx: C
     throw tooLargeError("The repository's files", sizeOf(objects), 'Name a smaller repository with --dir')
   const byId = new Map(objects.map((object) => [object.id, object]))
   // A submodule has no object here.
-  const files = (await git.files(commit)).flatMap(({ id, path }) => {
-    const object = byId.get(id)
+  const files = (await listCommittedFiles(commit, git.read)).flatMap(({ blob, path }) => {
+    const object = byId.get(blob)
     return object?.type === 'blob' ? [{ ...object, path }] : []
   })
   const { secrets, pointers } = await search([...objects.filter(({ type }) => type === 'commit'), ...files], git, ctx)
@@ -177,7 +161,7 @@ export async function packRepository(source: Source, content: ContentStore, ctx:
     const commonDir = await findCommonDir(repo)
     const atStart = await git.objects([commit], '--no-walk')
     const notes = await checkStart(commit, atStart, git, ctx)
-    const refs = await listRefs(git)
+    const refs = (await listRefs(git.read)).map(({ name, id }) => ({ name, id }))
     const history = await findHistory([commit, ...refs.map(({ id }) => id)], atStart, git, ctx)
     const isCut = typeof history === 'string'
     if (isCut) notes.push(`had the repository's files without its history, since ${history}`)

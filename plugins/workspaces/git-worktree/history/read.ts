@@ -4,14 +4,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { entriesOf, shellIn } from '../../../../lib/core/process/git.ts'
-import { BRANCH_PREFIX } from '../../../../lib/scopes/scope.ts'
-
-export interface Ref {
-  name: string
-  /** What it points at: a commit, or an annotated tag. */
-  id: string
-  commit: string
-}
+import { listCommittedFiles, listRefs } from '../../../../lib/scopes/git-listings.ts'
 
 export interface Change {
   path: string
@@ -51,17 +44,7 @@ export function createReader(repo: string, scratch: string, signal: AbortSignal)
       return entriesOf(found).map((entry) => [entry.split('\n')[0] ?? '', entry.split('\n')[1] ?? 'true'])
     },
 
-    /** The branches, remote branches and tags that lead to commits. Not the stash, which is the user's own business. */
-    async refs(): Promise<Ref[]> {
-      const format = '--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype) %(symref)'
-      const lines = (await git(['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags'])).split('\n')
-      return lines.flatMap((line) => {
-        const [name = '', id = '', type, tagged, taggedType, symbolic] = line.split(' ')
-        const isWanted =
-          (taggedType || type) === 'commit' && !symbolic && !name.startsWith(`refs/heads/${BRANCH_PREFIX}`)
-        return isWanted ? [{ name, id, commit: tagged || id }] : []
-      })
-    },
+    refs: () => listRefs(git),
 
     /** Children come before their parents. The changes are not filled in. */
     async commits(tips: string[], most: number): Promise<Commit[]> {
@@ -95,14 +78,7 @@ export function createReader(repo: string, scratch: string, signal: AbortSignal)
     },
 
     /** Every file of a commit, as if it had no parent. */
-    async files(commit: string): Promise<Change[]> {
-      const entries = (await git(['ls-tree', '-r', '-z', '--full-tree', commit])).split('\0').filter(Boolean)
-      return entries.map((entry) => {
-        const tab = entry.indexOf('\t')
-        const [mode = '', , blob = ''] = entry.slice(0, tab).split(' ')
-        return { path: entry.slice(tab + 1), mode, blob }
-      })
-    },
+    files: (commit: string): Promise<Change[]> => listCommittedFiles(commit, git),
 
     /** The content of each object, by id. */
     async objects(ids: string[]): Promise<Map<string, string>> {

@@ -1,7 +1,8 @@
 // Writes the input for `git fast-import` that makes a history again without its hidden changes. A commit that holds
 // none, and descends from none, is not made again and keeps its id.
 
-import { type Change, type Commit, DELETED, type Ref } from './read.ts'
+import type { Ref } from '../../../../lib/scopes/git-listings.ts'
+import { type Change, type Commit, DELETED } from './read.ts'
 
 /** Commits must be made on some ref. This one is deleted afterwards. */
 export const WORK_REF = 'refs/rewriting'

@@ -9,9 +9,10 @@ import { withScratchDir } from '../../../../lib/core/files/scratch.ts'
 import { removeTree } from '../../../../lib/core/files/write.ts'
 import { unique } from '../../../../lib/core/lists.ts'
 import { shellIn } from '../../../../lib/core/process/git.ts'
+import type { Ref } from '../../../../lib/scopes/git-listings.ts'
 import { findCommonDir } from '../../../../lib/scopes/repository.ts'
 import { findHiddenChanges } from './hidden.ts'
-import { type Change, type Commit, createReader, type Reader, type Ref } from './read.ts'
+import { type Change, type Commit, createReader, type Reader } from './read.ts'
 import { findAffected, importStream, START_REF, WORK_REF } from './rewrite.ts'
 
 const MAX_COMMITS = 100_000
