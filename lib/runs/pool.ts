@@ -3,9 +3,7 @@ import type { Pool } from './executor.ts'
 import { createLocalPool } from './local-executor.ts'
 import type { RunInput } from './plan.ts'
 
-export type PoolFlags = Pick<RunInput, 'concurrency' | 'queue'>
-
-export type OpenPool = (flags: PoolFlags, ctx: Context) => Promise<Pool>
+export type OpenPool = (flags: Pick<RunInput, 'concurrency' | 'queue'>, ctx: Context) => Promise<Pool>
 
 /** The workers that a command's flags ask for. */
 export const openPool: OpenPool = async ({ concurrency, queue }, ctx) => {

@@ -12,7 +12,7 @@ export const describeColumn = ({ agent, model }: Column) => (model === null ? ag
 
 const WORST_FIRST: SuiteSkill['status'][] = ['failed', 'unfinished', 'passed', 'no-scenarios', 'left-out', 'unchanged']
 
-export const worstFirst = (skills: SuiteSkill[]) =>
+const worstFirst = (skills: SuiteSkill[]) =>
   skills.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))
 
 export const isFailing = ({ status }: SuiteSkill) => status === 'failed' || status === 'unfinished'

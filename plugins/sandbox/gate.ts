@@ -25,7 +25,7 @@ const MODEL_PATHS = /^\/v1\/(messages(\/count_tokens)?|models(\/\w[\w.-]*)?)(\?|
 
 const WEB_PORTS = [80, 443]
 
-export function isAllowed(hosts: string[], host: string, port: number): boolean {
+function isAllowed(hosts: string[], host: string, port: number): boolean {
   return hosts.some((entry) => {
     const [name = '', allowedPort] = entry.toLowerCase().split(':')
     const isHost = name.startsWith('*.') ? host.endsWith(name.slice(1)) : host === name

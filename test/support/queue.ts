@@ -8,7 +8,7 @@ import { Redis } from 'ioredis'
 import { evalBox, SIGNED_BY_REGEX, STAND_IN, scenario } from './evals.ts'
 import { checkedJson, GRANT, launch, SKILL_WRITER, until, writeFiles } from './sandbox.ts'
 
-export async function freePort() {
+async function freePort() {
   const server = createServer().listen(0, '127.0.0.1')
   await once(server, 'listening')
   const { port } = server.address()

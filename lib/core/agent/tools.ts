@@ -24,7 +24,7 @@ export const TOOL_ACTIONS: Record<string, ToolAction> = {
 export const currentToolName = (name: string) => (name === 'Agent' ? 'Task' : name)
 
 /** The common names that one of an agent's own tools has. One tool may do the work of several. */
-export const commonNamesOf = (ownName: string, { tools = {} }: Pick<AgentDefinition, 'tools'>) =>
+const commonNamesOf = (ownName: string, { tools = {} }: Pick<AgentDefinition, 'tools'>) =>
   Object.keys(tools).filter((common) => tools[common]?.includes(ownName))
 
 /** A call under the common name of its tool, with the common keys in its input. */

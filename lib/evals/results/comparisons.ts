@@ -7,7 +7,7 @@ import { countUnproven, isLost, modelsDiffer, OTHER_ARMS, runsIn, scoresOf } fro
 import { AGAINST } from './wording.ts'
 
 /** The skill against each other arm. `bound` is how many standard errors make a difference clear. */
-export function compareWithOthers(scenarios: ScenarioResult[], bound: number): Comparison[] {
+function compareWithOthers(scenarios: ScenarioResult[], bound: number): Comparison[] {
   if (countUnproven(scenarios) > 0) return []
   const alike = scenarios.filter((scenario) => !modelsDiffer(scenario))
   return OTHER_ARMS.flatMap((against) => {

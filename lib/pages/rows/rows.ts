@@ -21,7 +21,7 @@ interface Column {
   field?: FillField
 }
 
-export const MAX_ROWS = 10_000
+const MAX_ROWS = 10_000
 
 /** What a spreadsheet's last row may be in place of data: its totals, or the end of a code block that it was pasted from. */
 const CLOSING_ROW = /^((grand |sub)?totals?|sum|summe|合计|```):?$/i

@@ -107,7 +107,6 @@ export const answersSchema = {
   }),
 } as const
 
-export type Fingerprint = FromSchema<typeof fingerprintSchema>
 export type SliceRecord = FromSchema<typeof sliceSchema>
 export type Live = FromSchema<typeof liveSchema>
 export type Answer = FromSchema<typeof answersSchema>['answers'][number]

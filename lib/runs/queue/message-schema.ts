@@ -18,7 +18,7 @@ import {
   textOrNull,
 } from '../../../hooks/shapes.ts'
 
-export const idShape = { type: 'string', pattern: '^[0-9a-f-]{36}$' } as const
+const idShape = { type: 'string', pattern: '^[0-9a-f-]{36}$' } as const
 const sha256 = { type: 'string', pattern: '^[0-9a-f]{64}$' } as const
 const objectId = { type: 'string', pattern: '^[0-9a-f]{40,64}$' } as const
 const anyObject = { type: 'object' } as const

@@ -193,5 +193,3 @@ export function createParcels(ctx: Context) {
     },
   }
 }
-
-export type Parcels = ReturnType<typeof createParcels>

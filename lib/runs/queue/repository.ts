@@ -19,7 +19,7 @@ import type { SentRepository } from './message-schema.ts'
 import { holdsSecret, secretError } from './screen.ts'
 
 /** For a repository before it is compressed, and for the other files of one job. Each byte is searched for secrets. */
-export const MAX_MEGABYTES = 250
+const MAX_MEGABYTES = 250
 const MAX_COMMITS = 100_000
 
 export const isTooLarge = (bytes: number) => bytes > MAX_MEGABYTES * 2 ** 20

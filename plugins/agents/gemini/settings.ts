@@ -31,7 +31,7 @@ const ACCOUNT_SETTINGS = /^(?:admin|billing|general|model|modelConfigs|privacy|s
  */
 export const QUOTING_COMMAND = 'message-from-user'
 
-export const homeOf = ({ env, home }: User) => env.GEMINI_CLI_HOME || home
+const homeOf = ({ env, home }: User) => env.GEMINI_CLI_HOME || home
 
 export const configDirOf = (user: User) => join(homeOf(user), '.gemini')
 

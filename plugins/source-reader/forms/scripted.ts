@@ -67,7 +67,7 @@ const labelsByTarget = cached((root: Node) =>
 )
 
 /** Whether a label points at a node. */
-export function isLabelled(node: Node): boolean {
+function isLabelled(node: Node): boolean {
   const id = textProp(node, 'id')
   return id !== undefined && labelsByTarget(rootOf(node)).has(id)
 }

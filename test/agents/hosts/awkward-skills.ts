@@ -6,7 +6,7 @@ const named = (value) => front(`name: ${value}`, 'description: Text of NAME.')
 const withKeys = (...lines) => described('Text of NAME.', ...lines)
 const bytes = (encode) => (name) => encode(PLAIN.replaceAll('NAME', name))
 
-export const PLAIN = withKeys()
+const PLAIN = withKeys()
 
 const SAVING = {
   plain: PLAIN,

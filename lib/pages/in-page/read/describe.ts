@@ -131,7 +131,7 @@ function guessLocators({ controls, twin }: Found, wrappers: HTMLElement[], label
     : [sure, scoped, around, css([pathTo(twin ?? whole), pathTo(whole)])]
 }
 
-export const pageOf = (field: FillField): FillPage => ({ route: '', open: [], views: [], groups: [], fields: [field] })
+const pageOf = (field: FillField): FillPage => ({ route: '', open: [], views: [], groups: [], fields: [field] })
 
 /** Whether what the fill call found is this field. */
 export const isFieldOf = ({ controls, twin }: Found, target: HTMLElement[]) =>

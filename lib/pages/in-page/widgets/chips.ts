@@ -14,7 +14,7 @@ const NOT_A_CHIP =
   'legend, h1, h2, h3, small, script, [role=alert], [role=listbox], [aria-live], [contenteditable=true], [class*=error], [class*=invalid], [class*=hint], [class*=help], [class*=placeholder], [class*=dropdown], [class*=remove], [class*=notAllowed], .choices__button'
 
 /** The box with all around it that is no other field's. */
-export function surroundingsOf(box: HTMLElement): HTMLElement[] {
+function surroundingsOf(box: HTMLElement): HTMLElement[] {
   const skin = skinOf(box)
   if (skin) return [skin]
   const isOthers = (element: HTMLElement) =>

@@ -4,7 +4,7 @@ const digitsOf = (text: string) => text.replace(/\D/g, '')
 const isNumeral = (text: string) => /^-?\d+(\.\d+)?$/.test(text)
 
 /** The number that a box shows, with its separators and its unit; `undefined` if it shows something else. */
-export function amountIn(text: string): { number: number; decimals: number } | undefined {
+function amountIn(text: string): { number: number; decimals: number } | undefined {
   const [, before = '', body] = /^(\D*)(\d(?:[\d.,'’\s]*\d)?)\D*$/.exec(text) ?? []
   if (body === undefined) return undefined
   const marks = body.replace(/[^.,]/g, '')

@@ -5,7 +5,7 @@ import { REACTION_MS, until } from '../wait.ts'
 import type { Job } from './widget.ts'
 
 /** What to type where any result will do. Many boxes search only from the second or third letter. */
-export const PROBES = ['', 'a', 'e', 's', '1', 'an', 'er', 'ma', 'and', 'ing', 'san']
+const PROBES = ['', 'a', 'e', 's', '1', 'an', 'er', 'ma', 'and', 'ing', 'san']
 
 /** Some libraries search on `input`, and some on `keyup`. */
 export function typeSearch(box: HTMLElement, text: string): void {

@@ -5,7 +5,7 @@ import { type Choice, choose, exact, listOf, oneOf, Refusal } from '../options.t
 import { nextTask, REACTION_MS, until } from '../wait.ts'
 import { listVerdict, verdict, type Widget } from './widget.ts'
 
-export function isTicked(element: HTMLElement): boolean {
+function isTicked(element: HTMLElement): boolean {
   // Element Plus leaves its input ticked when the app refuses.
   const picture = element.closest('.el-checkbox__input')
   if (picture) return picture.matches('.is-checked')
