@@ -103,7 +103,7 @@ export const BUILT_INS: Plugin[] = [
         (await import('./reports/reports.ts')).writeReports(reporting, ctx),
       )
       hooks.suiteReport.tap('eval-reports', async (reporting, ctx) =>
-        (await import('./reports/suite-reports.ts')).writeSuiteReports(reporting, ctx),
+        (await import('./reports/reports.ts')).writeSuiteReports(reporting, ctx),
       )
     },
   },

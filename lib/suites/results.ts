@@ -17,7 +17,7 @@ import { planFileOf } from '../runs/store.ts'
 import { countFindings } from '../skills/check/findings-text.ts'
 import type { PlannedEval, PlannedSkill, SuitePlan } from './plan-schema.ts'
 import { evalDirOf } from './store.ts'
-import { describeColumn } from './wording.ts'
+import { describeColumn, isFailing } from './wording.ts'
 
 /** A suite, or the shards of one, and the gates that `report` sets in place of the stored ones. */
 export interface SuiteToReport {
@@ -147,7 +147,7 @@ export function readSuiteResults(suite: SuiteToReport, secrets: Secrets): { resu
     run_id: plan.run_id,
     created_at: plan.created_at,
     changed: plan.changed,
-    passed: !skills.some(({ status }) => status === 'failed' || status === 'unfinished'),
+    passed: !skills.some(isFailing),
     reason: explain(skills, suite),
     notes: plan.notes,
     runs: sum(evals.map(({ runs }) => runs)),

@@ -8,7 +8,7 @@ import { readShownFile } from '../../lib/evals/results/shown-file.ts'
 import { entryBody, entryTitle, findQuote } from '../../lib/evals/transcript.ts'
 import { findExcerpts } from './excerpts.ts'
 import type { KeptText, RunBlock, RunPart, Span } from './page-data.ts'
-import { TERMINAL_CODES } from './terminal-codes.ts'
+import { withoutCodes } from './terminal-codes.ts'
 
 /** However little room there is, a text keeps this much at each end and on each side of a quote. */
 const MIN_REACH = 300
@@ -21,7 +21,7 @@ const spanOf = (text: string, { quote, at }: Verdict) =>
 
 /** Colours, such as those of `grep`, can split a secret so that it is not found. Such a text loses its colours. */
 function maskAcrossColours(text: string, { mask }: Secrets): string {
-  const plain = text.replace(TERMINAL_CODES, '')
+  const plain = withoutCodes(text)
   if (plain === text) return text
   const masked = mask(plain)
   return masked === plain ? text : masked

@@ -4,10 +4,10 @@ import { excerpt, plural } from '../../../lib/core/text/text.ts'
 import { passesOf, verdictOf } from '../../../lib/evals/results/runs.ts'
 import { diagnosisOf, evidenceText } from '../../../lib/evals/results/wording.ts'
 import { percent } from '../../../lib/runs/statistics.ts'
+import { withoutCodes } from '../terminal-codes.ts'
 import { Badge, Card, Link, limited, type Tone } from './parts.tsx'
 import type { Place } from './place.ts'
 import { type Failure, failuresOf, shareOf, weightOf } from './ranking.ts'
-import { withoutCodes } from './styled-text.ts'
 import { Words } from './text.tsx'
 
 const DIAGNOSIS_TONES: Record<string, Tone> = {

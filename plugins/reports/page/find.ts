@@ -1,8 +1,7 @@
 // Finds words in a text as it is shown: in any case, and whatever colours lie within them.
 
 import type { RunPart, Span } from '../page-data.ts'
-import { TERMINAL_CODES } from '../terminal-codes.ts'
-import { withoutCodes } from './styled-text.ts'
+import { TERMINAL_CODES, withoutCodes } from '../terminal-codes.ts'
 
 const CONTEXT = 70
 

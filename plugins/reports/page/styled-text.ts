@@ -52,5 +52,3 @@ export const splitAtUnseen = (text: string) =>
     .replace(/\r\n?/g, '\n')
     .split(UNSEEN)
     .map((part, at) => (at % 2 === 1 ? nameOf(part) : part))
-
-export const withoutCodes = (text: string) => text.replace(TERMINAL_CODES, '')

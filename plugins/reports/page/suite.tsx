@@ -6,6 +6,7 @@ import { describeCost } from '../../../lib/core/agent/usage.ts'
 import { unique } from '../../../lib/core/lists.ts'
 import { excerpt, plural } from '../../../lib/core/text/text.ts'
 import { percent, points } from '../../../lib/runs/statistics.ts'
+import { isFailing } from '../../../lib/suites/wording.ts'
 import { evalIds } from './blocks.ts'
 import { Header, suiteCrumbs, Tabs } from './frame.tsx'
 import {
@@ -130,7 +131,7 @@ function Matrix({ suite, query }: { suite: SuiteResults; query?: string }) {
 
 /** One for each skill that did not pass, which leads to its worst eval or else to its findings. */
 function listFailures({ skills }: SuiteResults) {
-  const failing = rankSkills(skills).filter(({ status }) => status === 'failed' || status === 'unfinished')
+  const failing = rankSkills(skills).filter(isFailing)
   return failing.map((skill) => {
     const [worst] = rankEvals(skill.evals).filter(({ status }) => status !== 'passed')
     const [error] = errorsOf(skill)

@@ -4,7 +4,8 @@ import type { ComponentChildren } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import { findExcerpts } from '../excerpts.ts'
 import type { KeptText, Span } from '../page-data.ts'
-import { type StyledSpan, splitAtUnseen, splitByStyle, withoutCodes } from './styled-text.ts'
+import { withoutCodes } from '../terminal-codes.ts'
+import { type StyledSpan, splitAtUnseen, splitByStyle } from './styled-text.ts'
 
 const EDGES = { characters: 900, lines: 12 }
 const AROUND_QUOTE = { characters: 300, lines: 4 }
