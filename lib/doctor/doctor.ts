@@ -5,6 +5,7 @@ import { requireAgent, servesAgent, withAgent } from '../core/agent/choice.ts'
 import { needOf } from '../core/agent/outcome.ts'
 import type { Context, Outcome } from '../core/context.ts'
 import { ancestors, statOf } from '../core/files/paths.ts'
+import { unique } from '../core/lists.ts'
 import { buildNext, type Need } from '../core/next.ts'
 import { columns, plural, printable } from '../core/text/text.ts'
 import type { DoctorFields } from './output-schema.ts'
@@ -76,7 +77,7 @@ export async function runDoctor(ctx: Context, own?: OwnChecks, helpers: Agent[] 
 export function checkAgents(id: string | undefined, given: Context): Promise<Outcome<DoctorFields>> {
   const ctx = withAgent(given, id)
   const { graderAgent, personaAgent } = ctx.config.evals
-  const others = [...new Set([graderAgent, personaAgent])].filter((other) => other !== ctx.agent.id)
+  const others = unique([graderAgent, personaAgent]).filter((other) => other !== ctx.agent.id)
   const helpers = others.flatMap((other) => (other === undefined ? [] : requireAgent(other, ctx)))
   return runDoctor(ctx, undefined, helpers)
 }

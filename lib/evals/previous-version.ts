@@ -1,7 +1,6 @@
-import { readdirSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { UserError } from '../core/errors.ts'
-import { isInside, realPath, statOf } from '../core/files/paths.ts'
+import { isInside, namesIn, realPath } from '../core/files/paths.ts'
 import { withScratchDir } from '../core/files/scratch.ts'
 import { shellIn } from '../core/process/git.ts'
 import { findCommit, openRepository } from '../scopes/repository.ts'
@@ -34,7 +33,7 @@ export async function readFilesAtRef(
     const old = thenAt(dir)
     const { exitCode } = await $`git read-tree --no-sparse-checkout ${commit}:${relative(root, top)} &&
       git checkout-index --all --prefix=${thenAt(top)}/`
-    const file = exitCode === 0 && statOf(old)?.isDirectory() ? skillFileAmong(readdirSync(old)) : undefined
+    const file = exitCode === 0 ? skillFileAmong(namesIn(old)) : undefined
     if (!file) throw refuse(`it has no ${join(relative(root, dir), SKILL_FILE)}`)
     const oldRubricPaths = rubricPaths.filter((path) => isInside(top, path)).map(thenAt)
     return {

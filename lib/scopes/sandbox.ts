@@ -6,6 +6,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
 import type { Context } from '../core/context.ts'
+import { unique } from '../core/lists.ts'
 import { Unmet } from '../core/next.ts'
 import { shellWord } from '../core/process/quote.ts'
 import { raiseWalls, type Walls } from '../core/process/walls.ts'
@@ -21,7 +22,7 @@ const NO_NAMESPACES = /namespace|uid map|Operation not permitted|Permission deni
 
 /** Writes a marker in each folder that takes one, and gives their paths. */
 function placeMarkers(dirs: string[], name: string, secret: string): string[] {
-  return [...new Set(dirs)].flatMap((dir) => {
+  return unique(dirs).flatMap((dir) => {
     try {
       writeFileSync(join(dir, name), secret, { flag: 'wx' })
       return [join(dir, name)]

@@ -1,10 +1,9 @@
 // The command's side of a trigger test: it makes a job of each trial that is due, and stores what comes back.
 
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Context } from '../core/context.ts'
 import { staysInside } from '../core/files/links.ts'
-import { statOf } from '../core/files/paths.ts'
+import { namesIn, statOf } from '../core/files/paths.ts'
 import { hasCredentialName } from '../core/secrets/credential-files.ts'
 import { testedAgent } from '../runs/agents.ts'
 import { listTree, putTree } from '../runs/content.ts'
@@ -29,7 +28,7 @@ export interface TriggerRun
 async function packRivals({ repo, plan, executor }: Session<TriggerPlan>, ctx: Context): Promise<TrialJob['rivals']> {
   const dir = join(repo, testedAgent(plan, ctx).skillsDir)
   const rivals: TrialJob['rivals'] = []
-  for (const name of statOf(dir)?.isDirectory() ? readdirSync(dir) : []) {
+  for (const name of namesIn(dir)) {
     if (name === plan.name || !statOf(join(dir, name, SKILL_FILE))) continue
     const listing = await listTree(join(dir, name), ['node_modules'])
     // A link could take any of the user's files into the sandbox.

@@ -1,9 +1,7 @@
 import { unique } from '../core/lists.ts'
 import { columns, excerpt, plural, printable } from '../core/text/text.ts'
-import { mean, percent, wilson } from '../runs/statistics.ts'
+import { mean, percent, sum, wilson } from '../runs/statistics.ts'
 import type { Query, Score, Trial } from './trigger-schema.ts'
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
 
 /** Half the time is right for neither kind. */
 const passes = (rate: number, shouldTrigger: boolean) => (shouldTrigger ? rate > 0.5 : rate < 0.5)

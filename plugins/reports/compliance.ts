@@ -1,6 +1,7 @@
 // What the runs did, apart from their verdicts: the phases that they followed, and the files that they used.
 
 import type { RunResult, ScenarioResult } from '../../hooks/results-schema.ts'
+import { unique } from '../../lib/core/lists.ts'
 import { groupBy } from '../../lib/core/lookups.ts'
 import { verdictOf } from '../../lib/evals/results/runs.ts'
 
@@ -12,7 +13,7 @@ function listPaths(paths: string[]): string {
   return shown.join(', ') || 'none'
 }
 
-const phaseNames = (runs: RunResult[]) => [...new Set(runs.flatMap(({ phases }) => phases.map(({ name }) => name)))]
+const phaseNames = (runs: RunResult[]) => unique(runs.flatMap(({ phases }) => phases.map(({ name }) => name)))
 const followed = (run: RunResult, name: string) => run.phases.find((phase) => phase.name === name)?.followed
 
 function phaseCell(runs: RunResult[], name: string): string {
@@ -56,7 +57,7 @@ export function divergences({ criteria, runs }: ScenarioResult): string[] {
     const some = runners.filter(test).map(({ label }) => label)
     return some.length > 0 && some.length < runners.length ? [`${subject}: ${verb} only by ${some.join(', ')}.`] : []
   }
-  const references = [...new Set(runners.flatMap(({ references_read }) => references_read))]
+  const references = unique(runners.flatMap(({ references_read }) => references_read))
   const found = [
     ...criteria.flatMap(({ id }) => split(`Criterion ${id}`, 'passed', (run) => verdictOf(run, id)?.passed)),
     ...phaseNames(runners).flatMap((name) => split(name, 'followed', (run) => followed(run, name))),

@@ -4,6 +4,7 @@ import type { AgentDefinition } from '../../../hooks/agent.ts'
 import type { Plugin } from '../../../hooks/plugin.ts'
 import { type Context, createContext } from '../context.ts'
 import { UserError } from '../errors.ts'
+import { unique } from '../lists.ts'
 import { didYouMean } from '../text/suggest.ts'
 import type { Agent } from './agent.ts'
 import { currentToolName, toCommonCall } from './tools.ts'
@@ -38,7 +39,7 @@ export function findAgent(id: string, { bus, defaultAgent }: Context): Agent | u
 export function requireAgent(id: string, ctx: Context): Agent {
   const agent = findAgent(id, ctx)
   if (agent) return agent
-  const known = [...new Set([DEFAULT_AGENT, ...ctx.bus.plugins.flatMap((plugin) => plugin.agent?.id ?? [])])]
+  const known = unique([DEFAULT_AGENT, ...ctx.bus.plugins.flatMap((plugin) => plugin.agent?.id ?? [])])
   const otherwise = `Use one of ${known.join(', ')}, or load the plugin that adds it.`
   throw new UserError('agent.unknown', `There is no agent "${id}"`, { hint: didYouMean(id, known, otherwise) })
 }

@@ -3,9 +3,11 @@
 import type { AgentEvent, AgentOptions, AgentRequest, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import type { Context } from '../context.ts'
 import { UserError } from '../errors.ts'
+import { unique } from '../lists.ts'
 import { mappingOf } from '../mapping.ts'
 import { isProcessTag } from '../process/tree.ts'
 import { warnOnce } from '../surroundings.ts'
+import { parseOrUndefined } from '../text/json.ts'
 import { excerpt } from '../text/text.ts'
 import { DEFAULT_AGENT, findAgent, servesAgent } from './choice.ts'
 import { markDenied } from './denials.ts'
@@ -29,13 +31,7 @@ export function describeCall(name: string, input: unknown, length = 100): string
 }
 
 /** The JSON that a model wrote when it was asked for nothing else, perhaps in a code fence. */
-export function parseAnswer(text = ''): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))
-  } catch {
-    return undefined
-  }
-}
+export const parseAnswer = (text = '') => parseOrUndefined(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))
 
 /** The agent's side of a conversation, for a plugin that gave it in its response and not through `onEvent`. */
 function eventsIn({ transcript = [], text }: AgentResponse): AgentEvent[] {
@@ -98,7 +94,7 @@ async function invokeAgent(request: AgentRequest, ctx: Context, transcript?: Age
   }
 
   // AbortSignal.any would keep every run's signal alive for as long as the command's, on Node 20.
-  const outer = [...new Set([ctx.signal, request.signal])]
+  const outer = unique([ctx.signal, request.signal])
   const forward = () => ending.abort(outer.find((signal) => signal.aborted)?.reason)
   for (const signal of outer) signal.throwIfAborted()
   for (const signal of outer) signal.addEventListener('abort', forward)

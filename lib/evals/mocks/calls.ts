@@ -1,6 +1,7 @@
 // What a transcript shows of the calls to mocks. A stored run and a recording have nothing else to go by.
 
 import type { Grading, TranscriptEntry } from '../../../hooks/eval.ts'
+import { unique } from '../../core/lists.ts'
 import type { MockServer } from './schema.ts'
 
 /** How the result of a call starts if no response fits it, and if it ends the run. */
@@ -56,5 +57,5 @@ export function noteMockCalls(transcript: TranscriptEntry[], mocks: MockServer[]
     if (text.startsWith(ABORTED)) return `made a call to ${tool} that its mock forbids, and so scores 0`
     return text.includes(NO_RESPONSE) ? `made a call to ${tool} that no mocked response fits, and got an error` : []
   })
-  return [...new Set(notes)]
+  return unique(notes)
 }

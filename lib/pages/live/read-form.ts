@@ -4,7 +4,7 @@ import type { Page as Tab } from 'playwright-core'
 import type { FillPage, ShownField } from '../../../hooks/fill.ts'
 import type { LiveForm } from '../../../hooks/page-schema.ts'
 import { UserError } from '../../core/errors.ts'
-import { uniqueBy } from '../../core/lists.ts'
+import { unique, uniqueBy } from '../../core/lists.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { clickAndWait, GOES_ON } from '../browser/steps.ts'
@@ -43,7 +43,7 @@ async function goOn(tab: Tab, reader: Reader, findings: Findings, { known, guard
   await reader('release')
   const { isNewPage } = await clickAndWait(tab, button.click)
   const stopped = [...guard.blocked]
-  guard.blocked = [...new Set([...blocked, ...stopped])]
+  guard.blocked = unique([...blocked, ...stopped])
   const taken = findings.fields.map(({ key }) => key).filter((key) => !keys.includes(key))
   const next = await openReader(tab, { known: { ...known, open: [] }, taken, isLaterStep: true })
   if ((await next('look')).some(({ key }) => !keys.includes(key)) && !(isNewPage && stopped.length > 0)) {

@@ -1,6 +1,7 @@
 // What comes from the queue is checked before it is used, by the command and by the worker alike.
 
 import { UserError } from '../../core/errors.ts'
+import { unique } from '../../core/lists.ts'
 import { violations } from '../../core/schema/violations.ts'
 import { excerpt } from '../../core/text/text.ts'
 import type { Tree } from '../content.ts'
@@ -27,4 +28,4 @@ export function checkPaths(what: string, trees: Tree[], others: string[]): void 
   if (stray !== undefined) throw invalid(what, `the path ${excerpt(stray, 100)} leads out of its folder`)
 }
 
-export const hashesIn = (trees: Tree[]) => [...new Set(trees.flatMap(({ files }) => files.map(({ hash }) => hash)))]
+export const hashesIn = (trees: Tree[]) => unique(trees.flatMap(({ files }) => files.map(({ hash }) => hash)))

@@ -15,6 +15,7 @@ import { sampleOf } from '../../core/text/text.ts'
 import { type ContentStore, createContentStore, type Listing, putTree } from '../content.ts'
 import type { Job, Origin, SentJobType } from '../executor.ts'
 import { packagesOn } from '../packages.ts'
+import { sum } from '../statistics.ts'
 import { hashesIn } from './checks.ts'
 import type { Connection } from './connection.ts'
 import { INPUTS_KEPT_MS, KEYS } from './keys.ts'
@@ -66,7 +67,7 @@ async function listNeighbours(script: string, ctx: Context) {
     return entries.filter((entry) => !skipped.includes(entry))
   }
   const found = await listFiles(dir, { choose, onUnreadable: (path) => left.push(path) }, ctx.signal)
-  const bytes = found.reduce((sum, { path }) => sum + (statOf(join(dir, path))?.size ?? 0), 0)
+  const bytes = sum(found.map(({ path }) => statOf(join(dir, path))?.size ?? 0))
   const fits = found.length <= MAX_NEIGHBOURS && bytes <= MAX_NEIGHBOUR_BYTES
   const listing: Listing = { folders: fits ? folders : [''], files: [{ path: basename(script), file: script }] }
   for (const { path } of found.filter(({ path }) => path !== basename(script))) {
@@ -104,7 +105,7 @@ export function createParcels(ctx: Context) {
   ) {
     const trees = type.shipping.treesOf(job)
     const sizes = await Promise.all(hashesIn(trees.map(({ tree }) => tree)).map((hash) => content.sizeOf(hash)))
-    const bytes = sizes.reduce((sum, size) => sum + size, 0)
+    const bytes = sum(sizes)
     if (isTooLarge(bytes))
       throw tooLargeError(`The files of "${job.tasks[0]?.label}"`, bytes, 'Have a set-up command fetch large inputs')
     const withSecrets: string[] = []

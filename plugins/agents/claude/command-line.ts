@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path'
 import type { AgentRequest, MockedServer } from '../../../hooks/agent.ts'
 import { realPath, statOf } from '../../../lib/core/files/paths.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { asToolName } from '../../../lib/evals/mocks/calls.ts'
 import type { Fields } from '../common/fields.ts'
@@ -38,7 +39,7 @@ export function readableDirs({ skills, readDirs = [] }: AgentRequest): string[] 
     ...(skills.plugin ? [skills.plugin.dir] : []),
     ...readDirs,
   ]
-  return [...new Set(dirs.flatMap((dir) => [dir, realPath(dir)]))]
+  return unique(dirs.flatMap((dir) => [dir, realPath(dir)]))
 }
 
 function withRules(settings: Fields, request: AgentRequest): Fields {

@@ -2,8 +2,8 @@
 
 import type { AgentRequest } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
-import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, textOf } from '../common/fields.ts'
+import { mappingOf } from '../../../lib/core/mapping.ts'
+import { type Fields, recordsOf, textOf } from '../common/fields.ts'
 import { NO_ANSWER } from './stream.ts'
 import type { Tally } from './tally.ts'
 
@@ -31,9 +31,9 @@ async function answerToolRequest(request: Fields, context: string, reply: Reply)
   if (PLAN_TOOLS.includes(textOf(request.tool_name))) return { behavior: 'allow', updatedInput: input }
   if (request.tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: 'This tool call was not granted.' }
   const answers: Record<string, string> = {}
-  for (const question of itemsOf(input.questions).map(mappingOf)) {
+  for (const question of recordsOf(input.questions)) {
     const text = textOf(question.question)
-    const offered = itemsOf(question.options).map(mappingOf)
+    const offered = recordsOf(question.options)
     const answer = await reply({
       kind: 'question',
       text,

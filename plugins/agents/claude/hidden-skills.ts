@@ -1,8 +1,8 @@
 // Works out the settings under which the CLI offers no installed copy of a skill.
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { ancestors, findProgram, statOf } from '../../../lib/core/files/paths.ts'
+import { ancestors, findProgram, namesIn } from '../../../lib/core/files/paths.ts'
 import { entriesOf, shellIn } from '../../../lib/core/process/git.ts'
 import { findSkillFiles, hasName } from '../common/skill-copies.ts'
 import { readCliFile } from './user-setup.ts'
@@ -29,7 +29,7 @@ function readInstalledPlugins(configDir: string): [id: string, dirs: string[]][]
 /** A plugin may also lie among the user's skills. */
 function listPluginsAmongSkills(configDir: string): [id: string, dirs: string[]][] {
   const skills = join(configDir, 'skills')
-  return (statOf(skills)?.isDirectory() ? readdirSync(skills) : []).flatMap((folder) => {
+  return namesIn(skills).flatMap((folder) => {
     const { name } = readCliFile(join(skills, folder, '.claude-plugin/plugin.json'))
     return typeof name === 'string' ? [[`${name}@skills-dir`, [join(skills, folder)]]] : []
   })

@@ -6,7 +6,7 @@ import type { MockedServer } from '../../../hooks/agent.ts'
 import type { RunningProcess } from '../../../hooks/process.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { fullToolName } from '../../../lib/evals/mocks/calls.ts'
-import { type Fields, textOf } from '../common/fields.ts'
+import { type Fields, recordsOf, textOf } from '../common/fields.ts'
 import { controlResponse } from './dialogue.ts'
 
 /** The CLI waits for an answer even to a notification. */
@@ -47,7 +47,7 @@ async function connect({ name, tools, call }: MockedServer): Promise<Exchange> {
 
 /** Why the agent does not have the mocks and nothing else, if the CLI's first line shows that. */
 function findFault(init: Fields, mocks: MockedServer[]): string | undefined {
-  const servers = itemsOf(init.mcp_servers).map(mappingOf)
+  const servers = recordsOf(init.mcp_servers)
   const offered = itemsOf(init.tools)
   for (const { name, tools } of mocks) {
     const { status = 'not listed' } = servers.find((server) => server.name === name) ?? {}

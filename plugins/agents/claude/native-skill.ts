@@ -9,7 +9,7 @@ import { isMapping, itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
 import { excerpt } from '../../../lib/core/text/text.ts'
 import { withoutField } from '../../../lib/skills/check/fix.ts'
 import { loadSkill } from '../../../lib/skills/read/load.ts'
-import { type Fields, textOf } from '../common/fields.ts'
+import { type Fields, recordsOf, textOf } from '../common/fields.ts'
 import { readCliFile } from './user-setup.ts'
 
 export interface NativePlugin {
@@ -71,9 +71,9 @@ const errorsIn = (init: Fields) => itemsOf(init.plugin_errors).map((error) => te
 
 /** Notes on the parts of plugins, such as hooks and servers, that the run must do without. */
 export function noteMissingParts(init: Fields, { name, dir }: NativePlugin): string[] {
-  const failed = itemsOf(init.mcp_servers)
-    .map(mappingOf)
-    .filter((server) => server.status === 'failed' && textOf(server.name).startsWith(`plugin:${name}:`))
+  const failed = recordsOf(init.mcp_servers).filter(
+    (server) => server.status === 'failed' && textOf(server.name).startsWith(`plugin:${name}:`),
+  )
   const faults = [...errorsIn(init), ...failed.map((server) => `the MCP server ${server.name} did not start`)]
   // Without the run's own folder, so that the report can count the runs that had the same fault.
   return faults.map((fault) => `lacked a part of a plugin: ${excerpt(fault.replaceAll(dir, name), 200)}`)

@@ -2,7 +2,7 @@
 
 import type { AgentEvent, AgentResponse, AgentResult } from '../../../hooks/agent.ts'
 import { itemsOf, mappingOf } from '../../../lib/core/mapping.ts'
-import { type Fields, numberOf, textOf } from '../common/fields.ts'
+import { type Fields, numberOf, recordsOf, textOf } from '../common/fields.ts'
 import type { Tokens } from '../common/tally.ts'
 import { parentOf } from './stream.ts'
 
@@ -81,7 +81,7 @@ function noteResult(tally: Tally, line: Fields): void {
   tally.cutParts = []
   tally.turns += numberOf(line.num_turns)
   addTokens(tally, line)
-  for (const denial of itemsOf(line.permission_denials).map(mappingOf)) {
+  for (const denial of recordsOf(line.permission_denials)) {
     tally.denials.push({ tool: textOf(denial.tool_name), input: denial.tool_input ?? {} })
   }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { statOf } from '../../../lib/core/files/paths.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { mappingOf } from '../../../lib/core/mapping.ts'
 import type { Adapter, Room, Setup, User } from '../common/adapter.ts'
 import type { Ending } from '../common/endings.ts'
@@ -69,7 +70,7 @@ async function prepare(room: Room): Promise<Setup | Ending> {
 function checkSignIn(user: User): ReturnType<Adapter['checkSignIn']> {
   const configured = readConfigs(user).flatMap(({ provider }) => Object.keys(mappingOf(provider)))
   const providers = [...Object.keys(readSettings(join(dataDirOf(user), 'auth.json'))), ...configured]
-  if (providers.length > 0) return { status: 'ok', message: [...new Set(providers)].join(', ') }
+  if (providers.length > 0) return { status: 'ok', message: unique(providers).join(', ') }
   return { status: 'warning', message: "no provider is set up, though a provider's key in the environment may do" }
 }
 

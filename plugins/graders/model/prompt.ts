@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grading } from '../../../hooks/eval.ts'
 import { fillTemplate } from '../../../lib/core/files/template.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { hasCredentialName } from '../../../lib/core/secrets/credential-files.ts'
 import { MAX_SAVED_FILES } from '../../../lib/evals/run/changes.ts'
 import { entryBody, readRunFile } from '../../../lib/evals/transcript.ts'
@@ -27,7 +28,7 @@ export function phasesOf(skill: string): string[] {
   const matching = (pattern: RegExp) =>
     lines.flatMap((line, at) => (prose[at]?.trim() ? (pattern.exec(line)?.[1]?.trim() ?? []) : []))
   const phases = PHASE_PATTERNS.map(matching).find((found) => found.length > 1) ?? []
-  return [...new Set(phases)].slice(0, MAX_PHASES).map(withoutMarkup)
+  return unique(phases).slice(0, MAX_PHASES).map(withoutMarkup)
 }
 
 function describeFiles({ files, filesDir }: Grading): string {

@@ -2,6 +2,7 @@
 
 import type { EvalResults, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { describeCost } from '../../../lib/core/agent/usage.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { plural } from '../../../lib/core/text/text.ts'
 import { passesOf, scoresOf } from '../../../lib/evals/results/runs.ts'
 import { ARM_COLUMNS, armRows, comparisonLines, intervalText } from '../../../lib/evals/results/wording.ts'
@@ -51,7 +52,7 @@ function Rates({ results: { scenarios, summary } }: { results: EvalResults }) {
             <line class="grid" x1="0" x2="100%" y1="12" y2="12" />
             <line class="threshold" x1={along(threshold)} x2={along(threshold)} y1="0" y2="26" />
             {pass_rate !== null && <line class="interval" x1={along(low ?? 0)} x2={along(high ?? 1)} y1="12" y2="12" />}
-            {[...new Set(scoresOf(scenarios, arm).flat())].map((score) => (
+            {unique(scoresOf(scenarios, arm).flat()).map((score) => (
               <line key={score} x1={along(score)} x2={along(score)} y1="21" y2="26" />
             ))}
             {pass_rate !== null && <circle cx={along(pass_rate)} cy="12" r="6" />}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact'
 import type { RunResult, ScenarioResult } from '../../../hooks/results-schema.ts'
 import { describeCost } from '../../../lib/core/agent/usage.ts'
+import { unique } from '../../../lib/core/lists.ts'
 import { groupBy } from '../../../lib/core/lookups.ts'
 import { plural } from '../../../lib/core/text/text.ts'
 import { verdictOf } from '../../../lib/evals/results/runs.ts'
@@ -121,7 +122,7 @@ export function Criteria({ block, scenario }: ScenarioProps) {
     ...arms.map(([arm]) => <Score key={arm} arm={arm} rate={scoreOf(scenario, arm)} />),
     '',
   ]
-  const diagnoses = [...new Set(scenario.criteria.map(diagnosisOf))]
+  const diagnoses = unique(scenario.criteria.map(diagnosisOf))
   return (
     <Card title="Criteria">
       <Table class="matrix" head={['Criterion', ...armNames(scenario), 'Diagnosis']} rows={[...rows, scores]} />

@@ -1,8 +1,7 @@
 // Decides whether a case is about the skill staying unloaded.
 
-import { readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { statOf } from '../../../core/files/paths.ts'
+import { namesIn, statOf } from '../../../core/files/paths.ts'
 import { unique } from '../../../core/lists.ts'
 import { namesOf, withoutPlugin } from '../../../skills/names.ts'
 import { skillFileAmong } from '../../../skills/skill-file.ts'
@@ -20,7 +19,7 @@ const FLAGS = ['should_trigger', 'should_load', 'should_activate', 'should_invok
 const plainName = (name: string) => withoutPlugin(name.trim().toLowerCase().replace(/^\//, '')).replaceAll('_', '-')
 
 function namesOfSkillIn(dir: string): string[] {
-  const entry = statOf(dir)?.isDirectory() ? skillFileAmong(readdirSync(dir)) : undefined
+  const entry = skillFileAmong(namesIn(dir))
   return entry ? namesOf(join(dir, entry)) : []
 }
 

@@ -1,9 +1,9 @@
 // Reads the files of a `claude plugin eval` suite, and knows the line of each key for an error.
 
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, type UserError } from '../../../core/errors.ts'
-import { isInside, statOf } from '../../../core/files/paths.ts'
+import { isInside, namesIn, statOf } from '../../../core/files/paths.ts'
 import { isMapping, mappingOf } from '../../../core/mapping.ts'
 import { parseJson } from '../../../core/text/json.ts'
 import { parseYaml } from '../../../core/text/yaml.ts'
@@ -25,8 +25,10 @@ export interface Part {
 export const textOf = (value: unknown) => (typeof value === 'string' && value.trim() !== '' ? value.trim() : null)
 
 /** The names in a folder, in order and without the hidden ones. */
-export const namesIn = (dir: string) =>
-  (statOf(dir)?.isDirectory() ? readdirSync(dir) : []).filter((name) => !name.startsWith('.')).sort()
+export const visibleNamesIn = (dir: string) =>
+  namesIn(dir)
+    .filter((name) => !name.startsWith('.'))
+    .sort()
 
 /** Looks for keys from the line `from` on, which counts from 0. */
 function refuserFor(file: string, lines: string[], from = 0): Part['refuse'] {

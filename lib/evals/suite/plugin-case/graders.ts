@@ -8,7 +8,7 @@ import { readTestFile } from '../../../runs/test-files.ts'
 import type { MockServer } from '../../mocks/schema.ts'
 import { findViolation, isBuiltInCheck } from '../checks.ts'
 import type { DraftCriterion } from '../scenario.ts'
-import { type Fields, namesIn, ownPath, type Part, readMarkdownPart, readPositive, textOf } from './files.ts'
+import { type Fields, ownPath, type Part, readMarkdownPart, readPositive, textOf, visibleNamesIn } from './files.ts'
 import type { CasePlugin } from './plugin.ts'
 
 const ARMS = ['with-only', 'both']
@@ -133,7 +133,7 @@ function readReference(grader: Part, dir: string): string {
 export function readGraders(listed: Part[], graded: GradedCase): Graders {
   const all = [...listed]
   const skipped: string[] = []
-  for (const name of namesIn(join(graded.dir, 'graders')).filter((name) => /\.md$/i.test(name))) {
+  for (const name of visibleNamesIn(join(graded.dir, 'graders')).filter((name) => /\.md$/i.test(name))) {
     const part = readMarkdownPart(join(graded.dir, 'graders', name))
     if (Object.keys(part.data).length > 0) all.push({ ...part, data: { name: name.slice(0, -3), ...part.data } })
     else skipped.push(`graders/${name} was left out: it has no frontmatter, so it is no grader.`)

@@ -12,7 +12,7 @@ import { fileGlobsIn, patternOf } from '../../mocks/arguments.ts'
 import { folderNamesOf } from '../../mocks/calls.ts'
 import type { MockServer, MockTool } from '../../mocks/schema.ts'
 import { badScenario } from '../scenario.ts'
-import { namesIn, type Part, readJsonFile, readMarkdownPart, textOf } from './files.ts'
+import { type Part, readJsonFile, readMarkdownPart, textOf, visibleNamesIn } from './files.ts'
 import type { CasePlugin } from './plugin.ts'
 
 const KEYS = ['type', 'expect', 'error', 'tools', 'abort_when']
@@ -57,7 +57,7 @@ function readFixtures(dir: string, template: string, evalsDir: string): Record<s
 async function readRecordings(serverDir: string, tool: string, evalsDir: string): Promise<MockTool['responses']> {
   const dir = join(dirname(serverDir), '.replay', basename(serverDir))
   const responses: MockTool['responses'] = []
-  for (const name of namesIn(dir).filter((name) => name.replace(/-[0-9a-f]{1,64}\.json$/, '') === tool)) {
+  for (const name of visibleNamesIn(dir).filter((name) => name.replace(/-[0-9a-f]{1,64}\.json$/, '') === tool)) {
     const { input = {}, output, verdict } = mappingOf(await readJsonFile(checkInside(join(dir, name), evalsDir)))
     if (typeof output !== 'string') throw badScenario(join(dir, name), 'it has no "output"', 'Record it again.')
     responses.push({ when: { const: input }, text: output, ...(verdict !== 'ok' && { is_error: true }) })
@@ -113,10 +113,10 @@ export async function readMocks(caseDir: string, { servers, evalsDir }: CasePlug
   const layers = ancestors(caseDir).filter((dir) => isInside(evalsDir, dir))
   const filesByServer = new Map<string, Map<string, string>>()
   for (const mocksDir of layers.reverse().map((dir) => join(dir, 'mocks'))) {
-    for (const folder of namesIn(mocksDir)) {
+    for (const folder of visibleNamesIn(mocksDir)) {
       const server = servers.find((name) => folderNamesOf(name).includes(folder)) ?? folder
       const files = filesByServer.get(server) ?? new Map()
-      for (const name of namesIn(join(mocksDir, folder))) files.set(name, join(mocksDir, folder, name))
+      for (const name of visibleNamesIn(join(mocksDir, folder))) files.set(name, join(mocksDir, folder, name))
       filesByServer.set(server, files)
     }
   }

@@ -2,6 +2,7 @@
 
 import { basename, join, resolve } from 'node:path'
 import { ancestors, isInside, realPath, statOf } from '../../../core/files/paths.ts'
+import { unique } from '../../../core/lists.ts'
 import { itemsOf, mappingOf } from '../../../core/mapping.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
 import { readDocument } from '../../../skills/read/frontmatter.ts'
@@ -31,7 +32,7 @@ async function listServers(root: string, declared: unknown): Promise<string[]> {
     const config = mappingOf(typeof source === 'string' ? await readJsonFile(resolve(root, source)) : source)
     names.push(...Object.keys(mappingOf(config.mcpServers ?? config)))
   }
-  return [...new Set(names)]
+  return unique(names)
 }
 
 async function readPlugin(root: string) {

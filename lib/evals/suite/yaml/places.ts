@@ -1,8 +1,8 @@
 // Where Vally, waza and skill-up keep a skill's suite, and how such a file is known.
 
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { ancestors, statOf } from '../../../core/files/paths.ts'
+import { ancestors, namesIn } from '../../../core/files/paths.ts'
 import { unique } from '../../../core/lists.ts'
 import { mappingOf } from '../../../core/mapping.ts'
 import { parseYaml } from '../../../core/text/yaml.ts'
@@ -31,8 +31,7 @@ export function peekYaml(file: string): Record<string, unknown> {
 }
 
 export function suitesIn(dir: string): string[] {
-  if (!statOf(dir)?.isDirectory()) return []
-  const files = readdirSync(dir).flatMap((name) => (name.startsWith('.') ? [] : join(dir, name)))
+  const files = namesIn(dir).flatMap((name) => (name.startsWith('.') ? [] : join(dir, name)))
   return files.filter((file) => hasSuiteName(file) || 'stimuli' in peekYaml(file)).sort()
 }
 
