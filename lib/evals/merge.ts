@@ -13,13 +13,17 @@ import type { EvalFields } from './output-schema.ts'
 import { ownScenarios, readRequire, withoutPaths } from './plan.ts'
 import { type Plan, planFormat } from './plan-schema.ts'
 import { publish } from './results/publish.ts'
+import type { Origin } from './results/read.ts'
 import { takeReviews } from './review/take.ts'
 
 const MAX_DEPTH = 5
 
-interface StoredEval {
-  dir: string
-  plan: Plan
+export interface ReportInput {
+  dir: string[]
+  out?: string
+  threshold?: number
+  require?: Plan['require']
+  review?: string[]
 }
 
 /** The evals in and under `dir`. The runs of `trigger` and `improve` lie beside them, in folders of the same form. */
@@ -32,7 +36,7 @@ function findEvalDirs(dir: string, depth = 0): string[] {
   return folders.flatMap(({ name }) => findEvalDirs(join(dir, name), depth + 1))
 }
 
-function readEvalsUnder(path: string): StoredEval[] {
+function readEvalsUnder(path: string): Origin[] {
   const dirs = statOf(path)?.isDirectory() ? findEvalDirs(basename(path) === 'reports' ? dirname(path) : path) : []
   if (dirs.length > 0) return dirs.map((dir) => ({ dir, plan: readRecord(planFileOf(dir), planFormat) as Plan }))
   throw new UserError('eval.missing', `There is no eval under ${path}`, {
@@ -54,7 +58,7 @@ const IDENTITY: Record<string, (plan: Plan) => unknown> = {
   'the commit': (plan) => plan.source?.ref,
 }
 
-function checkSameEval(one: StoredEval, other: StoredEval): void {
+function checkSameEval(one: Origin, other: Origin): void {
   for (const [what, valueIn] of Object.entries(IDENTITY)) {
     if (JSON.stringify(valueIn(one.plan)) === JSON.stringify(valueIn(other.plan))) continue
     const message = `${one.dir} and ${other.dir} are not parts of one eval: they differ in ${what}`
@@ -63,16 +67,13 @@ function checkSameEval(one: StoredEval, other: StoredEval): void {
 }
 
 /** Writes one report for the shards of an eval, or the reports of a whole one again. */
-export async function mergeReports(
-  input: { dir: string[]; out?: string; threshold?: number; require?: Plan['require']; review?: string[] },
-  ctx: Context,
-): Promise<Outcome<EvalFields>> {
+export async function mergeReports(input: ReportInput, ctx: Context): Promise<Outcome<EvalFields>> {
   const found = input.dir
     .flatMap((path) => readEvalsUnder(expandPath(path, ctx.cwd)))
     .sort((a, b) => (a.plan.run_id < b.plan.run_id ? -1 : 1))
   // Of a shard that was run again, the latest counts.
   const latest = new Map(found.map((one) => [`${one.plan.shard?.index}/${one.plan.shard?.count}`, one]))
-  const newest = found.at(-1) as StoredEval
+  const newest = found.at(-1) as Origin
   const shards = [...latest.values()].filter(({ plan }) => (plan.shard === null) === (newest.plan.shard === null))
   for (const shard of shards) checkSameEval(shard, newest)
   const skipped = new Set(found.map(({ dir }) => dir)).size - shards.length

@@ -6,7 +6,7 @@ import { chmod, copyFile, mkdir, readFile, rm, stat, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path'
 import { type Problem, UserError } from '../core/errors.ts'
 import { isInside, realPath, statOf } from '../core/files/paths.ts'
-import { listFiles } from '../core/files/walk.ts'
+import { failOnUnreadable, listFiles } from '../core/files/walk.ts'
 
 /** Stored plans and file names hold these hashes, so the formula cannot change. */
 export const hashOf = (...parts: (string | Uint8Array)[]) =>
@@ -105,9 +105,7 @@ export async function listTree(root: string, skip: string[] = [], linkedFrom: st
       listing.folders.push(folder)
       return entries
     },
-    onUnreadable(_, error) {
-      throw error
-    },
+    onUnreadable: failOnUnreadable,
   })
   for (const { path, kind } of found) {
     const file = join(root, path)

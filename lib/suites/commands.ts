@@ -1,7 +1,7 @@
 import { type Command, command } from '../core/command.ts'
 import { AGENT_CHOICE_FLAG, FINDINGS_FLAGS } from '../core/flags.ts'
 import { EVAL_FLAGS, evalCommands } from '../evals/commands.ts'
-import type { ReportInput } from './merge.ts'
+import type { ReportInput } from '../evals/merge.ts'
 
 export const suiteCommands = {
   suite: command({

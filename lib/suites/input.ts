@@ -1,7 +1,7 @@
 // A suite's flags, and the evals that they ask for of each skill.
 
 import { join } from 'node:path'
-import { DEFAULT_AGENT, requireAgent } from '../core/agent/choice.ts'
+import { DEFAULT_AGENT, listAgentIds, requireAgent } from '../core/agent/choice.ts'
 import type { Context } from '../core/context.ts'
 import { UserError } from '../core/errors.ts'
 import { expandPath } from '../core/files/paths.ts'
@@ -36,7 +36,7 @@ const usage = (message: string, hint: string) => new UserError('usage', message,
 /** Every agent with every model. A model written as AGENT:MODEL is that agent's alone. */
 export function listColumns({ agent = [], model = [] }: SuiteInput, ctx: Context): Column[] {
   const agents = agent.length > 0 ? unique(agent) : [ctx.config.agent ?? DEFAULT_AGENT]
-  const known = [DEFAULT_AGENT, ...ctx.bus.plugins.flatMap((plugin) => plugin.agent?.id ?? [])]
+  const known = listAgentIds(ctx)
   const models = model.map((written) => {
     const owner = known.find((id) => written.startsWith(`${id}:`))
     const name = owner ? written.slice(owner.length + 1) : written

@@ -8,6 +8,7 @@ import { expandPath, statOf } from '../core/files/paths.ts'
 import { TOOL_FOLDERS } from '../core/files/walk.ts'
 import { compareText, uniqueBy } from '../core/lists.ts'
 import { readRecord } from '../core/store/records.ts'
+import type { ReportInput } from '../evals/merge.ts'
 import { NOTHING_RUN } from '../evals/output-schema.ts'
 import { type Plan, planFormat } from '../evals/plan-schema.ts'
 import { publish } from '../evals/results/publish.ts'
@@ -28,14 +29,6 @@ import {
 
 /** As deep as a CI's downloaded artifacts go. */
 const MAX_DEPTH = 2
-
-export interface ReportInput {
-  dir: string[]
-  out?: string
-  threshold?: number
-  require?: Plan['require']
-  review?: string[]
-}
 
 function readSuite(dir: string): StoredSuite[] {
   const plan = readSuitePlan(dir)

@@ -36,10 +36,13 @@ export function findAgent(id: string, { bus, defaultAgent }: Context): Agent | u
   return definition && withDefaults(definition)
 }
 
+export const listAgentIds = ({ bus }: Context) =>
+  unique([DEFAULT_AGENT, ...bus.plugins.flatMap(({ agent }) => agent?.id ?? [])])
+
 export function requireAgent(id: string, ctx: Context): Agent {
   const agent = findAgent(id, ctx)
   if (agent) return agent
-  const known = unique([DEFAULT_AGENT, ...ctx.bus.plugins.flatMap((plugin) => plugin.agent?.id ?? [])])
+  const known = listAgentIds(ctx)
   const otherwise = `Use one of ${known.join(', ')}, or load the plugin that adds it.`
   throw new UserError('agent.unknown', `There is no agent "${id}"`, { hint: didYouMean(id, known, otherwise) })
 }

@@ -25,6 +25,11 @@ export interface WalkOptions {
 /** Folders that hold no files of the user's own. */
 export const TOOL_FOLDERS = ['.git', 'node_modules']
 
+/** An `onUnreadable` for a walk that must see everything. */
+export function failOnUnreadable(_dir: string, error: unknown): never {
+  throw error
+}
+
 /** Walks one folder at each step, and gives the files in it. */
 function* walkFolders(root: string, { skip = [], depth = Infinity, choose, onUnreadable }: WalkOptions) {
   const folders = [{ dir: '', level: 0 }]

@@ -7,7 +7,7 @@ import type { SkillChange } from '../../../hooks/eval.ts'
 import type { Secrets } from '../../../hooks/plugin.ts'
 import { messageOf } from '../../core/errors.ts'
 import { statOf } from '../../core/files/paths.ts'
-import { listFilesSync } from '../../core/files/walk.ts'
+import { failOnUnreadable, listFilesSync } from '../../core/files/walk.ts'
 import { unique } from '../../core/lists.ts'
 import { isMasked } from '../../core/secrets/mask.ts'
 import { skillCopyOf } from '../../runs/store.ts'
@@ -56,10 +56,9 @@ function compareFile(path: string, oldDir: string, newDir: string, secrets: Secr
 }
 
 function compareFolders(oldDir: string, newDir: string, secrets: Secrets): SkillChange[] {
-  const onUnreadable = (_: string, error: unknown) => {
-    throw error
-  }
-  const files = [oldDir, newDir].flatMap((dir) => (statOf(dir) ? listFilesSync(dir, { onUnreadable }) : []))
+  const files = [oldDir, newDir].flatMap((dir) =>
+    statOf(dir) ? listFilesSync(dir, { onUnreadable: failOnUnreadable }) : [],
+  )
   const paths = unique(files.map(({ path }) => path)).sort()
   return paths.flatMap((path) => compareFile(path, oldDir, newDir, secrets) ?? [])
 }

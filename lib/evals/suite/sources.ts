@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path'
 import { isInside, realPath, statOf } from '../../core/files/paths.ts'
-import { listFilesSync, type WalkOptions } from '../../core/files/walk.ts'
+import { failOnUnreadable, listFilesSync, type WalkOptions } from '../../core/files/walk.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
 import { formatOf, type SuiteFormat, type SuiteOptions } from './formats.ts'
 import { isPluginCase } from './plugin-case.ts'
@@ -42,9 +42,7 @@ function findSources(path: string, options: ReadOptions, depth = 0): Source[] {
     depth: MAX_DEPTH - depth,
     choose: (dir, entries) =>
       claim('folder', join(path, dir)) ? [] : entries.filter(({ name }) => isSearched(join(path, dir), name)),
-    onUnreadable(_, error) {
-      throw error
-    },
+    onUnreadable: failOnUnreadable,
   }
   for (const file of listFilesSync(path, walk)) {
     const place = join(path, file.path)

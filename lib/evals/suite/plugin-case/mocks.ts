@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../../../core/errors.ts'
 import { filterByGlob } from '../../../core/files/glob.ts'
 import { ancestors, isInside, realPath, statOf } from '../../../core/files/paths.ts'
-import { listFilesSync } from '../../../core/files/walk.ts'
+import { failOnUnreadable, listFilesSync } from '../../../core/files/walk.ts'
 import { isMapping, itemsOf, mappingOf } from '../../../core/mapping.ts'
 import { didYouMean } from '../../../core/text/suggest.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
@@ -45,10 +45,7 @@ function readExpectations(written: unknown, part: Part, above = ''): [path: stri
 function readFixtures(dir: string, template: string, evalsDir: string): Record<string, string> {
   const globs = fileGlobsIn(template).map((glob) => glob.replace(/^\.\//, ''))
   if (globs.length === 0) return {}
-  const onUnreadable = (_: string, error: unknown) => {
-    throw error
-  }
-  const present = listFilesSync(dir, { onUnreadable }).map(({ path }) => path)
+  const present = listFilesSync(dir, { onUnreadable: failOnUnreadable }).map(({ path }) => path)
   const paths = globs.flatMap((glob) => filterByGlob(present, glob)).filter((path) => statOf(join(dir, path))?.isFile())
   return Object.fromEntries(paths.sort().map((path) => [path, readTestFile(checkInside(join(dir, path), evalsDir))]))
 }

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { filterByGlob } from '../../../core/files/glob.ts'
 import { ancestors, isInside, realPath, statOf } from '../../../core/files/paths.ts'
-import { listFilesSync, TOOL_FOLDERS, type WalkOptions } from '../../../core/files/walk.ts'
+import { failOnUnreadable, listFilesSync, TOOL_FOLDERS, type WalkOptions } from '../../../core/files/walk.ts'
 import { unique } from '../../../core/lists.ts'
 import { readTestFile } from '../../../runs/test-files.ts'
 import { SKILL_FILE } from '../../../skills/skill-file.ts'
@@ -106,9 +106,7 @@ function findFiles(base: string, glob: string): string[] {
   const walk: WalkOptions = {
     skip: TOOL_FOLDERS,
     depth: glob.includes('**') ? Infinity : rest.length - 1,
-    onUnreadable(_, error) {
-      throw error
-    },
+    onUnreadable: failOnUnreadable,
   }
   const paths = listFilesSync(root, walk).map((file) => file.path)
   // macOS leaves a ._name beside each file on some disks.
