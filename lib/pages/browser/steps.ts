@@ -5,10 +5,9 @@ import type { FillOptions, FillPage, FillReport, FormChanges } from '../../../ho
 import type { Context } from '../../core/context.ts'
 import { unique, uniqueBy } from '../../core/lists.ts'
 import { own } from '../../core/mapping.ts'
+import type { Click } from '../live/reader.ts'
 import { readFormChanges, runScript, type Script } from './script.ts'
 import { inspector } from './visit.ts'
-
-type Click = FillPage['open'][number]
 
 /** The words of a button that leads to a wizard's next step. */
 export const GOES_ON = /^(next|continue|proceed|weiter|suivant|siguiente)\b|下一步/i

@@ -3,6 +3,7 @@ import type { DoctorCheck } from '../../../hooks/inventory.ts'
 import type { Context } from '../../core/context.ts'
 import { UserError } from '../../core/errors.ts'
 import type { Need } from '../../core/next.ts'
+import { runtimeWords } from '../../core/process/environment.ts'
 import { shellLine } from '../../core/process/quote.ts'
 import { excerpt } from '../../core/text/text.ts'
 import { findBrowser, findPlaywright, isListening, loadChromium, NEEDS, parseUrl } from '../browser/setup.ts'
@@ -17,9 +18,8 @@ const failed = (name: string, { reason, ask = '' }: Need, status: DoctorCheck['s
 
 async function fetchChromium(playwright: string, ctx: Context): Promise<void> {
   ctx.log.info('Fetching Chromium, which is about 150 MB.')
-  const runtime = 'Deno' in globalThis ? [process.execPath, 'run', '-A'] : [process.execPath]
   const { exitCode, stdout, stderr } = await ctx.exec(
-    shellLine([...runtime, join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium']),
+    shellLine([...runtimeWords(), join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium']),
   )
   if (exitCode === 0) return
   throw new UserError('browser.download', `Chromium could not be fetched: ${excerpt(stderr || stdout, 300)}`, {

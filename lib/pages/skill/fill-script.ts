@@ -3,9 +3,8 @@ import type { FillPage, Layout } from '../../../hooks/fill.ts'
 import type { Page } from '../../../hooks/page-schema.ts'
 import { shippedPath } from '../../core/files/package-root.ts'
 import { fillTemplate } from '../../core/files/template.ts'
+import type { Field } from '../sources/page.ts'
 import { safeJson } from './markdown.ts'
-
-type Field = Page['fields'][number]
 
 /** dist/fill-runtime.json: the fill call in pieces, with the indexes of those that its core and each adapter need. */
 export interface FillRuntime {

@@ -1,6 +1,7 @@
 // The values in a request, whatever its encoding, as one flat list.
 
 import { isMapping } from '../../core/mapping.ts'
+import { parseOrUndefined } from '../../core/text/json.ts'
 
 export interface Entry {
   /** The words of its name, so that `user[first_name]` and `{user: {firstName}}` are both `user`, `firstname`. */
@@ -19,11 +20,7 @@ export const pathOf = (name: string) =>
     .filter(Boolean)
 
 export function jsonIn(text: string): unknown {
-  try {
-    return /^\s*[{[]/.test(text) ? JSON.parse(text) : undefined
-  } catch {
-    return undefined
-  }
+  return /^\s*[{[]/.test(text) ? parseOrUndefined(text) : undefined
 }
 
 /** Some frameworks send JSON inside JSON, or inside a form's field. That counts as its text and as what it holds. */
