@@ -12,7 +12,7 @@ import { type Bundle, listBundle } from './read/bundle.ts'
 import type { LoadedSkill } from './read/load.ts'
 import { SKILL_FILE } from './skill-file.ts'
 
-const MANIFEST = '.claude-plugin/plugin.json'
+export const PLUGIN_MANIFEST = '.claude-plugin/plugin.json'
 const MAX_PLUGIN_MEGABYTES = 100
 
 export interface SkillFile {
@@ -58,7 +58,7 @@ export function writeSkillFiles(dir: string, files: SkillFile[]): void {
 /** The folders that a manifest names for skills. If it is broken, the host says so when it loads the plugin. */
 function listedFolders(root: string): string[] {
   try {
-    const { skills = [] } = mappingOf(JSON.parse(readTextFile(join(root, MANIFEST))))
+    const { skills = [] } = mappingOf(JSON.parse(readTextFile(join(root, PLUGIN_MANIFEST))))
     return [skills].flat().map((path) => resolve(root, String(path)))
   } catch {
     return []
@@ -70,7 +70,7 @@ export function findHomePlugin({ dir: given, text }: SkillOnDisk): HomePlugin | 
   const holdsSkill = (root: string) =>
     root === dir ||
     [join(root, 'skills'), ...listedFolders(root)].some((folder) => [dir, dirname(dir)].includes(folder))
-  const declared = ancestors(dir).find((root) => statOf(join(root, MANIFEST)) && holdsSkill(root))
+  const declared = ancestors(dir).find((root) => statOf(join(root, PLUGIN_MANIFEST)) && holdsSkill(root))
   // A plugin needs no manifest. Folders such as ~/.claude have a `skills` too, and are none.
   const above = dirname(dirname(dir))
   const looksLikeOne = basename(dirname(dir)) === 'skills' && !basename(above).startsWith('.')

@@ -7,9 +7,8 @@ import { remember } from '../core/lookups.ts'
 import { mappingOf } from '../core/mapping.ts'
 import { perCommand } from '../core/surroundings.ts'
 import { readTextFile } from '../core/text/decode.ts'
+import { PLUGIN_MANIFEST } from '../skills/skill-files.ts'
 import { filesAt, findMentions, readText } from './mentions.ts'
-
-export const PLUGIN_MANIFEST = '.claude-plugin/plugin.json'
 
 const PLUGIN_PARTS = ['.lsp.json', '.mcp.json', 'agents', 'bin', 'commands', 'hooks', 'output-styles', 'settings.json']
 

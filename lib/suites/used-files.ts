@@ -5,8 +5,8 @@ import { realPath } from '../core/files/paths.ts'
 import { unique } from '../core/lists.ts'
 import type { Scenario } from '../evals/plan-schema.ts'
 import type { LoadedSkill } from '../skills/read/load.ts'
-import { findHomePlugin } from '../skills/skill-files.ts'
-import { listPluginParts, PLUGIN_MANIFEST } from './host-files.ts'
+import { findHomePlugin, PLUGIN_MANIFEST } from '../skills/skill-files.ts'
+import { listPluginParts } from './host-files.ts'
 import { filesAt, findMentions } from './mentions.ts'
 
 export const listScenarioFiles = (scenarios: Scenario[]) =>

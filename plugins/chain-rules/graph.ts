@@ -2,6 +2,7 @@ import { childOf, exitsOf, keyOf, reach, reachFrom } from '../../lib/chains/chec
 import { type ChainFault, unlessFaulty } from '../../lib/chains/file/fault.ts'
 import type { Library } from '../../lib/chains/file/library.ts'
 import { descend, entriesOf, follow, linksOf, type Spot } from '../../lib/chains/file/links.ts'
+import { remember } from '../../lib/core/lookups.ts'
 import { checkLoops } from './loops.ts'
 import { type Check, spotsOf } from './rule.ts'
 
@@ -65,8 +66,7 @@ const checkDelegation: Check = ({ chain, library, error, warn }) => {
   for (const spot of spotsOf(chain)) {
     const child = childOf(spot, library)
     if (!child) continue
-    const walk = walks.get(keyOf(child)) ?? walkFrom(child)
-    walks.set(keyOf(child), walk)
+    const walk = remember(walks, keyOf(child), () => walkFrom(child))
     const keys = ['nodes', spot.node]
     const subject = `node ${spot.node} delegates to ${child.chain.id}`
     if (walk.reached.has(keyOf(spot))) {

@@ -104,10 +104,10 @@ test('a key that only looks like a gate or a bound stops no chain, and start and
 
 test('a check that runs out of time fails even if it then exits 0, and leaves no process', async (t) => {
   const check = 'trap "exit 0" INT TERM; sleep 600 & echo $! > pid; echo begun; wait'
-  const box = await gatedBox(t, check, { more: { check_timeout_seconds: 1.5 } })
+  const box = await gatedBox(t, check, { more: { check_timeout_seconds: 3 } })
   const { code, error, check_result } = await box.done()
   assert.deepEqual([code, check_result.timed_out, check_result.exit_code], [1, true, null])
-  assert.match(`${error.message} ${check_result.output}`, /did not finish in 1.5 s begun/)
+  assert.match(`${error.message} ${check_result.output}`, /did not finish in 3 s begun/)
   await until(() => !isAlive(box.read(box.repo, 'pid')), 'the sleep to end')
 })
 

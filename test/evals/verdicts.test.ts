@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
+import { findCaveats } from '../../lib/evals/results/caveats.ts'
 import { isAboutLoading } from '../../lib/evals/results/loading-criteria.ts'
 import { scenarioResult } from '../../lib/evals/results/scenario-result.ts'
 import { summarise } from '../../lib/evals/results/summary.ts'
@@ -282,4 +283,11 @@ test('other scenarios are not passed over in silence by a resume, a regrade or a
   assert.equal((await box.evaluate(`--resume --scenarios ${box.home}/.claude/skill-tests`)).code, 0)
   box.writeScenarios({ 'c.md': scenario('1. Says c') })
   assert.deepEqual((await box.evaluate('--regrade')).json.summary.skipped, ['That eval has no runs of c.'])
+})
+
+test('a caveat says when an eval mixes runs of workers with local ones', () => {
+  const run = (worker) => ({ arm: 'skill', status: 'graded', verdicts: [], notes: [], worker })
+  const caveatsOf = (...workers) => findCaveats([{ id: 'a', runs: workers.map(run) }], true)
+  assert.match(caveatsOf('one', 'one', undefined).join(), /^Workers made all but 1 run, and nothing shows/)
+  assert.deepEqual([caveatsOf('one', 'two'), caveatsOf(undefined)], [[], []])
 })

@@ -33,6 +33,12 @@ export function findCaveats(scenarios: ScenarioResult[], compared: boolean): str
       'run',
       "had the model that the skill's frontmatter asks for, so its effect is in the rate",
     )
+  const made = runs.filter(({ status, reused }) => status === 'graded' && !reused)
+  const local = made.filter(({ worker }) => !worker).length
+  if (local > 0 && local < made.length)
+    caveats.push(
+      `Workers made all but ${plural(local, 'run')}, and nothing shows that they are set up like the machine that made the rest.`,
+    )
   const loads = countLoads(scenarios)
   if (loads)
     caveats.push(

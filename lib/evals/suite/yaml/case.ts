@@ -98,7 +98,7 @@ export class Case {
     const written = field.text()
     if (!written || written === 'auto') return
     this.task.model = claudeModel(written)
-    if (!this.task.model) this.leaveOut(field, 'Claude Code has no such model, so the runs use the default one')
+    if (!this.task.model) this.leaveOut(field, 'it is no Claude model, so the runs use the default one')
   }
 
   /** As for a `claude plugin eval` case, since many a variable would reconfigure the agent. */

@@ -54,7 +54,10 @@ function readDefaults(defaults: Field, one: Case): void {
   const executor = defaults.get('executor')
   const name = isMapping(executor.value) ? String(executor.value.name) : executor.text()
   if (name && !PLAIN_EXECUTORS.includes(name))
-    one.leaveOut(executor, 'the runs are made with Claude Code, without whatever that executor adds or reads from tags')
+    one.leaveOut(
+      executor,
+      'the runs are made with the agent under test, without whatever that executor adds or reads from tags',
+    )
   defaults.ignore('judge_model', 'judge_reasoning_effort', 'judge_provider')
 }
 
