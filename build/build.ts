@@ -24,6 +24,15 @@ const withoutProfiler: Plugin = {
   load: (id) => (id === '\0unused-profiler' ? 'export const secretLintProfiler = { mark() {} }' : undefined),
 }
 
+/** Small modules that are needed together. Each chunk costs two reads at start-up, and a chain's step had thirty. */
+const CHUNK_GROUPS = [
+  {
+    name: 'store',
+    test: /hooks\/shapes|lib\/core\/(store\/|lists|checksum|schema\/(ajv|violations)|files\/(links|write|package-root)|process\/table|text\/json\.)/,
+  },
+  { name: 'chains', test: /hooks\/chain-schema|lib\/chains\/(file\/|run\/(?!gate|start))/ },
+]
+
 const report = await reportPage()
 rmSync('dist', { recursive: true, force: true })
 // CommonJS in lazily loaded chunks, because an agent pays for start-up on every call.
@@ -36,6 +45,7 @@ await build({
   },
   platform: 'node',
   external: ['jiti', 'typescript'],
+  preserveEntrySignatures: 'allow-extension',
   resolve: {
     alias: {
       // zx's ESM entry fails on Deno once bundled.
@@ -56,6 +66,7 @@ await build({
     chunkFileNames: '[name]-[hash].cjs',
     dynamicImportInCjs: false,
     comments: false,
+    codeSplitting: { includeDependenciesRecursively: false, groups: CHUNK_GROUPS },
   },
 })
 await build({ input: 'build/launcher.ts', platform: 'node', output: { file: 'dist/launcher.cjs', format: 'cjs' } })

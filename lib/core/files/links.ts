@@ -1,7 +1,7 @@
 // A repository can commit a symbolic link to anywhere. These keep a write inside the folder that it was meant for.
 
-import { lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
-import { cp } from 'node:fs/promises'
+// `promises` loads on first use, where an import of node:fs/promises would slow every step of a chain.
+import { lstatSync, mkdirSync, promises, readdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { HookContext, Log } from '../../../hooks/plugin.ts'
 import { UserError } from '../errors.ts'
@@ -65,7 +65,8 @@ export async function copyInto(folder: string, name: string, source: string, log
     if (isFolder && lstatSync(to, { throwIfNoEntry: false })) {
       mkdirSync(realPath(to), { recursive: true })
       for (const entry of readdirSync(from)) await copy(join(from, entry), join(to, entry))
-    } else await cp(from, join(realPath(dirname(to)), basename(to)), { recursive: true, verbatimSymlinks: true })
+    } else
+      await promises.cp(from, join(realPath(dirname(to)), basename(to)), { recursive: true, verbatimSymlinks: true })
   }
 
   for (const step of stepsTo(folder, dirname(path))) unlinkIfOutside(step)

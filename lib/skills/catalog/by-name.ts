@@ -6,7 +6,6 @@ import { UserError } from '../../core/errors.ts'
 import { expandPath, statOf } from '../../core/files/paths.ts'
 import { shortPath } from '../check/findings-text.ts'
 import { pinnedFolder } from '../pinned.ts'
-import { readCollection } from './collected.ts'
 import type { Installed } from './installed.ts'
 
 /** Hosts differ on case and punctuation in a command's name. */
@@ -40,6 +39,7 @@ export function findByName(name: string, installed: Installed[], cwd: string): I
 export async function pathOrCollectionSkill(reference: string, ctx: Context): Promise<string> {
   const path = expandPath(reference, ctx.cwd)
   if (/^[.~]|\//.test(reference) || statOf(path) || pinnedFolder(path) !== path) return path
+  const { readCollection } = await import('./collected.ts')
   return findByName(reference, await readCollection(0, ctx), ctx.cwd)?.skill.dir ?? path
 }
 
