@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path'
 import { codeOf, messageOf } from '../../core/errors.ts'
 import { ancestors, isInside, realPath, statOf } from '../../core/files/paths.ts'
 import { listFilesSync, type WalkedFile } from '../../core/files/walk.ts'
-import { listInitFiles } from '../author/init-record.ts'
+import { createInitFileTest } from '../author/init-record.ts'
 import type { Fault } from './fault.ts'
 
 const MAX_FILES = 5000
@@ -67,7 +67,7 @@ function followLink(link: string, root: string, trail: string[]): string | Fault
 /** What a skill's folder holds. `known` is a listing of it that a search has made already. */
 export function listBundle(dir: string, skillFile: string, known?: WalkedFile[]): Bundle {
   const bundle: Bundle = { files: [], links: [], faults: [] }
-  const ofInit = listInitFiles(dir)
+  const isOfInit = createInitFileTest(dir)
   let seen = 0
 
   function walk(prefix: string): WalkedFile[] {
@@ -88,7 +88,7 @@ export function listBundle(dir: string, skillFile: string, known?: WalkedFile[])
   function addFiles(prefix: string, files = walk(prefix)): void {
     for (const { path: name, kind } of files) {
       const path = prefix + name
-      if (ofInit.has(path)) continue
+      if (isOfInit(path)) continue
       if (kind === 'file' && path !== skillFile) bundle.files.push(new BundledFile(dir, path))
       else if (kind === 'link') addLink(path)
     }
