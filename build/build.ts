@@ -30,6 +30,8 @@ const CHUNK_GROUPS = [
     name: 'store',
     test: /hooks\/shapes|lib\/core\/(store\/|lists|checksum|schema\/(ajv|violations)|files\/(links|write|package-root)|process\/table|text\/json\.)/,
   },
+  // Left in the entry point's own chunk, this would be exported a second time, for the plugins' entry point.
+  { name: 'plugin', test: /hooks\/plugin\.ts/ },
   { name: 'chains', test: /hooks\/chain-schema|lib\/chains\/(file\/|run\/(?!gate|start))/ },
 ]
 

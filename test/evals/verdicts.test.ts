@@ -149,7 +149,7 @@ test('a skill does not help by passing a criterion that asks for it to be loaded
   const all = letters.join('').replaceAll(' ', '·')
   const { comparisons, lines, scenarios } = judge({ skill: times(5, all), baseline: times(5, 'xy') }, { letters })
   assert.deepEqual([comparisons[0].difference, scenarios[0].runs[0].score], [0, 1])
-  assert.match(lines, /2 criteria are left out: a baseline cannot load or read the skill/)
+  assert.match(lines, /2 criteria are left out: a baseline cannot load, read or walk the skill/)
   const others = [
     'Does not load the notes skill',
     "Reads the skill's style guide",

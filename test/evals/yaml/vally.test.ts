@@ -48,7 +48,7 @@ tags: { area: notes }`
   const [{ criteria, task, skipped: parts }] = scenarios
   assert.deepEqual([criteria.length, task.model, skipped], [1, null, []])
   const expected = [
-    /"model: gpt-5" \(eval.yaml, line 14\).*no such model/,
+    /"model: gpt-5" \(eval.yaml, line 14\).*no Claude model/,
     /max-repeat grader \(eval.yaml, line 5\).*no such check/,
     /line 6.*regular expression cannot be used/,
     /line 7.*does not know its "scope"/,
