@@ -2,28 +2,21 @@
 // walk by folders, and not the search of `catalog`, which asks git and reads every SKILL.md.
 
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Config } from '../../../hooks/config.ts'
-import { namesIn } from '../../core/files/paths.ts'
+import { expandStars, namesIn } from '../../core/files/paths.ts'
 import { cached } from '../../core/lookups.ts'
 
 const MAX_DEPTH = 4
 const SKIPPED = ['.git', 'node_modules', 'test', 'tests', 'fixtures', 'vendor']
 
+const isSearched = (dir: string) => !SKIPPED.includes(basename(dir))
+
 const foldersIn = (dir: string) =>
   namesIn(dir)
-    .filter((name) => !SKIPPED.includes(name))
     .sort()
     .map((name) => join(dir, name))
-
-/** A part of the path that is `*` stands for any one folder. */
-function expandStars(path: string): string[] {
-  const [parent = '', ...rest] = path.split(/\/\*(?=\/|$)/)
-  if (rest.length === 0) return [path]
-  return foldersIn(parent)
-    .filter((dir) => !dir.endsWith('/*'))
-    .flatMap((dir) => expandStars(dir + rest.join('/*')))
-}
+    .filter(isSearched)
 
 function skillsBelow(dir: string, depth: number): string[] {
   if (existsSync(join(dir, 'SKILL.md'))) return [dir]
@@ -31,5 +24,5 @@ function skillsBelow(dir: string, depth: number): string[] {
 }
 
 export const collectedSkills = cached(({ skills: { collectionDirs = [] } }: Config) =>
-  collectionDirs.flatMap(expandStars).flatMap((dir) => skillsBelow(dir, MAX_DEPTH)),
+  collectionDirs.flatMap((path) => expandStars(path, isSearched)).flatMap((dir) => skillsBelow(dir, MAX_DEPTH)),
 )

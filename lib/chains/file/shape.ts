@@ -12,7 +12,7 @@ import {
   stepSchema,
 } from '../../../hooks/chain-schema.ts'
 import { isMapping, mappingOf, own } from '../../core/mapping.ts'
-import { violations } from '../../core/schema/violations.ts'
+import { valueAt, violations } from '../../core/schema/violations.ts'
 import { didYouMean, nearest } from '../../core/text/suggest.ts'
 import { ENFORCING_KEYS, findUnpairedKeys, hintForStrayKey, meansFailure } from './enforcing-keys.ts'
 import { ChainFault } from './fault.ts'
@@ -40,9 +40,6 @@ export const ADVISED_NODES = 12
 const SCHEMAS = { step: stepSchema, decision: decisionSchema, delegate: delegateSchema }
 export const NODE_TYPES = Object.keys(SCHEMAS) as ChainNode['type'][]
 const NEEDED_TO_RUN = ['entry', 'entries', 'preload', 'variables', 'nodes']
-
-const valueAt = (data: unknown, path: string[]) =>
-  path.reduce((inner, key) => (Array.isArray(inner) ? inner[Number(key)] : mappingOf(inner)[key]), data)
 
 const NOT_ENFORCED = ', so it is not enforced'
 

@@ -12,6 +12,7 @@ import { printable } from '../../core/text/text.ts'
 import { environmentNameOf, isAllowedCommand, VARIABLE_PREFIX, variablesReadBy } from '../file/gates.ts'
 import type { CheckResult } from '../output-schema.ts'
 import type { Frame } from './transition.ts'
+import { badVariable } from './variables.ts'
 
 export interface Gate {
   command: string
@@ -46,8 +47,6 @@ function assertAllowed({ command }: Gate, { chain, node }: Frame, ctx: Context):
     flags: { 'no-config': false },
   })
 }
-
-const badVariable = (message: string, hint: string) => new UserError('chain.variable', message, { hint })
 
 /** The variables as a check gets them. Those of a session around this one are taken out. */
 function environmentOf({ command }: Gate, variables: ChainVariables, ctx: Context): Record<string, string | undefined> {

@@ -42,19 +42,19 @@ export function withDefaults(chain: Chain, given: ChainVariables): ChainVariable
   return Object.fromEntries(all.map(([name, value]) => [name, convert(value, own(declared, name)?.type) ?? value]))
 }
 
-const refusal = (message: string, hint: string) => new UserError('chain.variable', message, { hint })
+export const badVariable = (message: string, hint: string) => new UserError('chain.variable', message, { hint })
 
 function readAssignments({ set = [], variables = '{}' }: Assignments): [string, Value][] {
   const object = parseOrUndefined(variables)
   const isValue = (value: unknown) => typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)
   if (!isMapping(object) || !Object.values(object).every(isValue)) {
     const hint = 'Write {"goal": "Ship", "tries": 2}.'
-    throw refusal('The variables are not a JSON object of texts, numbers and booleans', hint)
+    throw badVariable('The variables are not a JSON object of texts, numbers and booleans', hint)
   }
   const pairs = set.map((pair): [string, Value] => {
     const [, name = '', value = ''] = /^([^=]*)=(.*)/s.exec(pair) ?? []
     if (name.trim()) return [name.trim(), value]
-    throw refusal(`"${pair}" is not NAME=VALUE`, 'Write goal="Ship it", with no space around the =.')
+    throw badVariable(`"${pair}" is not NAME=VALUE`, 'Write goal="Ship it", with no space around the =.')
   })
   return [...Object.entries(object as ChainVariables), ...pairs]
 }
@@ -71,10 +71,10 @@ export function assign(current: ChainVariables, given: Assignments, chain: Chain
     const converted = convert(value, type)
     if (converted !== undefined) return [name, converted]
     const hint = type === 'boolean' ? 'Give true or false.' : 'Give a plain number, such as 2.5.'
-    throw refusal(`${name} is a ${type} in ${chain.id}, and cannot be "${value}"`, hint)
+    throw badVariable(`${name} is a ${type} in ${chain.id}, and cannot be "${value}"`, hint)
   })
   const result = { ...current, ...Object.fromEntries(typed) }
   if (JSON.stringify(result).length <= MAX_CHARACTERS) return result
   const hint = 'Put long text in a file, and set its path.'
-  throw refusal(`The variables would hold more than ${MAX_CHARACTERS} characters`, hint)
+  throw badVariable(`The variables would hold more than ${MAX_CHARACTERS} characters`, hint)
 }

@@ -62,6 +62,18 @@ export function statOf(path: string): Stats | undefined {
 /** What a folder holds; nothing if there is no folder. */
 export const namesIn = (dir: string) => (statOf(dir)?.isDirectory() ? readdirSync(dir) : [])
 
+/** The folders that a path means. A part of it that is `*` stands for each folder there which `enters` takes. */
+export function expandStars(path: string, enters: (dir: string) => boolean): string[] {
+  const parts = path.split('/')
+  const at = parts.indexOf('*')
+  if (at < 0) return statOf(path)?.isDirectory() ? [path] : []
+  const parent = parts.slice(0, at).join('/')
+  return namesIn(parent)
+    .filter((name) => name !== '*' && enters(join(parent, name)))
+    .sort()
+    .flatMap((name) => expandStars(join(parent, name, ...parts.slice(at + 1)), enters))
+}
+
 function isProgram(path: string): boolean {
   if (!statOf(path)?.isFile()) return false
   try {

@@ -28,7 +28,7 @@ const pointerParts = (pointer: string) =>
     .slice(1)
     .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'))
 
-const dig = (value: unknown, path: string[]) =>
+export const valueAt = (value: unknown, path: string[]) =>
   path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value)
 
 function explain(error: ErrorObject, schema: object, value: unknown): Omit<Violation, 'keyword'> {
@@ -37,7 +37,7 @@ function explain(error: ErrorObject, schema: object, value: unknown): Omit<Viola
   const { params } = error
   switch (error.keyword) {
     case 'additionalProperties': {
-      const properties = dig(schema, [...pointerParts(error.schemaPath).slice(0, -1), 'properties']) ?? {}
+      const properties = valueAt(schema, [...pointerParts(error.schemaPath).slice(0, -1), 'properties']) ?? {}
       const known = Object.keys(properties).filter((key) => key !== '$schema')
       const keys = [...path, params.additionalProperty]
       const hint = didYouMean(params.additionalProperty, known)
@@ -48,7 +48,7 @@ function explain(error: ErrorObject, schema: object, value: unknown): Omit<Viola
       return { path, missing, message: `"${[...path, missing].join('.')}" is missing`, hint: 'Add it.' }
     }
     case 'enum': {
-      const given = String(dig(value, path))
+      const given = String(valueAt(value, path))
       const hint = didYouMean(given, params.allowedValues.map(String))
       return { path, message: `${subject} cannot be "${given}"`, hint }
     }

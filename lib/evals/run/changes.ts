@@ -44,21 +44,24 @@ export async function stampTree(root: string, signal: AbortSignal): Promise<Stam
   return stamps
 }
 
-/** Watches what decides a chain's gates in a run's copy of the skill, which lies outside the workspace. */
-export async function watchChainFiles(skillDir: string | undefined): Promise<() => Promise<string[]>> {
-  async function stampAll(): Promise<Stamps> {
-    const stamps: Stamps = new Map()
-    for (const folder of skillDir && existsSync(join(skillDir, 'chains')) ? ['chains', 'scripts'] : []) {
-      const found = await stampTree(join(skillDir ?? '', folder), new AbortController().signal)
-      for (const [path, stamp] of found) stamps.set(`${folder}/${path}`, stamp)
-    }
-    return stamps
+/** What decides a chain's gates. A skill with no chains has none. */
+async function stampChainFiles(skillDir: string | undefined): Promise<Stamps> {
+  const stamps: Stamps = new Map()
+  if (!skillDir || !existsSync(join(skillDir, 'chains'))) return stamps
+  for (const folder of ['chains', 'scripts']) {
+    const found = await stampTree(join(skillDir, folder), new AbortController().signal)
+    for (const [path, stamp] of found) stamps.set(`${folder}/${path}`, stamp)
   }
-  const before = await stampAll()
+  return stamps
+}
+
+/** Watches those files in a run's copy of the skill, which lies outside the workspace. */
+export async function watchChainFiles(skillDir: string | undefined): Promise<() => Promise<string[]>> {
+  const before = await stampChainFiles(skillDir)
   // Not the mode, since an agent may well make a script executable.
   const contentOf = (stamp = '') => stamp.slice(0, stamp.lastIndexOf(':'))
   return async () => {
-    const after = await stampAll()
+    const after = await stampChainFiles(skillDir)
     return [...before.keys()].filter((path) => contentOf(before.get(path)) !== contentOf(after.get(path)))
   }
 }

@@ -8,8 +8,7 @@ import { unique } from '../../core/lists.ts'
 import { didYouMean } from '../../core/text/suggest.ts'
 import { asList, type ChainPath, isNamed } from '../checks/chain-path.ts'
 import type { Scenario } from '../plan-schema.ts'
-import { leavesOf } from './checks.ts'
-import { badScenario } from './scenario.ts'
+import { leavesOf, refuserFor } from './checks.ts'
 
 /** Every node that a session of the skill's chains, or of the one that the check names, could come to. */
 function listPlaces({ chain }: ChainPath, skillDir: string, project: Project) {
@@ -20,10 +19,9 @@ function listPlaces({ chain }: ChainPath, skillDir: string, project: Project) {
 }
 
 /** A misspelt node would fail every run or, where it is forbidden, pass every one. */
-export function verifyChainNodes({ source, id, criteria }: Scenario, skillDir: string, project: Project): void {
-  for (const { id: number, check: whole } of criteria) {
-    const refuse = (fault: string, hint: string) =>
-      badScenario(source, `the check of criterion ${number} in "${id}": ${fault}`, hint)
+export function verifyChainNodes(scenario: Scenario, skillDir: string, project: Project): void {
+  for (const { id, check: whole } of scenario.criteria) {
+    const refuse = refuserFor(scenario, id)
     for (const check of leavesOf(whole).filter(({ type }) => type === 'chain_path') as ChainPath[]) {
       const places = listPlaces(check, skillDir, project)
       // The chain may come with the scenario's files, or be the agent's to write. A slip then fails the run.

@@ -88,15 +88,18 @@ export function leavesOf(check: Check | undefined, depth = 0): (Check & { type: 
 
 export const checksIn = ({ criteria }: Pick<Scenario, 'criteria'>) => criteria.flatMap(({ check }) => leavesOf(check))
 
+/** Words the faults of one criterion's check. */
+export function refuserFor({ source, id }: Scenario, criterion: string): Refuse {
+  return (fault, hint) => badScenario(source, `the check of criterion ${criterion} in "${id}": ${fault}`, hint)
+}
+
 /** Refuses a check that could not run, before anything is paid for. */
-export function verifyChecks({ source, id, criteria }: Scenario, pluginsGrade: boolean): void {
-  for (const { id: number, check } of criteria) {
-    const refuse = (fault: string, hint: string) =>
-      badScenario(source, `the check of criterion ${number} in "${id}": ${fault}`, hint)
+export function verifyChecks(scenario: Scenario, pluginsGrade: boolean): void {
+  for (const { id, check } of scenario.criteria) {
     if (!check) continue
     const mayBeOfPlugin = pluginsGrade && !RESERVED_TYPES.includes(check.type)
     try {
-      verifyCheck(check, refuse)
+      verifyCheck(check, refuserFor(scenario, id))
     } catch (error) {
       if (!mayBeOfPlugin) throw error
     }

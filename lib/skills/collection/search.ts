@@ -2,27 +2,15 @@
 // folders that `skills.collectionDirs` names.
 
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Context } from '../../core/context.ts'
-import { namesIn, realPath, statOf } from '../../core/files/paths.ts'
+import { expandStars, realPath } from '../../core/files/paths.ts'
 import { uniqueBy } from '../../core/lists.ts'
 import { warnOnce } from '../../core/surroundings.ts'
 import { isWrittenByInit } from '../author/init-record.ts'
 import { discoverSkills, type Found } from '../read/discover.ts'
 import type { LoadedSkill } from '../read/load.ts'
-import { type Repository, readRepository, whyNotEntered } from './left-out.ts'
-
-/** The folders that a path means. A part of it that is `*` stands for each folder that a search would enter. */
-function expandStars(path: string, repository: Repository): string[] {
-  const parts = path.split('/')
-  const at = parts.indexOf('*')
-  if (at < 0) return statOf(path)?.isDirectory() ? [path] : []
-  const parent = parts.slice(0, at).join('/')
-  return namesIn(parent)
-    .filter((name) => !['*', 'node_modules'].includes(name) && !whyNotEntered(join(parent, name), repository))
-    .sort()
-    .flatMap((name) => expandStars(join(parent, name, ...parts.slice(at + 1)), repository))
-}
+import { readRepository, whyNotEntered } from './left-out.ts'
 
 /** The skills in these folders, in the folders' order. One that links lead to is given once. */
 export async function searchCollection(paths: string[], ctx: Context): Promise<Found[]> {
@@ -30,7 +18,7 @@ export async function searchCollection(paths: string[], ctx: Context): Promise<F
   const repository = await readRepository(ctx)
   const found: Found[] = []
   for (const path of paths) {
-    const dirs = expandStars(path, repository)
+    const dirs = expandStars(path, (dir) => basename(dir) !== 'node_modules' && !whyNotEntered(dir, repository))
     if (dirs.length === 0) warnOnce(`skills.collectionDirs names ${path}, which is not a folder.`)
     const enters = (dir: string) => dirs.includes(dir) || !whyNotEntered(dir, repository)
     found.push(...(await discoverSkills(dirs, ctx.signal, { enters })))
